@@ -1,0 +1,1 @@
+"""lanesmith generates scheduled assembly. Its modules are private: use the command line."""
