@@ -17,6 +17,26 @@ class Timing:
 
 
 @dataclass(frozen=True)
+class StandIn:
+    """An instruction that llvm-mca is shown in place of ones that its model misprices."""
+
+    mnemonic: str
+    replaces: tuple[str, ...]
+    pipes: tuple[str, ...]  # This and the next two are how LLVM prices the stand-in.
+    latency: int
+    occupancy: int
+
+    def imitates(self, timing: Timing) -> bool:
+        return set(self.pipes) == set(timing.pipes) and self.occupancy == timing.occupancy
+
+
+@dataclass(frozen=True)
+class LlvmModel:
+    cpu: str  # What -mcpu takes.
+    stand_ins: tuple[StandIn, ...]
+
+
+@dataclass(frozen=True)
 class Core:
     name: str
     origin: str  # What --core takes to load this model again.
@@ -26,6 +46,8 @@ class Core:
     reorder_buffer: int
     slots_per_vector: int  # For each full-width register written, loaded or stored.
     timings: Mapping[str, Timing]
+    floor_factor: float | None = None  # Board cycles over slot floor; None if never calibrated.
+    llvm: LlvmModel | None = None
 
     def timing(self, instruction_class: str) -> Timing:
         try:

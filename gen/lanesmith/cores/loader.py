@@ -1,0 +1,144 @@
+"""Reading a core file, built in or a user's own."""
+
+import os
+import re
+from pathlib import Path
+
+from lanesmith import tomlfile
+from lanesmith.cores.model import Core, LlvmModel, StandIn, Timing
+from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES, STAND_INS, TARGETS
+from lanesmith.errors import unknown
+from lanesmith.tomlfile import Table
+
+_FORMAT = 1
+_MAX_PIPES = 32
+_MAX_CYCLES = 200
+_KEYS = (
+    "format",
+    "name",
+    "target",
+    "pipes",
+    "dispatch_width",
+    "reorder_buffer",
+    "slots_per_vector",
+    "floor_factor",
+    "classes",
+    "llvm",
+)
+# Names end up in assembly comments and on llvm-mca's command line.
+_PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
+_FOLDER = Path(__file__).parent
+
+
+def built_in_cores() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def load_core(name_or_path: str) -> Core:
+    """Load a built-in core by its name, in any letter case, or a core file by its path."""
+    name = name_or_path.strip().lower()
+    if name in built_in_cores():
+        return _read(_FOLDER / f"{name}.toml", origin=name)
+    if name.endswith(".toml") or os.sep in name or os.path.isfile(name_or_path):
+        return _read(Path(name_or_path), origin=name_or_path)
+    raise unknown("core", name_or_path, [*built_in_cores(), "or the path of a core file"])
+
+
+def _read(path: Path, origin: str) -> Core:
+    top = tomlfile.load(path, _FORMAT)
+    top.allow_only(_KEYS)
+    name = _plain(top, "name", top.text("name"))
+    target = top.text("target").lower()
+    if target not in TARGETS:
+        raise top.error("target", f"is {target!r}; choose from: {', '.join(TARGETS)}")
+    pipes = tuple(_plain(top, "pipes", pipe) for pipe in _distinct(top, "pipes"))
+    if len(pipes) > _MAX_PIPES:
+        raise top.error("pipes", f"has {len(pipes)} names, and the limit is {_MAX_PIPES}")
+    classes = top.table("classes")
+    classes.allow_only(INSTRUCTION_CLASSES)
+    return Core(
+        name=name,
+        origin=origin,
+        target=target,
+        pipes=pipes,
+        dispatch_width=top.integer("dispatch_width", 1, 32),
+        reorder_buffer=top.integer("reorder_buffer", 1, 4096),
+        slots_per_vector=top.integer("slots_per_vector", 1, 8),
+        timings={key.lower(): _timing(classes.table(key), pipes) for key in classes.names()},
+        floor_factor=top.number("floor_factor", 1, 10) if "floor_factor" in top else None,
+        llvm=_llvm_model(top.table("llvm"), pipes) if "llvm" in top else None,
+    )
+
+
+def _timing(table: Table, core_pipes: tuple[str, ...]) -> Timing:
+    table.allow_only(("pipes", "latency", "occupancy", "accumulate_latency"))
+    latency = table.integer("latency", 1, _MAX_CYCLES)
+    return Timing(
+        pipes=_pipes(table, core_pipes),
+        latency=latency,
+        occupancy=_occupancy(table),
+        accumulate_latency=(
+            table.integer("accumulate_latency", 1, latency)
+            if "accumulate_latency" in table
+            else latency
+        ),
+    )
+
+
+def _llvm_model(table: Table, core_pipes: tuple[str, ...]) -> LlvmModel:
+    table.allow_only(("cpu", "stand_ins"))
+    cpu = _plain(table, "cpu", table.text("cpu")).lower()
+    if "stand_ins" not in table:
+        return LlvmModel(cpu, ())
+    stand_ins = table.table("stand_ins")
+    stand_ins.allow_only(STAND_INS)
+    return LlvmModel(
+        cpu, tuple(_stand_in(key, stand_ins.table(key), core_pipes) for key in stand_ins.names())
+    )
+
+
+def _stand_in(mnemonic: str, table: Table, core_pipes: tuple[str, ...]) -> StandIn:
+    table.allow_only(("replaces", "pipes", "latency", "occupancy"))
+    return StandIn(
+        mnemonic=mnemonic.lower(),
+        replaces=tuple(
+            _plain(table, "replaces", name).lower() for name in _distinct(table, "replaces")
+        ),
+        pipes=_pipes(table, core_pipes),
+        latency=table.integer("latency", 1, _MAX_CYCLES),
+        occupancy=_occupancy(table),
+    )
+
+
+def _occupancy(table: Table) -> int:
+    return table.integer("occupancy", 1, _MAX_CYCLES) if "occupancy" in table else 1
+
+
+def _pipes(table: Table, core_pipes: tuple[str, ...]) -> tuple[str, ...]:
+    """The table's pipes in the core's own spelling and order, so that equal sets compare equal."""
+    known = {pipe.lower() for pipe in core_pipes}
+    named = _distinct(table, "pipes")
+    for pipe in named:
+        if pipe.lower() not in known:
+            raise table.error("pipes", f"names {pipe!r}; choose from: {', '.join(core_pipes)}")
+    return tuple(pipe for pipe in core_pipes if pipe.lower() in map(str.lower, named))
+
+
+def _distinct(table: Table, key: str) -> tuple[str, ...]:
+    names = table.texts(key)
+    seen: set[str] = set()
+    for name in names:
+        if name.lower() in seen:
+            raise table.error(key, f"names {name!r} twice")
+        seen.add(name.lower())
+    return names
+
+
+def _plain(table: Table, key: str, name: str) -> str:
+    if not _PLAIN_NAME.fullmatch(name):
+        raise table.error(
+            key,
+            f"has {name!r:.50}; a name is a letter or digit, "
+            "then up to 39 letters, digits, '.', '_' or '-'",
+        )
+    return name
