@@ -1,0 +1,27 @@
+"""Settings for the whole test suite."""
+
+import pytest
+from hypothesis import settings
+
+from support import aarch64, vectors
+
+# The same examples on every run, and no deadline: emulation and a busy machine are slow.
+settings.register_profile("lanesmith", derandomize=True, deadline=None, database=None)
+settings.load_profile("lanesmith")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _stop_aarch64_worker():
+    yield
+    aarch64.stop()
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    count = sum(vectors.ABSENT in str(report.longrepr) for report in skipped)
+    if count:
+        terminalreporter.write_line(
+            f"NOT CHECKED: {vectors.ABSENT}, so {count} skipped. See docs/development.md.",
+            yellow=True,
+            bold=True,
+        )
