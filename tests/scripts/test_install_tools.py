@@ -3,6 +3,7 @@ import pytest
 from support.paths import SCRIPTS
 
 INSTALL = SCRIPTS / "install-tools"
+TOOLS = ("python3", "make", "gcc", "clang", "shellcheck", "llvm-mca-14", "llvm-mca-22")
 CROSS_TOOLS = ("aarch64-linux-gnu-gcc", "qemu-aarch64", "mmdebstrap", "gpg")
 
 # Installing a package puts its program on PATH; updating brings the lists that `offer` left.
@@ -27,7 +28,7 @@ esac
 
 @pytest.fixture(autouse=True)
 def _complete_machine(machine):
-    for name in ("python3", "make", "gcc", "clang", "llvm-mca-14", "llvm-mca-22", *CROSS_TOOLS):
+    for name in TOOLS + CROSS_TOOLS:
         machine.add(name)
     machine.add("apt-get", APT_GET)
     machine.add("apt-cache", "cat lists")
