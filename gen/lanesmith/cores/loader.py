@@ -39,9 +39,16 @@ def load_core(name_or_path: str) -> Core:
     name = name_or_path.strip().lower()
     if name in built_in_cores():
         return _read(_FOLDER / f"{name}.toml", origin=name)
-    if name.endswith(".toml") or os.sep in name or os.path.isfile(name_or_path):
+    if name.endswith(".toml") or os.sep in name or _is_file(name_or_path):
         return _read(Path(name_or_path), origin=name_or_path)
     raise unknown("core", name_or_path, [*built_in_cores(), "or the path of a core file"])
+
+
+def _is_file(path: str) -> bool:
+    try:
+        return Path(path).is_file()
+    except OSError:  # Too long a name, for one.
+        return False
 
 
 def _read(path: Path, origin: str) -> Core:

@@ -1,0 +1,1 @@
+"""Modelled cycle figures for assembled code."""

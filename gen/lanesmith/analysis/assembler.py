@@ -1,0 +1,103 @@
+"""From assembly text to an ELF object, through a real preprocessor and assembler."""
+
+import platform
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lanesmith.analysis import tools
+from lanesmith.errors import LanesmithError
+from lanesmith.files import read_text
+
+MAX_SOURCE_BYTES = 16 << 20
+
+_MAX_ERRORS_SHOWN = 10
+# Every extension is let through, so that what a core lacks is reported instead of refused.
+_GCC_OPTIONS = ("-Wa,-march=all",)
+_CLANG_OPTIONS = ("--target=aarch64-linux-gnu", "-Wa,-march=armv8.5-a+crypto+sha3+sm4+fp16+sve2")
+_DIRECTIVE = re.compile(
+    r"""^[ \t]*\#(define\b|error\b|[ \t]*(include[ \t]*["<]|endif\b|define[ \t]+[A-Z_]))""",
+    re.MULTILINE,
+)
+_OWN_INPUT = re.compile(r"<stdin>|\{standard input\}")
+_EXHAUSTED = re.compile(
+    r"out of memory|memory exhausted|size limit exceeded|can't allocate", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    path: Path  # Names it in messages. Its folder is searched for included files.
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE.
+
+
+def read_source(
+    path: Path, include_dirs: tuple[Path, ...] = (), defines: tuple[str, ...] = ()
+) -> Source:
+    return Source(read_text(path, MAX_SOURCE_BYTES), path, include_dirs, defines)
+
+
+def assemble(source: Source) -> bytes:
+    """Try each installed assembler, since each has directives that the other refuses."""
+    options = _options(source)
+    complaints = []
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        output = Path(folder, "code.o")
+        for assembler in _assemblers():
+            command = [*assembler, *options, "-c", "-o", str(output), "-"]
+            outcome = tools.run(command, source.text + "\n", source.path.parent)
+            if outcome.succeeded:
+                return output.read_bytes()
+            if _EXHAUSTED.search(outcome.errors):
+                raise LanesmithError(
+                    f"{source.path} expands beyond the assembler's limits of "
+                    f"{tools.MEMORY_LIMIT_GIB} GiB of memory "
+                    f"and {tools.FILE_LIMIT_MIB} MiB of output"
+                )
+            complaints.append(outcome.errors)
+    raise LanesmithError(_explain(complaints[0], source.path))
+
+
+def _assemblers() -> list[list[str]]:
+    native = platform.system() == "Linux" and platform.machine() == "aarch64"
+    gcc = shutil.which("aarch64-linux-gnu-gcc") or (shutil.which("gcc") if native else None)
+    found = [
+        [str(Path(program).absolute()), *options]
+        for program, options in ((gcc, _GCC_OPTIONS), (shutil.which("clang"), _CLANG_OPTIONS))
+        if program
+    ]
+    if not found:
+        package = "gcc" if native else "gcc-aarch64-linux-gnu"
+        raise LanesmithError(
+            f"no AArch64 assembler found; install one with: sudo apt-get install {package} "
+            "(clang works too)"
+        )
+    return found
+
+
+def _options(source: Source) -> list[str]:
+    for define in source.defines:
+        if not re.match(r"[A-Za-z_]\w*($|=|\()", define):
+            raise LanesmithError(f"cannot define {define!r}; write NAME or NAME=VALUE")
+    # In a .s file, `# if it is zero` is a comment, so only clear signs call for the preprocessor.
+    plain = source.path.suffix == ".s" and not source.defines and not _DIRECTIVE.search(source.text)
+    return [
+        *("-x", "assembler" if plain else "assembler-with-cpp"),
+        *(f"-I{folder.absolute()}" for folder in (*source.include_dirs, Path())),
+        *(f"-D{define}" for define in source.defines),
+    ]
+
+
+def _explain(complaint: str, path: Path) -> str:
+    lines = [line for line in complaint.splitlines() if line.strip()]
+    errors = [
+        line for line in lines if re.search(r"\b(error|Info): ", line, re.IGNORECASE)
+    ] or lines
+    shown = [_OWN_INPUT.sub(lambda _: str(path), line[:300]) for line in errors[:_MAX_ERRORS_SHOWN]]
+    if len(errors) > len(shown):
+        shown.append(f"and {len(errors) - len(shown):,} more")
+    return "\n".join([f"{path} does not assemble for AArch64:", *shown])

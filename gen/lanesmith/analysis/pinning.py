@@ -1,0 +1,48 @@
+"""The two versions of a piece of code that llvm-mca times: stock, and pinned to the real core."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lanesmith.analysis.mca import Line
+from lanesmith.analysis.pricing import Priced
+from lanesmith.cores import Core
+from lanesmith.targets.aarch64 import mca_text
+
+
+class Correction(NamedTuple):
+    mnemonic: str
+    timed_as: str
+
+
+def stock(code: Iterable[Priced]) -> list[Line]:
+    return [Line(mca_text.plain(priced.instruction)) for priced in code]
+
+
+def pinned(code: Iterable[Priced], core: Core) -> tuple[list[Line], Counter[Correction]]:
+    lines: list[Line] = []
+    corrections: Counter[Correction] = Counter()
+    for priced in code:
+        instruction = priced.instruction
+        if stand_in := _stand_in(priced, core):
+            lines.append(stand_in)
+            corrections[Correction(instruction.mnemonic, stand_in.text.split()[0])] += 1
+        elif halves := mca_text.split_store(instruction):
+            # llvm-mca would make the pointer wait for the stored data.
+            lines += map(Line, halves)
+            corrections[Correction(instruction.mnemonic, f"{instruction.mnemonic} + add")] += 1
+        else:
+            lines.append(Line(mca_text.plain(instruction)))
+    return lines, corrections
+
+
+def _stand_in(priced: Priced, core: Core) -> Line | None:
+    if core.llvm is None or priced.timing_class is None:
+        return None
+    timing = core.timing(priced.timing_class)
+    for stand_in in core.llvm.stand_ins:
+        if priced.instruction.mnemonic in stand_in.replaces and stand_in.imitates(timing):
+            text = mca_text.stand_in(priced.instruction, stand_in.mnemonic)
+            latency = None if timing.latency == stand_in.latency else timing.latency
+            return Line(text, latency) if text else None
+    return None

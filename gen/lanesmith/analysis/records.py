@@ -1,0 +1,83 @@
+"""An analysis as JSON values. Programs read these keys: add, never rename."""
+
+from typing import Any
+
+from lanesmith.analysis.analyze import FunctionReport
+from lanesmith.analysis.figures import Figures
+from lanesmith.analysis.mca import Mca
+from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.cores import Core
+
+Record = dict[str, Any]
+
+_FORMAT = 1
+
+
+def models_record(core: Core, mca: Mca | None) -> Record:
+    """The keys that open every report: where its figures come from."""
+    return {
+        "format": _FORMAT,
+        "core": {"name": core.name, "origin": core.origin, "floor_factor": core.floor_factor},
+        "llvm_mca": _mca_record(mca) if mca else None,
+        "thesis_reference": _cycles(thesis_reference()),
+    }
+
+
+def function_record(function: FunctionReport) -> Record:
+    return {
+        "symbol": function.symbol,
+        "call": _figures_record(function.call),
+        "calls_not_followed": function.calls_not_followed,
+        "instructions_off_path": function.instructions_off_path,
+        "loops": [
+            {
+                "offset": loop.offset,
+                "label": loop.label,
+                "iteration": _figures_record(loop.iteration),
+            }
+            for loop in function.loops
+        ],
+    }
+
+
+def _mca_record(mca: Mca) -> Record:
+    return {
+        "program": mca.program,
+        "version": mca.version,
+        "cpu": mca.cpu,
+        "scheduling_model": mca.scheduling_model,
+        "overrides_latency": mca.overrides_latency,
+    }
+
+
+def _figures_record(figures: Figures) -> Record:
+    return {
+        "instructions": figures.instructions,
+        "slots": figures.slots,
+        "mix": [
+            {"mnemonic": kind.mnemonic, "class": kind.timing_class, "count": count}
+            for kind, count in figures.mix.most_common()
+        ],
+        "pipe_load": {pipe: _cycles(load) for pipe, load in figures.pipe_load.items()},
+        "modelled_cycles": {
+            "thesis_bound": _cycles(figures.thesis_bound),
+            "pipe_bounds": {pipes: _cycles(bound) for pipes, bound in figures.pipe_bounds.items()},
+            "critical_path": _cycles(figures.critical_path),
+            "slot_floor": _cycles(figures.slot_floor),
+            "llvm_mca_stock": _cycles(figures.stock),
+            "llvm_mca_pinned": _cycles(figures.pinned),
+            "board_estimate": _cycles(figures.board_estimate),
+        },
+        "bottleneck": figures.bottleneck,
+        "estimate_set_by": figures.estimate_set_by,
+        "corrections": [
+            {"mnemonic": correction.mnemonic, "timed_as": correction.timed_as, "count": count}
+            for correction, count in figures.corrections.most_common()
+        ],
+        "unpriced": dict(figures.unpriced.most_common()),
+        "refused_by_llvm_mca": dict(figures.refused_by_mca.most_common()),
+    }
+
+
+def _cycles(value: float | None) -> float | None:
+    return None if value is None else round(float(value), 2)

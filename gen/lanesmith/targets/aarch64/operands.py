@@ -1,0 +1,57 @@
+"""The operands of a disassembled instruction."""
+
+import re
+from dataclasses import dataclass
+
+VECTOR_BYTES = 16
+
+_OPERAND = re.compile(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,\s])(?:\[[^\]]*\]|\{[^}]*\}|[^,])*")
+_REGISTER = re.compile(
+    r"\b(?:(?P<bank>[xwbhsdqv])(?P<number>\d+)(?:\.(?P<lanes>\d*)(?P<lane>[bhsdq]))?"
+    r"|(?P<special>w?sp|[xw]zr))\b"
+)
+_BYTES = {"b": 1, "h": 2, "s": 4, "d": 8, "q": 16, "w": 4, "x": 8, "v": 16}
+
+
+@dataclass(frozen=True)
+class Register:
+    name: str  # The whole register: x3 for w3, v3 for d3, sp, or zr.
+    size: int  # Bytes that the operand touches.
+    single_lane: bool = False
+
+    @property
+    def is_vector(self) -> bool:
+        return self.name.startswith("v")
+
+    @property
+    def is_full_vector(self) -> bool:
+        return self.size == VECTOR_BYTES
+
+
+@dataclass(frozen=True)
+class Operand:
+    text: str
+    registers: tuple[Register, ...]
+
+    @property
+    def is_address(self) -> bool:
+        return self.text.startswith("[")
+
+
+def parse_operands(text: str) -> tuple[Operand, ...]:
+    return tuple(
+        Operand(part, tuple(map(_register, _REGISTER.finditer(part))))
+        for part in _OPERAND.findall(text)
+    )
+
+
+def _register(found: re.Match[str]) -> Register:
+    if special := found["special"]:
+        return Register(special[-2:], 4 if special.startswith("w") else 8)
+    bank, number = found["bank"], found["number"]
+    if bank in "xw":
+        return Register(f"x{number}", _BYTES[bank])
+    if found["lane"]:
+        size = _BYTES[found["lane"]] * int(found["lanes"] or 1)
+        return Register(f"v{number}", size, single_lane=not found["lanes"])
+    return Register(f"v{number}", _BYTES[bank])
