@@ -1,0 +1,100 @@
+/* SLH-DSA (FIPS 205) and SPHINCS+ 3.1 signatures.
+ *
+ * Nothing here allocates, and every function may be called from several threads at once. Byte
+ * buffers need no alignment. A key or signature that is read must have its exact size; a buffer
+ * that is written may be larger. NULL with length 0 is the empty string.
+ *
+ * SPDX-License-Identifier: MIT OR Apache-2.0 */
+#ifndef LANESMITH_H
+#define LANESMITH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* What the functions that can fail return. The numbers never change. */
+enum {
+    LANESMITH_OK = 0,
+    LANESMITH_ERR_BAD_SIGNATURE = 1,
+    LANESMITH_ERR_SIGNATURE_LENGTH = 2,
+    LANESMITH_ERR_PUBLIC_KEY_LENGTH = 3,
+    LANESMITH_ERR_SECRET_KEY_LENGTH = 4,
+    LANESMITH_ERR_SEED_LENGTH = 5,
+    LANESMITH_ERR_RANDOMNESS_LENGTH = 6,
+    LANESMITH_ERR_CONTEXT_LENGTH = 7,
+    LANESMITH_ERR_CONTEXT_UNSUPPORTED = 8,
+    LANESMITH_ERR_UNKNOWN_PARAMS = 9,
+    LANESMITH_ERR_NULL_POINTER = 10,
+    LANESMITH_ERR_RESERVED_OPTION = 11,
+    LANESMITH_ERR_CONFLICTING_OPTIONS = 12,
+    LANESMITH_ERR_RANDOM_SOURCE = 13,
+    LANESMITH_ERR_KEY_MISMATCH = 14,
+    LANESMITH_ERR_UNKNOWN_BACKEND = 15,
+    LANESMITH_ERR_BACKEND_UNAVAILABLE = 16
+};
+
+/* A static sentence for any code, known or not. */
+const char *lanesmith_strerror(int code);
+
+/* Sets *name to the back end in use, "portable" or "neon", or to NULL on an error. The environment
+ * variable LANESMITH_BACKEND overrides the default; the first valid choice lasts for good. */
+int lanesmith_backend(const char **name);
+
+/* A parameter set. Pointers to one stay valid for good. */
+typedef struct lanesmith_params lanesmith_params;
+
+/* Takes "SLH-DSA-SHA2-128f" or "sphincs-sha2-128f-simple" in any letter case; NULL if unknown. */
+const lanesmith_params *lanesmith_params_by_name(const char *name);
+
+/* Sizes in bytes; 0 if params is NULL. */
+size_t lanesmith_signature_size(const lanesmith_params *params);
+size_t lanesmith_public_key_size(const lanesmith_params *params);
+size_t lanesmith_secret_key_size(const lanesmith_params *params);
+size_t lanesmith_seed_size(const lanesmith_params *params);
+
+/* 128 bytes for good. Start from {0}, which means the same as passing NULL. Every call checks all
+ * the fields, and then ignores those it has no use for. */
+typedef struct lanesmith_options {
+    /* At most 255 bytes. SPHINCS+ 3.1 has no context, so there it must be empty. */
+    const uint8_t *context;
+    size_t context_len;
+    /* Signs with these bytes, half a public key's size, in place of the system's randomness. */
+    const uint8_t *randomness;
+    size_t randomness_len;
+    /* If not 0, signs with no randomness: equal inputs give equal signatures. */
+    uint32_t deterministic;
+    /* The most threads a call may use; 0 means 1. This version always uses the caller's alone. */
+    uint32_t threads;
+    /* Must be zero. */
+    uint64_t reserved[(120 - 4 * sizeof(void *)) / 8];
+} lanesmith_options;
+
+/* Rejected arguments leave every buffer untouched. A later failure, LANESMITH_ERR_RANDOM_SOURCE or
+ * LANESMITH_ERR_KEY_MISMATCH, fills the keys or the signature with zeros. */
+
+/* seed is SK.seed || SK.prf || PK.seed, or NULL (with length 0) for the system's randomness.
+ * It may overlap pk or sk. */
+int lanesmith_keygen(const lanesmith_params *params, uint8_t *pk, size_t pk_len, uint8_t *sk,
+                     size_t sk_len, const uint8_t *seed, size_t seed_len,
+                     const lanesmith_options *options);
+
+/* Writes lanesmith_signature_size(params) bytes. sig may overlap msg. */
+int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len, const uint8_t *msg,
+                   size_t msg_len, const uint8_t *sk, size_t sk_len,
+                   const lanesmith_options *options);
+
+/* Returns 0 only for a valid signature. */
+int lanesmith_verify(const lanesmith_params *params, const uint8_t *sig, size_t sig_len,
+                     const uint8_t *msg, size_t msg_len, const uint8_t *pk, size_t pk_len,
+                     const lanesmith_options *options);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,99 @@
+# Builds the C library with a C compiler alone. From the repository's root:
+#
+#     make -f c_wrapper/lib.mk lib
+#
+# Each target exists twice: under $(BUILD)/host for this machine, and under $(BUILD)/aarch64.
+
+BUILD ?= build
+KERNEL_DIR ?= kernels/cortex-a72
+CFLAGS ?= -O2
+CLANG_FORMAT ?= $(firstword $(wildcard .venv/bin/clang-format) clang-format)
+
+LIB_HOST_IS_AARCH64 := $(filter aarch64-% arm64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
+AARCH64_CC ?= $(if $(LIB_HOST_IS_AARCH64),$(CC),aarch64-linux-gnu-gcc)
+AARCH64_AR ?= $(if $(LIB_HOST_IS_AARCH64),$(AR),aarch64-linux-gnu-ar)
+AARCH64_CFLAGS ?= $(CFLAGS)
+
+LIB_SOURCES := $(sort $(wildcard c_wrapper/src/*.c c_wrapper/src/*/*.c))
+LIB_KERNELS := sha256x4_words sha256x4_blocks
+LIB_EXAMPLES := sign_file
+LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden -Ic_wrapper/include -Ic_wrapper/src
+# One object without landing pads would turn branch protection off for the whole program.
+LIB_AARCH64_FLAGS := -mbranch-protection=standard
+
+.PHONY: lib lib-host test-libs examples lint-c lib-force
+lib: $(BUILD)/host/liblanesmith.a $(BUILD)/aarch64/liblanesmith.a
+lib-host: $(BUILD)/host/liblanesmith.a
+test-libs: $(BUILD)/host/liblanesmith.so $(BUILD)/aarch64/liblanesmith.so
+examples: $(LIB_EXAMPLES:%=$(BUILD)/host/%) $(LIB_EXAMPLES:%=$(BUILD)/aarch64/%)
+
+lib_host_CC = $(CC)
+lib_host_AR = $(AR)
+lib_host_CFLAGS = $(if $(LIB_HOST_IS_AARCH64),$(LIB_AARCH64_FLAGS)) $(CFLAGS)
+lib_host_KERNELS = $(if $(LIB_HOST_IS_AARCH64),$(LIB_KERNELS))
+lib_host_PACKAGES = gcc libc6-dev
+
+lib_aarch64_CC = $(AARCH64_CC)
+lib_aarch64_AR = $(AARCH64_AR)
+lib_aarch64_CFLAGS = $(LIB_AARCH64_FLAGS) $(AARCH64_CFLAGS)
+lib_aarch64_KERNELS = $(LIB_KERNELS)
+lib_aarch64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+
+# The rules of one build; $(1) is host or aarch64.
+define lib_rules
+lib_$(1)_COMPILE = $$(lib_$(1)_CC) $$(LIB_FLAGS) $$(CPPFLAGS) $$(lib_$(1)_CFLAGS)
+lib_$(1)_OBJECTS := $$(LIB_SOURCES:c_wrapper/%.c=$(BUILD)/$(1)/obj/%.o) \
+                    $$(lib_$(1)_KERNELS:%=$(BUILD)/$(1)/obj/kernels/a72_%.o)
+lib_$(1)_SETTINGS = $$(lib_$(1)_COMPILE) $$(LDFLAGS) $$(KERNEL_DIR) $$(LIB_SOURCES)
+
+# Rewritten only when it differs, so that other flags or kernels rebuild everything.
+$(BUILD)/$(1)/obj/settings: export LIB_SETTINGS = $$(lib_$(1)_SETTINGS)
+$(BUILD)/$(1)/obj/settings: lib-force
+	@command -v $$(firstword $$(lib_$(1)_CC)) >/dev/null || { \
+	    echo "$$(firstword $$(lib_$(1)_CC)) is missing:" \
+	         "sudo apt-get install $$(lib_$(1)_PACKAGES)" >&2; exit 1; }
+	@mkdir -p $$(@D)
+	@printf '%s\n' "$$$$LIB_SETTINGS" | cmp -s - $$@ || printf '%s\n' "$$$$LIB_SETTINGS" >$$@
+
+$(BUILD)/$(1)/obj/%.o: c_wrapper/%.c $(BUILD)/$(1)/obj/settings
+	@mkdir -p $$(@D)
+	$$(lib_$(1)_COMPILE) -MMD -MP -c $$< -o $$@
+
+$(BUILD)/$(1)/obj/kernels/a72_%.o: $(KERNEL_DIR)/%.S $(BUILD)/$(1)/obj/settings
+	@mkdir -p $$(@D)
+	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) -DLANESMITH_SYMBOL=lanesmith_a72_$$* -DLANESMITH_HIDDEN \
+	    -c $$< -o $$@
+
+$(BUILD)/$(1)/liblanesmith.a: $$(lib_$(1)_OBJECTS)
+	@rm -f $$@
+	$$(lib_$(1)_AR) rcs $$@ $$^
+
+$(BUILD)/$(1)/liblanesmith.so: $$(lib_$(1)_OBJECTS)
+	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) $$(LDFLAGS) -shared $$^ -o $$@
+
+# Static, so that qemu needs no AArch64 libraries to run one.
+$$(LIB_EXAMPLES:%=$(BUILD)/$(1)/%): $(BUILD)/$(1)/%: $(BUILD)/$(1)/obj/examples/%.o \
+                                                     $(BUILD)/$(1)/liblanesmith.a
+	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) $$(LDFLAGS) -static $$^ -o $$@
+
+-include $$(lib_$(1)_OBJECTS:.o=.d) $$(LIB_EXAMPLES:%=$(BUILD)/$(1)/obj/examples/%.d)
+endef
+
+$(eval $(call lib_rules,host))
+$(eval $(call lib_rules,aarch64))
+
+LIB_LINT_SOURCES := $(LIB_SOURCES) $(wildcard c_wrapper/examples/*.c tests/c_wrapper/programs/*.c)
+LIB_LINT_HEADERS := $(wildcard c_wrapper/include/*.h c_wrapper/src/*/*.h)
+LIB_LINT_COMPILERS := gcc clang \
+    $(if $(LIB_HOST_IS_AARCH64),,aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu')
+
+# Compiles in full, because some warnings come only from the optimiser.
+lint-c:
+	$(CLANG_FORMAT) --dry-run --Werror $(LIB_LINT_SOURCES) $(LIB_LINT_HEADERS)
+	@for compiler in $(LIB_LINT_COMPILERS); do \
+	    echo "$$compiler -Wall -Wextra -Werror"; \
+	    for source in $(LIB_LINT_SOURCES); do \
+	        $$compiler $(LIB_FLAGS) -O2 -Werror -Wpedantic -Wshadow -Wvla -S $$source -o /dev/null \
+	            || exit 1; \
+	    done; \
+	done
