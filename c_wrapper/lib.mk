@@ -14,7 +14,7 @@ AARCH64_CC ?= $(if $(LIB_HOST_IS_AARCH64),$(CC),aarch64-linux-gnu-gcc)
 AARCH64_AR ?= $(if $(LIB_HOST_IS_AARCH64),$(AR),aarch64-linux-gnu-ar)
 AARCH64_CFLAGS ?= $(CFLAGS)
 
-LIB_SOURCES := $(sort $(wildcard c_wrapper/src/*.c c_wrapper/src/*/*.c))
+LIB_SOURCES := $(sort $(wildcard c_wrapper/src/*/*.c))
 LIB_KERNELS := sha256x4_words sha256x4_blocks
 LIB_EXAMPLES := sign_file
 LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden -Ic_wrapper/include -Ic_wrapper/src

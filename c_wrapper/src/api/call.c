@@ -1,0 +1,32 @@
+#include "api/call.h"
+
+_Static_assert(sizeof(lanesmith_options) == 128, "compiled callers rely on this size");
+
+static int check_options(const lanesmith_params *params, const lanesmith_options *options) {
+    for (size_t i = 0; i < sizeof options->reserved / sizeof *options->reserved; i++)
+        if (options->reserved[i] != 0)
+            return LANESMITH_ERR_RESERVED_OPTION;
+    if (is_missing(options->context, options->context_len) ||
+        is_missing(options->randomness, options->randomness_len))
+        return LANESMITH_ERR_NULL_POINTER;
+    if (options->context_len > 0 && params->standard != FIPS_205)
+        return LANESMITH_ERR_CONTEXT_UNSUPPORTED;
+    if (options->context_len > MAX_CONTEXT_BYTES)
+        return LANESMITH_ERR_CONTEXT_LENGTH;
+    if (options->randomness != NULL && options->deterministic)
+        return LANESMITH_ERR_CONFLICTING_OPTIONS;
+    if (options->randomness != NULL && options->randomness_len != params->n)
+        return LANESMITH_ERR_RANDOMNESS_LENGTH;
+    return LANESMITH_OK;
+}
+
+int lsm_call_begin(struct call *call, const lanesmith_params *params,
+                   const lanesmith_options *options) {
+    static const lanesmith_options defaults;
+    if (params == NULL)
+        return LANESMITH_ERR_UNKNOWN_PARAMS;
+    call->params = params;
+    call->options = options != NULL ? options : &defaults;
+    const int status = check_options(params, call->options);
+    return status != LANESMITH_OK ? status : lsm_chosen_kernels(&call->kernels);
+}

@@ -1,0 +1,29 @@
+#include "lanesmith.h"
+
+static const char *const explanations[] = {
+    [LANESMITH_OK] = "success",
+    [LANESMITH_ERR_BAD_SIGNATURE] = "the signature does not match the message, context and key",
+    [LANESMITH_ERR_SIGNATURE_LENGTH] = "wrong signature length; see lanesmith_signature_size",
+    [LANESMITH_ERR_PUBLIC_KEY_LENGTH] = "wrong public key length; see lanesmith_public_key_size",
+    [LANESMITH_ERR_SECRET_KEY_LENGTH] = "wrong secret key length; see lanesmith_secret_key_size",
+    [LANESMITH_ERR_SEED_LENGTH] = "wrong seed length; see lanesmith_seed_size",
+    [LANESMITH_ERR_RANDOMNESS_LENGTH] = "the randomness must be half as long as a public key",
+    [LANESMITH_ERR_CONTEXT_LENGTH] = "the context is longer than 255 bytes",
+    [LANESMITH_ERR_CONTEXT_UNSUPPORTED] = "SPHINCS+ 3.1 has no context; use an SLH-DSA set",
+    [LANESMITH_ERR_UNKNOWN_PARAMS] = "unknown parameter set: lanesmith_params_by_name gave NULL",
+    [LANESMITH_ERR_NULL_POINTER] = "a required pointer is NULL",
+    [LANESMITH_ERR_RESERVED_OPTION] = "a reserved word of the options is not zero; start from {0}",
+    [LANESMITH_ERR_CONFLICTING_OPTIONS] = "deterministic signing takes no randomness",
+    [LANESMITH_ERR_RANDOM_SOURCE] = "the system's random source failed",
+    [LANESMITH_ERR_KEY_MISMATCH] = "the secret key is damaged: its root does not match its seeds",
+    [LANESMITH_ERR_UNKNOWN_BACKEND] =
+        "unknown LANESMITH_BACKEND; use portable or neon, or unset it",
+    [LANESMITH_ERR_BACKEND_UNAVAILABLE] =
+        "this machine cannot run the back end in LANESMITH_BACKEND; use portable, or unset it",
+};
+
+const char *lanesmith_strerror(int code) {
+    if (code < 0 || (size_t)code >= sizeof explanations / sizeof *explanations)
+        return "unknown error code";
+    return explanations[code];
+}

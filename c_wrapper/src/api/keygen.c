@@ -1,0 +1,48 @@
+#include <string.h>
+
+#include "api/call.h"
+#include "scheme/signature.h"
+#include "util/random.h"
+#include "util/wipe.h"
+
+LSM_OWN_FRAME static int generate(const struct call *call, uint8_t *pk, uint8_t *sk,
+                                  const uint8_t *seed) {
+    const unsigned n = call->params->n;
+    if (seed != NULL) {
+        memmove(sk, seed, SEED_PARTS * n);
+    } else {
+        const int status = lsm_random(sk, SEED_PARTS * n);
+        if (status != LANESMITH_OK)
+            return status;
+    }
+    struct signer signer;
+    signer_init(&signer, call->params, call->kernels, sk, (struct sink){NULL, NULL});
+    lsm_hypertree_root(&signer, sk + (SK_PUBLIC_KEY + PK_ROOT) * n);
+    memmove(pk, sk + SK_PUBLIC_KEY * n, PK_PARTS * n);
+    return LANESMITH_OK;
+}
+
+int lanesmith_keygen(const lanesmith_params *params, uint8_t *pk, size_t pk_len, uint8_t *sk,
+                     size_t sk_len, const uint8_t *seed, size_t seed_len,
+                     const lanesmith_options *options) {
+    struct call call;
+    int status = lsm_call_begin(&call, params, options);
+    if (status != LANESMITH_OK)
+        return status;
+    if (is_missing(pk, pk_len) || is_missing(sk, sk_len) || is_missing(seed, seed_len))
+        return LANESMITH_ERR_NULL_POINTER;
+    if (pk_len < lanesmith_public_key_size(params))
+        return LANESMITH_ERR_PUBLIC_KEY_LENGTH;
+    if (sk_len < lanesmith_secret_key_size(params))
+        return LANESMITH_ERR_SECRET_KEY_LENGTH;
+    if (seed != NULL && seed_len != lanesmith_seed_size(params))
+        return LANESMITH_ERR_SEED_LENGTH;
+
+    status = generate(&call, pk, sk, seed);
+    lsm_wipe_scratch();
+    if (status != LANESMITH_OK) {
+        lsm_wipe(pk, lanesmith_public_key_size(params));
+        lsm_wipe(sk, lanesmith_secret_key_size(params));
+    }
+    return status;
+}

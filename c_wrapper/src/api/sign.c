@@ -1,0 +1,63 @@
+#include <string.h>
+
+#include "api/call.h"
+#include "api/message.h"
+#include "scheme/signature.h"
+#include "util/random.h"
+#include "util/wipe.h"
+
+static int write_to_buffer(void *target, const uint8_t *piece, size_t len) {
+    uint8_t **cursor = target;
+    memcpy(*cursor, piece, len);
+    *cursor += len;
+    return LANESMITH_OK;
+}
+
+static int choose_opt_rand(const struct call *call, uint8_t *opt_rand, const uint8_t *pk) {
+    const unsigned n = call->params->n;
+    const uint8_t *given =
+        call->options->deterministic ? pk + PK_SEED * n : call->options->randomness;
+    if (given == NULL)
+        return lsm_random(opt_rand, n);
+    memcpy(opt_rand, given, n);
+    return LANESMITH_OK;
+}
+
+/* Every input is read before the first byte of sig is written, so they may overlap. */
+LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, const struct message *message,
+                              const uint8_t *sk) {
+    const unsigned n = call->params->n;
+    uint8_t pk[PK_PARTS * MAX_N], opt_rand[MAX_N], randomizer[MAX_N], digest[MAX_DIGEST_BYTES];
+    memcpy(pk, sk + SK_PUBLIC_KEY * n, PK_PARTS * n);
+    const int status = choose_opt_rand(call, opt_rand, pk);
+    if (status != LANESMITH_OK)
+        return status;
+
+    struct signer signer;
+    signer_init(&signer, call->params, call->kernels, sk, (struct sink){write_to_buffer, &sig});
+    lsm_message_randomizer(&signer.hasher, randomizer, message, sk + SK_PRF * n, opt_rand);
+    lsm_message_digest(&signer.hasher, digest, message, randomizer, pk);
+    return lsm_signature_write(&signer, randomizer, digest, pk + PK_ROOT * n);
+}
+
+int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len, const uint8_t *msg,
+                   size_t msg_len, const uint8_t *sk, size_t sk_len,
+                   const lanesmith_options *options) {
+    struct call call;
+    int status = lsm_call_begin(&call, params, options);
+    if (status != LANESMITH_OK)
+        return status;
+    if (is_missing(sig, sig_len) || is_missing(msg, msg_len) || is_missing(sk, sk_len))
+        return LANESMITH_ERR_NULL_POINTER;
+    if (sk_len != lanesmith_secret_key_size(params))
+        return LANESMITH_ERR_SECRET_KEY_LENGTH;
+    if (sig_len < lanesmith_signature_size(params))
+        return LANESMITH_ERR_SIGNATURE_LENGTH;
+
+    const struct message message = {call.options, msg, msg_len};
+    status = sign(&call, sig, &message, sk);
+    lsm_wipe_scratch();
+    if (status != LANESMITH_OK)
+        lsm_wipe(sig, lanesmith_signature_size(params));
+    return status;
+}

@@ -1,0 +1,24 @@
+/* The generated Cortex-A72 kernels, which any AArch64 core can run. */
+#include "backend/backend.h"
+
+#if defined(__AARCH64EL__)
+
+void lanesmith_a72_sha256x4_words(uint32_t state[8][4], const uint32_t w[16][4]);
+void lanesmith_a72_sha256x4_blocks(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks);
+
+const struct kernels *lsm_neon_kernels(void) {
+    static const struct kernels kernels = {
+        .sha256x4_words = lanesmith_a72_sha256x4_words,
+        .sha256x4_blocks = lanesmith_a72_sha256x4_blocks,
+        .sha256_blocks = lsm_portable_sha256_blocks,
+    };
+    return &kernels;
+}
+
+#else
+
+const struct kernels *lsm_neon_kernels(void) {
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* What a message's digest selects (FIPS 205 algorithm 19). All of it is public. */
+#ifndef LSM_SCHEME_DIGEST_H
+#define LSM_SCHEME_DIGEST_H
+
+#include "family/address.h"
+#include "scheme/params.h"
+
+struct selection {
+    struct position position;             /* of the FORS key */
+    uint16_t fors_leaves[MAX_FORS_TREES]; /* the leaf that each tree reveals */
+};
+
+void lsm_split_digest(const lanesmith_params *params, struct selection *selection,
+                      const uint8_t digest[MAX_DIGEST_BYTES]);
+
+#endif

@@ -1,0 +1,38 @@
+/* A whole signature, R || FORS || hypertree, written and read in pieces so that it never has to be
+ * in memory at once (FIPS 205 sections 7 and 9). The message enters only as its digest. */
+#ifndef LSM_SCHEME_SIGNATURE_H
+#define LSM_SCHEME_SIGNATURE_H
+
+#include "scheme/digest.h"
+#include "scheme/signer.h"
+
+/* PK.root. It emits nothing. */
+void lsm_hypertree_root(struct signer *signer, uint8_t *root);
+
+/* After an error, what was emitted must be thrown away: a root that differs from pk_root shows
+ * only at the last layer. */
+int lsm_signature_write(struct signer *signer, const uint8_t *randomizer,
+                        const uint8_t digest[MAX_DIGEST_BYTES], const uint8_t *pk_root);
+
+/* Reads what follows R. A piece is up to four FORS trees, or one layer of the hypertree. */
+struct signature_reader {
+    struct selection selection; /* its position climbs a layer with each piece after FORS */
+    unsigned fors_trees_read;
+    uint8_t fors_roots[MAX_FORS_TREES * MAX_N];
+    uint8_t node[MAX_N]; /* what the next layer signs */
+};
+
+void lsm_reader_begin(const struct hasher *hasher, struct signature_reader *reader,
+                      const uint8_t digest[MAX_DIGEST_BYTES]);
+
+/* The size of the next piece, or 0 after the last. */
+size_t lsm_reader_wants(const struct hasher *hasher, const struct signature_reader *reader);
+
+void lsm_reader_take(const struct hasher *hasher, struct signature_reader *reader,
+                     const uint8_t *piece);
+
+/* Returns 0 only if every piece was read and they lead to pk_root. */
+int lsm_reader_verdict(const struct hasher *hasher, const struct signature_reader *reader,
+                       const uint8_t *pk_root);
+
+#endif

@@ -1,0 +1,40 @@
+/* What the parts of the scheme share while they hold a secret key. */
+#ifndef LSM_SCHEME_SIGNER_H
+#define LSM_SCHEME_SIGNER_H
+
+#include "family/family.h"
+
+/* Takes a signature in order, piece by piece. write returns 0 or an error code. */
+struct sink {
+    int (*write)(void *target, const uint8_t *piece, size_t len);
+    void *target;
+};
+
+struct signer {
+    struct hasher hasher;
+    struct node4 sk_seed; /* the same in every lane */
+    struct sink sink;
+    int status; /* the sink's first failure */
+};
+
+static inline void signer_init(struct signer *signer, const lanesmith_params *params,
+                               const struct kernels *kernels, const uint8_t *sk, struct sink sink) {
+    const unsigned n = params->n;
+    *signer = (struct signer){.sink = sink, .status = LANESMITH_OK};
+    hasher_init(&signer->hasher, params, kernels, sk + (SK_PUBLIC_KEY + PK_SEED) * n);
+    node_load_all_lanes(&signer->sk_seed, sk + SK_SEED * n, n);
+}
+
+/* After a failure nothing more is written, so a later success cannot hide it. */
+static inline void emit(struct signer *signer, const uint8_t *piece, size_t len) {
+    if (signer->status == LANESMITH_OK)
+        signer->status = signer->sink.write(signer->sink.target, piece, len);
+}
+
+static inline void emit_lane(struct signer *signer, const struct node4 *node, unsigned lane) {
+    uint8_t value[MAX_N];
+    node_store(value, node, lane, signer->hasher.params->n);
+    emit(signer, value, signer->hasher.params->n);
+}
+
+#endif
