@@ -1,0 +1,81 @@
+"""The choice of kernels, and proof that the chosen ones do the work."""
+
+import os
+import signal
+
+import pytest
+
+from support.library import FILLER, FIPS, SIG_BYTES, Code
+
+# Hashes in SLH-DSA-SHA2-128f. A WOTS+ key is 35 chains of PRF and 15 F, and T in 10 blocks.
+XMSS_TREE_BLOCKS = 8 * (35 * 16 + 10) + 7
+FORS_BLOCKS = 33 * (2 * 64 + 63)
+
+
+@pytest.mark.parametrize("setting", [None, ""])
+def test_the_default_is_the_fastest_available(build, setting):
+    assert build.load(setting).backend() == (Code.OK, "neon" if build.has_neon else "portable")
+
+
+def test_portable_can_be_chosen_anywhere_and_signs_alike(build, signed):
+    portable = build.load("portable")
+    assert portable.backend() == (Code.OK, "portable")
+    assert portable.sign(FIPS, signed.msg, signed.sk, deterministic=1) == (Code.OK, signed.sig)
+
+
+def assert_every_call_fails(lib, signed, code):
+    assert lib.backend() == (code, None)
+    assert lib.keygen(FIPS) == (code, FILLER * 32, FILLER * 64)
+    assert lib.sign(FIPS, signed.msg, signed.sk) == (code, FILLER * SIG_BYTES)
+    assert lib.verify(FIPS, signed.sig, signed.msg, signed.pk) == code
+    assert lib.sha256x4([b""] * 4) == (code, FILLER * 128)
+
+
+def test_an_unknown_back_end_is_an_error(build, signed):
+    assert_every_call_fails(build.load("neo"), signed, Code.UNKNOWN_BACKEND)
+
+
+def test_neon_is_an_error_unless_the_host_is_aarch64(builds, signed):
+    host = builds["host"].load("neon")
+    if os.uname().machine == "aarch64":
+        assert host.backend() == (Code.OK, "neon")
+    else:
+        assert_every_call_fails(host, signed, Code.BACKEND_UNAVAILABLE)
+
+
+def test_asking_for_the_back_end_needs_a_place_for_its_name(lib):
+    assert lib.backend(null=True) == (Code.NULL_POINTER, None)
+
+
+def test_a_bare_kernel_aborts_rather_than_fall_back(build):
+    program = build.link("bare_kernels")
+    process = build.run(program, backend="neo", status=-signal.SIGABRT)
+    assert "unknown LANESMITH_BACKEND" in process.stderr
+    assert not process.stdout
+
+
+@pytest.fixture(scope="module")
+def kernel_calls(builds):
+    """Counts the calls into the generated kernels, by operation."""
+    build = builds["aarch64"]
+    wraps = [f"-Wl,--wrap=lanesmith_a72_sha256x4_{kernel}" for kernel in ("words", "blocks")]
+    program = build.link("count_kernel_calls", *wraps)
+
+    def count(backend):
+        lines = build.run(program, backend=backend).stdout.splitlines()
+        return {operation: int(calls) for operation, calls in map(str.split, lines)}
+
+    return count
+
+
+def test_portable_never_enters_a_generated_kernel(kernel_calls):
+    assert kernel_calls("portable") == {"keygen": 0, "sign": 0, "verify": 0, "hash": 0}
+
+
+def test_neon_runs_the_generated_kernels_with_full_lanes(kernel_calls):
+    calls = kernel_calls("neon")
+    assert 0.995 < XMSS_TREE_BLOCKS / (4 * calls["keygen"]) <= 1
+    assert 0.995 < (22 * XMSS_TREE_BLOCKS + FORS_BLOCKS) / (4 * calls["sign"]) <= 1
+    # 35 chains have 270 steps left on average. Without packing, this ratio is near 0.6.
+    assert 0.9 < (22 * 270 + 33 * 7) / (4 * calls["verify"]) < 1.1
+    assert calls["hash"] == 2

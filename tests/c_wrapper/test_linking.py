@@ -1,0 +1,55 @@
+"""What the library shows to a linker and asks of it."""
+
+import os
+import re
+
+from elftools.elf.elffile import ELFFile
+
+from support import tools
+from support.paths import ROOT
+
+KERNEL_DIR = ROOT / os.environ.get("KERNEL_DIR", "kernels/cortex-a72")
+
+
+def symbols(path, table):
+    """The global names that an ELF file defines, and those that it needs."""
+    defined, needed = set(), set()
+    with path.open("rb") as file:
+        for symbol in ELFFile(file).get_section_by_name(table).iter_symbols():
+            if symbol["st_info"]["bind"] != "STB_LOCAL":
+                (needed if symbol["st_shndx"] == "SHN_UNDEF" else defined).add(symbol.name)
+    return defined, needed
+
+
+def test_only_what_the_headers_declare_is_exported(build):
+    headers = "".join(path.read_text() for path in (ROOT / "c_wrapper/include").glob("*.h"))
+    declared = set(re.findall(r"^\w.*\b(lanesmith_\w+)\(", headers, re.MULTILINE))
+    exported, _ = symbols(build.directory / "liblanesmith.so", ".dynsym")
+    assert exported == declared
+
+
+def test_nothing_is_allocated(build):
+    _, needed = symbols(build.directory / "liblanesmith.so", ".dynsym")
+    assert "getentropy" in needed
+    assert not [name for name in needed if re.search("alloc|memalign|mmap|strdup", name)]
+
+
+def test_every_name_in_the_archive_has_a_prefix(build, tmp_path):
+    tools.run("ar", "x", build.directory / "liblanesmith.a", cwd=tmp_path)
+    names = set().union(*(symbols(member, ".symtab")[0] for member in tmp_path.iterdir()))
+    assert {name.split("_")[0] for name in names} == {"lanesmith", "lsm"}
+
+
+def test_every_object_keeps_branch_protection_on(builds, tmp_path):
+    archive = builds["aarch64"].directory / "liblanesmith.a"
+    flags = ["-shared", "-nostdlib", "-Wl,-z,force-bti,--fatal-warnings,--whole-archive"]
+    linked = tools.run(tools.AARCH64_GCC, *flags, archive, "-o", tmp_path / "all.so", status=None)
+    assert (linked.returncode, linked.stderr) == (0, "")
+
+
+def test_a_users_copy_of_one_kernel_sits_beside_the_librarys_other(builds):
+    build = builds["aarch64"]
+    program = build.link("bare_kernels", KERNEL_DIR / "sha256x4_words.S")
+    assert build.run(program).stdout == "words ran\nblocks agrees\n"
+    # Only the library's wrapper minds the variable, which shows whose kernel each call reached.
+    assert build.run(program, backend="neo", status=None).stdout == "words ran\n"
