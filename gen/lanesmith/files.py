@@ -4,6 +4,8 @@ import codecs
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from lanesmith.errors import LanesmithError
@@ -32,6 +34,18 @@ def _decode(data: bytes) -> str:
     except UnicodeDecodeError:
         # Our formats are ASCII outside comments and notes, so a legacy code page does no harm.
         return data.decode("cp1252", errors="replace")
+
+
+def check_destination(path: Path, sources: Iterable[Path] = ()) -> None:
+    """Refuse an output that plainly cannot be written, or that is one of the inputs."""
+    if os.path.isdir(path):  # noqa: PTH112 - unlike pathlib's, it never raises
+        raise LanesmithError(f"cannot write {path}: it is a folder")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise LanesmithError(f"cannot write {path}: there is no folder {path.parent}")
+    for source in sources:
+        with suppress(OSError):
+            if path.samefile(source):
+                raise LanesmithError(f"cannot write {path}: it is also an input")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -34,19 +34,19 @@ def built_in_cores() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.toml"))
 
 
-def load_core(name_or_path: str) -> Core:
+def load_core(name_or_path: str, folder: Path = Path()) -> Core:
     """Load a built-in core by its name, in any letter case, or a core file by its path."""
     name = name_or_path.strip().lower()
     if name in built_in_cores():
         return _read(_FOLDER / f"{name}.toml", origin=name)
-    if name.endswith(".toml") or os.sep in name or _is_file(name_or_path):
-        return _read(Path(name_or_path), origin=name_or_path)
+    if name.endswith(".toml") or os.sep in name or _is_file(folder / name_or_path):
+        return _read(folder / name_or_path, origin=name_or_path)
     raise unknown("core", name_or_path, [*built_in_cores(), "or the path of a core file"])
 
 
-def _is_file(path: str) -> bool:
+def _is_file(path: Path) -> bool:
     try:
-        return Path(path).is_file()
+        return path.is_file()
     except OSError:  # Too long a name, for one.
         return False
 

@@ -1,0 +1,70 @@
+"""`lanesmith generate`."""
+
+from pathlib import Path
+
+import click
+
+from lanesmith.cli.analyze import core_option
+
+
+class _ListsKernels(click.Command):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from lanesmith.pipeline.registry import KERNELS
+
+        with formatter.section("Kernels"):
+            formatter.write_text(", ".join(KERNELS))
+
+
+@click.command(cls=_ListsKernels)
+@click.argument("kernel")
+@core_option
+@click.option(
+    "--schedule",
+    metavar="NAME",
+    default="list",
+    show_default=True,
+    help="source, interleaved, list or search.",
+)
+@click.option("--rotate", metavar="FORM", help="eor, sri or usra. [default: the core's cheapest]")
+@click.option("--distance", type=int, help="interleaved: steps from making a value to using it.")
+@click.option("--seed", type=int, help="search: the same seed gives the same bytes.")
+@click.option("--steps", type=int, help="search: how many moves to try.")
+@click.option("--symbol", metavar="NAME", help="The function's name. [default: lanesmith_KERNEL]")
+@click.option("--no-spills", is_flag=True, help="Fail if the values do not fit the registers.")
+@click.option("-o", "--output", metavar="FILE", default="-", help="[default: standard output]")
+def generate(
+    *,
+    kernel: str,
+    core_name: str,
+    schedule: str,
+    rotate: str | None,
+    distance: int | None,
+    seed: int | None,
+    steps: int | None,
+    symbol: str | None,
+    no_spills: bool,
+    output: str,
+) -> None:
+    """Write one kernel as scheduled assembly.
+
+    \b
+    Examples:
+      lanesmith generate sha256x4_blocks --core cortex-a72 --schedule list -o out.S
+      lanesmith generate sha256x4_words --schedule search --seed 7 --steps 100000 -o out.S
+    """
+    from lanesmith.cli.terminal import progress_bar
+    from lanesmith.files import check_destination, write_text
+    from lanesmith.pipeline import generate as pipeline
+    from lanesmith.pipeline.recipe import Recipe
+
+    recipe = Recipe(
+        kernel, core_name, schedule, rotate, distance, seed, steps, symbol, spills=not no_spills
+    )
+    if output != "-":
+        check_destination(Path(output), sources=[Path(core_name)])  # Not after a long search.
+    with progress_bar("Generating") as progress:
+        text = pipeline.generate(recipe, progress)
+    if output == "-":
+        click.echo(text, nl=False)
+    else:
+        write_text(Path(output), text)

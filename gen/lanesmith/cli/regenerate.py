@@ -1,0 +1,39 @@
+"""`lanesmith regenerate`."""
+
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument("recipe_file", metavar="RECIPES")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if a file is out of date.")
+def regenerate(*, recipe_file: str, check: bool) -> None:
+    """Write every kernel that a recipe file lists.
+
+    \b
+    Examples:
+      lanesmith regenerate kernels/kernels.toml
+      lanesmith regenerate --check kernels/kernels.toml
+    """
+    from lanesmith.cli.terminal import progress_bar
+    from lanesmith.pipeline import cookbook
+
+    recipes = cookbook.read_recipes(Path(recipe_file))
+    texts: dict[Path, str] = {}
+    with progress_bar("Generating") as progress:
+        for path, text in cookbook.generate_all(recipes):
+            texts[path] = text
+            progress(len(texts), len(recipes))
+    outdated, strays = cookbook.outdated(texts), cookbook.strays(recipes)
+    if not check:
+        cookbook.write_all({path: texts[path] for path in outdated})
+    for path in outdated:
+        state = "stale" if path.exists() else "missing"
+        click.echo(f"{path} is {state}" if check else f"wrote {path}")
+    for path in strays:
+        click.echo(f"{path} has no recipe")
+    if check and (outdated or strays):
+        raise SystemExit(1)
+    if not outdated:
+        click.echo(f"up to date: {len(recipes)} of {len(recipes)}")

@@ -1,0 +1,1 @@
+"""Dataflow: values, operations, the kernel builder and an interpreter."""

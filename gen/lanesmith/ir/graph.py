@@ -1,0 +1,140 @@
+"""The one program form that every pass reads and writes.
+
+A node is an operation and also the value that it gives. Selection swaps the abstract operations
+for a target's instructions and allocation adds homes, so one interpreter runs every stage.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import NamedTuple, TypeVar
+
+from lanesmith.ir.labels import Label
+from lanesmith.ir.lanes import Shape
+
+T = TypeVar("T")
+
+
+class Role(Enum):
+    COMPUTE = auto()
+    CONSTANT = auto()  # The immediate is the whole vector.
+    LOAD = auto()  # The immediate is a byte offset into the buffer.
+    STORE = auto()
+    SPILL = auto()  # Gives its argument a home on the stack.
+    FILL = auto()  # Brings a spilled value back.
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    name: str
+    role: Role = Role.COMPUTE
+    # (shape, immediate, *arguments) -> vector. Without one, the argument passes through.
+    meaning: Callable[..., int] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    declaration: str  # As in the C prototype.
+    contract: str
+
+
+@dataclass(frozen=True)
+class Buffer:
+    """The memory that a pointer parameter names, or entry `index` of an array of pointers."""
+
+    parameter: Parameter
+    index: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.parameter.name + ("" if self.index is None else f"[{self.index}]")
+
+
+class Home(NamedTuple):
+    on_stack: bool
+    number: int  # Of the register or the stack slot.
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    op: Operation
+    shape: Shape
+    args: tuple[Node, ...] = field(default=(), repr=False)
+    immediate: int = 0
+    buffer: Buffer | None = None
+    label: Label = field(default_factory=Label)
+    home: Home | None = None
+
+    @property
+    def in_register(self) -> bool:
+        return self.op.role not in (Role.STORE, Role.SPILL)
+
+    def with_args(self, args: Iterable[Node]) -> Node:
+        return Node(
+            self.op, self.shape, tuple(args), self.immediate, self.buffer, self.label, self.home
+        )
+
+    def may_overlap(self, other: Node) -> bool:
+        """For two memory accesses. Callers may pass one address for two buffers."""
+        if self.buffer != other.buffer:
+            return True
+        return (
+            self.immediate < other.immediate + other.shape.size
+            and other.immediate < self.immediate + self.shape.size
+        )
+
+
+@dataclass(frozen=True)
+class Loop:
+    count: Parameter  # Zero is allowed.
+    strides: Mapping[Buffer, int]  # Bytes by which a buffer advances after each iteration.
+
+
+@dataclass(frozen=True)
+class Block:
+    """Straight-line code, run once or as the body of a loop. Blocks share only memory."""
+
+    nodes: Sequence[Node]
+    loop: Loop | None = None
+
+    def buffers(self) -> list[Buffer]:
+        return list(dict.fromkeys(node.buffer for node in self.nodes if node.buffer))
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    summary: str
+    parameters: tuple[Parameter, ...]
+    blocks: tuple[Block, ...]
+
+    def nodes(self) -> Iterator[Node]:
+        for block in self.blocks:
+            yield from block.nodes
+
+    def map_blocks(
+        self, rewrite: Callable[[Sequence[Node], T], Sequence[Node]], given: T
+    ) -> Kernel:
+        blocks = tuple(replace(block, nodes=rewrite(block.nodes, given)) for block in self.blocks)
+        return replace(self, blocks=blocks)
+
+
+def readers(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
+    """Who reads each value, in order, once for each operand."""
+    found: dict[Node, list[Node]] = {node: [] for node in nodes}
+    for node in nodes:
+        for arg in node.args:
+            found.setdefault(arg, []).append(node)
+    return found
+
+
+def without_dead(nodes: Sequence[Node]) -> list[Node]:
+    """Drop what no store depends on."""
+    needed = {node for node in nodes if node.op.role is Role.STORE}
+    for node in reversed(nodes):
+        if node in needed:
+            needed.update(node.args)
+    return [node for node in nodes if node in needed]

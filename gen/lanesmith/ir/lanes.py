@@ -1,0 +1,37 @@
+"""Arithmetic on vectors, each held as one integer with lane 0 in the lowest bits."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+
+class Shape(NamedTuple):
+    bits: int  # Of one lane.
+    lanes: int
+
+    @property
+    def lane_mask(self) -> int:
+        return (1 << self.bits) - 1
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.bits * self.lanes) - 1
+
+    @property
+    def size(self) -> int:
+        """Of the whole vector, in bytes."""
+        return self.bits * self.lanes // 8
+
+    def split(self, vector: int) -> list[int]:
+        mask = self.lane_mask
+        return [vector >> lane * self.bits & mask for lane in range(self.lanes)]
+
+    def join(self, lanes: Iterable[int]) -> int:
+        mask = self.lane_mask
+        return sum((value & mask) << lane * self.bits for lane, value in enumerate(lanes))
+
+    def splat(self, value: int) -> int:
+        return self.join([value] * self.lanes)
+
+    def each(self, function: Callable[..., int], *vectors: int) -> int:
+        """Apply `function` lane by lane, wrapping its results."""
+        return self.join(map(function, *map(self.split, vectors)))

@@ -1,0 +1,70 @@
+"""The abstract operations that algorithms are written in."""
+
+import operator
+from collections.abc import Callable
+
+from lanesmith.ir.graph import Operation, Role
+from lanesmith.ir.lanes import Shape
+
+Meaning = Callable[..., int]
+
+
+def lanewise(function: Callable[..., int]) -> Meaning:
+    return lambda shape, _, *args: shape.each(function, *args)
+
+
+def bitwise(function: Callable[..., int]) -> Meaning:
+    return lambda shape, _, *args: function(*args) & shape.mask
+
+
+def _shift_left(shape: Shape, count: int, vector: int) -> int:
+    return shape.each(lambda x: x << count, vector)
+
+
+def _shift_right(shape: Shape, count: int, vector: int) -> int:
+    return shape.each(lambda x: x >> count, vector)
+
+
+def _rotate_right(shape: Shape, count: int, vector: int) -> int:
+    return shape.each(lambda x: x >> count | x << shape.bits - count, vector)
+
+
+def _swap_bytes(shape: Shape, _: int, vector: int) -> int:
+    return shape.each(
+        lambda x: int.from_bytes(x.to_bytes(shape.bits // 8, "big"), "little"), vector
+    )
+
+
+def _weave(parity: int) -> Meaning:
+    def meaning(shape: Shape, group_bits: int, first: int, second: int) -> int:
+        groups = Shape(group_bits, shape.size * 8 // group_bits)
+        pairs = zip(groups.split(first)[parity::2], groups.split(second)[parity::2], strict=True)
+        return groups.join(group for pair in pairs for group in pair)
+
+    return meaning
+
+
+CONSTANT = Operation("constant", Role.CONSTANT)
+LOAD = Operation("load", Role.LOAD)
+STORE = Operation("store", Role.STORE)
+
+ADD = Operation("add", meaning=lanewise(operator.add))
+SUB = Operation("subtract", meaning=lanewise(operator.sub))
+AND = Operation("and", meaning=bitwise(operator.and_))
+OR = Operation("or", meaning=bitwise(operator.or_))
+XOR = Operation("xor", meaning=bitwise(operator.xor))
+NOT = Operation("not", meaning=bitwise(operator.invert))
+
+# The immediate is the count, from 1 to one less than the lane's width.
+SHL = Operation("shift left", meaning=_shift_left)
+SHR = Operation("shift right", meaning=_shift_right)
+ROTR = Operation("rotate right", meaning=_rotate_right)
+
+SWAP_BYTES = Operation("swap bytes", meaning=_swap_bytes)
+
+# The even or the odd groups of two vectors, taken in turn. The immediate is a group's bits.
+WEAVE_EVEN = Operation("weave even", meaning=_weave(0))
+WEAVE_ODD = Operation("weave odd", meaning=_weave(1))
+
+BITWISE = (AND, OR, XOR, NOT)
+ASSOCIATIVE = (ADD, AND, OR, XOR)  # And commutative.

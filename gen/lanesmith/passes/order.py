@@ -1,0 +1,80 @@
+"""Which orders of a block are legal, and how many registers one takes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from lanesmith.ir.graph import Node, Role
+from lanesmith.targets.base import victim
+
+
+def predecessors(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
+    """What must stay before each node: its arguments, accesses to memory that may be the same,
+    and the earlier readers of a value that it overwrites."""
+    before: dict[Node, list[Node]] = {}
+    read_by: dict[Node, list[Node]] = defaultdict(list)
+    loads: list[Node] = []
+    stores: list[Node] = []
+    for node in nodes:
+        needed = [arg for arg in node.args if arg in before]
+        if node.buffer:
+            is_store = node.op.role is Role.STORE
+            needed += filter(node.may_overlap, stores + loads if is_store else stores)
+            (stores if is_store else loads).append(node)
+        if overwritten := victim(node):
+            needed += read_by[overwritten]
+        for arg in node.args:
+            read_by[arg].append(node)
+        before[node] = list(dict.fromkeys(needed))
+    return before
+
+
+def is_fetch(node: Node) -> bool:
+    """Whether it only brings a value into a register, so that it is best done late."""
+    return node.op.role in (Role.LOAD, Role.CONSTANT, Role.FILL)
+
+
+def pull(wanted: Iterable[Node], before: Mapping[Node, Sequence[Node]]) -> list[Node]:
+    """The wanted nodes in turn, each after whatever it still needs."""
+    position = {node: i for i, node in enumerate(before)}
+    placed: dict[Node, None] = {}
+    for root in wanted:
+        stack = [root]
+        while stack:
+            missing = [node for node in before[stack[-1]] if node not in placed]
+            if missing:
+                stack.append(min(missing, key=lambda node: (is_fetch(node), position[node])))
+            else:
+                placed[stack.pop()] = None
+    return list(placed)
+
+
+def main_family(nodes: Sequence[Node]) -> str:
+    """The kind of step that does most of the work. Other steps feed it or drain it."""
+    return Counter(node.label.family for node in nodes).most_common(1)[0][0]
+
+
+def feeders(nodes: Sequence[Node]) -> set[Node]:
+    """The nodes outside the main steps whose values those depend on, and all fetches."""
+    main = main_family(nodes)
+    feeding: set[Node] = set()
+    for node in reversed(nodes):
+        if node.label.family == main or node in feeding:
+            feeding.update(node.args)
+    return {n for n in nodes if is_fetch(n) or (n in feeding and n.label.family != main)}
+
+
+def on_demand(nodes: Sequence[Node]) -> list[Node]:
+    """The main steps as written, with other work put off until they need it: few registers."""
+    deferred = feeders(nodes)
+    return pull((node for node in nodes if node not in deferred), predecessors(nodes))
+
+
+def pressure(nodes: Sequence[Node]) -> list[int]:
+    """The registers in use after each node. A result may take a dying argument's register."""
+    live: set[Node] = set()
+    counts = []
+    for node in reversed(nodes):
+        counts.append(len(live))
+        live.discard(node)
+        live.update(arg for arg in node.args if arg.in_register)
+    return counts[::-1]

@@ -1,0 +1,79 @@
+"""Gives each destructive instruction a value that it may overwrite.
+
+A value is free once its other readers have run, so a few of those are moved up where that is
+possible. A copy is the last resort. Later passes keep the order that this sets.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lanesmith.ir.graph import Node, Role, readers, without_dead
+from lanesmith.passes.context import Context
+from lanesmith.passes.order import predecessors
+from lanesmith.targets.base import instruction_of
+
+_MAX_MOVED = 8  # Moving more would hold more registers than the copy that it saves.
+
+
+def choose_overwritten(nodes: Sequence[Node], context: Context) -> list[Node]:
+    read_by = readers(nodes)
+    before = predecessors(nodes)
+    position = {node: i for i, node in enumerate(nodes)}
+    placed: dict[Node, Node] = {}
+    output: list[Node] = []
+
+    def place(node: Node, rewritten: Node) -> None:
+        placed[node] = rewritten
+        output.append(rewritten)
+
+    def renamed(node: Node) -> Node:
+        return node.with_args(placed[arg] for arg in node.args)
+
+    def to_free(value: Node, node: Node) -> list[Node] | None:
+        """What must move before `node` for it to be the value's last reader."""
+        moved: set[Node] = set()
+        pending = [reader for reader in read_by[value] if reader is not node]
+        while pending:
+            other = pending.pop()
+            if other in placed or other in moved:
+                continue
+            if instruction_of(other).destructive or len(moved) == _MAX_MOVED:
+                return None
+            moved.add(other)
+            pending += before[other]
+        return sorted(moved, key=position.__getitem__)
+
+    for node in nodes:
+        if node in placed:
+            continue
+        if not instruction_of(node).destructive:
+            place(node, renamed(node))
+            continue
+        options = [
+            (moved, spelling)
+            for spelling in _spellings(node)
+            if (moved := to_free(spelling.args[0], node)) is not None
+        ]
+        if options:
+            moved, spelling = min(options, key=lambda option: len(option[0]))
+            for other in moved:
+                place(other, renamed(other))
+            place(node, renamed(spelling))
+        else:
+            first, *rest = renamed(node).args
+            output.append(_duplicate(first, node, context))
+            place(node, node.with_args((output[-1], *rest)))
+    return without_dead(output)
+
+
+def _spellings(node: Node) -> list[Node]:
+    return [node] + [
+        replace(node, op=other, args=tuple(node.args[i] for i in order))
+        for other, order in instruction_of(node).respellings
+    ]
+
+
+def _duplicate(value: Node, reader: Node, context: Context) -> Node:
+    if value.op.role is Role.CONSTANT:
+        return replace(value, label=reader.label)
+    return Node(context.target.copy, value.shape, (value,), label=reader.label)

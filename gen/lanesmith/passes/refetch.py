@@ -1,0 +1,58 @@
+"""Fetches a value again rather than hold a register for it through a long, crowded stretch."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from lanesmith.ir.graph import Node, Role, readers, without_dead
+from lanesmith.passes.context import Context
+from lanesmith.passes.order import is_fetch, on_demand, pressure
+
+# A second load costs a slot, and a held register costs the scheduler its freedom.
+_LONG_WAIT = 512  # Instructions.
+_CROWDED = 0.75  # Of the registers.
+
+
+def refetch(nodes: Sequence[Node], context: Context) -> list[Node]:
+    visits = _visits(nodes, context.registers)
+    output: list[Node] = []
+    current: dict[Node, Node] = {}
+    copies: dict[tuple[Node, int], Node] = {}
+    stores: list[Node] = []
+    stores_before: dict[Node, int] = {}
+
+    def source(value: Node, reader: Node) -> Node:
+        visit = visits.get((value, reader), 0)
+        if not visit or (
+            value.buffer and any(map(value.may_overlap, stores[stores_before[value] :]))
+        ):
+            return current[value]
+        if (value, visit) not in copies:
+            copies[value, visit] = value.with_args(())
+            output.append(copies[value, visit])
+        return copies[value, visit]
+
+    for node in nodes:
+        current[node] = node.with_args([source(arg, node) for arg in node.args])
+        output.append(current[node])
+        stores_before[node] = len(stores)
+        if node.op.role is Role.STORE:
+            stores.append(node)
+    return without_dead(output)
+
+
+def _visits(nodes: Sequence[Node], registers: int) -> dict[tuple[Node, Node], int]:
+    """For a fetched value and its reader: how many long waits come before that reader."""
+    order = on_demand(nodes)
+    position = {node: i for i, node in enumerate(order)}
+    in_use = pressure(order)
+    visits: dict[tuple[Node, Node], int] = {}
+    for value, read_by in readers(order).items():
+        if not is_fetch(value):
+            continue
+        visit = 0
+        for earlier, later in pairwise(read_by):
+            start, end = position[earlier], position[later]
+            if end - start > _LONG_WAIT and max(in_use[start:end]) > _CROWDED * registers:
+                visit += 1
+            visits[value, later] = visit
+    return visits

@@ -1,0 +1,1 @@
+"""One file a strategy. Each gives a legal order of a block's instructions."""

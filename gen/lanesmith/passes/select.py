@@ -1,0 +1,74 @@
+"""Instruction selection: each abstract operation becomes the target's instructions."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from lanesmith.cores.model import Core
+from lanesmith.errors import LanesmithError
+from lanesmith.ir import ops
+from lanesmith.ir.graph import Node, Role, without_dead
+from lanesmith.ir.lanes import Shape
+from lanesmith.passes.context import Context
+from lanesmith.passes.logic import Formula, cover_logic
+from lanesmith.targets.base import Instruction, Target, instruction_of
+
+
+class _Emitter:
+    """Makes instructions that carry the shape, buffer and label of the node being spelled."""
+
+    def __init__(self, origin: Node, output: list[Node]) -> None:
+        self.origin = origin
+        self.output = output
+
+    def __call__(self, instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
+        origin = self.origin
+        buffer = origin.buffer if instruction.role in (Role.LOAD, Role.STORE) else None
+        self.output.append(Node(instruction, origin.shape, args, immediate, buffer, origin.label))
+        return self.output[-1]
+
+    def formula(self, formula: Formula | int, inputs: Sequence[Node]) -> Node:
+        if isinstance(formula, int):
+            return inputs[formula]
+        return self(formula.instruction, *(self.formula(arg, inputs) for arg in formula.args))
+
+
+def select(nodes: Sequence[Node], context: Context) -> list[Node]:
+    target, core = context.target, context.core
+    rules = {**target.rules, ops.ROTR: target.rotate_forms[context.rotate]}
+    covers = cover_logic(nodes, target.logic, lambda instruction: _cost(instruction, core))
+    output: list[Node] = []
+    selected: dict[Node, Node] = {}
+    for node in nodes:
+        emit = _Emitter(node, output)
+        if node.op is ops.CONSTANT:
+            selected[node] = emit(target.constant, immediate=node.immediate)
+        elif cover := covers.get(node):
+            selected[node] = emit.formula(cover.formula, [selected[v] for v in cover.inputs])
+        elif rule := rules.get(node.op):
+            selected[node] = rule(emit, node, [selected[arg] for arg in node.args])
+        else:
+            raise LanesmithError(f"{target.name} cannot {node.op.name}, at {node.label.step}")
+    return without_dead(output)
+
+
+def _cost(instruction: Instruction, core: Core) -> int:
+    return core.slots_per_vector + core.timing(instruction.timing_class).occupancy
+
+
+def cheapest_rotate(target: Target, core: Core) -> str:
+    """The form with the fewest dispatch slots and pipe cycles; then the least busy, the quickest."""
+
+    def rank(form: str) -> tuple[int, Fraction, int]:
+        word = Node(ops.CONSTANT, Shape(32, target.vector_bits // 32))
+        rotate = Node(ops.ROTR, word.shape, (word,), immediate=1)
+        spelled: list[Node] = []
+        target.rotate_forms[form](_Emitter(rotate, spelled), rotate, [word])
+        instructions = [instruction_of(node) for node in spelled]
+        timings = [core.timing(instruction.timing_class) for instruction in instructions]
+        return (
+            sum(_cost(instruction, core) for instruction in instructions),
+            sum((Fraction(t.occupancy, len(t.pipes)) for t in timings), Fraction()),
+            sum(timing.latency for timing in timings),
+        )
+
+    return min(target.rotate_forms, key=rank)

@@ -1,0 +1,57 @@
+"""Fills the target's templates with an allocated kernel."""
+
+import re
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from lanesmith.cores.model import Core
+from lanesmith.ir.graph import Kernel, Role
+from lanesmith.passes.context import Context
+from lanesmith.pipeline.recipe import Recipe
+from lanesmith.targets.base import Line
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the templates inside the package; a checkout has them at its top.
+_TEMPLATES = (_PACKAGE / "templates", _PACKAGE.parents[1] / "templates")
+_ROLE_NOTES = {Role.SPILL: "spill", Role.FILL: "reload", Role.CONSTANT: "constant"}
+
+
+def emit(kernel: Kernel, recipe: Recipe, context: Context) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["comment"] = _comment_text
+    listing = context.target.frame(kernel)
+    return environment.get_template(f"{context.target.name}/file.S.j2").render(
+        kernel=kernel,
+        command=recipe.command(),
+        symbol=recipe.symbol or f"lanesmith_{kernel.name}",
+        core=context.core.name,
+        rotate=context.rotate,
+        register_map=listing.register_map,
+        body=[_format(line, context.core) for line in listing.lines],
+        constants=[_format(line, context.core) for line in listing.constants],
+    )
+
+
+def _comment_text(text: str) -> str:
+    """Keep text inside a // comment: no line break, trigraph or backslash that joins lines."""
+    unsafe = r"[^ -~]|\\|\?(?=\?)"
+    return re.sub(unsafe, lambda found: f"<U+{ord(found[0]):04X}>", text)
+
+
+def _format(line: Line, core: Core) -> str:
+    if line.mnemonic.endswith(":"):
+        return line.mnemonic
+    code = f"    {line.mnemonic:<7} {line.operands}"
+    notes = [f"{'/'.join(core.timing(line.timing_class).pipes):<5}"] if line.timing_class else []
+    if line.node:
+        label = line.node.label
+        notes += [f"{label.step:<8}", _ROLE_NOTES.get(line.node.op.role, label.part)]
+    comment = _comment_text("  ".join([*notes, line.purpose]).strip())
+    return f"{code:<43} // {comment}" if comment else code.rstrip()

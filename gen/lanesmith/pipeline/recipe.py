@@ -1,0 +1,102 @@
+"""Everything that decides the bytes of one generated file."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lanesmith.errors import LanesmithError, lookup
+from lanesmith.pipeline.registry import KERNELS, SCHEDULES
+
+SCHEDULE_OPTIONS = {"distance": 1000, "seed": 2**63 - 1, "steps": 100_000_000}  # Largest values.
+_MAX_SYMBOL = 200
+
+
+class RecipeError(LanesmithError):
+    """Names the field at fault, so that a recipe file can give its line."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:  # To cross between processes.
+        return type(self), (self.field, str(self))
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    try:
+        yield
+    except LanesmithError as error:
+        raise RecipeError(field, str(error)) from None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kernel: str
+    core: str = "cortex-a72"
+    schedule: str = "list"
+    rotate: str | None = None  # The cheapest on the core.
+    distance: int | None = None
+    seed: int | None = None
+    steps: int | None = None
+    symbol: str | None = None
+    spills: bool = True
+    folder: Path = Path()  # Where a relative path to a core file starts.
+
+    def checked(self) -> "Recipe":
+        """With names in their usual spelling, and the schedule's defaults filled in."""
+        with blaming("kernel"):
+            lookup("kernel", self.kernel, KERNELS)
+        with blaming("schedule"):
+            lookup("schedule", self.schedule, SCHEDULES)
+        if self.symbol is not None:
+            _check_symbol(self.symbol)
+        named = replace(
+            self,
+            kernel=self.kernel.strip().lower(),
+            schedule=self.schedule.strip().lower(),
+            rotate=self.rotate and self.rotate.strip().lower(),
+        )
+        return replace(
+            named,
+            distance=named._option("distance"),
+            seed=named._option("seed"),
+            steps=named._option("steps"),
+        )
+
+    def _option(self, name: str) -> int | None:
+        value: int | None = getattr(self, name)
+        defaults = SCHEDULES[self.schedule].options
+        if value is None:
+            return defaults.get(name)
+        if name not in defaults:
+            owner = next(key for key, schedule in SCHEDULES.items() if name in schedule.options)
+            raise RecipeError(
+                name, f'{name} is an option of schedule "{owner}", not of "{self.schedule}"'
+            )
+        if not 0 <= value <= SCHEDULE_OPTIONS[name]:
+            raise RecipeError(
+                name, f"{name} must be from 0 to {SCHEDULE_OPTIONS[name]:,}, not {value}"
+            )
+        return value
+
+    def command(self) -> str:
+        words = ["lanesmith", "generate", self.kernel]
+        for name in ("core", "schedule", "rotate", *SCHEDULE_OPTIONS, "symbol"):
+            if (value := getattr(self, name)) is not None:
+                words += [f"--{name}", str(value)]
+        return shlex.join(words if self.spills else [*words, "--no-spills"])
+
+
+def _check_symbol(symbol: str) -> None:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", symbol) or len(symbol) > _MAX_SYMBOL:
+        raise RecipeError(
+            "symbol",
+            f"symbol {symbol!r:.60} is not a C identifier of at most {_MAX_SYMBOL} characters",
+        )
+    # The file goes through the C preprocessor, which would replace these.
+    if re.match(r"__|_[A-Z]|LANESMITH_|(linux|unix|defined)$", symbol):
+        raise RecipeError("symbol", f"symbol {symbol!r} is reserved for macros; choose another")

@@ -1,0 +1,44 @@
+"""Catches a faulty pass by running its output on one random input. A test, not a proof."""
+
+from random import Random
+
+from lanesmith.errors import LanesmithError
+from lanesmith.ir.graph import Kernel
+from lanesmith.ir.interpreter import run
+
+_ITERATIONS = 2
+
+
+class SelfCheck:
+    def __init__(self, description: Kernel) -> None:
+        self._counts = {b.loop.count.name: _ITERATIONS for b in description.blocks if b.loop}
+        random = Random(0)
+        self._input = {name: random.randbytes(n) for name, n in _extents(description).items()}
+        self._expected = self._output(description)
+
+    def after(self, name: str, kernel: Kernel) -> None:
+        try:
+            same = self._output(kernel) == self._expected
+        except LookupError:  # A value read before it is made, or an access out of bounds.
+            same = False
+        if not same:
+            raise LanesmithError(
+                f'pass "{name}" changed what {kernel.name} computes, so nothing was written; '
+                "this is a fault in lanesmith, please report the command"
+            )
+
+    def _output(self, kernel: Kernel) -> dict[str, bytearray]:
+        memory = {name: bytearray(data) for name, data in self._input.items()}
+        run(kernel, memory, self._counts)
+        return memory
+
+
+def _extents(kernel: Kernel) -> dict[str, int]:
+    extents: dict[str, int] = {}
+    for block in kernel.blocks:
+        for node in block.nodes:
+            if node.buffer:
+                stride = block.loop.strides.get(node.buffer, 0) if block.loop else 0
+                end = node.immediate + node.shape.size + stride * (_ITERATIONS - 1)
+                extents[node.buffer.name] = max(end, extents.get(node.buffer.name, 0))
+    return extents

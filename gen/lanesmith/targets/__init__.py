@@ -1,0 +1,1 @@
+"""Instruction sets: their instructions, selection rules and calling conventions."""

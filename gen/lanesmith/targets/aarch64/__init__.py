@@ -1,0 +1,1 @@
+"""AArch64 with Advanced SIMD, base ARMv8.0."""

@@ -1,0 +1,70 @@
+"""What the passes may know about an instruction set."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from lanesmith.ir.graph import Kernel, Node, Operation
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Instruction(Operation):
+    timing_class: str  # A [classes] table of the core file.
+    operands: str  # The target's own pattern for writing it.
+    associative: bool = False  # And commutative.
+    destructive: bool = False  # The result overwrites the first argument.
+    accumulates: bool = False  # The first argument is needed later than the others.
+    # Instructions that give the same result, each with its order of the arguments.
+    respellings: tuple[tuple[Instruction, tuple[int, ...]], ...] = ()
+
+
+def instruction_of(node: Node) -> Instruction:
+    if not isinstance(node.op, Instruction):
+        raise TypeError(f"{node.op.name} has not been selected")
+    return node.op
+
+
+def victim(node: Node) -> Node | None:
+    """The value that a node overwrites."""
+    return node.args[0] if instruction_of(node).destructive else None
+
+
+class Emit(Protocol):
+    def __call__(self, instruction: Instruction, *args: Node, immediate: int = 0) -> Node: ...
+
+
+# Spells an abstract node, given its arguments as instructions.
+Rule = Callable[[Emit, Node, Sequence[Node]], Node]
+
+
+class Line(NamedTuple):
+    """An instruction, a directive or a label of the finished function."""
+
+    mnemonic: str
+    operands: str = ""
+    timing_class: str = ""
+    purpose: str = ""
+    node: Node | None = None
+
+
+class Listing(NamedTuple):
+    lines: Sequence[Line]
+    constants: Sequence[Line]
+    register_map: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str  # Also its folder of templates.
+    vector_bits: int
+    registers: tuple[int, ...]  # In order of preference.
+    rules: Mapping[Operation, Rule]
+    rotate_forms: Mapping[str, Rule]
+    logic: tuple[tuple[Instruction, int], ...]  # Bitwise instructions and their argument counts.
+    constant: Instruction
+    copy: Instruction
+    spill: Instruction
+    fill: Instruction
+    frame: Callable[[Kernel], Listing]
