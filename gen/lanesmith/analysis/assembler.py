@@ -3,6 +3,7 @@
 import platform
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,7 +39,21 @@ class Source:
 def read_source(
     path: Path, include_dirs: tuple[Path, ...] = (), defines: tuple[str, ...] = ()
 ) -> Source:
-    return Source(read_text(path, MAX_SOURCE_BYTES), path, include_dirs, defines)
+    try:
+        text = read_text(path, MAX_SOURCE_BYTES)
+    except LanesmithError:
+        if (text := _without_nul_comments(path)) == "":
+            raise
+    return Source(text, path, include_dirs, defines)
+
+
+def _without_nul_comments(path: Path) -> str:
+    """`clang -g` prints raw zero bytes in comments. Any other file that has one gives ""."""
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= MAX_SOURCE_BYTES:
+            text = path.read_text("utf-8", errors="replace").replace("// \0", "//")
+            return "" if "\0" in text else text
+    return ""
 
 
 def assemble(source: Source) -> bytes:

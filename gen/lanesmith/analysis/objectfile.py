@@ -34,10 +34,14 @@ class Section:
 
     def is_code(self, offset: int) -> bool:
         index = bisect_right(self.marks, (offset, True))
-        return self.holds(offset) and index > 0 and self.marks[index - 1][1]
+        if not (self.holds(offset) and index > 0 and self.marks[index - 1][1]):
+            return False
+        # The zero word that aligns a literal pool is marked as code.
+        end = offset + INSTRUCTION_BYTES
+        return any(self.contents[offset:end]) or (end, False) not in self.marks[index : index + 1]
 
     def has_code_after(self, offset: int) -> bool:
-        return bisect_right(self.marks, (offset, True)) < len(self.marks)
+        return any(is_code for _, is_code in self.marks[bisect_right(self.marks, (offset, True)) :])
 
     def instruction(self, offset: int) -> Decoded:
         return decode(struct.unpack_from("<I", self.contents, offset)[0])

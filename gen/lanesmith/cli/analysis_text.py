@@ -1,0 +1,132 @@
+"""An analysis as people read it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+from lanesmith.analysis.analyze import FunctionReport
+from lanesmith.analysis.figures import CRITICAL_PATH, SLOT_FLOOR, Figures
+from lanesmith.analysis.mca import Mca
+from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.cli.terminal import console, table
+from lanesmith.cores import Core
+
+
+def show(functions: Sequence[FunctionReport], core: Core, mca: Mca | None) -> None:
+    out = console()
+    say(out, *models(core, mca))
+    reference = thesis_reference()
+    for function in functions:
+        title = f"{function.symbol}: one call, frame included"
+        _section(out, title, function.call, core, reference)
+        say(out, *_path_notes(function))
+        for loop in function.loops:
+            place = f"+{loop.offset:#x}" + (f" ({loop.label})" if loop.label else "")
+            title = f"{function.symbol}: loop at {place}, per iteration"
+            _section(out, title, loop.iteration, core, reference)
+            say(out, "A loop's critical path is the chain carried round it in registers.")
+
+
+def say(out: Console, *sentences: str) -> None:
+    for sentence in sentences:
+        out.print(sentence, soft_wrap=True)
+
+
+def cycles(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.0f}" if value >= 100 else f"{round(value, 2):g}"
+
+
+def models(core: Core, mca: Mca | None) -> Iterator[str]:
+    yield f"All cycle figures are modelled, for {core.name}; none is measured."
+    if core.origin != core.name:
+        yield f"Core file: {core.origin!r}."
+    if core.floor_factor is None:
+        yield "This core has no calibration, so its board estimate uses the bare slot floor."
+    if mca is None:
+        yield "llvm-mca did not run, because the core file has no [llvm] table."
+        return
+    yield f"llvm-mca {mca.version} ran with -mcpu={mca.cpu}: LLVM's {mca.scheduling_model} model."
+    if not mca.overrides_latency:
+        yield "This llvm-mca cannot set a stand-in's latency, as 22 can, so LLVM's own is used."
+
+
+def bound_name(bound: str) -> str:
+    names = {SLOT_FLOOR: "slot floor", CRITICAL_PATH: "critical path"}
+    return names.get(bound) or (f"{bound} together" if "+" in bound else f"{bound} alone")
+
+
+def warnings(figures: Figures) -> Iterator[str]:
+    if figures.unpriced:
+        yield (
+            "Warning: not priced by the core file, so counted for dispatch slots only: "
+            f"{_counts(figures.unpriced)}."
+        )
+    if figures.refused_by_mca:
+        yield f"Warning: refused by llvm-mca, so timed as nop: {_counts(figures.refused_by_mca)}."
+
+
+def _section(out: Console, title: str, figures: Figures, core: Core, reference: float) -> None:
+    out.print()
+    out.print(title, style="bold underline", soft_wrap=True)
+    say(out, f"Instructions: {figures.instructions}. Dispatch slots: {figures.slots}.")
+    load = table("Pipe", *figures.pipe_load, numeric=tuple(range(1, len(core.pipes) + 1)))
+    load.add_row("Busy cycles", *map(cycles, figures.pipe_load.values()))
+    for part in (_mix(figures, core), load, _cycles(figures, core, reference)):
+        out.print()
+        out.print(part)
+    out.print()
+    say(out, *_verdict(figures), *warnings(figures))
+
+
+def _mix(figures: Figures, core: Core) -> Table:
+    by_class: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for kind, count in figures.mix.items():
+        by_class[kind.timing_class][kind.mnemonic] = count
+    mix = table("Class", "Pipes", "Count", "Instructions", numeric=(2,))
+    for name, counts in sorted(by_class.items(), key=lambda item: -item[1].total()):
+        pipes = "/".join(core.timing(name).pipes) if name else "-"
+        mix.add_row(name or "none", pipes, str(counts.total()), _counts(counts))
+    return mix
+
+
+def _cycles(figures: Figures, core: Core, reference: float) -> Table:
+    rows = table("Modelled", "Cycles", "", numeric=(1,))
+    rows.add_row("Thesis, SHA-256 x4", cycles(reference), "Lehmann 2021, one block on the A72")
+    rows.add_row("Thesis bound", cycles(figures.thesis_bound), "the same method on this code")
+    for bound, value in figures.true_bounds.items():
+        remark = "bottleneck" if bound == figures.bottleneck else ""
+        rows.add_row(f"True bound: {bound_name(bound)}", cycles(value), remark)
+    rows.add_row("llvm-mca, stock", cycles(figures.stock), "")
+    rows.add_row("llvm-mca, pinned", cycles(figures.pinned), "")
+    by_floor = figures.estimate_set_by == SLOT_FLOOR
+    basis = f"{core.floor_factor or 1:g} x slot floor" if by_floor else "pinned llvm-mca"
+    rows.add_row("Board estimate", cycles(figures.board_estimate), basis, style="bold")
+    return rows
+
+
+def _verdict(figures: Figures) -> Iterator[str]:
+    advice = {
+        SLOT_FLOOR: "Only fewer or narrower instructions lower it; their order does not.",
+        CRITICAL_PATH: "Shorten the longest chain, or overlap it with independent work.",
+    }.get(figures.bottleneck, "Move work to other pipes.")
+    yield f"Bottleneck: {bound_name(figures.bottleneck)}. {advice}"
+    if figures.pinned is not None:
+        swaps = [f"{a} as {b} ({count})" for (a, b), count in figures.corrections.most_common()]
+        yield f"Corrected for the pinned figure: {', '.join(swaps) or 'nothing'}."
+
+
+def _path_notes(function: FunctionReport) -> Iterator[str]:
+    if function.loops:
+        yield "The call takes each loop on its path once."
+    if function.instructions_off_path:
+        yield f"Instructions off the longest path, not counted: {function.instructions_off_path}."
+    if function.calls_not_followed:
+        yield f"Calls and jumps whose targets are not counted: {function.calls_not_followed}."
+
+
+def _counts(counts: Counter[str]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts.most_common())

@@ -1,0 +1,81 @@
+"""`lanesmith analyze`."""
+
+from pathlib import Path
+
+import click
+
+core_option = click.option(
+    "--core",
+    "core_name",
+    default="cortex-a72",
+    show_default=True,
+    metavar="NAME|FILE",
+    help="A built-in core, or a core file.",
+)
+mca_option = click.option(
+    "--llvm-mca",
+    "mca_program",
+    metavar="PROGRAM",
+    help="The llvm-mca to run, 14 or later.  [default: the newest on PATH]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@core_option
+@click.option(
+    "--symbol",
+    "symbols",
+    multiple=True,
+    metavar="NAME",
+    help="Report only this function. May be repeated.",
+)
+@click.option(
+    "-I",
+    "include_dirs",
+    multiple=True,
+    type=click.Path(path_type=Path, exists=True, file_okay=False),
+    help="Search this folder for included files. May be repeated.",
+)
+@click.option(
+    "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro. May be repeated."
+)
+@mca_option
+@json_option
+def analyze(
+    file: Path,
+    core_name: str,
+    symbols: tuple[str, ...],
+    include_dirs: tuple[Path, ...],
+    defines: tuple[str, ...],
+    mca_program: str | None,
+    as_json: bool,
+) -> None:
+    """Model the cycles of any AArch64 assembly file.
+
+    Each function is reported for one call, and each loop for one iteration. FILE goes through the
+    real preprocessor and assembler.
+
+    \b
+    Examples:
+      lanesmith analyze kernels/cortex-a72/sha256x4_words.S
+      lanesmith analyze mine.S -I include -D ROUNDS=8 --symbol compress --json
+    """
+    from lanesmith.analysis import analyze as analysis
+    from lanesmith.analysis.assembler import read_source
+    from lanesmith.analysis.records import function_record, models_record
+    from lanesmith.cli import analysis_text
+    from lanesmith.cli.terminal import print_json, progress_bar
+    from lanesmith.cores import load_core
+
+    core = load_core(core_name)
+    source = read_source(file, include_dirs, defines)
+    mca = analysis.mca_for(core, mca_program)
+    with progress_bar("Analysing") as progress:
+        functions = analysis.analyze(source, core, mca, symbols, progress)
+    if as_json:
+        records = [function_record(function) for function in functions]
+        print_json({**models_record(core, mca), "file": str(file), "functions": records})
+    else:
+        analysis_text.show(functions, core, mca)

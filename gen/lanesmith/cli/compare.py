@@ -1,0 +1,45 @@
+"""`lanesmith compare`."""
+
+import click
+
+from lanesmith.cli.analyze import core_option, json_option, mca_option
+
+
+@click.command()
+@click.argument("kernel", default="sha256x4_words")
+@core_option
+@click.option("--seed", type=click.IntRange(min=0), help="The seed of the search schedule.")
+@click.option("--steps", type=click.IntRange(min=0), help="The step budget of each search.")
+@mca_option
+@json_option
+def compare(
+    kernel: str,
+    core_name: str,
+    seed: int | None,
+    steps: int | None,
+    mca_program: str | None,
+    as_json: bool,
+) -> None:
+    """Compare every schedule and rotate form of a kernel.
+
+    Generates and analyses each, and prints one table. KERNEL defaults to sha256x4_words.
+
+    \b
+    Examples:
+      lanesmith compare
+      lanesmith compare sha256x4_blocks --core my-core.toml --steps 200 --json
+    """
+    from lanesmith.analysis.analyze import mca_for
+    from lanesmith.cli import comparison_text
+    from lanesmith.cli.terminal import print_json, progress_bar
+    from lanesmith.cores import load_core
+    from lanesmith.pipeline import compare as comparison
+
+    core = load_core(core_name)
+    mca = mca_for(core, mca_program)
+    with progress_bar("Comparing") as progress:
+        result = comparison.compare(kernel, core, mca, seed, steps, progress)
+    if as_json:
+        print_json(comparison.comparison_record(result, core, mca))
+    else:
+        comparison_text.show(result, core, mca)

@@ -1,0 +1,69 @@
+"""A comparison of schedules and rotate forms as people read it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lanesmith.analysis.figures import SLOT_FLOOR
+from lanesmith.analysis.mca import Mca
+from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.cli.analysis_text import cycles, models, say, warnings
+from lanesmith.cli.terminal import console, table
+from lanesmith.cores import Core
+from lanesmith.pipeline.compare import Comparison, Variant
+
+_HEADERS = ("Schedule", "Rotate", "Instrs", "Thesis", "Pipes", "Floor", "Stock", "Pinned", "Board")
+
+
+def show(comparison: Comparison, core: Core, mca: Mca | None) -> None:
+    out = console()
+    say(out, *models(core, mca))
+    basis = "per iteration of its loop" if comparison.per_iteration else "one call, frame included"
+    out.print(f"\n{comparison.kernel}: {basis}\n", style="bold", soft_wrap=True)
+    rows = table(*_HEADERS, "By", numeric=tuple(range(2, len(_HEADERS))))
+    rows.collapse_padding = True
+    for variant in comparison.variants:
+        figures = variant.figures
+        values = (
+            figures.thesis_bound,
+            max(figures.pipe_bounds.values(), default=0),
+            figures.slot_floor,
+            figures.stock,
+            figures.pinned,
+            figures.board_estimate,
+        )
+        rows.add_row(
+            variant.schedule,
+            variant.rotate,
+            str(figures.instructions),
+            *map(cycles, values),
+            "floor" if figures.estimate_set_by == SLOT_FLOOR else "order",
+            style="bold" if variant is comparison.best else None,
+        )
+    out.print(rows)
+    best = comparison.best
+    say(
+        out,
+        "",
+        "Thesis: the thesis's method. Pipes: the tightest pipe bound. Floor: the slot floor.",
+        "Stock, Pinned: llvm-mca. Board: the board estimate. By: what sets that estimate.",
+        "",
+        f"Best: --schedule {best.schedule} --rotate {best.rotate}, with a board estimate of "
+        f"{cycles(best.figures.board_estimate)}. The thesis's bound for four-way SHA-256 is "
+        f"{cycles(thesis_reference())} a block.",
+        *_where_the_floor_rules(comparison.variants),
+        *dict.fromkeys(text for each in comparison.variants for text in warnings(each.figures)),
+    )
+
+
+def _where_the_floor_rules(variants: Sequence[Variant]) -> Iterator[str]:
+    schedules = defaultdict(list)
+    for variant in variants:
+        if variant.figures.estimate_set_by == SLOT_FLOOR:
+            schedules[variant.rotate].append(variant.schedule)
+    if not schedules:
+        yield "The order, not the floor, sets every estimate."
+        return
+    yield "The floor, not the order, sets the estimate for:"
+    for rotate, names in schedules.items():
+        yield f"  {rotate}: {', '.join(names)}"
+    yield "There only fewer instructions help, spills included."

@@ -1,0 +1,97 @@
+"""One kernel in every schedule and rotate form, analysed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from lanesmith.analysis.analyze import FunctionReport, analyze
+from lanesmith.analysis.assembler import Source
+from lanesmith.analysis.figures import Figures
+from lanesmith.analysis.mca import Mca
+from lanesmith.analysis.records import Record, function_record, models_record
+from lanesmith.cores import Core
+from lanesmith.pipeline.generate import generate
+from lanesmith.pipeline.recipe import Recipe
+from lanesmith.pipeline.registry import SCHEDULES, rotate_forms
+
+
+@dataclass(frozen=True)
+class Variant:
+    schedule: str
+    rotate: str
+    function: FunctionReport
+
+    @property
+    def figures(self) -> Figures:
+        """Those of an iteration of the largest loop, or else of a call."""
+        iterations = (loop.iteration for loop in self.function.loops)
+        return max(iterations, key=lambda each: each.instructions, default=self.function.call)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    kernel: str
+    variants: Sequence[Variant]
+
+    @property
+    def per_iteration(self) -> bool:
+        return any(variant.function.loops for variant in self.variants)
+
+    @property
+    def best(self) -> Variant:
+        return min(self.variants, key=lambda v: (v.figures.board_estimate, v.figures.pinned or 0))
+
+
+def compare(
+    kernel: str,
+    core: Core,
+    mca: Mca | None,
+    seed: int | None,
+    steps: int | None,
+    progress: Callable[[float, float], None],
+) -> Comparison:
+    # All are checked first, so that a wrong option does not wait for its turn to be refused.
+    recipes = [
+        (rotate, _recipe(kernel, core, schedule, rotate, seed, steps))
+        for rotate in rotate_forms(core)
+        for schedule in SCHEDULES
+    ]
+
+    def advance(finished: int, done: int, total: int) -> None:
+        progress(finished + done / max(total, 1), len(recipes))
+
+    variants = []
+    for index, (rotate, recipe) in enumerate(recipes):
+        progress(index, len(recipes))
+        source = Source(generate(recipe, partial(advance, index)), Path(f"{recipe.kernel}.S"))
+        (function,) = analyze(source, core, mca)
+        variants.append(Variant(recipe.schedule, rotate, function))
+    return Comparison(recipe.kernel, variants)
+
+
+def _recipe(
+    kernel: str, core: Core, schedule: str, rotate: str, seed: int | None, steps: int | None
+) -> Recipe:
+    options = SCHEDULES[schedule].options
+    return Recipe(
+        kernel,
+        core=core.origin,
+        schedule=schedule,
+        rotate=rotate,
+        seed=seed if "seed" in options else None,
+        steps=steps if "steps" in options else None,
+    ).checked()
+
+
+def comparison_record(comparison: Comparison, core: Core, mca: Mca | None) -> Record:
+    """Programs read these keys: add, never rename."""
+    return {
+        **models_record(core, mca),
+        "kernel": comparison.kernel,
+        "best": {"schedule": comparison.best.schedule, "rotate": comparison.best.rotate},
+        "variants": [
+            {"schedule": each.schedule, "rotate": each.rotate, **function_record(each.function)}
+            for each in comparison.variants
+        ],
+    }

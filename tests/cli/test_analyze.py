@@ -1,0 +1,107 @@
+import json
+import re
+
+import pytest
+
+from support.paths import ROOT
+from support.tools import LANESMITH, run
+
+CODE = """\
+    .global "[bold]rotate"
+"[bold]rotate":
+    cbz x1, 2f
+1:  ldr q1, [x0]
+    .rept SHIFTS
+    shl v0.4s, v1.4s, #7
+    .endr
+    subs x1, x1, #1
+    b.ne 1b
+2:  dmb ish
+    ret
+"""
+A72 = (ROOT / "gen/lanesmith/cores/cortex-a72.toml").read_text()
+
+
+@pytest.fixture
+def analyze(tmp_path):
+    (tmp_path / "-[red].S").write_text(CODE)
+
+    def command(*options, status=0):
+        arguments = ("analyze", "-DSHIFTS=12", *options, "--", "-[red].S")
+        return run(LANESMITH, *arguments, cwd=tmp_path, status=status)
+
+    return command
+
+
+def test_the_report(analyze):
+    text = analyze().stdout
+    call, loop = text.split("[bold]rotate: loop at +0x4, per iteration")
+    assert re.search(r"llvm-mca \d+\.\d+.* Cortex-A57 model", call)
+    assert "modelled" in call
+    assert "[bold]rotate: one call, frame included" in call
+    assert re.search(r"not priced by the core file.*dmb 1", call)
+    for row in (
+        r"vector_shift +F1 +12 +shl 12",
+        r"Thesis, SHA-256 x4 +2232",
+        r"True bound: F1 alone +12 +bottleneck",
+        r"True bound: slot floor +9\.33",
+        r"llvm-mca, stock +6",
+        r"llvm-mca, pinned +12",
+        r"Board estimate +12",
+        r"Bottleneck: F1 alone",
+        r"Corrected for the pinned figure: shl as urshr \(12\)",
+    ):
+        assert re.search(row, loop), row
+
+
+def test_the_json_and_its_manual_agree(analyze):
+    report = json.loads(analyze("--json", "--llvm-mca", "llvm-mca-14").stdout)
+    (function,) = report["functions"]
+    (loop,) = function["loops"]
+    cycles = loop["iteration"]["modelled_cycles"]
+    assert (report["thesis_reference"], report["llvm_mca"]["version"][:3]) == (2232, "14.")
+    assert (function["call"]["instructions"], function["call"]["unpriced"]) == (18, {"dmb": 1})
+    assert (cycles["pipe_bounds"]["F1"], cycles["slot_floor"]) == (12, 9.33)
+    assert cycles["board_estimate"] == cycles["llvm_mca_pinned"] == pytest.approx(12, abs=0.05)
+
+    figures = loop["iteration"]
+    records = (report, report["core"], report["llvm_mca"], function, loop, figures, cycles)
+    keys = {key for each in (*records, figures["mix"][0], *figures["corrections"]) for key in each}
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/analysis.md").read_text()))
+    assert keys - documented == set()
+
+
+def test_a_core_file_that_lets_shifts_use_both_pipes(analyze, tmp_path):
+    changed = re.sub(r'(classes\.vector_shift.*\npipes = )\["F1"\]', r'\1["F0", "F1"]', A72)
+    (tmp_path / "both.toml").write_text(changed)
+    report = json.loads(analyze("--json", "--core", "both.toml").stdout)
+    figures = report["functions"][0]["loops"][0]["iteration"]
+    cycles = figures["modelled_cycles"]
+    assert (cycles["pipe_bounds"]["F0+F1"], "F1" in cycles["pipe_bounds"]) == (6, False)
+    assert cycles["llvm_mca_pinned"] == pytest.approx(6, abs=0.05)
+    assert (figures["corrections"], figures["estimate_set_by"]) == ([], "slot_floor")
+    assert (cycles["board_estimate"], report["thesis_reference"]) == (11.2, 2232)
+
+
+def test_a_core_file_without_calibration_or_llvm(analyze, tmp_path):
+    bare = A72.partition("[llvm]")[0].replace("floor_factor = 1.2", "")
+    (tmp_path / "bare.toml").write_text(bare)
+    text = analyze("--core", "bare.toml").stdout
+    assert "no calibration" in text
+    assert "llvm-mca did not run" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--core", "z80"), "choose from: cortex-a72"),
+        (("--symbol", "g"), "choose from: [bold]rotate"),
+        (("--llvm-mca", "absent"), "apt-get install llvm"),
+        (("-D", "9"), "NAME=VALUE"),
+        (("-D", "shl=frob"), "-[red].S:"),
+    ],
+)
+def test_refusals(analyze, options, message):
+    process = analyze(*options, status=2)
+    assert message in process.stderr
+    assert not process.stdout

@@ -1,0 +1,87 @@
+from pathlib import Path
+
+import pytest
+
+from lanesmith import cores
+from lanesmith.cores import Timing, built_in_cores, load_core
+from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
+from lanesmith.errors import LanesmithError
+
+SMALL = """\
+format = 1
+name = "small"
+target = "aarch64"
+pipes = ["A", "V"]
+dispatch_width = 2
+reorder_buffer = 8
+slots_per_vector = 1
+
+[classes.vector_alu]
+pipes = ["v", "A"]
+latency = 2
+"""
+
+
+@pytest.mark.parametrize("name", built_in_cores())
+def test_a_built_in_core_has_every_class_and_its_files_name(name):
+    core = load_core(name.upper())
+    assert (core.name, core.origin) == (name, name)
+    assert set(core.timings) == set(INSTRUCTION_CLASSES)
+
+
+def test_the_a72_shifts_on_f1_only():
+    core = load_core("cortex-a72")
+    shifts = [timing for name, timing in core.timings.items() if name.startswith("vector_shift")]
+    assert {timing.pipes for timing in shifts} == {("F1",)}
+
+
+def test_a_copy_of_a_built_in_file_loads_by_path(tmp_path):
+    copy = tmp_path / "copy"
+    copy.write_bytes((Path(cores.__file__).parent / "cortex-a72.toml").read_bytes())
+    core = load_core(str(copy))
+    assert (core.origin, core.timings) == (str(copy), load_core("cortex-a72").timings)
+
+
+def test_defaults(tmp_path):
+    (tmp_path / "small.toml").write_text(SMALL)
+    core = load_core(str(tmp_path / "small.toml"))
+    assert core.timings == {"vector_alu": Timing(("A", "V"), 2, 1, 2)}
+    assert (core.floor_factor, core.llvm) == (None, None)
+    with pytest.raises(LanesmithError, match=r"no \[classes.branch\] table"):
+        core.timing("branch")
+
+
+@pytest.mark.parametrize("name", ["cortex-a27", "", "x" * 5000])
+def test_an_unknown_name_lists_the_valid_ones(name):
+    with pytest.raises(LanesmithError, match="choose from: cortex-a72"):
+        load_core(name)
+
+
+def test_a_missing_file_is_not_called_an_unknown_core():
+    with pytest.raises(LanesmithError, match=r"cannot read absent\.toml"):
+        load_core("absent.toml")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format = 1", "format = 2", ":1: format is 2"),
+        ('"small"', '"a\\nret"', ":2: name has"),
+        ('"aarch64"', '"mips"', ":3: target is 'mips'"),
+        ('"A", "V"', '"A", "V */"', ":4: pipes has"),
+        ('"A", "V"', '"A", "V", "a"', ":4: pipes names 'a' twice"),
+        ("dispatch_width = 2", "dispatch_width = 0", ":5: dispatch_width must be"),
+        ("reorder_buffer", "reorder_bufer", ":6: reorder_bufer is not a known key"),
+        ("vector_alu", "vector_alus", ":9: classes.vector_alus is not a known key"),
+        ('"v", "A"', '"W"', ":10: classes.vector_alu.pipes names 'W'; choose from: A, V"),
+        ("latency = 2", "", ":9: classes.vector_alu.latency is missing"),
+        ("latency = 2", "latency = 2\nocupancy = 2", ":12: classes.vector_alu.ocupancy is not"),
+        ("latency = 2", "latency = 2\naccumulate_latency = 3", ":12: .* from 1 to 2"),
+        ("latency = 2", 'latency = 2\n[llvm]\ncpu = "-help"', ":13: llvm.cpu has"),
+        ("latency = 2", 'latency = 2\n[llvm]\ncpu = "a"\n[llvm.stand_ins.x]', ":14: .*urshr"),
+    ],
+)
+def test_a_broken_file_gets_its_line_and_the_cause(tmp_path, old, new, message):
+    (tmp_path / "core.toml").write_text(SMALL.replace(old, new))
+    with pytest.raises(LanesmithError, match=rf"core\.toml{message}"):
+        load_core(str(tmp_path / "core.toml"))
