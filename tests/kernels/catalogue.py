@@ -1,0 +1,65 @@
+"""What there is to test.
+
+A new kernel needs an entry in SAMPLE_CALLS, which gives it the ABI and portability tests, and a
+test file that compares its results with an oracle.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.paths import KERNELS
+
+SCHEDULES = {"source": (), "interleaved": (), "list": (), "search": ("--steps", "200")}
+ROTATES = ("eor", "sri", "usra")
+
+
+def _pattern(size):
+    return bytes(index % 251 for index in range(size))
+
+
+# Arguments that between them take every path through the kernel. Bytes are passed by address,
+# and a list as an array of addresses.
+SAMPLE_CALLS = {
+    "sha256x4_words": [(_pattern(128), _pattern(256))],
+    "sha256x4_blocks": [(_pattern(128), [_pattern(192)] * 4, blocks) for blocks in (0, 1, 3)],
+}
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One assembly file: committed at `path`, or else to be generated with `options`."""
+
+    label: str
+    kernel: str
+    path: Path | None = None
+    options: tuple[str, ...] = ()
+
+    @property
+    def symbol(self):
+        return f"lanesmith_{self.kernel}"
+
+    def __str__(self):
+        return self.label
+
+
+def committed(*kernels):
+    """The files under kernels/: of the named kernels, or all of them."""
+    return [
+        Variant(f"{path.parent.name}-{path.name}", path.stem, path)
+        for path in sorted(KERNELS.glob("*/*.S"))
+        if not kernels or path.stem in kernels
+    ]
+
+
+def generated(*kernels):
+    """Every schedule with every rotate form."""
+    return [
+        Variant(
+            f"{kernel}-{schedule}-{rotate}",
+            kernel,
+            options=("--schedule", schedule, "--rotate", rotate, *extra),
+        )
+        for kernel in kernels
+        for schedule, extra in SCHEDULES.items()
+        for rotate in ROTATES
+    ]

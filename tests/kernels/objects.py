@@ -1,0 +1,50 @@
+"""Reading object files."""
+
+import io
+import struct
+
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+MACHO_SYMBOL_TABLE = 2
+MACHO_EXTERNAL = 0x01
+MACHO_PRIVATE = 0x10
+
+
+def elf(path):
+    return ELFFile(io.BytesIO(path.read_bytes()))
+
+
+def is_code(section):
+    return bool(section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR)
+
+
+def code(path):
+    return b"".join(section.data() for section in elf(path).iter_sections() if is_code(section))
+
+
+def symbols(path):
+    return list(elf(path).get_section_by_name(".symtab").iter_symbols())
+
+
+def elf_globals(path):
+    """Each global symbol's name, and whether it is hidden."""
+    return {
+        symbol.name: symbol["st_other"]["visibility"] == "STV_HIDDEN"
+        for symbol in symbols(path)
+        if symbol["st_info"]["bind"] != "STB_LOCAL"
+    }
+
+
+def macho_globals(path):
+    """Each global symbol's name, and whether it is hidden."""
+    data = path.read_bytes()
+    position = 32  # The first load command follows the 64-bit header.
+    while (command := struct.unpack_from("<2I", data, position))[0] != MACHO_SYMBOL_TABLE:
+        position += command[1]
+    table, count, strings = struct.unpack_from("<3I", data, position + 8)
+    return {
+        data[strings + name :].partition(b"\0")[0].decode(): bool(kind & MACHO_PRIVATE)
+        for name, kind in struct.iter_unpack("<IB11x", data[table : table + 16 * count])
+        if kind & MACHO_EXTERNAL
+    }

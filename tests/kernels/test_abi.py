@@ -1,0 +1,29 @@
+import pytest
+
+from kernels import abi_calls, catalogue
+from support import aarch64
+
+
+@pytest.mark.parametrize(
+    "variant", catalogue.committed() + catalogue.generated(*catalogue.SAMPLE_CALLS)
+)
+def test_callee_saved_registers_come_back_unchanged(variant, library, abi_probe):
+    for arguments in catalogue.SAMPLE_CALLS[variant.kernel]:
+        changed, _ = aarch64.call(abi_calls.probe, abi_probe, library, variant.symbol, arguments)
+        assert changed == []
+
+
+def test_the_probe_sees_each_register_that_is_clobbered(abi_probe, tmp_path):
+    def clobber(register):
+        if register == "sp":
+            return "sub sp, sp, #16"
+        return f"movi {register}, #0" if register[0] == "d" else f"mov {register}, #0"
+
+    source = tmp_path / "faulty.S"
+    source.write_text(
+        "".join(f".globl bad_{r}\nbad_{r}: {clobber(r)}\nret\n" for r in abi_calls.REGISTERS)
+    )
+    library = aarch64.shared_object([source], tmp_path / "faulty.so")
+    for register in abi_calls.REGISTERS:
+        changed, _ = aarch64.call(abi_calls.probe, abi_probe, library, f"bad_{register}", ())
+        assert changed == [register]

@@ -1,0 +1,58 @@
+"""kernels/ is what the generator makes today, and the tests here cover all that it can make."""
+
+import re
+
+import pytest
+import tomli
+
+from kernels import catalogue
+from support import tools
+from support.paths import KERNELS
+
+
+def check(recipes):
+    return tools.run(tools.LANESMITH, "regenerate", "--check", recipes, status=None)
+
+
+def test_no_file_is_stale_missing_or_stray():
+    process = check(KERNELS / "kernels.toml")
+    assert process.returncode == 0, f"run: make kernels\n{process.stdout}{process.stderr}"
+
+
+def test_stale_missing_and_stray_files_are_noticed(tmp_path):
+    recipe = 'kernel = "sha256x4_words"\ncore = "cortex-a72"\nschedule = "source"\n'
+    recipes = tmp_path / "kernels.toml"
+    recipes.write_text(f'format = 1\n[files."a/old.S"]\n{recipe}[files."a/gone.S"]\n{recipe}')
+    (tmp_path / "a").mkdir()
+    for name in ("old.S", "extra.S"):
+        (tmp_path / "a" / name).write_bytes(catalogue.committed()[0].path.read_bytes() + b"nop\n")
+    process = check(recipes)
+    assert process.returncode == 1
+    for finding in ("old.S is stale", "gone.S is missing", "extra.S has no recipe"):
+        assert finding in process.stdout
+
+
+def test_kernels_holds_only_the_recipes_and_their_files():
+    # `regenerate` overlooks hand-written files, which in a user's folders are none of its business.
+    recipes = tomli.loads((KERNELS / "kernels.toml").read_text(encoding="utf-8"))
+    files = {str(path.relative_to(KERNELS)) for path in KERNELS.rglob("[!.]*") if path.is_file()}
+    assert files == {"kernels.toml", *recipes["files"]}
+
+
+def test_every_kernel_is_committed():
+    assert {variant.kernel for variant in catalogue.committed()} == set(catalogue.SAMPLE_CALLS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "tested"),
+    [
+        (["unknown"], catalogue.SAMPLE_CALLS),
+        (["sha256x4_words", "--schedule", "unknown"], catalogue.SCHEDULES),
+        (["sha256x4_words", "--rotate", "unknown"], catalogue.ROTATES),
+    ],
+    ids=["kernels", "schedules", "rotates"],
+)
+def test_the_catalogue_has_every_choice(arguments, tested, tmp_path):
+    refusal = tools.run(tools.LANESMITH, "generate", *arguments, "-o", tmp_path / "k.S", status=2)
+    offered = refusal.stderr.partition("choose from:")[2]
+    assert set(re.findall(r"[\w-]+", offered)) == set(tested)
