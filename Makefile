@@ -1,0 +1,59 @@
+# Every path here is relative, so the checkout's location may contain spaces.
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+
+BIN := .venv/bin
+FILE := README.md
+WORKERS ?= $(shell n=$$(nproc); echo $$((n < 2 ? 2 : n > 8 ? 8 : n)))
+SHELL_SCRIPTS = .ci/run $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
+
+include c_wrapper/lib.mk
+
+.PHONY: help setup demo test lint pytest kernels clean distclean
+
+help:
+	@echo 'make demo       set up, generate a kernel, check it, and sign FILE=README.md with it'
+	@echo 'make test       set up, lint, and run every test'
+	@echo 'make lib        build liblanesmith.a for AArch64 and this host; needs no Python'
+	@echo 'make kernels    regenerate kernels/ from kernels/kernels.toml'
+	@echo 'make setup      only install what the tests need'
+	@echo 'make lint       only lint'
+	@echo 'make pytest     only run the tests; ARGS="-k name" goes to pytest'
+	@echo 'make clean      remove what was built'
+	@echo 'make distclean  also remove .venv and the AArch64 Python'
+
+setup:
+	@scripts/set-up test
+
+# Through the environment, so that the shell never parses the file's name.
+demo: export DEMO_FILE := $(value FILE)
+demo:
+	@scripts/set-up demo
+	@scripts/demo "$$DEMO_FILE"
+
+test: lint pytest
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+	shellcheck --severity=warning $(SHELL_SCRIPTS)
+	@$(MAKE) lint-c
+
+# The libraries come from a second make, which starts only once the compilers are installed.
+pytest: setup
+	@$(MAKE) test-libs
+	PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+
+kernels:
+	@scripts/set-up python
+	$(BIN)/lanesmith regenerate kernels/kernels.toml
+
+clean:
+	rm -rf build dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+
+distclean: clean
+	rm -rf .venv .cache
