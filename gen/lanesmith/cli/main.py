@@ -1,0 +1,35 @@
+"""The `lanesmith` command. Commands import their work late, so that --help stays quick."""
+
+from typing import Any
+
+import click
+
+from lanesmith.cli.analyze import analyze
+from lanesmith.cli.compare import compare
+from lanesmith.cli.generate import generate
+from lanesmith.cli.regenerate import regenerate
+from lanesmith.errors import LanesmithError
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LanesmithError as error:
+            raise _Refusal(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lanesmith")
+def main() -> None:
+    """Generate and analyse scheduled AArch64 assembly."""
+
+
+main.add_command(generate)
+main.add_command(regenerate)
+main.add_command(analyze)
+main.add_command(compare)
