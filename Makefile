@@ -45,7 +45,7 @@ lint: setup
 
 # The libraries come from a second make, which starts only once the compilers are installed.
 pytest: setup
-	@$(MAKE) test-libs
+	@$(MAKE) --silent test-libs
 	PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 
 kernels:
