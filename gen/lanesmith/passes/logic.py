@@ -55,7 +55,9 @@ def cover_logic(
             for inputs in cuts[node]
             for price, formula in formulas.get((len(inputs), _table(node, inputs)), ())
         ]
-        total, covers[node] = min(options, key=lambda o: (o[0], _finish(*o[1], depth)))
+        total, covers[node] = min(
+            options, key=lambda o: (o[0], _finish(o[1].formula, o[1].inputs, depth))
+        )
         depth[node] = _finish(*covers[node], depth)
         share[node] = total // max(1, len(read_by[node]))
     return covers
@@ -121,5 +123,5 @@ def _formulas(
         for slot, inputs in product(range(arity), product(range(count), repeat=arity - 1)):
             tables = [_INPUT_TABLES[i] for i in inputs]
             tables.insert(slot, inner_table)
-            args = (*inputs[:slot], inner, *inputs[slot:])
+            args: tuple[Formula | int, ...] = (*inputs[:slot], inner, *inputs[slot:])
             yield inner_price + cost(op), _apply(op, tables), Formula(op, args)

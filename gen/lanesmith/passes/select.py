@@ -56,7 +56,7 @@ def _cost(instruction: Instruction, core: Core) -> int:
 
 
 def cheapest_rotate(target: Target, core: Core) -> str:
-    """The form with the fewest dispatch slots and pipe cycles; then the least busy, the quickest."""
+    """The form with the fewest slots and pipe cycles. Ties go to the least busy, then quickest."""
 
     def rank(form: str) -> tuple[int, Fraction, int]:
         word = Node(ops.CONSTANT, Shape(32, target.vector_bits // 32))

@@ -58,7 +58,12 @@ def _recipe(table: tomlfile.Table, folder: Path) -> Recipe:
 
 def generate_all(recipes: Mapping[Path, Recipe]) -> Iterator[tuple[Path, str]]:
     with ProcessPoolExecutor() as pool:
-        yield from zip(recipes, pool.map(generate, recipes.values()), strict=True)
+        texts = pool.map(generate, recipes.values())
+        for path in recipes:
+            try:
+                yield path, next(texts)
+            except LanesmithError as error:
+                raise LanesmithError(f"{path}: {error}") from None
 
 
 def outdated(texts: Mapping[Path, str]) -> list[Path]:

@@ -31,7 +31,7 @@ SCHEDULES: Mapping[str, Schedule] = {
     "source": Schedule(source.schedule),
     "interleaved": Schedule(interleaved.schedule, {"distance": 8}),
     "list": Schedule(critical_path.schedule),
-    "search": Schedule(search.schedule, {"seed": 0, "steps": 40_000}),
+    "search": Schedule(search.schedule, {"seed": 0, "steps": 20_000}),
 }
 
 TARGETS: Mapping[str, Target] = {"aarch64": AARCH64}

@@ -15,11 +15,10 @@ from lanesmith.passes.schedule import critical_path
 from lanesmith.passes.schedule.problem import Problem
 from lanesmith.passes.schedule.simulator import Simulator
 
-_WINDOW = 32
+_WINDOW = 20
 _SLIDE = 8
-_LOOKAHEAD = 128
-_JUDGED = 40  # The last instructions of the lookahead, whose times make the score.
-_SWEEP_STEPS = 8  # For each instruction. More gain less than another sweep does.
+_LOOKAHEAD = 200
+_JUDGED = 100  # The last instructions of the lookahead, whose times make the score.
 _ATTEMPTS = 20  # To find a move that fits the registers.
 
 
@@ -29,7 +28,8 @@ def schedule(nodes: Sequence[Node], context: Context) -> list[Node]:
     size = len(problem.nodes)
     best = latest = list(range(size))
     while size and search.steps_done < context.steps:
-        latest = search.sweep(latest, min(context.steps - search.steps_done, _SWEEP_STEPS * size))
+        # Many light sweeps gain more than one thorough sweep does.
+        latest = search.sweep(latest, min(context.steps - search.steps_done, size))
         best = min(best, latest, key=Simulator(problem).score)
     return [problem.nodes[i] for i in best]
 

@@ -1,0 +1,90 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import lanesmith
+from lanesmith.cli.main import main
+
+RECIPES = """\
+format = 1
+
+[files."out/a.S"]
+kernel = "sha256x4_words"
+schedule = "interleaved"
+distance = 3
+"""
+
+
+def regenerate(folder, text, *options, encoding="utf-8"):
+    (folder / "recipes.toml").write_bytes(text.encode(encoding))
+    return CliRunner().invoke(main, ["regenerate", *options, str(folder / "recipes.toml")])
+
+
+def test_check_finds_missing_stale_and_stray_files_and_writes_nothing(tmp_path):
+    output = tmp_path / "out" / "a.S"
+
+    def check():
+        result = regenerate(tmp_path, RECIPES, "--check")
+        return result.exit_code, result.stdout.replace(f"{output.parent}/", "").strip()
+
+    assert check() == (1, "a.S is missing")
+    assert not output.parent.exists()
+    assert regenerate(tmp_path, RECIPES).exit_code == 0
+    assert check() == (0, "up to date: 1 of 1")
+    output.write_text(output.read_text().replace("#26", "#25"))
+    output.with_name("b.S").write_text(output.read_text())
+    assert check() == (1, "a.S is stale\nb.S has no recipe")
+
+
+def test_a_windows_file_in_another_letter_case_gives_the_same_kernel(tmp_path):
+    regenerate(tmp_path, RECIPES)
+    saved = RECIPES.replace("\n", "\r\n").replace("kernel", "Kernel").replace("inter", "INTER")
+    assert regenerate(tmp_path, saved, "--check", encoding="utf-16").exit_code == 0
+
+
+def test_a_core_file_is_found_beside_the_recipes(tmp_path):
+    core = Path(lanesmith.__file__).parent / "cores" / "cortex-a72.toml"
+    (tmp_path / "mine.toml").write_text(core.read_text())
+    assert regenerate(tmp_path, RECIPES + 'core = "mine.toml"').exit_code == 0
+    assert " --core mine.toml " in (tmp_path / "out" / "a.S").read_text()
+
+
+def test_a_hand_written_file_is_never_replaced(tmp_path):
+    (tmp_path / "a.S").write_text("ret\n")
+    result = regenerate(tmp_path, RECIPES.replace("out/", ""))
+    assert result.exit_code == 2
+    assert "is not a generated file" in result.stderr
+    assert (tmp_path / "a.S").read_text() == "ret\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "message"),
+    [
+        ("format = 1", "format = 2", 1, "upgrade"),
+        ("out/a.S", "../a.S", 3, "inside this folder"),
+        ("out/a.S", "/a.S", 3, "inside this folder"),
+        ('kernel = "sha256x4_words"\n', "", 3, "kernel is missing"),
+        ("sha256x4_words", "md5", 4, "unknown kernel 'md5'"),
+        ('"interleaved"', "interleaved", 5, "not valid TOML"),
+        ('"interleaved"', '"list"', 6, 'option of schedule "interleaved"'),
+        ("distance = 3", "distanse = 3", 6, "not a known key"),
+        ("distance = 3", 'distance = "3"', 6, "must be a whole number"),
+        ("distance = 3", 'rotate = "ror"', 6, "choose from: eor, sri, usra"),
+        ("distance = 3", 'core = "z80"', 6, "choose from: cortex-a72"),
+    ],
+)
+def test_a_broken_recipe_gets_its_line_and_cause(tmp_path, old, new, line, message):
+    result = regenerate(tmp_path, RECIPES.replace(old, new))
+    assert result.exit_code == 2
+    assert f"recipes.toml:{line}: " in result.stderr
+    assert message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["recipes.toml"]
+
+
+def test_a_failure_in_one_kernel_writes_none(tmp_path):
+    failing = '[files."b.S"]\nkernel = "sha256x4_words"\nschedule = "source"\nspills = false\n'
+    result = regenerate(tmp_path, RECIPES + failing)
+    assert result.exit_code == 2
+    assert 'b.S: schedule "source" needs' in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["recipes.toml"]

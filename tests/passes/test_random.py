@@ -1,0 +1,33 @@
+"""Random dataflow on random cores: no pass may change a result or overrun the registers."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lanesmith.pipeline.generate import passes
+from lanesmith.pipeline.registry import SCHEDULES
+from support import dataflow
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@settings(max_examples=40)
+@given(
+    kernel=dataflow.kernels,
+    core=dataflow.cores(),
+    rotate=st.sampled_from(list(dataflow.AARCH64.rotate_forms)),
+    registers=st.sampled_from([3, 4, 8, 32]),
+    number=st.integers(0, 20),
+)
+def test_every_pass_keeps_the_result(schedule, kernel, core, rotate, registers, number):
+    context = replace(
+        dataflow.with_registers(registers), core=core, rotate=rotate, distance=number, seed=number
+    )
+    expected = [dataflow.result_of(kernel, aliased=aliased) for aliased in (False, True)]
+    for name, run in passes(schedule).items():
+        kernel = kernel.map_blocks(run, replace(context, steps=60))
+        found = [dataflow.result_of(kernel, aliased=aliased) for aliased in (False, True)]
+        assert found == expected, name
+    used = {node.home.number for node in kernel.nodes() if node.in_register}
+    assert used <= set(context.target.registers)
