@@ -22,7 +22,15 @@ def _pattern(size):
 SAMPLE_CALLS = {
     "sha256x4_words": [(_pattern(128), _pattern(256))],
     "sha256x4_blocks": [(_pattern(128), [_pattern(192)] * 4, blocks) for blocks in (0, 1, 3)],
+    **{
+        f"sha256x4_{name}": [(_pattern(256), _pattern(256))]
+        for name in (
+            *("fixed32", "fixed64", "fixed32_interleaved", "fixed64_interleaved"),
+            *("interleave32", "interleave64", "deinterleave32"),
+        )
+    },
 }
+CORE_KERNELS = ("sha256x4_words", "sha256x4_blocks")
 
 
 @dataclass(frozen=True)
@@ -62,4 +70,13 @@ def generated(*kernels):
         for kernel in kernels
         for schedule, extra in SCHEDULES.items()
         for rotate in ROTATES
+    ]
+
+
+def each_schedule(*kernels):
+    """Every schedule but the committed files' `list`, with the Cortex-A72's rotate form."""
+    return [
+        variant
+        for variant in generated(*kernels)
+        if "usra" in variant.options and "list" not in variant.options
     ]

@@ -5,7 +5,7 @@ from support import aarch64
 
 
 @pytest.mark.parametrize(
-    "variant", catalogue.committed() + catalogue.generated(*catalogue.SAMPLE_CALLS)
+    "variant", catalogue.committed() + catalogue.generated(*catalogue.CORE_KERNELS)
 )
 def test_callee_saved_registers_come_back_unchanged(variant, library, abi_probe):
     for arguments in catalogue.SAMPLE_CALLS[variant.kernel]:

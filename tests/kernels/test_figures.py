@@ -10,7 +10,12 @@ from kernels import catalogue
 from support.paths import KERNELS, ROOT
 from support.tools import LANESMITH, run
 
-SLOT_FLOOR_TARGETS = {"sha256x4_words": 1740, "sha256x4_blocks": 1790}
+SLOT_FLOOR_TARGETS = {
+    "sha256x4_words": 1740,
+    "sha256x4_blocks": 1790,
+    "sha256x4_fixed32": 1700,
+    "sha256x4_fixed64": 3000,
+}
 
 
 @cache

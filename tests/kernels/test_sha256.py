@@ -10,7 +10,7 @@ from kernels import catalogue, sha256_calls
 from kernels import sha256_reference as reference
 from support import aarch64
 
-KERNELS = ("sha256x4_words", "sha256x4_blocks")
+KERNELS = catalogue.CORE_KERNELS
 LANES = 4
 INITIAL_STATES = [reference.INITIAL_STATE] * LANES
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lanesmith.algorithms.roots import fractional_roots
-from lanesmith.ir.builder import Word, rotr
+from lanesmith.ir.builder import Builder, Word, rotr
 from lanesmith.ir.labels import part, step
 
 WORD_BITS = 32
@@ -12,6 +12,7 @@ BLOCK_BYTES = 64
 STATE_WORDS = 8
 
 K = fractional_roots(degree=3, count=64, bits=WORD_BITS)  # Section 4.2.2.
+INITIAL_STATE = fractional_roots(degree=2, count=STATE_WORDS, bits=WORD_BITS)  # Section 5.3.3.
 
 
 @part("Ch")
@@ -69,3 +70,23 @@ def compress(state: Sequence[Word], block: Sequence[Word]) -> list[Word]:
         with step("state[{}]", i):
             result.append(variable + state[i])
     return result
+
+
+def finish(k: Builder, state: Sequence[Word], tail: Sequence[Word], length: int) -> list[Word]:
+    """Section 5.1.1: pad and compress the last words of a message of `length` bytes in all.
+
+    If the message ends inside a word, that word's remaining bytes must be zero.
+    """
+    words = [*tail] if length % 4 else [*tail, k.word(0)]
+    with step("w[{}]", (len(words) - 1) % BLOCK_WORDS), part("padding"):
+        words[-1] += 0x80000000 >> 8 * (length % 4)
+    zeros = -(len(words) + 2) % BLOCK_WORDS
+    words += [k.word(value) for value in (*[0] * zeros, *divmod(8 * length, 1 << WORD_BITS))]
+    for first in range(0, len(words), BLOCK_WORDS):
+        state = compress(state, words[first : first + BLOCK_WORDS])
+    return list(state)
+
+
+def digest(k: Builder, message: Sequence[Word], length: int) -> list[Word]:
+    """The hash of a whole message of `length` bytes."""
+    return finish(k, [k.word(value) for value in INITIAL_STATE], message, length)

@@ -2,25 +2,36 @@
 
 from collections.abc import Sequence
 
-from lanesmith.algorithms.sha256 import BLOCK_BYTES, BLOCK_WORDS, STATE_WORDS, WORD_BITS, compress
-from lanesmith.ir.builder import Builder, Word, swap_bytes, transpose
+from lanesmith.algorithms import layout
+from lanesmith.algorithms.sha256 import (
+    BLOCK_BYTES,
+    BLOCK_WORDS,
+    STATE_WORDS,
+    WORD_BITS,
+    compress,
+    digest,
+)
+from lanesmith.ir.builder import Builder, Word
 from lanesmith.ir.graph import Buffer, Kernel
-from lanesmith.ir.labels import part, step
 from lanesmith.ir.lanes import Shape
 
 
+def builder(vector_bits: int) -> Builder:
+    return Builder(Shape(WORD_BITS, vector_bits // WORD_BITS))
+
+
 def words(vector_bits: int) -> Kernel:
-    k = _builder(vector_bits)
+    k = builder(vector_bits)
     state = _state_parameter(k)
     w = k.pointer(
         "w", f"const uint32_t w[16][{k.lanes}]", "w[word][lane]: the block, as native words"
     )
-    _update(k, state, _load_words(k, w, BLOCK_WORDS, "w[{}]"))
+    _update(k, state, layout.load_words(k, w, BLOCK_WORDS, "w[{}]"))
     return k.finish(f"sha256x{k.lanes}_words", "One SHA-256 compression in each lane.")
 
 
 def blocks(vector_bits: int) -> Kernel:
-    k = _builder(vector_bits)
+    k = builder(vector_bits)
     state = _state_parameter(k)
     messages = k.pointer_per_lane(
         "in",
@@ -29,14 +40,60 @@ def blocks(vector_bits: int) -> Kernel:
     )
     count = k.parameter("blocks", "size_t blocks", "any count; with 0, no memory is touched")
     with k.repeat(count, advance=dict.fromkeys(messages, BLOCK_BYTES)):
-        _update(k, state, _load_big_endian(k, messages))
+        rows = [(message, 0) for message in messages]
+        _update(k, state, layout.load_big_endian(k, rows, BLOCK_WORDS, "w[{}]"))
     return k.finish(
         f"sha256x{k.lanes}_blocks", "SHA-256 compressions over one message in each lane, unpadded."
     )
 
 
-def _builder(vector_bits: int) -> Builder:
-    return Builder(Shape(WORD_BITS, vector_bits // WORD_BITS))
+def fixed(vector_bits: int, *, length: int, interleaved: bool) -> Kernel:
+    k = builder(vector_bits)
+    out = _Array(k, "out", 4 * STATE_WORDS, interleaved=interleaved)
+    source = _Array(k, "in", length, interleaved=interleaved)
+    out.store(digest(k, source.load(), length))
+    return k.finish(
+        f"sha256x{k.lanes}_fixed{length}{'_interleaved' if interleaved else ''}",
+        f"The SHA-256 digest of {length} bytes in each lane.",
+    )
+
+
+def convert(vector_bits: int, *, length: int, to_words: bool) -> Kernel:
+    k = builder(vector_bits)
+    out = _Array(k, "out", length, interleaved=to_words)
+    out.store(_Array(k, "in", length, interleaved=not to_words).load())
+    if to_words:
+        return k.finish(f"sha256x{k.lanes}_interleave{length}", "Bytes to interleaved words.")
+    return k.finish(f"sha256x{k.lanes}_deinterleave{length}", "Interleaved words to bytes.")
+
+
+class _Array:
+    """The parameter `in` or `out`: `length` bytes for each lane, plain or as interleaved words."""
+
+    def __init__(self, k: Builder, name: str, length: int, *, interleaved: bool) -> None:
+        self.k, self.count, self.interleaved = k, length // 4, interleaved
+        if interleaved:
+            declaration = f"uint32_t {name}[{self.count}][{k.lanes}]"
+            contract = f"{name}[word][lane]: native words"
+        else:
+            declaration = f"uint8_t {name}[{k.lanes}][{length}]"
+            contract = f"{name}[lane]: bytes, of any alignment"
+        if name == "in":
+            self.buffer = k.pointer(name, f"const {declaration}", contract)
+        else:
+            self.buffer = k.pointer(name, declaration, f"{contract}; may overlap in")
+        self.rows = layout.rows_of(k, self.buffer, self.count)
+
+    def load(self) -> list[Word]:
+        if self.interleaved:
+            return layout.load_words(self.k, self.buffer, self.count, "w[{}]")
+        return layout.load_big_endian(self.k, self.rows, self.count, "w[{}]")
+
+    def store(self, values: Sequence[Word]) -> None:
+        if self.interleaved:
+            layout.store_words(self.k, self.buffer, values, "out[{}]")
+        else:
+            layout.store_big_endian(self.k, self.rows, values, "out[{}]")
 
 
 def _state_parameter(k: Builder) -> Buffer:
@@ -46,26 +103,5 @@ def _state_parameter(k: Builder) -> Buffer:
 
 
 def _update(k: Builder, state: Buffer, block: Sequence[Word]) -> None:
-    for i, word in enumerate(compress(_load_words(k, state, STATE_WORDS, "state[{}]"), block)):
-        with step("state[{}]", i):
-            k.store(state, i, word)
-
-
-def _load_words(k: Builder, buffer: Buffer, count: int, family: str) -> list[Word]:
-    loaded = []
-    for i in range(count):
-        with step(family, i):
-            loaded.append(k.load(buffer, i))
-    return loaded
-
-
-def _load_big_endian(k: Builder, messages: Sequence[Buffer]) -> list[Word]:
-    """One block of each message, as words with a message in each lane."""
-    block: list[Word] = []
-    for first in range(0, BLOCK_WORDS, k.lanes):
-        with step("w[{}]", first), part("transpose"):
-            columns = transpose([k.load(message, first // k.lanes) for message in messages])
-        for t, column in enumerate(columns, first):
-            with step("w[{}]", t), part("byte swap"):
-                block.append(swap_bytes(column))
-    return block
+    before = layout.load_words(k, state, STATE_WORDS, "state[{}]")
+    layout.store_words(k, state, compress(before, block), "state[{}]")

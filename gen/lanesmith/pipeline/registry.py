@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from lanesmith.algorithms import sha256_kernels
 from lanesmith.cores.model import Core
@@ -25,6 +26,13 @@ class Schedule:
 KERNELS: Mapping[str, Callable[[int], Kernel]] = {
     "sha256x4_words": sha256_kernels.words,
     "sha256x4_blocks": sha256_kernels.blocks,
+    "sha256x4_fixed32": partial(sha256_kernels.fixed, length=32, interleaved=False),
+    "sha256x4_fixed64": partial(sha256_kernels.fixed, length=64, interleaved=False),
+    "sha256x4_fixed32_interleaved": partial(sha256_kernels.fixed, length=32, interleaved=True),
+    "sha256x4_fixed64_interleaved": partial(sha256_kernels.fixed, length=64, interleaved=True),
+    "sha256x4_interleave32": partial(sha256_kernels.convert, length=32, to_words=True),
+    "sha256x4_interleave64": partial(sha256_kernels.convert, length=64, to_words=True),
+    "sha256x4_deinterleave32": partial(sha256_kernels.convert, length=32, to_words=False),
 }
 
 SCHEDULES: Mapping[str, Schedule] = {

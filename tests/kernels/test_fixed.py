@@ -1,0 +1,54 @@
+"""The fixed-size hashes and the layout conversions, against hashlib."""
+
+import hashlib
+from random import Random
+
+import pytest
+
+from kernels import buffer_calls, catalogue
+from kernels.layouts import interleaved, plain
+from support import aarch64
+
+
+def sha256(message):
+    return hashlib.sha256(message).digest()
+
+
+# Bytes in each lane, the input's layout, the function, and the output's layout.
+BEHAVIOUR = {
+    "sha256x4_fixed32": (32, plain, sha256, plain),
+    "sha256x4_fixed64": (64, plain, sha256, plain),
+    "sha256x4_fixed32_interleaved": (32, interleaved, sha256, interleaved),
+    "sha256x4_fixed64_interleaved": (64, interleaved, sha256, interleaved),
+    "sha256x4_interleave32": (32, plain, bytes, interleaved),
+    "sha256x4_interleave64": (64, plain, bytes, interleaved),
+    "sha256x4_deinterleave32": (32, interleaved, bytes, plain),
+}
+pytestmark = pytest.mark.parametrize(
+    "variant",
+    catalogue.committed(*BEHAVIOUR)
+    + catalogue.each_schedule("sha256x4_fixed64", "sha256x4_deinterleave32"),
+)
+
+
+def cases(variant):
+    length, layout_in, function, layout_out = BEHAVIOUR[variant.kernel]
+    random = Random(length)
+    messages = [[random.randbytes(length) for _ in range(4)] for _ in range(20)]
+    messages.append([bytes([fill]) * length for fill in (0, 0xFF, 0x80, 0x7F)])
+    return [(layout_out(list(map(function, lanes))), layout_in(lanes)) for lanes in messages]
+
+
+@pytest.mark.parametrize("offset", [None, 0, 1, 7])
+def test_results_at_any_alignment(variant, library, offset):
+    expected = cases(variant)
+    calls = [[bytes(len(out)), source] for out, source in expected]
+    found = aarch64.call(buffer_calls.call_each, library, variant.symbol, calls, offset)
+    assert found == [list(case) for case in expected]
+
+
+def test_in_place(variant, library):
+    expected = cases(variant)
+    calls = [[b"", source] for _, source in expected]
+    found = aarch64.call(buffer_calls.call_each, library, variant.symbol, calls, 0, True)
+    assert [after for after, _ in found] == [out + source[len(out) :] for out, source in expected]
