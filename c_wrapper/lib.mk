@@ -5,7 +5,8 @@
 # Each target exists twice: under $(BUILD)/host for this machine, and under $(BUILD)/aarch64.
 
 BUILD ?= build
-KERNEL_DIR ?= kernels/cortex-a72
+LIB_COMMITTED_KERNELS := kernels/cortex-a72
+KERNEL_DIR ?= $(LIB_COMMITTED_KERNELS)
 CFLAGS ?= -O2
 CLANG_FORMAT ?= $(firstword $(wildcard .venv/bin/clang-format) clang-format)
 
@@ -15,7 +16,10 @@ AARCH64_AR ?= $(if $(LIB_HOST_IS_AARCH64),$(AR),aarch64-linux-gnu-ar)
 AARCH64_CFLAGS ?= $(CFLAGS)
 
 LIB_SOURCES := $(sort $(wildcard c_wrapper/src/*/*.c))
-LIB_KERNELS := sha256x4_words sha256x4_blocks
+LIB_KERNELS := $(sort $(basename $(notdir $(wildcard $(LIB_COMMITTED_KERNELS)/*.S))))
+# KERNEL_DIR overrides the files that it holds; the rest are the committed ones.
+lib_kernel_file = $(firstword $(wildcard $(KERNEL_DIR)/$(1).S) $(LIB_COMMITTED_KERNELS)/$(1).S)
+LIB_KERNEL_FILES := $(foreach kernel,$(LIB_KERNELS),$(call lib_kernel_file,$(kernel)))
 LIB_EXAMPLES := sign_file
 LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden -Ic_wrapper/include -Ic_wrapper/src
 # One object without landing pads would turn branch protection off for the whole program.
@@ -44,7 +48,7 @@ define lib_rules
 lib_$(1)_COMPILE = $$(lib_$(1)_CC) $$(LIB_FLAGS) $$(CPPFLAGS) $$(lib_$(1)_CFLAGS)
 lib_$(1)_OBJECTS := $$(LIB_SOURCES:c_wrapper/%.c=$(BUILD)/$(1)/obj/%.o) \
                     $$(lib_$(1)_KERNELS:%=$(BUILD)/$(1)/obj/kernels/a72_%.o)
-lib_$(1)_SETTINGS = $$(lib_$(1)_COMPILE) $$(LDFLAGS) $$(KERNEL_DIR) $$(LIB_SOURCES)
+lib_$(1)_SETTINGS = $$(lib_$(1)_COMPILE) $$(LDFLAGS) $$(LIB_KERNEL_FILES) $$(LIB_SOURCES)
 
 # Rewritten only when it differs, so that other flags or kernels rebuild everything.
 $(BUILD)/$(1)/obj/settings: export LIB_SETTINGS = $$(lib_$(1)_SETTINGS)
@@ -58,11 +62,6 @@ $(BUILD)/$(1)/obj/settings: lib-force
 $(BUILD)/$(1)/obj/%.o: c_wrapper/%.c $(BUILD)/$(1)/obj/settings
 	@mkdir -p $$(@D)
 	$$(lib_$(1)_COMPILE) -MMD -MP -c $$< -o $$@
-
-$(BUILD)/$(1)/obj/kernels/a72_%.o: $(KERNEL_DIR)/%.S $(BUILD)/$(1)/obj/settings
-	@mkdir -p $$(@D)
-	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) -DLANESMITH_SYMBOL=lanesmith_a72_$$* -DLANESMITH_HIDDEN \
-	    -c $$< -o $$@
 
 $(BUILD)/$(1)/liblanesmith.a: $$(lib_$(1)_OBJECTS)
 	@rm -f $$@
@@ -79,8 +78,16 @@ $$(LIB_EXAMPLES:%=$(BUILD)/$(1)/%): $(BUILD)/$(1)/%: $(BUILD)/$(1)/obj/examples/
 -include $$(lib_$(1)_OBJECTS:.o=.d) $$(LIB_EXAMPLES:%=$(BUILD)/$(1)/obj/examples/%.d)
 endef
 
-$(eval $(call lib_rules,host))
-$(eval $(call lib_rules,aarch64))
+# Kernel $(2) of build $(1). It is an archive member by itself, so a program links only those it uses.
+define lib_kernel_rule
+$(BUILD)/$(1)/obj/kernels/a72_$(2).o: $(call lib_kernel_file,$(2)) $(BUILD)/$(1)/obj/settings
+	@mkdir -p $$(@D)
+	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) -DLANESMITH_SYMBOL=lanesmith_a72_$(2) -DLANESMITH_HIDDEN \
+	    -c $$< -o $$@
+endef
+
+$(foreach machine,host aarch64,$(eval $(call lib_rules,$(machine))) \
+    $(foreach kernel,$(LIB_KERNELS),$(eval $(call lib_kernel_rule,$(machine),$(kernel)))))
 
 LIB_LINT_SOURCES := $(LIB_SOURCES) $(wildcard c_wrapper/examples/*.c tests/c_wrapper/programs/*.c)
 LIB_LINT_HEADERS := $(wildcard c_wrapper/include/*.h c_wrapper/src/*/*.h)
