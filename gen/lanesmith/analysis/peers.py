@@ -1,0 +1,49 @@
+"""Other people's implementations, fetched by their registries' own clients and then cached."""
+
+import hashlib
+import shutil
+import sys
+import tarfile
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from lanesmith.analysis.cache import cached
+from lanesmith.analysis.commands import output_of
+from lanesmith.errors import LanesmithError
+
+PYSPX = "pyspx==0.5.0"
+PYSPX_SHA256 = "e3544229e2bee9ef13a8468693491374080beb3f91080c3a86c698be8ece2baa"
+
+
+def sphincs_tree() -> Path:
+    """The SPHINCS+ team's tree, with `ref/` and `sha2-avx2/`. It is shared: write nothing in it."""
+    return cached(f"sphincsplus-{PYSPX_SHA256[:12]}", _fetch_sphincs)
+
+
+def _fetch_sphincs(tree: Path) -> None:
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        # pip runs a source distribution's setup.py, so it too must know the hash.
+        requirements = Path(folder, "requirements.txt")
+        requirements.write_text(f"{PYSPX} --hash=sha256:{PYSPX_SHA256}\n")
+        pip = [sys.executable, "-m", "pip", "download", "--no-input", "--no-deps"]
+        options = ["--no-binary", "pyspx", "--dest", folder, "--requirement", str(requirements)]
+        output_of(f"fetch the source of {PYSPX} with pip", [*pip, *options])
+        for archive in Path(folder).glob("*.tar.gz"):
+            return unpack(archive, PYSPX_SHA256, "src/sphincsplus", tree)
+    raise LanesmithError(f"pip gave no source distribution of {PYSPX}")
+
+
+def unpack(archive: Path, sha256: str, inside: str, destination: Path) -> None:
+    """Copy out the files under `inside`, a path below the archive's one top folder."""
+    found = hashlib.sha256(archive.read_bytes()).hexdigest()
+    if found != sha256:
+        raise LanesmithError(f"{archive.name} has the SHA-256 {found}, and {sha256} was expected")
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            path = PurePosixPath(*PurePosixPath(member.name).parts[1:])
+            if path.is_relative_to(inside) and not member.isdir():
+                target = destination / path.relative_to(inside)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if contents := tar.extractfile(member):
+                    with target.open("wb") as file:
+                        shutil.copyfileobj(contents, file)
