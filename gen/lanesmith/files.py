@@ -1,11 +1,12 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
 import codecs
+import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lanesmith.errors import LanesmithError
@@ -36,12 +37,14 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
-def check_destination(path: Path, sources: Iterable[Path] = ()) -> None:
+def check_destination(name: str, sources: Iterable[Path] = ()) -> None:
     """Refuse an output that plainly cannot be written, or that is one of the inputs."""
-    if os.path.isdir(path):  # noqa: PTH112 - unlike pathlib's, it never raises
-        raise LanesmithError(f"cannot write {path}: it is a folder")
-    if not os.path.isdir(path.parent):  # noqa: PTH112
-        raise LanesmithError(f"cannot write {path}: there is no folder {path.parent}")
+    path = Path(name)
+    with _writing(path):
+        if path.is_dir() or name.endswith(os.sep):
+            raise LanesmithError(f"cannot write {name}: it is a folder")
+        if not path.parent.is_dir():
+            raise LanesmithError(f"cannot write {path}: there is no folder {path.parent}")
     for source in sources:
         with suppress(OSError):
             if path.samefile(source):
@@ -50,22 +53,55 @@ def check_destination(path: Path, sources: Iterable[Path] = ()) -> None:
 
 def write_text(path: Path, text: str) -> None:
     """Replace `path` in one step, so that a failure leaves the old file or none."""
+    write_texts({path: text})
+
+
+def write_texts(texts: Mapping[Path, str]) -> None:
+    """Write every file aside first, so that a failure replaces none of them."""
+    drafts: dict[Path, Path] = {}
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(text.encode())  # A device or a pipe must not be renamed over.
-        else:
-            _replace(Path(os.path.realpath(path)), text.encode())
+        for path, text in texts.items():
+            with _writing(path):
+                if _is_stream(path):
+                    with path.open("ab") as stream:
+                        stream.write(text.encode())
+                    continue
+                real = Path(os.path.realpath(path))
+                drafts[real] = real.with_name(f".lanesmith-{secrets.token_hex(8)}")
+                _write_draft(drafts[real], real, text.encode())
+        for real, draft in drafts.items():
+            with _writing(real):
+                draft.replace(real)
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise LanesmithError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _replace(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".lanesmith-{secrets.token_hex(8)}")
-    try:
-        with draft.open("xb") as file:
-            file.write(data)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _is_stream(path: Path) -> bool:
+    """A device, a pipe or our own output must not be renamed over."""
+    if not path.exists():
+        return False
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return True
+    return not path.is_file()
+
+
+def _write_draft(draft: Path, final: Path, data: bytes) -> None:
+    # Renaming ignores the old file's mode, and so does os.access for root.
+    if final.exists() and not (final.stat().st_mode & 0o222 and os.access(final, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    with draft.open("xb") as file:
+        file.write(data)
+    if final.exists():
+        shutil.copymode(final, draft)

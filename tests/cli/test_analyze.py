@@ -105,3 +105,12 @@ def test_refusals(analyze, options, message):
     process = analyze(*options, status=2)
     assert message in process.stderr
     assert not process.stdout
+
+
+def test_the_estimate_is_never_below_a_true_bound(analyze, tmp_path):
+    slow = A72.replace("[classes.vector_shift]", "[classes.vector_shift]\noccupancy = 9")
+    (tmp_path / "slow.toml").write_text(slow)
+    (function,) = json.loads(analyze("--core", "slow.toml", "--json").stdout)["functions"]
+    assert function["call"]["modelled_cycles"]["board_estimate"] == 12 * 9
+    assert function["call"]["estimate_set_by"] == "F1"
+    assert re.search(r"Board estimate +108 +F1 alone", analyze("--core", "slow.toml").stdout)

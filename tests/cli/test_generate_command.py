@@ -1,7 +1,11 @@
+import subprocess
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 
 from lanesmith.cli.main import main
+from support.tools import LANESMITH
 
 
 def lanesmith(*words):
@@ -49,3 +53,27 @@ def test_a_wrong_destination(tmp_path, name, message):
 
 def test_help_lists_the_kernels():
     assert "sha256x4_words, sha256x4_blocks" in lanesmith("generate", "--help").stdout
+
+
+QUICK = ("generate", "sha256x4_interleave32")
+
+
+def test_a_read_only_file_and_a_missing_folder_are_left_alone(tmp_path):
+    (tmp_path / "mine.S").touch(0o444)
+    assert "read-only" in lanesmith(*QUICK, "-o", tmp_path / "mine.S").stderr
+    assert "is a folder" in lanesmith(*QUICK, "-o", f"{tmp_path}/new/").stderr
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("mine.S", "")]
+
+
+def test_standard_output_by_name_is_appended_to(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("old\n")
+    with log.open("a") as stream:
+        subprocess.run([LANESMITH, *QUICK, "-o", "/dev/stdout"], stdout=stream, check=True)
+    assert log.read_text() == "old\n" + lanesmith(*QUICK).stdout
+
+
+def test_a_full_disk_is_an_error_with_its_cause():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([LANESMITH, *QUICK], stdout=full, stderr=subprocess.PIPE, check=False)
+    assert (done.returncode, done.stderr) == (2, b"Error: No space left on device\n")

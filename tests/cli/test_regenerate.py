@@ -1,3 +1,7 @@
+import os
+import signal
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -5,6 +9,7 @@ from click.testing import CliRunner
 
 import lanesmith
 from lanesmith.cli.main import main
+from support.tools import LANESMITH
 
 RECIPES = """\
 format = 1
@@ -88,3 +93,48 @@ def test_a_failure_in_one_kernel_writes_none(tmp_path):
     assert result.exit_code == 2
     assert 'b.S: schedule "source" needs' in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["recipes.toml"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("format = 1\n[files]\n", "lists no file"),
+        (RECIPES + '[files."out/a.S/b.S"]\nkernel = "sha256x4_interleave32"', "file and a folder"),
+    ],
+)
+def test_recipes_that_make_no_sense(tmp_path, text, message):
+    result = regenerate(tmp_path, text)
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["recipes.toml"]
+
+
+def test_odd_neighbours_are_ignored(tmp_path):
+    (tmp_path / "out" / "folder.S").mkdir(parents=True)
+    (tmp_path / "out" / "binary.S").write_bytes(b"\0")
+    assert regenerate(tmp_path, RECIPES).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]
+)
+def test_an_interrupt_ends_the_workers(tmp_path, send, number):
+    endless = 'kernel = "sha256x4_words"\nschedule = "search"\nsteps = 100000000\n'
+    recipes = tmp_path / "recipes.toml"
+    recipes.write_text("format = 1\n" + "".join(f'[files."{i}.S"]\n{endless}' for i in range(3)))
+    process = subprocess.Popen(
+        [LANESMITH, "regenerate", recipes],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+    )
+    try:
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+        while process.poll() is None and not children.read_text():
+            time.sleep(0.05)
+        time.sleep(1)
+        send(process.pid, number)
+        # The pipe closes only once every worker has ended.
+        assert process.communicate(timeout=60)[1].strip() == b"Aborted!"
+    finally:
+        subprocess.run(["kill", "-KILL", "--", f"-{process.pid}"], capture_output=True, check=False)

@@ -7,11 +7,14 @@ import pytest
 from click.testing import CliRunner
 
 import lanesmith
+from lanesmith.algorithms import sha256
 from lanesmith.cli.main import main
 from lanesmith.errors import LanesmithError
 from lanesmith.pipeline import generate as pipeline
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
+from lanesmith.pipeline.registry import rotate_forms
+from support.dataflow import A72, CONTEXT, kernel_of, mix, result_of, until
 
 PACKAGE = Path(lanesmith.__file__).parent
 A72_TEXT = (PACKAGE / "cores" / "cortex-a72.toml").read_text()
@@ -78,3 +81,14 @@ def test_a_faulty_pass_is_caught_and_named(monkeypatch):
 def test_no_pass_knows_an_algorithm():
     for path in [*(PACKAGE / "passes").rglob("*.py"), *(PACKAGE / "targets").glob("*.py")]:
         assert not re.search(r'(?i)sha-?2|sigma|"round|\bw\[', path.read_text()), path
+
+
+def test_a_core_without_some_classes_gets_other_instructions():
+    lacking = {"vector_shift_insert", "vector_shift_accumulate", "vector_select"}
+    core = replace(A72, timings={k: v for k, v in A72.timings.items() if k not in lacking})
+    assert rotate_forms(core) == ["eor"]
+    context = replace(CONTEXT, core=core, rotate="eor")
+    kernel = kernel_of(lambda x, y, z: (sha256.ch(x, y, z), sha256.maj(x, y, z)))
+    selected = until("allocate", kernel, context=context)
+    assert "bsl" not in mix(selected)
+    assert result_of(selected) == result_of(kernel)

@@ -45,11 +45,18 @@ class Figures:
 
     @property
     def board_estimate(self) -> float:
-        return max(self.floor_estimate, self.pinned or 0)
+        return max(self._estimates.values())
 
     @property
     def estimate_set_by(self) -> str:
-        return PINNED if self.board_estimate > self.floor_estimate else SLOT_FLOOR
+        estimates = self._estimates
+        return max(estimates, key=estimates.__getitem__)
+
+    @property
+    def _estimates(self) -> dict[str, float]:
+        """The other bounds count too, for a core that llvm-mca does not model or models wrongly."""
+        calibrated = {SLOT_FLOOR: self.floor_estimate, PINNED: self.pinned or 0}
+        return {**calibrated, **self.pipe_bounds, CRITICAL_PATH: self.critical_path}
 
     @property
     def true_bounds(self) -> dict[str, float]:

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from lanesmith.analysis.analyze import FunctionReport
-from lanesmith.analysis.figures import CRITICAL_PATH, SLOT_FLOOR, Figures
+from lanesmith.analysis.figures import CRITICAL_PATH, PINNED, SLOT_FLOOR, Figures
 from lanesmith.analysis.mca import Mca
 from lanesmith.analysis.thesis import thesis_reference
 from lanesmith.cli.terminal import console, table
@@ -102,8 +102,8 @@ def _cycles(figures: Figures, core: Core, reference: float) -> Table:
         rows.add_row(f"True bound: {bound_name(bound)}", cycles(value), remark)
     rows.add_row("llvm-mca, stock", cycles(figures.stock), "")
     rows.add_row("llvm-mca, pinned", cycles(figures.pinned), "")
-    by_floor = figures.estimate_set_by == SLOT_FLOOR
-    basis = f"{core.floor_factor or 1:g} x slot floor" if by_floor else "pinned llvm-mca"
+    bases = {SLOT_FLOOR: f"{core.floor_factor or 1:g} x slot floor", PINNED: "pinned llvm-mca"}
+    basis = bases.get(figures.estimate_set_by) or bound_name(figures.estimate_set_by)
     rows.add_row("Board estimate", cycles(figures.board_estimate), basis, style="bold")
     return rows
 

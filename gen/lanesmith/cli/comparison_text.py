@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lanesmith.analysis.figures import SLOT_FLOOR
+from lanesmith.analysis.figures import CRITICAL_PATH, PINNED, SLOT_FLOOR
 from lanesmith.analysis.mca import Mca
 from lanesmith.analysis.thesis import thesis_reference
 from lanesmith.cli.analysis_text import cycles, models, say, warnings
@@ -12,6 +12,7 @@ from lanesmith.cores import Core
 from lanesmith.pipeline.compare import Comparison, Variant
 
 _HEADERS = ("Schedule", "Rotate", "Instrs", "Thesis", "Pipes", "Floor", "Stock", "Pinned", "Board")
+_CAUSES = {SLOT_FLOOR: "floor", PINNED: "order", CRITICAL_PATH: "path"}
 
 
 def show(comparison: Comparison, core: Core, mca: Mca | None) -> None:
@@ -36,7 +37,7 @@ def show(comparison: Comparison, core: Core, mca: Mca | None) -> None:
             variant.rotate,
             str(figures.instructions),
             *map(cycles, values),
-            "floor" if figures.estimate_set_by == SLOT_FLOOR else "order",
+            _CAUSES.get(figures.estimate_set_by, "pipes"),
             style="bold" if variant is comparison.best else None,
         )
     out.print(rows)
@@ -61,7 +62,7 @@ def _where_the_floor_rules(variants: Sequence[Variant]) -> Iterator[str]:
         if variant.figures.estimate_set_by == SLOT_FLOOR:
             schedules[variant.rotate].append(variant.schedule)
     if not schedules:
-        yield "The order, not the floor, sets every estimate."
+        yield "The floor sets none of these estimates."
         return
     yield "The floor, not the order, sets the estimate for:"
     for rotate, names in schedules.items():

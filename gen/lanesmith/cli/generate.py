@@ -61,7 +61,7 @@ def generate(
         kernel, core_name, schedule, rotate, distance, seed, steps, symbol, spills=not no_spills
     )
     if output != "-":
-        check_destination(Path(output), sources=[Path(core_name)])  # Not after a long search.
+        check_destination(output, sources=[Path(core_name)])  # Not after a long search.
     with progress_bar("Generating") as progress:
         text = pipeline.generate(recipe, progress)
     if output == "-":

@@ -1,5 +1,7 @@
 """The `lanesmith` command. Commands import their work late, so that --help stays quick."""
 
+import os
+import sys
 from typing import Any
 
 import click
@@ -21,6 +23,20 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except LanesmithError as error:
             raise _Refusal(str(error)) from None
+        except BrokenPipeError:
+            raise  # Click ends quietly, as a filter should.
+        except OSError as error:
+            _drop_unwritten_output()
+            subject = f"{error.filename}: " if error.filename else ""
+            raise _Refusal(f"{subject}{error.strerror or error}") from None
+
+
+def _drop_unwritten_output() -> None:
+    """Otherwise Python would try again at exit, and change the status when that fails too."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,5 +1,7 @@
 """`lanesmith regenerate`."""
 
+import signal
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -19,10 +21,11 @@ def regenerate(*, recipe_file: str, check: bool) -> None:
     from lanesmith.cli.terminal import progress_bar
     from lanesmith.pipeline import cookbook
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the workers end too.
     recipes = cookbook.read_recipes(Path(recipe_file))
     texts: dict[Path, str] = {}
-    with progress_bar("Generating") as progress:
-        for path, text in cookbook.generate_all(recipes):
+    with progress_bar("Generating") as progress, closing(cookbook.generate_all(recipes)) as made:
+        for path, text in made:
             texts[path] = text
             progress(len(texts), len(recipes))
     outdated, strays = cookbook.outdated(texts), cookbook.strays(recipes)

@@ -35,7 +35,8 @@ class _Emitter:
 def select(nodes: Sequence[Node], context: Context) -> list[Node]:
     target, core = context.target, context.core
     rules = {**target.rules, ops.ROTR: target.rotate_forms[context.rotate]}
-    covers = cover_logic(nodes, target.logic, lambda instruction: _cost(instruction, core))
+    logic = [entry for entry in target.logic if entry[0].timing_class in core.timings]
+    covers = cover_logic(nodes, logic, lambda instruction: _cost(instruction, core))
     output: list[Node] = []
     selected: dict[Node, Node] = {}
     for node in nodes:
@@ -55,15 +56,20 @@ def _cost(instruction: Instruction, core: Core) -> int:
     return core.slots_per_vector + core.timing(instruction.timing_class).occupancy
 
 
+def priced_rotates(target: Target, core: Core) -> list[str]:
+    """The rotate forms whose instructions the core file describes, or all if there is none."""
+    return [
+        form
+        for form in target.rotate_forms
+        if all(step.timing_class in core.timings for step in _sample_rotate(target, form))
+    ] or list(target.rotate_forms)
+
+
 def cheapest_rotate(target: Target, core: Core) -> str:
     """The form with the fewest slots and pipe cycles. Ties go to the least busy, then quickest."""
 
     def rank(form: str) -> tuple[int, Fraction, int]:
-        word = Node(ops.CONSTANT, Shape(32, target.vector_bits // 32))
-        rotate = Node(ops.ROTR, word.shape, (word,), immediate=1)
-        spelled: list[Node] = []
-        target.rotate_forms[form](_Emitter(rotate, spelled), rotate, [word])
-        instructions = [instruction_of(node) for node in spelled]
+        instructions = _sample_rotate(target, form)
         timings = [core.timing(instruction.timing_class) for instruction in instructions]
         return (
             sum(_cost(instruction, core) for instruction in instructions),
@@ -71,4 +77,12 @@ def cheapest_rotate(target: Target, core: Core) -> str:
             sum(timing.latency for timing in timings),
         )
 
-    return min(target.rotate_forms, key=rank)
+    return min(priced_rotates(target, core), key=rank)
+
+
+def _sample_rotate(target: Target, form: str) -> list[Instruction]:
+    word = Node(ops.CONSTANT, Shape(32, target.vector_bits // 32))
+    rotate = Node(ops.ROTR, word.shape, (word,), immediate=1)
+    spelled: list[Node] = []
+    target.rotate_forms[form](_Emitter(rotate, spelled), rotate, [word])
+    return [instruction_of(node) for node in spelled]

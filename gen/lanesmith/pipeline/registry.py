@@ -10,6 +10,7 @@ from lanesmith.errors import lookup
 from lanesmith.ir.graph import Kernel, Node
 from lanesmith.passes.context import Context
 from lanesmith.passes.schedule import critical_path, interleaved, search, source
+from lanesmith.passes.select import priced_rotates
 from lanesmith.targets.aarch64.rules import AARCH64
 from lanesmith.targets.base import Target
 
@@ -50,4 +51,4 @@ def target_of(core: Core) -> Target:
 
 
 def rotate_forms(core: Core) -> list[str]:
-    return list(target_of(core).rotate_forms)
+    return priced_rotates(target_of(core), core)
