@@ -7,20 +7,23 @@ MAKEFLAGS += --no-print-directory
 BIN := .venv/bin
 FILE := README.md
 WORKERS ?= $(shell n=$$(nproc); echo $$((n < 2 ? 2 : n > 8 ? 8 : n)))
-SHELL_SCRIPTS = .ci/run $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
+SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
 
-include c_wrapper/lib.mk
+include c_wrapper/lib.mk c_wrapper/linking.mk
 
-.PHONY: help setup demo test lint pytest kernels clean distclean
+.PHONY: help setup demo test lint pytest test-linking kernels clean distclean
 
 help:
 	@echo 'make demo       set up, generate a kernel, check it, and sign FILE=README.md with it'
 	@echo 'make test       set up, lint, and run every test'
 	@echo 'make lib        build liblanesmith.a for AArch64 and this host; needs no Python'
+	@echo 'make nist       build the NIST API for one instance: PARAMS=SLH-DSA-SHA2-128f'
+	@echo 'make upstream   build the SPHINCS+ tree UPSTREAM=path with our kernel, for PARAMS=name'
 	@echo 'make kernels    regenerate kernels/ from kernels/kernels.toml'
 	@echo 'make setup      only install what the tests need'
 	@echo 'make lint       only lint'
 	@echo 'make pytest     only run the tests; ARGS="-k name" goes to pytest'
+	@echo 'make test-linking  test make nist and make upstream on every instance; slow'
 	@echo 'make clean      remove what was built'
 	@echo 'make distclean  also remove .venv and the AArch64 Python'
 
@@ -47,6 +50,10 @@ lint: setup
 pytest: setup
 	@$(MAKE) --silent test-libs
 	PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+
+test-linking: export LANESMITH_ALL_LINKING := 1
+test-linking:
+	@$(MAKE) pytest ARGS='tests/c_wrapper/test_nist_api.py tests/c_wrapper/test_upstream.py'
 
 kernels:
 	@scripts/set-up python
