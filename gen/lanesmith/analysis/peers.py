@@ -8,11 +8,24 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from lanesmith.analysis.cache import cached
-from lanesmith.analysis.commands import output_of
+from lanesmith.analysis.commands import find, output_of
 from lanesmith.errors import LanesmithError
 
 PYSPX = "pyspx==0.5.0"
 PYSPX_SHA256 = "e3544229e2bee9ef13a8468693491374080beb3f91080c3a86c698be8ece2baa"
+OPENSSL_VERSION = "3.6"
+HASHTREE_VERSION = "0.2.6"
+
+_HASHTREE_MANIFEST = f"""
+[package]
+name = "fetch"
+version = "0.0.0"
+[lib]
+path = "empty.rs"
+[dependencies]
+hashtree-rs = "={HASHTREE_VERSION}"
+[workspace]
+"""
 
 
 def sphincs_tree() -> Path:
@@ -31,6 +44,43 @@ def _fetch_sphincs(tree: Path) -> None:
         for archive in Path(folder).glob("*.tar.gz"):
             return unpack(archive, PYSPX_SHA256, "src/sphincsplus", tree)
     raise LanesmithError(f"pip gave no source distribution of {PYSPX}")
+
+
+def openssl_prefix() -> Path:
+    """conda-forge's OpenSSL for AArch64, with `include/` and `lib/`."""
+    return cached(f"openssl-{OPENSSL_VERSION}-aarch64", _fetch_openssl)
+
+
+def _fetch_openssl(prefix: Path) -> None:
+    client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if client is None:
+        raise LanesmithError("it comes from conda-forge; install micromamba, mamba or conda")
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        installed = Path(folder, "openssl")
+        create = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(installed)]
+        source = ["--override-channels", "--channel", "conda-forge", f"openssl={OPENSSL_VERSION}"]
+        output_of(
+            "fetch OpenSSL from conda-forge",
+            [*create, *source],
+            environment={"CONDA_SUBDIR": "linux-aarch64"},
+        )
+        for part in ("include", "lib"):
+            shutil.copytree(installed / part, prefix / part, symlinks=True)
+
+
+def hashtree_sources() -> Path:
+    """The folder of hashtree's assembly files."""
+    return cached(f"hashtree-{HASHTREE_VERSION}", _fetch_hashtree)
+
+
+def _fetch_hashtree(sources: Path) -> None:
+    cargo = find("cargo", "sudo apt-get install cargo")
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        Path(folder, "Cargo.toml").write_text(_HASHTREE_MANIFEST)
+        Path(folder, "empty.rs").touch()
+        vendor = [cargo, "vendor", "--quiet", "--respect-source-config"]
+        output_of("fetch the crate hashtree-rs", vendor, directory=Path(folder))
+        shutil.copytree(Path(folder, "vendor/hashtree-rs/src"), sources, dirs_exist_ok=True)
 
 
 def unpack(archive: Path, sha256: str, inside: str, destination: Path) -> None:

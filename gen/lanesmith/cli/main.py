@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from lanesmith.cli.analyze import analyze
+from lanesmith.cli.bench import bench
 from lanesmith.cli.compare import compare
 from lanesmith.cli.generate import generate
 from lanesmith.cli.regenerate import regenerate
@@ -49,3 +50,4 @@ main.add_command(generate)
 main.add_command(regenerate)
 main.add_command(analyze)
 main.add_command(compare)
+main.add_command(bench)

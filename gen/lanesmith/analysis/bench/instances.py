@@ -1,0 +1,98 @@
+"""The instances of SLH-DSA and SPHINCS+ 3.1, and how much SHA-256 each needs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple
+
+from lanesmith.errors import LanesmithError
+
+OPERATIONS = ("keygen", "sign", "verify")
+FIPS = "FIPS 205"
+
+_CHAIN_STEPS = 15
+_ADDRESS_BYTES = 22
+
+
+class Shape(NamedTuple):
+    n: int
+    layers: int
+    xmss_height: int
+    fors_height: int
+    fors_trees: int
+
+
+# FIPS 205, table 2.
+_SHAPES = {
+    "128s": Shape(16, 7, 9, 12, 14),
+    "128f": Shape(16, 22, 3, 6, 33),
+    "192s": Shape(24, 7, 9, 14, 17),
+    "192f": Shape(24, 22, 3, 8, 33),
+    "256s": Shape(32, 8, 8, 14, 22),
+    "256f": Shape(32, 17, 4, 9, 35),
+}
+
+
+@dataclass(frozen=True)
+class Instance:
+    family: str  # "sha2" or "shake".
+    size: str  # Such as "128f".
+    variant: str  # FIPS, "simple" or "robust".
+
+    @property
+    def name(self) -> str:
+        if self.variant == FIPS:
+            return f"SLH-DSA-{self.family.upper()}-{self.size}"
+        return f"sphincs-{self.family}-{self.size}-{self.variant}"
+
+    @property
+    def in_reference(self) -> "Instance":
+        """The instance of the reference code that does the same work."""
+        return replace(self, variant="simple") if self.variant == FIPS else self
+
+    def sha256_compressions(self, operation: str) -> int:
+        """What the trees of keygen or sign need, with PK.seed absorbed beforehand."""
+        n, layers, xmss_height, fors_height, fors_trees = _SHAPES[self.size]
+        chains = 2 * n + 3
+        prf = _blocks(_ADDRESS_BYTES + n)
+        wots_key = chains * (prf + _CHAIN_STEPS * self._hash(1)) + self._hash(chains)
+        xmss = self._tree(xmss_height, wots_key)
+        fors = fors_trees * self._tree(fors_height, prf + self._hash(1)) + self._hash(fors_trees)
+        return {"keygen": xmss, "sign": fors + layers * xmss}[operation]
+
+    def _tree(self, height: int, leaf: int) -> int:
+        leaves = 1 << height
+        return leaves * leaf + (leaves - 1) * self._hash(2)
+
+    def _hash(self, values: int) -> int:
+        n = _SHAPES[self.size].n
+        if n > 16 and values > 1:
+            return 0  # SHA-512 does it.
+        mask = ceil(values * n / 32) * _blocks(n + _ADDRESS_BYTES + 4)
+        return _blocks(_ADDRESS_BYTES + values * n) + (mask if self.variant == "robust" else 0)
+
+
+def _blocks(length: int) -> int:
+    return ceil((length + 9) / 64)
+
+
+INSTANCES = [
+    Instance(family, size, variant)
+    for family in ("sha2", "shake")
+    for variant in (FIPS, "simple", "robust")
+    for size in _SHAPES
+]
+
+
+def choose(names: Iterable[str]) -> list[Instance]:
+    """Instances by name, in any letter case. "sha2" and "shake" stand for a whole family."""
+    chosen = []
+    for name in names:
+        found = [each for each in INSTANCES if name.lower() in (each.name.lower(), each.family)]
+        if not found:
+            raise LanesmithError(
+                f"unknown instance {name!r}; write it like SLH-DSA-SHA2-128f or "
+                "sphincs-shake-256s-robust, or give sha2 or shake for a whole family"
+            )
+        chosen += found
+    return list(dict.fromkeys(chosen))

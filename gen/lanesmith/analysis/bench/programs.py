@@ -1,0 +1,94 @@
+"""Building each implementation with the driver that runs it."""
+
+import fcntl
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from lanesmith.analysis import peers
+from lanesmith.analysis.bench.instances import Instance
+from lanesmith.analysis.commands import find, output_of
+from lanesmith.analysis.program import compilers
+from lanesmith.analysis.program.costs import WORKERS
+from lanesmith.errors import LanesmithError
+
+DRIVERS = Path(__file__).with_name("drivers")
+HASHED_MESSAGES = 16
+AS_ON_A_PI_4: Mapping[str, str] = {"OPENSSL_armcap": "1"}  # NEON, and no SHA-2 instructions.
+
+_RULES = "c_wrapper/lib.mk"
+_BUILD = "build/bench"  # Its own, so that it never races with another make.
+_MAIN = (DRIVERS / "main.c", DRIVERS / "stopwatch.c")
+_REFERENCE = ("address", "fors", "merkle", "sign", "utils", "utilsx1", "wots", "wotsx1")
+
+
+def checkout() -> Path:
+    """The source tree around the current folder, or else the one that this package runs from."""
+    for folder in (Path.cwd(), *Path.cwd().parents, *Path(__file__).resolve().parents):
+        if (folder / _RULES).is_file():
+            return folder
+    raise LanesmithError(
+        "this benchmark builds the C library, so run it inside a checkout of lanesmith; "
+        "--program works anywhere"
+    )
+
+
+def _compiler(for_host: bool) -> str:
+    return compilers.host_gcc() if for_host else compilers.aarch64_gcc()
+
+
+def library(root: Path, *, for_host: bool = False) -> Path:
+    return _with_library("lanesmith", [*_MAIN, DRIVERS / "library.c"], root, for_host)
+
+
+def general_hash(root: Path) -> Path:
+    return _with_library("general-hash", [DRIVERS / "general_hash.c"], root, for_host=False)
+
+
+def _with_library(name: str, sources: Sequence[Path], root: Path, for_host: bool) -> Path:
+    compiler = _compiler(for_host)
+    archive = f"{_BUILD}/{'host' if for_host else 'aarch64'}/liblanesmith.a"
+    make = [find("make", "sudo apt-get install make"), "-f", _RULES, f"-j{WORKERS}"]
+    options = ["-O2", "-static", "-pthread", f"-I{root / 'c_wrapper/include'}"]
+    try:
+        (root / _BUILD).mkdir(parents=True, exist_ok=True)
+        with (root / _BUILD / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            command = [*make, f"BUILD={_BUILD}", archive]
+            output_of("build the library", command, directory=root, environment={"MAKEFLAGS": ""})
+            return compilers.build(name, compiler, [*options, *sources, root / archive])
+    except OSError as error:
+        raise LanesmithError(f"cannot build in {root / _BUILD}: {error.strerror}") from None
+
+
+def reference(instance: Instance, *, for_host: bool = False) -> Path:
+    folder = peers.sphincs_tree() / "ref"
+    family = instance.family
+    primitive = "sha2" if family == "sha2" else "fips202"
+    names = (*_REFERENCE, primitive, f"hash_{family}", f"thash_{family}_{instance.variant}")
+    options = ["-O3", "-static", f"-I{folder}", f"-DPARAMS=sphincs-{family}-{instance.size}"]
+    sources = [*_MAIN, DRIVERS / "reference.c", *(folder / f"{name}.c" for name in names)]
+    return compilers.build("reference", _compiler(for_host), [*options, *sources])
+
+
+def openssl() -> Path:
+    prefix = peers.openssl_prefix()
+    libraries = prefix / "lib"
+    options = ["-O2", f"-I{prefix / 'include'}", "-Xlinker", f"-rpath={libraries}", "-Wl,-z,now"]
+    sources = [*_MAIN, DRIVERS / "openssl.c", libraries / "libcrypto.so"]
+    return compilers.build("openssl", compilers.aarch64_gcc(), [*options, *sources])
+
+
+def our_hash(root: Path) -> Path:
+    return _hash("fixed64", root / "kernels/cortex-a72/sha256x4_fixed64.S")
+
+
+def hashtree() -> Path:
+    kernels = [peers.hashtree_sources() / f"sha256_armv8_neon_x{lanes}.S" for lanes in (1, 4)]
+    return _hash("hashtree", "-DHASHTREE", *kernels)
+
+
+def _hash(name: str, *kernel: str | Path) -> Path:
+    options = ["-O2", "-static", f"-DMESSAGES={HASHED_MESSAGES}"]
+    return compilers.build(
+        name, compilers.aarch64_gcc(), [*options, DRIVERS / "fixed_hash.c", *kernel]
+    )

@@ -1,0 +1,135 @@
+"""`lanesmith bench`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from lanesmith.cli.analyze import json_option, mca_option
+
+if TYPE_CHECKING:
+    from lanesmith.analysis.program.costs import Model
+
+_DEFAULT_INSTANCE = "SLH-DSA-SHA2-128f"
+
+
+@click.command()
+@click.option(
+    "--params",
+    "names",
+    multiple=True,
+    metavar="NAME",
+    help="An instance, or sha2 or shake for a whole family. May be repeated.  "
+    f"[default: {_DEFAULT_INSTANCE}]",
+)
+@click.option(
+    "--threads",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Also run on N threads, and give each one's share.",
+)
+@click.option(
+    "--native",
+    is_flag=True,
+    help="Also time this machine's own build. On AArch64 that is always done.",
+)
+@click.option(
+    "--program",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="Run this AArch64 program instead, with the ARGS after --.",
+)
+@click.option(
+    "--function",
+    metavar="NAME",
+    help="With --program: count only this function and what it calls.",
+)
+@click.option("--quick", is_flag=True, help="Leave out llvm-mca.")
+@mca_option
+@json_option
+@click.argument("arguments", metavar="[-- ARGS]", nargs=-1, type=click.UNPROCESSED)
+def bench(
+    *,
+    names: tuple[str, ...],
+    threads: int | None,
+    native: bool,
+    program: Path | None,
+    function: str | None,
+    quick: bool,
+    mca_program: str | None,
+    as_json: bool,
+    arguments: tuple[str, ...],
+) -> None:
+    """Model the cycles of whole programs on the Cortex-A72.
+
+    Follows keygen, sign and verify under qemu, in our library and in its peers; or any program
+    of your own.
+
+    \b
+    Examples:
+      lanesmith bench
+      lanesmith bench --params sphincs-sha2-192s-robust --quick --threads 4
+      lanesmith bench --program ./mine --function sign --json -- input.bin
+    """
+    if program is None and (function is not None or arguments):
+        raise click.UsageError("--function and ARGS need --program; name instances with --params")
+    if program is not None and (names or threads or native):
+        raise click.UsageError("--params, --threads and --native do not go with --program")
+    if quick and mca_program is not None:
+        raise click.UsageError("--quick leaves out llvm-mca, so it does not go with --llvm-mca")
+
+    from lanesmith.analysis.analyze import mca_for
+    from lanesmith.analysis.program.costs import Model
+    from lanesmith.cores import load_core
+    from lanesmith.pipeline.bench import CORE
+
+    core = load_core(CORE)
+    model = Model(core, None if quick else mca_for(core, mca_program))
+    if program is None:
+        _library(names or [_DEFAULT_INSTANCE], threads or 1, native, model, as_json)
+    else:
+        _program(program, arguments, function, model, as_json)
+
+
+def _program(
+    program: Path, arguments: Sequence[str], function: str | None, model: "Model", as_json: bool
+) -> None:
+    from lanesmith.analysis.program import qemu
+    from lanesmith.cli import bench_text
+    from lanesmith.cli.terminal import print_json
+    from lanesmith.pipeline.bench_records import program_record
+
+    functions = [] if function is None else [function]
+    (region,), _ = qemu.count(qemu.Command(program, arguments), functions, show_output=True)
+    cost = model.cost(region)
+    if as_json:
+        print_json(program_record(cost, model))
+    else:
+        bench_text.show_program(function or str(program), cost, model)
+
+
+def _library(
+    names: Sequence[str], threads: int, native: bool, model: "Model", as_json: bool
+) -> None:
+    from lanesmith.analysis.bench.instances import choose
+    from lanesmith.analysis.program.compilers import host_is_aarch64
+    from lanesmith.cli import bench_text
+    from lanesmith.cli.terminal import print_json, progress_bar
+    from lanesmith.pipeline.bench import compare, with_timings
+    from lanesmith.pipeline.bench_hash import fixed_kernels
+    from lanesmith.pipeline.bench_records import benchmark_record
+
+    instances = choose(names)
+    with progress_bar("Counting") as progress:
+        comparisons = compare(instances, model, progress, threads=threads)
+        kernels = fixed_kernels(model)
+    if native or host_is_aarch64():
+        with progress_bar("Timing") as progress:
+            for index, comparison in enumerate(comparisons):
+                progress(index, len(comparisons))
+                comparisons[index] = with_timings(comparison, threads)
+    if as_json:
+        print_json(benchmark_record(comparisons, kernels, model))
+    else:
+        bench_text.show_benchmark(comparisons, kernels, model)

@@ -1,0 +1,32 @@
+"""Rewrites the committed files that hold the benchmark's figures. bench.mk runs this."""
+
+from pathlib import Path
+
+import click
+
+from lanesmith.analysis.bench.instances import choose
+from lanesmith.cli.terminal import progress_bar
+from lanesmith.errors import LanesmithError
+from lanesmith.pipeline.bench_baseline import write_baseline
+from lanesmith.pipeline.bench_docs import write_page
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["baseline", "docs"]))
+@click.argument("file", type=click.Path(path_type=Path))
+def main(kind: str, file: Path) -> None:
+    """Example: python -m lanesmith.cli.bench_files docs docs/speed.md"""
+    try:
+        if kind == "baseline":
+            write_baseline(file)
+        else:
+            with progress_bar("Counting") as progress:
+                write_page(file, choose(["sha2"]), progress)
+    except LanesmithError as error:
+        click.echo(f"Error: {error}", err=True)
+        raise SystemExit(2) from None
+    click.echo(f"wrote {file}")
+
+
+if __name__ == "__main__":
+    main()

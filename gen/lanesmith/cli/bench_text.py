@@ -1,0 +1,177 @@
+"""The benchmark as people read it."""
+
+import platform
+from collections.abc import Iterator, Mapping, Sequence
+
+from rich.console import Console
+from rich.table import Table
+
+from lanesmith.analysis.bench.instances import OPERATIONS
+from lanesmith.analysis.program.compilers import host_is_aarch64
+from lanesmith.analysis.program.costs import Cost, Model
+from lanesmith.analysis.program.trace import LINE_BYTES, PERIOD
+from lanesmith.cli.analysis_text import models, say
+from lanesmith.cli.terminal import console, table
+from lanesmith.pipeline import bench
+from lanesmith.pipeline.bench import OURS, REFERENCE, THREADED, Absent, Comparison
+
+_FIGURES = ("Instructions", "Slot floor", "Pinned", "Board")
+_PROGRAM_FUNCTIONS = 20
+_SMALLEST_SHARE = 0.005
+_THREADS_SHOWN = 16
+_TITLES = {THREADED: "with threads", bench.SLHDSA_C: "slhdsa-c*"}
+
+
+def show_program(name: str, cost: Cost, model: Model) -> None:
+    out = console()
+    say(out, *_models(model))
+    _heading(out, name + (f": the mean of {cost.calls:,} calls" if cost.calls > 1 else ""))
+    totals = table(*_FIGURES, numeric=(0, 1, 2, 3))
+    totals.add_row(*_figures(cost))
+    rows = table("Function, without its calls", *_FIGURES[:2], "Share", numeric=(1, 2, 3))
+    for function, instructions, floor in cost.functions[:_PROGRAM_FUNCTIONS]:
+        rows.add_row(function, *map(_count, (instructions, floor)), _share(floor / cost.slot_floor))
+    out.print(totals, "", rows, "")
+    if len(cost.functions) > _PROGRAM_FUNCTIONS:
+        say(out, f"--json lists all {len(cost.functions):,} functions.")
+    size = _kilobytes(max(cost.code_lines) * LINE_BYTES)
+    say(out, f"Most code touched in {PERIOD:,} instructions: {size}.")
+    if len(cost.threads) > 1:
+        say(out, f"Threads' shares of the instructions: {_thread_shares(cost)}.")
+
+
+def show_benchmark(
+    comparisons: Sequence[Comparison], kernels: Mapping[str, Cost | Absent], model: Model
+) -> None:
+    out = console()
+    say(out, *_models(model))
+    for comparison in comparisons:
+        _heading(out, comparison.instance.name)
+        out.print(_costs(comparison), "", _functions(comparison), "")
+        say(out, *_notes(comparison, model))
+        if comparison.measured:
+            _show_timings(out, comparison)
+    _heading(out, "SHA-256 of four 64-byte messages")
+    rows = table("", *_FIGURES, numeric=(1, 2, 3, 4))
+    for name, cost in kernels.items():
+        if isinstance(cost, Cost):
+            rows.add_row(name, *_figures(cost))
+    out.print(rows)
+    for name, cost in kernels.items():
+        if isinstance(cost, Absent):
+            say(out, f"{name} is absent: {cost.reason}")
+
+
+def _models(model: Model) -> Iterator[str]:
+    if model.mca:
+        yield from models(model.core, model.mca)
+    else:
+        yield f"All cycle figures are modelled, for {model.core.name}; none is measured."
+        yield "llvm-mca did not run, so the board estimate rests on the slot floor alone."
+
+
+def _heading(out: Console, text: str) -> None:
+    out.print(f"\n{text}\n", style="bold", soft_wrap=True)
+
+
+def _count(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.0f}"
+
+
+def _share(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1%}"
+
+
+def _kilobytes(size: int) -> str:
+    return f"{size / 1024:.1f} KB"
+
+
+def _figures(cost: Cost) -> list[str]:
+    return [*map(_count, (cost.instructions, cost.slot_floor, cost.pinned, cost.board_estimate))]
+
+
+def _thread_shares(cost: Cost) -> str:
+    shares = ", ".join(_share(each / cost.instructions) for each in cost.threads[:_THREADS_SHOWN])
+    hidden = len(cost.threads) - _THREADS_SHOWN
+    return shares + (f" and {hidden} more" if hidden > 0 else "")
+
+
+def _costs(comparison: Comparison) -> Table:
+    rows = table("", *_FIGURES, "Gain", numeric=(1, 2, 3, 4, 5))
+    rows.collapse_padding = True
+    for operation in OPERATIONS:
+        rows.add_row(operation, *_figures(comparison.runs[OURS].costs[operation]), style="bold")
+        for name, speedup in comparison.speedups(operation).items():
+            if name in comparison.runs:
+                figures = _figures(comparison.runs[name].costs[operation])
+            else:
+                figures = ["-", _count(comparison.floors(operation)[name]), "-", "-"]
+            rows.add_row(f" {_TITLES.get(name, name)}", *figures, f"{speedup:.2f}×")
+    return rows
+
+
+def _functions(comparison: Comparison) -> Table:
+    costs = comparison.runs[OURS].costs.values()
+    shares = [{name: n / cost.slot_floor for name, _, n in cost.functions} for cost in costs]
+    largest = {name: max(each.get(name, 0) for each in shares) for one in shares for name in one}
+    rows = table("Share of our slot floor", *OPERATIONS, numeric=(1, 2, 3))
+    for name in sorted(largest, key=largest.__getitem__, reverse=True):
+        if largest[name] >= _SMALLEST_SHARE:
+            rows.add_row(name, *(_share(each.get(name)) for each in shares))
+    if comparison.instance.family == "sha2":
+        useful = (_share(comparison.useful_lanes(operation)) for operation in OPERATIONS)
+        rows.add_row("SHA-256 lanes doing useful work", *useful, style="bold")
+    return rows
+
+
+def _notes(comparison: Comparison, model: Model) -> Iterator[str]:
+    yield "Gain: a peer's slot floor ÷ ours."
+    if bench.SLHDSA_C in comparison.floors("sign"):
+        yield "* Recorded earlier, not run now."
+    if comparison.instance.in_reference != comparison.instance:
+        yield f"The reference code ran {comparison.instance.in_reference.name}."
+    for name, reason in comparison.absent.items():
+        yield f"{name} is absent: {reason}"
+    for operation, cost in comparison.runs[OURS].costs.items():
+        if cost.pinned and not bench.floor_holds(cost, model):
+            yield (
+                f"WARNING: the {operation} gain does not count: pinned llvm-mca is "
+                f"{cost.pinned / cost.slot_floor:.2f} × our floor, "
+                f"not under {model.core.floor_factor}."
+            )
+    code = comparison.signing_code
+    verdict = "fits" if code.most <= bench.INSTRUCTION_CACHE_BYTES else "DOES NOT FIT"
+    yield (
+        f"Code that signing touches in {PERIOD:,} instructions: {_kilobytes(code.fors)} in FORS, "
+        f"{_kilobytes(code.hypertree)} in the hypertree, {_kilobytes(code.most)} at most, which "
+        f"{verdict} the {bench.INSTRUCTION_CACHE_BYTES >> 10} KB instruction cache."
+    )
+    if THREADED in comparison.runs:
+        for operation, cost in comparison.runs[THREADED].costs.items():
+            yield (
+                f"Threads' shares of {operation}: {_thread_shares(cost)}; "
+                f"the longest allows {comparison.thread_speedup(operation):.2f}× one thread."
+            )
+
+
+def _show_timings(out: Console, comparison: Comparison) -> None:
+    machine = f"{platform.machine()}, {bench.host_backend()} back end"
+    _heading(out, f"{comparison.instance.name}, measured on this machine ({machine})")
+    rows = table("", "Milliseconds", "Cycles", "Modelled", "Our gain", numeric=(1, 2, 3, 4))
+    for operation in OPERATIONS:
+        ours = comparison.measured[OURS][operation].seconds
+        for name, timings in comparison.measured.items():
+            seconds, cycles = timings[operation]
+            gain = {THREADED: ours / seconds, REFERENCE: seconds / ours}.get(name)
+            rows.add_row(
+                operation if name == OURS else f" {_TITLES.get(name, name)}",
+                f"{seconds * 1000:,.3f}",
+                _count(cycles),
+                _count(comparison.runs[name].costs[operation].board_estimate),
+                "" if gain is None else f"{gain:.2f}×",
+            )
+    out.print(rows)
+    if comparison.measured[OURS]["sign"].cycles is None:
+        say(out, "No cycle counter could be opened; see the sysctl kernel.perf_event_paranoid.")
+    if not host_is_aarch64():
+        say(out, "This is no AArch64 machine, so these times say nothing about the model.")

@@ -1,0 +1,58 @@
+"""The benchmark as JSON values. Programs read these keys: add, never rename."""
+
+import platform
+from collections.abc import Mapping, Sequence
+
+from lanesmith.analysis.bench.instances import OPERATIONS
+from lanesmith.analysis.program.costs import Cost, Model
+from lanesmith.analysis.program.records import cost_record
+from lanesmith.analysis.records import Record, models_record
+from lanesmith.pipeline import bench
+from lanesmith.pipeline.bench import Absent, Comparison
+
+
+def program_record(cost: Cost, model: Model) -> Record:
+    return {**models_record(model.core, model.mca), "cost": cost_record(cost)}
+
+
+def benchmark_record(
+    comparisons: Sequence[Comparison], kernels: Mapping[str, Cost | Absent], model: Model
+) -> Record:
+    absent = {name: each.reason for name, each in kernels.items() if isinstance(each, Absent)}
+    for comparison in comparisons:
+        absent.update(comparison.absent)
+    timed = any(comparison.measured for comparison in comparisons)
+    return {
+        **models_record(model.core, model.mca),
+        "instances": [
+            {
+                "name": comparison.instance.name,
+                **{name: _operation_record(comparison, name, model) for name in OPERATIONS},
+                "signing_code_bytes": comparison.signing_code._asdict(),
+            }
+            for comparison in comparisons
+        ],
+        "sha256_of_4x64_bytes": {
+            name: cost_record(each) for name, each in kernels.items() if isinstance(each, Cost)
+        },
+        "absent": absent,
+        "measured_on": (
+            {"machine": platform.machine(), "backend": bench.host_backend()} if timed else None
+        ),
+    }
+
+
+def _operation_record(comparison: Comparison, operation: str, model: Model) -> Record:
+    floors, useful = comparison.floors(operation), comparison.useful_lanes(operation)
+    return {
+        "costs": {name: cost_record(run.costs[operation]) for name, run in comparison.runs.items()},
+        "recorded_slot_floors": {
+            name: floor for name, floor in floors.items() if name not in comparison.runs
+        },
+        "speedups": {name: round(n, 3) for name, n in comparison.speedups(operation).items()},
+        "floor_holds": bench.floor_holds(comparison.runs[bench.OURS].costs[operation], model),
+        "useful_lanes": None if useful is None else round(useful, 4),
+        "measured": {
+            name: timings[operation]._asdict() for name, timings in comparison.measured.items()
+        },
+    }
