@@ -3,6 +3,7 @@
 include c_wrapper/nist/nist.mk c_wrapper/upstream/upstream.mk
 
 LINKING_SOURCES := $(wildcard c_wrapper/nist/*.c c_wrapper/examples/vendoring/*.c \
+                              c_wrapper/upstream/sign_once.c \
                               tests/c_wrapper/nist_programs/*.c)
 
 .PHONY: lint-linking

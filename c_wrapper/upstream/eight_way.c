@@ -76,6 +76,7 @@ SPECIALISED void finish(uint8_t *const out[LANES], size_t out_len, const uint32_
         state[i] = vdupq_n_u32(start[i]);
     lanesmith_sha256x4_blocks((uint32_t (*)[LANES])state, in, padded / BLOCK_BYTES);
 
+#pragma GCC unroll 2
     for (size_t done = 0; done < out_len; done += sizeof(word4)) {
         const size_t left = out_len - done;
         word4 pieces[LANES];

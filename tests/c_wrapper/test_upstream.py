@@ -1,5 +1,6 @@
 """`make upstream`: the SPHINCS+ team's own tree, hashing with our kernel."""
 
+import json
 import shutil
 
 import pytest
@@ -81,3 +82,23 @@ def test_bad_input_is_refused(tree, tmp_path, inside, instance, build, complaint
     before = snapshot(tmp_path)
     assert complaint in make_upstream(tree / inside, instance, tmp_path / build, status=2).stderr
     assert snapshot(tmp_path) == before
+
+
+def modelled_cycles(program, *options):
+    process = tools.run(tools.LANESMITH, "bench", "--program", program, "--json", *options)
+    return json.loads(process.stdout)["cost"]["modelled_cycles"]
+
+
+def test_signs_faster_than_the_reference_by_slot_floor(tree, tmp_path):
+    make_upstream(tree, SIMPLE, tmp_path)
+    ours = modelled_cycles(tmp_path / "upstream" / SIMPLE / "sign_once")
+
+    names = ["address", "fors", "hash_sha2", "merkle", "sha2", "sign", "thash_sha2_simple"]
+    names += ["utils", "utilsx1", "wots", "wotsx1"]
+    sources = [ROOT / "c_wrapper/upstream/sign_once.c", *(tree / f"ref/{n}.c" for n in names)]
+    flags = ["-O3", "-static", submission.params_flag(SIMPLE), f"-I{tree}/ref"]
+    tools.run(tools.AARCH64_GCC, *flags, *sources, "-o", tmp_path / "reference")
+    reference = modelled_cycles(tmp_path / "reference", "--quick")
+
+    assert reference["slot_floor"] / ours["slot_floor"] >= 1.3
+    assert ours["llvm_mca_pinned"] < 1.2 * ours["slot_floor"]
