@@ -25,11 +25,16 @@ LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden -Ic_wrapper/includ
 # One object without landing pads would turn branch protection off for the whole program.
 LIB_AARCH64_FLAGS := -mbranch-protection=standard
 
-.PHONY: lib lib-host test-libs examples lint-c lib-force
+.PHONY: lib lib-host test-libs test-vectors examples lint-c lib-force
 lib: $(BUILD)/host/liblanesmith.a $(BUILD)/aarch64/liblanesmith.a
 lib-host: $(BUILD)/host/liblanesmith.a
 test-libs: $(BUILD)/host/liblanesmith.so $(BUILD)/aarch64/liblanesmith.so
 examples: $(LIB_EXAMPLES:%=$(BUILD)/host/%) $(LIB_EXAMPLES:%=$(BUILD)/aarch64/%)
+
+# `make test` samples the slow cases of the s sets; this runs them all. It needs `make setup`.
+test-vectors:
+	LANESMITH_ALL_VECTORS=1 BUILD=$(BUILD) .venv/bin/pytest --numprocesses auto --dist worksteal \
+	    tests/c_wrapper/test_vectors.py $(ARGS)
 
 lib_host_CC = $(CC)
 lib_host_AR = $(AR)
@@ -90,7 +95,7 @@ $(foreach machine,host aarch64,$(eval $(call lib_rules,$(machine))) \
     $(foreach kernel,$(LIB_KERNELS),$(eval $(call lib_kernel_rule,$(machine),$(kernel)))))
 
 LIB_LINT_SOURCES := $(LIB_SOURCES) $(wildcard c_wrapper/examples/*.c tests/c_wrapper/programs/*.c)
-LIB_LINT_HEADERS := $(wildcard c_wrapper/include/*.h c_wrapper/src/*/*.h)
+LIB_LINT_HEADERS := $(wildcard c_wrapper/include/*.h c_wrapper/src/*/*.h tests/c_wrapper/programs/*.h)
 LIB_LINT_COMPILERS := gcc clang \
     $(if $(LIB_HOST_IS_AARCH64),,aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu')
 

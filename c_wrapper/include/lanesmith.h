@@ -34,7 +34,13 @@ enum {
     LANESMITH_ERR_RANDOM_SOURCE = 13,
     LANESMITH_ERR_KEY_MISMATCH = 14,
     LANESMITH_ERR_UNKNOWN_BACKEND = 15,
-    LANESMITH_ERR_BACKEND_UNAVAILABLE = 16
+    LANESMITH_ERR_BACKEND_UNAVAILABLE = 16,
+    LANESMITH_ERR_UNKNOWN_PREHASH = 17,
+    LANESMITH_ERR_PREHASH_UNSUPPORTED = 18,
+    LANESMITH_ERR_DIGEST_LENGTH = 19,
+    LANESMITH_ERR_STREAM_ORDER = 20,
+    LANESMITH_ERR_MESSAGE_CHANGED = 21,
+    LANESMITH_ERR_WRITE_FAILED = 22
 };
 
 /* A static sentence for any code, known or not. */
@@ -47,8 +53,16 @@ int lanesmith_backend(const char **name);
 /* A parameter set. Pointers to one stay valid for good. */
 typedef struct lanesmith_params lanesmith_params;
 
-/* Takes "SLH-DSA-SHA2-128f" or "sphincs-sha2-128f-simple" in any letter case; NULL if unknown. */
+/* Takes SLH-DSA-{SHA2,SHAKE}-{128,192,256}{s,f} for FIPS 205, or
+ * sphincs-{sha2,shake}-{128,192,256}{s,f}-{simple,robust} for SPHINCS+ 3.1, in any letter case.
+ * NULL if unknown. */
 const lanesmith_params *lanesmith_params_by_name(const char *name);
+
+/* Lists the sets: count up from 0 until it gives NULL. Store names, since the order may change. */
+const lanesmith_params *lanesmith_params_by_index(size_t index);
+
+/* A static string; NULL if params is NULL. */
+const char *lanesmith_params_name(const lanesmith_params *params);
 
 /* Sizes in bytes; 0 if params is NULL. */
 size_t lanesmith_signature_size(const lanesmith_params *params);
@@ -69,8 +83,18 @@ typedef struct lanesmith_options {
     uint32_t deterministic;
     /* The most threads a call may use; 0 means 1. This version always uses the caller's alone. */
     uint32_t threads;
+    /* NULL for pure signing. For HashSLH-DSA, one of these in any letter case: SHA2-224, SHA2-256,
+     * SHA2-384, SHA2-512, SHA2-512/224, SHA2-512/256, SHA3-224, SHA3-256, SHA3-384, SHA3-512,
+     * SHAKE-128 (32 bytes) or SHAKE-256 (64 bytes). FIPS 205 only. */
+    const char *prehash;
+    /* If not 0, what is passed as the message is already its digest under prehash. */
+    uint32_t prehashed;
+    /* If not 0, the message is signed bare, as slh_sign_internal does and SPHINCS+ 3.1 always does.
+     * It takes no context or prehash. FIPS 205 means it for testing: a bare message can pose as one
+     * with a context. */
+    uint32_t internal;
     /* Must be zero. */
-    uint64_t reserved[(120 - 4 * sizeof(void *)) / 8];
+    uint64_t reserved[(112 - 5 * sizeof(void *)) / 8] __attribute__((aligned(8)));
 } lanesmith_options;
 
 /* Rejected arguments leave every buffer untouched. A later failure, LANESMITH_ERR_RANDOM_SOURCE or
@@ -81,6 +105,11 @@ typedef struct lanesmith_options {
 int lanesmith_keygen(const lanesmith_params *params, uint8_t *pk, size_t pk_len, uint8_t *sk,
                      size_t sk_len, const uint8_t *seed, size_t seed_len,
                      const lanesmith_options *options);
+
+/* Returns LANESMITH_ERR_KEY_MISMATCH unless the key's root follows from its seeds. It costs as much
+ * as keygen. Nothing in a key depends on SK.prf, so damage there cannot show. */
+int lanesmith_check_secret_key(const lanesmith_params *params, const uint8_t *sk, size_t sk_len,
+                               const lanesmith_options *options);
 
 /* Writes lanesmith_signature_size(params) bytes. sig may overlap msg. */
 int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len, const uint8_t *msg,

@@ -17,8 +17,28 @@ ANY_CALL = [
     ({"randomness": bytes(17)}, Code.RANDOMNESS_LENGTH),
     ({"randomness": Null(16)}, Code.NULL_POINTER),
     ({"randomness": bytes(16), "deterministic": 1}, Code.CONFLICTING_OPTIONS),
+    ({"internal": 1, "context": b"x"}, Code.CONTEXT_UNSUPPORTED),
+    ({"prehash": "MD5"}, Code.UNKNOWN_PREHASH),
+    ({"prehash": ""}, Code.UNKNOWN_PREHASH),
+    ({"name": SPHINCS, "prehash": "SHA2-256"}, Code.PREHASH_UNSUPPORTED),
+    ({"internal": 1, "prehash": "SHA2-256"}, Code.CONFLICTING_OPTIONS),
+    ({"prehashed": 1}, Code.CONFLICTING_OPTIONS),
     ({"reserved": [1]}, Code.RESERVED_OPTION),
-    ({"reserved": [0] * 10 + [1 << 63]}, Code.RESERVED_OPTION),
+    ({"reserved": [0] * 8 + [1 << 63]}, Code.RESERVED_OPTION),
+]
+DIGESTS = [
+    ({"prehash": "SHA2-512", "prehashed": 1, "msg": bytes(size)}, Code.DIGEST_LENGTH)
+    for size in (0, 63, 65)
+]
+SECRET_KEYS = [
+    ({"sk": bytes(63)}, Code.SECRET_KEY_LENGTH),
+    ({"sk": bytes(65)}, Code.SECRET_KEY_LENGTH),
+    ({"sk": Null(64)}, Code.NULL_POINTER),
+]
+PUBLIC_KEYS = [
+    ({"pk": bytes(31)}, Code.PUBLIC_KEY_LENGTH),
+    ({"pk": bytes(33)}, Code.PUBLIC_KEY_LENGTH),
+    ({"pk": Null(32)}, Code.NULL_POINTER),
 ]
 KEYGEN = [
     ({"pk": 31}, Code.PUBLIC_KEY_LENGTH),
@@ -32,21 +52,15 @@ KEYGEN = [
 ]
 SIGN = [
     ({"sig": SIG_BYTES - 1}, Code.SIGNATURE_LENGTH),
-    ({"sk": bytes(63)}, Code.SECRET_KEY_LENGTH),
-    ({"sk": bytes(65)}, Code.SECRET_KEY_LENGTH),
     ({"sig": Null(SIG_BYTES)}, Code.NULL_POINTER),
     ({"msg": Null(1)}, Code.NULL_POINTER),
-    ({"sk": Null(64)}, Code.NULL_POINTER),
 ]
 VERIFY = [
     ({"sig": Null()}, Code.SIGNATURE_LENGTH),
     ({"sig": bytes(SIG_BYTES - 1)}, Code.SIGNATURE_LENGTH),
     ({"sig": bytes(SIG_BYTES + 1)}, Code.SIGNATURE_LENGTH),
-    ({"pk": bytes(31)}, Code.PUBLIC_KEY_LENGTH),
-    ({"pk": bytes(33)}, Code.PUBLIC_KEY_LENGTH),
     ({"sig": Null(SIG_BYTES)}, Code.NULL_POINTER),
     ({"msg": Null(1)}, Code.NULL_POINTER),
-    ({"pk": Null(32)}, Code.NULL_POINTER),
 ]
 
 
@@ -57,17 +71,33 @@ def test_keygen_refuses(lib, mistake, expected):
     assert not (pk + sk).strip(FILLER)
 
 
-@pytest.mark.parametrize(("mistake", "expected"), ANY_CALL + SIGN)
+@pytest.mark.parametrize(("mistake", "expected"), ANY_CALL + SIGN + SECRET_KEYS + DIGESTS)
 def test_sign_refuses(lib, signed, mistake, expected):
     code, sig = lib.sign(**{"name": FIPS, "msg": signed.msg, "sk": signed.sk} | mistake)
     assert code == expected
     assert not sig.strip(FILLER)
 
 
-@pytest.mark.parametrize(("mistake", "expected"), ANY_CALL + VERIFY)
+@pytest.mark.parametrize(("mistake", "expected"), ANY_CALL + VERIFY + PUBLIC_KEYS + DIGESTS)
 def test_verify_refuses(lib, signed, mistake, expected):
     valid = {"name": FIPS, "sig": signed.sig, "msg": signed.msg, "pk": signed.pk}
     assert lib.verify(**valid | mistake) == expected
+
+
+@pytest.mark.parametrize(("mistake", "expected"), ANY_CALL + SECRET_KEYS)
+def test_the_key_check_and_the_signing_stream_refuse(lib, signed, mistake, expected):
+    arguments = {"name": FIPS, "sk": signed.sk} | mistake
+    assert lib.check_secret_key(**arguments) == expected
+    key = arguments.pop("sk")
+    result = lib.stream("sign", key=key, steps=["begin", "rewind", "end"], **arguments)
+    assert (result.codes, result.written) == ([expected] * 3, b"")
+
+
+@pytest.mark.parametrize(("mistake", "expected"), ANY_CALL + PUBLIC_KEYS)
+def test_the_verifying_stream_refuses(lib, signed, mistake, expected):
+    arguments = {"name": FIPS, "pk": signed.pk} | mistake
+    key, steps = arguments.pop("pk"), ["begin", ("signature", signed.sig), "end"]
+    assert lib.stream("verify", key=key, steps=steps, **arguments).codes == [expected] * 3
 
 
 @pytest.mark.parametrize("index", [0, 32, 63], ids=["SK.seed", "PK.seed", "PK.root"])
@@ -76,6 +106,9 @@ def test_a_damaged_secret_key_gives_no_signature(lib, signed, index):
     sk[index] ^= 1
     result = lib.sign(FIPS, signed.msg, bytes(sk), sig=SIG_BYTES + 1)
     assert result == (Code.KEY_MISMATCH, bytes(SIG_BYTES) + FILLER)
+    assert lib.check_secret_key(FIPS, bytes(sk)) == Code.KEY_MISMATCH
+    steps = ["begin", "rewind", "end"]
+    assert lib.stream("sign", FIPS, bytes(sk), steps).codes[-1] == Code.KEY_MISMATCH
 
 
 def test_a_failed_random_source_fails_the_call_and_clears_the_output(build):
@@ -85,6 +118,7 @@ def test_a_failed_random_source_fails_the_call_and_clears_the_output(build):
         "seeded keygen: code 0, filled",
         f"random sign: code {Code.RANDOM_SOURCE:d}, cleared",
         "deterministic sign: code 0, filled",
+        f"random stream: code {Code.RANDOM_SOURCE:d}, cleared",
     ]
 
 

@@ -1,41 +1,62 @@
-"""What a call leaves on its stack and in the vector registers, and how much stack it needs."""
+"""What a call leaves on its stack, in the registers and in a stream, and its stack's depth."""
 
+import functools
 import hashlib
 import struct
 from dataclasses import dataclass
 
 import pytest
 
-SEED = hashlib.sha512(b"leftovers").digest()[:48]
-SK_SEED, SK_PRF, PK_SEED = SEED[:16], SEED[16:32], SEED[32:]
+from support.library import FIPS, n_of
+
+# One set of each hash family. All have 22 layers.
+FAMILIES = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHAKE-128f"]
+TOP_LAYER = 21
+CALLS = [(FIPS, operation) for operation in ("keygen", "check", "sign", "stream", "abandon")] + [
+    (name, "stream") for name in FAMILIES if name != FIPS
+]
 WIPED_BYTES = 12 * 1024
 STACK_BOUND = 13 * 1024
 PAINT = b"\xa5"
 
 
-def last_chain_values():
+def seed_of(name):
+    return hashlib.shake_256(b"leftovers").digest(3 * n_of(name))
+
+
+def last_chain_values(name):
     """The secret values of the last WOTS+ chains that keygen and signing walk."""
-    layer, chain = 21, 34
+    n = n_of(name)
+    sk_seed, pk_seed, chain = seed_of(name)[:n], seed_of(name)[2 * n :], 2 * n + 2
     for leaf in range(4, 8):
-        value = SK_SEED
+        value = sk_seed
         for address_type, step in [(5, 0), *((0, step) for step in range(14))]:
-            address = struct.pack(">BQBIII", layer, 0, address_type, leaf, chain, step)
-            value = hashlib.sha256(PK_SEED.ljust(64, b"\0") + address + value).digest()[:16]
+            fields = (TOP_LAYER, 0, address_type, leaf, chain, step)
+            if "SHAKE" in name:
+                address = struct.pack(">I4xQIIII", *fields)
+                value = hashlib.shake_256(pk_seed + address + value).digest(n)
+            else:
+                address = struct.pack(">BQBIII", *fields)
+                value = hashlib.sha256(pk_seed.ljust(64, b"\0") + address + value).digest()[:n]
             yield value
 
 
-def secret_words():
+@functools.cache
+def secret_words(name):
     """Every form in which the library holds four secret bytes: shifted, swapped or masked."""
-    hmac_keys = [bytes(byte ^ pad for byte in SK_PRF) for pad in (0, 0x36, 0x5C)]
-    secrets = [SK_SEED, *hmac_keys, *last_chain_values()]
-    words = {secret[at : at + 4] for secret in secrets for at in range(0, 13, 2)}
+    n, seed = n_of(name), seed_of(name)
+    hmac_keys = [bytes(byte ^ pad for byte in seed[n : 2 * n]) for pad in (0, 0x36, 0x5C)]
+    secrets = [seed[:n], *hmac_keys, *last_chain_values(name)]
+    words = {secret[at : at + 4] for secret in secrets for at in range(0, n - 3, 2)}
     return words | {word[::-1] for word in words}
 
 
 @dataclass
 class Leftovers:
+    name: str
     registers: bytes
     stack: bytes
+    stream: bytes
 
     @property
     def depth(self):
@@ -43,33 +64,35 @@ class Leftovers:
 
     def secrets(self):
         memory = self.registers + self.stack
-        return {word for word in secret_words() if word in memory}
+        return {word for word in secret_words(self.name) if word in memory}
 
 
 @pytest.fixture(scope="module")
 def leftovers(build):
     program = build.link("leftovers", "-Wl,--wrap=lsm_wipe_scratch")
 
-    def after(operation, wiping):
-        output = build.run(program, operation, wiping, SEED.hex()).stdout
-        return Leftovers(*map(bytes.fromhex, output.splitlines()))
+    def after(name, operation, wiping):
+        output = build.run(program, name, operation, wiping, seed_of(name).hex()).stdout
+        return Leftovers(name, *map(bytes.fromhex, output.splitlines()))
 
     return after
 
 
-@pytest.mark.parametrize("operation", ["keygen", "sign"])
-def test_no_secret_is_left_behind(leftovers, operation):
-    wiped = leftovers(operation, "wipe")
+@pytest.mark.parametrize(("name", "operation"), CALLS)
+def test_no_secret_is_left_behind(leftovers, name, operation):
+    wiped = leftovers(name, operation, "wipe")
     assert not wiped.secrets()
+    assert not any(wiped.stream)
     assert wiped.depth <= STACK_BOUND
 
 
-@pytest.mark.parametrize("operation", ["keygen", "sign"])
-def test_without_the_wipe_secrets_are_found_and_lie_within_its_reach(leftovers, operation):
-    kept = leftovers(operation, "keep")
+@pytest.mark.parametrize(("name", "operation"), CALLS)
+def test_without_the_wipe_secrets_are_found_and_lie_within_its_reach(leftovers, name, operation):
+    kept = leftovers(name, operation, "keep")
     assert kept.secrets()
     assert kept.depth <= WIPED_BYTES
 
 
-def test_verifying_keeps_to_the_stack_bound(leftovers):
-    assert 0 < leftovers("verify", "wipe").depth <= STACK_BOUND
+@pytest.mark.parametrize("name", FAMILIES)
+def test_verifying_keeps_to_the_stack_bound(leftovers, name):
+    assert 0 < leftovers(name, "verify", "wipe").depth <= STACK_BOUND

@@ -2,16 +2,53 @@
 
 import pytest
 
-from support.library import FILLER, FIPS, PK_BYTES, SIG_BYTES, SK_BYTES, SPHINCS, Code
+from support.library import (
+    ALL_SETS,
+    FILLER,
+    FIPS,
+    PK_BYTES,
+    SIG_BYTES,
+    SK_BYTES,
+    SPHINCS,
+    Code,
+    is_fast,
+    n_of,
+    shape_of,
+)
+
+# FIPS 205 table 2.
+SIGNATURE_BYTES = {
+    "128s": 7856,
+    "128f": 17088,
+    "192s": 16224,
+    "192f": 35664,
+    "256s": 29792,
+    "256f": 49856,
+}
 
 
 def flip(data, index):
     return data[:index] + bytes([data[index] ^ 1 << index % 8]) + data[index + 1 :]
 
 
-@pytest.mark.parametrize("name", [FIPS, FIPS.lower(), SPHINCS, SPHINCS.upper()])
-def test_sizes_by_name_in_any_case(lib, name):
-    assert lib.sizes(name) == (48, 32, 64, 17088)
+def test_sizes_by_name_in_any_case(lib):
+    for name in ALL_SETS:
+        n = n_of(name)
+        expected = (3 * n, 2 * n, 4 * n, SIGNATURE_BYTES[shape_of(name)])
+        assert lib.sizes(name) == lib.sizes(name.swapcase()) == expected, name
+
+
+def test_the_list_has_every_set_once(lib):
+    assert sorted(lib.name_at(index) for index in range(36)) == sorted(ALL_SETS)
+    assert lib.name_at(36) is lib.name_at(2**64 - 1) is None
+
+
+@pytest.mark.parametrize("name", [name for name in ALL_SETS if is_fast(name)])
+def test_the_key_check_reads_the_whole_root(builds, name):
+    host = builds["host"].load(None)
+    _, _, sk = host.keygen(name, bytes(range(3 * n_of(name))))
+    assert host.check_secret_key(name, sk) == Code.OK
+    assert host.check_secret_key(name, flip(sk, len(sk) - 1)) == Code.KEY_MISMATCH
 
 
 @pytest.mark.parametrize("name", [None, "", FIPS[:-1], FIPS + " ", "sphincs-sha2-128f"])

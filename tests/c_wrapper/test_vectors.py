@@ -1,14 +1,41 @@
-"""NIST's SLH-DSA vectors and the SPHINCS+ 3.1 known answers."""
+"""NIST's SLH-DSA vectors and the SPHINCS+ 3.1 known answers.
 
+Signing with an s set is slow, above all under emulation, so those cases are sampled unless
+LANESMITH_ALL_VECTORS is set, as `make test-vectors` does.
+"""
+
+import functools
 import hashlib
+import os
+
+import pytest
 
 from support import vectors
-from support.library import FIPS, SPHINCS, Code
+from support.library import (
+    ALL_SETS,
+    FIPS_SETS,
+    SIGN_STREAM_BYTES,
+    SPHINCS,
+    SPHINCS_SETS,
+    VERIFY_STREAM_BYTES,
+    Code,
+    is_fast,
+    n_of,
+)
+
+EVERYTHING = bool(os.environ.get("LANESMITH_ALL_VECTORS"))
+SIGNED_ON_AARCH64 = [
+    name for name in ALL_SETS if EVERYTHING or is_fast(name) or name == "SLH-DSA-SHA2-128s"
+]
+# The promise is 16 KB. The rest is kept free for larger kernels and other compilers.
+MEMORY_BOUND = 16_000 - 1536
+
+load = functools.cache(vectors.load)
 
 
-def acvp_cases(file, **wanted):
-    wanted["parameterSet"] = FIPS
-    cases = [case for case in vectors.load(file)["cases"] if wanted.items() <= case.items()]
+def acvp_cases(file, name, **wanted):
+    wanted["parameterSet"] = name
+    cases = [case for case in load(file)["cases"] if wanted.items() <= case.items()]
     assert cases
     return cases
 
@@ -17,58 +44,144 @@ def unhex(case, *keys):
     return [bytes.fromhex(case[key]) for key in keys]
 
 
-def test_acvp_keygen(lib):
-    for case in acvp_cases("acvp_keygen.json"):
+def framing(case):
+    if case["interface"] == "internal":
+        return {"internal": 1}
+    prehash = {"prehash": case["hashAlg"]} if case["interface"] == "prehash" else {}
+    return {"context": bytes.fromhex(case["context"]), **prehash}
+
+
+@pytest.fixture(scope="module")
+def host(builds):
+    return builds["host"].load(None)
+
+
+@pytest.mark.parametrize("name", FIPS_SETS)
+def test_acvp_keygen(build, lib, name, record_property):
+    cases = acvp_cases("acvp_keygen.json", name)
+    if build.machine != "host" or not (EVERYTHING or is_fast(name)):
+        cases = cases[:1]
+    for case in cases:
         seed = b"".join(unhex(case, "skSeed", "skPrf", "pkSeed"))
-        assert lib.keygen(FIPS, seed) == (Code.OK, *unhex(case, "pk", "sk")), case["tcId"]
+        assert lib.keygen(name, seed) == (Code.OK, *unhex(case, "pk", "sk")), case["tcId"]
+    record_property(f"keygen cases on {build.machine}", len(cases))
 
 
-def test_acvp_siggen(lib):
-    for case in acvp_cases("acvp_siggen.json", interface="pure"):
-        msg, sk, context = unhex(case, "message", "sk", "context")
-        if case["deterministic"]:
-            mode = {"deterministic": 1}
-        else:
-            mode = {"randomness": bytes.fromhex(case["additionalRandomness"])}
-        code, sig = lib.sign(FIPS, msg, sk, context=context, **mode)
-        assert code == Code.OK
-        assert len(sig) == case["signatureLength"]
-        assert hashlib.sha256(sig).hexdigest() == case["signatureSha256"], case["tcId"]
-        assert lib.verify(FIPS, sig, msg, sk[32:], context=context) == Code.OK
+def check_siggen(lib, name, case):
+    msg, sk = unhex(case, "message", "sk")
+    if case["deterministic"]:
+        mode = {"deterministic": 1}
+    else:
+        mode = {"randomness": bytes.fromhex(case["additionalRandomness"])}
+    code, sig = lib.sign(name, msg, sk, **framing(case), **mode)
+    assert (code, len(sig)) == (Code.OK, case["signatureLength"]), case["tcId"]
+    assert hashlib.sha256(sig).hexdigest() == case["signatureSha256"], case["tcId"]
+    assert lib.verify(name, sig, msg, sk[len(sk) // 2 :], **framing(case)) == Code.OK
 
 
-def test_acvp_sigver(lib):
-    for case in acvp_cases("acvp_sigver.json", interface="pure"):
-        sig, msg, pk, context = unhex(case, "signature", "message", "pk", "context")
-        code = lib.verify(FIPS, sig, msg, pk, context=context)
-        assert code == (Code.OK if case["valid"] else Code.BAD_SIGNATURE), case["tcId"]
+@pytest.mark.parametrize("name", FIPS_SETS)
+def test_acvp_siggen_on_the_host(host, name, record_property):
+    cases = acvp_cases("acvp_siggen.json", name)
+    if not (EVERYTHING or is_fast(name)):
+        cases = cases[-1:]
+    for case in cases:
+        check_siggen(host, name, case)
+    record_property("siggen cases on host", len(cases))
 
 
-def known_answer(lib, entry):
+@pytest.mark.parametrize("interface", ["pure", "prehash", "internal"])
+@pytest.mark.parametrize("name", ["SLH-DSA-SHA2-128f", "SLH-DSA-SHAKE-128f"])
+def test_acvp_siggen_of_each_interface_on_aarch64(builds, name, interface):
+    case = acvp_cases("acvp_siggen.json", name, interface=interface)[-1]
+    check_siggen(builds["aarch64"].load("neon"), name, case)
+
+
+@pytest.mark.parametrize("name", FIPS_SETS)
+def test_acvp_sigver(build, lib, name, record_property):
+    cases = acvp_cases("acvp_sigver.json", name)
+    for case in cases:
+        sig, msg, pk = unhex(case, "signature", "message", "pk")
+        expected = Code.OK if case["valid"] else Code.BAD_SIGNATURE
+        if len(sig) != lib.sizes(name)[3]:
+            assert not case["valid"]
+            expected = Code.SIGNATURE_LENGTH
+        assert lib.verify(name, sig, msg, pk, **framing(case)) == expected, case["tcId"]
+    record_property(f"sigver cases on {build.machine}", len(cases))
+
+
+class KnownAnswer:
     """One entry of the response file that NIST's generator writes."""
-    seed, msg = unhex(entry, "seed", "msg")
-    made, pk, sk = lib.keygen(SPHINCS, bytes.fromhex(entry["keySeed"]["16"]))
-    done, sig = lib.sign(SPHINCS, msg, sk, randomness=bytes.fromhex(entry["optRand"]["16"]))
-    assert made == done == lib.verify(SPHINCS, sig, msg, pk) == Code.OK
-    fields = {"count": entry["count"], "seed": seed, "mlen": len(msg), "msg": msg}
-    fields |= {"pk": pk, "sk": sk, "smlen": len(sig + msg), "sm": sig + msg}
-    return "".join(
-        f"{name} = {value.hex().upper() if isinstance(value, bytes) else value}\n"
-        for name, value in fields.items()
-    )
+
+    def __init__(self, lib, name, count):
+        self.entry, n = load("kat_inputs.json")["entries"][count], str(n_of(name))
+        self.msg = bytes.fromhex(self.entry["msg"])
+        self.randomness = bytes.fromhex(self.entry["optRand"][n])
+        code, self.pk, self.sk = lib.keygen(name, bytes.fromhex(self.entry["keySeed"][n]))
+        assert code == Code.OK
+
+    def text(self, sig):
+        fields = {"count": self.entry["count"], "seed": bytes.fromhex(self.entry["seed"])}
+        fields |= {"mlen": len(self.msg), "msg": self.msg, "pk": self.pk, "sk": self.sk}
+        fields |= {"smlen": len(sig + self.msg), "sm": sig + self.msg}
+        return "".join(
+            f"{name} = {value.hex().upper() if isinstance(value, bytes) else value}\n"
+            for name, value in fields.items()
+        )
 
 
-def published_digest(kind):
-    return vectors.load("kat_digests.json")["round3.1"][SPHINCS][kind]
+def sign_known_answer(lib, name, count):
+    answer = KnownAnswer(lib, name, count)
+    code, sig = lib.sign(name, answer.msg, answer.sk, randomness=answer.randomness)
+    assert code == lib.verify(name, sig, answer.msg, answer.pk) == Code.OK
+    return answer, sig
 
 
-def test_first_sphincs_known_answer(lib):
-    text = known_answer(lib, vectors.load("kat_inputs.json")["entries"][0])
-    assert hashlib.sha256(text.encode()).hexdigest() == published_digest("firstEntrySha256")
+def assert_published(text, name, kind="firstEntrySha256"):
+    published = load("kat_digests.json")["round3.1"][name][kind]
+    assert hashlib.sha256(text.encode()).hexdigest() == published
 
 
-def test_all_sphincs_known_answers_on_the_host(builds):
-    host = builds["host"].load(None)
-    entries = vectors.load("kat_inputs.json")["entries"]
-    text = "# SPHINCS+\n\n" + "".join(known_answer(host, entry) + "\n" for entry in entries)
-    assert hashlib.sha256(text.encode()).hexdigest() == published_digest("rspSha256")
+@pytest.mark.parametrize("name", SPHINCS_SETS)
+def test_first_known_answer_is_made_on_the_host_and_verifies_on_aarch64(builds, host, name):
+    answer, sig = sign_known_answer(host, name, 0)
+    assert_published(answer.text(sig), name)
+    arm = builds["aarch64"].load("neon")
+    assert arm.verify(name, sig, answer.msg, answer.pk) == Code.OK
+    assert arm.verify(name, sig, answer.msg[1:], answer.pk) == Code.BAD_SIGNATURE
+
+
+def test_all_known_answers_of_one_instance_on_the_host(host):
+    answers = (sign_known_answer(host, SPHINCS, count) for count in range(100))
+    text = "# SPHINCS+\n\n" + "".join(answer.text(sig) + "\n" for answer, sig in answers)
+    assert_published(text, SPHINCS, "rspSha256")
+
+
+@pytest.fixture(scope="module")
+def streamed_program(builds):
+    return builds["aarch64"].link("streamed", "-Wl,--wrap=lsm_wipe_scratch")
+
+
+@pytest.mark.parametrize("name", SIGNED_ON_AARCH64)
+def test_streaming_on_aarch64_gives_the_published_bytes_in_16_kb(
+    builds, streamed_program, name, record_property
+):
+    def stream(*inputs):
+        arguments = (value.hex() for value in inputs)
+        process = builds["aarch64"].run(streamed_program, name, *arguments, backend="neon")
+        sig, *depths = process.stdout.split()
+        return bytes.fromhex(sig), *map(int, depths)
+
+    if name in FIPS_SETS:
+        case = acvp_cases("acvp_siggen.json", name, interface="pure", deterministic=False)[0]
+        inputs = unhex(case, "sk", "additionalRandomness", "context", "message")
+        sig, signing, wipe, verifying = stream(*inputs)
+        assert hashlib.sha256(sig).hexdigest() == case["signatureSha256"]
+    else:
+        answer = KnownAnswer(builds["aarch64"].load("neon"), name, 0)
+        sig, signing, wipe, verifying = stream(answer.sk, answer.randomness, b"", answer.msg)
+        assert_published(answer.text(sig), name)
+
+    assert SIGN_STREAM_BYTES < signing < wipe <= MEMORY_BOUND
+    assert VERIFY_STREAM_BYTES < verifying <= MEMORY_BOUND
+    for part, used in {"signing": signing, "wipe": wipe, "verifying": verifying}.items():
+        record_property(f"bytes for {part}", used)

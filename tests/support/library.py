@@ -11,6 +11,16 @@ import cffi
 FIPS = "SLH-DSA-SHA2-128f"
 SPHINCS = "sphincs-sha2-128f-simple"
 SEED_BYTES, PK_BYTES, SK_BYTES, SIG_BYTES = 48, 32, 64, 17088
+SHAPES = ["128s", "128f", "192s", "192f", "256s", "256f"]
+FIPS_SETS = [f"SLH-DSA-{family}-{shape}" for family in ("SHA2", "SHAKE") for shape in SHAPES]
+SPHINCS_SETS = [
+    f"sphincs-{family}-{shape}-{construction}"
+    for family in ("sha2", "shake")
+    for construction in ("simple", "robust")
+    for shape in SHAPES
+]
+ALL_SETS = FIPS_SETS + SPHINCS_SETS
+SIGN_STREAM_BYTES, VERIFY_STREAM_BYTES = 1536, 6144
 FILLER = b"\xa5"  # What an output buffer holds before a call.
 
 # The declarations and the codes repeat the headers on purpose: they stand for a compiled caller,
@@ -24,11 +34,15 @@ ffi.cdef("""
         const uint8_t *randomness;
         size_t randomness_len;
         uint32_t deterministic, threads;
-        uint64_t reserved[11];
+        const char *prehash;
+        uint32_t prehashed, internal;
+        uint64_t reserved[9];
     } options;
     const char *lanesmith_strerror(int);
     int lanesmith_backend(const char **);
     const params *lanesmith_params_by_name(const char *);
+    const params *lanesmith_params_by_index(size_t);
+    const char *lanesmith_params_name(const params *);
     size_t lanesmith_seed_size(const params *);
     size_t lanesmith_public_key_size(const params *);
     size_t lanesmith_secret_key_size(const params *);
@@ -39,6 +53,17 @@ ffi.cdef("""
                        const uint8_t *, size_t, const options *);
     int lanesmith_verify(const params *, const uint8_t *, size_t, const uint8_t *, size_t,
                          const uint8_t *, size_t, const options *);
+    int lanesmith_check_secret_key(const params *, const uint8_t *, size_t, const options *);
+    typedef int (*writer)(void *, const uint8_t *, size_t);
+    int lanesmith_sign_begin(void *, const params *, const uint8_t *, size_t, const options *);
+    int lanesmith_sign_message(void *, const uint8_t *, size_t);
+    int lanesmith_sign_rewind(void *);
+    int lanesmith_sign_end(void *, writer, void *);
+    void lanesmith_sign_abort(void *);
+    int lanesmith_verify_begin(void *, const params *, const uint8_t *, size_t, const options *);
+    int lanesmith_verify_signature(void *, const uint8_t *, size_t);
+    int lanesmith_verify_message(void *, const uint8_t *, size_t);
+    int lanesmith_verify_end(void *);
     int lanesmith_sha256x4(uint8_t *, const uint8_t **, size_t);
     void lanesmith_sha256x4_words(uint32_t[8][4], const uint32_t[16][4]);
     void lanesmith_sha256x4_blocks(uint32_t[8][4], const uint8_t **, size_t);
@@ -63,6 +88,24 @@ class Code(enum.IntEnum):
     KEY_MISMATCH = 14
     UNKNOWN_BACKEND = 15
     BACKEND_UNAVAILABLE = 16
+    UNKNOWN_PREHASH = 17
+    PREHASH_UNSUPPORTED = 18
+    DIGEST_LENGTH = 19
+    STREAM_ORDER = 20
+    MESSAGE_CHANGED = 21
+    WRITE_FAILED = 22
+
+
+def shape_of(name):
+    return name.split("-")[3 if name in FIPS_SETS else 2]
+
+
+def n_of(name):
+    return int(shape_of(name)[:3]) // 8
+
+
+def is_fast(name):
+    return shape_of(name).endswith("f")
 
 
 @dataclass(frozen=True)
@@ -82,6 +125,13 @@ class Signed:
     sk: bytes
     msg: bytes
     sig: bytes
+
+
+@dataclass(frozen=True)
+class Streamed:
+    codes: list  # One for each step that returns a code.
+    written: bytes
+    memory: bytes  # The stream after the last step.
 
 
 class _Buffer:
@@ -116,6 +166,8 @@ def _options(context=NOTHING, randomness=NOTHING, **fields):
         yield ffi.NULL
         return
     context, randomness = _Buffer(context), _Buffer(randomness)
+    if "prehash" in fields:
+        fields["prehash"] = ffi.new("char[]", fields["prehash"].encode())
     options = ffi.new("options *", fields)
     options.context, options.context_len = context
     options.randomness, options.randomness_len = randomness
@@ -143,7 +195,18 @@ class Library:
         parts = ("seed", "public_key", "secret_key", "signature")
         return tuple(getattr(self.c, f"lanesmith_{p}_size")(self._params(name)) for p in parts)
 
-    def keygen(self, name, seed=NOTHING, pk=PK_BYTES, sk=SK_BYTES, **fields):
+    def name_at(self, index):
+        name = self.c.lanesmith_params_name(self.c.lanesmith_params_by_index(index))
+        return ffi.string(name).decode() if name else None
+
+    def check_secret_key(self, name, sk, **fields):
+        sk = _Buffer(sk)
+        with _options(**fields) as options:
+            return Code(self.c.lanesmith_check_secret_key(self._params(name), *sk, options))
+
+    def keygen(self, name, seed=NOTHING, pk=None, sk=None, **fields):
+        _, pk_bytes, sk_bytes, _ = self.sizes(name)
+        pk, sk = pk_bytes if pk is None else pk, sk_bytes if sk is None else sk
         pk, sk, seed = _Buffer(pk), _Buffer(sk), _Buffer(seed)
         with _options(**fields) as options:
             code = self.c.lanesmith_keygen(self._params(name), *pk, *sk, *seed, options)
@@ -155,7 +218,8 @@ class Library:
         code = self.c.lanesmith_keygen(self._params(name), *pk, *sk, inside, len(seed), ffi.NULL)
         return Code(code), pk.read(), sk.read()
 
-    def sign(self, name, msg, sk, sig=SIG_BYTES, **fields):
+    def sign(self, name, msg, sk, sig=None, **fields):
+        sig = self.sizes(name)[3] if sig is None else sig
         sig, msg, sk = _Buffer(sig), _Buffer(msg), _Buffer(sk)
         with _options(**fields) as options:
             code = self.c.lanesmith_sign(self._params(name), *sig, *msg, *sk, options)
@@ -172,6 +236,37 @@ class Library:
         sig, msg, pk = _Buffer(sig), _Buffer(msg), _Buffer(pk)
         with _options(**fields) as options:
             return Code(self.c.lanesmith_verify(self._params(name), *sig, *msg, *pk, options))
+
+    def stream(self, kind, name, key, steps, *, null=False, **fields):
+        """Call lanesmith_`kind`_`step` for each step, a name or a (name, bytes) pair.
+
+        Signing can also end with "end without writer", or with ("end", k), whose writer fails at
+        its call number k, counted from 0, and only there.
+        """
+        memory = _Buffer(SIGN_STREAM_BYTES if kind == "sign" else VERIFY_STREAM_BYTES, offset=8)
+        stream, key = ffi.NULL if null else memory.pointer, _Buffer(key)
+        codes, pieces = [], []
+
+        @ffi.callback("writer", error=1)
+        def writer(user, piece, length):
+            pieces.append(ffi.buffer(piece, length)[:])
+            return -7 if user != key.pointer or len(pieces) - 1 == argument else 0
+
+        for step in steps:
+            action, argument = (step, None) if isinstance(step, str) else step
+            function = getattr(self.c, f"lanesmith_{kind}_{action.split()[0]}")
+            if action == "begin":
+                with _options(**fields) as options:
+                    codes.append(function(stream, self._params(name), *key, options))
+            elif action in ("message", "signature"):
+                piece = _Buffer(argument)
+                codes.append(function(stream, *piece))
+            elif kind == "sign" and action.startswith("end"):
+                codes.append(function(stream, writer if action == "end" else ffi.NULL, key.pointer))
+            else:
+                codes.append(function(stream))
+        codes = [Code(code) for code in codes if code is not None]
+        return Streamed(codes, b"".join(pieces), memory.read())
 
     def sha256x4(self, messages, offsets=(0, 0, 0, 0), out=128):
         """`messages` is four inputs of one length, or None for a NULL array."""

@@ -1,5 +1,7 @@
 #include "api/call.h"
 
+#include "util/random.h"
+
 _Static_assert(sizeof(lanesmith_options) == 128, "compiled callers rely on this size");
 
 static int check_options(const lanesmith_params *params, const lanesmith_options *options) {
@@ -9,10 +11,6 @@ static int check_options(const lanesmith_params *params, const lanesmith_options
     if (is_missing(options->context, options->context_len) ||
         is_missing(options->randomness, options->randomness_len))
         return LANESMITH_ERR_NULL_POINTER;
-    if (options->context_len > 0 && params->standard != FIPS_205)
-        return LANESMITH_ERR_CONTEXT_UNSUPPORTED;
-    if (options->context_len > MAX_CONTEXT_BYTES)
-        return LANESMITH_ERR_CONTEXT_LENGTH;
     if (options->randomness != NULL && options->deterministic)
         return LANESMITH_ERR_CONFLICTING_OPTIONS;
     if (options->randomness != NULL && options->randomness_len != params->n)
@@ -25,8 +23,20 @@ int lsm_call_begin(struct call *call, const lanesmith_params *params,
     static const lanesmith_options defaults;
     if (params == NULL)
         return LANESMITH_ERR_UNKNOWN_PARAMS;
-    call->params = params;
+    call->suite.params = params;
     call->options = options != NULL ? options : &defaults;
-    const int status = check_options(params, call->options);
-    return status != LANESMITH_OK ? status : lsm_chosen_kernels(&call->kernels);
+    int status = check_options(params, call->options);
+    if (status == LANESMITH_OK)
+        status = lsm_framing_init(&call->framing, params, call->options);
+    return status != LANESMITH_OK ? status : lsm_chosen_kernels(&call->suite.kernels);
+}
+
+int lsm_call_opt_rand(const struct call *call, uint8_t *opt_rand, const uint8_t *pk) {
+    const unsigned n = call->suite.params->n;
+    const uint8_t *given =
+        call->options->deterministic ? pk + PK_SEED * n : call->options->randomness;
+    if (given == NULL)
+        return lsm_random(opt_rand, n);
+    memcpy(opt_rand, given, n);
+    return LANESMITH_OK;
 }

@@ -1,20 +1,20 @@
-/* What keygen, sign and verify all check before they touch a buffer. */
+/* What every call checks before it touches a buffer. */
 #ifndef LSM_API_CALL_H
 #define LSM_API_CALL_H
 
-#include <stdbool.h>
-
-#include "backend/backend.h"
-#include "scheme/params.h"
+#include "api/message.h"
 
 struct call {
-    const lanesmith_params *params;
+    struct suite suite;
     const lanesmith_options *options; /* never NULL */
-    const struct kernels *kernels;
+    struct framing framing;
 };
 
 int lsm_call_begin(struct call *call, const lanesmith_params *params,
                    const lanesmith_options *options);
+
+/* Gives the n bytes that make a signature differ from the last, as the options ask. */
+int lsm_call_opt_rand(const struct call *call, uint8_t *opt_rand, const uint8_t *pk);
 
 /* NULL with length 0 is the empty string; with any other length it is a mistake. */
 static inline bool is_missing(const uint8_t *bytes, size_t len) {

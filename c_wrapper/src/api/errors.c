@@ -9,17 +9,27 @@ static const char *const explanations[] = {
     [LANESMITH_ERR_SEED_LENGTH] = "wrong seed length; see lanesmith_seed_size",
     [LANESMITH_ERR_RANDOMNESS_LENGTH] = "the randomness must be half as long as a public key",
     [LANESMITH_ERR_CONTEXT_LENGTH] = "the context is longer than 255 bytes",
-    [LANESMITH_ERR_CONTEXT_UNSUPPORTED] = "SPHINCS+ 3.1 has no context; use an SLH-DSA set",
+    [LANESMITH_ERR_CONTEXT_UNSUPPORTED] = "SPHINCS+ 3.1 and the internal interface take no context",
     [LANESMITH_ERR_UNKNOWN_PARAMS] = "unknown parameter set: lanesmith_params_by_name gave NULL",
     [LANESMITH_ERR_NULL_POINTER] = "a required pointer is NULL",
     [LANESMITH_ERR_RESERVED_OPTION] = "a reserved word of the options is not zero; start from {0}",
-    [LANESMITH_ERR_CONFLICTING_OPTIONS] = "deterministic signing takes no randomness",
+    [LANESMITH_ERR_CONFLICTING_OPTIONS] =
+        "deterministic excludes randomness, internal excludes prehash, and prehashed needs prehash",
     [LANESMITH_ERR_RANDOM_SOURCE] = "the system's random source failed",
     [LANESMITH_ERR_KEY_MISMATCH] = "the secret key is damaged: its root does not match its seeds",
     [LANESMITH_ERR_UNKNOWN_BACKEND] =
         "unknown LANESMITH_BACKEND; use portable or neon, or unset it",
     [LANESMITH_ERR_BACKEND_UNAVAILABLE] =
         "this machine cannot run the back end in LANESMITH_BACKEND; use portable, or unset it",
+    [LANESMITH_ERR_UNKNOWN_PREHASH] =
+        "unknown pre-hash; names look like SHA2-256, SHA3-512 or SHAKE-128",
+    [LANESMITH_ERR_PREHASH_UNSUPPORTED] = "SPHINCS+ 3.1 has no pre-hash; use an SLH-DSA set",
+    [LANESMITH_ERR_DIGEST_LENGTH] = "the digest does not have the size that the pre-hash gives",
+    [LANESMITH_ERR_STREAM_ORDER] =
+        "the call is out of order, or the stream is not open; begin again",
+    [LANESMITH_ERR_MESSAGE_CHANGED] =
+        "the message changed between the two passes; nothing was signed",
+    [LANESMITH_ERR_WRITE_FAILED] = "the writer failed; discard what it was given",
 };
 
 const char *lanesmith_strerror(int code) {

@@ -2,12 +2,13 @@
 
 #include "api/call.h"
 #include "scheme/signature.h"
+#include "util/compare.h"
 #include "util/random.h"
 #include "util/wipe.h"
 
 LSM_OWN_FRAME static int generate(const struct call *call, uint8_t *pk, uint8_t *sk,
                                   const uint8_t *seed) {
-    const unsigned n = call->params->n;
+    const unsigned n = call->suite.params->n;
     if (seed != NULL) {
         memmove(sk, seed, SEED_PARTS * n);
     } else {
@@ -16,7 +17,7 @@ LSM_OWN_FRAME static int generate(const struct call *call, uint8_t *pk, uint8_t 
             return status;
     }
     struct signer signer;
-    signer_init(&signer, call->params, call->kernels, sk, (struct sink){NULL, NULL});
+    signer_init(&signer, &call->suite, sk, (struct sink){NULL, NULL});
     lsm_hypertree_root(&signer, sk + (SK_PUBLIC_KEY + PK_ROOT) * n);
     memmove(pk, sk + SK_PUBLIC_KEY * n, PK_PARTS * n);
     return LANESMITH_OK;
@@ -45,4 +46,29 @@ int lanesmith_keygen(const lanesmith_params *params, uint8_t *pk, size_t pk_len,
         lsm_wipe(sk, lanesmith_secret_key_size(params));
     }
     return status;
+}
+
+LSM_OWN_FRAME static bool root_matches(const struct suite *suite, const uint8_t *sk) {
+    const unsigned n = suite->params->n;
+    struct signer signer;
+    signer_init(&signer, suite, sk, (struct sink){NULL, NULL});
+    uint8_t root[MAX_N];
+    lsm_hypertree_root(&signer, root);
+    return same_bytes(root, sk + (SK_PUBLIC_KEY + PK_ROOT) * n, n);
+}
+
+int lanesmith_check_secret_key(const lanesmith_params *params, const uint8_t *sk, size_t sk_len,
+                               const lanesmith_options *options) {
+    struct call call;
+    const int status = lsm_call_begin(&call, params, options);
+    if (status != LANESMITH_OK)
+        return status;
+    if (is_missing(sk, sk_len))
+        return LANESMITH_ERR_NULL_POINTER;
+    if (sk_len != lanesmith_secret_key_size(params))
+        return LANESMITH_ERR_SECRET_KEY_LENGTH;
+
+    const bool matches = root_matches(&call.suite, sk);
+    lsm_wipe_scratch();
+    return matches ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
 }

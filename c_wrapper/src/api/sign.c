@@ -1,9 +1,7 @@
 #include <string.h>
 
 #include "api/call.h"
-#include "api/message.h"
 #include "scheme/signature.h"
-#include "util/random.h"
 #include "util/wipe.h"
 
 static int write_to_buffer(void *target, const uint8_t *piece, size_t len) {
@@ -13,30 +11,28 @@ static int write_to_buffer(void *target, const uint8_t *piece, size_t len) {
     return LANESMITH_OK;
 }
 
-static int choose_opt_rand(const struct call *call, uint8_t *opt_rand, const uint8_t *pk) {
-    const unsigned n = call->params->n;
-    const uint8_t *given =
-        call->options->deterministic ? pk + PK_SEED * n : call->options->randomness;
-    if (given == NULL)
-        return lsm_random(opt_rand, n);
-    memcpy(opt_rand, given, n);
-    return LANESMITH_OK;
-}
-
 /* Every input is read before the first byte of sig is written, so they may overlap. */
-LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, const struct message *message,
+LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piece body,
                               const uint8_t *sk) {
-    const unsigned n = call->params->n;
+    const struct suite *suite = &call->suite;
+    const struct message_hashes *hashes = suite->params->message_hashes;
+    const unsigned n = suite->params->n;
     uint8_t pk[PK_PARTS * MAX_N], opt_rand[MAX_N], randomizer[MAX_N], digest[MAX_DIGEST_BYTES];
     memcpy(pk, sk + SK_PUBLIC_KEY * n, PK_PARTS * n);
-    const int status = choose_opt_rand(call, opt_rand, pk);
+    const int status = lsm_call_opt_rand(call, opt_rand, pk);
     if (status != LANESMITH_OK)
         return status;
 
+    struct any_hash hash;
+    lsm_randomizer_begin(suite, &call->framing, &hash, sk + SK_PRF * n, opt_rand);
+    lsm_hash_update(&hash, body.bytes, body.len);
+    hashes->randomizer_end(suite, &hash, sk + SK_PRF * n, randomizer);
+    lsm_digest_begin(suite, &call->framing, &hash, randomizer, pk);
+    lsm_hash_update(&hash, body.bytes, body.len);
+    hashes->digest_end(suite, &hash, randomizer, pk, digest);
+
     struct signer signer;
-    signer_init(&signer, call->params, call->kernels, sk, (struct sink){write_to_buffer, &sig});
-    lsm_message_randomizer(&signer.hasher, randomizer, message, sk + SK_PRF * n, opt_rand);
-    lsm_message_digest(&signer.hasher, digest, message, randomizer, pk);
+    signer_init(&signer, suite, sk, (struct sink){write_to_buffer, &sig});
     return lsm_signature_write(&signer, randomizer, digest, pk + PK_ROOT * n);
 }
 
@@ -54,8 +50,13 @@ int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
     if (sig_len < lanesmith_signature_size(params))
         return LANESMITH_ERR_SIGNATURE_LENGTH;
 
-    const struct message message = {call.options, msg, msg_len};
-    status = sign(&call, sig, &message, sk);
+    struct body_maker maker;
+    struct piece body = {msg, msg_len};
+    status = lsm_body_of(&maker, &call.framing, call.suite.kernels, &body);
+    if (status != LANESMITH_OK)
+        return status;
+
+    status = sign(&call, sig, body, sk);
     lsm_wipe_scratch();
     if (status != LANESMITH_OK)
         lsm_wipe(sig, lanesmith_signature_size(params));

@@ -1,30 +1,33 @@
 #include "api/call.h"
-#include "api/message.h"
 #include "scheme/signature.h"
 
-static int verify(const struct call *call, const uint8_t *sig, const struct message *message,
+static int verify(const struct call *call, const uint8_t *sig, struct piece body,
                   const uint8_t *pk) {
-    const unsigned n = call->params->n;
-    struct hasher hasher;
-    hasher_init(&hasher, call->params, call->kernels, pk + PK_SEED * n);
+    const lanesmith_params *params = call->suite.params;
+    const unsigned n = params->n;
     const uint8_t *randomizer = sig;
     uint8_t digest[MAX_DIGEST_BYTES];
-    lsm_message_digest(&hasher, digest, message, randomizer, pk);
+    struct any_hash hash;
+    lsm_digest_begin(&call->suite, &call->framing, &hash, randomizer, pk);
+    lsm_hash_update(&hash, body.bytes, body.len);
+    params->message_hashes->digest_end(&call->suite, &hash, randomizer, pk, digest);
 
+    struct hasher hasher;
+    hasher_init(&hasher, &call->suite, pk + PK_SEED * n);
     struct signature_reader reader;
-    lsm_reader_begin(&hasher, &reader, digest);
+    lsm_reader_begin(params, &reader, digest);
     size_t len;
-    for (const uint8_t *piece = sig + n; (len = lsm_reader_wants(&hasher, &reader)) > 0;
+    for (const uint8_t *piece = sig + n; (len = lsm_reader_wants(params, &reader)) > 0;
          piece += len)
         lsm_reader_take(&hasher, &reader, piece);
-    return lsm_reader_verdict(&hasher, &reader, pk + PK_ROOT * n);
+    return lsm_reader_verdict(params, &reader, pk + PK_ROOT * n);
 }
 
 int lanesmith_verify(const lanesmith_params *params, const uint8_t *sig, size_t sig_len,
                      const uint8_t *msg, size_t msg_len, const uint8_t *pk, size_t pk_len,
                      const lanesmith_options *options) {
     struct call call;
-    const int status = lsm_call_begin(&call, params, options);
+    int status = lsm_call_begin(&call, params, options);
     if (status != LANESMITH_OK)
         return status;
     if (is_missing(sig, sig_len) || is_missing(msg, msg_len) || is_missing(pk, pk_len))
@@ -34,6 +37,8 @@ int lanesmith_verify(const lanesmith_params *params, const uint8_t *sig, size_t 
     if (sig_len != lanesmith_signature_size(params))
         return LANESMITH_ERR_SIGNATURE_LENGTH;
 
-    const struct message message = {call.options, msg, msg_len};
-    return verify(&call, sig, &message, pk);
+    struct body_maker maker;
+    struct piece body = {msg, msg_len};
+    status = lsm_body_of(&maker, &call.framing, call.suite.kernels, &body);
+    return status != LANESMITH_OK ? status : verify(&call, sig, body, pk);
 }

@@ -11,6 +11,10 @@ const struct kernels *lsm_neon_kernels(void) {
         .sha256x4_words = lanesmith_a72_sha256x4_words,
         .sha256x4_blocks = lanesmith_a72_sha256x4_blocks,
         .sha256_blocks = lsm_portable_sha256_blocks,
+        .sha512_blocks = lsm_portable_sha512_blocks,
+        .sha512_words = lsm_portable_sha512_words,
+        .keccakf1600 = lsm_portable_keccakf1600,
+        .keccakf1600x4 = lsm_portable_keccakf1600x4,
     };
     return &kernels;
 }

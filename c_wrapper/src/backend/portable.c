@@ -1,4 +1,4 @@
-/* The kernels in C, after FIPS 180-4 section 6.2.2. */
+/* The SHA-256 kernels in C, after FIPS 180-4 section 6.2.2, and the portable table. */
 #include <string.h>
 
 #include "backend/backend.h"
@@ -84,6 +84,10 @@ const struct kernels *lsm_portable_kernels(void) {
         .sha256x4_words = sha256x4_words,
         .sha256x4_blocks = sha256x4_blocks,
         .sha256_blocks = lsm_portable_sha256_blocks,
+        .sha512_blocks = lsm_portable_sha512_blocks,
+        .sha512_words = lsm_portable_sha512_words,
+        .keccakf1600 = lsm_portable_keccakf1600,
+        .keccakf1600x4 = lsm_portable_keccakf1600x4,
     };
     return &kernels;
 }

@@ -27,4 +27,14 @@ static inline void node_store(uint8_t *out, const struct node4 *node, unsigned l
         store_be32(out + 4 * i, node->word[i][lane]);
 }
 
+/* Bytes 8i to 8i + 7 of a lane's value, as a big-endian number. */
+static inline uint64_t node_get64(const struct node4 *node, unsigned lane, unsigned i) {
+    return (uint64_t)node->word[2 * i][lane] << 32 | node->word[2 * i + 1][lane];
+}
+
+static inline void node_set64(struct node4 *node, unsigned lane, unsigned i, uint64_t value) {
+    node->word[2 * i][lane] = (uint32_t)(value >> 32);
+    node->word[2 * i + 1][lane] = (uint32_t)value;
+}
+
 #endif

@@ -31,8 +31,11 @@ static void sign_with_tree(struct signer *signer, uint8_t *root, const struct se
 void lsm_fors_sign(struct signer *signer, uint8_t *key, const struct selection *selection) {
     const lanesmith_params *params = signer->hasher.params;
     uint8_t roots[MAX_FORS_TREES * MAX_N];
-    for (unsigned tree = 0; tree < params->fors_trees; tree++)
+    for (unsigned tree = 0; tree < params->fors_trees; tree++) {
         sign_with_tree(signer, roots + tree * params->n, selection, tree);
+        if (signer->status != LANESMITH_OK)
+            return;
+    }
     lsm_fors_key_from_roots(&signer->hasher, key, selection, roots);
 }
 
@@ -66,7 +69,7 @@ void lsm_fors_roots_from_signature(const struct hasher *hasher, uint8_t *roots,
         order_children(&nodes, &siblings, address.index, n);
         address.height = broadcast(level);
         address.index >>= 1;
-        hashes_of(hasher)->pair4(hasher, &nodes, &address, &nodes, &siblings);
+        hashes_of(hasher)->pair4(hasher, &nodes, &address, &nodes, &siblings, trees);
     }
     for (unsigned lane = 0; lane < trees; lane++)
         node_store(roots + lane * n, &nodes, lane, n);

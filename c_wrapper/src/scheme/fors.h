@@ -5,7 +5,7 @@
 #include "scheme/digest.h"
 #include "scheme/signer.h"
 
-/* Emits the signature and gives the public key. */
+/* Emits the signature and gives the public key, unless the sink fails. */
 void lsm_fors_sign(struct signer *signer, uint8_t *key, const struct selection *selection);
 
 /* Gives the roots of one to four trees in a row, from their part of the signature. */

@@ -1,26 +1,44 @@
 #include "scheme/params.h"
 
-#include <stdbool.h>
-
 #include "family/family.h"
+#include "util/names.h"
 
+#define SHAPE_128S .n = 16, .layers = 7, .xmss_height = 9, .fors_height = 12, .fors_trees = 14
 #define SHAPE_128F .n = 16, .layers = 22, .xmss_height = 3, .fors_height = 6, .fors_trees = 33
+#define SHAPE_192S .n = 24, .layers = 7, .xmss_height = 9, .fors_height = 14, .fors_trees = 17
+#define SHAPE_192F .n = 24, .layers = 22, .xmss_height = 3, .fors_height = 8, .fors_trees = 33
+#define SHAPE_256S .n = 32, .layers = 8, .xmss_height = 8, .fors_height = 14, .fors_trees = 22
+#define SHAPE_256F .n = 32, .layers = 17, .xmss_height = 4, .fors_height = 9, .fors_trees = 35
+
+/* clang-format off */
+#define SIX_SETS(prefix, suffix, standard, message, hashes_128, hashes_above)                      \
+    {prefix "128s" suffix, standard, &message, &hashes_128, SHAPE_128S},                           \
+    {prefix "128f" suffix, standard, &message, &hashes_128, SHAPE_128F},                           \
+    {prefix "192s" suffix, standard, &message, &hashes_above, SHAPE_192S},                         \
+    {prefix "192f" suffix, standard, &message, &hashes_above, SHAPE_192F},                         \
+    {prefix "256s" suffix, standard, &message, &hashes_above, SHAPE_256S},                         \
+    {prefix "256f" suffix, standard, &message, &hashes_above, SHAPE_256F}
+/* clang-format on */
+#define SHA2_SETS(prefix, suffix, standard)                                                        \
+    SIX_SETS(prefix, suffix, standard, lsm_sha2_message, lsm_sha256_hashes, lsm_sha512_hashes)
+#define SHAKE_SETS(prefix, suffix, standard)                                                       \
+    SIX_SETS(prefix, suffix, standard, lsm_shake_message, lsm_shake_hashes, lsm_shake_hashes)
 
 static const lanesmith_params parameter_sets[] = {
-    {"SLH-DSA-SHA2-128f", FIPS_205, &lsm_sha256_message, &lsm_sha256_simple, SHAPE_128F},
-    {"sphincs-sha2-128f-simple", SPHINCS_3_1, &lsm_sha256_message, &lsm_sha256_simple, SHAPE_128F},
+    SHA2_SETS("SLH-DSA-SHA2-", "", FIPS_205),
+    SHAKE_SETS("SLH-DSA-SHAKE-", "", FIPS_205),
+    SHA2_SETS("sphincs-sha2-", "-simple", SPHINCS_3_1_SIMPLE),
+    SHA2_SETS("sphincs-sha2-", "-robust", SPHINCS_3_1_ROBUST),
+    SHAKE_SETS("sphincs-shake-", "-simple", SPHINCS_3_1_SIMPLE),
+    SHAKE_SETS("sphincs-shake-", "-robust", SPHINCS_3_1_ROBUST),
 };
 
-/* Not tolower, whose answer depends on the locale. */
-static int ascii_lower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+const lanesmith_params *lanesmith_params_by_index(size_t index) {
+    return index < sizeof parameter_sets / sizeof *parameter_sets ? &parameter_sets[index] : NULL;
 }
 
-static bool same_name(const char *left, const char *right) {
-    for (; ascii_lower(*left) == ascii_lower(*right); left++, right++)
-        if (*left == '\0')
-            return true;
-    return false;
+const char *lanesmith_params_name(const lanesmith_params *params) {
+    return params == NULL ? NULL : params->name;
 }
 
 const lanesmith_params *lanesmith_params_by_name(const char *name) {

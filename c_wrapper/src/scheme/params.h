@@ -2,6 +2,8 @@
 #ifndef LSM_SCHEME_PARAMS_H
 #define LSM_SCHEME_PARAMS_H
 
+#include <stdbool.h>
+
 #include "lanesmith.h"
 
 /* Every set has w = 16. */
@@ -25,7 +27,8 @@ enum {
 /* FIPS 205 puts a context before the message, and reads FORS indices from the other end. */
 enum standard {
     FIPS_205,
-    SPHINCS_3_1
+    SPHINCS_3_1_SIMPLE,
+    SPHINCS_3_1_ROBUST
 };
 
 struct lanesmith_params {
@@ -54,6 +57,10 @@ enum {
     SEED_PARTS = 3,
     SK_PARTS = 4
 };
+
+static inline bool is_robust(const lanesmith_params *params) {
+    return params->standard == SPHINCS_3_1_ROBUST;
+}
 
 static inline unsigned wots_chains(const lanesmith_params *params) {
     return 2 * params->n + WOTS_CHECKSUM_DIGITS;

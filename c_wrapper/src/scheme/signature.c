@@ -4,6 +4,7 @@
 
 #include "scheme/fors.h"
 #include "scheme/xmss.h"
+#include "util/compare.h"
 
 void lsm_hypertree_root(struct signer *signer, uint8_t *root) {
     const struct position top = {.layer = signer->hasher.params->layers - 1};
@@ -26,12 +27,12 @@ int lsm_signature_write(struct signer *signer, const uint8_t *randomizer,
 
     if (signer->status != LANESMITH_OK)
         return signer->status;
-    return memcmp(node, pk_root, params->n) == 0 ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
+    return same_bytes(node, pk_root, params->n) ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
 }
 
-void lsm_reader_begin(const struct hasher *hasher, struct signature_reader *reader,
+void lsm_reader_begin(const lanesmith_params *params, struct signature_reader *reader,
                       const uint8_t digest[MAX_DIGEST_BYTES]) {
-    lsm_split_digest(hasher->params, &reader->selection, digest);
+    lsm_split_digest(params, &reader->selection, digest);
     reader->fors_trees_read = 0;
 }
 
@@ -41,8 +42,7 @@ static unsigned next_fors_trees(const lanesmith_params *params,
     return unread < LANES ? unread : LANES;
 }
 
-size_t lsm_reader_wants(const struct hasher *hasher, const struct signature_reader *reader) {
-    const lanesmith_params *params = hasher->params;
+size_t lsm_reader_wants(const lanesmith_params *params, const struct signature_reader *reader) {
     const unsigned trees = next_fors_trees(params, reader);
     if (trees > 0)
         return trees * fors_tree_bytes(params);
@@ -68,10 +68,10 @@ void lsm_reader_take(const struct hasher *hasher, struct signature_reader *reade
         lsm_fors_key_from_roots(hasher, reader->node, selection, reader->fors_roots);
 }
 
-int lsm_reader_verdict(const struct hasher *hasher, const struct signature_reader *reader,
+int lsm_reader_verdict(const lanesmith_params *params, const struct signature_reader *reader,
                        const uint8_t *pk_root) {
-    if (lsm_reader_wants(hasher, reader) != 0)
+    if (lsm_reader_wants(params, reader) != 0)
         return LANESMITH_ERR_SIGNATURE_LENGTH;
-    return memcmp(reader->node, pk_root, hasher->params->n) == 0 ? LANESMITH_OK
-                                                                 : LANESMITH_ERR_BAD_SIGNATURE;
+    return memcmp(reader->node, pk_root, params->n) == 0 ? LANESMITH_OK
+                                                         : LANESMITH_ERR_BAD_SIGNATURE;
 }

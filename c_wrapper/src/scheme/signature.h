@@ -22,17 +22,22 @@ struct signature_reader {
     uint8_t node[MAX_N]; /* what the next layer signs */
 };
 
-void lsm_reader_begin(const struct hasher *hasher, struct signature_reader *reader,
+enum {
+    MAX_PIECE_BYTES = (MAX_WOTS_CHAINS + MAX_XMSS_HEIGHT) * MAX_N
+};
+_Static_assert(LANES * (1 + MAX_FORS_HEIGHT) * MAX_N <= MAX_PIECE_BYTES, "FORS pieces are smaller");
+
+void lsm_reader_begin(const lanesmith_params *params, struct signature_reader *reader,
                       const uint8_t digest[MAX_DIGEST_BYTES]);
 
 /* The size of the next piece, or 0 after the last. */
-size_t lsm_reader_wants(const struct hasher *hasher, const struct signature_reader *reader);
+size_t lsm_reader_wants(const lanesmith_params *params, const struct signature_reader *reader);
 
 void lsm_reader_take(const struct hasher *hasher, struct signature_reader *reader,
                      const uint8_t *piece);
 
 /* Returns 0 only if every piece was read and they lead to pk_root. */
-int lsm_reader_verdict(const struct hasher *hasher, const struct signature_reader *reader,
+int lsm_reader_verdict(const lanesmith_params *params, const struct signature_reader *reader,
                        const uint8_t *pk_root);
 
 #endif

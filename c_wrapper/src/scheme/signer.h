@@ -17,11 +17,11 @@ struct signer {
     int status; /* the sink's first failure */
 };
 
-static inline void signer_init(struct signer *signer, const lanesmith_params *params,
-                               const struct kernels *kernels, const uint8_t *sk, struct sink sink) {
-    const unsigned n = params->n;
+static inline void signer_init(struct signer *signer, const struct suite *suite, const uint8_t *sk,
+                               struct sink sink) {
+    const unsigned n = suite->params->n;
     *signer = (struct signer){.sink = sink, .status = LANESMITH_OK};
-    hasher_init(&signer->hasher, params, kernels, sk + (SK_PUBLIC_KEY + PK_SEED) * n);
+    hasher_init(&signer->hasher, suite, sk + (SK_PUBLIC_KEY + PK_SEED) * n);
     node_load_all_lanes(&signer->sk_seed, sk + SK_SEED * n, n);
 }
 

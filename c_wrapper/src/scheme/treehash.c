@@ -29,7 +29,9 @@ static void hash_parents(const struct hasher *hasher, struct treehash *tree, str
     }
     tree->address.height = broadcast(parent_level);
     tree->address.index = consecutive((tree->first_leaf >> parent_level) + LANES * parent_group);
-    hashes_of(hasher)->pair4(hasher, parents, &tree->address, &left, &right);
+    const unsigned width = 1u << (tree->height - parent_level);
+    hashes_of(hasher)->pair4(hasher, parents, &tree->address, &left, &right,
+                             width < LANES ? width : LANES);
 }
 
 void lsm_treehash_add(const struct hasher *hasher, struct treehash *tree, struct node4 *leaves) {
@@ -47,7 +49,7 @@ void lsm_treehash_add(const struct hasher *hasher, struct treehash *tree, struct
 }
 
 void lsm_treehash_end(const struct hasher *hasher, struct treehash *tree, uint8_t *root) {
-    /* The top two levels are narrower than the vector, so their spare lanes hash repeats. */
+    /* The top two levels are narrower than the vector, so they leave lanes spare. */
     const unsigned n = hasher->params->n;
     struct node4 *nodes = &tree->waiting[tree->height - LOG_LANES];
     hash_parents(hasher, tree, nodes, nodes, nodes, tree->height - 1, 0);

@@ -27,10 +27,10 @@ void lsm_wots_public_keys(struct signer *signer, struct node4 *keys, struct posi
 
     struct address4 address = address_at(position, WOTS_PK);
     address.key_pair = consecutive(first_leaf);
-    struct fold4 fold;
+    union fold4 fold;
+    struct node4 value = {{{0}}};
     hashes->fold4_begin(hasher, &fold, &address);
     for (unsigned chain = 0; chain < wots_chains(hasher->params); chain++) {
-        struct node4 value;
         address.chain = broadcast(chain);
         address.step = broadcast(0);
         address.type = broadcast(WOTS_PRF);

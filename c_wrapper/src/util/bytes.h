@@ -1,4 +1,4 @@
-/* Big-endian numbers at any alignment. */
+/* Numbers in either byte order, at any alignment. */
 #ifndef LSM_UTIL_BYTES_H
 #define LSM_UTIL_BYTES_H
 
@@ -6,6 +6,14 @@
 
 static inline uint32_t load_be32(const uint8_t *in) {
     return (uint32_t)in[0] << 24 | (uint32_t)in[1] << 16 | (uint32_t)in[2] << 8 | in[3];
+}
+
+static inline uint64_t load_be64(const uint8_t *in) {
+    return (uint64_t)load_be32(in) << 32 | load_be32(in + 4);
+}
+
+static inline uint64_t load_le64(const uint8_t *in) {
+    return __builtin_bswap64(load_be64(in));
 }
 
 static inline void store_be32(uint8_t *out, uint32_t value) {

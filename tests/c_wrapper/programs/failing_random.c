@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <lanesmith.h>
+#include <lanesmith_stream.h>
 
 int __wrap_getentropy(void *out, size_t len) {
     memset(out, 0x5a, len / 2);
@@ -35,5 +35,10 @@ int main(void) {
     report("random sign", code, sig, sizeof sig);
     code = lanesmith_sign(params, sig, sizeof sig, NULL, 0, sk, 64, &deterministic);
     report("deterministic sign", code, sig, sizeof sig);
+
+    lanesmith_sign_stream stream;
+    code = lanesmith_sign_begin(&stream, params, sk, 64, NULL);
+    /* The first word keeps the error. */
+    report("random stream", code, (const uint8_t *)&stream + 8, sizeof stream - 8);
     return 0;
 }

@@ -1,17 +1,20 @@
-/* leftovers keygen|sign|verify wipe|keep SEED_HEX
+/* leftovers NAME OPERATION wipe|keep SEED_HEX
  *
- * Runs one operation on a painted stack of its own, then prints the vector registers and that
- * stack as two lines of hex. "keep" turns the library's wipe off, to show what the wipe removes.
- * Link with --wrap=lsm_wipe_scratch. */
+ * Runs one operation on a painted stack, then prints the vector registers, that stack and the
+ * signing stream as three lines of hex. "keep" turns the library's wipe of the first two off, to
+ * show what it removes. Link with --wrap=lsm_wipe_scratch. */
 #include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
-#include <ucontext.h>
 
-#include <lanesmith.h>
+#include <lanesmith_stream.h>
 
-static _Alignas(16) uint8_t stack[32 * 1024], registers[32 * 16];
-static uint8_t seed[48], pk[32], sk[64], sig[17088];
+#include "hex.h"
+#include "painted_stack.h"
+
+static _Alignas(16) uint8_t registers[32 * 16];
+static uint8_t seed[96], pk[64], sk[128], sig[49856];
+static size_t n;
+static lanesmith_sign_stream stream;
+static const lanesmith_options options = {.deterministic = 1};
 static const lanesmith_params *params;
 static bool wiping;
 static int (*operation)(void);
@@ -25,17 +28,46 @@ void __wrap_lsm_wipe_scratch(void) {
 }
 
 static int keygen(void) {
-    return lanesmith_keygen(params, pk, sizeof pk, sk, sizeof sk, seed, sizeof seed, NULL);
+    return lanesmith_keygen(params, pk, sizeof pk, sk, sizeof sk, seed, 3 * n, NULL);
+}
+
+static int check(void) {
+    return lanesmith_check_secret_key(params, sk, 4 * n, NULL);
 }
 
 static int sign(void) {
-    static const lanesmith_options options = {.deterministic = 1};
-    return lanesmith_sign(params, sig, sizeof sig, NULL, 0, sk, sizeof sk, &options);
+    return lanesmith_sign(params, sig, sizeof sig, NULL, 0, sk, 4 * n, &options);
 }
 
 static int verify(void) {
-    return lanesmith_verify(params, sig, sizeof sig, NULL, 0, pk, sizeof pk, NULL);
+    return lanesmith_verify(params, sig, lanesmith_signature_size(params), NULL, 0, pk, 2 * n,
+                            NULL);
 }
+
+static int abandon(void) {
+    const int status = lanesmith_sign_begin(&stream, params, sk, 4 * n, &options);
+    lanesmith_sign_abort(&stream);
+    return status;
+}
+
+static int discard(void *user, const uint8_t *piece, size_t len) {
+    (void)user, (void)piece, (void)len;
+    return 0;
+}
+
+static int sign_in_pieces(void) {
+    lanesmith_sign_begin(&stream, params, sk, 4 * n, &options);
+    lanesmith_sign_rewind(&stream);
+    return lanesmith_sign_end(&stream, discard, NULL);
+}
+
+static const struct {
+    const char *name;
+    int (*run)(void);
+} operations[] = {
+    {"keygen", keygen}, {"check", check},     {"sign", sign},
+    {"verify", verify}, {"abandon", abandon}, {"stream", sign_in_pieces},
+};
 
 #if defined(__aarch64__)
 #define SAVE(n) "str q" #n ", [%0, #16 * " #n "]\n"
@@ -53,39 +85,23 @@ static void run_and_save_registers(void) {
     __asm__ volatile(SAVE_LOWER SAVE_UPPER : : "r"(registers) : "memory");
 }
 
-static void run_on_painted_stack(void) {
-    static ucontext_t caller, callee;
-    memset(stack, 0xa5, sizeof stack);
-    getcontext(&callee);
-    callee.uc_stack.ss_sp = stack;
-    callee.uc_stack.ss_size = sizeof stack;
-    callee.uc_link = &caller;
-    makecontext(&callee, run_and_save_registers, 0);
-    swapcontext(&caller, &callee);
-}
-
-static void print_hex(const uint8_t *bytes, size_t len) {
-    for (size_t i = 0; i < len; i++)
-        printf("%02x", bytes[i]);
-    putchar('\n');
-}
-
 int main(int argc, char **argv) {
-    if (argc != 4 || strlen(argv[3]) != 2 * sizeof seed)
+    if (argc != 5)
         return 2;
-    for (size_t i = 0; i < sizeof seed; i++)
-        if (sscanf(argv[3] + 2 * i, "%2hhx", &seed[i]) != 1)
-            return 2;
-    params = lanesmith_params_by_name("SLH-DSA-SHA2-128f");
-    wiping = strcmp(argv[2], "wipe") == 0;
-    operation = strcmp(argv[1], "keygen") == 0 ? keygen
-                : strcmp(argv[1], "sign") == 0 ? sign
-                                               : verify;
+    params = lanesmith_params_by_name(argv[1]);
+    for (size_t i = 0; i < sizeof operations / sizeof *operations; i++)
+        if (strcmp(argv[2], operations[i].name) == 0)
+            operation = operations[i].run;
+    if (operation == NULL)
+        return 2;
+    wiping = strcmp(argv[3], "wipe") == 0;
+    n = read_hex(seed, sizeof seed, argv[4]) / 3;
 
     if (keygen() != LANESMITH_OK || (operation == verify && sign() != LANESMITH_OK))
         return 1;
-    run_on_painted_stack();
+    run_on_painted_stack(run_and_save_registers);
     print_hex(registers, sizeof registers);
     print_hex(stack, sizeof stack);
+    print_hex((const uint8_t *)&stream, sizeof stream);
     return code == LANESMITH_OK ? 0 : 1;
 }

@@ -1,0 +1,128 @@
+/* H and T_l on SHA-256, for the SHA2 sets with n = 16. */
+#include "family/sha2.h"
+
+enum {
+    N = 16,
+    VALUE_WORDS = N / 4,
+    MASK_WORDS = SHA256_DIGEST_BYTES / 4,
+    VALUES_PER_MASK = MASK_WORDS / VALUE_WORDS
+};
+
+/* Both children fit one block with the address and the padding. */
+static void hash_children(const struct hasher *hasher, struct node4 *out,
+                          const struct short_address4 *address, const struct node4 *children) {
+    word4 block[BLOCK_WORDS];
+    memcpy(block, address->word, ADDRESS_WORDS * sizeof(word4));
+    word4 carry = address->word[ADDRESS_WORDS];
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < 2 * VALUE_WORDS; i++) {
+        block[ADDRESS_WORDS + i] = carry | children->word[i] >> 16;
+        carry = children->word[i] << 16;
+    }
+    block[ADDRESS_WORDS + 2 * VALUE_WORDS] = carry | PADDING_HALF_WORD;
+    block[BLOCK_WORDS - 2] = broadcast(0);
+    block[BLOCK_WORDS - 1] = sha256_length_in_bits(2 * VALUE_WORDS);
+    *out = hasher->seeded4;
+    compress4(hasher, out, block);
+}
+
+static void pair4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
+                  const struct node4 *left, const struct node4 *right, unsigned lanes) {
+    (void)lanes;
+    const struct short_address4 shortened = shorten_address(address);
+    struct node4 children;
+    memcpy(children.word, left->word, VALUE_WORDS * sizeof(word4));
+    memcpy(children.word + VALUE_WORDS, right->word, VALUE_WORDS * sizeof(word4));
+    if (is_robust(hasher->params)) {
+        struct node4 mask;
+        lsm_sha256_mask4(hasher, &mask, &shortened, broadcast(0));
+        for (unsigned i = 0; i < MASK_WORDS; i++)
+            children.word[i] ^= mask.word[i];
+    }
+    hash_children(hasher, out, &shortened, &children);
+}
+
+static void fold4_begin(const struct hasher *hasher, union fold4 *folds,
+                        const struct address4 *address) {
+    struct sha256_fold4 *fold = &folds->sha256;
+    fold->state = hasher->seeded4;
+    fold->address = shorten_address(address);
+    memcpy(fold->block, fold->address.word, ADDRESS_WORDS * sizeof(word4));
+    fold->carry = fold->address.word[ADDRESS_WORDS];
+    fold->words = ADDRESS_WORDS;
+    fold->mask = (struct node4){{{0}}};
+}
+
+static inline void append_word(const struct hasher *hasher, struct sha256_fold4 *fold, word4 word) {
+    fold->block[fold->words++ % BLOCK_WORDS] = word;
+    if (fold->words % BLOCK_WORDS == 0)
+        compress4(hasher, &fold->state, fold->block);
+}
+
+static void fold4_add(const struct hasher *hasher, union fold4 *folds, const struct node4 *value) {
+    struct sha256_fold4 *fold = &folds->sha256;
+    const unsigned added = fold->words - ADDRESS_WORDS;
+    if (is_robust(hasher->params) && added % MASK_WORDS == 0)
+        lsm_sha256_mask4(hasher, &fold->mask, &fold->address, broadcast(added / MASK_WORDS));
+    for (unsigned i = 0; i < VALUE_WORDS; i++) {
+        const word4 word = value->word[i] ^ fold->mask.word[added % MASK_WORDS + i];
+        append_word(hasher, fold, fold->carry | word >> 16);
+        fold->carry = word << 16;
+    }
+}
+
+static void fold4_end(const struct hasher *hasher, union fold4 *folds, struct node4 *out) {
+    struct sha256_fold4 *fold = &folds->sha256;
+    const word4 length = sha256_length_in_bits(fold->words - ADDRESS_WORDS);
+    append_word(hasher, fold, fold->carry | PADDING_HALF_WORD);
+    /* At least one zero word: the upper half of the 64-bit length. */
+    do
+        append_word(hasher, fold, broadcast(0));
+    while (fold->words % BLOCK_WORDS != BLOCK_WORDS - 1);
+    append_word(hasher, fold, length);
+    *out = fold->state;
+}
+
+/* The hash has no neighbours but its masks do: each lane takes a counter. */
+static void absorb_masked(const struct hasher *hasher, struct sha256 *hash,
+                          struct short_address4 address, const uint8_t *values, unsigned count) {
+    for (unsigned i = 0; i <= ADDRESS_WORDS; i++)
+        address.word[i] = broadcast(address.word[i][0]);
+    for (unsigned first = 0; first < count; first += LANES * VALUES_PER_MASK) {
+        struct node4 masks;
+        lsm_sha256_mask4(hasher, &masks, &address, consecutive(first / VALUES_PER_MASK));
+        uint8_t masked[LANES * SHA256_DIGEST_BYTES];
+        const size_t left = (count - first) * N, len = left < sizeof masked ? left : sizeof masked;
+        for (unsigned i = 0; i < len / 4; i++)
+            store_be32(masked + 4 * i, load_be32(values + first * N + 4 * i) ^
+                                           masks.word[i % MASK_WORDS][i / MASK_WORDS]);
+        lsm_sha256_update(hash, masked, len);
+    }
+}
+
+static void hash1(const struct hasher *hasher, uint8_t *out, const struct address4 *address,
+                  const uint8_t *values, unsigned count) {
+    const struct short_address4 shortened = shorten_address(address);
+    uint8_t bytes[4 * (ADDRESS_WORDS + 1)];
+    for (unsigned i = 0; i <= ADDRESS_WORDS; i++)
+        store_be32(bytes + 4 * i, shortened.word[i][0]);
+
+    struct sha256 hash = hasher->seeded;
+    lsm_sha256_update(&hash, bytes, ADDRESS_BYTES);
+    if (is_robust(hasher->params))
+        absorb_masked(hasher, &hash, shortened, values, count);
+    else
+        lsm_sha256_update(&hash, values, count * N);
+    lsm_sha256_end(&hash, out, N);
+}
+
+const struct tweakable_hashes lsm_sha256_hashes = {
+    .absorb_seed = lsm_sha2_absorb_seed,
+    .prf4 = lsm_sha2_prf4,
+    .chain4 = lsm_sha2_chain4,
+    .pair4 = pair4,
+    .fold4_begin = fold4_begin,
+    .fold4_add = fold4_add,
+    .fold4_end = fold4_end,
+    .hash1 = hash1,
+};

@@ -1,0 +1,113 @@
+/* PRF, F and their masks, which are SHA-256 in every SHA2 set. Nine hashes in ten run here. */
+#include "family/sha2.h"
+
+void lsm_sha2_absorb_seed(struct hasher *hasher) {
+    uint8_t block[SHA256_BLOCK_BYTES] = {0};
+    memcpy(block, hasher->pk_seed, hasher->params->n);
+    lsm_sha256_begin(&hasher->seeded, hasher->kernels);
+    lsm_sha256_update(&hasher->seeded, block, sizeof block);
+    for (unsigned i = 0; i < 8; i++)
+        hasher->seeded4.word[i] = broadcast(hasher->seeded.state[i]);
+}
+
+/* The padded input of MGF1. At n = 32 its length falls in a second block. */
+struct mask_input {
+    word4 word[2 * BLOCK_WORDS];
+    unsigned blocks;
+};
+
+/* Writes all but the two words that hold the address's end and the counter. */
+static void mask_input_begin(const struct hasher *hasher, struct mask_input *input,
+                             const struct short_address4 *address) {
+    const unsigned n = hasher->params->n, bytes = n + ADDRESS_BYTES + 4;
+    input->blocks = bytes + 1 + 8 <= SHA256_BLOCK_BYTES ? 1 : 2;
+    memset(input->word, 0, input->blocks * BLOCK_WORDS * sizeof(word4));
+    for (unsigned i = 0; i < n / 4; i++)
+        input->word[i] = broadcast(load_be32(hasher->pk_seed + 4 * i));
+    memcpy(input->word + n / 4, address->word, ADDRESS_WORDS * sizeof(word4));
+    input->word[input->blocks * BLOCK_WORDS - 1] = broadcast(8 * bytes);
+}
+
+static inline void make_mask(const struct hasher *hasher, struct node4 *mask,
+                             struct mask_input *input, word4 address_end, word4 counter) {
+    word4 *tail = input->word + hasher->params->n / 4 + ADDRESS_WORDS;
+    tail[0] = address_end | counter >> 16;
+    tail[1] = counter << 16 | PADDING_HALF_WORD;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < 8; i++)
+        mask->word[i] = broadcast(lsm_sha256_initial_state[i]);
+    for (unsigned block = 0; block < input->blocks; block++)
+        compress4(hasher, mask, input->word + block * BLOCK_WORDS);
+}
+
+void lsm_sha256_mask4(const struct hasher *hasher, struct node4 *mask,
+                      const struct short_address4 *address, word4 counter) {
+    struct mask_input input;
+    mask_input_begin(hasher, &input, address);
+    make_mask(hasher, mask, &input, address->word[ADDRESS_WORDS], counter);
+}
+
+/* One value always fits one block. This writes the words that stay the same along a chain. */
+static inline void chain_block_begin(word4 block[BLOCK_WORDS], const struct short_address4 *address,
+                                     unsigned value_words) {
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < BLOCK_WORDS - 1; i++)
+        block[i] = i < ADDRESS_WORDS ? address->word[i] : broadcast(0);
+    block[BLOCK_WORDS - 1] = sha256_length_in_bits(value_words);
+}
+
+/* A node is as large as the state, so the kernel works in place. */
+static inline void chain_step(const struct hasher *hasher, struct node4 *value,
+                              word4 block[BLOCK_WORDS], word4 address_end, unsigned value_words) {
+    word4 carry = address_end;
+    for (unsigned i = 0; i < value_words; i++) {
+        const word4 word = value->word[i];
+        block[ADDRESS_WORDS + i] = carry | word >> 16;
+        carry = word << 16;
+    }
+    block[ADDRESS_WORDS + value_words] = carry | PADDING_HALF_WORD;
+    *value = hasher->seeded4;
+    compress4(hasher, value, block);
+}
+
+static void simple_chain(const struct hasher *hasher, struct node4 *value,
+                         const struct short_address4 *address, unsigned steps) {
+    const unsigned value_words = hasher->params->n / 4;
+    word4 block[BLOCK_WORDS];
+    chain_block_begin(block, address, value_words);
+    for (word4 step = address->word[ADDRESS_WORDS]; steps > 0; steps--, step += 1 << 16)
+        chain_step(hasher, value, block, step, value_words);
+}
+
+static void robust_chain(const struct hasher *hasher, struct node4 *value,
+                         const struct short_address4 *address, unsigned steps) {
+    const unsigned value_words = hasher->params->n / 4;
+    word4 block[BLOCK_WORDS];
+    struct mask_input input;
+    chain_block_begin(block, address, value_words);
+    mask_input_begin(hasher, &input, address);
+    for (word4 step = address->word[ADDRESS_WORDS]; steps > 0; steps--, step += 1 << 16) {
+        struct node4 mask;
+        make_mask(hasher, &mask, &input, step, broadcast(0));
+        for (unsigned i = 0; i < value_words; i++)
+            value->word[i] ^= mask.word[i];
+        chain_step(hasher, value, block, step, value_words);
+    }
+}
+
+void lsm_sha2_chain4(const struct hasher *hasher, struct node4 *value,
+                     const struct address4 *address, unsigned steps) {
+    const struct short_address4 shortened = shorten_address(address);
+    if (is_robust(hasher->params))
+        robust_chain(hasher, value, &shortened, steps);
+    else
+        simple_chain(hasher, value, &shortened, steps);
+}
+
+/* No instance masks SK.seed. */
+void lsm_sha2_prf4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
+                   const struct node4 *sk_seed) {
+    const struct short_address4 shortened = shorten_address(address);
+    *out = *sk_seed;
+    simple_chain(hasher, out, &shortened, 1);
+}

@@ -1,0 +1,184 @@
+/* PRF, F, H and T_l as SHAKE256(PK.seed || address || values), from FIPS 205 section 11.1. A robust
+ * instance first XORs the values of F, H and T_l with SHAKE256(PK.seed || address).
+ *
+ * Every part is a whole number of Keccak's little-endian words. */
+#include "family/family.h"
+
+enum {
+    RATE_WORDS = SHAKE256_RATE / 8,
+    ADDRESS_WORDS = 4,
+    MAX_VALUE_WORDS = MAX_N / 8
+};
+
+static inline uint64_t two_fields(uint32_t first, uint32_t second) {
+    return __builtin_bswap64((uint64_t)first << 32 | second);
+}
+
+static inline uint64_t get_word(const struct node4 *node, unsigned lane, unsigned i) {
+    return __builtin_bswap64(node_get64(node, lane, i));
+}
+
+static inline unsigned prefix_words(const struct hasher *hasher) {
+    return hasher->params->n / 8 + ADDRESS_WORDS;
+}
+
+/* Leaves PK.seed || address in an otherwise empty state. */
+static inline void begin(const struct hasher *hasher, uint64_t state[KECCAK_WORDS],
+                         const struct address4 *address, unsigned lane) {
+    const unsigned seed_words = hasher->params->n / 8;
+    memset(state, 0, KECCAK_WORDS * sizeof *state);
+    for (unsigned i = 0; i < seed_words; i++)
+        state[i] = load_le64(hasher->pk_seed + 8 * i);
+    state[seed_words] = two_fields(address->layer[lane], 0);
+    state[seed_words + 1] = two_fields(address->tree_high[lane], address->tree_low[lane]);
+    state[seed_words + 2] = two_fields(address->type[lane], address->key_pair[lane]);
+    state[seed_words + 3] = two_fields(address->height[lane], address->index[lane]);
+}
+
+static inline void pad(uint64_t state[KECCAK_WORDS], unsigned absorbed) {
+    state[absorbed] ^= SHAKE_SUFFIX;
+    state[RATE_WORDS - 1] ^= SPONGE_LAST_BIT;
+}
+
+/* Hashes an input that fits one block: the first words of each lane's values, or none for a mask.
+ */
+static void hash_block4(const struct hasher *hasher, uint64_t state[LANES][KECCAK_WORDS],
+                        const struct address4 *address, uint64_t values[LANES][MAX_VALUE_WORDS],
+                        unsigned words) {
+    const unsigned prefix = prefix_words(hasher);
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        begin(hasher, state[lane], address, lane);
+        for (unsigned i = 0; i < words; i++)
+            state[lane][prefix + i] = values[lane][i];
+        pad(state[lane], prefix + words);
+    }
+    hasher->kernels->keccakf1600x4(state);
+}
+
+/* The values stay in Keccak's byte order from the first step to the last. */
+static void walk4(const struct hasher *hasher, struct node4 *out, struct address4 address,
+                  const struct node4 *start, unsigned steps, bool masked) {
+    const unsigned words = hasher->params->n / 8;
+    uint64_t values[LANES][MAX_VALUE_WORDS] = {{0}}, state[LANES][KECCAK_WORDS];
+    for (unsigned lane = 0; lane < LANES; lane++)
+        for (unsigned i = 0; i < words; i++)
+            values[lane][i] = get_word(start, lane, i);
+    for (; steps > 0; steps--, address.step += 1) {
+        if (masked) {
+            hash_block4(hasher, state, &address, values, 0);
+            for (unsigned lane = 0; lane < LANES; lane++)
+                for (unsigned i = 0; i < MAX_VALUE_WORDS; i++)
+                    values[lane][i] ^= state[lane][i];
+        }
+        hash_block4(hasher, state, &address, values, words);
+        for (unsigned lane = 0; lane < LANES; lane++)
+            memcpy(values[lane], state[lane], sizeof values[lane]);
+    }
+    for (unsigned lane = 0; lane < LANES; lane++)
+        for (unsigned i = 0; i < words; i++)
+            node_set64(out, lane, i, __builtin_bswap64(values[lane][i]));
+}
+
+static void prf4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
+                 const struct node4 *sk_seed) {
+    walk4(hasher, out, *address, sk_seed, 1, false);
+}
+
+static void chain4(const struct hasher *hasher, struct node4 *value, const struct address4 *address,
+                   unsigned steps) {
+    walk4(hasher, value, *address, value, steps, is_robust(hasher->params));
+}
+
+static void fold4_begin(const struct hasher *hasher, union fold4 *folds,
+                        const struct address4 *address) {
+    struct shake_fold4 *fold = &folds->shake;
+    fold->absorbed = prefix_words(hasher);
+    fold->squeezed = RATE_WORDS; /* so the first word permutes the masks' state */
+    for (unsigned lane = 0; lane < LANES; lane++) {
+        begin(hasher, fold->state[lane], address, lane);
+        if (is_robust(hasher->params)) {
+            memcpy(fold->mask[lane], fold->state[lane], sizeof fold->mask[lane]);
+            pad(fold->mask[lane], fold->absorbed);
+        }
+    }
+}
+
+static void add_masks(const struct hasher *hasher, struct shake_fold4 *fold) {
+    if (fold->squeezed == RATE_WORDS) {
+        hasher->kernels->keccakf1600x4(fold->mask);
+        fold->squeezed = 0;
+    }
+    for (unsigned lane = 0; lane < LANES; lane++)
+        fold->state[lane][fold->absorbed] ^= fold->mask[lane][fold->squeezed];
+    fold->squeezed++;
+}
+
+static void fold4_add(const struct hasher *hasher, union fold4 *folds, const struct node4 *value) {
+    struct shake_fold4 *fold = &folds->shake;
+    for (unsigned i = 0; i < hasher->params->n / 8; i++) {
+        for (unsigned lane = 0; lane < LANES; lane++)
+            fold->state[lane][fold->absorbed] ^= get_word(value, lane, i);
+        if (is_robust(hasher->params))
+            add_masks(hasher, fold);
+        if (++fold->absorbed == RATE_WORDS) {
+            hasher->kernels->keccakf1600x4(fold->state);
+            fold->absorbed = 0;
+        }
+    }
+}
+
+static void fold4_end(const struct hasher *hasher, union fold4 *folds, struct node4 *out) {
+    struct shake_fold4 *fold = &folds->shake;
+    for (unsigned lane = 0; lane < LANES; lane++)
+        pad(fold->state[lane], fold->absorbed);
+    hasher->kernels->keccakf1600x4(fold->state);
+    for (unsigned lane = 0; lane < LANES; lane++)
+        for (unsigned i = 0; i < hasher->params->n / 8; i++)
+            node_set64(out, lane, i, __builtin_bswap64(fold->state[lane][i]));
+}
+
+static void pair4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
+                  const struct node4 *left, const struct node4 *right, unsigned lanes) {
+    (void)lanes;
+    union fold4 fold;
+    fold4_begin(hasher, &fold, address);
+    fold4_add(hasher, &fold, left);
+    fold4_add(hasher, &fold, right);
+    fold4_end(hasher, &fold, out);
+}
+
+static void hash1(const struct hasher *hasher, uint8_t *out, const struct address4 *address,
+                  const uint8_t *values, unsigned count) {
+    const unsigned value_words = hasher->params->n / 8;
+    unsigned absorbed = prefix_words(hasher);
+    uint64_t state[KECCAK_WORDS], mask[KECCAK_WORDS];
+    begin(hasher, state, address, 0);
+    memcpy(mask, state, sizeof mask);
+    pad(mask, absorbed);
+    for (unsigned i = 0; i < count * value_words; i++) {
+        state[absorbed] ^= load_le64(values + 8 * i);
+        if (is_robust(hasher->params)) {
+            if (i % RATE_WORDS == 0)
+                hasher->kernels->keccakf1600(mask);
+            state[absorbed] ^= mask[i % RATE_WORDS];
+        }
+        if (++absorbed == RATE_WORDS) {
+            hasher->kernels->keccakf1600(state);
+            absorbed = 0;
+        }
+    }
+    pad(state, absorbed);
+    hasher->kernels->keccakf1600(state);
+    for (unsigned i = 0; i < value_words; i++)
+        store_be64(out + 8 * i, __builtin_bswap64(state[i]));
+}
+
+const struct tweakable_hashes lsm_shake_hashes = {
+    .prf4 = prf4,
+    .chain4 = chain4,
+    .pair4 = pair4,
+    .fold4_begin = fold4_begin,
+    .fold4_add = fold4_add,
+    .fold4_end = fold4_end,
+    .hash1 = hash1,
+};

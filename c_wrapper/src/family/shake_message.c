@@ -1,0 +1,35 @@
+/* PRF_msg and H_msg as SHAKE256, from FIPS 205 section 11.1. */
+#include "family/family.h"
+
+static void randomizer_begin(const struct suite *suite, struct any_hash *hash,
+                             const uint8_t *sk_prf, const uint8_t *opt_rand) {
+    lsm_hash_begin(hash, SHAKE_256, suite->kernels);
+    lsm_hash_update(hash, sk_prf, suite->params->n);
+    lsm_hash_update(hash, opt_rand, suite->params->n);
+}
+
+static void randomizer_end(const struct suite *suite, struct any_hash *hash, const uint8_t *sk_prf,
+                           uint8_t *randomizer) {
+    (void)sk_prf;
+    lsm_hash_end(hash, randomizer, suite->params->n);
+}
+
+static void digest_begin(const struct suite *suite, struct any_hash *hash,
+                         const uint8_t *randomizer, const uint8_t *pk) {
+    lsm_hash_begin(hash, SHAKE_256, suite->kernels);
+    lsm_hash_update(hash, randomizer, suite->params->n);
+    lsm_hash_update(hash, pk, PK_PARTS * suite->params->n);
+}
+
+static void digest_end(const struct suite *suite, struct any_hash *hash, const uint8_t *randomizer,
+                       const uint8_t *pk, uint8_t digest[MAX_DIGEST_BYTES]) {
+    (void)suite, (void)randomizer, (void)pk;
+    lsm_hash_end(hash, digest, MAX_DIGEST_BYTES);
+}
+
+const struct message_hashes lsm_shake_message = {
+    .randomizer_begin = randomizer_begin,
+    .randomizer_end = randomizer_end,
+    .digest_begin = digest_begin,
+    .digest_end = digest_end,
+};
