@@ -23,6 +23,7 @@ help:
 	@echo 'make setup      only install what the tests need'
 	@echo 'make lint       only lint'
 	@echo 'make pytest     only run the tests; ARGS="-k name" goes to pytest'
+	@echo 'make test-vectors  run every test vector, the slow ones too'
 	@echo 'make test-linking  test make nist and make upstream on every instance; slow'
 	@echo 'make clean      remove what was built'
 	@echo 'make distclean  also remove .venv and the AArch64 Python'

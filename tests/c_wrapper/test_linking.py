@@ -1,12 +1,14 @@
 """What the library shows to a linker and asks of it."""
 
+import hashlib
 import os
 import re
+import shutil
 
 from elftools.elf.elffile import ELFFile
 
-from support import tools
-from support.paths import ROOT
+from support import aarch64, tools
+from support.paths import KERNELS, ROOT
 
 KERNEL_DIR = ROOT / os.environ.get("KERNEL_DIR", "kernels/cortex-a72")
 
@@ -53,3 +55,31 @@ def test_a_users_copy_of_one_kernel_sits_beside_the_librarys_other(builds):
     assert build.run(program).stdout == "words ran\nblocks agrees\n"
     # Only the library's wrapper minds the variable, which shows whose kernel each call reached.
     assert build.run(program, backend="neo", status=None).stdout == "words ran\n"
+
+
+def test_a_program_that_only_signs_links_no_fixed_size_kernel(builds):
+    directory = builds["aarch64"].directory
+    with (directory / "sign_file").open("rb") as file:
+        names = [s.name for s in ELFFile(file).get_section_by_name(".symtab").iter_symbols()]
+    assert [name for name in names if name.startswith("lanesmith_a72_")]
+    assert not [name for name in names if re.search("sha256x4_(fixed|(de)?interleave)", name)]
+
+
+def test_every_public_kernel_is_weak(build):
+    header = (ROOT / "c_wrapper/include/lanesmith_hash.h").read_text()
+    kernels = re.findall(r"^void (lanesmith_\w+)\(", header, re.MULTILINE)
+    with (build.directory / "liblanesmith.so").open("rb") as file:
+        table = ELFFile(file).get_section_by_name(".dynsym")
+        bindings = {table.get_symbol_by_name(name)[0]["st_info"]["bind"] for name in kernels}
+    assert bindings == {"STB_WEAK"}
+
+
+def test_one_kernel_and_one_header_can_be_vendored(tmp_path):
+    shutil.copytree(ROOT / "c_wrapper/examples/vendoring", tmp_path, dirs_exist_ok=True)
+    shutil.copy(KERNELS / "cortex-a72/sha256x4_fixed64.S", tmp_path)
+    sources = ["merkle_root.c", "sha256x4_fixed64.S"]
+    tools.run(tools.AARCH64_GCC, *sources, "-o", "merkle_root", cwd=tmp_path)
+    nodes = [bytes([leaf]) * 32 for leaf in range(8)]
+    while len(nodes) > 1:
+        nodes = [hashlib.sha256(nodes[i] + nodes[i + 1]).digest() for i in range(0, len(nodes), 2)]
+    assert aarch64.run(tmp_path / "merkle_root").stdout == f"{nodes[0].hex()}\n"
