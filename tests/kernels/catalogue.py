@@ -30,6 +30,17 @@ SAMPLE_CALLS = {
         )
     },
 }
+SAMPLE_CALLS_OF_PRIVATE = {
+    **{f"sphincs_f{n}": [(_pattern(128),) * 5] for n in (16, 24, 32)},
+    "sphincs_h16": [(_pattern(128),) * 6],
+    **{
+        f"sphincs_chain{n}_{form}": [(*(_pattern(128),) * buffers, steps) for steps in (0, 2)]
+        for n in (16, 24, 32)
+        for form, buffers in (("simple", 4), ("robust", 5))
+    },
+}
+PUBLIC_KERNELS = tuple(SAMPLE_CALLS)
+SAMPLE_CALLS |= SAMPLE_CALLS_OF_PRIVATE
 CORE_KERNELS = ("sha256x4_words", "sha256x4_blocks")
 
 

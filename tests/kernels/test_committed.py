@@ -46,7 +46,7 @@ def test_every_kernel_is_committed():
 @pytest.mark.parametrize(
     ("arguments", "tested"),
     [
-        (["unknown"], catalogue.SAMPLE_CALLS),
+        (["unknown"], catalogue.PUBLIC_KERNELS),
         (["sha256x4_words", "--schedule", "unknown"], catalogue.SCHEDULES),
         (["sha256x4_words", "--rotate", "unknown"], catalogue.ROTATES),
     ],

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lanesmith.pipeline.generate import passes
+from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.registry import SCHEDULES
 from support import dataflow
 
@@ -18,15 +18,21 @@ from support import dataflow
     core=dataflow.cores(),
     rotate=st.sampled_from(list(dataflow.AARCH64.rotate_forms)),
     registers=st.sampled_from([3, 4, 8, 32]),
+    trades=st.sampled_from([(), dataflow.ALL_TRADES]),
     number=st.integers(0, 20),
 )
-def test_every_pass_keeps_the_result(schedule, kernel, core, rotate, registers, number):
+def test_every_pass_keeps_the_result(schedule, kernel, core, rotate, registers, trades, number):
     context = replace(
-        dataflow.with_registers(registers), core=core, rotate=rotate, distance=number, seed=number
+        dataflow.with_registers(registers),
+        core=core,
+        rotate=rotate,
+        distance=number,
+        seed=number,
+        trades=trades,
     )
     expected = [dataflow.result_of(kernel, aliased=aliased) for aliased in (False, True)]
-    for name, run in passes(schedule).items():
-        kernel = kernel.map_blocks(run, replace(context, steps=60))
+    for name, run in passes(SCHEDULES[schedule].run).items():
+        kernel = run(kernel, replace(context, steps=60))
         found = [dataflow.result_of(kernel, aliased=aliased) for aliased in (False, True)]
         assert found == expected, name
     used = {node.home.number for node in kernel.nodes() if node.in_register}

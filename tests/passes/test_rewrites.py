@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from lanesmith.algorithms import sha256
+from lanesmith.algorithms import sha2
 from lanesmith.cores import Timing
 from lanesmith.ir.builder import rotr
 from lanesmith.passes.select import cheapest_rotate
@@ -30,7 +30,7 @@ def test_fold(function, left):
 def test_a_constant_block_folds_the_whole_message_schedule():
     k, out, source = builder()
     state = [k.load(source, i) for i in range(8)]
-    for i, word in enumerate(sha256.compress(state, [k.word(t) for t in range(16)])):
+    for i, word in enumerate(sha2.SHA256.compress(state, [k.word(t) for t in range(16)])):
         k.store(out, i, word)
     folded = until("reassociate", k.finish("padding", ""))
     assert not [node for node in folded.nodes() if node.label.family == "w[{}]"]
@@ -80,12 +80,12 @@ def test_the_slowest_term_is_added_last():
 @pytest.mark.parametrize(("free", "mnemonic"), [(0, "bsl"), (1, "bif"), (2, "bit")])
 def test_a_select_overwrites_whichever_argument_is_dead(free, mnemonic):
     def function(x, y, z):
-        chosen = sha256.ch(x, y, z)
+        chosen = sha2.ch(x, y, z)
         return [chosen - word for i, word in enumerate((x, y, z)) if i != free]
 
     assert mix(until("allocate", kernel_of(function))) == {mnemonic: 1, "sub": 2}
 
 
 def test_a_select_copies_only_when_every_argument_lives_on():
-    kernel = kernel_of(lambda x, y, z: sha256.ch(x, y, z) - x - y - z)
+    kernel = kernel_of(lambda x, y, z: sha2.ch(x, y, z) - x - y - z)
     assert mix(until("allocate", kernel)) == {"mov": 1, "bsl": 1, "sub": 3}

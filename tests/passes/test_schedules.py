@@ -8,8 +8,8 @@ import pytest
 from lanesmith.algorithms import sha256_kernels
 from lanesmith.ir.graph import Role
 from lanesmith.passes.order import pressure
+from lanesmith.passes.schedule import simulator
 from lanesmith.passes.schedule.problem import Problem
-from lanesmith.passes.schedule.simulator import Simulator
 from support.dataflow import A72, CONTEXT, kernel_of, mix, until, with_registers
 
 
@@ -20,7 +20,7 @@ def scheduled(schedule, last="allocate", **options):
 
 def cycles(kernel):
     nodes = list(kernel.nodes())
-    return Simulator(Problem(nodes, A72)).score(range(len(nodes))) / 2
+    return simulator.cycles(Problem(nodes, A72))
 
 
 def first_positions(kernel):
@@ -82,7 +82,7 @@ def test_the_simulator_sees_latency_and_the_one_shifting_pipe():
     def cost(count, *, chained):
         kernel = until("select", kernel_of(lambda x: shifts(x, count, chained=chained)))
         nodes = [node for node in kernel.nodes() if node.op.role is not Role.STORE]
-        return Simulator(Problem(nodes, A72)).score(range(len(nodes))) / 2
+        return simulator.cycles(Problem(nodes, A72))
 
     assert cost(20, chained=True) - cost(10, chained=True) == 30
     assert cost(20, chained=False) - cost(10, chained=False) == 10

@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 import lanesmith
-from lanesmith.algorithms import sha256
+from lanesmith.algorithms import sha2
 from lanesmith.cli.main import main
 from lanesmith.errors import LanesmithError
-from lanesmith.pipeline import generate as pipeline
+from lanesmith.pipeline import lowering
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.pipeline.registry import rotate_forms
@@ -73,7 +73,7 @@ def test_a_core_files_name_stays_inside_the_comment(tmp_path):
 
 
 def test_a_faulty_pass_is_caught_and_named(monkeypatch):
-    monkeypatch.setattr(pipeline, "refetch", lambda nodes, _: nodes[:-1])
+    monkeypatch.setattr(lowering, "refetch", lambda nodes, _: nodes[:-1])
     with pytest.raises(LanesmithError, match='pass "refetch" changed what sha256x4_words computes'):
         generate(WORDS)
 
@@ -88,7 +88,7 @@ def test_a_core_without_some_classes_gets_other_instructions():
     core = replace(A72, timings={k: v for k, v in A72.timings.items() if k not in lacking})
     assert rotate_forms(core) == ["eor"]
     context = replace(CONTEXT, core=core, rotate="eor")
-    kernel = kernel_of(lambda x, y, z: (sha256.ch(x, y, z), sha256.maj(x, y, z)))
+    kernel = kernel_of(lambda x, y, z: (sha2.ch(x, y, z), sha2.maj(x, y, z)))
     selected = until("allocate", kernel, context=context)
     assert "bsl" not in mix(selected)
     assert result_of(selected) == result_of(kernel)

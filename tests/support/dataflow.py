@@ -12,19 +12,26 @@ from lanesmith.ir.builder import Builder, rotr, swap_bytes, transpose
 from lanesmith.ir.interpreter import run
 from lanesmith.ir.labels import step
 from lanesmith.ir.lanes import Shape
-from lanesmith.passes.context import Context
-from lanesmith.pipeline.generate import passes
+from lanesmith.passes.context import Context, Trade
+from lanesmith.passes.trades import CONSTANTS
+from lanesmith.pipeline.lowering import passes
+from lanesmith.pipeline.registry import SCHEDULES
 from lanesmith.targets.aarch64.rules import AARCH64
 
 A72 = load_core("cortex-a72")
 CONTEXT = Context(AARCH64, A72, "usra")
+ALL_TRADES = (Trade("", 0), Trade("", 1), CONSTANTS)
 SHAPE = Shape(32, 4)
 VECTORS = 48  # In each of the two buffers.
 
 
-def builder(shape=SHAPE):
+def builder(shape=SHAPE, *, restrict=False):
     k = Builder(shape)
-    return k, k.pointer("out", "void *out", "results"), k.pointer("in", "void *in", "inputs")
+    return (
+        k,
+        k.pointer("out", "void *out", "results"),
+        k.pointer("in", "void *in", "inputs", restrict=restrict),
+    )
 
 
 def kernel_of(function):
@@ -38,8 +45,8 @@ def kernel_of(function):
 
 def until(last, kernel, schedule="list", context=CONTEXT):
     """The kernel after the pass named `last`, with no self-check to hide behind."""
-    for name, run_pass in passes(schedule).items():
-        kernel = kernel.map_blocks(run_pass, context)
+    for name, run_pass in passes(SCHEDULES[schedule].run).items():
+        kernel = run_pass(kernel, context)
         if name == last:
             return kernel
     raise KeyError(last)
@@ -56,9 +63,9 @@ def random_memory(seed, *, aliased=False):
     return {"out": out, "in": out if aliased else source}
 
 
-def result_of(kernel, seed=0, *, aliased=False):
+def result_of(kernel, seed=0, *, aliased=False, iterations=3):
     memory = random_memory(seed, aliased=aliased)
-    run(kernel, memory, {})
+    run(kernel, memory, {"n": iterations})
     return memory
 
 
@@ -92,6 +99,7 @@ def random_kernel(seed, size):
         lambda: [((x := word()) & word()) ^ (~x & word())],
         lambda: [word() + word() + random.getrandbits(bits) + word() + 1],
         lambda: [rotr(word(), count())],
+        lambda: [word() + (rotr(x := word(), count()) ^ rotr(x, count())) + word()],
         lambda: [random.choice([operator.lshift, operator.rshift])(word(), count())],
         lambda: [random.choice([operator.invert, swap_bytes])(word())],
         lambda: transpose([word() for _ in range(k.lanes)]),

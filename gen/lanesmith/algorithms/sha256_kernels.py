@@ -3,31 +3,28 @@
 from collections.abc import Sequence
 
 from lanesmith.algorithms import layout
-from lanesmith.algorithms.sha256 import (
-    BLOCK_BYTES,
-    BLOCK_WORDS,
-    STATE_WORDS,
-    WORD_BITS,
-    compress,
-    digest,
-)
+from lanesmith.algorithms.sha2 import BLOCK_WORDS, SHA256, STATE_WORDS, Sha2
+from lanesmith.algorithms.sha256 import digest
 from lanesmith.ir.builder import Builder, Word
 from lanesmith.ir.graph import Buffer, Kernel
 from lanesmith.ir.lanes import Shape
 
 
-def builder(vector_bits: int) -> Builder:
-    return Builder(Shape(WORD_BITS, vector_bits // WORD_BITS))
+def builder(vector_bits: int, sha: Sha2 = SHA256) -> Builder:
+    return Builder(Shape(sha.word_bits, vector_bits // sha.word_bits))
 
 
-def words(vector_bits: int) -> Kernel:
-    k = builder(vector_bits)
+def words(vector_bits: int, *, sha: Sha2 = SHA256) -> Kernel:
+    k = builder(vector_bits, sha)
     state = _state_parameter(k)
     w = k.pointer(
-        "w", f"const uint32_t w[16][{k.lanes}]", "w[word][lane]: the block, as native words"
+        "w",
+        f"const uint{sha.word_bits}_t w[16][{k.lanes}]",
+        "w[word][lane]: the block, as native words",
     )
-    _update(k, state, layout.load_words(k, w, BLOCK_WORDS, "w[{}]"))
-    return k.finish(f"sha256x{k.lanes}_words", "One SHA-256 compression in each lane.")
+    _update(k, sha, state, layout.load_words(k, w, BLOCK_WORDS, "w[{}]"))
+    bits = 8 * sha.word_bits
+    return k.finish(f"sha{bits}x{k.lanes}_words", f"One SHA-{bits} compression in each lane.")
 
 
 def blocks(vector_bits: int) -> Kernel:
@@ -39,9 +36,9 @@ def blocks(vector_bits: int) -> Kernel:
         "in[lane]: 64 * blocks message bytes, of any alignment, apart from state",
     )
     count = k.parameter("blocks", "size_t blocks", "any count; with 0, no memory is touched")
-    with k.repeat(count, advance=dict.fromkeys(messages, BLOCK_BYTES)):
+    with k.repeat(count, advance=dict.fromkeys(messages, SHA256.block_bytes)):
         rows = [(message, 0) for message in messages]
-        _update(k, state, layout.load_big_endian(k, rows, BLOCK_WORDS, "w[{}]"))
+        _update(k, SHA256, state, layout.load_big_endian(k, rows, BLOCK_WORDS, "w[{}]"))
     return k.finish(
         f"sha256x{k.lanes}_blocks", "SHA-256 compressions over one message in each lane, unpadded."
     )
@@ -98,10 +95,12 @@ class _Array:
 
 def _state_parameter(k: Builder) -> Buffer:
     return k.pointer(
-        "state", f"uint32_t state[8][{k.lanes}]", "state[word][lane]: read, then updated"
+        "state",
+        f"uint{k.shape.bits}_t state[8][{k.lanes}]",
+        "state[word][lane]: read, then updated",
     )
 
 
-def _update(k: Builder, state: Buffer, block: Sequence[Word]) -> None:
+def _update(k: Builder, sha: Sha2, state: Buffer, block: Sequence[Word]) -> None:
     before = layout.load_words(k, state, STATE_WORDS, "state[{}]")
-    layout.store_words(k, state, compress(before, block), "state[{}]")
+    layout.store_words(k, state, sha.compress(before, block), "state[{}]")

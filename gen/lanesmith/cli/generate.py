@@ -25,6 +25,7 @@ class _ListsKernels(click.Command):
     show_default=True,
     help="source, interleaved, list or search.",
 )
+@click.option("--select", metavar="NAME", help="direct or shortest. [default: direct]")
 @click.option("--rotate", metavar="FORM", help="eor, sri or usra. [default: the core's cheapest]")
 @click.option("--distance", type=int, help="interleaved: steps from making a value to using it.")
 @click.option("--seed", type=int, help="search: the same seed gives the same bytes.")
@@ -37,6 +38,7 @@ def generate(
     kernel: str,
     core_name: str,
     schedule: str,
+    select: str | None,
     rotate: str | None,
     distance: int | None,
     seed: int | None,
@@ -58,7 +60,16 @@ def generate(
     from lanesmith.pipeline.recipe import Recipe
 
     recipe = Recipe(
-        kernel, core_name, schedule, rotate, distance, seed, steps, symbol, spills=not no_spills
+        kernel,
+        core_name,
+        schedule,
+        rotate,
+        distance,
+        seed,
+        steps,
+        symbol,
+        spills=not no_spills,
+        select=select,
     )
     if output != "-":
         check_destination(output, sources=[Path(core_name)])  # Not after a long search.

@@ -11,6 +11,7 @@ INSTRUCTION_CLASSES = (
     "vector_shift_complex",
     "vector_select",
     "vector_multiply",
+    "vector_multiply_lane",
     "vector_multiply_long",
     "vector_reduce",
     "vector_transfer",

@@ -96,12 +96,18 @@ class Builder:
     def lanes(self) -> int:
         return self.shape.lanes
 
-    def parameter(self, name: str, declaration: str, contract: str) -> Parameter:
-        self._parameters.append(Parameter(name, declaration, contract))
+    def parameter(
+        self, name: str, declaration: str, contract: str, *, restrict: bool = False
+    ) -> Parameter:
+        if restrict:
+            contract += "; overlaps no other argument"
+        self._parameters.append(Parameter(name, declaration, contract, restrict))
         return self._parameters[-1]
 
-    def pointer(self, name: str, declaration: str, contract: str) -> Buffer:
-        return Buffer(self.parameter(name, declaration, contract))
+    def pointer(
+        self, name: str, declaration: str, contract: str, *, restrict: bool = False
+    ) -> Buffer:
+        return Buffer(self.parameter(name, declaration, contract, restrict=restrict))
 
     def pointer_per_lane(self, name: str, declaration: str, contract: str) -> list[Buffer]:
         parameter = self.parameter(name, declaration, contract)

@@ -7,14 +7,12 @@ for a target's instructions and allocation adds homes, so one interpreter runs e
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from lanesmith.ir.labels import Label
 from lanesmith.ir.lanes import Shape
-
-T = TypeVar("T")
 
 
 class Role(Enum):
@@ -33,12 +31,16 @@ class Operation:
     # (shape, immediate, *arguments) -> vector. Without one, the argument passes through.
     meaning: Callable[..., int] | None = field(default=None, repr=False)
 
+    def apply(self, shape: Shape, immediate: int, *args: int) -> int:
+        return self.meaning(shape, immediate, *args) if self.meaning else args[0]
+
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
     declaration: str  # As in the C prototype.
     contract: str
+    restrict: bool = False  # No other parameter reaches the same memory.
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,9 @@ class Buffer:
     @property
     def name(self) -> str:
         return self.parameter.name + ("" if self.index is None else f"[{self.index}]")
+
+
+LOCALS = Buffer(Parameter("locals", "", "the kernel's own stack space", restrict=True))
 
 
 class Home(NamedTuple):
@@ -80,7 +85,7 @@ class Node:
     def may_overlap(self, other: Node) -> bool:
         """For two memory accesses. Callers may pass one address for two buffers."""
         if self.buffer != other.buffer:
-            return True
+            return not any(b and b.parameter.restrict for b in (self.buffer, other.buffer))
         return (
             self.immediate < other.immediate + other.shape.size
             and other.immediate < self.immediate + self.shape.size
@@ -99,6 +104,7 @@ class Block:
 
     nodes: Sequence[Node]
     loop: Loop | None = None
+    leads_into_loop: bool = False  # Skipped when the next block's count is zero.
 
     def buffers(self) -> list[Buffer]:
         return list(dict.fromkeys(node.buffer for node in self.nodes if node.buffer))
@@ -115,11 +121,10 @@ class Kernel:
         for block in self.blocks:
             yield from block.nodes
 
-    def map_blocks(
-        self, rewrite: Callable[[Sequence[Node], T], Sequence[Node]], given: T
-    ) -> Kernel:
-        blocks = tuple(replace(block, nodes=rewrite(block.nodes, given)) for block in self.blocks)
-        return replace(self, blocks=blocks)
+    def size_of(self, buffer: Buffer) -> int:
+        """The bytes that one iteration reaches."""
+        ends = (node.immediate + node.shape.size for node in self.nodes() if node.buffer == buffer)
+        return max(ends, default=0)
 
 
 def readers(nodes: Sequence[Node]) -> dict[Node, list[Node]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from lanesmith.ir.graph import Buffer, Home, Kernel, Node, Role
+from lanesmith.ir.graph import LOCALS, Buffer, Home, Kernel, Node, Role
 
 
 def run(kernel: Kernel, memory: Mapping[str, bytearray], counts: Mapping[str, int]) -> None:
@@ -12,8 +12,12 @@ def run(kernel: Kernel, memory: Mapping[str, bytearray], counts: Mapping[str, in
     register that is reused too early gives a wrong result here too.
     """
     values: dict[Node | Home, int] = {}
-    for block in kernel.blocks:
+    memory = {**memory, LOCALS.name: bytearray(kernel.size_of(LOCALS))}
+    for number, block in enumerate(kernel.blocks):
         loop = block.loop
+        following = kernel.blocks[number + 1].loop if block.leads_into_loop else None
+        if following and not counts[following.count.name]:
+            continue
         for iteration in range(counts[loop.count.name] if loop else 1):
             moved = {name: iteration * by for name, by in loop.strides.items()} if loop else {}
             _run_once(block.nodes, values, memory, moved)
@@ -45,6 +49,4 @@ def evaluate(node: Node, args: Sequence[int]) -> int:
     """The value of a node that touches no buffer."""
     if node.op.role is Role.CONSTANT:
         return node.immediate
-    if node.op.meaning is None:
-        return args[0]
-    return node.op.meaning(node.shape, node.immediate, *args)
+    return node.op.apply(node.shape, node.immediate, *args)

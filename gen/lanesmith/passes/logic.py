@@ -75,7 +75,7 @@ def _cuts(
 
 
 def _apply(op: Operation, tables: Sequence[int]) -> int:
-    return op.meaning(_TABLE, 0, *tables) if op.meaning else tables[0]
+    return op.apply(_TABLE, 0, *tables)
 
 
 def _table(root: Node, inputs: Sequence[Node]) -> int:

@@ -54,13 +54,11 @@ def main_family(nodes: Sequence[Node]) -> str:
 
 
 def feeders(nodes: Sequence[Node]) -> set[Node]:
-    """The nodes outside the main steps whose values those depend on, and all fetches."""
+    """Work that can wait until it is needed: fetches, and other steps before the main ones end."""
     main = main_family(nodes)
-    feeding: set[Node] = set()
-    for node in reversed(nodes):
-        if node.label.family == main or node in feeding:
-            feeding.update(node.args)
-    return {n for n in nodes if is_fetch(n) or (n in feeding and n.label.family != main)}
+    end = max(i for i, node in enumerate(nodes) if node.label.family == main)
+    early = (n for n in nodes[:end] if n.label.family != main and n.op.role is Role.COMPUTE)
+    return {*early, *filter(is_fetch, nodes)}
 
 
 def on_demand(nodes: Sequence[Node]) -> list[Node]:

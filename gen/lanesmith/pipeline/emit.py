@@ -9,6 +9,7 @@ from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Kernel, Role
 from lanesmith.passes.context import Context
 from lanesmith.pipeline.recipe import Recipe
+from lanesmith.pipeline.registry import PRIVATE_KERNELS
 from lanesmith.targets.base import Line
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -33,6 +34,9 @@ def emit(kernel: Kernel, recipe: Recipe, context: Context) -> str:
         symbol=recipe.symbol or f"lanesmith_{kernel.name}",
         core=context.core.name,
         rotate=context.rotate,
+        private=recipe.kernel in PRIVATE_KERNELS,
+        needs=context.target.needs,
+        trades=context.trades,
         register_map=listing.register_map,
         body=[_format(line, context.core) for line in listing.lines],
         constants=[_format(line, context.core) for line in listing.constants],

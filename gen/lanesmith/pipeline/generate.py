@@ -1,43 +1,27 @@
-"""The list of passes, from a recipe to the text of an assembly file."""
+"""From a recipe to the text of an assembly file."""
 
 from dataclasses import replace
 
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError, lookup
 from lanesmith.ir.graph import Kernel
-from lanesmith.passes.allocate import allocate
 from lanesmith.passes.context import Context, Progress
-from lanesmith.passes.fold import fold
-from lanesmith.passes.overwrite import choose_overwritten
-from lanesmith.passes.reassociate import reassociate
-from lanesmith.passes.refetch import refetch
-from lanesmith.passes.select import cheapest_rotate, select
-from lanesmith.passes.spill import OutOfRegistersError, spill
+from lanesmith.passes.select import cheapest_rotate
+from lanesmith.passes.spill import OutOfRegistersError
 from lanesmith.pipeline.emit import emit
+from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.recipe import Recipe, blaming
-from lanesmith.pipeline.registry import KERNELS, SCHEDULES, Pass, target_of
+from lanesmith.pipeline.registry import SCHEDULES, describer, target_of
+from lanesmith.pipeline.selection import SELECTIONS
 from lanesmith.pipeline.selfcheck import SelfCheck
-
-
-def passes(schedule: str) -> dict[str, Pass]:
-    return {
-        "fold": fold,
-        "select": select,
-        "reassociate": reassociate,
-        "refetch": refetch,
-        "overwrite": choose_overwritten,
-        "schedule": SCHEDULES[schedule].run,
-        "spill": spill,
-        "allocate": allocate,
-    }
 
 
 def lower(kernel: Kernel, schedule: str, context: Context) -> Kernel:
     """Run every pass, and the interpreter after each."""
     check = SelfCheck(kernel)
-    for name, run in passes(schedule).items():
+    for name, run in passes(SCHEDULES[schedule].run).items():
         try:
-            kernel = kernel.map_blocks(run, context)
+            kernel = run(kernel, context)
         except OutOfRegistersError as error:
             way_out = "" if schedule in ("list", "search") else " or use --schedule list"
             raise LanesmithError(f'schedule "{schedule}" {error}; allow spills{way_out}') from None
@@ -45,12 +29,15 @@ def lower(kernel: Kernel, schedule: str, context: Context) -> Kernel:
     return kernel
 
 
-def prepare(recipe: Recipe) -> tuple[Recipe, Context]:
+def prepare(recipe: Recipe) -> tuple[Recipe, Kernel, Context]:
     """Check a recipe, spell it as the file's header will, and load what it names."""
     recipe = recipe.checked()
     with blaming("core"):
         core = load_core(recipe.core, recipe.folder)
         target = target_of(core)
+    description = describer(recipe.kernel)(target.vector_bits)
+    if target.scalar and all(node.shape.lanes == 1 for node in description.nodes()):
+        target = target.scalar
     with blaming("rotate"):
         rotate = cheapest_rotate(target, core) if recipe.rotate is None else recipe.rotate
         lookup("rotate form", rotate, target.rotate_forms)
@@ -63,11 +50,12 @@ def prepare(recipe: Recipe) -> tuple[Recipe, Context]:
         seed=recipe.seed or 0,
         steps=recipe.steps or 0,
     )
-    return replace(recipe, core=core.origin), context
+    return replace(recipe, core=core.origin), description, context
 
 
 def generate(recipe: Recipe, progress: Progress | None = None) -> str:
-    recipe, context = prepare(recipe)
-    description = KERNELS[recipe.kernel](context.target.vector_bits)
-    kernel = lower(description, recipe.schedule, replace(context, progress=progress))
+    recipe, description, context = prepare(recipe)
+    trades = SELECTIONS[recipe.select or "direct"](description, context)
+    context = replace(context, trades=trades, progress=progress)
+    kernel = lower(description, recipe.schedule, context)
     return emit(kernel, recipe, context)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lanesmith.errors import LanesmithError, lookup
-from lanesmith.pipeline.registry import KERNELS, SCHEDULES
+from lanesmith.pipeline.registry import SCHEDULES, describer
+from lanesmith.pipeline.selection import SELECTIONS
 
 SCHEDULE_OPTIONS = {"distance": 1000, "seed": 2**63 - 1, "steps": 100_000_000}  # Largest values.
 _MAX_SYMBOL = 200
@@ -44,20 +45,24 @@ class Recipe:
     steps: int | None = None
     symbol: str | None = None
     spills: bool = True
+    select: str | None = None  # "direct".
     folder: Path = Path()  # Where a relative path to a core file starts.
 
     def checked(self) -> "Recipe":
         """With names in their usual spelling, and the schedule's defaults filled in."""
         with blaming("kernel"):
-            lookup("kernel", self.kernel, KERNELS)
+            describer(self.kernel)
         with blaming("schedule"):
             lookup("schedule", self.schedule, SCHEDULES)
+        with blaming("select"):
+            lookup("selection", "direct" if self.select is None else self.select, SELECTIONS)
         if self.symbol is not None:
             _check_symbol(self.symbol)
         named = replace(
             self,
             kernel=self.kernel.strip().lower(),
             schedule=self.schedule.strip().lower(),
+            select=self.select and self.select.strip().lower(),
             rotate=self.rotate and self.rotate.strip().lower(),
         )
         return replace(
@@ -85,7 +90,7 @@ class Recipe:
 
     def command(self) -> str:
         words = ["lanesmith", "generate", self.kernel]
-        for name in ("core", "schedule", "rotate", *SCHEDULE_OPTIONS, "symbol"):
+        for name in ("core", "schedule", "select", "rotate", *SCHEDULE_OPTIONS, "symbol"):
             if (value := getattr(self, name)) is not None:
                 words += [f"--{name}", str(value)]
         return shlex.join(words if self.spills else [*words, "--no-spills"])

@@ -1,25 +1,23 @@
 """Every kernel, schedule and target, by name. A new one is one line here."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from lanesmith.algorithms import sha256_kernels
+from lanesmith.algorithms import sha2, sha2_scalar_kernels, sha256_kernels, sphincs_kernels
 from lanesmith.cores.model import Core
 from lanesmith.errors import lookup
-from lanesmith.ir.graph import Kernel, Node
-from lanesmith.passes.context import Context
+from lanesmith.ir.graph import Kernel
+from lanesmith.passes.context import BlockPass
 from lanesmith.passes.schedule import critical_path, interleaved, search, source
 from lanesmith.passes.select import priced_rotates
 from lanesmith.targets.aarch64.rules import AARCH64
 from lanesmith.targets.base import Target
 
-Pass = Callable[[Sequence[Node], Context], Sequence[Node]]
-
 
 @dataclass(frozen=True)
 class Schedule:
-    run: Pass
+    run: BlockPass
     options: Mapping[str, int] = field(default_factory=dict)  # With their defaults.
 
 
@@ -36,14 +34,34 @@ KERNELS: Mapping[str, Callable[[int], Kernel]] = {
     "sha256x4_deinterleave32": partial(sha256_kernels.convert, length=32, to_words=False),
 }
 
+# The C library's own. Their names and arguments may change.
+PRIVATE_KERNELS: Mapping[str, Callable[[int], Kernel]] = {
+    **{f"sphincs_f{n}": partial(sphincs_kernels.node, n=n, children=1) for n in (16, 24, 32)},
+    "sha256_blocks": partial(sha2_scalar_kernels.blocks, sha=sha2.SHA256),
+    "sha512_blocks": partial(sha2_scalar_kernels.blocks, sha=sha2.SHA512),
+    "sha512_words": partial(sha2_scalar_kernels.words, sha=sha2.SHA512),
+    "sha512x2_words": partial(sha256_kernels.words, sha=sha2.SHA512),
+    "sphincs_h16": partial(sphincs_kernels.node, n=16, children=2),
+    **{
+        f"sphincs_chain{n}_{form}": partial(sphincs_kernels.chain, n=n, robust=form == "robust")
+        for n in (16, 24, 32)
+        for form in ("simple", "robust")
+    },
+}
+
 SCHEDULES: Mapping[str, Schedule] = {
     "source": Schedule(source.schedule),
     "interleaved": Schedule(interleaved.schedule, {"distance": 8}),
     "list": Schedule(critical_path.schedule),
-    "search": Schedule(search.schedule, {"seed": 0, "steps": 20_000}),
+    "search": Schedule(search.schedule, {"seed": 0, "steps": 8_000}),
 }
 
 TARGETS: Mapping[str, Target] = {"aarch64": AARCH64}
+
+
+def describer(kernel: str) -> Callable[[int], Kernel]:
+    """An unknown name gets the list of public kernels alone."""
+    return PRIVATE_KERNELS.get(kernel.strip().lower()) or lookup("kernel", kernel, KERNELS)
 
 
 def target_of(core: Core) -> Target:

@@ -16,6 +16,7 @@ class Instruction(Operation):
     associative: bool = False  # And commutative.
     destructive: bool = False  # The result overwrites the first argument.
     accumulates: bool = False  # The first argument is needed later than the others.
+    reads_lane: bool = False  # Of its last argument, only the lane that the immediate names.
     # Instructions that give the same result, each with its order of the arguments.
     respellings: tuple[tuple[Instruction, tuple[int, ...]], ...] = ()
 
@@ -39,6 +40,19 @@ class Emit(Protocol):
 Rule = Callable[[Emit, Node, Sequence[Node]], Node]
 
 
+def directly(instruction: Instruction) -> Rule:
+    return lambda emit, node, args: emit(instruction, *args, immediate=node.immediate)
+
+
+class Absorption(NamedTuple):
+    """One instruction that makes a term and joins it to a running total."""
+
+    instruction: Instruction
+    rule: Rule  # Given the term, and the total followed by the term's arguments.
+    fits: Callable[[Node], bool] = bool
+    is_trade: bool = False  # Whether it can also lose time, so that it needs asking for.
+
+
 class Line(NamedTuple):
     """An instruction, a directive or a label of the finished function."""
 
@@ -58,13 +72,18 @@ class Listing(NamedTuple):
 @dataclass(frozen=True)
 class Target:
     name: str  # Also its folder of templates.
+    needs: str  # A sentence for the header.
     vector_bits: int
     registers: tuple[int, ...]  # In order of preference.
     rules: Mapping[Operation, Rule]
     rotate_forms: Mapping[str, Rule]
     logic: tuple[tuple[Instruction, int], ...]  # Bitwise instructions and their argument counts.
+    absorptions: Mapping[tuple[Operation, Operation], Absorption]  # By the join and the term.
+    load: Instruction
+    store: Instruction
     constant: Instruction
     copy: Instruction
     spill: Instruction
     fill: Instruction
     frame: Callable[[Kernel], Listing]
+    scalar: Target | None = None  # For kernels with one lane.

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from lanesmith.passes.order import is_fetch, on_demand, pressure
 from lanesmith.passes.schedule.budget import RegisterBudget
 from lanesmith.passes.schedule.pace import paced
 from lanesmith.passes.schedule.problem import Problem
-from lanesmith.passes.schedule.simulator import Simulator
+from lanesmith.passes.schedule.simulator import cycles
 from lanesmith.passes.spill import spill
 
 
@@ -28,7 +29,13 @@ _POLICIES = tuple(_Policy(*values) for values in product((32, 48), (1, 2), (40, 
 def schedule(nodes: Sequence[Node], context: Context) -> list[Node]:
     problem = Problem(_first_order(nodes, context), context.core)
     orders = (_Scheduler(problem, context.registers, policy).run() for policy in _POLICIES)
-    return [problem.nodes[i] for i in min(orders, key=Simulator(problem).score)]
+    return [problem.nodes[i] for i in min(orders, key=partial(cycles, problem))]
+
+
+def quick(nodes: Sequence[Node], context: Context) -> list[Node]:
+    """With one policy only, for comparing many versions of a kernel."""
+    problem = Problem(_first_order(nodes, context), context.core)
+    return [problem.nodes[i] for i in _Scheduler(problem, context.registers, _POLICIES[1]).run()]
 
 
 def _first_order(nodes: Sequence[Node], context: Context) -> list[Node]:

@@ -16,22 +16,29 @@ def paced(nodes: Sequence[Node]) -> list[Node]:
     main: list[Node] = []
     feed: list[Node] = []
     due = {0: 0}  # Main instructions done -> feeding instructions that must be done by then.
+    before = predecessors(nodes)
+    release: dict[Node, int] = {}  # Main instructions that must be done before it.
     for node in on_demand(nodes):
         if node not in feeding:
             main.append(node)
-        elif not is_fetch(node):
+            release[node] = len(main)
+            continue
+        release[node] = max((release[earlier] for earlier in before[node]), default=0)
+        if not is_fetch(node):
             feed.append(node)
             due[len(main)] = len(feed)
 
     wanted = feed[: due[0]]
+    done = due[0]
     corners = _upper_hull(list(due.items()))
     for (start, fed), (end, goal) in pairwise(corners):
-        done = fed
         for i in range(start, end):
             share = fed + (goal - fed) * (i + 1 - start) // (end - start)
-            wanted += [main[i], *feed[done:share]]
-            done = share
-    return pull([*wanted, *main[corners[-1][0] :]], predecessors(nodes))
+            wanted.append(main[i])
+            while done < share and release[feed[done]] <= i + 1:
+                wanted.append(feed[done])
+                done += 1
+    return pull([*wanted, *main[corners[-1][0] :]], before)
 
 
 def _upper_hull(points: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:

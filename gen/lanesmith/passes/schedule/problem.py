@@ -34,6 +34,10 @@ class Problem:
             [(index[arg], _delay(node, slot, core)) for slot, arg in enumerate(node.args)]
             for node in nodes
         ]
+        self.outputs: list[list[tuple[int, int]]] = [[] for _ in nodes]
+        for i, inputs in enumerate(self.inputs):
+            for producer, delay in inputs:
+                self.outputs[producer].append((i, delay))
         self.before = [[index[p] for p in needed] for needed in predecessors(nodes).values()]
         self.after: list[list[int]] = [[] for _ in nodes]
         for i, needed in enumerate(self.before):

@@ -7,13 +7,14 @@ stream Python keeps fixed, decide anything, so a seed gives the same order every
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
 
 from lanesmith.ir.graph import Node
 from lanesmith.passes.context import Context
 from lanesmith.passes.schedule import critical_path
 from lanesmith.passes.schedule.problem import Problem
-from lanesmith.passes.schedule.simulator import Simulator
+from lanesmith.passes.schedule.simulator import Simulator, cycles
 
 _WINDOW = 20
 _SLIDE = 8
@@ -28,9 +29,9 @@ def schedule(nodes: Sequence[Node], context: Context) -> list[Node]:
     size = len(problem.nodes)
     best = latest = list(range(size))
     while size and search.steps_done < context.steps:
-        # Many light sweeps gain more than one thorough sweep does.
+        # Light sweeps: a thorough one finds orders that lose their gain at the least disturbance.
         latest = search.sweep(latest, min(context.steps - search.steps_done, size))
-        best = min(best, latest, key=Simulator(problem).score)
+        best = min(best, latest, key=partial(cycles, problem))
     return [problem.nodes[i] for i in best]
 
 
@@ -48,16 +49,16 @@ class _Search:
         first_step = self.steps_done
         for start in range(0, len(order), _SLIDE):
             settled, end = min(start + _SLIDE, len(order)), start + _WINDOW
-            window, rest = order[start:end], order[end : end + _LOOKAHEAD]
-            judged = _JUDGED if end + _LOOKAHEAD < len(order) else 1
-            score = simulator.score(window + rest, judged)
+            simulator.run(order, dispatch=start)
+            score = _score(simulator, order, end)
             while self.steps_done < first_step + steps * settled // len(order):
                 self.steps_done += 1
-                moved = self._move(window, registers.fit)
-                if moved and (moved_score := simulator.score(moved + rest, judged)) <= score:
-                    window, score = moved, moved_score
-            order[start:end] = window
-            simulator.settle(order[start:settled])
+                window = order[start:end]
+                order[start:end] = self._move(window, registers.fit) or window
+                if (moved_score := _score(simulator, order, end)) <= score:
+                    score = moved_score
+                else:
+                    order[start:end] = window
             registers.settle(order[start:settled])
             if self.context.progress:
                 self.context.progress(self.steps_done, self.context.steps)
@@ -75,6 +76,14 @@ class _Search:
             if moved != window and fits(moved):
                 return moved
         return None
+
+
+def _score(simulator: Simulator, order: Sequence[int], window_end: int) -> int:
+    trial, end = simulator.fork(), window_end + _LOOKAHEAD
+    trial.run(order, retire=end)
+    if end >= len(order):
+        return trial.cycle
+    return sum(trial.finished[i] for i in order[end - _JUDGED : end])
 
 
 def _push(span: Sequence[int], followers: Sequence[Sequence[int]]) -> list[int]:

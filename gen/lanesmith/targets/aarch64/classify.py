@@ -103,6 +103,8 @@ def _vector_steps(mnemonic: str, registers: Sequence[Register]) -> tuple[Step, .
     result = registers[0]
     if mnemonic == "mov" and any(register.single_lane for register in registers):
         name = "vector_permute"
+    if name == "vector_multiply" and registers[-1].single_lane:
+        name = "vector_multiply_lane"
     half_width = not any(register.is_full_vector for register in registers)
     work = Step(name, len(registers) - 2 if mnemonic in ("tbl", "tbx") else 1, half_width)
     if all(register.is_vector for register in registers):

@@ -33,6 +33,11 @@ def _shift_insert(shape: Shape, count: int, kept: int, vector: int) -> int:
     return shape.each(lambda k, x: k & ~(shape.lane_mask >> count) | x >> count, kept, vector)
 
 
+def _multiply_accumulate(shape: Shape, lane: int, total: int, vector: int, factors: int) -> int:
+    factor = shape.split(factors)[lane]
+    return shape.each(lambda t, x: t + x * factor, total, vector)
+
+
 def _choose(mask: int, where_set: int, where_clear: int) -> int:
     return mask & where_set | ~mask & where_clear
 
@@ -81,6 +86,13 @@ SHL = _compute("shl", "vector_shift", "v{d}.{t}, v{0}.{t}, #{i}", ops.SHL.meanin
 USHR = _compute("ushr", "vector_shift", "v{d}.{t}, v{0}.{t}, #{i}", ops.SHR.meaning)
 SRI = _shift_into("sri", "vector_shift_insert", _shift_insert)
 USRA = replace(_shift_into("usra", "vector_shift_accumulate", _shift_accumulate), accumulates=True)
+
+MLA_LANE = replace(
+    _compute("mla", "vector_multiply_lane", "v{d}.4s, v{1}.4s, v{2}.s[{i}]", _multiply_accumulate),
+    destructive=True,
+    accumulates=True,
+    reads_lane=True,
+)
 
 REV = {
     bits: _compute(f"rev{bits}", "vector_permute", _BITS_UNARY, ops.SWAP_BYTES.meaning)

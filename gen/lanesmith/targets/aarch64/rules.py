@@ -1,16 +1,15 @@
 """How abstract operations are spelled in Advanced SIMD."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Node
 from lanesmith.targets.aarch64 import instructions as isa
-from lanesmith.targets.aarch64.frame import CALLEE_SAVED, frame
-from lanesmith.targets.base import Emit, Instruction, Rule, Target
-
-
-def _directly(instruction: Instruction) -> Rule:
-    return lambda emit, node, args: emit(instruction, *args, immediate=node.immediate)
+from lanesmith.targets.aarch64.frame import frame
+from lanesmith.targets.aarch64.registers import VECTOR
+from lanesmith.targets.aarch64.scalar import AARCH64_SCALAR
+from lanesmith.targets.base import Absorption, Emit, Instruction, Rule, Target, directly
 
 
 def _swap_bytes(emit: Emit, node: Node, args: Sequence[Node]) -> Node:
@@ -33,20 +32,40 @@ def _rotate_by(merge: Instruction) -> Rule:
     )
 
 
+def _add_left_shift(emit: Emit, shift: Node, args: Sequence[Node]) -> Node:
+    power = emit(isa.LDR_CONSTANT, immediate=shift.shape.splat(1 << shift.immediate))
+    return emit(isa.MLA_LANE, *args, power)
+
+
+def _add_constant(emit: Emit, constant: Node, args: Sequence[Node]) -> Node:
+    """As one times a lane, so that a single load can bring four constants."""
+    ones = emit(isa.LDR_CONSTANT, immediate=constant.shape.splat(1))
+    return emit(isa.MLA_LANE, *args, ones, constant)
+
+
+def _multiplies(term: Node) -> bool:
+    return term.shape.bits == 32
+
+
+def _is_one_factor(constant: Node) -> bool:
+    return _multiplies(constant) and len(set(constant.shape.split(constant.immediate))) == 1
+
+
 AARCH64 = Target(
     name="aarch64",
+    needs="Needs only Advanced SIMD (ARMv8.0).",
     vector_bits=128,
-    registers=tuple(sorted(range(32), key=lambda number: number in CALLEE_SAVED)),
+    registers=VECTOR.usable,
     rules={
-        ops.LOAD: _directly(isa.LDR),
-        ops.STORE: _directly(isa.STR),
-        ops.ADD: _directly(isa.ADD),
-        ops.SUB: _directly(isa.SUB),
-        ops.SHL: _directly(isa.SHL),
-        ops.SHR: _directly(isa.USHR),
+        ops.LOAD: directly(isa.LDR),
+        ops.STORE: directly(isa.STR),
+        ops.ADD: directly(isa.ADD),
+        ops.SUB: directly(isa.SUB),
+        ops.SHL: directly(isa.SHL),
+        ops.SHR: directly(isa.USHR),
         ops.SWAP_BYTES: _swap_bytes,
-        ops.WEAVE_EVEN: _directly(isa.TRN1),
-        ops.WEAVE_ODD: _directly(isa.TRN2),
+        ops.WEAVE_EVEN: directly(isa.TRN1),
+        ops.WEAVE_ODD: directly(isa.TRN2),
     },
     rotate_forms={"eor": _rotate_by_eor, "sri": _rotate_by(isa.SRI), "usra": _rotate_by(isa.USRA)},
     logic=(
@@ -58,9 +77,19 @@ AARCH64 = Target(
         (isa.MVN, 1),
         (isa.BSL, 3),
     ),
+    absorptions={
+        (isa.ADD, isa.USHR): Absorption(isa.USRA, directly(isa.USRA)),
+        (isa.ADD, isa.SHL): Absorption(isa.MLA_LANE, _add_left_shift, _multiplies, is_trade=True),
+        (isa.ADD, isa.LDR_CONSTANT): Absorption(
+            isa.MLA_LANE, _add_constant, _is_one_factor, is_trade=True
+        ),
+    },
+    load=isa.LDR,
+    store=isa.STR,
     constant=isa.LDR_CONSTANT,
     copy=isa.MOV,
     spill=isa.STR_SPILL,
     fill=isa.LDR_FILL,
-    frame=frame,
+    frame=partial(frame, file=VECTOR),
+    scalar=AARCH64_SCALAR,
 )

@@ -1,0 +1,82 @@
+"""The compression function of SHA-256 and SHA-512, after FIPS 180-4."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lanesmith.algorithms.roots import fractional_roots
+from lanesmith.ir.builder import Word, rotr
+from lanesmith.ir.labels import part, step
+
+BLOCK_WORDS = 16
+STATE_WORDS = 8
+
+Counts = tuple[int, int, int]
+
+
+@part("Ch")
+def ch(x: Word, y: Word, z: Word) -> Word:
+    return (x & y) ^ (~x & z)
+
+
+@part("Maj")
+def maj(x: Word, y: Word, z: Word) -> Word:
+    return (x & y) ^ (x & z) ^ (y & z)
+
+
+def big_sigma(name: str, x: Word, counts: Counts) -> Word:
+    with part(name):
+        return rotr(x, counts[0]) ^ rotr(x, counts[1]) ^ rotr(x, counts[2])
+
+
+def small_sigma(name: str, x: Word, counts: Counts) -> Word:
+    with part(name):
+        return rotr(x, counts[0]) ^ rotr(x, counts[1]) ^ (x >> counts[2])
+
+
+@dataclass(frozen=True)
+class Sha2:
+    word_bits: int
+    rounds: int
+    big_sigma0: Counts
+    big_sigma1: Counts
+    small_sigma0: Counts
+    small_sigma1: Counts
+
+    @property
+    def block_bytes(self) -> int:
+        return BLOCK_WORDS * self.word_bits // 8
+
+    def compress(self, state: Sequence[Word], block: Sequence[Word]) -> list[Word]:
+        """Sections 6.2.2 and 6.4.2: the next hash value."""
+        k = fractional_roots(degree=3, count=self.rounds, bits=self.word_bits)
+
+        w = list(block)
+        for t in range(16, self.rounds):
+            with step("w[{}]", t):
+                sigma1 = small_sigma("sigma1", w[t - 2], self.small_sigma1)
+                sigma0 = small_sigma("sigma0", w[t - 15], self.small_sigma0)
+                w.append(sigma1 + w[t - 7] + sigma0 + w[t - 16])
+
+        a, b, c, d, e, f, g, h = state
+        for t in range(self.rounds):
+            with step("round {}", t):
+                with part("T1"):
+                    t1 = h + big_sigma("Sigma1", e, self.big_sigma1) + ch(e, f, g) + k[t] + w[t]
+                t2 = big_sigma("Sigma0", a, self.big_sigma0) + maj(a, b, c)
+                h, g, f = g, f, e
+                with part("e"):
+                    e = d + t1
+                d, c, b = c, b, a
+                with part("a"):
+                    a = t1 + t2
+
+        result = []
+        for i, variable in enumerate((a, b, c, d, e, f, g, h)):
+            with step("state[{}]", i):
+                result.append(variable + state[i])
+        return result
+
+
+# Sections 4.1.2 and 4.1.3.
+SHA256 = Sha2(32, 64, (2, 13, 22), (6, 11, 25), (7, 18, 3), (17, 19, 10))
+SHA512 = Sha2(64, 80, (28, 34, 39), (14, 18, 41), (1, 8, 7), (19, 61, 6))

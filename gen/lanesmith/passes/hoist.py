@@ -1,0 +1,36 @@
+"""Computes once, before a loop, what does not change in it. The results wait on the stack."""
+
+from dataclasses import replace
+
+from lanesmith.ir.graph import LOCALS, Block, Kernel, Node, Role, readers, without_dead
+from lanesmith.passes.context import Context
+from lanesmith.passes.invariants import invariants
+
+
+def hoist(kernel: Kernel, context: Context) -> Kernel:
+    blocks = (part for block in kernel.blocks for part in _split(block, context))
+    return replace(kernel, blocks=tuple(blocks))
+
+
+def _split(block: Block, context: Context) -> list[Block]:
+    fixed = invariants(block.nodes, block.loop)
+    read_by = readers(block.nodes)
+    target = context.target
+    before: list[Node] = []
+    body: dict[Node, Node] = {}
+    offset = 0
+    for node in block.nodes:
+        if node in fixed:
+            before.append(node)
+        if node not in fixed or node.op.role is not Role.COMPUTE:
+            body[node] = node.with_args(body[arg] for arg in node.args)
+        elif not fixed.issuperset(read_by[node]):
+            before.append(Node(target.store, node.shape, (node,), offset, LOCALS, node.label))
+            body[node] = Node(target.load, node.shape, (), offset, LOCALS, node.label)
+            offset += node.shape.size
+    if not offset:
+        return [block]
+    return [
+        Block(without_dead(before), leads_into_loop=True),
+        replace(block, nodes=without_dead(list(body.values()))),
+    ]

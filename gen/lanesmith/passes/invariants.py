@@ -1,0 +1,20 @@
+"""Which values are the same in every iteration of a loop."""
+
+from collections.abc import Sequence
+
+from lanesmith.ir.graph import Loop, Node, Role
+
+
+def invariants(nodes: Sequence[Node], loop: Loop | None) -> set[Node]:
+    """Outside a loop, only the constants."""
+    if loop is None:
+        return {node for node in nodes if node.op.role is Role.CONSTANT}
+    stores = [node for node in nodes if node.op.role is Role.STORE]
+    found: set[Node] = set()
+    for node in nodes:
+        changes = node.buffer and (
+            node.buffer in loop.strides or any(map(node.may_overlap, stores))
+        )
+        if not changes and found.issuperset(node.args):
+            found.add(node)
+    return found

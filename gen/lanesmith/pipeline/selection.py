@@ -1,0 +1,54 @@
+"""The search over instruction selection: which trades of latency for length to make.
+
+Each trade in turn is put through the passes with a quick schedule, and stays if the kernel gains.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from lanesmith.ir.graph import Kernel
+from lanesmith.passes.context import Context, Trade
+from lanesmith.passes.fold import fold
+from lanesmith.passes.schedule import critical_path
+from lanesmith.passes.schedule.problem import Problem
+from lanesmith.passes.schedule.simulator import cycles
+from lanesmith.passes.trades import offered
+from lanesmith.pipeline.lowering import passes
+
+_ITERATIONS = 16  # What a loop is taken to run.
+_MARGIN = Fraction(9, 8)  # Over our simulation, since llvm-mca finds multiplying code slower.
+
+
+class _Cost(NamedTuple):
+    floor: Fraction  # Cycles to dispatch it, times the core's factor.
+    simulated: Fraction  # Cycles that pipes and latency need, with the margin.
+
+
+def _shortest(description: Kernel, context: Context) -> tuple[Trade, ...]:
+    chosen: tuple[Trade, ...] = ()
+    best = _cost(description, context)
+    for trade in offered(fold(list(description.nodes()), context)):
+        trial = _cost(description, replace(context, trades=(*chosen, trade)))
+        if trial.floor < best.floor and max(trial) <= max(best):
+            chosen, best = (*chosen, trade), trial
+    return chosen
+
+
+SELECTIONS: Mapping[str, Callable[[Kernel, Context], tuple[Trade, ...]]] = {
+    "direct": lambda _description, _context: (),
+    "shortest": _shortest,
+}
+
+
+def _cost(kernel: Kernel, context: Context) -> _Cost:
+    for run in passes(critical_path.quick).values():
+        kernel = run(kernel, replace(context, spills=True))
+    core = context.core
+    floor = simulated = Fraction()
+    for block in kernel.blocks:
+        runs = _ITERATIONS if block.loop else 1
+        floor += Fraction(runs * len(block.nodes) * core.slots_per_vector, core.dispatch_width)
+        simulated += runs * cycles(Problem(block.nodes, core))
+    return _Cost(floor * Fraction(core.floor_factor or 1), simulated * _MARGIN)
