@@ -9,7 +9,7 @@ FILE := README.md
 WORKERS ?= $(shell n=$$(nproc); echo $$((n < 2 ? 2 : n > 8 ? 8 : n)))
 SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
 
-include c_wrapper/lib.mk c_wrapper/linking.mk
+include c_wrapper/lib.mk c_wrapper/linking.mk bench.mk
 
 .PHONY: help setup demo test lint pytest test-linking kernels clean distclean
 

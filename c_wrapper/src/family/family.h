@@ -24,6 +24,8 @@ struct hasher {
     struct sha256 seeded;
     struct node4 seeded4;
     uint64_t seeded512[8];
+    struct node4 pk_seed4;             /* the same in every lane */
+    const struct fused_kernels *fused; /* for this n, or NULL */
 };
 
 /* The 22-byte address of the SHA2 sets, as big-endian words. The last holds only its upper half. */

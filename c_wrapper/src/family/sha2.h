@@ -27,9 +27,19 @@ static inline struct short_address4 shorten_address(const struct address4 *addre
     }};
 }
 
+/* Vectors as the kernels declare them. */
+typedef uint32_t lane_words[LANES];
+
+static inline lane_words *rows(word4 *words) {
+    return (lane_words *)words;
+}
+
+static inline const lane_words *const_rows(const word4 *words) {
+    return (const lane_words *)words;
+}
+
 static inline void compress4(const struct hasher *hasher, struct node4 *state, const word4 *block) {
-    hasher->kernels->sha256x4_words((uint32_t (*)[LANES])state->word,
-                                    (const uint32_t (*)[LANES])block);
+    hasher->kernels->sha256x4_words(rows(state->word), const_rows(block));
 }
 
 /* Of the seed's block, the address and the values. */
@@ -40,7 +50,7 @@ static inline word4 sha256_length_in_bits(unsigned value_words) {
 /* The entries that every SHA2 set has in common, on SHA-256. */
 void lsm_sha2_absorb_seed(struct hasher *hasher);
 void lsm_sha2_prf4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                   const struct node4 *sk_seed);
+                   const struct node4 *in);
 void lsm_sha2_chain4(const struct hasher *hasher, struct node4 *value,
                      const struct address4 *address, unsigned steps);
 

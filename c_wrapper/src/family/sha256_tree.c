@@ -30,6 +30,14 @@ static void pair4(const struct hasher *hasher, struct node4 *out, const struct a
                   const struct node4 *left, const struct node4 *right, unsigned lanes) {
     (void)lanes;
     const struct short_address4 shortened = shorten_address(address);
+    /* A robust instance needs the general kernel for its masks, and one more would crowd the
+     * instruction cache. */
+    if (hasher->fused != NULL && !is_robust(hasher->params)) {
+        hasher->fused->h(rows(out->word), const_rows(left->word), const_rows(right->word),
+                         *const_rows(&address->index), const_rows(shortened.word),
+                         const_rows(hasher->seeded4.word));
+        return;
+    }
     struct node4 children;
     memcpy(children.word, left->word, VALUE_WORDS * sizeof(word4));
     memcpy(children.word + VALUE_WORDS, right->word, VALUE_WORDS * sizeof(word4));

@@ -1,5 +1,6 @@
 /* PRF, F and their masks, which are SHA-256 in every SHA2 set. Nine hashes in ten run here. */
 #include "family/sha2.h"
+#include "util/wipe.h"
 
 void lsm_sha2_absorb_seed(struct hasher *hasher) {
     uint8_t block[SHA256_BLOCK_BYTES] = {0};
@@ -8,6 +9,9 @@ void lsm_sha2_absorb_seed(struct hasher *hasher) {
     lsm_sha256_update(&hasher->seeded, block, sizeof block);
     for (unsigned i = 0; i < 8; i++)
         hasher->seeded4.word[i] = broadcast(hasher->seeded.state[i]);
+    node_load_all_lanes(&hasher->pk_seed4, hasher->pk_seed, hasher->params->n);
+    const struct fused_kernels *fused = hasher->kernels->fused;
+    hasher->fused = fused == NULL ? NULL : &fused[hasher->params->n / 8 - 2];
 }
 
 /* The padded input of MGF1. At n = 32 its length falls in a second block. */
@@ -23,7 +27,7 @@ static void mask_input_begin(const struct hasher *hasher, struct mask_input *inp
     input->blocks = bytes + 1 + 8 <= SHA256_BLOCK_BYTES ? 1 : 2;
     memset(input->word, 0, input->blocks * BLOCK_WORDS * sizeof(word4));
     for (unsigned i = 0; i < n / 4; i++)
-        input->word[i] = broadcast(load_be32(hasher->pk_seed + 4 * i));
+        input->word[i] = hasher->pk_seed4.word[i];
     memcpy(input->word + n / 4, address->word, ADDRESS_WORDS * sizeof(word4));
     input->word[input->blocks * BLOCK_WORDS - 1] = broadcast(8 * bytes);
 }
@@ -70,8 +74,9 @@ static inline void chain_step(const struct hasher *hasher, struct node4 *value,
     compress4(hasher, value, block);
 }
 
-static void simple_chain(const struct hasher *hasher, struct node4 *value,
-                         const struct short_address4 *address, unsigned steps) {
+/* These two serve a back end without fused kernels. Inlined, they would slow the fused path. */
+LSM_OWN_FRAME static void simple_chain(const struct hasher *hasher, struct node4 *value,
+                                       const struct short_address4 *address, unsigned steps) {
     const unsigned value_words = hasher->params->n / 4;
     word4 block[BLOCK_WORDS];
     chain_block_begin(block, address, value_words);
@@ -79,8 +84,8 @@ static void simple_chain(const struct hasher *hasher, struct node4 *value,
         chain_step(hasher, value, block, step, value_words);
 }
 
-static void robust_chain(const struct hasher *hasher, struct node4 *value,
-                         const struct short_address4 *address, unsigned steps) {
+LSM_OWN_FRAME static void robust_chain(const struct hasher *hasher, struct node4 *value,
+                                       const struct short_address4 *address, unsigned steps) {
     const unsigned value_words = hasher->params->n / 4;
     word4 block[BLOCK_WORDS];
     struct mask_input input;
@@ -95,19 +100,35 @@ static void robust_chain(const struct hasher *hasher, struct node4 *value,
     }
 }
 
-void lsm_sha2_chain4(const struct hasher *hasher, struct node4 *value,
-                     const struct address4 *address, unsigned steps) {
+/* F without a mask, which is also PRF: no instance masks SK.seed. */
+void lsm_sha2_prf4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
+                   const struct node4 *in) {
     const struct short_address4 shortened = shorten_address(address);
-    if (is_robust(hasher->params))
-        robust_chain(hasher, value, &shortened, steps);
-    else
-        simple_chain(hasher, value, &shortened, steps);
+    if (hasher->fused != NULL) {
+        hasher->fused->f(rows(out->word), const_rows(in->word), *const_rows(&address->index),
+                         const_rows(shortened.word), const_rows(hasher->seeded4.word));
+        return;
+    }
+    *out = *in;
+    simple_chain(hasher, out, &shortened, 1);
 }
 
-/* No instance masks SK.seed. */
-void lsm_sha2_prf4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                   const struct node4 *sk_seed) {
+void lsm_sha2_chain4(const struct hasher *hasher, struct node4 *value,
+                     const struct address4 *address, unsigned steps) {
+    const bool robust = is_robust(hasher->params);
+    if (steps == 1 && !robust) { /* One step gains nothing from what a chain hoists. */
+        lsm_sha2_prf4(hasher, value, address, value);
+        return;
+    }
     const struct short_address4 shortened = shorten_address(address);
-    *out = *sk_seed;
-    simple_chain(hasher, out, &shortened, 1);
+    const lane_words *tweak = const_rows(shortened.word),
+                     *seeded = const_rows(hasher->seeded4.word);
+    word4 step = address->step;
+    if (hasher->fused == NULL)
+        (robust ? robust_chain : simple_chain)(hasher, value, &shortened, steps);
+    else if (robust)
+        hasher->fused->robust_chain(rows(value->word), *rows(&step), tweak, seeded,
+                                    const_rows(hasher->pk_seed4.word), steps);
+    else
+        hasher->fused->simple_chain(rows(value->word), *rows(&step), tweak, seeded, steps);
 }
