@@ -20,8 +20,11 @@ LIB_KERNELS := $(sort $(basename $(notdir $(wildcard $(LIB_COMMITTED_KERNELS)/*.
 # KERNEL_DIR overrides the files that it holds; the rest are the committed ones.
 lib_kernel_file = $(firstword $(wildcard $(KERNEL_DIR)/$(1).S) $(LIB_COMMITTED_KERNELS)/$(1).S)
 LIB_KERNEL_FILES := $(foreach kernel,$(LIB_KERNELS),$(call lib_kernel_file,$(kernel)))
-LIB_EXAMPLES := sign_file
-LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden -Ic_wrapper/include -Ic_wrapper/src
+LIB_EXAMPLES := sign_file sign_many
+# CPPFLAGS=-DLANESMITH_NO_THREADS builds for a system without pthreads.
+LIB_THREADS := $(if $(findstring -DLANESMITH_NO_THREADS,$(CPPFLAGS) $(CFLAGS)),,-pthread)
+LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden $(LIB_THREADS) \
+             -Ic_wrapper/include -Ic_wrapper/src
 # One object without landing pads would turn branch protection off for the whole program.
 LIB_AARCH64_FLAGS := -mbranch-protection=standard
 
@@ -73,12 +76,12 @@ $(BUILD)/$(1)/liblanesmith.a: $$(lib_$(1)_OBJECTS)
 	$$(lib_$(1)_AR) rcs $$@ $$^
 
 $(BUILD)/$(1)/liblanesmith.so: $$(lib_$(1)_OBJECTS)
-	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) $$(LDFLAGS) -shared $$^ -o $$@
+	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) $$(LDFLAGS) $$(LIB_THREADS) -shared $$^ -o $$@
 
 # Static, so that qemu needs no AArch64 libraries to run one.
 $$(LIB_EXAMPLES:%=$(BUILD)/$(1)/%): $(BUILD)/$(1)/%: $(BUILD)/$(1)/obj/examples/%.o \
                                                      $(BUILD)/$(1)/liblanesmith.a
-	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) $$(LDFLAGS) -static $$^ -o $$@
+	$$(lib_$(1)_CC) $$(lib_$(1)_CFLAGS) $$(LDFLAGS) $$(LIB_THREADS) -static $$^ -o $$@
 
 -include $$(lib_$(1)_OBJECTS:.o=.d) $$(LIB_EXAMPLES:%=$(BUILD)/$(1)/obj/examples/%.d)
 endef

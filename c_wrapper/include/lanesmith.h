@@ -1,8 +1,9 @@
 /* SLH-DSA (FIPS 205) and SPHINCS+ 3.1 signatures.
  *
- * Nothing here allocates, and every function may be called from several threads at once. Byte
- * buffers need no alignment. A key or signature that is read must have its exact size; a buffer
- * that is written may be larger. NULL with length 0 is the empty string.
+ * Nothing here allocates, but for the threads that options->threads asks the system for. Every
+ * function may be called from several threads at once. Byte buffers need no alignment. A key, cache
+ * or signature that is read must have its exact size; a buffer that is written may be larger. NULL
+ * with length 0 is the empty string.
  *
  * SPDX-License-Identifier: MIT OR Apache-2.0 */
 #ifndef LANESMITH_H
@@ -40,7 +41,12 @@ enum {
     LANESMITH_ERR_DIGEST_LENGTH = 19,
     LANESMITH_ERR_STREAM_ORDER = 20,
     LANESMITH_ERR_MESSAGE_CHANGED = 21,
-    LANESMITH_ERR_WRITE_FAILED = 22
+    LANESMITH_ERR_WRITE_FAILED = 22,
+    LANESMITH_ERR_THREAD_FAILED = 23,
+    LANESMITH_ERR_THREADS_UNAVAILABLE = 24,
+    LANESMITH_ERR_CACHE_LAYERS = 25,
+    LANESMITH_ERR_CACHE_LENGTH = 26,
+    LANESMITH_ERR_CACHE_MISMATCH = 27
 };
 
 /* A static sentence for any code, known or not. */
@@ -81,7 +87,9 @@ typedef struct lanesmith_options {
     size_t randomness_len;
     /* If not 0, signs with no randomness: equal inputs give equal signatures. */
     uint32_t deterministic;
-    /* The most threads a call may use; 0 means 1. This version always uses the caller's alone. */
+    /* The most threads a call may use, the caller's included; 0 means 1, and no call uses over 32.
+     * The output is the same for every number, and the threads end before the call does.
+     * lanesmith_verify and the streams always use one. */
     uint32_t threads;
     /* NULL for pure signing. For HashSLH-DSA, one of these in any letter case: SHA2-224, SHA2-256,
      * SHA2-384, SHA2-512, SHA2-512/224, SHA2-512/256, SHA3-224, SHA3-256, SHA3-384, SHA3-512,
@@ -97,8 +105,9 @@ typedef struct lanesmith_options {
     uint64_t reserved[(112 - 5 * sizeof(void *)) / 8] __attribute__((aligned(8)));
 } lanesmith_options;
 
-/* Rejected arguments leave every buffer untouched. A later failure, LANESMITH_ERR_RANDOM_SOURCE or
- * LANESMITH_ERR_KEY_MISMATCH, fills the keys or the signature with zeros. */
+/* Rejected arguments leave every buffer untouched. A later failure (LANESMITH_ERR_RANDOM_SOURCE,
+ * _THREAD_FAILED, _KEY_MISMATCH or _CACHE_MISMATCH) fills the keys, cache or signature with zeros.
+ */
 
 /* seed is SK.seed || SK.prf || PK.seed, or NULL (with length 0) for the system's randomness.
  * It may overlap pk or sk. */
@@ -116,10 +125,46 @@ int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
                    size_t msg_len, const uint8_t *sk, size_t sk_len,
                    const lanesmith_options *options);
 
+/* The size of a cache of the hypertree's top layers. 0 if params is NULL, if layers is 0, or if it
+ * would be over 1 GiB. */
+size_t lanesmith_cache_size(const lanesmith_params *params, unsigned layers);
+
+/* Writes lanesmith_cache_size(params, layers) bytes. They hold no secret and no pointer, so they
+ * may be moved or stored, and need no wiping. */
+int lanesmith_prepare_key(const lanesmith_params *params, uint8_t *cache, size_t cache_len,
+                          unsigned layers, const uint8_t *sk, size_t sk_len,
+                          const lanesmith_options *options);
+
+/* lanesmith_sign with less work and the same bytes. The cache is only read, and must not overlap
+ * sig. What is taken from it is verified, and LANESMITH_ERR_CACHE_MISMATCH says that failed. */
+int lanesmith_sign_prepared(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
+                            const uint8_t *msg, size_t msg_len, const uint8_t *sk, size_t sk_len,
+                            const uint8_t *cache, size_t cache_len,
+                            const lanesmith_options *options);
+
 /* Returns 0 only for a valid signature. */
 int lanesmith_verify(const lanesmith_params *params, const uint8_t *sig, size_t sig_len,
                      const uint8_t *msg, size_t msg_len, const uint8_t *pk, size_t pk_len,
                      const lanesmith_options *options);
+
+/* The arguments of one lanesmith_verify. */
+typedef struct lanesmith_batch_item {
+    const uint8_t *sig;
+    size_t sig_len;
+    const uint8_t *msg;
+    size_t msg_len;
+    const uint8_t *pk;
+    size_t pk_len;
+    /* The item's own context and pre-hash, or NULL for the batch's. */
+    const lanesmith_options *options;
+} lanesmith_batch_item;
+
+/* Sets verdicts[i] to what lanesmith_verify returns for items[i], and returns the first that is not
+ * 0. So it returns 0 only if no item fails, as when count is 0. If the call as a whole is rejected
+ * or fails, every verdict is that error. verdicts must not overlap an input. */
+int lanesmith_verify_batch(const lanesmith_params *params, int *verdicts,
+                           const lanesmith_batch_item *items, size_t count,
+                           const lanesmith_options *options);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

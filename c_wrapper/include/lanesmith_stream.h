@@ -1,10 +1,11 @@
 /* Signing and verifying in pieces of any size, with the same bytes as <lanesmith.h> gives. Neither
  * the message nor the signature is ever held whole: stack and stream together stay under 16 KB.
  *
- * The caller supplies the stream, and uses it from one thread at a time. begin copies what it needs
- * from the key and the options. A call out of order, or after the end, returns
- * LANESMITH_ERR_STREAM_ORDER. Any error wipes the stream, and every later call returns that error
- * until the next begin, so it is enough to check the result of end.
+ * The caller supplies the stream, and uses it from one thread at a time. All the work runs on that
+ * thread, whatever options->threads says. begin copies what it needs from the key and the options.
+ * A call out of order, or after the end, returns LANESMITH_ERR_STREAM_ORDER. Any error wipes the
+ * stream, and every later call returns that error until the next begin, so it is enough to check
+ * the result of end.
  *
  * SPDX-License-Identifier: MIT OR Apache-2.0 */
 #ifndef LANESMITH_STREAM_H

@@ -51,7 +51,7 @@ class Build:
         """Link programs/`name`.c against the static library."""
         compiler = "cc" if self.machine == "host" else tools.AARCH64_GCC
         program = self.scratch / name
-        flags = ["-O2", "-static", f"-I{ROOT}/c_wrapper/include", "-o", program]
+        flags = ["-O2", "-static", "-pthread", f"-I{ROOT}/c_wrapper/include", "-o", program]
         archive = self.directory / "liblanesmith.a"
         tools.run(compiler, *flags, PROGRAMS / f"{name}.c", *extra, archive)
         return program

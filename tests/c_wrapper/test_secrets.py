@@ -15,8 +15,11 @@ TOP_LAYER = 21
 CALLS = [(FIPS, operation) for operation in ("keygen", "check", "sign", "stream", "abandon")] + [
     (name, "stream") for name in FAMILIES if name != FIPS
 ]
+CALLS += [(FIPS, "prepare"), (FIPS, "prepared"), ("SLH-DSA-SHAKE-128f", "prepared")]
+SPLIT_CALLS = [(FIPS, "split-keygen"), (FIPS, "split-sign"), ("SLH-DSA-SHAKE-128f", "split-sign")]
 WIPED_BYTES = 12 * 1024
 STACK_BOUND = 13 * 1024
+THREADS_AND_BATCH_STACK_BOUND = 24 * 1024
 PAINT = b"\xa5"
 
 
@@ -57,19 +60,26 @@ class Leftovers:
     registers: bytes
     stack: bytes
     stream: bytes
+    worker_registers: bytes
+    worker_stack: bytes
 
     @property
     def depth(self):
         return len(self.stack.lstrip(PAINT))
 
-    def secrets(self):
-        memory = self.registers + self.stack
+    def secrets_in(self, memory):
         return {word for word in secret_words(self.name) if word in memory}
+
+    def secrets(self):
+        return self.secrets_in(self.registers + self.stack)
+
+    def workers_secrets(self):
+        return self.secrets_in(self.worker_registers + self.worker_stack.lstrip(b"\0"))
 
 
 @pytest.fixture(scope="module")
 def leftovers(build):
-    program = build.link("leftovers", "-Wl,--wrap=lsm_wipe_scratch")
+    program = build.link("leftovers", "-Wl,--wrap=lsm_wipe_scratch,--wrap=pthread_create")
 
     def after(name, operation, wiping):
         output = build.run(program, name, operation, wiping, seed_of(name).hex()).stdout
@@ -91,6 +101,20 @@ def test_without_the_wipe_secrets_are_found_and_lie_within_its_reach(leftovers, 
     kept = leftovers(name, operation, "keep")
     assert kept.secrets()
     assert kept.depth <= WIPED_BYTES
+
+
+@pytest.mark.parametrize(("name", "operation"), SPLIT_CALLS)
+def test_every_thread_wipes_its_secrets(leftovers, name, operation):
+    wiped, kept = (leftovers(name, operation, wiping) for wiping in ("wipe", "keep"))
+    assert not wiped.secrets() | wiped.workers_secrets()
+    assert kept.secrets()
+    assert kept.workers_secrets()
+    assert wiped.depth <= THREADS_AND_BATCH_STACK_BOUND
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_batch_keeps_to_its_stack_bound(leftovers, name):
+    assert 0 < leftovers(name, "batch", "wipe").depth <= THREADS_AND_BATCH_STACK_BOUND
 
 
 @pytest.mark.parametrize("name", FAMILIES)

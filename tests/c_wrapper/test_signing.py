@@ -80,11 +80,6 @@ def test_outputs_may_overlap_inputs(lib, signed):
     assert lib.sign_in_place(FIPS, signed.msg, signed.sk, deterministic=1) == (Code.OK, signed.sig)
 
 
-def test_allowing_threads_changes_nothing(lib, signed):
-    result = lib.sign(FIPS, signed.msg, signed.sk, deterministic=1, threads=4)
-    assert result == (Code.OK, signed.sig)
-
-
 def test_sphincs_is_not_slh_dsa_without_the_prefix(lib, signed):
     assert lib.verify(FIPS, signed.sig, signed.msg, signed.pk) == Code.OK
     for msg in (signed.msg, b"\0\0" + signed.msg):

@@ -54,6 +54,21 @@ ffi.cdef("""
     int lanesmith_verify(const params *, const uint8_t *, size_t, const uint8_t *, size_t,
                          const uint8_t *, size_t, const options *);
     int lanesmith_check_secret_key(const params *, const uint8_t *, size_t, const options *);
+    size_t lanesmith_cache_size(const params *, unsigned);
+    int lanesmith_prepare_key(const params *, uint8_t *, size_t, unsigned, const uint8_t *, size_t,
+                              const options *);
+    int lanesmith_sign_prepared(const params *, uint8_t *, size_t, const uint8_t *, size_t,
+                                const uint8_t *, size_t, const uint8_t *, size_t, const options *);
+    typedef struct {
+        const uint8_t *sig;
+        size_t sig_len;
+        const uint8_t *msg;
+        size_t msg_len;
+        const uint8_t *pk;
+        size_t pk_len;
+        const options *options;
+    } item;
+    int lanesmith_verify_batch(const params *, int *, const item *, size_t, const options *);
     typedef int (*writer)(void *, const uint8_t *, size_t);
     int lanesmith_sign_begin(void *, const params *, const uint8_t *, size_t, const options *);
     int lanesmith_sign_message(void *, const uint8_t *, size_t);
@@ -94,6 +109,11 @@ class Code(enum.IntEnum):
     STREAM_ORDER = 20
     MESSAGE_CHANGED = 21
     WRITE_FAILED = 22
+    THREAD_FAILED = 23
+    THREADS_UNAVAILABLE = 24
+    CACHE_LAYERS = 25
+    CACHE_LENGTH = 26
+    CACHE_MISMATCH = 27
 
 
 def shape_of(name):
@@ -236,6 +256,42 @@ class Library:
         sig, msg, pk = _Buffer(sig), _Buffer(msg), _Buffer(pk)
         with _options(**fields) as options:
             return Code(self.c.lanesmith_verify(self._params(name), *sig, *msg, *pk, options))
+
+    def cache_size(self, name, layers):
+        return self.c.lanesmith_cache_size(self._params(name), layers)
+
+    def prepare_key(self, name, layers, sk, cache=None, **fields):
+        cache = _Buffer(self.cache_size(name, layers) if cache is None else cache)
+        sk = _Buffer(sk)
+        with _options(**fields) as options:
+            code = self.c.lanesmith_prepare_key(self._params(name), *cache, layers, *sk, options)
+        return Code(code), cache.read()
+
+    def sign_prepared(self, name, msg, sk, cache, sig=None, **fields):
+        sig = _Buffer(self.sizes(name)[3] if sig is None else sig)
+        msg, sk, cache = _Buffer(msg), _Buffer(sk), _Buffer(cache, offset=3)
+        with _options(**fields) as options:
+            params = self._params(name)
+            code = self.c.lanesmith_sign_prepared(params, *sig, *msg, *sk, *cache, options)
+        return Code(code), sig.read()
+
+    def verify_batch(self, name, items, *, null=(), **fields):
+        """An item is a dict of verify's arguments. `null` names the arrays to pass as NULL."""
+        buffers = [[_Buffer(item[part]) for part in ("sig", "msg", "pk")] for item in items]
+        verdicts = ffi.new("int[]", len(items))
+        with contextlib.ExitStack() as stack:
+            rows = []
+            for item, (sig, msg, pk) in zip(items, buffers, strict=True):
+                own = {key: item[key] for key in item.keys() - {"sig", "msg", "pk"}}
+                rows.append([*sig, *msg, *pk, stack.enter_context(_options(**own))])
+            code = self.c.lanesmith_verify_batch(
+                self._params(name),
+                ffi.NULL if "verdicts" in null else verdicts,
+                ffi.NULL if "items" in null else rows,
+                len(items),
+                stack.enter_context(_options(**fields)),
+            )
+        return Code(code), [Code(verdict) for verdict in verdicts]
 
     def stream(self, kind, name, key, steps, *, null=False, **fields):
         """Call lanesmith_`kind`_`step` for each step, a name or a (name, bytes) pair.

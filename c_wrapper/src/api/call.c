@@ -1,5 +1,6 @@
 #include "api/call.h"
 
+#include "util/parallel.h"
 #include "util/random.h"
 
 _Static_assert(sizeof(lanesmith_options) == 128, "compiled callers rely on this size");
@@ -15,6 +16,8 @@ static int check_options(const lanesmith_params *params, const lanesmith_options
         return LANESMITH_ERR_CONFLICTING_OPTIONS;
     if (options->randomness != NULL && options->randomness_len != params->n)
         return LANESMITH_ERR_RANDOMNESS_LENGTH;
+    if (options->threads > 1 && !LSM_HAS_THREADS)
+        return LANESMITH_ERR_THREADS_UNAVAILABLE;
     return LANESMITH_OK;
 }
 

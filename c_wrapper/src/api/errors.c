@@ -24,12 +24,20 @@ static const char *const explanations[] = {
     [LANESMITH_ERR_UNKNOWN_PREHASH] =
         "unknown pre-hash; names look like SHA2-256, SHA3-512 or SHAKE-128",
     [LANESMITH_ERR_PREHASH_UNSUPPORTED] = "SPHINCS+ 3.1 has no pre-hash; use an SLH-DSA set",
-    [LANESMITH_ERR_DIGEST_LENGTH] = "the digest does not have the size that the pre-hash gives",
+    [LANESMITH_ERR_DIGEST_LENGTH] =
+        "the digest does not have its pre-hash's size, or the MGF1 mask is over 2^37 bytes",
     [LANESMITH_ERR_STREAM_ORDER] =
         "the call is out of order, or the stream is not open; begin again",
     [LANESMITH_ERR_MESSAGE_CHANGED] =
         "the message changed between the two passes; nothing was signed",
     [LANESMITH_ERR_WRITE_FAILED] = "the writer failed; discard what it was given",
+    [LANESMITH_ERR_THREAD_FAILED] = "the system could not start a thread; try fewer threads",
+    [LANESMITH_ERR_THREADS_UNAVAILABLE] =
+        "the library was built with LANESMITH_NO_THREADS; set threads to 0 or 1",
+    [LANESMITH_ERR_CACHE_LAYERS] = "a cache holds at least one layer and at most 1 GiB",
+    [LANESMITH_ERR_CACHE_LENGTH] = "wrong cache length; see lanesmith_cache_size",
+    [LANESMITH_ERR_CACHE_MISMATCH] =
+        "the cache is another key's, or it or the key is damaged; prepare the key again",
 };
 
 const char *lanesmith_strerror(int code) {

@@ -2,9 +2,19 @@
 
 #include "api/call.h"
 #include "scheme/signature.h"
+#include "scheme/split.h"
 #include "util/compare.h"
 #include "util/random.h"
 #include "util/wipe.h"
+
+static int root_from_seeds(const struct call *call, uint8_t *root, const uint8_t *sk) {
+    struct signer signer;
+    signer_init(&signer, &call->suite, sk, (struct sink){NULL, NULL});
+    if (call->options->threads > 1)
+        return lsm_split_hypertree_root(&signer, root, call->options->threads);
+    lsm_hypertree_root(&signer, root);
+    return LANESMITH_OK;
+}
 
 LSM_OWN_FRAME static int generate(const struct call *call, uint8_t *pk, uint8_t *sk,
                                   const uint8_t *seed) {
@@ -16,11 +26,9 @@ LSM_OWN_FRAME static int generate(const struct call *call, uint8_t *pk, uint8_t 
         if (status != LANESMITH_OK)
             return status;
     }
-    struct signer signer;
-    signer_init(&signer, &call->suite, sk, (struct sink){NULL, NULL});
-    lsm_hypertree_root(&signer, sk + (SK_PUBLIC_KEY + PK_ROOT) * n);
+    const int status = root_from_seeds(call, sk + (SK_PUBLIC_KEY + PK_ROOT) * n, sk);
     memmove(pk, sk + SK_PUBLIC_KEY * n, PK_PARTS * n);
-    return LANESMITH_OK;
+    return status;
 }
 
 int lanesmith_keygen(const lanesmith_params *params, uint8_t *pk, size_t pk_len, uint8_t *sk,
@@ -48,19 +56,20 @@ int lanesmith_keygen(const lanesmith_params *params, uint8_t *pk, size_t pk_len,
     return status;
 }
 
-LSM_OWN_FRAME static bool root_matches(const struct suite *suite, const uint8_t *sk) {
-    const unsigned n = suite->params->n;
-    struct signer signer;
-    signer_init(&signer, suite, sk, (struct sink){NULL, NULL});
+LSM_OWN_FRAME static int check_root(const struct call *call, const uint8_t *sk) {
+    const unsigned n = call->suite.params->n;
     uint8_t root[MAX_N];
-    lsm_hypertree_root(&signer, root);
-    return same_bytes(root, sk + (SK_PUBLIC_KEY + PK_ROOT) * n, n);
+    const int status = root_from_seeds(call, root, sk);
+    if (status != LANESMITH_OK)
+        return status;
+    return same_bytes(root, sk + (SK_PUBLIC_KEY + PK_ROOT) * n, n) ? LANESMITH_OK
+                                                                   : LANESMITH_ERR_KEY_MISMATCH;
 }
 
 int lanesmith_check_secret_key(const lanesmith_params *params, const uint8_t *sk, size_t sk_len,
                                const lanesmith_options *options) {
     struct call call;
-    const int status = lsm_call_begin(&call, params, options);
+    int status = lsm_call_begin(&call, params, options);
     if (status != LANESMITH_OK)
         return status;
     if (is_missing(sk, sk_len))
@@ -68,7 +77,7 @@ int lanesmith_check_secret_key(const lanesmith_params *params, const uint8_t *sk
     if (sk_len != lanesmith_secret_key_size(params))
         return LANESMITH_ERR_SECRET_KEY_LENGTH;
 
-    const bool matches = root_matches(&call.suite, sk);
+    status = check_root(&call, sk);
     lsm_wipe_scratch();
-    return matches ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
+    return status;
 }

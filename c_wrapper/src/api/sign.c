@@ -1,19 +1,45 @@
 #include <string.h>
 
 #include "api/call.h"
+#include "scheme/cache.h"
 #include "scheme/signature.h"
+#include "scheme/split.h"
+#include "scheme/xmss.h"
+#include "util/compare.h"
 #include "util/wipe.h"
 
-static int write_to_buffer(void *target, const uint8_t *piece, size_t len) {
-    uint8_t **cursor = target;
-    memcpy(*cursor, piece, len);
-    *cursor += len;
-    return LANESMITH_OK;
+/* Works out the layers that the cache lacks, and takes the rest from it. */
+static int sign_digest(const struct call *call, uint8_t *sig, const uint8_t *randomizer,
+                       const uint8_t *digest, const uint8_t *sk, const uint8_t *pk_root,
+                       struct cache cache) {
+    const lanesmith_params *params = call->suite.params;
+    const unsigned layers = params->layers - cache.layers, threads = call->options->threads;
+    struct selection selection;
+    lsm_split_digest(params, &selection, digest);
+    uint8_t *const pieces = sig + params->n, *cursor = sig, node[MAX_N];
+    struct signer signer;
+    signer_init(&signer, &call->suite, sk, buffer_sink(&cursor));
+    emit(&signer, randomizer, params->n);
+
+    if (threads > 1) {
+        const int status =
+            lsm_split_sign_lower_layers(&signer, pieces, node, &selection, layers, threads);
+        if (status != LANESMITH_OK)
+            return status;
+    } else {
+        lsm_sign_lower_layers(&signer, node, &selection, layers);
+    }
+    if (cache.layers > 0)
+        lsm_cache_sign(&signer, pieces + layer_offset(params, layers), node, cache,
+                       position_on_layer(params, selection.position, layers));
+    if (same_bytes(node, pk_root, params->n))
+        return LANESMITH_OK;
+    return cache.layers > 0 ? LANESMITH_ERR_CACHE_MISMATCH : LANESMITH_ERR_KEY_MISMATCH;
 }
 
-/* Every input is read before the first byte of sig is written, so they may overlap. */
+/* All but the cache is read before the first byte of sig is written, so they may overlap. */
 LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piece body,
-                              const uint8_t *sk) {
+                              const uint8_t *sk, struct cache cache) {
     const struct suite *suite = &call->suite;
     const struct message_hashes *hashes = suite->params->message_hashes;
     const unsigned n = suite->params->n;
@@ -30,15 +56,13 @@ LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piec
     lsm_digest_begin(suite, &call->framing, &hash, randomizer, pk);
     lsm_hash_update(&hash, body.bytes, body.len);
     hashes->digest_end(suite, &hash, randomizer, pk, digest);
-
-    struct signer signer;
-    signer_init(&signer, suite, sk, (struct sink){write_to_buffer, &sig});
-    return lsm_signature_write(&signer, randomizer, digest, pk + PK_ROOT * n);
+    return sign_digest(call, sig, randomizer, digest, sk, pk + PK_ROOT * n, cache);
 }
 
-int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len, const uint8_t *msg,
-                   size_t msg_len, const uint8_t *sk, size_t sk_len,
-                   const lanesmith_options *options) {
+/* cache is NULL for plain signing. */
+static int check_and_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
+                          const uint8_t *msg, size_t msg_len, const uint8_t *sk, size_t sk_len,
+                          const struct piece *cache, const lanesmith_options *options) {
     struct call call;
     int status = lsm_call_begin(&call, params, options);
     if (status != LANESMITH_OK)
@@ -49,6 +73,14 @@ int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
         return LANESMITH_ERR_SECRET_KEY_LENGTH;
     if (sig_len < lanesmith_signature_size(params))
         return LANESMITH_ERR_SIGNATURE_LENGTH;
+    struct cache top = {NULL, 0};
+    if (cache != NULL) {
+        if (is_missing(cache->bytes, cache->len))
+            return LANESMITH_ERR_NULL_POINTER;
+        top = (struct cache){cache->bytes, lsm_cache_layers(params, cache->len)};
+        if (top.layers == 0)
+            return LANESMITH_ERR_CACHE_LENGTH;
+    }
 
     struct body_maker maker;
     struct piece body = {msg, msg_len};
@@ -56,9 +88,23 @@ int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
     if (status != LANESMITH_OK)
         return status;
 
-    status = sign(&call, sig, body, sk);
+    status = sign(&call, sig, body, sk, top);
     lsm_wipe_scratch();
     if (status != LANESMITH_OK)
         lsm_wipe(sig, lanesmith_signature_size(params));
     return status;
+}
+
+int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len, const uint8_t *msg,
+                   size_t msg_len, const uint8_t *sk, size_t sk_len,
+                   const lanesmith_options *options) {
+    return check_and_sign(params, sig, sig_len, msg, msg_len, sk, sk_len, NULL, options);
+}
+
+int lanesmith_sign_prepared(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
+                            const uint8_t *msg, size_t msg_len, const uint8_t *sk, size_t sk_len,
+                            const uint8_t *cache, size_t cache_len,
+                            const lanesmith_options *options) {
+    const struct piece given = {cache, cache_len};
+    return check_and_sign(params, sig, sig_len, msg, msg_len, sk, sk_len, &given, options);
 }

@@ -43,4 +43,17 @@ static inline struct address4 address_at(struct position position, enum address_
     };
 }
 
+/* A position of its own for each lane, all on one layer. */
+static inline struct address4 address_at_each(const struct position positions[LANES],
+                                              enum address_type type) {
+    struct address4 address = address_at(positions[0], type);
+    for (unsigned lane = 1; lane < LANES; lane++) {
+        const struct address4 own = address_at(positions[lane], type);
+        address.tree_high[lane] = own.tree_high[0];
+        address.tree_low[lane] = own.tree_low[0];
+        address.key_pair[lane] = own.key_pair[0];
+    }
+    return address;
+}
+
 #endif

@@ -24,7 +24,8 @@ struct hasher {
     struct sha256 seeded;
     struct node4 seeded4;
     uint64_t seeded512[8];
-    struct node4 pk_seed4;             /* the same in every lane */
+    struct node4 pk_seed4;
+    uint64_t shake_seed[LANES][MAX_N / 8];
     const struct fused_kernels *fused; /* for this n, or NULL */
 };
 
@@ -63,8 +64,11 @@ union fold4 {
 
 /* An output may be the same object as an input. */
 struct tweakable_hashes {
-    /* NULL if the family has nothing to work out from hasher->pk_seed. */
+    /* Works out the family's fields from hasher->pk_seed, the same for every lane. */
     void (*absorb_seed)(struct hasher *hasher);
+    /* Puts one lane under another hasher's key, for all but hash1. NULL if the family hashes H and
+     * T_l lane by lane, so that signatures gain nothing from sharing a vector. */
+    void (*take_seed)(struct hasher *hasher, unsigned lane, const struct hasher *from);
 
     /* PRF. */
     void (*prf4)(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
@@ -115,8 +119,21 @@ static inline void hasher_init(struct hasher *hasher, const struct suite *suite,
     hasher->params = suite->params;
     hasher->kernels = suite->kernels;
     memcpy(hasher->pk_seed, pk_seed, suite->params->n);
-    if (hashes_of(hasher)->absorb_seed != NULL)
-        hashes_of(hasher)->absorb_seed(hasher);
+    hashes_of(hasher)->absorb_seed(hasher);
+}
+
+/* Four keys, for verifying one signature in each lane. The family must have take_seed. */
+struct hasher4 {
+    struct hasher alone[LANES], together;
+};
+
+static inline void hasher4_init(struct hasher4 *hashers, const struct suite *suite,
+                                const uint8_t *const pk_seeds[LANES]) {
+    for (unsigned lane = 0; lane < LANES; lane++)
+        hasher_init(&hashers->alone[lane], suite, pk_seeds[lane]);
+    hashers->together = hashers->alone[0];
+    for (unsigned lane = 1; lane < LANES; lane++)
+        hashes_of(&hashers->together)->take_seed(&hashers->together, lane, &hashers->alone[lane]);
 }
 
 #endif

@@ -17,6 +17,13 @@ static inline void node_load(struct node4 *node, unsigned lane, const uint8_t *i
         node->word[i][lane] = load_be32(in + 4 * i);
 }
 
+/* Each of the first lanes takes the value at its own bytes + offset. */
+static inline void node_load_lanes(struct node4 *node, const uint8_t *const bytes[LANES],
+                                   size_t offset, unsigned lanes, unsigned n) {
+    for (unsigned lane = 0; lane < lanes; lane++)
+        node_load(node, lane, bytes[lane] + offset, n);
+}
+
 static inline void node_load_all_lanes(struct node4 *node, const uint8_t *in, unsigned n) {
     for (unsigned i = 0; i < n / 4; i++)
         node->word[i] = broadcast(load_be32(in + 4 * i));

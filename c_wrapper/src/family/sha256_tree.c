@@ -8,6 +8,12 @@ enum {
     VALUES_PER_MASK = MASK_WORDS / VALUE_WORDS
 };
 
+static void take_seed(struct hasher *hasher, unsigned lane, const struct hasher *from) {
+    for (unsigned i = 0; i < 8; i++)
+        hasher->seeded4.word[i][lane] = from->seeded4.word[i][lane];
+    node_load(&hasher->pk_seed4, lane, from->pk_seed, N);
+}
+
 /* Both children fit one block with the address and the padding. */
 static void hash_children(const struct hasher *hasher, struct node4 *out,
                           const struct short_address4 *address, const struct node4 *children) {
@@ -126,6 +132,7 @@ static void hash1(const struct hasher *hasher, uint8_t *out, const struct addres
 
 const struct tweakable_hashes lsm_sha256_hashes = {
     .absorb_seed = lsm_sha2_absorb_seed,
+    .take_seed = take_seed,
     .prf4 = lsm_sha2_prf4,
     .chain4 = lsm_sha2_chain4,
     .pair4 = pair4,

@@ -22,13 +22,23 @@ static inline unsigned prefix_words(const struct hasher *hasher) {
     return hasher->params->n / 8 + ADDRESS_WORDS;
 }
 
+static void absorb_seed(struct hasher *hasher) {
+    for (unsigned lane = 0; lane < LANES; lane++)
+        for (unsigned i = 0; i < MAX_VALUE_WORDS; i++)
+            hasher->shake_seed[lane][i] =
+                i < hasher->params->n / 8 ? load_le64(hasher->pk_seed + 8 * i) : 0;
+}
+
+static void take_seed(struct hasher *hasher, unsigned lane, const struct hasher *from) {
+    memcpy(hasher->shake_seed[lane], from->shake_seed[lane], sizeof hasher->shake_seed[lane]);
+}
+
 /* Leaves PK.seed || address in an otherwise empty state. */
 static inline void begin(const struct hasher *hasher, uint64_t state[KECCAK_WORDS],
                          const struct address4 *address, unsigned lane) {
     const unsigned seed_words = hasher->params->n / 8;
     memset(state, 0, KECCAK_WORDS * sizeof *state);
-    for (unsigned i = 0; i < seed_words; i++)
-        state[i] = load_le64(hasher->pk_seed + 8 * i);
+    memcpy(state, hasher->shake_seed[lane], sizeof hasher->shake_seed[lane]);
     state[seed_words] = two_fields(address->layer[lane], 0);
     state[seed_words + 1] = two_fields(address->tree_high[lane], address->tree_low[lane]);
     state[seed_words + 2] = two_fields(address->type[lane], address->key_pair[lane]);
@@ -174,6 +184,8 @@ static void hash1(const struct hasher *hasher, uint8_t *out, const struct addres
 }
 
 const struct tweakable_hashes lsm_shake_hashes = {
+    .absorb_seed = absorb_seed,
+    .take_seed = take_seed,
     .prf4 = prf4,
     .chain4 = chain4,
     .pair4 = pair4,

@@ -1,9 +1,10 @@
 #include "scheme/fors.h"
 
+#include "scheme/climb.h"
 #include "scheme/treehash.h"
 
-static void sign_with_tree(struct signer *signer, uint8_t *root, const struct selection *selection,
-                           unsigned tree_number) {
+void lsm_fors_sign_with_tree(struct signer *signer, uint8_t *root,
+                             const struct selection *selection, unsigned tree_number) {
     const struct hasher *hasher = &signer->hasher;
     const struct tweakable_hashes *hashes = hashes_of(hasher);
     const unsigned height = hasher->params->fors_height;
@@ -32,21 +33,22 @@ void lsm_fors_sign(struct signer *signer, uint8_t *key, const struct selection *
     const lanesmith_params *params = signer->hasher.params;
     uint8_t roots[MAX_FORS_TREES * MAX_N];
     for (unsigned tree = 0; tree < params->fors_trees; tree++) {
-        sign_with_tree(signer, roots + tree * params->n, selection, tree);
+        lsm_fors_sign_with_tree(signer, roots + tree * params->n, selection, tree);
         if (signer->status != LANESMITH_OK)
             return;
     }
     lsm_fors_key_from_roots(&signer->hasher, key, selection, roots);
 }
 
-/* Swaps the two nodes in the lanes whose index is odd. */
-static void order_children(struct node4 *left, struct node4 *right, word4 index, unsigned n) {
-    const word4 swapped = -(index & 1);
-    for (unsigned i = 0; i < n / 4; i++) {
-        const word4 difference = (left->word[i] ^ right->word[i]) & swapped;
-        left->word[i] ^= difference;
-        right->word[i] ^= difference;
-    }
+/* Each of the first lanes has a secret leaf and its path at bytes + offset. */
+static inline void roots_from_leaves(const struct hasher *hasher, struct node4 *nodes,
+                                     struct address4 *address, const uint8_t *const bytes[LANES],
+                                     size_t offset, unsigned lanes) {
+    const unsigned n = hasher->params->n;
+    *nodes = (struct node4){{{0}}};
+    node_load_lanes(nodes, bytes, offset, lanes, n);
+    hashes_of(hasher)->chain4(hasher, nodes, address, 1);
+    climb4(hasher, nodes, address, bytes, offset + n, hasher->params->fors_height, lanes);
 }
 
 void lsm_fors_roots_from_signature(const struct hasher *hasher, uint8_t *roots,
@@ -55,22 +57,14 @@ void lsm_fors_roots_from_signature(const struct hasher *hasher, uint8_t *roots,
     const unsigned n = hasher->params->n, height = hasher->params->fors_height;
     const size_t stride = fors_tree_bytes(hasher->params);
     struct address4 address = address_at(selection->position, FORS_TREE);
-    struct node4 nodes = {{{0}}}, siblings = {{{0}}};
+    const uint8_t *bytes[LANES] = {NULL};
     for (unsigned lane = 0; lane < trees; lane++) {
         const unsigned tree = first_tree + lane;
         address.index[lane] = tree << height | selection->fors_leaves[tree];
-        node_load(&nodes, lane, signature + lane * stride, n);
+        bytes[lane] = signature + lane * stride;
     }
-    hashes_of(hasher)->chain4(hasher, &nodes, &address, 1);
-
-    for (unsigned level = 1; level <= height; level++) {
-        for (unsigned lane = 0; lane < trees; lane++)
-            node_load(&siblings, lane, signature + lane * stride + level * n, n);
-        order_children(&nodes, &siblings, address.index, n);
-        address.height = broadcast(level);
-        address.index >>= 1;
-        hashes_of(hasher)->pair4(hasher, &nodes, &address, &nodes, &siblings, trees);
-    }
+    struct node4 nodes;
+    roots_from_leaves(hasher, &nodes, &address, bytes, 0, trees);
     for (unsigned lane = 0; lane < trees; lane++)
         node_store(roots + lane * n, &nodes, lane, n);
 }
@@ -79,4 +73,27 @@ void lsm_fors_key_from_roots(const struct hasher *hasher, uint8_t *key,
                              const struct selection *selection, const uint8_t *roots) {
     const struct address4 address = address_at(selection->position, FORS_ROOTS);
     hashes_of(hasher)->hash1(hasher, key, &address, roots, hasher->params->fors_trees);
+}
+
+void lsm_fors_keys_from_signatures(const struct hasher *hasher, struct node4 *keys,
+                                   const struct selection selections[LANES],
+                                   const uint8_t *const signatures[LANES]) {
+    const lanesmith_params *params = hasher->params;
+    struct position positions[LANES];
+    for (unsigned lane = 0; lane < LANES; lane++)
+        positions[lane] = selections[lane].position;
+    struct address4 address = address_at_each(positions, FORS_ROOTS);
+    union fold4 fold;
+    hashes_of(hasher)->fold4_begin(hasher, &fold, &address);
+    address.type = broadcast(FORS_TREE);
+    for (unsigned tree = 0; tree < params->fors_trees; tree++) {
+        address.height = broadcast(0);
+        for (unsigned lane = 0; lane < LANES; lane++)
+            address.index[lane] = tree << params->fors_height | selections[lane].fors_leaves[tree];
+        struct node4 roots;
+        roots_from_leaves(hasher, &roots, &address, signatures, tree * fors_tree_bytes(params),
+                          LANES);
+        hashes_of(hasher)->fold4_add(hasher, &fold, &roots);
+    }
+    hashes_of(hasher)->fold4_end(hasher, &fold, keys);
 }

@@ -53,8 +53,7 @@ const lanesmith_params *lanesmith_params_by_name(const char *name) {
 size_t lanesmith_signature_size(const lanesmith_params *params) {
     if (params == NULL)
         return 0;
-    return params->n + params->fors_trees * fors_tree_bytes(params) +
-           params->layers * xmss_bytes(params);
+    return params->n + layer_offset(params, params->layers);
 }
 
 size_t lanesmith_public_key_size(const lanesmith_params *params) {

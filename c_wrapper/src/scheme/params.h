@@ -16,6 +16,7 @@ enum {
 /* The largest values in FIPS 205 and SPHINCS+ 3.1. They size every buffer. */
 enum {
     MAX_N = 32,
+    MAX_LAYERS = 22,
     MAX_XMSS_HEIGHT = 9,
     MAX_FORS_HEIGHT = 14,
     MAX_FORS_TREES = 35,
@@ -66,6 +67,10 @@ static inline unsigned wots_chains(const lanesmith_params *params) {
     return 2 * params->n + WOTS_CHECKSUM_DIGITS;
 }
 
+static inline size_t wots_bytes(const lanesmith_params *params) {
+    return (size_t)wots_chains(params) * params->n;
+}
+
 /* One secret leaf and its authentication path. */
 static inline size_t fors_tree_bytes(const lanesmith_params *params) {
     return (size_t)(1 + params->fors_height) * params->n;
@@ -74,6 +79,11 @@ static inline size_t fors_tree_bytes(const lanesmith_params *params) {
 /* One WOTS+ signature and its authentication path. */
 static inline size_t xmss_bytes(const lanesmith_params *params) {
     return (size_t)(wots_chains(params) + params->xmss_height) * params->n;
+}
+
+/* Where a layer of the hypertree starts in a signature, counted from the end of R. */
+static inline size_t layer_offset(const lanesmith_params *params, unsigned layer) {
+    return params->fors_trees * fors_tree_bytes(params) + layer * xmss_bytes(params);
 }
 
 #endif

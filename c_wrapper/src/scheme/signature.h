@@ -9,6 +9,10 @@
 /* PK.root. It emits nothing. */
 void lsm_hypertree_root(struct signer *signer, uint8_t *root);
 
+/* Emits the FORS signature and that many layers from the bottom, and gives the last one's root. */
+void lsm_sign_lower_layers(struct signer *signer, uint8_t *root, const struct selection *selection,
+                           unsigned layers);
+
 /* After an error, what was emitted must be thrown away: a root that differs from pk_root shows
  * only at the last layer. */
 int lsm_signature_write(struct signer *signer, const uint8_t *randomizer,
@@ -39,5 +43,18 @@ void lsm_reader_take(const struct hasher *hasher, struct signature_reader *reade
 /* Returns 0 only if every piece was read and they lead to pk_root. */
 int lsm_reader_verdict(const lanesmith_params *params, const struct signature_reader *reader,
                        const uint8_t *pk_root);
+
+/* A signature of the right size that lies whole in memory, and what it is said to sign. */
+struct claim {
+    const uint8_t *pieces; /* all that follows R */
+    const uint8_t *pk;
+    uint8_t digest[MAX_DIGEST_BYTES];
+};
+
+int lsm_claim_verdict(const struct suite *suite, const struct claim *claim);
+
+/* One claim in each lane, under any keys. The family must have take_seed. */
+void lsm_claim_verdicts4(const struct suite *suite, int *const verdicts[LANES],
+                         const struct claim claims[LANES]);
 
 #endif

@@ -10,6 +10,18 @@ struct sink {
     void *target;
 };
 
+static inline int write_to_buffer(void *target, const uint8_t *piece, size_t len) {
+    uint8_t **cursor = target;
+    memcpy(*cursor, piece, len);
+    *cursor += len;
+    return LANESMITH_OK;
+}
+
+/* Writes at *cursor, and moves it on. It never fails. */
+static inline struct sink buffer_sink(uint8_t **cursor) {
+    return (struct sink){write_to_buffer, cursor};
+}
+
 struct signer {
     struct hasher hasher;
     struct node4 sk_seed; /* the same in every lane */

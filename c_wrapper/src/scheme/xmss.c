@@ -2,31 +2,46 @@
 
 #include <string.h>
 
+#include "scheme/climb.h"
 #include "scheme/treehash.h"
 #include "scheme/wots.h"
 
-void lsm_xmss_build(struct signer *signer, uint8_t *root, struct position position,
-                    const uint8_t *message) {
+static inline void build(struct signer *signer, struct treehash *tree, uint8_t *root,
+                         struct position position, unsigned height, uint32_t first_leaf,
+                         const uint8_t *message) {
     const struct hasher *hasher = &signer->hasher;
-    const unsigned height = hasher->params->xmss_height;
     const struct address4 address = address_at(position, XMSS_TREE);
-    struct treehash tree;
-    lsm_treehash_begin(&tree, &address, height, 0, position.leaf);
-    for (uint32_t leaf = 0; leaf < 1u << height; leaf += LANES) {
+    lsm_treehash_begin(tree, &address, height, first_leaf, position.leaf % (1u << height));
+    for (uint32_t leaf = first_leaf; leaf < first_leaf + (1u << height); leaf += LANES) {
         struct node4 leaves;
         lsm_wots_public_keys(signer, &leaves, position, leaf, message);
-        lsm_treehash_add(hasher, &tree, &leaves);
+        lsm_treehash_add(hasher, tree, &leaves);
     }
-    lsm_treehash_end(hasher, &tree, root);
+    lsm_treehash_end(hasher, tree, root);
+}
+
+void lsm_xmss_build(struct signer *signer, uint8_t *root, struct position position,
+                    const uint8_t *message) {
+    const lanesmith_params *params = signer->hasher.params;
+    struct treehash tree;
+    build(signer, &tree, root, position, params->xmss_height, 0, message);
     if (message != NULL)
-        emit(signer, tree.path, height * hasher->params->n);
+        emit(signer, tree.path, params->xmss_height * params->n);
+}
+
+void lsm_xmss_build_subtree(struct signer *signer, uint8_t *root, uint8_t *path,
+                            struct position position, unsigned level, uint32_t index) {
+    struct treehash tree;
+    build(signer, &tree, root, position, level, index << level, NULL);
+    if (path != NULL && position.leaf >> level == index)
+        memcpy(path, tree.path, level * signer->hasher.params->n);
 }
 
 void lsm_xmss_root_from_signature(const struct hasher *hasher, uint8_t *root,
                                   struct position position, const uint8_t *signature,
                                   const uint8_t *message) {
     const unsigned n = hasher->params->n;
-    const uint8_t *path = signature + wots_chains(hasher->params) * n;
+    const uint8_t *path = signature + wots_bytes(hasher->params);
     uint8_t *node = root;
     lsm_wots_key_from_signature(hasher, node, position, signature, message);
 
@@ -40,4 +55,16 @@ void lsm_xmss_root_from_signature(const struct hasher *hasher, uint8_t *root,
         address.index = broadcast(position.leaf >> (level + 1));
         hashes_of(hasher)->hash1(hasher, node, &address, children, 2);
     }
+}
+
+void lsm_xmss_roots_from_signatures(const struct hasher4 *hashers, struct node4 *nodes,
+                                    const struct position positions[LANES],
+                                    const uint8_t *const signatures[LANES]) {
+    const struct hasher *hasher = &hashers->together;
+    lsm_wots_keys_from_signatures(hashers, nodes, positions, signatures);
+    struct address4 address = address_at_each(positions, XMSS_TREE);
+    for (unsigned lane = 0; lane < LANES; lane++)
+        address.index[lane] = positions[lane].leaf;
+    climb4(hasher, nodes, &address, signatures, wots_bytes(hasher->params),
+           hasher->params->xmss_height, LANES);
 }

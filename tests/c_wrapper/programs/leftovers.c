@@ -1,8 +1,14 @@
 /* leftovers NAME OPERATION wipe|keep SEED_HEX
  *
- * Runs one operation on a painted stack, then prints the vector registers, that stack and the
- * signing stream as three lines of hex. "keep" turns the library's wipe of the first two off, to
- * show what it removes. Link with --wrap=lsm_wipe_scratch. */
+ * Runs one operation on a painted stack, then prints as lines of hex the vector registers, that
+ * stack, the signing stream, and the registers and stack of the last worker thread. "keep" turns
+ * the library's wipe of registers and stacks off, to show what it removes. Link with
+ * --wrap=lsm_wipe_scratch,--wrap=pthread_create. */
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE
+#endif
+
+#include <pthread.h>
 #include <stdbool.h>
 
 #include <lanesmith_stream.h>
@@ -10,11 +16,12 @@
 #include "hex.h"
 #include "painted_stack.h"
 
-static _Alignas(16) uint8_t registers[32 * 16];
-static uint8_t seed[96], pk[64], sk[128], sig[49856];
+static _Alignas(16) uint8_t registers[32 * 16], worker_registers[32 * 16];
+static _Alignas(4096) uint8_t worker_stack[256 * 1024];
+static uint8_t seed[96], pk[64], sk[128], sig[49856], cache[992];
 static size_t n;
 static lanesmith_sign_stream stream;
-static const lanesmith_options options = {.deterministic = 1};
+static const lanesmith_options options = {.deterministic = 1}, two_threads = {.threads = 2};
 static const lanesmith_params *params;
 static bool wiping;
 static int (*operation)(void);
@@ -44,6 +51,32 @@ static int verify(void) {
                             NULL);
 }
 
+static int split_keygen(void) {
+    return lanesmith_keygen(params, pk, sizeof pk, sk, sizeof sk, seed, 3 * n, &two_threads);
+}
+
+static int split_sign(void) {
+    return lanesmith_sign(params, sig, sizeof sig, NULL, 0, sk, 4 * n, &two_threads);
+}
+
+static int prepare(void) {
+    return lanesmith_prepare_key(params, cache, sizeof cache, 1, sk, 4 * n, NULL);
+}
+
+static int sign_prepared(void) {
+    return lanesmith_sign_prepared(params, sig, sizeof sig, NULL, 0, sk, 4 * n, cache,
+                                   lanesmith_cache_size(params, 1), &options);
+}
+
+static int batch(void) {
+    static lanesmith_batch_item items[8];
+    static int verdicts[8];
+    for (unsigned i = 0; i < 8; i++)
+        items[i] =
+            (lanesmith_batch_item){sig, lanesmith_signature_size(params), NULL, 0, pk, 2 * n, NULL};
+    return lanesmith_verify_batch(params, verdicts, items, 8, &two_threads);
+}
+
 static int abandon(void) {
     const int status = lanesmith_sign_begin(&stream, params, sk, 4 * n, &options);
     lanesmith_sign_abort(&stream);
@@ -65,8 +98,17 @@ static const struct {
     const char *name;
     int (*run)(void);
 } operations[] = {
-    {"keygen", keygen}, {"check", check},     {"sign", sign},
-    {"verify", verify}, {"abandon", abandon}, {"stream", sign_in_pieces},
+    {"keygen", keygen},
+    {"check", check},
+    {"sign", sign},
+    {"verify", verify},
+    {"abandon", abandon},
+    {"stream", sign_in_pieces},
+    {"split-keygen", split_keygen},
+    {"split-sign", split_sign},
+    {"prepare", prepare},
+    {"prepared", sign_prepared},
+    {"batch", batch},
 };
 
 #if defined(__aarch64__)
@@ -85,6 +127,29 @@ static void run_and_save_registers(void) {
     __asm__ volatile(SAVE_LOWER SAVE_UPPER : : "r"(registers) : "memory");
 }
 
+static void *(*run_worker)(void *);
+
+static void *run_worker_and_save_registers(void *argument) {
+    run_worker(argument);
+    __asm__ volatile(SAVE_LOWER SAVE_UPPER : : "r"(worker_registers) : "memory");
+    return NULL;
+}
+
+int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
+
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument) {
+    (void)attributes;
+    pthread_attr_t own_stack;
+    pthread_attr_init(&own_stack);
+    pthread_attr_setstack(&own_stack, worker_stack, sizeof worker_stack);
+    run_worker = run;
+    const int status =
+        __real_pthread_create(thread, &own_stack, run_worker_and_save_registers, argument);
+    pthread_attr_destroy(&own_stack);
+    return status;
+}
+
 int main(int argc, char **argv) {
     if (argc != 5)
         return 2;
@@ -97,11 +162,15 @@ int main(int argc, char **argv) {
     wiping = strcmp(argv[3], "wipe") == 0;
     n = read_hex(seed, sizeof seed, argv[4]) / 3;
 
-    if (keygen() != LANESMITH_OK || (operation == verify && sign() != LANESMITH_OK))
+    const bool verifies = operation == verify || operation == batch;
+    if (keygen() != LANESMITH_OK || (verifies && sign() != LANESMITH_OK) ||
+        (operation == sign_prepared && prepare() != LANESMITH_OK))
         return 1;
     run_on_painted_stack(run_and_save_registers);
     print_hex(registers, sizeof registers);
     print_hex(stack, sizeof stack);
     print_hex((const uint8_t *)&stream, sizeof stream);
+    print_hex(worker_registers, sizeof worker_registers);
+    print_hex(worker_stack, sizeof worker_stack);
     return code == LANESMITH_OK ? 0 : 1;
 }

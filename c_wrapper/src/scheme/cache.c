@@ -1,0 +1,127 @@
+/* The trees lie in a row, from the top layer down. Each but the first follows its root's signature.
+ *
+ * Signing a root that was read from the cache would let damage put a second message under a WOTS+
+ * key, and the result would still verify. So those signatures are cached too, and only copied. */
+#include "scheme/cache.h"
+
+#include "scheme/stored_tree.h"
+#include "scheme/wots.h"
+#include "scheme/xmss.h"
+#include "util/parallel.h"
+
+/* Fits a 32-bit size_t, and leaves every set some layers that are not cached. */
+enum {
+    MAX_CACHE_BYTES = 1 << 30
+};
+
+static size_t trees_in_top_layers(const lanesmith_params *params, unsigned layers) {
+    size_t trees = 0;
+    for (unsigned depth = 0; depth < layers; depth++)
+        trees += (size_t)1 << depth * params->xmss_height;
+    return trees;
+}
+
+static size_t bytes_per_tree(const lanesmith_params *params) {
+    return wots_bytes(params) + stored_tree_bytes(params, 0);
+}
+
+static size_t offset_of_nodes(const lanesmith_params *params, struct position position) {
+    const size_t above = trees_in_top_layers(params, params->layers - 1 - position.layer);
+    return (above + (size_t)position.tree) * bytes_per_tree(params);
+}
+
+static struct position position_of_tree(const lanesmith_params *params, size_t number) {
+    struct position position = {.layer = params->layers - 1, .tree = number};
+    for (uint64_t width = 1; position.tree >= width; width <<= params->xmss_height) {
+        position.tree -= width;
+        position.layer--;
+    }
+    return position;
+}
+
+size_t lanesmith_cache_size(const lanesmith_params *params, unsigned layers) {
+    if (params == NULL)
+        return 0;
+    size_t size = 0;
+    for (unsigned counted = 1; counted <= layers; counted++) {
+        const size_t trees = trees_in_top_layers(params, counted);
+        if (trees > MAX_CACHE_BYTES / bytes_per_tree(params))
+            return 0;
+        size = trees * bytes_per_tree(params) - wots_bytes(params);
+    }
+    return size;
+}
+
+unsigned lsm_cache_layers(const lanesmith_params *params, size_t size) {
+    size_t candidate;
+    for (unsigned layers = 1; (candidate = lanesmith_cache_size(params, layers)) != 0; layers++)
+        if (candidate == size)
+            return layers;
+    return 0;
+}
+
+struct filling {
+    const struct signer *signer;
+    uint8_t *bytes;
+    size_t trees, leaf_groups;
+};
+
+static void write_leaves(void *shared, struct share share) {
+    const struct filling *work = shared;
+    struct signer signer = *work->signer;
+    const lanesmith_params *params = signer.hasher.params;
+    const size_t groups_in_tree = work->leaf_groups / work->trees;
+    const struct range groups = range_of(share, work->leaf_groups);
+    for (size_t group = groups.first; group < groups.end; group++) {
+        const struct position position = position_of_tree(params, group / groups_in_tree);
+        const uint32_t first_leaf = (uint32_t)(group % groups_in_tree) * LANES;
+        uint8_t *nodes = work->bytes + offset_of_nodes(params, position);
+        struct node4 leaves;
+        lsm_wots_public_keys(&signer, &leaves, position, first_leaf, NULL);
+        for (unsigned lane = 0; lane < LANES; lane++)
+            node_store(nodes + (first_leaf + lane) * params->n, &leaves, lane, params->n);
+    }
+}
+
+static void complete_trees(void *shared, struct share share) {
+    const struct filling *work = shared;
+    const struct hasher *hasher = &work->signer->hasher;
+    const lanesmith_params *params = hasher->params;
+    const struct range trees = range_of(share, work->trees);
+    for (size_t tree = trees.first; tree < trees.end; tree++) {
+        const struct position position = position_of_tree(params, tree);
+        uint8_t *nodes = work->bytes + offset_of_nodes(params, position);
+        const uint8_t *root = lsm_stored_tree_complete(hasher, nodes, 0, position);
+        if (tree > 0)
+            lsm_wots_sign(work->signer, nodes - wots_bytes(params),
+                          position_above(params, position), root);
+    }
+}
+
+int lsm_cache_fill(const struct signer *signer, uint8_t *bytes, uint8_t *root, unsigned layers,
+                   unsigned threads) {
+    const lanesmith_params *params = signer->hasher.params;
+    const size_t trees = trees_in_top_layers(params, layers);
+    struct filling work = {signer, bytes, trees, trees << (params->xmss_height - LOG_LANES)};
+    int status = lsm_run_in_parallel(write_leaves, &work, work.leaf_groups, threads);
+    if (status == LANESMITH_OK)
+        status = lsm_run_in_parallel(complete_trees, &work, trees, threads);
+    if (status == LANESMITH_OK)
+        memcpy(root, bytes + stored_tree_bytes(params, 0) - params->n, params->n);
+    return status;
+}
+
+void lsm_cache_sign(const struct signer *signer, uint8_t *out, uint8_t *node, struct cache cache,
+                    struct position position) {
+    const lanesmith_params *params = signer->hasher.params;
+    lsm_wots_sign(signer, out, position, node);
+    for (; position.layer < params->layers; position = position_above(params, position)) {
+        const uint8_t *nodes = cache.bytes + offset_of_nodes(params, position);
+        lsm_stored_tree_path(params, out + wots_bytes(params), nodes, 0, position.leaf);
+        /* From the copy, so that what is checked is what is released. */
+        lsm_xmss_root_from_signature(&signer->hasher, node, position, out, node);
+        out += xmss_bytes(params);
+        if (position.layer + 1 < params->layers)
+            memcpy(out, nodes - wots_bytes(params), wots_bytes(params));
+    }
+}
