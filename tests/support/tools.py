@@ -18,7 +18,7 @@ def run(program, *arguments, status=0, timeout=600, **options):
     found = shutil.which(program)
     if found is None:
         pytest.fail(f"{program} is missing; run: make setup", pytrace=False)
-    command = [found, *map(str, arguments)]
+    command = [str(found), *map(str, arguments)]
     process = subprocess.run(
         command,
         stdin=subprocess.DEVNULL,

@@ -9,7 +9,7 @@ from lanesmith.cli.analyze import core_option
 
 class _ListsKernels(click.Command):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from lanesmith.pipeline.registry import KERNELS
+        from lanesmith.algorithms.catalogue import KERNELS
 
         with formatter.section("Kernels"):
             formatter.write_text(", ".join(KERNELS))

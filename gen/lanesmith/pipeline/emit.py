@@ -5,11 +5,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from lanesmith.algorithms.catalogue import PRIVATE_KERNELS
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Kernel, Role
 from lanesmith.passes.context import Context
 from lanesmith.pipeline.recipe import Recipe
-from lanesmith.pipeline.registry import PRIVATE_KERNELS
 from lanesmith.targets.base import Line
 
 _PACKAGE = Path(__file__).resolve().parents[1]

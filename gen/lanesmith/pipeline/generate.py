@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from lanesmith.algorithms.catalogue import describer
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError, lookup
 from lanesmith.ir.graph import Kernel
@@ -11,7 +12,7 @@ from lanesmith.passes.spill import OutOfRegistersError
 from lanesmith.pipeline.emit import emit
 from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.recipe import Recipe, blaming
-from lanesmith.pipeline.registry import SCHEDULES, describer, target_of
+from lanesmith.pipeline.registry import SCHEDULES, target_of
 from lanesmith.pipeline.selection import SELECTIONS
 from lanesmith.pipeline.selfcheck import SelfCheck
 

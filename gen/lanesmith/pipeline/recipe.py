@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lanesmith.algorithms.catalogue import describer
 from lanesmith.errors import LanesmithError, lookup
-from lanesmith.pipeline.registry import SCHEDULES, describer
+from lanesmith.pipeline.registry import SCHEDULES
 from lanesmith.pipeline.selection import SELECTIONS
 
 SCHEDULE_OPTIONS = {"distance": 1000, "seed": 2**63 - 1, "steps": 100_000_000}  # Largest values.

@@ -1,13 +1,10 @@
-"""Every kernel, schedule and target, by name. A new one is one line here."""
+"""Every schedule and target, by name. A new one is one line here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
-from lanesmith.algorithms import sha2, sha2_scalar_kernels, sha256_kernels, sphincs_kernels
 from lanesmith.cores.model import Core
 from lanesmith.errors import lookup
-from lanesmith.ir.graph import Kernel
 from lanesmith.passes.context import BlockPass
 from lanesmith.passes.schedule import critical_path, interleaved, search, source
 from lanesmith.passes.select import priced_rotates
@@ -21,34 +18,6 @@ class Schedule:
     options: Mapping[str, int] = field(default_factory=dict)  # With their defaults.
 
 
-# Each takes the target's vector width in bits.
-KERNELS: Mapping[str, Callable[[int], Kernel]] = {
-    "sha256x4_words": sha256_kernels.words,
-    "sha256x4_blocks": sha256_kernels.blocks,
-    "sha256x4_fixed32": partial(sha256_kernels.fixed, length=32, interleaved=False),
-    "sha256x4_fixed64": partial(sha256_kernels.fixed, length=64, interleaved=False),
-    "sha256x4_fixed32_interleaved": partial(sha256_kernels.fixed, length=32, interleaved=True),
-    "sha256x4_fixed64_interleaved": partial(sha256_kernels.fixed, length=64, interleaved=True),
-    "sha256x4_interleave32": partial(sha256_kernels.convert, length=32, to_words=True),
-    "sha256x4_interleave64": partial(sha256_kernels.convert, length=64, to_words=True),
-    "sha256x4_deinterleave32": partial(sha256_kernels.convert, length=32, to_words=False),
-}
-
-# The C library's own. Their names and arguments may change.
-PRIVATE_KERNELS: Mapping[str, Callable[[int], Kernel]] = {
-    **{f"sphincs_f{n}": partial(sphincs_kernels.node, n=n, children=1) for n in (16, 24, 32)},
-    "sha256_blocks": partial(sha2_scalar_kernels.blocks, sha=sha2.SHA256),
-    "sha512_blocks": partial(sha2_scalar_kernels.blocks, sha=sha2.SHA512),
-    "sha512_words": partial(sha2_scalar_kernels.words, sha=sha2.SHA512),
-    "sha512x2_words": partial(sha256_kernels.words, sha=sha2.SHA512),
-    "sphincs_h16": partial(sphincs_kernels.node, n=16, children=2),
-    **{
-        f"sphincs_chain{n}_{form}": partial(sphincs_kernels.chain, n=n, robust=form == "robust")
-        for n in (16, 24, 32)
-        for form in ("simple", "robust")
-    },
-}
-
 SCHEDULES: Mapping[str, Schedule] = {
     "source": Schedule(source.schedule),
     "interleaved": Schedule(interleaved.schedule, {"distance": 8}),
@@ -57,11 +26,6 @@ SCHEDULES: Mapping[str, Schedule] = {
 }
 
 TARGETS: Mapping[str, Target] = {"aarch64": AARCH64}
-
-
-def describer(kernel: str) -> Callable[[int], Kernel]:
-    """An unknown name gets the list of public kernels alone."""
-    return PRIVATE_KERNELS.get(kernel.strip().lower()) or lookup("kernel", kernel, KERNELS)
 
 
 def target_of(core: Core) -> Target:

@@ -1,0 +1,1 @@
+"""Proves assembled code right, with instruction semantics of its own."""

@@ -1,0 +1,104 @@
+"""The state in which the AAPCS64 enters a function, and the state in which it must return."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from lanesmith.check import solver
+from lanesmith.check.cpu import SP, Cpu, section_origin
+from lanesmith.check.memory import STACK, Memory, Region, unknown_bytes
+from lanesmith.check.program import Program
+from lanesmith.check.prototype import Argument
+from lanesmith.check.sums import distance
+from lanesmith.check.terms import Pool, Taint, Term, regroup
+from lanesmith.check.verdicts import SAVED, WIPE, Fault, Place
+
+_SAVED_GENERAL = range(19, 30)
+_SAVED_VECTORS = range(8, 16)
+_POINTER_BYTES = 8
+
+
+def value_of(pool: Pool, name: str) -> Term:
+    """An integer argument or a pointer. Both are public."""
+    return pool.variable(f"the argument {name}", 64, Taint.PUBLIC)
+
+
+def regions_of(pool: Pool, argument: Argument, word_bits: int) -> Iterator[Region]:
+    if not argument.is_pointer:
+        return
+    names = [f"{argument.name}[{i}]" for i in range(argument.pointers)]
+    if names:
+
+        def pointer_byte(offset: int) -> Term:
+            index, within = divmod(offset, _POINTER_BYTES)
+            return value_of(pool, names[index]).bits(8 * within, 8)
+
+        size = _POINTER_BYTES * len(names)
+        yield Region(argument.name, value_of(pool, argument.name), size, False, pointer_byte)
+    for name in names or [argument.name]:
+        data = unknown_bytes(pool, name, word_bits, Taint.DATA)
+        yield Region(name, value_of(pool, name), argument.size, argument.writable, data)
+
+
+def _own_regions(pool: Pool, program: Program, *, strict: bool) -> Iterator[Region]:
+    def constant_byte(index: int, offset: int) -> Term:
+        if any(Place(index, offset - back) in program.relocations for back in range(8)):
+            return pool.variable(f"linked byte {index}:{offset}", 8, Taint.PUBLIC)
+        return pool.constant(8, program.sections[index].contents[offset])
+
+    for index, section in program.sections.items():
+        name, origin = f"section {index} ({section.name})", section_origin(pool, index)
+        if not section.is_writable:
+            yield Region(name, origin, len(section.contents), False, partial(constant_byte, index))
+        elif not strict:
+            yield Region(name, origin, None, True, unknown_bytes(pool, name, 64, Taint.DATA))
+
+
+def enter(
+    program: Program,
+    entry: Place,
+    values: Sequence[Term],
+    regions: Sequence[Region],
+    pool: Pool,
+    *,
+    word_bits: int = 64,
+    strict: bool,
+    stack_arguments: bool = False,
+) -> Cpu:
+    leftovers = unknown_bytes(pool, STACK, 64, Taint.LEFTOVER)
+    passed = unknown_bytes(pool, "the arguments on the stack", 64, Taint.PUBLIC)
+    stack = Region(
+        STACK,
+        pool.variable("sp", 64, Taint.FRAME),
+        None if stack_arguments else 0,
+        True,
+        lambda offset: leftovers(offset) if offset < 0 else passed(offset),
+    )
+    memory = Memory([stack, *regions, *_own_regions(pool, program, strict=strict)], strict=strict)
+    cpu = Cpu(pool, program, memory, entry, word_bits)
+    cpu.x[: len(values)] = values
+    return cpu
+
+
+def _unchanged(now: Term, before: Term) -> bool:
+    if now is before or distance(now, before) == 0:
+        return True
+    return now.samples == before.samples and solver.always(now.equals(before))
+
+
+def convention_faults(cpu: Cpu) -> Iterator[Fault]:
+    """For a function that has returned."""
+    changed = [f"x{n}" for n in _SAVED_GENERAL if not _unchanged(cpu.x[n], cpu.at_entry(n))]
+    changed += [
+        f"d{n}"
+        for n in _SAVED_VECTORS
+        if not _unchanged(regroup(cpu.v[n], 64)[0], regroup(cpu.vector_at_entry(n), 64)[0])
+    ]
+    if not _unchanged(cpu.x[SP], cpu.at_entry(SP)):
+        changed.append("sp")
+    if changed:
+        yield Fault(SAVED, f"returns with {', '.join(changed)} changed", cpu.place)
+
+
+def wipe_faults(cpu: Cpu) -> Iterator[Fault]:
+    for offset, writer in cpu.memory.abandoned.items():
+        yield Fault(WIPE, f"its data stays {-offset} bytes below the caller's sp", writer)

@@ -1,0 +1,215 @@
+"""Runs instructions on terms, until a return or a branch that could go either way."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lanesmith.check import solver
+from lanesmith.check.cpu import LINK, SP, Cpu, Unmodelled, general, immediate, is_general
+from lanesmith.check.memory import STACK
+from lanesmith.check.program import INSTRUCTION_BYTES, Instruction
+from lanesmith.check.scalar import SCALAR, condition
+from lanesmith.check.sums import distance
+from lanesmith.check.terms import Pool, Taint, Term
+from lanesmith.check.transfers import TRANSFERS
+from lanesmith.check.vector import VECTOR
+from lanesmith.check.verdicts import MEMORY, SAVED, TIMING, Fault, Place
+
+MAX_STEPS = 100_000
+MAX_CALL_DEPTH = 16
+
+_BRANCH_RELOCATIONS = ("JUMP26", "CALL26", "CONDBR19", "TSTBR14")
+_REGISTER = re.compile(r"\b(?:[xwvbhsdq]\d+|w?sp)\b")
+# Divisions and floating point are what Arm leaves out of its data-independent timing.
+_VARIABLE_TIME = re.compile(r"[su]div|[su]cvtf|u(recpe|rsqrte)|bf(cvt|dot|ml|mm).*|f(?!mov$).*")
+_ONLY_SETS_FLAGS = re.compile(r"ccm[pn]|fcc?mpe?|setf\d+|rmif|cmpp")
+_SETS_FLAGS = re.compile(r"(adc|sbc|ngc|neg|bic|subp)s|fjcvtzs")
+_READS_FLAGS = re.compile(r"(adc|sbc|ngc)s?|cs\w+|cin[cv]|cneg|f?ccm\w+|fcsel|setf\d+|rmif")
+_KEEPS_PART = re.compile(r"bf\w+|movk|pac\w+|aut\w+|xpac\w")
+_BARRIERS = ("dmb", "dsb", "isb")
+_SIGNS_RETURN, _CHECKS_RETURN = (25, 27), (29, 31)
+_OTHER_POINTER_HINTS = {
+    **dict.fromkeys((7, 24, 26, 28, 30), LINK),
+    **dict.fromkeys((8, 10, 12, 14), 17),
+}
+
+
+class Branch(NamedTuple):
+    condition: Term
+    target: Place
+
+
+class Stuck(Exception):
+    """The code went where the checker cannot follow. Nothing that needs a run is proved."""
+
+    def __init__(self, reason: str, place: Place) -> None:
+        self.reason, self.place = reason, place
+
+
+class TooLong(Stuck):
+    pass
+
+
+class Origins:
+    """Which instruction first made each term."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._starts = [0]
+        self._places: list[Place | None] = [None]
+
+    def begin(self, place: Place | None) -> None:
+        self._starts.append(len(self._pool))
+        self._places.append(place)
+
+    def of(self, term: Term) -> Place | None:
+        return self._places[bisect_right(self._starts, term.number) - 1]
+
+
+def run(cpu: Cpu, origins: Origins, facts: Sequence[Term] = ()) -> Branch | None:
+    """Stop at the final return, or at a branch that the facts do not decide."""
+    try:
+        for _ in range(MAX_STEPS):
+            origins.begin(cpu.place)
+            if branch := step(cpu):
+                if (taken := solver.decide(branch.condition, facts)) is None:
+                    return branch
+                follow(cpu, branch, taken)
+            elif cpu.has_returned:
+                return None
+    finally:
+        origins.begin(None)
+    raise TooLong(f"it is still running after {MAX_STEPS:,} instructions", cpu.place)
+
+
+def follow(cpu: Cpu, branch: Branch, taken: bool) -> None:
+    cpu.place = branch.target if taken else cpu.place.moved(INSTRUCTION_BYTES)
+
+
+def step(cpu: Cpu) -> Branch | None:
+    """Run one instruction. A branch is only described, and is left for `follow`."""
+    place = cpu.place
+    if not cpu.program.holds_code(place):
+        raise Fault(MEMORY, "runs on past the end of the code", place.moved(-INSTRUCTION_BYTES))
+    instruction = cpu.program.instruction(place)
+    if instruction.is_hint:
+        _hint(cpu, instruction.word >> 5 & 0x7F)
+    elif instruction.mnemonic in _BARRIERS:
+        pass
+    elif instruction.word >> 26 & 7 == 0b101:
+        try:
+            return _branch(cpu, instruction)
+        except Unmodelled:
+            raise Stuck(f"the checker cannot follow `{instruction.mnemonic}` here", place) from None
+    else:
+        try:
+            _compute(cpu, instruction)
+        except Unmodelled:
+            _approximate(cpu, instruction)
+    cpu.place = place.moved(INSTRUCTION_BYTES)
+    return None
+
+
+def _compute(cpu: Cpu, instruction: Instruction) -> None:
+    word, mnemonic, operands = instruction
+    if word >> 25 & 0b0101 == 0b0100:
+        table = TRANSFERS
+    elif word >> 25 & 0b0111 == 0b0111:
+        table = VECTOR
+    elif word >> 26 & 7 == 0b100 or word >> 25 & 0b0111 == 0b0101:
+        table = SCALAR
+    else:
+        raise Unmodelled
+    may_link = mnemonic.startswith(("ldr", "str", "prfm", "adr")) or mnemonic == "add"
+    if mnemonic not in table or (cpu.place in cpu.program.relocations and not may_link):
+        raise Unmodelled
+    table[mnemonic](cpu, operands)
+
+
+def _approximate(cpu: Cpu, instruction: Instruction) -> None:
+    """Without semantics: the result is unknown, and as secret as all that the instruction reads."""
+    word, mnemonic, operands = instruction
+    relocation = cpu.program.relocations.get(cpu.place)
+    loads_from_elsewhere = relocation is not None and mnemonic.startswith("ldr")
+    computes = word >> 26 & 7 == 0b100 or word >> 25 & 0b0101 == 0b0101
+    if cpu.memory.strict or mnemonic == ".inst" or not (computes or loads_from_elsewhere):
+        raise Stuck(f"the checker has no semantics for this form of `{mnemonic}`", cpu.place)
+    writes_first = bool(operands) and not _ONLY_SETS_FLAGS.fullmatch(mnemonic)
+    # A vector result is taken to depend on the register's old value, since many do.
+    is_replaced = writes_first and is_general(operands[0]) and not _KEEPS_PART.fullmatch(mnemonic)
+    read = list(cpu.flags) if _READS_FLAGS.fullmatch(mnemonic) else []
+    for name in _REGISTER.findall(" ".join(operands[is_replaced:])):
+        read += [cpu.get(name)] if is_general(name) else cpu.v[int(name[1:])]
+    taint = max((term.taint for term in read), default=Taint.PUBLIC)
+    if relocation and loads_from_elsewhere and "GOT" not in relocation.kind:
+        cpu.memory.unbounded.append(cpu.place)
+        taint = Taint.DATA
+    if taint > Taint.FRAME and _VARIABLE_TIME.fullmatch(mnemonic):
+        raise Fault(TIMING, f"the time of `{mnemonic}` may depend on its operands", cpu.place)
+
+    def unknown(part: object, width: int) -> Term:
+        return cpu.unknown(f"part {part} of the result at {cpu.place}", width, taint)
+
+    if not writes_first or _SETS_FLAGS.fullmatch(mnemonic):
+        cpu.flags = [unknown(name, 1) for name in "NZCV"]
+    if writes_first and is_general(operands[0]):
+        cpu.set(operands[0], unknown(0, general(operands[0])[1]))
+    elif writes_first:
+        number = int(_REGISTER.findall(operands[0])[0][1:])
+        cpu.v[number] = [unknown(i, cpu.word_bits) for i in range(len(cpu.v[number]))]
+
+
+def _hint(cpu: Cpu, number: int) -> None:
+    """Pointer authentication counts, although an older core skips it."""
+    if number in _SIGNS_RETURN or number in _CHECKS_RETURN:
+        depth = distance(cpu.x[SP], cpu.memory.regions[STACK].origin)
+        code = cpu.pool.variable(f"signature {number & 2} at {depth}", 64, Taint.PUBLIC)
+        cpu.x[LINK] += code if number in _SIGNS_RETURN else -code
+    elif number in _OTHER_POINTER_HINTS:
+        cpu.x[_OTHER_POINTER_HINTS[number]] = cpu.unknown("a signed pointer", 64, Taint.LEFTOVER)
+
+
+def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
+    _, mnemonic, operands = instruction
+    always = cpu.pool.constant(1, 1)
+    if mnemonic == "ret":
+        return _return(cpu, cpu.get(operands[0]) if operands else cpu.x[LINK])
+    if mnemonic in ("b", "bl"):
+        taken = always
+    elif mnemonic.startswith("b."):
+        taken = condition(cpu, mnemonic[2:])
+    elif mnemonic in ("cbz", "cbnz"):
+        taken = cpu.get(operands[0]).equals(0) ^ int(mnemonic == "cbnz")
+    elif mnemonic in ("tbz", "tbnz"):
+        taken = cpu.get(operands[0]).bits(immediate(operands[1]), 1) ^ int(mnemonic == "tbz")
+    else:
+        raise Unmodelled
+    if not taken.is_public:
+        source = "data" if taken.taint == Taint.DATA else "a value that nothing has set"
+        raise Fault(TIMING, f"the branch depends on {source}", cpu.place)
+    target = cpu.label(operands[-1], *_BRANCH_RELOCATIONS)
+    relocation = cpu.program.relocations.get(cpu.place)
+    if relocation and relocation.symbol.is_preemptible and cpu.memory.strict:
+        raise Unmodelled  # Another file's function may run in its place.
+    if relocation:
+        # The linker may put a veneer in between.
+        cpu.x[16:18] = [cpu.unknown(f"veneer {n}", 64, Taint.LEFTOVER) for n in (16, 17)]
+    if mnemonic == "bl":
+        if len(cpu.calls) == MAX_CALL_DEPTH:
+            raise Stuck(f"calls are nested over {MAX_CALL_DEPTH} deep", cpu.place)
+        cpu.calls += (cpu.place.moved(INSTRUCTION_BYTES),)
+        cpu.x[LINK] = cpu.address_of(cpu.calls[-1])
+    return Branch(taken, target)
+
+
+def _return(cpu: Cpu, address: Term) -> Branch | None:
+    expected = cpu.address_of(cpu.calls[-1]) if cpu.calls else cpu.at_entry(LINK)
+    if distance(address, expected) != 0:
+        raise Fault(SAVED, "does not return to its caller", cpu.place)
+    if not cpu.calls:
+        cpu.has_returned = True
+        return None
+    *calls, target = cpu.calls
+    cpu.calls = tuple(calls)
+    return Branch(cpu.pool.constant(1, 1), target)

@@ -1,0 +1,65 @@
+"""What holds of the registers and the stack each time a loop goes round."""
+
+from collections.abc import Sequence
+
+from lanesmith.check.cpu import Cpu
+from lanesmith.check.execute import Stuck
+from lanesmith.check.memory import STACK
+from lanesmith.check.sums import distance
+from lanesmith.check.terms import Taint, Term
+
+
+class Invariant:
+    """A general register moves by a fixed step or is unknown. All else stays or is unknown."""
+
+    def __init__(self, first: Cpu, second: Cpu) -> None:
+        """From the states after one and two iterations. It holds of the first by construction."""
+        self._first = first
+        self._steps = [distance(new, old) for old, new in zip(first.x, second.x, strict=True)]
+        self._vectors: set[int] = set()
+        self._slots: set[int] = set()
+        self._writers = dict(first.memory.writers)
+        self.weaken(first, second)
+
+    def after(self, done: Term) -> Cpu:
+        cpu = self._first.fork()
+
+        def unknown(width: int) -> Term:
+            return cpu.unknown("what an iteration left", width, Taint.DATA)
+
+        for number, step in enumerate(self._steps):
+            cpu.x[number] = unknown(64) if step is None else cpu.x[number] + (done - 1) * step
+        for number in sorted(self._vectors):
+            cpu.v[number] = [unknown(word.width) for word in cpu.v[number]]
+        cpu.flags = [unknown(1) for _ in cpu.flags]
+        cpu.memory.writers.update(self._writers)
+        for offset in sorted(self._slots):
+            cpu.memory.write(STACK, offset, [unknown(8)])
+        return cpu
+
+    def weaken(self, before: Cpu, after: Cpu) -> bool:
+        """Give up what this iteration did not keep. True if it kept everything."""
+        if (after.place, after.calls) != (before.place, before.calls):
+            raise Stuck("its iterations do not all start at one place", after.place)
+        known = self._extent()
+        for number, (old, new) in enumerate(zip(before.x, after.x, strict=True)):
+            if distance(new, old) != self._steps[number]:
+                self._steps[number] = None
+        if self._steps[-1] != 0:
+            raise Stuck("sp moves from one iteration to the next", after.place)
+        self._vectors.update(n for n, old in enumerate(before.v) if _differ(old, after.v[n]))
+        old_cells, new_cells = before.memory.written, after.memory.written
+        self._slots.update(
+            offset
+            for name, offset in (*old_cells, *new_cells)
+            if name == STACK and old_cells.get((name, offset)) is not new_cells.get((name, offset))
+        )
+        self._writers.update(after.memory.writers)
+        return known == self._extent()
+
+    def _extent(self) -> tuple[int, int, int]:
+        return self._steps.count(None), len(self._vectors), len(self._slots)
+
+
+def _differ(old: Sequence[Term], new: Sequence[Term]) -> bool:
+    return list(old) != list(new)

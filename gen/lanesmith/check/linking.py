@@ -1,0 +1,89 @@
+"""The faults that show in an object file without running it."""
+
+import re
+import struct
+from collections.abc import Iterator
+
+from lanesmith.check.program import Program
+from lanesmith.check.verdicts import (
+    BASE,
+    BTI,
+    RELOCATIONS,
+    STACK_NOTE,
+    TABLES,
+    X18,
+    Fault,
+    Findings,
+)
+
+_LANDING_PADS = (25, 27, 34, 38)  # The hints paciasp, pacibsp, bti c and bti jc.
+_FEATURE_PROPERTY, _FEATURE_BTI = 0xC0000000, 1
+_SHORT_REACH = ("ADR_PREL_LO21", "LD_PREL_LO19", "CONDBR19", "TSTBR14", "PREL16")
+_CALLS = ("CALL26", "JUMP26")
+
+
+def inspect(program: Program) -> Findings:
+    findings = Findings({X18, BTI, STACK_NOTE, TABLES, RELOCATIONS})
+    for faults in (_in_code, _in_protection, _in_relocations):
+        for fault in faults(program):
+            findings.add(fault)
+    return findings
+
+
+def _in_code(program: Program) -> Iterator[Fault]:
+    for place in program.places():
+        instruction = program.instruction(place)
+        if program.is_data(place):
+            yield Fault(TABLES, "data in a code section breaks execute-only memory", place)
+        elif any(re.search(r"\b[xw]18\b", operand) for operand in instruction.operands):
+            yield Fault(X18, "x18 belongs to the platform on macOS, Windows and Android", place)
+        elif instruction.mnemonic in ("mrs", "msr") and not instruction.is_hint:
+            yield Fault(BASE, "a system register may be closed to programs", place)
+
+
+def _in_protection(program: Program) -> Iterator[Fault]:
+    for name, place in program.functions().items():
+        first = program.instruction(place)
+        if not (first.is_hint and first.word >> 5 & 0x7F in _LANDING_PADS):
+            yield Fault(BTI, f"{name} has no landing pad; begin it with `hint #34`", place)
+    notes = {section.name: section for section in program.sections.values()}
+    properties = notes.get(".note.gnu.property")
+    if properties is None or not _features(properties.contents) & _FEATURE_BTI:
+        message = "without the BTI bit in .note.gnu.property, the whole program loses protection"
+        yield Fault(BTI, message)
+    stack = notes.get(".note.GNU-stack")
+    if stack is None or stack.is_code:
+        yield Fault(STACK_NOTE, 'the file needs `.section .note.GNU-stack, "", %progbits`')
+
+
+def _features(note: bytes) -> int:
+    """The bits of GNU_PROPERTY_AARCH64_FEATURE_1_AND."""
+    if len(note) < 16 or note[12:16] != b"GNU\0":
+        return 0
+    name_size, size, kind = struct.unpack_from("<3I", note)
+    if (name_size, kind) != (4, 5) or size % 8 or 16 + size > len(note):
+        return 0
+    position = 16
+    while position + 16 <= 16 + size:
+        key, length, value = struct.unpack_from("<3I", note, position)
+        if (key, length) == (_FEATURE_PROPERTY, 4):
+            return int(value)
+        position += 8 + length + -length % 8
+    return 0
+
+
+def _in_relocations(program: Program) -> Iterator[Fault]:
+    for place, (kind, symbol, _) in program.relocations.items():
+        section = program.sections[place.section]
+        name = symbol.name or (symbol.place and program.sections[symbol.place.section].name)
+        if kind.startswith(("ABS", "MOVW_UABS", "MOVW_SABS")):
+            problem = "" if kind == "ABS64" and section.is_writable else "needs a text relocation"
+        elif kind in _CALLS or "GOT" in kind or "TLS" in kind or section.name == ".eh_frame":
+            problem = ""
+        elif symbol.is_preemptible:
+            problem = "cannot be used in a shared object; make the symbol local or hidden"
+        else:
+            problem = "may not reach in a big program; use adrp" if kind in _SHORT_REACH else ""
+        if problem:
+            where = place if section.is_code else None
+            yield Fault(RELOCATIONS, f"the {kind} reference to {name} {problem}", where)

@@ -1,0 +1,147 @@
+"""Memory as separate regions of symbolic bytes. An access must be proved to lie inside one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lanesmith.check.sums import distance, normal_sum
+from lanesmith.check.terms import Pool, Taint, Term, regroup
+from lanesmith.check.verdicts import ADDRESSES, MEMORY, TIMING, Fault, Place
+
+STACK = "the stack"
+PAGE_OFFSET = "page offset of "  # Starts the name of a variable that only the linker knows.
+MAX_FRAME = 1 << 20
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    origin: Term
+    size: int | None  # None if no one has said.
+    writable: bool
+    initial: Callable[[int], Term]  # The byte at an offset, until it is written.
+
+
+class Access(NamedTuple):
+    region: str
+    is_store: bool
+    place: Place
+
+
+def unknown_bytes(pool: Pool, name: str, word_bits: int, taint: int) -> Callable[[int], Term]:
+    def byte(offset: int) -> Term:
+        within = offset % (word_bits // 8)
+        return pool.variable(f"{name}+{offset - within}", word_bits, taint).bits(8 * within, 8)
+
+    return byte
+
+
+class Memory:
+    def __init__(self, regions: Sequence[Region], *, strict: bool) -> None:
+        """Unless `strict`, an access with no known bounds is noted in `unbounded` and let by."""
+        self.regions = {region.name: region for region in regions}
+        self.strict = strict
+        self.written: dict[tuple[str, int], Term] = {}
+        self.writers: dict[tuple[str, int], Place] = {}
+        self.accesses: list[Access] = []
+        self.unbounded: list[Place] = []  # Shared with copies.
+        self.abandoned: dict[int, Place] = {}  # Data in released stack bytes, and who wrote it.
+
+    def fork(self) -> Memory:
+        other = copy(self)
+        other.regions, other.written = dict(self.regions), dict(self.written)
+        other.writers, other.abandoned = dict(self.writers), dict(self.abandoned)
+        other.accesses = list(self.accesses)
+        return other
+
+    def replace(self, region: Region) -> None:
+        self.regions[region.name] = region
+        self.written = {at: byte for at, byte in self.written.items() if at[0] != region.name}
+
+    def read(self, name: str, offset: int, size: int) -> list[Term]:
+        initial, written = self.regions[name].initial, self.written
+        return [written.get((name, at)) or initial(at) for at in range(offset, offset + size)]
+
+    def write(self, name: str, offset: int, pieces: Sequence[Term]) -> None:
+        for at, byte in enumerate(regroup(pieces, 8), offset):
+            self.written[name, at] = byte
+
+    def load(self, address: Term, size: int, sp: Term, place: Place) -> Sequence[Term]:
+        if found := self._locate(address, size, sp, place, is_store=False):
+            return self.read(*found, size)
+        byte = unknown_bytes(address.pool, f"load {len(address.pool)}", 64, Taint.DATA)
+        return [byte(offset) for offset in range(size)]
+
+    def store(self, address: Term, pieces: Sequence[Term], sp: Term, place: Place) -> None:
+        size = len(pieces) * pieces[0].width // 8
+        if found := self._locate(address, size, sp, place, is_store=True):
+            name, offset = found
+            self.write(name, offset, pieces)
+            for at in range(offset, offset + size):
+                self.writers[name, at] = place
+                if name == STACK:
+                    self.abandoned.pop(at, None)
+        elif address.taint == Taint.FRAME and not all(piece.is_public for piece in pieces):
+            # It may have hit any slot, so none is known to be public any more.
+            for cell, byte in self.written.items():
+                if byte.is_public:
+                    self.written[cell] = byte.pool.variable(f"slot {len(byte.pool)}", 8, Taint.DATA)
+
+    def release_stack(self, sp: Term) -> None:
+        """A signal handler may overwrite whatever lies below sp."""
+        top = distance(sp, self.regions[STACK].origin)
+        if top is None:
+            return
+        for cell in [cell for cell in self.written if cell[0] == STACK and cell[1] < top]:
+            if self.written.pop(cell).taint == Taint.DATA:
+                self.abandoned[cell[1]] = self.writers[cell]
+
+    def _locate(
+        self, address: Term, size: int, sp: Term, place: Place, *, is_store: bool
+    ) -> tuple[str, int] | None:
+        if not address.is_public:
+            raise Fault(TIMING, "the address depends on data", place)
+        bases = normal_sum(address, scaled=True).factors
+        for region in self.regions.values():
+            if normal_sum(region.origin, scaled=True).factors == bases:
+                offset = distance(address, region.origin) or 0
+                if region.name == STACK:
+                    self._check_frame(offset, size, distance(sp, region.origin), place, is_store)
+                else:
+                    self._check_bounds(region, offset, size, place, is_store)
+                self.accesses.append(Access(region.name, is_store, place))
+                return region.name, offset
+        if any(base.name.startswith(PAGE_OFFSET) for base in bases):
+            message = "the page and the offset in it are not of one address, so they may not fit"
+            raise Fault(ADDRESSES, message, place)
+        if self.strict:
+            raise Fault(MEMORY, "cannot show that the address lies inside an argument", place)
+        self.unbounded.append(place)
+        return None
+
+    def _check_bounds(
+        self, region: Region, offset: int, size: int, place: Place, is_store: bool
+    ) -> None:
+        if is_store and not region.writable:
+            raise Fault(MEMORY, f"writes to {region.name}, which is read-only", place)
+        if region.size is None:
+            self.unbounded.append(place)
+        elif not 0 <= offset <= region.size - size:
+            span = f"bytes {offset} to {offset + size - 1} of {region.name}"
+            allowed = f"only 0 to {region.size - 1}" if region.size else "none"
+            raise Fault(MEMORY, f"touches {span}, where {allowed} may be touched", place)
+
+    def _check_frame(
+        self, offset: int, size: int, top: int | None, place: Place, is_store: bool
+    ) -> None:
+        if top is None or top < -MAX_FRAME:
+            raise Fault(MEMORY, f"the frame has no known size of at most {MAX_FRAME} bytes", place)
+        if offset < top:
+            raise Fault(MEMORY, "touches the stack below sp, which signals overwrite", place)
+        if offset + size > 0:
+            if is_store or self.regions[STACK].size is not None:
+                raise Fault(MEMORY, "touches the caller's stack", place)
+            self.unbounded.append(place)  # Perhaps a ninth argument.

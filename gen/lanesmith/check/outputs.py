@@ -1,0 +1,169 @@
+"""Compares the memory that the code left with the description's, and explains a difference."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from lanesmith.check import samples, solver
+from lanesmith.check.blame import blame
+from lanesmith.check.cpu import Cpu
+from lanesmith.check.description import Description
+from lanesmith.check.execute import Origins
+from lanesmith.check.memory import STACK, Memory
+from lanesmith.check.sweep import Doubt, Sweep
+from lanesmith.check.terms import Taint, Term, cone, join, substitute
+from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Witness
+
+_DOUBTS_TRIED = 2
+_FREE_INPUTS = (1, 4)  # How many of a doubt's latest inputs z3 may choose, in turn.
+_MAX_SOLVED_TERMS = 400
+
+Inputs = Mapping[Term, int]
+
+
+class _Word(NamedTuple):
+    region: str
+    offset: int
+    found: Term
+    expected: Term
+
+
+class Comparison:
+    def __init__(self, description: Description, origins: Origins, data: Sequence[str]) -> None:
+        self._description, self._origins = description, origins
+        self._data = data  # The regions that a caller fills.
+        self._sweep = Sweep()
+
+    def require_equal(self, cpu: Cpu, expected: Memory, counts: Mapping[str, int] | None) -> None:
+        """`counts` are the call's integer arguments. Without them, no witness is sought."""
+        words = list(_words(cpu.memory, expected, cpu.word_bits // 8))
+        for word in words:
+            if word.found.samples != word.expected.samples:
+                raise self._wrong(cpu, expected, counts, word, words)
+        sweep = self._sweep
+        sweep.visit(word.expected for word in words)
+        sweep.visit(word.found for word in words)
+        for word in words:
+            if not sweep.same(word.found, word.expected):
+                raise self._unproved(cpu, expected, counts, word, words)
+
+    def _wrong(
+        self,
+        cpu: Cpu,
+        expected: Memory,
+        counts: Mapping[str, int] | None,
+        word: _Word,
+        words: Sequence[_Word],
+    ) -> Fault:
+        output = f"{word.region} at byte {word.offset}"
+        writer = cpu.memory.writers.get((word.region, word.offset))
+        if counts is None:
+            return Fault(EQUIVALENCE, f"cannot show that {output} is right in every round", writer)
+        sample = samples.first_difference(word.found.samples, word.expected.samples)
+        witness = self._witness(expected, counts, word, {}, sample)
+        if writer is None:
+            return Fault(EQUIVALENCE, f"returns without writing {output}", cpu.place, (), witness)
+        all_found, all_expected = [w.found for w in words], [w.expected for w in words]
+        term, intended, sources = blame(word.found, word.expected, all_found, all_expected)
+        place = self._origins.of(term) if sources else None
+        if place is None:
+            return Fault(EQUIVALENCE, f"stores a wrong value in {output}", writer, (), witness)
+        message = f"does not give {self._name(intended)}, so {output} is wrong"
+        return Fault(EQUIVALENCE, message, place, self._places(sources, place), witness)
+
+    def _unproved(
+        self,
+        cpu: Cpu,
+        expected: Memory,
+        counts: Mapping[str, int] | None,
+        word: _Word,
+        words: Sequence[_Word],
+    ) -> Fault:
+        behind = set(cone([word.found]))
+        doubts = [doubt for doubt in self._sweep.doubts if doubt.term in behind]
+        doubts = doubts[:_DOUBTS_TRIED] or [Doubt(word.found, word.expected)]
+        writer = cpu.memory.writers.get((word.region, word.offset), cpu.place)
+        for doubt in doubts if counts is not None else ():
+            for inputs in _inputs_that_part(doubt):
+                if wrong := _first_wrong(words, inputs):
+                    witness = self._witness(expected, counts or {}, wrong, inputs, 0)
+                    message = f"for rare inputs, does not give {self._name(doubt.match)}"
+                    place = self._origins.of(doubt.term) or writer
+                    return Fault(EQUIVALENCE, message, place, (), witness)
+        message = (
+            f"cannot show that it always gives {self._name(doubts[0].match)}, although it does for "
+            "random inputs; the kernel is not proved"
+        )
+        return Fault(EQUIVALENCE, message, self._origins.of(doubts[0].term) or writer)
+
+    def _name(self, term: Term) -> str:
+        if term.value is not None:
+            return f"{term.value:#x}"
+        label = self._description.labels.get(term)
+        text = f"{label.step} {label.part}".strip() if label else ""
+        return f"the value `{text}`" if text else "the description's value"
+
+    def _places(self, terms: Sequence[Term], apart_from: Place) -> list[Place]:
+        return sorted({p for term in terms if (p := self._origins.of(term)) and p != apart_from})
+
+    def _witness(
+        self, memory: Memory, counts: Mapping[str, int], word: _Word, inputs: Inputs, sample: int
+    ) -> Witness:
+        def as_bytes(terms: Sequence[Term]) -> bytes:
+            values = _evaluate(terms, inputs, sample)
+            return b"".join(n.to_bytes(terms[0].width // 8, "little") for n in values)
+
+        regions = [memory.regions[name] for name in self._data]
+        arguments = {
+            r.name: as_bytes([r.initial(at) for at in range(r.size or 0)]) for r in regions
+        }
+        unset = [t for t in cone([word.found]) if t.op == "variable" and t.taint != Taint.DATA]
+        return Witness(
+            {**arguments, **counts},
+            dict(zip([term.name for term in unset], _evaluate(unset, inputs, sample), strict=True)),
+            f"{word.region}+{word.offset}",
+            as_bytes([word.expected]),
+            as_bytes([word.found]),
+        )
+
+
+def _words(found: Memory, expected: Memory, size: int) -> Iterator[_Word]:
+    cells = {(name, at - at % size) for name, at in (*found.written, *expected.written)}
+    for name, offset in sorted(cells):
+        if name != STACK:
+            values = (join(memory.read(name, offset, size)) for memory in (found, expected))
+            yield _Word(name, offset, *values)
+
+
+def _evaluate(terms: Sequence[Term], inputs: Inputs, sample: int) -> list[int]:
+    """A variable that `inputs` lacks takes its value in that sample."""
+    if not inputs:
+        return [samples.pick(term.samples, sample) for term in terms]
+    values = {
+        term: term.like(inputs.get(term, samples.pick(term.samples, sample)))
+        for term in cone(terms)
+        if term.op == "variable"
+    }
+    return [term.detail for term in substitute(terms, values)]
+
+
+def _first_wrong(words: Sequence[_Word], inputs: Inputs) -> _Word | None:
+    values = iter(_evaluate([t for word in words for t in (word.found, word.expected)], inputs, 0))
+    return next((word for word in words if next(values) != next(values)), None)
+
+
+def _inputs_that_part(doubt: Doubt) -> Iterator[Inputs]:
+    """No solver inverts a hash, so most inputs are fixed, and those that enter last are sought."""
+    claim = ~doubt.term.equals(doubt.match)
+    terms = cone([claim])
+    steps = {claim: 0}  # The longest way to the claim.
+    for term in reversed(terms):
+        for arg in term.args:
+            steps[arg] = max(steps.get(arg, 0), steps[term] + 1)
+    variables = sorted((t for t in terms if t.op == "variable"), key=attrgetter("name"))
+    variables.sort(key=steps.__getitem__)
+    for free in sorted({*_FREE_INPUTS, len(variables)}):
+        fixed = {term: term.like(samples.pick(term.samples)) for term in variables[free:]}
+        (rest,) = substitute([claim], fixed)
+        if len(cone([rest])) <= _MAX_SOLVED_TERMS and (inputs := solver.example(rest)):
+            yield inputs

@@ -1,0 +1,146 @@
+"""An assembled ELF object: its sections, symbols, relocations and decoded instructions."""
+
+import io
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import capstone
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.descriptions import describe_reloc_type
+from elftools.elf.elffile import ELFFile
+
+from lanesmith.check.verdicts import Place
+
+INSTRUCTION_BYTES = 4
+_OPERAND = re.compile(r"\[[^\]]*\]!?|\{[^}]*\}(?:\[\w+\])?|[^,\s][^,]*")
+
+
+class Instruction(NamedTuple):
+    word: int
+    mnemonic: str  # ".inst" if the word means nothing.
+    operands: tuple[str, ...]  # A label is given as its distance.
+
+    def __str__(self) -> str:
+        return f"{self.mnemonic} {', '.join(self.operands)}".strip()
+
+    @property
+    def is_hint(self) -> bool:
+        """A core that does not know a hint does nothing."""
+        return self.word & 0xFFFFF01F == 0xD503201F
+
+
+@cache
+def _disassembler() -> Any:
+    return capstone.Cs(capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM)
+
+
+@lru_cache(maxsize=1 << 16)
+def decode(word: int) -> Instruction:
+    for _, _, mnemonic, text in _disassembler().disasm_lite(word.to_bytes(4, "little"), 0):
+        return Instruction(word, mnemonic, tuple(_OPERAND.findall(text)))
+    return Instruction(word, ".inst", (f"{word:#010x}",))
+
+
+class Section(NamedTuple):
+    name: str
+    contents: bytes
+    is_code: bool
+    is_writable: bool
+
+
+class Symbol(NamedTuple):
+    name: str
+    place: Place | None  # None if another file defines it.
+    is_global: bool
+    is_function: bool
+    is_preemptible: bool  # In a shared object, another file's definition may take its place.
+
+
+class Relocation(NamedTuple):
+    kind: str  # Without R_AARCH64_.
+    symbol: Symbol
+    addend: int
+
+    @property
+    def target(self) -> Place | None:
+        return self.symbol.place and self.symbol.place.moved(self.addend)
+
+
+class Program:
+    def __init__(self, elf_object: bytes) -> None:
+        elf: Any = ELFFile(io.BytesIO(elf_object))
+        self.sections: dict[int, Section] = {}  # Those that are loaded, and notes.
+        tables = []
+        for index, section in enumerate(elf.iter_sections()):
+            flags = section["sh_flags"]
+            if flags & SH_FLAGS.SHF_ALLOC or section.name.startswith(".note"):
+                contents = b"" if section["sh_type"] == "SHT_NOBITS" else section.data()
+                kinds = (bool(flags & SH_FLAGS.SHF_EXECINSTR), bool(flags & SH_FLAGS.SHF_WRITE))
+                self.sections[index] = Section(section.name, contents, *kinds)
+            elif section["sh_type"] == "SHT_RELA":
+                tables.append(section)
+        self.symbols = [
+            self._symbol(symbol)
+            for table in elf.iter_sections("SHT_SYMTAB")
+            for symbol in table.iter_symbols()
+        ]
+        self.relocations = {
+            Place(table["sh_info"], entry["r_offset"]): Relocation(
+                describe_reloc_type(entry["r_info_type"], elf).removeprefix("R_AARCH64_"),
+                self.symbols[entry["r_info_sym"]],
+                entry["r_addend"],
+            )
+            for table in tables
+            if table["sh_info"] in self.sections
+            for entry in table.iter_relocations()
+        }
+        # Assemblers mark where code and data start.
+        self._marks = sorted(
+            (symbol.place, symbol.name[1] == "x")
+            for symbol in self.symbols
+            if symbol.place and symbol.name.partition(".")[0] in ("$x", "$d")
+        )
+
+    def _symbol(self, symbol: Any) -> Symbol:
+        section = symbol["st_shndx"]
+        is_global = symbol["st_info"]["bind"] != "STB_LOCAL"
+        return Symbol(
+            symbol.name,
+            Place(section, symbol["st_value"]) if section in self.sections else None,
+            is_global,
+            symbol["st_info"]["type"] == "STT_FUNC",
+            is_global and symbol["st_other"]["visibility"] == "STV_DEFAULT",
+        )
+
+    def functions(self) -> dict[str, Place]:
+        """Those that other files can call."""
+        return {
+            symbol.name: symbol.place
+            for symbol in self.symbols
+            if symbol.is_global and symbol.place and self.holds_code(symbol.place)
+        }
+
+    def holds_code(self, place: Place) -> bool:
+        section = self.sections[place.section]
+        inside = 0 <= place.offset <= len(section.contents) - INSTRUCTION_BYTES
+        return section.is_code and inside and place.offset % INSTRUCTION_BYTES == 0
+
+    def is_data(self, place: Place) -> bool:
+        """Whether the source wrote these bytes with a directive for data."""
+        index = bisect_right(self._marks, (place, True))
+        start, is_code = self._marks[index - 1] if index else (place, True)
+        return start.section == place.section and not is_code
+
+    def instruction(self, place: Place) -> Instruction:
+        word = self.sections[place.section].contents[place.offset : place.offset + 4]
+        return decode(int.from_bytes(word, "little"))
+
+    def places(self) -> Iterator[Place]:
+        """Every word of every code section."""
+        for index, section in self.sections.items():
+            if section.is_code:
+                offsets = range(0, len(section.contents) - 3, INSTRUCTION_BYTES)
+                yield from (Place(index, offset) for offset in offsets)

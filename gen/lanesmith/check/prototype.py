@@ -1,0 +1,71 @@
+"""What a C prototype says about the memory that a function may touch."""
+
+import math
+import re
+from typing import NamedTuple
+
+from lanesmith.errors import LanesmithError
+
+MAX_ARGUMENTS = 8  # Those that arrive in registers.
+MAX_POINTERS = 64  # In one array of pointers.
+_SIZES = {
+    **{f"{sign}int{bits}_t": bits // 8 for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    "char": 1,
+    "short": 2,
+    "int": 4,
+    "": 4,
+    "long": 8,
+    "long long": 8,
+    "size_t": 8,
+}
+_QUALIFIERS = {"const", "restrict", "volatile", "signed", "unsigned"}
+_DECLARATION = re.compile(
+    r"(?P<type>[\w ]+?) ?(?P<stars>(?:\* ?(?:const |restrict )*)*)\b(?P<name>[A-Za-z_]\w*) ?"
+    r"(?P<sizes>(?:\[ ?(?:static |restrict )*(?:\d{1,9} ?)?\] ?)*)"
+)
+
+
+class Argument(NamedTuple):
+    name: str
+    is_pointer: bool = False
+    size: int | None = None  # Of the bytes that it points at, where the prototype says.
+    writable: bool = True
+    pointers: int = 0  # If not 0, it is an array of so many pointers, and the rest describes those.
+
+
+def parse_argument(declaration: str) -> Argument:
+    match = _DECLARATION.fullmatch(text := " ".join(declaration.split()))
+    if not match:
+        raise LanesmithError(f"cannot read the parameter {text!r}; write it as in `uint8_t a[32]`")
+    name, stars, words = match["name"], match["stars"].count("*"), match["type"].split()
+    counts = [re.search(r"\d+", size) for size in match["sizes"].split("]")[:-1]]
+    count = math.prod(int(found[0]) if found else 0 for found in counts)
+    kind = " ".join(word for word in words if word not in _QUALIFIERS)
+    writable = "const" not in words
+    if stars and (counts or stars > 1):
+        if stars > 1 or not 0 < count <= MAX_POINTERS:
+            raise LanesmithError(
+                f"{name} must be an array of 1 to {MAX_POINTERS} pointers, as in `uint8_t *in[4]`"
+            )
+        return Argument(name, True, None, writable, count)
+    if not stars and not counts:
+        if kind not in _SIZES:
+            raise LanesmithError(
+                f"{name} has the type {kind}; only integers and pointers are known"
+            )
+        return Argument(name)
+    size = count * _SIZES[kind] if counts and count and kind in _SIZES else None
+    return Argument(name, True, size, writable)
+
+
+def parse_prototype(text: str) -> list[Argument]:
+    match = re.fullmatch(r"[^()]*\(([^()]*)\)[\s;]*", text)
+    if not match or len(text) > 2000:
+        raise LanesmithError("cannot read the prototype; write it as in `void f(uint8_t a[32])`")
+    declarations = [] if match[1].strip() in ("", "void") else match[1].split(",")
+    arguments = [parse_argument(declaration) for declaration in declarations]
+    if len(arguments) > MAX_ARGUMENTS:
+        raise LanesmithError(f"the prototype can have at most {MAX_ARGUMENTS} parameters")
+    if len({argument.name for argument in arguments}) < len(arguments):
+        raise LanesmithError("two parameters of the prototype have one name")
+    return arguments

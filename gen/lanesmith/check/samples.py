@@ -1,0 +1,65 @@
+"""Runs the operations of terms on a dozen inputs at once, packed into one integer.
+
+Samples only suggest which terms are equal, and show that two differ. They never prove.
+"""
+
+import hashlib
+import operator
+from collections.abc import Callable, Iterable, Sequence
+
+COUNT = 12
+MAX_WIDTH = 64
+_SLOT = 2 * MAX_WIDTH  # Room for a product.
+_LOWEST_BITS = sum(1 << _SLOT * i for i in range(COUNT))
+_MASKS = [_LOWEST_BITS * ((1 << width) - 1) for width in range(MAX_WIDTH + 1)]
+
+
+def repeat(value: int) -> int:
+    return value * _LOWEST_BITS
+
+
+def pick(packed: int, index: int = 0) -> int:
+    return packed >> _SLOT * index & (1 << MAX_WIDTH) - 1
+
+
+def is_constant(packed: int) -> bool:
+    return packed == repeat(pick(packed))
+
+
+def first_difference(left: int, right: int) -> int:
+    return next(i for i in range(COUNT) if pick(left, i) != pick(right, i))
+
+
+def draw(name: str, width: int) -> int:
+    """Random by name, except that the last two samples are all zeros and all ones."""
+    noise = hashlib.shake_128(name.encode()).digest(_SLOT // 8 * (COUNT - 2))
+    ones = (1 << width) - 1
+    return int.from_bytes(noise, "little") & _MASKS[width] | ones << _SLOT * (COUNT - 1)
+
+
+def _pack(values: Iterable[int]) -> int:
+    return sum(value << _SLOT * i for i, value in enumerate(values))
+
+
+def _each(function: Callable[[int, int], int], left: int, right: int) -> int:
+    return _pack(int(function(pick(left, i), pick(right, i))) for i in range(COUNT))
+
+
+_WHOLE = {"xor": operator.xor, "add": operator.add, "and": operator.and_, "or": operator.or_}
+_ONE_BY_ONE = {"mul": operator.mul, "equal": operator.eq, "below": operator.lt}
+
+
+def apply(op: str, width: int, detail: int, args: Sequence[int]) -> int:
+    if op in _WHOLE:
+        result: int = _WHOLE[op](*args)
+    elif op == "shl":
+        result = args[0] << detail
+    elif op in ("shr", "extract"):
+        result = args[0] >> detail
+    elif op == "concat":
+        result = args[0] | args[1] << detail
+    elif op == "sub":
+        result = args[0] + (_LOWEST_BITS << width) - args[1]
+    else:
+        result = _each(_ONE_BY_ONE[op], *args)
+    return result & _MASKS[width]

@@ -1,0 +1,71 @@
+"""What the checker says."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+EQUIVALENCE, TIMING, MEMORY, WIPE = "equivalence", "constant-time", "memory", "stack-wiped"
+SAVED, X18, BTI, STACK_NOTE = "callee-saved", "x18", "branch-protection", "stack-note"
+TABLES, ADDRESSES, RELOCATIONS = "read-only-tables", "table-addresses", "relocations"
+ASSEMBLERS, BASE = "assemblers", "armv8.0"
+
+CLAIMS = {
+    EQUIVALENCE: "computes its description, for all inputs",
+    TIMING: "no branch, address or instruction's time depends on data",
+    MEMORY: "touches only the bytes that the prototype names, and its own frame",
+    WIPE: "leaves no data on the stack",
+    SAVED: "returns with d8-d15, x19-x29 and sp unchanged",
+    X18: "does not use x18",
+    BTI: "has landing pads and the GNU property note",
+    STACK_NOTE: "keeps the stack unexecutable",
+    TABLES: "keeps data out of its code",
+    ADDRESSES: "finds its tables at any link address",
+    RELOCATIONS: "has only relocations that hold in any PIE, shared or static link",
+    ASSEMBLERS: "assembles for ELF with gas and clang, and for Mach-O",
+    BASE: "uses only base ARMv8.0, and no system register",
+}
+
+
+class Place(NamedTuple):
+    section: int
+    offset: int
+
+    def moved(self, distance: int) -> "Place":
+        return Place(self.section, self.offset + distance)
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A call that goes wrong. Its buffers are apart, and bytes are in memory's order."""
+
+    arguments: Mapping[str, bytes | int]
+    leftovers: Mapping[str, int]  # What the result depends on beside the arguments.
+    output: str
+    expected: bytes
+    found: bytes
+
+
+@dataclass(eq=False)
+class Fault(Exception):
+    """A claim that is false, or that could not be shown. Either fails the check."""
+
+    check: str
+    message: str
+    place: Place | None = None
+    sources: Sequence[Place] = field(default=())  # Unconfirmed steps that lead to `place`.
+    witness: Witness | None = None
+
+
+@dataclass
+class Findings:
+    proved: set[str] = field(default_factory=set)
+    faults: dict[str, Fault] = field(default_factory=dict)  # The first of each check.
+    unchecked: dict[str, str] = field(default_factory=dict)  # With the reason.
+
+    def add(self, fault: Fault) -> None:
+        self.faults.setdefault(fault.check, fault)
+
+    def include(self, other: "Findings") -> None:
+        self.proved |= other.proved
+        self.faults = other.faults | self.faults
+        self.unchecked = other.unchecked | self.unchecked
