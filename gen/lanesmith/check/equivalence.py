@@ -167,7 +167,7 @@ class _Proof:
         self.comparison.require_equal(cpu, expected, counts)
 
     def _forget(self, cpu: Cpu, expected: Memory, done: Term, when: str) -> Memory:
-        """Give the code and the description the same memory, unknown where the loop can change it."""
+        """Give code and description the same memory, unknown where the loop can change it."""
         memory = expected.fork()
         stored = {n.buffer.name for n in self.body.nodes if n.buffer and n.op.role is Role.STORE}
         for name in self.buffers:

@@ -115,9 +115,7 @@ def _independent(terms: Sequence[Term], opened: set[Term]) -> Iterator[list[Term
     return (members for members, _ in groups)
 
 
-def _cut(
-    left: Sequence[Term], right: Sequence[Term], depth: _Depth
-) -> tuple[set[Term], set[Term]]:
+def _cut(left: Sequence[Term], right: Sequence[Term], depth: _Depth) -> tuple[set[Term], set[Term]]:
     """The terms to take as unknowns, and those above them. Any choice of them is sound."""
     sides: dict[Term, int] = {}
     depths: dict[Term, _Depth] = {}  # The least of each kind.
