@@ -48,9 +48,15 @@ def test_the_report(report, operation, floor):
     assert all(timing["seconds"] > 0 for timing in found["measured"].values())
 
 
-def test_signing_fits_the_instruction_cache(report):
-    code = report["instances"][0]["signing_code_bytes"]
-    assert 8000 < code["hypertree"] <= code["most"] <= bench.INSTRUCTION_CACHE_BYTES
+@pytest.mark.parametrize("name", [SIMPLE, "sphincs-sha2-128f-robust", "sphincs-sha2-256f-robust"])
+def test_each_signing_loop_fits_the_instruction_cache(name):
+    (comparison,) = bench.compare(
+        choose([name]), MODEL, ignore, count_peer=partial(runs.count_once, model=MODEL)
+    )
+    code = comparison.signing_code
+    assert 8000 < min(code.fors, code.hypertree) <= code.most
+    assert code.each_loop_fits
+    assert not code._replace(fors=(48 << 10) + 1).each_loop_fits
 
 
 def test_the_formula_and_the_counter_agree_on_the_reference_codes_compressions():

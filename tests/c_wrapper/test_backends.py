@@ -58,7 +58,9 @@ def test_a_bare_kernel_aborts_rather_than_fall_back(build):
 def kernel_calls(builds):
     """Counts the calls into the generated kernels, by operation."""
     build = builds["aarch64"]
-    wraps = [f"-Wl,--wrap=lanesmith_a72_sha256x4_{kernel}" for kernel in ("words", "blocks")]
+    general = ["sha256x4_words", "sha256x4_blocks"]
+    fused = ["sphincs_f16", "sphincs_h16", "sphincs_chain16_simple"]
+    wraps = [f"-Wl,--wrap=lanesmith_a72_{kernel}" for kernel in general + fused]
     program = build.link("count_kernel_calls", *wraps)
 
     def count(backend):

@@ -113,10 +113,23 @@ void lsm_sha2_prf4(const struct hasher *hasher, struct node4 *out, const struct 
     simple_chain(hasher, out, &shortened, 1);
 }
 
+LSM_OWN_FRAME static void mask_value(const struct hasher *hasher, struct node4 *value,
+                                     const struct address4 *address) {
+    const struct short_address4 shortened = shorten_address(address);
+    struct node4 mask;
+    lsm_sha256_mask4(hasher, &mask, &shortened, broadcast(0));
+    for (unsigned i = 0; i < hasher->params->n / 4; i++)
+        value->word[i] ^= mask.word[i];
+}
+
 void lsm_sha2_chain4(const struct hasher *hasher, struct node4 *value,
                      const struct address4 *address, unsigned steps) {
     const bool robust = is_robust(hasher->params);
-    if (steps == 1 && !robust) { /* One step gains nothing from what a chain hoists. */
+    /* One step gains nothing from what a chain hoists. But the instruction cache cannot hold both
+     * ways to make a mask, so FORS keeps to the general kernel and WOTS+ to the robust chain. */
+    if (robust ? address->type[0] == FORS_TREE : steps == 1) {
+        if (robust)
+            mask_value(hasher, value, address);
         lsm_sha2_prf4(hasher, value, address, value);
         return;
     }

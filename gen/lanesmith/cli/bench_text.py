@@ -140,10 +140,10 @@ def _notes(comparison: Comparison, model: Model) -> Iterator[str]:
                 f"not under {model.core.floor_factor}."
             )
     code = comparison.signing_code
-    verdict = "fits" if code.most <= bench.INSTRUCTION_CACHE_BYTES else "DOES NOT FIT"
+    verdict = "Each loop fits" if code.each_loop_fits else "A LOOP DOES NOT FIT"
     yield (
         f"Code that signing touches in {PERIOD:,} instructions: {_kilobytes(code.fors)} in FORS, "
-        f"{_kilobytes(code.hypertree)} in the hypertree, {_kilobytes(code.most)} at most, which "
+        f"{_kilobytes(code.hypertree)} in the hypertree, {_kilobytes(code.most)} at most. "
         f"{verdict} the {bench.INSTRUCTION_CACHE_BYTES >> 10} KB instruction cache."
     )
     if THREADED in comparison.runs:

@@ -34,7 +34,11 @@ class SigningCode(NamedTuple):
 
     fors: int
     hypertree: int
-    most: int
+    most: int  # Usually where FORS ends and the hypertree begins, so that both loops count.
+
+    @property
+    def each_loop_fits(self) -> bool:
+        return max(self.fors, self.hypertree) <= INSTRUCTION_CACHE_BYTES
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
-/* Prints how often each operation enters a generated kernel. Link with --wrap for both. */
+/* Prints how many four-way hashes each operation asks of the generated kernels.
+ * Link with --wrap for each of them. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +8,13 @@
 void __real_lanesmith_a72_sha256x4_words(uint32_t state[8][4], const uint32_t w[16][4]);
 void __real_lanesmith_a72_sha256x4_blocks(uint32_t state[8][4], const uint8_t *const in[4],
                                           size_t blocks);
+
+void __real_lanesmith_a72_sphincs_f16(void *out, void *in, void *index, void *address,
+                                      void *seeded);
+void __real_lanesmith_a72_sphincs_h16(void *out, void *left, void *right, void *index,
+                                      void *address, void *seeded);
+void __real_lanesmith_a72_sphincs_chain16_simple(void *value, void *index, void *address,
+                                                 void *seeded, size_t steps);
 
 static unsigned calls;
 
@@ -19,6 +27,24 @@ void __wrap_lanesmith_a72_sha256x4_blocks(uint32_t state[8][4], const uint8_t *c
                                           size_t blocks) {
     calls++;
     __real_lanesmith_a72_sha256x4_blocks(state, in, blocks);
+}
+
+void __wrap_lanesmith_a72_sphincs_f16(void *out, void *in, void *index, void *address,
+                                      void *seeded) {
+    calls++;
+    __real_lanesmith_a72_sphincs_f16(out, in, index, address, seeded);
+}
+
+void __wrap_lanesmith_a72_sphincs_h16(void *out, void *left, void *right, void *index,
+                                      void *address, void *seeded) {
+    calls++;
+    __real_lanesmith_a72_sphincs_h16(out, left, right, index, address, seeded);
+}
+
+void __wrap_lanesmith_a72_sphincs_chain16_simple(void *value, void *index, void *address,
+                                                 void *seeded, size_t steps) {
+    calls += (unsigned)steps;
+    __real_lanesmith_a72_sphincs_chain16_simple(value, index, address, seeded, steps);
 }
 
 static void report(const char *operation, int code) {
