@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from lanesmith.analysis import tools
 from lanesmith.errors import LanesmithError
@@ -16,8 +17,9 @@ MAX_SOURCE_BYTES = 16 << 20
 
 _MAX_ERRORS_SHOWN = 10
 # Every extension is let through, so that what a core lacks is reported instead of refused.
-_GCC_OPTIONS = ("-Wa,-march=all",)
-_CLANG_OPTIONS = ("--target=aarch64-linux-gnu", "-Wa,-march=armv8.5-a+crypto+sha3+sm4+fp16+sve2")
+_GAS_FEATURES = "-Wa,-march=all"
+_CLANG_FEATURES = "-Wa,-march=armv8.5-a+crypto+sha3+sm4+fp16+sve2"
+_MACHO = "clang for Mach-O"
 _DIRECTIVE = re.compile(
     r"""^[ \t]*\#(define\b|error\b|[ \t]*(include[ \t]*["<]|endif\b|define[ \t]+[A-Z_]))""",
     re.MULTILINE,
@@ -34,6 +36,17 @@ class Source:
     path: Path  # Names it in messages. Its folder is searched for included files.
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE.
+
+
+class Assembler(NamedTuple):
+    name: str
+    package: str
+    command: tuple[str, ...]  # Empty if it is not installed.
+
+
+@dataclass
+class Rejected(Exception):
+    complaint: str
 
 
 def read_source(
@@ -56,42 +69,57 @@ def _without_nul_comments(path: Path) -> str:
     return ""
 
 
-def assemble(source: Source) -> bytes:
+def assemble(source: Source, *flags: str) -> bytes:
     """Try each installed assembler, since each has directives that the other refuses."""
-    options = _options(source)
     complaints = []
-    with TemporaryDirectory(prefix="lanesmith-") as folder:
-        output = Path(folder, "code.o")
-        for assembler in _assemblers():
-            command = [*assembler, *options, "-c", "-o", str(output), "-"]
-            outcome = tools.run(command, source.text + "\n", source.path.parent)
-            if outcome.succeeded:
-                return output.read_bytes()
-            if _EXHAUSTED.search(outcome.errors):
-                raise LanesmithError(
-                    f"{source.path} expands beyond the assembler's limits of "
-                    f"{tools.MEMORY_LIMIT_GIB} GiB of memory "
-                    f"and {tools.FILE_LIMIT_MIB} MiB of output"
-                )
-            complaints.append(outcome.errors)
+    for assembler in elf_assemblers():
+        try:
+            return assemble_with(assembler, source, *flags)
+        except Rejected as rejection:
+            complaints.append(rejection.complaint)
     raise LanesmithError(_explain(complaints[0], source.path))
 
 
-def _assemblers() -> list[list[str]]:
+def assemble_with(assembler: Assembler, source: Source, *flags: str) -> bytes:
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        output = Path(folder, "code.o")
+        command = [*assembler.command, *_options(source), *flags, "-c", "-o", str(output), "-"]
+        outcome = tools.run(command, source.text + "\n", source.path.parent)
+        if outcome.succeeded:
+            return output.read_bytes()
+    if _EXHAUSTED.search(outcome.errors):
+        raise LanesmithError(
+            f"{source.path} expands beyond the assembler's limits of "
+            f"{tools.MEMORY_LIMIT_GIB} GiB of memory and {tools.FILE_LIMIT_MIB} MiB of output"
+        )
+    raise Rejected(outcome.errors)
+
+
+def every_assembler() -> list[Assembler]:
+    """Installed or not."""
     native = platform.system() == "Linux" and platform.machine() == "aarch64"
     gcc = shutil.which("aarch64-linux-gnu-gcc") or (shutil.which("gcc") if native else None)
-    found = [
-        [str(Path(program).absolute()), *options]
-        for program, options in ((gcc, _GCC_OPTIONS), (shutil.which("clang"), _CLANG_OPTIONS))
-        if program
+    clang = shutil.which("clang")
+
+    def command(program: str | None, *options: str) -> tuple[str, ...]:
+        return (str(Path(program).absolute()), *options) if program else ()
+
+    return [
+        Assembler("gas", "gcc" if native else "gcc-aarch64-linux-gnu", command(gcc, _GAS_FEATURES)),
+        Assembler("clang", "clang", command(clang, "--target=aarch64-linux-gnu", _CLANG_FEATURES)),
+        Assembler(_MACHO, "clang", command(clang, "--target=arm64-apple-macos11", _CLANG_FEATURES)),
     ]
-    if not found:
-        package = "gcc" if native else "gcc-aarch64-linux-gnu"
-        raise LanesmithError(
-            f"no AArch64 assembler found; install one with: sudo apt-get install {package} "
-            "(clang works too)"
-        )
-    return found
+
+
+def elf_assemblers() -> list[Assembler]:
+    """Those that are installed; at least one."""
+    known = every_assembler()
+    if found := [each for each in known if each.command and each.name != _MACHO]:
+        return found
+    raise LanesmithError(
+        f"no AArch64 assembler found; install one with: sudo apt-get install {known[0].package} "
+        "(clang works too)"
+    )
 
 
 def _options(source: Source) -> list[str]:
@@ -107,12 +135,17 @@ def _options(source: Source) -> list[str]:
     ]
 
 
-def _explain(complaint: str, path: Path) -> str:
+def errors_in(complaint: str, path: Path) -> list[str]:
     lines = [line for line in complaint.splitlines() if line.strip()]
     errors = [
         line for line in lines if re.search(r"\b(error|Info): ", line, re.IGNORECASE)
     ] or lines
-    shown = [_OWN_INPUT.sub(lambda _: str(path), line[:300]) for line in errors[:_MAX_ERRORS_SHOWN]]
+    return [_OWN_INPUT.sub(lambda _: str(path), line[:300]) for line in errors]
+
+
+def _explain(complaint: str, path: Path) -> str:
+    errors = errors_in(complaint, path)
+    shown = errors[:_MAX_ERRORS_SHOWN]
     if len(errors) > len(shown):
         shown.append(f"and {len(errors) - len(shown):,} more")
     return "\n".join([f"{path} does not assemble for AArch64:", *shown])

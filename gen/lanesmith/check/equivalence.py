@@ -37,9 +37,9 @@ def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
     try:
         _Proof(program, entry, kernel, findings).run()
     except Stuck as stuck:
-        findings.add(Fault(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place))
+        findings.stop(Fault(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place))
     except Fault as fault:
-        findings.add(fault)
+        findings.stop(fault)
     else:
         findings.proved.update(CHECKS)
     return findings

@@ -14,7 +14,7 @@ from lanesmith.check.sums import distance
 from lanesmith.check.terms import Pool, Taint, Term
 from lanesmith.check.transfers import TRANSFERS
 from lanesmith.check.vector import VECTOR
-from lanesmith.check.verdicts import MEMORY, SAVED, TIMING, Fault, Place
+from lanesmith.check.verdicts import MEMORY, SAVED, Fault, Place
 
 MAX_STEPS = 100_000
 MAX_CALL_DEPTH = 16
@@ -146,7 +146,7 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
         cpu.memory.unbounded.append(cpu.place)
         taint = Taint.DATA
     if taint > Taint.FRAME and _VARIABLE_TIME.fullmatch(mnemonic):
-        raise Fault(TIMING, f"the time of `{mnemonic}` may depend on its operands", cpu.place)
+        cpu.memory.leak(f"the time of `{mnemonic}` may depend on its operands", cpu.place)
 
     def unknown(part: object, width: int) -> Term:
         return cpu.unknown(f"part {part} of the result at {cpu.place}", width, taint)
@@ -187,7 +187,7 @@ def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
         raise Unmodelled
     if not taken.is_public:
         source = "data" if taken.taint == Taint.DATA else "a value that nothing has set"
-        raise Fault(TIMING, f"the branch depends on {source}", cpu.place)
+        cpu.memory.leak(f"the branch depends on {source}", cpu.place)
     target = cpu.label(operands[-1], *_BRANCH_RELOCATIONS)
     relocation = cpu.program.relocations.get(cpu.place)
     if relocation and relocation.symbol.is_preemptible and cpu.memory.strict:

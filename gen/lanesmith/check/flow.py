@@ -14,6 +14,7 @@ from lanesmith.check.prototype import MAX_ARGUMENTS, Argument
 from lanesmith.check.terms import Pool, Term
 from lanesmith.check.verdicts import ADDRESSES, MEMORY, SAVED, TIMING, Fault, Findings, Place
 
+CHECKS = (TIMING, MEMORY, SAVED, ADDRESSES)
 _MAX_STEPS = 5 * execute.MAX_STEPS
 _Point = tuple[Place, tuple[Place, ...]]
 
@@ -34,9 +35,9 @@ def explore(program: Program, entry: Place, prototype: Sequence[Argument] | None
             for fault in call.convention_faults(returned):
                 findings.add(fault)
     except Stuck as stuck:
-        findings.add(Fault(TIMING, f"not proved: {stuck.reason}", stuck.place))
+        findings.stop(Fault(SAVED, f"not proved: {stuck.reason}", stuck.place))
     except Fault as fault:
-        findings.add(fault)
+        findings.stop(fault)
     else:
         findings.proved.update((TIMING, SAVED, ADDRESSES))
         if not cpu.memory.unbounded:
@@ -45,6 +46,8 @@ def explore(program: Program, entry: Place, prototype: Sequence[Argument] | None
             findings.unchecked[MEMORY] = "no prototype gives the buffers' sizes; see --prototype"
         else:
             findings.unchecked[MEMORY] = "a buffer has no size, or an address is not fixed"
+    for leak in cpu.memory.leaks:
+        findings.add(leak)
     return findings
 
 

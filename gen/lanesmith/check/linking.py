@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from lanesmith.check.program import Program
 from lanesmith.check.verdicts import (
-    BASE,
     BTI,
     RELOCATIONS,
     STACK_NOTE,
@@ -16,6 +15,7 @@ from lanesmith.check.verdicts import (
     Findings,
 )
 
+CHECKS = (X18, BTI, STACK_NOTE, TABLES, RELOCATIONS)
 _LANDING_PADS = (25, 27, 34, 38)  # The hints paciasp, pacibsp, bti c and bti jc.
 _FEATURE_PROPERTY, _FEATURE_BTI = 0xC0000000, 1
 _SHORT_REACH = ("ADR_PREL_LO21", "LD_PREL_LO19", "CONDBR19", "TSTBR14", "PREL16")
@@ -23,7 +23,7 @@ _CALLS = ("CALL26", "JUMP26")
 
 
 def inspect(program: Program) -> Findings:
-    findings = Findings({X18, BTI, STACK_NOTE, TABLES, RELOCATIONS})
+    findings = Findings(set(CHECKS))
     for faults in (_in_code, _in_protection, _in_relocations):
         for fault in faults(program):
             findings.add(fault)
@@ -37,8 +37,6 @@ def _in_code(program: Program) -> Iterator[Fault]:
             yield Fault(TABLES, "data in a code section breaks execute-only memory", place)
         elif any(re.search(r"\b[xw]18\b", operand) for operand in instruction.operands):
             yield Fault(X18, "x18 belongs to the platform on macOS, Windows and Android", place)
-        elif instruction.mnemonic in ("mrs", "msr") and not instruction.is_hint:
-            yield Fault(BASE, "a system register may be closed to programs", place)
 
 
 def _in_protection(program: Program) -> Iterator[Fault]:

@@ -41,13 +41,14 @@ def unknown_bytes(pool: Pool, name: str, word_bits: int, taint: int) -> Callable
 
 class Memory:
     def __init__(self, regions: Sequence[Region], *, strict: bool) -> None:
-        """Unless `strict`, an access with no known bounds is noted in `unbounded` and let by."""
+        """Unless `strict`, a leak or an access with no known bounds is noted and let by."""
         self.regions = {region.name: region for region in regions}
         self.strict = strict
         self.written: dict[tuple[str, int], Term] = {}
         self.writers: dict[tuple[str, int], Place] = {}
         self.accesses: list[Access] = []
         self.unbounded: list[Place] = []  # Shared with copies.
+        self.leaks: list[Fault] = []  # Shared too.
         self.abandoned: dict[int, Place] = {}  # Data in released stack bytes, and who wrote it.
 
     def fork(self) -> Memory:
@@ -90,6 +91,12 @@ class Memory:
                 if byte.is_public:
                     self.written[cell] = byte.pool.variable(f"slot {len(byte.pool)}", 8, Taint.DATA)
 
+    def leak(self, message: str, place: Place) -> None:
+        fault = Fault(TIMING, message, place)
+        if self.strict:
+            raise fault
+        self.leaks.append(fault)
+
     def release_stack(self, sp: Term) -> None:
         """A signal handler may overwrite whatever lies below sp."""
         top = distance(sp, self.regions[STACK].origin)
@@ -103,7 +110,7 @@ class Memory:
         self, address: Term, size: int, sp: Term, place: Place, *, is_store: bool
     ) -> tuple[str, int] | None:
         if not address.is_public:
-            raise Fault(TIMING, "the address depends on data", place)
+            self.leak("the address depends on data", place)
         bases = normal_sum(address, scaled=True).factors
         for region in self.regions.values():
             if normal_sum(region.origin, scaled=True).factors == bases:

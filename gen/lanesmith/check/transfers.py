@@ -18,7 +18,7 @@ from lanesmith.check.memory import STACK
 from lanesmith.check.scalar import flexible
 from lanesmith.check.sums import distance
 from lanesmith.check.terms import Term, join, regroup
-from lanesmith.check.verdicts import MEMORY, TIMING, Fault
+from lanesmith.check.verdicts import MEMORY, Fault
 
 
 @contextmanager
@@ -106,7 +106,7 @@ def _prefetch(cpu: Cpu, operands: Operands) -> None:
     """It never traps, but its address shows in the cache."""
     with _address(cpu, operands[1:], ()) as address:
         if not address.is_public:
-            raise Fault(TIMING, "the address depends on data", cpu.place)
+            cpu.memory.leak("the address depends on data", cpu.place)
 
 
 _SUFFIX_BITS = {"": 0, "b": 8, "h": 16}

@@ -22,7 +22,7 @@ CLAIMS = {
     ADDRESSES: "finds its tables at any link address",
     RELOCATIONS: "has only relocations that hold in any PIE, shared or static link",
     ASSEMBLERS: "assembles for ELF with gas and clang, and for Mach-O",
-    BASE: "uses only base ARMv8.0, and no system register",
+    BASE: "uses only base ARMv8.0, and no closed system register",
 }
 
 
@@ -61,11 +61,11 @@ class Findings:
     proved: set[str] = field(default_factory=set)
     faults: dict[str, Fault] = field(default_factory=dict)  # The first of each check.
     unchecked: dict[str, str] = field(default_factory=dict)  # With the reason.
+    stopped_by: Fault | None = None  # After it, the run could not go on.
 
     def add(self, fault: Fault) -> None:
         self.faults.setdefault(fault.check, fault)
 
-    def include(self, other: "Findings") -> None:
-        self.proved |= other.proved
-        self.faults = other.faults | self.faults
-        self.unchecked = other.unchecked | self.unchecked
+    def stop(self, fault: Fault) -> None:
+        self.add(fault)
+        self.stopped_by = fault

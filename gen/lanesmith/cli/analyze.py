@@ -18,6 +18,16 @@ mca_option = click.option(
     metavar="PROGRAM",
     help="The llvm-mca to run, 14 or later.  [default: the newest on PATH]",
 )
+include_option = click.option(
+    "-I",
+    "include_dirs",
+    multiple=True,
+    type=click.Path(path_type=Path, exists=True, file_okay=False),
+    help="Search this folder for included files. May be repeated.",
+)
+define_option = click.option(
+    "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro. May be repeated."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 
 
@@ -31,16 +41,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON i
     metavar="NAME",
     help="Report only this function. May be repeated.",
 )
-@click.option(
-    "-I",
-    "include_dirs",
-    multiple=True,
-    type=click.Path(path_type=Path, exists=True, file_okay=False),
-    help="Search this folder for included files. May be repeated.",
-)
-@click.option(
-    "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro. May be repeated."
-)
+@include_option
+@define_option
 @mca_option
 @json_option
 def analyze(

@@ -8,6 +8,7 @@ import click
 
 from lanesmith.cli.analyze import analyze
 from lanesmith.cli.bench import bench
+from lanesmith.cli.check import check
 from lanesmith.cli.compare import compare
 from lanesmith.cli.generate import generate
 from lanesmith.cli.regenerate import regenerate
@@ -43,11 +44,12 @@ def _drop_unwritten_output() -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lanesmith")
 def main() -> None:
-    """Generate and analyse scheduled AArch64 assembly."""
+    """Generate, analyse and prove scheduled AArch64 assembly."""
 
 
 main.add_command(generate)
 main.add_command(regenerate)
 main.add_command(analyze)
+main.add_command(check)
 main.add_command(compare)
 main.add_command(bench)

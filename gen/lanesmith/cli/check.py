@@ -1,0 +1,95 @@
+"""`lanesmith check`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from lanesmith.cli.analyze import define_option, include_option, json_option
+from lanesmith.errors import LanesmithError
+
+
+@click.command()
+@click.argument(
+    "files",
+    nargs=-1,
+    required=True,
+    metavar="FILE...",
+    type=click.Path(path_type=Path, readable=False),
+)
+@click.option(
+    "--against",
+    metavar="KERNEL",
+    help="What the code must compute.  [default: the kernel in the file's header]",
+)
+@click.option(
+    "--no-equivalence", is_flag=True, help="Run only the checks that need no description."
+)
+@click.option(
+    "--prototype",
+    metavar="TEXT",
+    help="With --no-equivalence, the functions' C prototype, which gives the buffers' sizes.",
+)
+@click.option(
+    "--symbol", "symbols", multiple=True, metavar="NAME", help="Run this function. May be repeated."
+)
+@click.option(
+    "--skip",
+    "skipped",
+    multiple=True,
+    metavar="CHECK",
+    help="Waive a check, by the name that the report gives it. May be repeated.",
+)
+@include_option
+@define_option
+@json_option
+def check(
+    files: tuple[Path, ...],
+    against: str | None,
+    no_equivalence: bool,
+    prototype: str | None,
+    symbols: tuple[str, ...],
+    skipped: tuple[str, ...],
+    include_dirs: tuple[Path, ...],
+    defines: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Prove assembly correct, constant-time and safe to link.
+
+    The proof starts from the assembled bytes, so it holds for files edited by hand too. The exit
+    status is 1 if a check fails or cannot be decided.
+
+    \b
+    Examples:
+      lanesmith check kernels/cortex-a72/sha256x4_words.S
+      lanesmith check edited.S --against sha256x4_blocks
+      lanesmith check mine.S --no-equivalence --prototype 'void f(uint8_t a[64])'
+    """
+    if no_equivalence and against is not None:
+        raise click.UsageError("--against and --no-equivalence exclude each other")
+    if prototype is not None and not no_equivalence:
+        raise click.UsageError("--prototype needs --no-equivalence; a description has its own")
+    if find_spec("z3") is None:
+        raise LanesmithError(
+            "the checker needs z3; install it with: pip install 'lanesmith[check]'"
+        )
+
+    from lanesmith.analysis.assembler import read_source
+    from lanesmith.cli import check_text
+    from lanesmith.cli.terminal import print_json, progress_bar
+    from lanesmith.pipeline.checking.report import Report, record
+    from lanesmith.pipeline.checking.run import Check, Request
+
+    request = Request(against, not no_equivalence, symbols, prototype, skipped)
+    checks = [Check(read_source(file, include_dirs, defines), request) for file in files]
+    reports: list[Report] = []
+    with progress_bar("Proving") as progress:
+        for each in checks:
+            progress(len(reports), len(checks))
+            reports.append(each.run())
+    if as_json:
+        print_json(record(reports))
+    else:
+        check_text.show(reports)
+    if not all(report.passed for report in reports):
+        raise SystemExit(1)

@@ -1,0 +1,82 @@
+"""The report of `lanesmith check`, for a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from lanesmith.check.verdicts import CLAIMS, Witness
+from lanesmith.pipeline.checking.report import FAILED, PROVED, Location, Report, Verdict
+
+_SUSPECTS_SHOWN = 6
+_BYTES_IN_A_ROW = 32
+_NAME_WIDTH = max(map(len, CLAIMS))
+
+
+def show(reports: Sequence[Report]) -> None:
+    """Of several files, those that pass get one line each."""
+    for report in reports:
+        lines = [*_details(report)] if len(reports) == 1 or not report.passed else []
+        for line in (*lines, _summary(report)):
+            # Names come from the user's file, and must not drive the terminal.
+            click.echo("".join(c if c.isprintable() else "?" for c in line))
+
+
+def _summary(report: Report) -> str:
+    counts = Counter(verdict.status for verdict in report.verdicts)
+    tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+    if not report.passed:
+        return f"{report.path}: FAILED ({tally})"
+    if report.kernel:
+        return f"{report.path}: proved to be {report.kernel} ({tally})"
+    return f"{report.path}: passed ({tally}); its results were not checked"
+
+
+def _details(report: Report) -> Iterator[str]:
+    for title, verdicts in (*report.functions.items(), ("The whole file", report.whole_file)):
+        yield title
+        for verdict in verdicts:
+            status = verdict.status.upper() if verdict.status == FAILED else verdict.status
+            texts = {PROVED: CLAIMS[verdict.check], FAILED: "see below"}
+            text = texts.get(verdict.status, verdict.reason)
+            yield f"  {status:11}  {verdict.check:{_NAME_WIDTH}}  {text}".rstrip()
+        yield ""
+        for verdict in verdicts:
+            if verdict.status == FAILED:
+                yield from _fault(report.path, verdict)
+                yield ""
+
+
+def _where(path: Path, location: Location) -> str:
+    line = f":{location.line}" if location.line else ""
+    return f"{path}{line}: {location.section}+{location.offset:#x}  {location.instruction}".rstrip()
+
+
+def _fault(path: Path, verdict: Verdict) -> Iterator[str]:
+    yield _where(path, verdict.location) if verdict.location else f"{path}:"
+    yield f"  {verdict.check}: {verdict.reason}"
+    if verdict.sources:
+        yield "  If that line is as you meant it, the fault is in one that feeds it:"
+        yield from (f"    {_where(path, each)}" for each in verdict.sources[-_SUSPECTS_SHOWN:])
+        if (more := len(verdict.sources) - _SUSPECTS_SHOWN) > 0:
+            yield f"    and {more} before those, which --json lists"
+    if verdict.witness:
+        yield from _witness(verdict.witness)
+
+
+def _witness(witness: Witness) -> Iterator[str]:
+    yield (
+        f"  This call leaves {witness.found.hex()} at {witness.output}, "
+        f"where {witness.expected.hex()} is right (bytes in memory's order):"
+    )
+    width = max(map(len, (*witness.arguments, *witness.leftovers)), default=0)
+    for name, value in witness.arguments.items():
+        if isinstance(value, int):
+            yield f"    {name:{width}}  {value}"
+            continue
+        for start in range(0, len(value), _BYTES_IN_A_ROW):
+            row = value[start : start + _BYTES_IN_A_ROW].hex(" ", -4)
+            yield f"    {'' if start else name:{width}}  {row}"
+    for name, number in witness.leftovers.items():
+        yield f"    {name:{width}}  {number:#x}, as it was on entry"

@@ -1,0 +1,89 @@
+"""The verdicts on one file, and their JSON form."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lanesmith.check.verdicts import CLAIMS, Witness
+
+PROVED, FAILED, NOT_REACHED = "proved", "failed", "not reached"
+NOT_CHECKED, SKIPPED = "not checked", "skipped"
+_FORMAT = 1
+
+
+class Location(NamedTuple):
+    section: str
+    offset: int
+    line: int | None
+    instruction: str
+
+
+class Verdict(NamedTuple):
+    check: str
+    status: str
+    reason: str = ""
+    location: Location | None = None
+    sources: Sequence[Location] = ()  # Steps before `location` where the fault may lie instead.
+    witness: Witness | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    path: Path
+    kernel: str | None  # Whose description the code was held against.
+    functions: Mapping[str, Sequence[Verdict]]
+    whole_file: Sequence[Verdict]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [v for part in (*self.functions.values(), self.whole_file) for v in part]
+
+    @property
+    def passed(self) -> bool:
+        return not any(verdict.status in (FAILED, NOT_REACHED) for verdict in self.verdicts)
+
+
+def record(reports: Sequence[Report]) -> dict[str, object]:
+    return {
+        "format": _FORMAT,
+        "passed": all(report.passed for report in reports),
+        "files": [
+            {
+                "file": str(report.path),
+                "kernel": report.kernel,
+                "passed": report.passed,
+                "functions": [
+                    {"name": name, "checks": list(map(_verdict_record, verdicts))}
+                    for name, verdicts in report.functions.items()
+                ],
+                "checks": list(map(_verdict_record, report.whole_file)),
+            }
+            for report in reports
+        ],
+    }
+
+
+def _verdict_record(verdict: Verdict) -> dict[str, object]:
+    return {
+        "name": verdict.check,
+        "claim": CLAIMS[verdict.check],
+        "status": verdict.status,
+        "reason": verdict.reason or None,
+        "location": verdict.location and verdict.location._asdict(),
+        "earlier_suspects": [source._asdict() for source in verdict.sources],
+        "witness": verdict.witness and _witness_record(verdict.witness),
+    }
+
+
+def _witness_record(witness: Witness) -> dict[str, object]:
+    return {
+        "arguments": {
+            name: value.hex() if isinstance(value, bytes) else value
+            for name, value in witness.arguments.items()
+        },
+        "leftovers": {name: hex(value) for name, value in witness.leftovers.items()},
+        "output": witness.output,
+        "expected": witness.expected.hex(),
+        "found": witness.found.hex(),
+    }
