@@ -25,6 +25,8 @@ help:
 	@echo 'make pytest     only run the tests; ARGS="-k name" goes to pytest'
 	@echo 'make test-vectors  run every test vector, the slow ones too'
 	@echo 'make test-linking  test make nist and make upstream on every instance; slow'
+	@echo 'make bench-baseline  rewrite the instruction counts that the tests guard'
+	@echo 'make bench-docs    rewrite the tables of docs/speed.md'
 	@echo 'make clean      remove what was built'
 	@echo 'make distclean  also remove .venv and the AArch64 Python'
 

@@ -1,7 +1,7 @@
 /* SHA-256 of four messages at a time. Error codes and the back end are those of <lanesmith.h>.
  *
- * Byte buffers need no alignment, and NULL with length 0 is the empty string. On an error, nothing
- * is written.
+ * Byte buffers need no alignment, and NULL with length 0 is the empty string. An array of pointers
+ * to empty strings may itself be NULL. On an error, nothing is written.
  *
  * SPDX-License-Identifier: MIT OR Apache-2.0 */
 #ifndef LANESMITH_HASH_H
@@ -23,7 +23,7 @@ int lanesmith_sha256_many(uint8_t out[][32], const uint8_t *const in[], const si
                           size_t count);
 
 /* out[lane] = mask_len bytes of MGF1-SHA-256 (RFC 8017) of the seed_len bytes at seed[lane]. The
- * masks may overlap the seeds. Over 2^37 bytes is LANESMITH_ERR_DIGEST_LENGTH. */
+ * masks may overlap the seeds. Over 2^37 bytes is LANESMITH_ERR_MASK_LENGTH. */
 int lanesmith_mgf1x4(uint8_t *const out[4], size_t mask_len, const uint8_t *const seed[4],
                      size_t seed_len);
 

@@ -13,6 +13,7 @@ from support.paths import ROOT
 
 BUILD = ROOT / os.environ.get("BUILD", "build")
 PROGRAMS = Path(__file__).with_name("programs")
+INCLUDES = [f"-I{ROOT}/c_wrapper/include", f"-I{ROOT}/c_wrapper/src"]
 
 
 class Loaded:
@@ -51,7 +52,7 @@ class Build:
         """Link programs/`name`.c against the static library."""
         compiler = "cc" if self.machine == "host" else tools.AARCH64_GCC
         program = self.scratch / name
-        flags = ["-O2", "-static", "-pthread", f"-I{ROOT}/c_wrapper/include", "-o", program]
+        flags = ["-O2", "-static", "-pthread", *INCLUDES, "-o", program]
         archive = self.directory / "liblanesmith.a"
         tools.run(compiler, *flags, PROGRAMS / f"{name}.c", *extra, archive)
         return program

@@ -88,6 +88,22 @@ def fixed(c, name, data, size, offset, in_place):
     return out.read()[:size]
 
 
+def with_null_arrays(c):
+    """The codes and outputs of calls that pass NULL for a whole array of empty buffers."""
+    state, null = ffi.new("state *"), ffi.NULL
+    finalised, digests, masks = Buffer(128), Buffer(96), [Buffer(32) for _ in range(4)]
+    codes = {
+        c.lanesmith_sha256x4_inc_init(state),
+        c.lanesmith_sha256x4_inc_update(state, null, 0),
+        c.lanesmith_sha256x4_inc_finalize(finalised.pointer, state, null, 0),
+        c.lanesmith_sha256_many(digests.pointer, null, [0] * 3, 3),
+        c.lanesmith_sha256_many(null, null, null, 0),
+        c.lanesmith_mgf1x4(pointers(masks), 32, null, 0),
+        c.lanesmith_mgf1x4(null, 0, pointers(masks), 32),
+    }
+    return codes, finalised.read(), digests.read(), [mask.read() for mask in masks]
+
+
 def _attempt(c, calls):
     """The code of each call, and whether all of them left the output and the state alone."""
     out, byte, state = Buffer(128), Buffer(b"x"), ffi.new("state *")

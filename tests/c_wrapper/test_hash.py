@@ -58,14 +58,14 @@ def test_output_may_overlap_the_input(lib):
 
 
 def test_null_with_length_zero_is_the_empty_message(lib):
-    assert lib.sha256x4([Null()] * 4) == (Code.OK, digests([b""] * 4))
+    assert lib.sha256x4([Null()] * 4) == lib.sha256x4(Null()) == (Code.OK, digests([b""] * 4))
 
 
 def test_other_null_pointers_are_refused(lib):
     refused = (Code.NULL_POINTER, FILLER * 128)
     for lane in range(4):
         assert lib.sha256x4([Null(1) if i == lane else b"x" for i in range(4)]) == refused
-    assert lib.sha256x4(None) == refused
+    assert lib.sha256x4(Null(1)) == refused
     assert lib.sha256x4([b"x"] * 4, out=Null()) == (Code.NULL_POINTER, b"")
 
 

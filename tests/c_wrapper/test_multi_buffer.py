@@ -98,7 +98,7 @@ def test_mgf1(call, rng, in_place):
 
 
 def test_a_mask_that_outruns_the_counter_is_refused(call):
-    assert call(hash_calls.with_too_long_a_mask) == [([Code.DIGEST_LENGTH], True)]
+    assert call(hash_calls.with_too_long_a_mask) == [([Code.MASK_LENGTH], True)]
 
 
 def test_many_messages_of_unequal_lengths(call, rng):
@@ -133,6 +133,11 @@ def test_many_keeps_the_lanes_full(compressions, lengths):
 
 def test_two_messages_are_not_worth_four_lanes(compressions):
     assert (compressions([1000] * 2), compressions([1000] * 3)) == (0, 16)
+
+
+def test_an_array_of_empty_buffers_may_be_null(call):
+    expected = ({Code.OK}, digests([b""] * 4), digests([b""] * 3), [mgf1(b"", 32)] * 4)
+    assert call(hash_calls.with_null_arrays) == [expected]
 
 
 def test_null_pointers_are_refused_and_nothing_is_written(call):

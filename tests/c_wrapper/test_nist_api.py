@@ -1,6 +1,7 @@
 """`make nist`, with the submission's own programs."""
 
 import fcntl
+import random
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from support import tools
 
 SIMPLE = "sphincs-sha2-128f-simple"
 EDGES = Path(__file__).with_name("nist_programs") / "edges.c"
+LEFTOVERS = EDGES.with_name("leftovers.c")
 SAMPLE = ["sphincs-sha2-192f-robust", "sphincs-shake-256f-simple"]
 
 
@@ -78,6 +80,16 @@ def test_overlap_and_failures(builds, nist, tmp_path, instance, algorithm):
     folder, archive = nist(build, instance)
     program = link(build, tmp_path, f"-I{folder}", EDGES, archive)
     assert build.run(program).stdout == f"{algorithm} 17088\n"
+
+
+@pytest.mark.parametrize("call", ["keypair", "signature"])
+def test_what_was_drawn_from_randombytes_is_wiped(builds, nist, tmp_path, call):
+    build, drawn = builds["host"], random.Random(0).randbytes(48)
+    folder, archive = nist(build, SIMPLE)
+    program = link(build, tmp_path, f"-I{folder}", "-Wl,--wrap=lsm_wipe", LEFTOVERS, archive)
+    wiped, kept = (build.run(program, call, how, drawn.hex()).stdout for how in ("wipe", "keep"))
+    assert drawn[:16].hex() not in wiped
+    assert drawn[:16].hex() in kept
 
 
 @pytest.mark.parametrize("instance", ["", "sphincs-sha2-128f", "two words"])

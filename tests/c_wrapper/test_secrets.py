@@ -7,15 +7,14 @@ from dataclasses import dataclass
 
 import pytest
 
-from support.library import FIPS, n_of
+from support.library import DIMENSIONS, FIPS, n_of, shape_of
 
-# One set of each hash family. All have 22 layers.
 FAMILIES = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHAKE-128f"]
-TOP_LAYER = 21
-CALLS = [(FIPS, operation) for operation in ("keygen", "check", "sign", "stream", "abandon")] + [
-    (name, "stream") for name in FAMILIES if name != FIPS
-]
-CALLS += [(FIPS, "prepare"), (FIPS, "prepared"), ("SLH-DSA-SHAKE-128f", "prepared")]
+# The C library copies a key of each size through other registers.
+SIZES = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHA2-256f"]
+CALLS = [(name, operation) for name in SIZES for operation in ("keygen", "check", "abandon")]
+CALLS += [(name, "stream") for name in FAMILIES]
+CALLS += [(FIPS, "sign"), (FIPS, "prepare"), (FIPS, "prepared"), ("SLH-DSA-SHAKE-128f", "prepared")]
 SPLIT_CALLS = [(FIPS, "split-keygen"), (FIPS, "split-sign"), ("SLH-DSA-SHAKE-128f", "split-sign")]
 WIPED_BYTES = 12 * 1024
 STACK_BOUND = 13 * 1024
@@ -31,10 +30,11 @@ def last_chain_values(name):
     """The secret values of the last WOTS+ chains that keygen and signing walk."""
     n = n_of(name)
     sk_seed, pk_seed, chain = seed_of(name)[:n], seed_of(name)[2 * n :], 2 * n + 2
-    for leaf in range(4, 8):
+    layers, height, _, _ = DIMENSIONS[shape_of(name)]
+    for leaf in range(2**height - 4, 2**height):
         value = sk_seed
         for address_type, step in [(5, 0), *((0, step) for step in range(14))]:
-            fields = (TOP_LAYER, 0, address_type, leaf, chain, step)
+            fields = (layers - 1, 0, address_type, leaf, chain, step)
             if "SHAKE" in name:
                 address = struct.pack(">I4xQIIII", *fields)
                 value = hashlib.shake_256(pk_seed + address + value).digest(n)
@@ -101,6 +101,24 @@ def test_without_the_wipe_secrets_are_found_and_lie_within_its_reach(leftovers, 
     kept = leftovers(name, operation, "keep")
     assert kept.secrets()
     assert kept.depth <= WIPED_BYTES
+
+
+@pytest.mark.parametrize("operation", ["begin", "message", "rewind"])
+@pytest.mark.parametrize("name", FAMILIES)
+def test_each_step_of_an_open_stream_wipes_its_stack(leftovers, name, operation):
+    """These leave hash states under SK.prf, which no search for the key would find."""
+    wiped, kept = (leftovers(name, operation, wiping) for wiping in ("wipe", "keep"))
+    assert bytes(WIPED_BYTES) in wiped.stack
+    assert not wiped.secrets()
+    assert kept.depth <= WIPED_BYTES
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_a_writer_finds_every_vector_register_empty(build, name):
+    layers, _, fors_trees, _ = DIMENSIONS[shape_of(name)]
+    pieces, registers = build.run(build.link("spying_writer"), name).stdout.split()
+    assert int(pieces) == 1 + 2 * fors_trees + layers * (2 * n_of(name) + 4)
+    assert not any(bytes.fromhex(registers))
 
 
 @pytest.mark.parametrize(("name", "operation"), SPLIT_CALLS)

@@ -12,6 +12,15 @@ FIPS = "SLH-DSA-SHA2-128f"
 SPHINCS = "sphincs-sha2-128f-simple"
 SEED_BYTES, PK_BYTES, SK_BYTES, SIG_BYTES = 48, 32, 64, 17088
 SHAPES = ["128s", "128f", "192s", "192f", "256s", "256f"]
+# Layers, the height of an XMSS tree, FORS trees and their height: FIPS 205 table 2.
+DIMENSIONS = {
+    "128s": (7, 9, 14, 12),
+    "128f": (22, 3, 33, 6),
+    "192s": (7, 9, 17, 14),
+    "192f": (22, 3, 33, 8),
+    "256s": (8, 8, 22, 14),
+    "256f": (17, 4, 35, 9),
+}
 FIPS_SETS = [f"SLH-DSA-{family}-{shape}" for family in ("SHA2", "SHAKE") for shape in SHAPES]
 SPHINCS_SETS = [
     f"sphincs-{family}-{shape}-{construction}"
@@ -114,6 +123,7 @@ class Code(enum.IntEnum):
     CACHE_LAYERS = 25
     CACHE_LENGTH = 26
     CACHE_MISMATCH = 27
+    MASK_LENGTH = 28
 
 
 def shape_of(name):
@@ -325,10 +335,11 @@ class Library:
         return Streamed(codes, b"".join(pieces), memory.read())
 
     def sha256x4(self, messages, offsets=(0, 0, 0, 0), out=128):
-        """`messages` is four inputs of one length, or None for a NULL array."""
-        out = _Buffer(out, offsets[0])
-        lanes = [_Buffer(*lane) for lane in zip(messages or [b""] * 4, offsets, strict=True)]
-        pointers = [lane.pointer for lane in lanes] if messages else ffi.NULL
+        """`messages` is four inputs of one length, or Null for the whole array."""
+        out, absent = _Buffer(out, offsets[0]), isinstance(messages, Null)
+        messages = [messages] * 4 if absent else messages
+        lanes = [_Buffer(*lane) for lane in zip(messages, offsets, strict=True)]
+        pointers = ffi.NULL if absent else [lane.pointer for lane in lanes]
         code = self.c.lanesmith_sha256x4(out.pointer, pointers, lanes[0].length)
         return Code(code), out.read()
 

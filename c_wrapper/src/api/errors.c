@@ -24,8 +24,7 @@ static const char *const explanations[] = {
     [LANESMITH_ERR_UNKNOWN_PREHASH] =
         "unknown pre-hash; names look like SHA2-256, SHA3-512 or SHAKE-128",
     [LANESMITH_ERR_PREHASH_UNSUPPORTED] = "SPHINCS+ 3.1 has no pre-hash; use an SLH-DSA set",
-    [LANESMITH_ERR_DIGEST_LENGTH] =
-        "the digest does not have its pre-hash's size, or the MGF1 mask is over 2^37 bytes",
+    [LANESMITH_ERR_DIGEST_LENGTH] = "the digest does not have its pre-hash's size",
     [LANESMITH_ERR_STREAM_ORDER] =
         "the call is out of order, or the stream is not open; begin again",
     [LANESMITH_ERR_MESSAGE_CHANGED] =
@@ -38,6 +37,7 @@ static const char *const explanations[] = {
     [LANESMITH_ERR_CACHE_LENGTH] = "wrong cache length; see lanesmith_cache_size",
     [LANESMITH_ERR_CACHE_MISMATCH] =
         "the cache is another key's, or it or the key is damaged; prepare the key again",
+    [LANESMITH_ERR_MASK_LENGTH] = "an MGF1 mask has at most 2^37 bytes",
 };
 
 const char *lanesmith_strerror(int code) {

@@ -4,6 +4,7 @@
 #include "api/stream.h"
 #include "scheme/signature.h"
 #include "util/compare.h"
+#include "util/registers.h"
 
 struct LSM_OVERLAY signing {
     struct progress progress;
@@ -120,8 +121,12 @@ struct destination {
     void *user;
 };
 
+/* The other lanes hold secrets that the signature does not reveal, and the writer may save
+ * registers where no wipe reaches. It must not be a tail call, which would restore d8 to d15 first.
+ */
 static int write_to_caller(void *target, const uint8_t *piece, size_t len) {
     const struct destination *destination = target;
+    clear_vector_registers();
     return destination->writer(destination->user, piece, len) == 0 ? LANESMITH_OK
                                                                    : LANESMITH_ERR_WRITE_FAILED;
 }

@@ -8,15 +8,15 @@
 #include "util/wipe.h"
 
 static int check_masks(uint8_t *const out[LANES], size_t mask_len) {
-    if (out == NULL)
-        return LANESMITH_ERR_NULL_POINTER;
     if (mask_len == 0)
         return LANESMITH_OK;
+    if (out == NULL)
+        return LANESMITH_ERR_NULL_POINTER;
     for (unsigned lane = 0; lane < LANES; lane++)
         if (out[lane] == NULL)
             return LANESMITH_ERR_NULL_POINTER;
     const uint64_t last_counter = (mask_len - 1) / SHA256_DIGEST_BYTES;
-    return last_counter > UINT32_MAX ? LANESMITH_ERR_DIGEST_LENGTH : LANESMITH_OK;
+    return last_counter > UINT32_MAX ? LANESMITH_ERR_MASK_LENGTH : LANESMITH_OK;
 }
 
 int lanesmith_mgf1x4(uint8_t *const out[4], size_t mask_len, const uint8_t *const seed[4],

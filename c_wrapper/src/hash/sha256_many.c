@@ -123,11 +123,11 @@ static void finish_alone(const struct kernels *kernels, const struct lanes *lane
 
 int lanesmith_sha256_many(uint8_t out[][32], const uint8_t *const in[], const size_t len[],
                           size_t count) {
-    if (count > 0 && (out == NULL || in == NULL || len == NULL))
+    if (count > 0 && (out == NULL || len == NULL))
         return LANESMITH_ERR_NULL_POINTER;
     struct queue queue = {.len = len, .count = count};
     for (size_t i = 0; i < count; i++) {
-        if (in[i] == NULL && len[i] > 0)
+        if (len[i] > 0 && (in == NULL || in[i] == NULL))
             return LANESMITH_ERR_NULL_POINTER;
         queue.magnitudes |= magnitude(len[i]);
     }
@@ -142,7 +142,7 @@ int lanesmith_sha256_many(uint8_t out[][32], const uint8_t *const in[], const si
         for (unsigned which = 0; which < LANES; which++) {
             size_t i;
             if (lanes.lane[which].digest == NULL && take_message(&queue, &i))
-                start(&lanes, which, out[i], in[i], len[i]);
+                start(&lanes, which, out[i], len[i] > 0 ? in[i] : NULL, len[i]);
             busy += lanes.lane[which].digest != NULL;
         }
         if (busy < FEWEST_BUSY_LANES)

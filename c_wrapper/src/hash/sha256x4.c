@@ -10,11 +10,8 @@
 _Static_assert(sizeof(lanesmith_sha256x4_state) == 392, "compiled callers rely on this size");
 
 int lsm_sha256x4_prepare(const struct kernels **kernels, const uint8_t *const in[4], size_t len) {
-    if (in == NULL)
+    if (len > 0 && (in == NULL || in[0] == NULL || in[1] == NULL || in[2] == NULL || in[3] == NULL))
         return LANESMITH_ERR_NULL_POINTER;
-    for (unsigned lane = 0; lane < LANES; lane++)
-        if (in[lane] == NULL && len > 0)
-            return LANESMITH_ERR_NULL_POINTER;
     return lsm_chosen_kernels(kernels);
 }
 
@@ -29,7 +26,7 @@ void lsm_sha256x4_begin(lanesmith_sha256x4_state *state) {
 /* Appends bytes that fit in the pending block. */
 static void hold(lanesmith_sha256x4_state *state, const uint8_t *const in[LANES], size_t offset,
                  size_t len) {
-    if (len == 0) /* in[lane] may be NULL */
+    if (len == 0) /* in or in[lane] may be NULL */
         return;
     for (unsigned lane = 0; lane < LANES; lane++)
         memcpy(state->pending[lane] + state->length % SHA256_BLOCK_BYTES, in[lane] + offset, len);

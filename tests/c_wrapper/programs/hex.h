@@ -19,8 +19,10 @@ static inline size_t read_hex(uint8_t *out, size_t room, const char *text) {
 }
 
 static inline void print_hex(const uint8_t *bytes, size_t len) {
-    for (size_t i = 0; i < len; i++)
-        printf("%02x", bytes[i]);
+    for (size_t i = 0; i < len; i++) {
+        putchar("0123456789abcdef"[bytes[i] >> 4]);
+        putchar("0123456789abcdef"[bytes[i] & 15]);
+    }
     putchar('\n');
 }
 

@@ -15,10 +15,11 @@
 
 #include "hex.h"
 #include "painted_stack.h"
+#include "registers.h"
 
-static _Alignas(16) uint8_t registers[32 * 16], worker_registers[32 * 16];
+static _Alignas(16) uint8_t registers[REGISTER_BYTES], worker_registers[REGISTER_BYTES];
 static _Alignas(4096) uint8_t worker_stack[256 * 1024];
-static uint8_t seed[96], pk[64], sk[128], sig[49856], cache[992];
+static uint8_t seed[96], pk[64], sk[128], sig[49856], cache[992], msg[200];
 static size_t n;
 static lanesmith_sign_stream stream;
 static const lanesmith_options options = {.deterministic = 1}, two_threads = {.threads = 2};
@@ -77,8 +78,20 @@ static int batch(void) {
     return lanesmith_verify_batch(params, verdicts, items, 8, &two_threads);
 }
 
+static int begin(void) {
+    return lanesmith_sign_begin(&stream, params, sk, 4 * n, &options);
+}
+
+static int add_message(void) {
+    return lanesmith_sign_message(&stream, msg, sizeof msg);
+}
+
+static int start_second_pass(void) {
+    return lanesmith_sign_rewind(&stream);
+}
+
 static int abandon(void) {
-    const int status = lanesmith_sign_begin(&stream, params, sk, 4 * n, &options);
+    const int status = begin();
     lanesmith_sign_abort(&stream);
     return status;
 }
@@ -89,8 +102,8 @@ static int discard(void *user, const uint8_t *piece, size_t len) {
 }
 
 static int sign_in_pieces(void) {
-    lanesmith_sign_begin(&stream, params, sk, 4 * n, &options);
-    lanesmith_sign_rewind(&stream);
+    begin();
+    start_second_pass();
     return lanesmith_sign_end(&stream, discard, NULL);
 }
 
@@ -102,6 +115,9 @@ static const struct {
     {"check", check},
     {"sign", sign},
     {"verify", verify},
+    {"begin", begin},
+    {"message", add_message},
+    {"rewind", start_second_pass},
     {"abandon", abandon},
     {"stream", sign_in_pieces},
     {"split-keygen", split_keygen},
@@ -111,27 +127,16 @@ static const struct {
     {"batch", batch},
 };
 
-#if defined(__aarch64__)
-#define SAVE(n) "str q" #n ", [%0, #16 * " #n "]\n"
-#define SAVE_UPPER                                                                                 \
-    SAVE4(16, 17, 18, 19) SAVE4(20, 21, 22, 23) SAVE4(24, 25, 26, 27) SAVE4(28, 29, 30, 31)
-#else
-#define SAVE(n) "movups %%xmm" #n ", 16 * " #n "(%0)\n"
-#define SAVE_UPPER
-#endif
-#define SAVE4(a, b, c, d) SAVE(a) SAVE(b) SAVE(c) SAVE(d)
-#define SAVE_LOWER SAVE4(0, 1, 2, 3) SAVE4(4, 5, 6, 7) SAVE4(8, 9, 10, 11) SAVE4(12, 13, 14, 15)
-
 static void run_and_save_registers(void) {
     code = operation();
-    __asm__ volatile(SAVE_LOWER SAVE_UPPER : : "r"(registers) : "memory");
+    save_registers(registers);
 }
 
 static void *(*run_worker)(void *);
 
 static void *run_worker_and_save_registers(void *argument) {
     run_worker(argument);
-    __asm__ volatile(SAVE_LOWER SAVE_UPPER : : "r"(worker_registers) : "memory");
+    save_registers(worker_registers);
     return NULL;
 }
 
@@ -163,7 +168,9 @@ int main(int argc, char **argv) {
     n = read_hex(seed, sizeof seed, argv[4]) / 3;
 
     const bool verifies = operation == verify || operation == batch;
+    const bool continues = operation == add_message || operation == start_second_pass;
     if (keygen() != LANESMITH_OK || (verifies && sign() != LANESMITH_OK) ||
+        (continues && begin() != LANESMITH_OK) ||
         (operation == sign_prepared && prepare() != LANESMITH_OK))
         return 1;
     run_on_painted_stack(run_and_save_registers);
