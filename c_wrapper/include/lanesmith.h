@@ -47,7 +47,9 @@ enum {
     LANESMITH_ERR_CACHE_LAYERS = 25,
     LANESMITH_ERR_CACHE_LENGTH = 26,
     LANESMITH_ERR_CACHE_MISMATCH = 27,
-    LANESMITH_ERR_MASK_LENGTH = 28
+    LANESMITH_ERR_MASK_LENGTH = 28,
+    LANESMITH_ERR_FAULT_DETECTED = 29,
+    LANESMITH_ERR_STREAM_CANNOT_VERIFY = 30
 };
 
 /* A static sentence for any code, known or not. */
@@ -102,13 +104,16 @@ typedef struct lanesmith_options {
      * It takes no context or prehash. FIPS 205 means it for testing: a bare message can pose as one
      * with a context. */
     uint32_t internal;
+    /* If not 0, signing verifies its result, and returns LANESMITH_ERR_FAULT_DETECTED rather than a
+     * signature that a glitch has made invalid. A signing stream refuses it. */
+    uint64_t verify_after_sign __attribute__((aligned(8)));
     /* Must be zero. */
-    uint64_t reserved[(112 - 5 * sizeof(void *)) / 8] __attribute__((aligned(8)));
+    uint64_t reserved[(104 - 5 * sizeof(void *)) / 8];
 } lanesmith_options;
 
 /* Rejected arguments leave every buffer untouched. A later failure (LANESMITH_ERR_RANDOM_SOURCE,
- * _THREAD_FAILED, _KEY_MISMATCH or _CACHE_MISMATCH) fills the keys, cache or signature with zeros.
- */
+ * _THREAD_FAILED, _KEY_MISMATCH, _CACHE_MISMATCH or _FAULT_DETECTED) fills the keys, cache or
+ * signature with zeros. */
 
 /* seed is SK.seed || SK.prf || PK.seed, or NULL (with length 0) for the system's randomness.
  * It may overlap pk or sk. */

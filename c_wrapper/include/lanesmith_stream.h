@@ -29,7 +29,8 @@ typedef struct lanesmith_sign_stream {
 typedef int (*lanesmith_writer)(void *user, const uint8_t *piece, size_t len);
 
 /* The order is begin, the message in any number of pieces, rewind, the same message again, end.
- * With options->prehash, rewind and the second pass may be left out. */
+ * With options->prehash, rewind and the second pass may be left out. Pieces leave before the whole
+ * could be verified, so options->verify_after_sign is LANESMITH_ERR_STREAM_CANNOT_VERIFY. */
 int lanesmith_sign_begin(lanesmith_sign_stream *stream, const lanesmith_params *params,
                          const uint8_t *sk, size_t sk_len, const lanesmith_options *options);
 int lanesmith_sign_message(lanesmith_sign_stream *stream, const uint8_t *piece, size_t len);

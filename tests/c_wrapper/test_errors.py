@@ -24,7 +24,7 @@ ANY_CALL = [
     ({"internal": 1, "prehash": "SHA2-256"}, Code.CONFLICTING_OPTIONS),
     ({"prehashed": 1}, Code.CONFLICTING_OPTIONS),
     ({"reserved": [1]}, Code.RESERVED_OPTION),
-    ({"reserved": [0] * 8 + [1 << 63]}, Code.RESERVED_OPTION),
+    ({"reserved": [0] * 7 + [1 << 63]}, Code.RESERVED_OPTION),
 ]
 DIGESTS = [
     ({"prehash": "SHA2-512", "prehashed": 1, "msg": bytes(size)}, Code.DIGEST_LENGTH)

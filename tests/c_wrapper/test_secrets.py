@@ -15,6 +15,7 @@ SIZES = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHA2-256f"]
 CALLS = [(name, operation) for name in SIZES for operation in ("keygen", "check", "abandon")]
 CALLS += [(name, "stream") for name in FAMILIES]
 CALLS += [(FIPS, "sign"), (FIPS, "prepare"), (FIPS, "prepared"), ("SLH-DSA-SHAKE-128f", "prepared")]
+CALLS += [("SLH-DSA-SHA2-192f", "verified")]
 SPLIT_CALLS = [(FIPS, "split-keygen"), (FIPS, "split-sign"), ("SLH-DSA-SHAKE-128f", "split-sign")]
 WIPED_BYTES = 12 * 1024
 STACK_BOUND = 13 * 1024

@@ -45,7 +45,7 @@ ffi.cdef("""
         uint32_t deterministic, threads;
         const char *prehash;
         uint32_t prehashed, internal;
-        uint64_t reserved[9];
+        uint64_t verify_after_sign, reserved[8];
     } options;
     const char *lanesmith_strerror(int);
     int lanesmith_backend(const char **);
@@ -124,6 +124,8 @@ class Code(enum.IntEnum):
     CACHE_LENGTH = 26
     CACHE_MISMATCH = 27
     MASK_LENGTH = 28
+    FAULT_DETECTED = 29
+    STREAM_CANNOT_VERIFY = 30
 
 
 def shape_of(name):

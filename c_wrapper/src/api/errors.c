@@ -38,6 +38,10 @@ static const char *const explanations[] = {
     [LANESMITH_ERR_CACHE_MISMATCH] =
         "the cache is another key's, or it or the key is damaged; prepare the key again",
     [LANESMITH_ERR_MASK_LENGTH] = "an MGF1 mask has at most 2^37 bytes",
+    [LANESMITH_ERR_FAULT_DETECTED] =
+        "the new signature did not verify, so it was erased; suspect the hardware",
+    [LANESMITH_ERR_STREAM_CANNOT_VERIFY] =
+        "a stream releases pieces before it could verify them; use lanesmith_sign",
 };
 
 const char *lanesmith_strerror(int code) {

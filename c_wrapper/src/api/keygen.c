@@ -62,8 +62,8 @@ LSM_OWN_FRAME static int check_root(const struct call *call, const uint8_t *sk) 
     const int status = root_from_seeds(call, root, sk);
     if (status != LANESMITH_OK)
         return status;
-    return same_bytes(root, sk + (SK_PUBLIC_KEY + PK_ROOT) * n, n) ? LANESMITH_OK
-                                                                   : LANESMITH_ERR_KEY_MISMATCH;
+    return lsm_same_bytes(root, sk + (SK_PUBLIC_KEY + PK_ROOT) * n, n) ? LANESMITH_OK
+                                                                       : LANESMITH_ERR_KEY_MISMATCH;
 }
 
 int lanesmith_check_secret_key(const lanesmith_params *params, const uint8_t *sk, size_t sk_len,

@@ -13,7 +13,7 @@ LSM_OWN_FRAME static int prepare(const struct call *call, uint8_t *cache, unsign
     const int status = lsm_cache_fill(&signer, cache, root, layers, call->options->threads);
     if (status != LANESMITH_OK)
         return status;
-    return same_bytes(root, pk_root, n) ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
+    return lsm_same_bytes(root, pk_root, n) ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
 }
 
 int lanesmith_prepare_key(const lanesmith_params *params, uint8_t *cache, size_t cache_len,

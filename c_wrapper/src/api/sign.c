@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "api/call.h"
+#include "api/verify.h"
 #include "scheme/cache.h"
 #include "scheme/signature.h"
 #include "scheme/split.h"
@@ -32,20 +33,28 @@ static int sign_digest(const struct call *call, uint8_t *sig, const uint8_t *ran
     if (cache.layers > 0)
         lsm_cache_sign(&signer, pieces + layer_offset(params, layers), node, cache,
                        position_on_layer(params, selection.position, layers));
-    if (same_bytes(node, pk_root, params->n))
+    if (lsm_same_bytes(node, pk_root, params->n))
         return LANESMITH_OK;
     return cache.layers > 0 ? LANESMITH_ERR_CACHE_MISMATCH : LANESMITH_ERR_KEY_MISMATCH;
 }
 
+/* The root that sign_digest compares vouches for the top layer alone, so this checks them all. */
+static int verify_own(const struct suite *suite, const struct claim *claim, const uint8_t *sig,
+                      const uint8_t *randomizer) {
+    const bool valid = lsm_same_bytes(sig, randomizer, suite->params->n) &&
+                       lsm_claim_verdict(suite, claim) == LANESMITH_OK;
+    return valid ? LANESMITH_OK : LANESMITH_ERR_FAULT_DETECTED;
+}
+
 /* All but the cache is read before the first byte of sig is written, so they may overlap. */
-LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piece body,
-                              const uint8_t *sk, struct cache cache) {
+LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piece message,
+                              struct piece body, const uint8_t *sk, struct cache cache) {
     const struct suite *suite = &call->suite;
     const struct message_hashes *hashes = suite->params->message_hashes;
     const unsigned n = suite->params->n;
     uint8_t pk[PK_PARTS * MAX_N], opt_rand[MAX_N], randomizer[MAX_N], digest[MAX_DIGEST_BYTES];
     memcpy(pk, sk + SK_PUBLIC_KEY * n, PK_PARTS * n);
-    const int status = lsm_call_opt_rand(call, opt_rand, pk);
+    int status = lsm_call_opt_rand(call, opt_rand, pk);
     if (status != LANESMITH_OK)
         return status;
 
@@ -56,7 +65,17 @@ LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piec
     lsm_digest_begin(suite, &call->framing, &hash, randomizer, pk);
     lsm_hash_update(&hash, body.bytes, body.len);
     hashes->digest_end(suite, &hash, randomizer, pk, digest);
-    return sign_digest(call, sig, randomizer, digest, sk, pk + PK_ROOT * n, cache);
+
+    /* The verifier's digest is worked out anew, and while the message is still there. */
+    const bool verifying = call->options->verify_after_sign != 0;
+    struct claim claim = {.pieces = sig + n, .pk = pk};
+    if (verifying)
+        status = lsm_digest_of(call, claim.digest, randomizer, pk, message);
+    if (status == LANESMITH_OK)
+        status = sign_digest(call, sig, randomizer, digest, sk, pk + PK_ROOT * n, cache);
+    if (status == LANESMITH_OK && verifying)
+        status = verify_own(suite, &claim, sig, randomizer);
+    return status;
 }
 
 /* cache is NULL for plain signing. */
@@ -83,12 +102,13 @@ static int check_and_sign(const lanesmith_params *params, uint8_t *sig, size_t s
     }
 
     struct body_maker maker;
-    struct piece body = {msg, msg_len};
+    const struct piece message = {msg, msg_len};
+    struct piece body = message;
     status = lsm_body_of(&maker, &call.framing, call.suite.kernels, &body);
     if (status != LANESMITH_OK)
         return status;
 
-    status = sign(&call, sig, body, sk, top);
+    status = sign(&call, sig, message, body, sk, top);
     lsm_wipe_scratch();
     if (status != LANESMITH_OK)
         lsm_wipe(sig, lanesmith_signature_size(params));

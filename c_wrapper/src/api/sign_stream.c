@@ -57,6 +57,8 @@ LSM_OWN_FRAME static int begin(struct signing *signing, const lanesmith_params *
     int status = lsm_call_begin(&call, params, options);
     if (status != LANESMITH_OK)
         return status;
+    if (call.options->verify_after_sign)
+        return LANESMITH_ERR_STREAM_CANNOT_VERIFY;
     if (is_missing(sk, sk_len))
         return LANESMITH_ERR_NULL_POINTER;
     if (sk_len != lanesmith_secret_key_size(params))
@@ -111,7 +113,7 @@ static int end_second_pass(struct signing *signing) {
     const int status = end_pass(signing, again, &rest);
     if (status != LANESMITH_OK)
         return status;
-    return same_bytes(again, signing->randomizer, signing->suite.params->n)
+    return lsm_same_bytes(again, signing->randomizer, signing->suite.params->n)
                ? LANESMITH_OK
                : LANESMITH_ERR_MESSAGE_CHANGED;
 }

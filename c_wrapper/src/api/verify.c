@@ -1,11 +1,23 @@
 #include "api/verify.h"
 
-#include "api/call.h"
+int lsm_digest_of(const struct call *call, uint8_t digest[MAX_DIGEST_BYTES],
+                  const uint8_t *randomizer, const uint8_t *pk, struct piece message) {
+    const struct suite *suite = &call->suite;
+    struct body_maker maker;
+    const int status = lsm_body_of(&maker, &call->framing, suite->kernels, &message);
+    if (status != LANESMITH_OK)
+        return status;
+    struct any_hash hash;
+    lsm_digest_begin(suite, &call->framing, &hash, randomizer, pk);
+    lsm_hash_update(&hash, message.bytes, message.len);
+    suite->params->message_hashes->digest_end(suite, &hash, randomizer, pk, digest);
+    return LANESMITH_OK;
+}
 
 int lsm_claim_from_item(struct claim *claim, struct suite *suite, const lanesmith_params *params,
                         const lanesmith_batch_item *item) {
     struct call call;
-    int status = lsm_call_begin(&call, params, item->options);
+    const int status = lsm_call_begin(&call, params, item->options);
     if (status != LANESMITH_OK)
         return status;
     if (is_missing(item->sig, item->sig_len) || is_missing(item->msg, item->msg_len) ||
@@ -16,21 +28,11 @@ int lsm_claim_from_item(struct claim *claim, struct suite *suite, const lanesmit
     if (item->sig_len != lanesmith_signature_size(params))
         return LANESMITH_ERR_SIGNATURE_LENGTH;
 
-    struct body_maker maker;
-    struct piece body = {item->msg, item->msg_len};
-    status = lsm_body_of(&maker, &call.framing, call.suite.kernels, &body);
-    if (status != LANESMITH_OK)
-        return status;
-
-    const uint8_t *randomizer = item->sig;
-    struct any_hash hash;
-    lsm_digest_begin(&call.suite, &call.framing, &hash, randomizer, item->pk);
-    lsm_hash_update(&hash, body.bytes, body.len);
-    params->message_hashes->digest_end(&call.suite, &hash, randomizer, item->pk, claim->digest);
     claim->pieces = item->sig + params->n;
     claim->pk = item->pk;
     *suite = call.suite;
-    return LANESMITH_OK;
+    return lsm_digest_of(&call, claim->digest, item->sig, item->pk,
+                         (struct piece){item->msg, item->msg_len});
 }
 
 int lanesmith_verify(const lanesmith_params *params, const uint8_t *sig, size_t sig_len,

@@ -31,7 +31,7 @@ int lsm_signature_write(struct signer *signer, const uint8_t *randomizer,
     lsm_sign_lower_layers(signer, node, &selection, params->layers);
     if (signer->status != LANESMITH_OK)
         return signer->status;
-    return same_bytes(node, pk_root, params->n) ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
+    return lsm_same_bytes(node, pk_root, params->n) ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;
 }
 
 void lsm_reader_begin(const lanesmith_params *params, struct signature_reader *reader,

@@ -7,11 +7,6 @@
 #include <stdint.h>
 
 /* Unlike memcmp, it reveals only the verdict, not where the first difference lies. */
-static inline bool same_bytes(const uint8_t *left, const uint8_t *right, size_t len) {
-    volatile uint8_t difference = 0;
-    for (size_t i = 0; i < len; i++)
-        difference = difference | (left[i] ^ right[i]);
-    return difference == 0;
-}
+bool lsm_same_bytes(const uint8_t *left, const uint8_t *right, size_t len);
 
 #endif

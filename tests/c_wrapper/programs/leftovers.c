@@ -47,6 +47,11 @@ static int sign(void) {
     return lanesmith_sign(params, sig, sizeof sig, NULL, 0, sk, 4 * n, &options);
 }
 
+static int sign_and_verify(void) {
+    static const lanesmith_options checked = {.deterministic = 1, .verify_after_sign = 1};
+    return lanesmith_sign(params, sig, sizeof sig, NULL, 0, sk, 4 * n, &checked);
+}
+
 static int verify(void) {
     return lanesmith_verify(params, sig, lanesmith_signature_size(params), NULL, 0, pk, 2 * n,
                             NULL);
@@ -114,6 +119,7 @@ static const struct {
     {"keygen", keygen},
     {"check", check},
     {"sign", sign},
+    {"verified", sign_and_verify},
     {"verify", verify},
     {"begin", begin},
     {"message", add_message},
