@@ -28,7 +28,7 @@ def current_counts(root: Path) -> Counts:
             counts[f"{path.relative_to(root)} {function.symbol}"] = _counts(function.call)
     library, model = programs.library(root), Model(core, None)
     for instance in INSTANCES:
-        if (instance.family, instance.size) == ("sha2", "128f"):
+        if instance.size == "128f":
             run = runs.count(runs.Driver(library, instance, NEON), model)
             for operation, cost in run.costs.items():
                 counts[f"{instance.name} {operation}"] = _counts(cost)
