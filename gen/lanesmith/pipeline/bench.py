@@ -80,7 +80,7 @@ class Comparison:
     @property
     def signing_code(self) -> SigningCode:
         sizes = [lines * LINE_BYTES for lines in self.runs[OURS].costs["sign"].code_lines]
-        # FORS comes first, and never takes up half of a signature's work.
+        # FORS comes first. Where it runs past the middle, as at 256s, it can only add to this.
         return SigningCode(sizes[0], max(sizes[len(sizes) // 2 :]), max(sizes))
 
 
