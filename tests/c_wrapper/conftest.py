@@ -2,13 +2,15 @@
 
 import fcntl
 import os
+import pickle
+import random
 import shutil
 from pathlib import Path
 
 import pytest
 
 from support import aarch64, library, tools
-from support.library import FIPS, Code
+from support.library import FIPS, FIPS_SETS, Code, n_of
 from support.paths import ROOT
 
 BUILD = ROOT / os.environ.get("BUILD", "build")
@@ -63,13 +65,56 @@ class Build:
         return runner(program, *arguments, env=environment, cwd=self.scratch, **options)
 
 
+class Variant:
+    """The host's library from another compiler or other flags. Its programs link dynamically."""
+
+    def __init__(self, archive, compile_command, scratch):
+        self.archive, self.compile_command, self.scratch = archive, compile_command, scratch
+
+    def link(self, name, *extra):
+        program = self.scratch / name
+        inputs = [PROGRAMS / f"{name}.c", *extra, self.archive]
+        tools.run(*self.compile_command, "-pthread", *INCLUDES, *inputs, "-o", program)
+        return program
+
+    def run(self, program, *arguments, variables=None, **options):
+        # The sanitizers cannot start under some kernels' address randomisation. The leak checker
+        # needs ptrace, which containers may forbid, and the library allocates nothing.
+        environment = {"PATH": os.environ["PATH"], "ASAN_OPTIONS": "detect_leaks=0"}
+        command = ["setarch", os.uname().machine, "-R", program, *arguments]
+        return tools.run(*command, env=environment | (variables or {}), cwd=self.scratch, **options)
+
+
+def make_in(folder, *arguments, **options):
+    folder.mkdir(parents=True, exist_ok=True)
+    # Parallel test workers share the build directory.
+    with (folder / "tests.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        tools.run("make", "-f", "c_wrapper/lib.mk", *arguments, cwd=ROOT, **options)
+
+
+@pytest.fixture(scope="session")
+def variant(tmp_path_factory):
+    def make(name, compiler, flags):
+        folder = BUILD / "variants" / name
+        settings = [f"BUILD={folder}", f"CC={compiler}", f"CFLAGS={flags}"]
+        make_in(folder, "-j2", *settings, "lib-host", env={"PATH": os.environ["PATH"]})
+        archive, scratch = folder / "host/liblanesmith.a", tmp_path_factory.mktemp(name)
+        return Variant(archive, [compiler, *flags.split()], scratch)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def sanitized(variant):
+    """Under AddressSanitizer and UndefinedBehaviorSanitizer, with coverage for the fuzzer."""
+    checks = "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+    return variant("sanitized", "clang", f"-O1 {checks} -fno-sanitize-coverage=trace-cmp")
+
+
 @pytest.fixture(scope="session")
 def builds(tmp_path_factory):
-    BUILD.mkdir(parents=True, exist_ok=True)
-    # Parallel test workers share the build directory.
-    with (BUILD / "tests.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        tools.run("make", "-f", "c_wrapper/lib.mk", "lib", "test-libs", "examples", cwd=ROOT)
+    make_in(BUILD, "lib", "test-libs", "examples")
     return {name: Build(name, tmp_path_factory.mktemp(name)) for name in ("host", "aarch64")}
 
 
@@ -96,3 +141,31 @@ def signed(builds):
     done, sig = host.sign(FIPS, msg, sk, deterministic=1)
     assert made == done == Code.OK
     return library.Signed(seed, pk, sk, msg, sig)
+
+
+@pytest.fixture(scope="session")
+def signed_by(builds, tmp_path_factory):
+    """Gives any set's keys and deterministic signature, with the longest context that it takes."""
+    host, own = builds["host"].load("portable"), tmp_path_factory.getbasetemp()
+    # Signing with an s set takes seconds, so parallel test workers share the results.
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def sign(name):
+        rng = random.Random(name)
+        seed, msg = rng.randbytes(3 * n_of(name)), rng.randbytes(150)
+        context = rng.randbytes(255 if name in FIPS_SETS else 0)
+        made, pk, sk = host.keygen(name, seed)
+        done, sig = host.sign(name, msg, sk, context=context, deterministic=1)
+        assert made == done == Code.OK
+        return library.Signed(seed, pk, sk, msg, sig, context)
+
+    def kept(name):
+        with (shared / f"{name}.signed").open("a+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(0)
+            if not (data := file.read()):
+                data = pickle.dumps(sign(name))
+                file.write(data)
+        return pickle.loads(data)
+
+    return kept

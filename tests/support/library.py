@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import functools
+import mmap
 import os
 from dataclasses import dataclass
 
@@ -151,12 +152,28 @@ NOTHING = Null()
 
 
 @dataclass(frozen=True)
+class Unreadable:
+    """Stands for a buffer that faults at any touch."""
+
+    length: int
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """Stands for a buffer of zeros that take no memory, and then `tail`."""
+
+    zeros: int
+    tail: bytes
+
+
+@dataclass(frozen=True)
 class Signed:
     seed: bytes
     pk: bytes
     sk: bytes
     msg: bytes
     sig: bytes
+    context: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -175,10 +192,23 @@ class _Buffer:
         if isinstance(content, Null):
             self.pointer, self.length = ffi.NULL, content.length
             return
+        if isinstance(content, Unreadable | Sparse):
+            self._map(content)
+            return
         data = FILLER * content if isinstance(content, int) else content
         self.start, self.length = self.MARGIN + offset, len(data)
         self.memory = bytearray(FILLER * self.start + data + FILLER * self.MARGIN)
         self.pointer = ffi.from_buffer("uint8_t[]", self.memory) + self.start
+
+    def _map(self, content):
+        if isinstance(content, Unreadable):
+            self.length = content.length
+            self.memory = mmap.mmap(-1, self.length + 1, prot=0)
+        else:
+            self.length = content.zeros + len(content.tail)
+            self.memory = mmap.mmap(-1, self.length, flags=mmap.MAP_PRIVATE)
+            self.memory[content.zeros :] = content.tail
+        self.pointer = ffi.cast("uint8_t *", ffi.from_buffer(self.memory))
 
     def __iter__(self):
         return iter((self.pointer, self.length))
@@ -245,8 +275,9 @@ class Library:
         return Code(code), pk.read(), sk.read()
 
     def keygen_in_place(self, name, seed):
-        pk, sk = _Buffer(PK_BYTES), _Buffer(FILLER * (SK_BYTES - len(seed)) + seed)
-        inside = sk.pointer + (SK_BYTES - len(seed))
+        _, pk_bytes, sk_bytes, _ = self.sizes(name)
+        pk, sk = _Buffer(pk_bytes), _Buffer(seed.rjust(sk_bytes, FILLER))
+        inside = sk.pointer + (sk_bytes - len(seed))
         code = self.c.lanesmith_keygen(self._params(name), *pk, *sk, inside, len(seed), ffi.NULL)
         return Code(code), pk.read(), sk.read()
 
@@ -258,7 +289,7 @@ class Library:
         return Code(code), sig.read()
 
     def sign_in_place(self, name, msg, sk, **fields):
-        sig, sk = _Buffer(msg.ljust(SIG_BYTES, FILLER)), _Buffer(sk)
+        sig, sk = _Buffer(msg.ljust(self.sizes(name)[3], FILLER)), _Buffer(sk)
         with _options(**fields) as options:
             params = self._params(name)
             code = self.c.lanesmith_sign(params, *sig, sig.pointer, len(msg), *sk, options)

@@ -7,14 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Returns the number of bytes, or exits with 2. */
+static inline int hex_digit(char digit) {
+    return digit <= '9' ? digit - '0' : digit - 'a' + 10;
+}
+
+/* Takes lower case. Returns the number of bytes, or exits with 2. */
 static inline size_t read_hex(uint8_t *out, size_t room, const char *text) {
     const size_t len = strlen(text) / 2;
-    for (size_t i = 0; i < len; i++) {
-        const char pair[] = {text[2 * i], text[2 * i + 1], 0};
-        if (i >= room || sscanf(pair, "%2hhx", &out[i]) != 1)
-            exit(2);
-    }
+    if (len > room || strspn(text, "0123456789abcdef") != 2 * len)
+        exit(2);
+    for (size_t i = 0; i < len; i++)
+        out[i] = (uint8_t)(hex_digit(text[2 * i]) << 4 | hex_digit(text[2 * i + 1]));
     return len;
 }
 
