@@ -6,12 +6,15 @@ MAKEFLAGS += --no-print-directory
 
 BIN := .venv/bin
 FILE := README.md
+FUZZ_SECONDS ?= 600
 WORKERS ?= $(shell n=$$(nproc); echo $$((n < 2 ? 2 : n > 8 ? 8 : n)))
+THOROUGH_TESTS := every_set memory secrets constant_time
 SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
 
 include c_wrapper/lib.mk c_wrapper/linking.mk bench.mk
 
-.PHONY: help setup demo test lint pytest test-linking kernels clean distclean
+.PHONY: help setup demo test lint pytest kernels clean distclean
+.PHONY: test-linking test-thorough test-huge test-faults fuzz
 
 help:
 	@echo 'make demo       set up, generate a kernel, check it, and sign FILE=README.md with it'
@@ -25,6 +28,10 @@ help:
 	@echo 'make pytest     only run the tests; ARGS="-k name" goes to pytest'
 	@echo 'make test-vectors  run every test vector, the slow ones too'
 	@echo 'make test-linking  test make nist and make upstream on every instance; slow'
+	@echo 'make test-thorough run the memory, secrecy and bit-flip tests on every set; slow'
+	@echo 'make test-huge     sign and verify a message over 4 GiB; slow'
+	@echo 'make test-faults   put each known fault in, and see its test fail; slow'
+	@echo 'make fuzz          fuzz verification for FUZZ_SECONDS=600'
 	@echo 'make bench-baseline  rewrite the instruction counts that the tests guard'
 	@echo 'make bench-docs    rewrite the tables of docs/speed.md'
 	@echo 'make clean      remove what was built'
@@ -57,6 +64,20 @@ pytest: setup
 test-linking: export LANESMITH_ALL_LINKING := 1
 test-linking:
 	@$(MAKE) pytest ARGS='tests/c_wrapper/test_nist_api.py tests/c_wrapper/test_upstream.py'
+
+test-thorough: export LANESMITH_THOROUGH := 1
+test-thorough:
+	@$(MAKE) pytest ARGS='$(THOROUGH_TESTS:%=tests/c_wrapper/test_%.py) $(ARGS)'
+
+test-huge:
+	@$(MAKE) pytest ARGS='tests/c_wrapper/huge_messages.py $(ARGS)'
+
+test-faults:
+	@$(MAKE) pytest ARGS='tests/faults/injection.py $(ARGS)'
+
+fuzz: export LANESMITH_FUZZ_SECONDS := $(FUZZ_SECONDS)
+fuzz:
+	@$(MAKE) pytest WORKERS=0 ARGS='tests/c_wrapper/test_fuzz.py -s $(ARGS)'
 
 kernels:
 	@scripts/set-up python

@@ -50,11 +50,11 @@ class Build:
             shutil.copy(self.directory / "liblanesmith.so", copy)
         return Loaded(self.machine, copy, backend)
 
-    def link(self, name, *extra):
+    def link(self, name, *extra, static=True):
         """Link programs/`name`.c against the static library."""
         compiler = "cc" if self.machine == "host" else tools.AARCH64_GCC
         program = self.scratch / name
-        flags = ["-O2", "-static", "-pthread", *INCLUDES, "-o", program]
+        flags = ["-O2", "-static" if static else "-pie", "-pthread", *INCLUDES, "-o", program]
         archive = self.directory / "liblanesmith.a"
         tools.run(compiler, *flags, PROGRAMS / f"{name}.c", *extra, archive)
         return program

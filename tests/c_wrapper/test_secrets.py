@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from c_wrapper.sampling import FAST_SETS, THOROUGH, sample
 from support.library import DIMENSIONS, FIPS, n_of, shape_of
 
 FAMILIES = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHAKE-128f"]
@@ -15,7 +16,6 @@ SIZES = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHA2-256f"]
 CALLS = [(name, operation) for name in SIZES for operation in ("keygen", "check", "abandon")]
 CALLS += [(name, "stream") for name in FAMILIES]
 CALLS += [(FIPS, "sign"), (FIPS, "prepare"), (FIPS, "prepared"), ("SLH-DSA-SHAKE-128f", "prepared")]
-CALLS += [("SLH-DSA-SHA2-192f", "verified")]
 SPLIT_CALLS = [(FIPS, "split-keygen"), (FIPS, "split-sign"), ("SLH-DSA-SHAKE-128f", "split-sign")]
 WIPED_BYTES = 12 * 1024
 STACK_BOUND = 13 * 1024
@@ -27,6 +27,20 @@ def seed_of(name):
     return hashlib.shake_256(b"leftovers").digest(3 * n_of(name))
 
 
+def chain_hash(name, pk_seed, fields, value, masked):
+    """PRF or F. In the SHA2 sets both are SHA-256, and so is the MGF1 that gives F's mask."""
+    n, shake = len(value), "shake" in name.lower()
+    address = struct.pack(">I4xQIIII" if shake else ">BQBIII", *fields)
+
+    def hashed(data):
+        return hashlib.shake_256(data).digest(n) if shake else hashlib.sha256(data).digest()[:n]
+
+    if masked:
+        mask = hashed(pk_seed + address + (b"" if shake else bytes(4)))
+        value = bytes(a ^ b for a, b in zip(value, mask, strict=True))
+    return hashed((pk_seed if shake else pk_seed.ljust(64, b"\0")) + address + value)
+
+
 def last_chain_values(name):
     """The secret values of the last WOTS+ chains that keygen and signing walk."""
     n = n_of(name)
@@ -36,12 +50,7 @@ def last_chain_values(name):
         value = sk_seed
         for address_type, step in [(5, 0), *((0, step) for step in range(14))]:
             fields = (layers - 1, 0, address_type, leaf, chain, step)
-            if "SHAKE" in name:
-                address = struct.pack(">I4xQIIII", *fields)
-                value = hashlib.shake_256(pk_seed + address + value).digest(n)
-            else:
-                address = struct.pack(">BQBIII", *fields)
-                value = hashlib.sha256(pk_seed.ljust(64, b"\0") + address + value).digest()[:n]
+            value = chain_hash(name, pk_seed, fields, value, "robust" in name and address_type == 0)
             yield value
 
 
@@ -83,7 +92,9 @@ def leftovers(build):
     program = build.link("leftovers", "-Wl,--wrap=lsm_wipe_scratch,--wrap=pthread_create")
 
     def after(name, operation, wiping):
-        output = build.run(program, name, operation, wiping, seed_of(name).hex()).stdout
+        output = build.run(
+            program, name, operation, wiping, seed_of(name).hex(), timeout=3600
+        ).stdout
         return Leftovers(name, *map(bytes.fromhex, output.splitlines()))
 
     return after
@@ -102,6 +113,16 @@ def test_without_the_wipe_secrets_are_found_and_lie_within_its_reach(leftovers, 
     kept = leftovers(name, operation, "keep")
     assert kept.secrets()
     assert kept.depth <= WIPED_BYTES
+
+
+@pytest.mark.parametrize("name", sample(FAST_SETS))
+def test_every_set_wipes_its_secrets_and_keeps_to_the_stack_bound(build, leftovers, name):
+    # Keygen walks the same chains as signing, which is slow under emulation.
+    operation = "verified" if build.machine == "host" or THOROUGH else "keygen"
+    wiped, kept = (leftovers(name, operation, wiping) for wiping in ("wipe", "keep"))
+    assert not wiped.secrets()
+    assert kept.secrets()
+    assert kept.depth <= WIPED_BYTES < wiped.depth <= STACK_BOUND
 
 
 @pytest.mark.parametrize("operation", ["begin", "message", "rewind"])

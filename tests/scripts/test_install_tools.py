@@ -3,7 +3,7 @@ import pytest
 from support.paths import SCRIPTS
 
 INSTALL = SCRIPTS / "install-tools"
-TOOLS = ("python3", "make", "gcc", "clang", "shellcheck", "llvm-mca-14", "llvm-mca-22")
+TOOLS = ("python3", "make", "gcc", "clang", "shellcheck", "valgrind", "llvm-mca-14", "llvm-mca-22")
 CROSS_TOOLS = ("aarch64-linux-gnu-gcc", "qemu-aarch64", "mmdebstrap", "gpg")
 
 # Installing a package puts its program on PATH; updating brings the lists that `offer` left.
@@ -17,6 +17,7 @@ indextargets) cat lists ;;
     qemu-user) program=qemu-aarch64 ;;
     gcc-aarch64-linux-gnu) program=aarch64-linux-gnu-gcc ;;
     python3-venv) program=python3 ;;
+    libclang-rt-dev) program=clang ;;
     -* | *=*) continue ;;
     *) program=$package ;;
     esac
@@ -59,6 +60,7 @@ def test_a_complete_machine_is_left_alone(machine):
     [
         ("qemu-aarch64", {"qemu-user"}),
         ("clang", {"clang"}),
+        ("valgrind", {"valgrind"}),
         ("python3", {"python3-venv", "python3-dev"}),
         ("gcc", {"gcc", "libc6-dev"}),
         ("aarch64-linux-gnu-gcc", {"gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"}),
@@ -80,11 +82,22 @@ def test_a_job_installs_only_its_own_tools(machine, job, packages):
     assert installed(machine) == packages
 
 
-def test_an_aarch64_machine_needs_no_emulator(machine):
+@pytest.mark.parametrize("has_clang", [False, True])
+def test_the_sanitizers_are_installed_where_they_are_a_package_of_their_own(machine, has_clang):
+    machine.add("apt-cache", "cat lists; echo libclang-rt-dev - Compiler-rt")
+    machine.remove("clang")
+    if has_clang:
+        machine.add("clang", "exit 1")
+    machine.run(INSTALL, "test")
+    assert installed(machine) == {"libclang-rt-dev"} | (set() if has_clang else {"clang"})
+
+
+@pytest.mark.parametrize(("job", "packages"), [("demo", set()), ("test", {"qemu-user"})])
+def test_an_aarch64_machine_needs_only_the_tests_tracer(machine, job, packages):
     machine.add("uname", "echo aarch64")
     machine.remove(*CROSS_TOOLS)
-    machine.run(INSTALL, "test")
-    assert installed(machine) == set()
+    machine.run(INSTALL, job)
+    assert installed(machine) == packages
 
 
 @pytest.mark.parametrize(
