@@ -105,6 +105,8 @@ def test_no_secret_is_left_behind(leftovers, name, operation):
     wiped = leftovers(name, operation, "wipe")
     assert not wiped.secrets()
     assert not any(wiped.stream)
+    # Each has 64 bytes. On AArch64, 8 to 15 hold the caller's values again.
+    assert not any(wiped.registers[: 8 * 64] + wiped.registers[16 * 64 :])
     assert wiped.depth <= STACK_BOUND
 
 

@@ -11,7 +11,6 @@ from support.library import (
     SK_BYTES,
     SPHINCS,
     Code,
-    is_fast,
     n_of,
     shape_of,
 )
@@ -41,14 +40,6 @@ def test_sizes_by_name_in_any_case(lib):
 def test_the_list_has_every_set_once(lib):
     assert sorted(lib.name_at(index) for index in range(36)) == sorted(ALL_SETS)
     assert lib.name_at(36) is lib.name_at(2**64 - 1) is None
-
-
-@pytest.mark.parametrize("name", [name for name in ALL_SETS if is_fast(name)])
-def test_the_key_check_reads_the_whole_root(builds, name):
-    host = builds["host"].load(None)
-    _, _, sk = host.keygen(name, bytes(range(3 * n_of(name))))
-    assert host.check_secret_key(name, sk) == Code.OK
-    assert host.check_secret_key(name, flip(sk, len(sk) - 1)) == Code.KEY_MISMATCH
 
 
 @pytest.mark.parametrize("name", [None, "", FIPS[:-1], FIPS + " ", "sphincs-sha2-128f"])

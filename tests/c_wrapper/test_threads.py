@@ -1,12 +1,9 @@
 """options.threads changes who does the work, and never the result."""
 
-import os
-
 import pytest
 
 from support import tools
 from support.library import FIPS, SIG_BYTES, Code, n_of
-from support.paths import ROOT
 
 WRAP = "-Wl,--wrap=pthread_create,--wrap=pthread_join"
 SPLIT_CALLS = ["keygen", "check", "sign", "prepare", "prepared", "batch"]
@@ -90,34 +87,17 @@ def test_the_threads_started_keep_to_the_limit(builds, threads, most_started):
     assert max(started for _, started, _ in calls.values()) == most_started
 
 
-def build_variant(folder, *variables):
-    command = ["make", "-j2", "-f", "c_wrapper/lib.mk", f"BUILD={folder}", *variables, "lib-host"]
-    tools.run(*command, cwd=ROOT, env={"PATH": os.environ["PATH"]})
-    return folder / "host/liblanesmith.a"
-
-
-def link_variant(archive, name, *flags):
-    source, program = ROOT / f"tests/c_wrapper/programs/{name}.c", archive.with_name(name)
-    tools.run(
-        "cc", "-pthread", f"-I{ROOT}/c_wrapper/include", *flags, source, archive, "-o", program
-    )
-    return program
-
-
-def test_a_build_without_pthreads_refuses_more_than_one(tmp_path):
-    archive = build_variant(tmp_path, "CPPFLAGS=-DLANESMITH_NO_THREADS", "CFLAGS=-Og -Werror")
-    assert "pthread" not in tools.run("nm", "--undefined-only", archive).stdout
-    program = link_variant(archive, "failing_threads", WRAP)
+def test_a_build_without_pthreads_refuses_more_than_one(variant):
+    build = variant("no-threads", "cc", "-Og -Werror -DLANESMITH_NO_THREADS")
+    assert "pthread" not in tools.run("nm", "--undefined-only", build.archive).stdout
+    program = build.link("failing_threads", WRAP)
     for threads, expected in [(1, Code.OK), (2, Code.THREADS_UNAVAILABLE)]:
-        calls = calls_of(tools.run(program, threads, 0).stdout)
+        calls = calls_of(build.run(program, threads, 0).stdout)
         assert {code for code, _, _ in calls.values()} == {expected}
 
 
-def test_thread_sanitizer_finds_no_race(tmp_path):
-    archive = build_variant(tmp_path, "CFLAGS=-O1 -fsanitize=thread")
-    program = link_variant(archive, "racing", "-fsanitize=thread")
-    # ThreadSanitizer cannot start under some kernels' address randomisation.
-    command = ["setarch", os.uname().machine, "-R", program]
-    environment = os.environ | {"TSAN_OPTIONS": "halt_on_error=1"}
-    assert tools.run(*command, "apart", env=environment).stderr == ""
-    assert "data race" in tools.run(*command, "together", env=environment, status=66).stderr
+def test_thread_sanitizer_finds_no_race(variant):
+    build = variant("thread-sanitized", "cc", "-O1 -fsanitize=thread")
+    program, variables = build.link("racing"), {"TSAN_OPTIONS": "halt_on_error=1"}
+    assert build.run(program, "apart", variables=variables).stderr == ""
+    assert "data race" in build.run(program, "together", variables=variables, status=66).stderr

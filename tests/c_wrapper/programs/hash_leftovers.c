@@ -78,7 +78,7 @@ static void one_of_many(void) {
 
 #define FIXED(name)                                                                                \
     static void name(void) {                                                                       \
-        lanesmith_sha256x4_##name((void *)output, (const void *)input);                            \
+        lanesmith_sha256x4_##name((void *)output, (void *)input);                                  \
     }
 FIXED(fixed64)
 FIXED(fixed64_interleaved)

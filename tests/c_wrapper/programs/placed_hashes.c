@@ -45,9 +45,9 @@ static void check_fixed(const void *digests, size_t len) {
         memcpy(in + lane * len, counting + lane, len);
     void *out = room_for_digests();
     if (len == 32)
-        lanesmith_sha256x4_fixed32(out, (const void *)in);
+        lanesmith_sha256x4_fixed32(out, (void *)in);
     else
-        lanesmith_sha256x4_fixed64(out, (const void *)in);
+        lanesmith_sha256x4_fixed64(out, (void *)in);
     REQUIRE(memcmp(out, digests, DIGESTS_BYTES) == 0);
 }
 

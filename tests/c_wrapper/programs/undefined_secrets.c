@@ -119,8 +119,8 @@ static int hash(void) {
     uint8_t secret[4 * 64] = {0}, out[5][32];
     VALGRIND_MAKE_MEM_UNDEFINED(secret, sizeof secret);
     const uint8_t *const in[] = {secret, secret + 1, secret + 2, secret + 3, secret + 4};
-    lanesmith_sha256x4_fixed32(out, (const void *)secret);
-    lanesmith_sha256x4_fixed64(out, (const void *)secret);
+    lanesmith_sha256x4_fixed32(out, (void *)secret);
+    lanesmith_sha256x4_fixed64(out, (void *)secret);
     return lanesmith_sha256x4(out, in, 150) |
            lanesmith_sha256_many(out, in, (const size_t[]){1, 60, 64, 130, 250}, 5) |
            lanesmith_mgf1x4((uint8_t *[]){out[0], out[1], out[2], out[3]}, 20, in, 70);
