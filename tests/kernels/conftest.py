@@ -23,19 +23,27 @@ def builds(tmp_path_factory):
     return directory
 
 
-@pytest.fixture
-def library(variant, builds):
-    """The variant as an AArch64 shared object."""
-    output = builds / f"{variant.label}.so"
-    with (builds / f"{variant.label}.lock").open("w") as lock:
+def _build_once(output, build):
+    with output.with_name(f"{output.name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not output.exists():
-            source = variant.path or builds / f"{variant.label}.S"
-            if variant.path is None:
-                command = ("generate", variant.kernel, *variant.options, "-o", source)
-                tools.run(tools.LANESMITH, *command)
-            aarch64.shared_object([source], output, "-nostdlib")
+            build(output)
     return output
+
+
+@pytest.fixture
+def source(variant, builds):
+    """The variant's assembly file."""
+    command = (tools.LANESMITH, "generate", variant.kernel, *variant.options, "-o")
+    output = builds / f"{variant.label}.S"
+    return variant.path or _build_once(output, lambda path: tools.run(*command, path))
+
+
+@pytest.fixture
+def library(variant, source, builds):
+    """The variant as an AArch64 shared object."""
+    output = builds / f"{variant.label}.so"
+    return _build_once(output, lambda path: aarch64.shared_object([source], path, "-nostdlib"))
 
 
 @pytest.fixture(scope="session")

@@ -52,6 +52,12 @@ def until(last, kernel, schedule="list", context=CONTEXT):
     raise KeyError(last)
 
 
+def lowered(kernel, schedule, context):
+    for run_pass in passes(SCHEDULES[schedule].run).values():
+        kernel = run_pass(kernel, context)
+    return kernel
+
+
 def mix(kernel):
     """How often each operation occurs, plain loads and stores apart."""
     return Counter(node.op.name for node in kernel.nodes() if not node.buffer)

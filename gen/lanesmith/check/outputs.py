@@ -63,13 +63,14 @@ class Comparison:
         witness = self._witness(expected, counts, word, {}, sample)
         if writer is None:
             return Fault(EQUIVALENCE, f"returns without writing {output}", cpu.place, (), witness)
-        all_found, all_expected = [w.found for w in words], [w.expected for w in words]
-        term, intended, sources = blame(word.found, word.expected, all_found, all_expected)
-        place = self._origins.of(term) if sources else None
-        if place is None:
+        culprit = blame([word.found], [w.expected for w in words])
+        place = culprit and self._origins.of(culprit.term)
+        if culprit is None or place is None:
             return Fault(EQUIVALENCE, f"stores a wrong value in {output}", writer, (), witness)
-        message = f"does not give {self._name(intended)}, so {output} is wrong"
-        return Fault(EQUIVALENCE, message, place, self._places(sources, place), witness)
+        mistake = "adds a wrong constant" if culprit.has_wrong_constant else "goes wrong"
+        goal = f" on the way to {self._name(culprit.intended)}" if culprit.intended else ""
+        message = f"{mistake}{goal}, so {output} is wrong"
+        return Fault(EQUIVALENCE, message, place, self._places(culprit.sources, place), witness)
 
     def _unproved(
         self,

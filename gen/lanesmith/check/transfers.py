@@ -104,6 +104,8 @@ def _store_structures(interleaved: bool, cpu: Cpu, operands: Operands) -> None:
 
 def _prefetch(cpu: Cpu, operands: Operands) -> None:
     """It never traps, but its address shows in the cache."""
+    if len(operands) != 2:
+        raise Unmodelled  # The disassembler drops operands after a hint that it does not know.
     with _address(cpu, operands[1:], ()) as address:
         if not address.is_public:
             cpu.memory.leak("the address depends on data", cpu.place)

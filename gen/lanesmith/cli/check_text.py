@@ -9,7 +9,7 @@ import click
 from lanesmith.check.verdicts import CLAIMS, Witness
 from lanesmith.pipeline.checking.report import FAILED, PROVED, Location, Report, Verdict
 
-_SUSPECTS_SHOWN = 6
+_SUSPECTS_SHOWN = 12
 _BYTES_IN_A_ROW = 32
 _NAME_WIDTH = max(map(len, CLAIMS))
 

@@ -1,0 +1,141 @@
+"""Faults that other assembly libraries shipped, each put into a real kernel."""
+
+from dataclasses import replace
+
+import pytest
+
+from check.listing import Listing
+from lanesmith.check.verdicts import CLAIMS
+from lanesmith.pipeline.checking.run import Check, Request
+
+KERNEL = "sphincs_f16"
+START, END = "hint    #34", "    ret\n"
+LOW_BITS = "add     x5, x5, LANESMITH_PAGE_OFFSET(LANESMITH_TABLE)"
+
+
+def first(code):
+    return START, f"{START}\n{code}"
+
+
+def last(code):
+    return END, f"{code}\n{END}"
+
+
+def after_the_end(code):
+    return END, f"{END}{code}\n"
+
+
+FAULTS = {
+    "d9 is clobbered": ("callee-saved", *last("movi v9.8b, #0")),
+    "d8 and d9 trade places": ("callee-saved", "ldp     d8, d9", "ldp     d9, d8"),
+    "x19 is clobbered": ("callee-saved", *first("mov w19, w19")),
+    "x29 is clobbered": ("callee-saved", *last("mov x29, sp")),
+    "sp is not restored": ("callee-saved", *last("sub sp, sp, #16")),
+    "x30 is clobbered": ("callee-saved", *last("add x30, x30, #4")),
+    "x18 is written": ("x18", *first("mov w18, #1")),
+    "x18 is read": ("x18", *first("add x9, x18, #1")),
+    "no landing pad": ("branch-protection", START, ""),
+    "a landing pad for jumps only": ("branch-protection", START, "hint #36"),
+    "no BTI bit": ("branch-protection", ".long   3, 0", ".long   2, 0"),
+    "no property note": ("branch-protection", ".note.gnu.property", ".note.other"),
+    "no stack note": ("stack-note", ".note.GNU-stack", ".note.other"),
+    "an executable stack": ("stack-note", 'GNU-stack, ""', 'GNU-stack, "x"'),
+    "the table is in .text": ("read-only-tables", ".section .rodata", ".text"),
+    "a literal pool": ("read-only-tables", *first("ldr x9, =0x123456789abcdef")),
+    "the page offset is left out": ("table-addresses", LOW_BITS, ""),
+    "the page is another address's": (
+        "table-addresses",
+        "adrp    x5, LANESMITH_PAGE(LANESMITH_TABLE)",
+        "#ifdef __ELF__\nadrp x5, LANESMITH_TABLE + 64\n#endif",
+    ),
+    "an absolute address": (
+        "relocations",
+        "LANESMITH_TABLE:",
+        ".quad LANESMITH_ENTRY, 0\nLANESMITH_TABLE:",
+    ),
+    "a table that others can replace": (
+        "relocations",
+        "LANESMITH_TABLE:",
+        ".globl LANESMITH_TABLE\nLANESMITH_TABLE:",
+    ),
+    "a short reach": ("relocations", *first("#ifdef __ELF__\nadr x9, LANESMITH_TABLE\n#endif")),
+    "syntax for ELF only": ("assemblers", *after_the_end(".hidden LANESMITH_ENTRY")),
+    "syntax for gas only": ("assemblers", *after_the_end(".mri 0")),
+    "a SHA-2 instruction": ("armv8.0", *after_the_end("sha256h q0, q1, v2.4s")),
+    "an atomic": ("armv8.0", *after_the_end("ldadd x0, x1, [x2]")),
+    "a CRC": ("armv8.0", *after_the_end(".inst 0x1ac24020")),
+    "eor3 as a number": ("armv8.0", *after_the_end(".inst 0xce020c20")),
+    "no instruction at all": ("armv8.0", *after_the_end(".inst 0xffffffff")),
+    "the cycle counter": ("armv8.0", *after_the_end("mrs x0, pmccntr_el0")),
+    "a branch on data": ("constant-time", *first("ldr w9, [x1]\ncbz w9, 9f\n9:")),
+    "flags from data": ("constant-time", *first("ldr w9, [x1]\ncmp w9, #3\nb.hi 9f\n9:")),
+    "an index from data": ("constant-time", *first("ldrb w9, [x1]\nldrb w9, [x4, x9]")),
+    "a prefetch by data": ("constant-time", *first("ldr x9, [x1]\nprfm pldl1keep, [x9]")),
+    "a read past the end": ("memory", *first("ldrb w9, [x1, #64]")),
+    "a read before the start": ("memory", *first("ldurb w9, [x1, #-1]")),
+    "a write to an input": ("memory", *first("ldr w9, [x1]\nstr w9, [x1]")),
+    "a write below sp": ("memory", *first("stur xzr, [sp, #-8]")),
+    "a write to the caller's stack": ("memory", *first("str xzr, [sp]")),
+    "no return": ("memory", END, ""),
+    "a spill stays": ("stack-wiped", *last("str q0, [sp, #-16]!\nadd sp, sp, #16")),
+    "an output is zeroed first": ("equivalence", *first("str xzr, [x0]")),
+}
+
+
+def failures(listing, old, new):
+    assert listing.text.count(old) == 1
+    source = replace(listing.source, text=listing.text.replace(old, new))
+    report = Check(source, Request(listing.kernel.name)).run()
+    failed = {verdict.check: verdict for verdict in report.verdicts if verdict.status == "failed"}
+    assert report.passed == (not failed)
+    return failed
+
+
+def test_the_kernel_itself_has_no_fault():
+    assert failures(Listing(KERNEL), *first("nop")) == {}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_fails_its_check_and_no_other(fault):
+    check, old, new = FAULTS[fault]
+    assert list(failures(Listing(KERNEL), old, new)) == [check]
+
+
+def test_every_check_has_a_fault():
+    assert {check for check, _, _ in FAULTS.values()} == set(CLAIMS)
+
+
+AGAIN = "    subs    x2, x2, #1"
+LOOP_FAULTS = {
+    "the count passes through 32 bits": (AGAIN, "subs w2, w2, #1"),
+    "a count of 2^32 is taken for 0": ("cbz     x2", "cbz w2"),
+    "it stops early after 1,000 blocks": (
+        AGAIN,
+        f"cmp x2, #1000\nmov x9, #1\ncsel x2, x9, x2, eq\n{AGAIN}",
+    ),
+    "a pointer slips after 1,000 blocks": (
+        AGAIN,
+        f"cmp x2, #1000\ncset x9, eq\nadd x4, x4, x9\n{AGAIN}",
+    ),
+    "the state is wrong after 1,000 blocks": (
+        AGAIN,
+        f"cmp x2, #1000\ncset w9, eq\nldr w10, [x0]\neor w9, w9, w10\nstr w9, [x0]\n{AGAIN}",
+    ),
+    "it leaves the loop after 1,000 blocks": (AGAIN, f"cmp x2, #1000\nb.eq 2f\n{AGAIN}"),
+    "a saved register is lost after 1,000 blocks": (
+        AGAIN,
+        f"cmp x2, #1000\ncsel x20, xzr, x20, eq\n{AGAIN}",
+    ),
+    "it reads a block ahead": (AGAIN, f"ldr q0, [x4]\n{AGAIN}"),
+    "it reads when the count is 0": ("cbz     x2", "ldr x9, [x1]\ncbz x2"),
+}
+
+
+@pytest.mark.parametrize("fault", LOOP_FAULTS)
+def test_a_fault_of_the_loop_is_found(fault):
+    assert failures(Listing("sha256x4_blocks"), *LOOP_FAULTS[fault])
+
+
+def test_a_loop_that_counts_another_way_is_proved():
+    recount = "sub x2, x2, #1\ncmp x2, #0"
+    assert failures(Listing("sha256x4_blocks"), AGAIN, recount) == {}

@@ -1,0 +1,124 @@
+"""The checks that need no description, on code that lanesmith did not write."""
+
+from pathlib import Path
+
+import pytest
+
+from lanesmith.analysis.assembler import Source, read_source
+from lanesmith.check import flow
+from lanesmith.errors import LanesmithError
+from lanesmith.pipeline.checking.run import Check, Request
+from support import tools
+
+PROVED = dict.fromkeys(flow.CHECKS, "proved")
+SIZED = "void f(uint8_t out[32], const uint8_t in[32])"
+
+
+def statuses(source, prototype=None, skipped=()):
+    request = Request(equivalence=False, prototype=prototype, skipped=skipped)
+    (verdicts,) = Check(source, request).run().functions.values()
+    return {verdict.check: verdict.status for verdict in verdicts}
+
+
+def of_code(code, prototype=None, skipped=()):
+    source = Source(f".globl f\nf: {code}\nret\n", Path("own.s"))
+    return statuses(source, prototype, ("assemblers", *skipped))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "ld1 {v0.16b, v1.16b}, [x1]; umull v0.8h, v0.8b, v1.8b; st1 {v0.16b, v1.16b}, [x0]",
+        "mov x2, #0; 1: ldrb w3, [x1, x2]; strb w3, [x0, x2]; add x2, x2, #1; cmp x2, #32; b.ne 1b",
+        "ldp x2, x3, [x1]; cmp x2, x3; csinc x2, x2, x3, lo; adcs x2, x2, x3; str x2, [x0]",
+        "paciasp; stp x19, x30, [sp, #-16]!; bl 1f; ldp x19, x30, [sp], #16; autiasp; ret; "
+        "1: mov x19, #1",
+        "mov v8.d[1], x0",
+    ],
+)
+def test_sound_code_is_proved(code):
+    assert of_code(code, SIZED) == PROVED
+
+
+@pytest.mark.parametrize(
+    ("check", "code"),
+    [
+        ("memory", "mov x2, #0; 1: ldrb w3, [x1, x2]; add x2, x2, #1; cmp x2, #33; b.ne 1b"),
+        ("memory", "strb wzr, [x1]"),
+        ("constant-time", "ldr x2, [x1]; udiv x2, x2, x0"),
+        ("constant-time", "ldr d0, [x1]; fsqrt d0, d0"),
+        ("constant-time", "ldr q0, [x1]; cnt v1.16b, v0.16b; umov w2, v1.b[0]; tbz w2, #0, 1f; 1:"),
+        ("constant-time", "ldr x2, [x1]; cmp x2, #0; cinc x3, x0, eq; cbz x3, 1f; 1:"),
+        ("constant-time", "ldr x2, [x1]; cmp x0, #0; ccmp x2, #0, #0, eq; b.eq 1f; 1:"),
+        ("constant-time", "ldr x2, [x1]; bfi x2, x0, #0, #8; cbz x2, 1f; 1:"),
+        ("constant-time", "ldr x2, [x1]; str x2, [sp, #-16]!; ldr x3, [sp], #16; cbz x3, 1f; 1:"),
+        ("constant-time", "mov x2, #0; 1: cbnz x2, 2f; 2: ldr x2, [x1]; subs x0, x0, #1; b.ne 1b"),
+        ("constant-time", "cbz x0, 1f; ldr x0, [x1]; 1: cbz x0, 2f; 2:"),
+        ("callee-saved", "cmp x0, #77; b.ne 1f; mov x21, #0; 1:"),
+        ("callee-saved", "cbz x0, 1f; aese v15.16b, v0.16b; 1:"),
+        ("callee-saved", "bl 1f; ret; 1:"),
+    ],
+)
+def test_a_fault_is_found_on_any_path(check, code):
+    found = of_code(code, SIZED)
+    assert [name for name in found if found[name] == "failed"] == [check]
+
+
+@pytest.mark.parametrize("code", ["b elsewhere", "br x0", "svc #0", "ldxr x0, [x1]", "udf #0"])
+def test_code_that_cannot_be_followed_is_not_proved_even_if_checks_are_skipped(code):
+    found = of_code(code, skipped=["constant-time", "callee-saved"])
+    assert "failed" in found.values()
+    assert "proved" not in found.values()
+
+
+def test_skipping_constant_time_leaves_the_other_checks():
+    search = "1: ldrb w1, [x0], #1; cbnz w1, 1b"
+    expected = {**PROVED, "constant-time": "skipped", "memory": "not checked"}
+    assert of_code(search, skipped=["Constant-Time"]) == expected
+    assert of_code(f"{search}; mov x22, x0", skipped=["constant-time"])["callee-saved"] == "failed"
+
+
+def test_pointers_in_memory_are_public_only_if_the_prototype_says_so():
+    code = "ldr x1, [x0, #8]; ldr q0, [x1]"
+    assert of_code(code)["constant-time"] == "failed"
+    assert of_code(code, "void f(const uint8_t *in[2]);") == {**PROVED, "memory": "not checked"}
+
+
+COMPARE = """
+int f(const unsigned char *a, const unsigned char *b, unsigned long n) {
+    unsigned char difference = 0;
+    for (unsigned long i = 0; i < n && CONDITION; i++)
+        difference |= a[i] ^ b[i];
+    return difference;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "compiler",
+    [(tools.AARCH64_GCC,), ("clang", "--target=aarch64-linux-gnu")],
+    ids=["gcc", "clang"],
+)
+@pytest.mark.parametrize("level", ["-O0", "-O3"])
+@pytest.mark.parametrize(("condition", "status"), [("1", "proved"), ("!difference", "failed")])
+def test_compiled_code(compiler, level, condition, status, tmp_path):
+    (tmp_path / "f.c").write_text(COMPARE)
+    tools.run(*compiler, level, f"-DCONDITION={condition}", "-S", "f.c", cwd=tmp_path)
+    found = statuses(read_source(tmp_path / "f.s"))
+    assert found == {**PROVED, "constant-time": status, "memory": "not checked"}
+
+
+@pytest.mark.parametrize(
+    ("prototype", "message"),
+    [
+        ("f", "cannot read the prototype"),
+        ("void f(double x)", "only integers and pointers"),
+        ("void f(int a, int a)", "one name"),
+        ("void f(char **rows)", "array of 1 to 64 pointers"),
+        ("void f(int [3])", "cannot read the parameter"),
+        (f"void f({', '.join(f'int a{n}' for n in range(9))})", "at most 8"),
+    ],
+)
+def test_a_bad_prototype_is_refused(prototype, message):
+    with pytest.raises(LanesmithError, match=message):
+        of_code("nop", prototype)

@@ -1,0 +1,213 @@
+"""The checker's meaning of each instruction against unicorn's, on random words and operands."""
+
+import os
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+import unicorn
+from unicorn import arm64_const as arm
+
+from lanesmith.analysis.assembler import Source, assemble
+from lanesmith.check import execute, samples
+from lanesmith.check.cpu import SP, Cpu
+from lanesmith.check.execute import Stuck
+from lanesmith.check.memory import STACK, Memory, Region
+from lanesmith.check.program import Program, decode
+from lanesmith.check.scalar import SCALAR
+from lanesmith.check.terms import Pool, Taint, regroup, substitute
+from lanesmith.check.transfers import TRANSFERS
+from lanesmith.check.vector import VECTOR
+from lanesmith.check.verdicts import Fault, Place
+from support.emulator import Q, X
+
+CODE, DATA, DATA_BYTES = 0x1000, 0x100000, 0x40000
+SCALE = int(os.environ.get("LANESMITH_FUZZ_SCALE", "1"))
+SEARCHED, TRIALS = 150_000 * SCALE, 40 * SCALE  # Words in all, and runs of each instruction.
+RARE = (
+    "uxtb w0, w1; sxtw x0, w1; movz x0, #0, lsl #16; mvn v0.8b, v1.8b; fmov x0, d1; "
+    "fmov v0.d[1], x1; rev x0, x1; rev32 v0.8b, v1.8b; neg v0.4s, v1.4s; cset w0, eq; "
+    "cmeq v0.4s, v1.4s, #0; mov x0, sp"
+)
+BRANCHES = ("b", "b.cond", "cbz", "cbnz", "tbz", "tbnz")
+CASES = {
+    *(("scalar", name) for name in SCALAR),
+    *(("vector", name) for name in VECTOR),
+    *(("transfer", name) for name in TRANSFERS),
+    *(("branch", name) for name in BRANCHES),
+}
+# These give addresses, so test_known_faults.py links and runs them.
+CASES -= {("scalar", "adr"), ("scalar", "adrp")}
+# The disassembler prints these under another name wherever it can.
+CASES -= {("vector", "ins")}
+
+
+def group_of(word):
+    if word >> 25 & 0b0101 == 0b0100:
+        return "transfer"
+    if word >> 25 & 7 == 7:
+        return "vector"
+    return "branch" if word >> 26 & 7 == 0b101 else "scalar"
+
+
+def random_word(random):
+    """Aliases and rare forms need fields that are all zeros, all ones or equal."""
+    word = random.getrandbits(32)
+    for low, width in ((0, 5), (5, 5), (10, 6), (10, 5), (16, 6), (16, 5), (22, 2)):
+        field = (1 << width) - 1 << low
+        choice = random.randrange(16)
+        if choice < 2:
+            word = word & ~field | field * choice
+        elif choice == 2:
+            word = word & ~field | random.choice([2, 3, 7, 15, 31]) << low & field
+    return word & ~0x1F0000 | (word & 0x3E0) << 11 if random.random() < 0.1 else word
+
+
+def shape_of(word):
+    """The instruction without its registers' numbers and its immediates' values."""
+    return re.sub(r"(?<=[\s\[{#])([a-z]?)-?(0x[\da-f]+|\d+)", r"\1", str(decode(word)))
+
+
+@cache
+def words_by_case():
+    """For each instruction, words of each form. Rare forms are found a few bits from others."""
+    random, forms = Random(0), defaultdict(lambda: defaultdict(list))
+    text = Program(assemble(Source(RARE, Path("rare.s"))))
+    known = [text.instruction(place).word for place in text.places()]
+    for attempt in range(SEARCHED):
+        word = random.choice(known if attempt % 8 else known[: RARE.count(";") + 1])
+        word ^= 1 << random.randrange(32) ^ 1 << random.randrange(32)
+        word = word if attempt % 2 == 0 else random_word(random)
+        name = decode(word).mnemonic
+        case = (group_of(word), "b.cond" if name.startswith("b.") else name)
+        if case in CASES:
+            words = forms[case][shape_of(word)]
+            known += [] if words else [word]
+            words.append(word)
+    return forms
+
+
+def number(random, bits):
+    edges = [0, 1, -1, 1 << bits - 1, (1 << bits - 1) - 1, 1 << 31, (1 << 31) - 1, (1 << 32) - 1]
+    return (random.choice(edges) if random.random() < 0.3 else random.getrandbits(bits)) % 2**bits
+
+
+@cache
+def memory_contents():
+    return Random(1).randbytes(DATA_BYTES)
+
+
+def random_state(random, word):
+    x = [number(random, 64) for _ in range(32)]
+    v = [number(random, 64) << 64 | number(random, 64) for _ in range(32)]
+    first, second = word >> 5 & 31, word >> 16 & 31
+    if random.random() < 0.2:
+        x[second], v[second] = x[first], v[first]
+    if decode(word).mnemonic == "tbl":
+        v[second] = int.from_bytes(bytes(random.randrange(80) for _ in range(16)), "little")
+    if group_of(word) == "transfer":
+        x[second] = random.randrange(-100, 100) % 2**64
+        x[first] = DATA + DATA_BYTES // 2 + (0 if first == SP else random.randrange(16))
+    return x, v, random.getrandbits(4)
+
+
+@cache
+def machine():
+    result = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
+    result.reg_write(arm.UC_ARM64_REG_CPACR_EL1, 3 << 20)
+    result.mem_map(CODE, 0x1000)
+    result.mem_map(DATA, DATA_BYTES)
+    return result
+
+
+def by_unicorn(word, x, v, flags):
+    """None if the word is no instruction of a Cortex-A72, or if its address is out of range."""
+    general, emulator = [*X, arm.UC_ARM64_REG_SP], machine()
+    emulator.mem_write(CODE, word.to_bytes(4, "little"))
+    emulator.ctl_remove_cache(CODE, CODE + 4)
+    emulator.mem_write(DATA, memory_contents())
+    for register, value in zip([*general, *Q], [*x, *v], strict=True):
+        emulator.reg_write(register, value)
+    emulator.reg_write(arm.UC_ARM64_REG_NZCV, flags << 28)
+    try:
+        emulator.emu_start(CODE, CODE + 4, count=1)
+    except unicorn.UcError as error:
+        if error.errno != unicorn.UC_ERR_FETCH_UNMAPPED:
+            return None
+    return (
+        [emulator.reg_read(register) for register in general],
+        [emulator.reg_read(register) for register in Q],
+        emulator.reg_read(arm.UC_ARM64_REG_NZCV) >> 28,
+        emulator.reg_read(arm.UC_ARM64_REG_PC),
+        bytes(emulator.mem_read(DATA, DATA_BYTES)),
+    )
+
+
+def by_checker(word, x, v, flags, word_bits):
+    """Runs on unknowns where it can, so that the rewriting of terms is tested too."""
+    pool, values, instruction = Pool(), {}, decode(word)
+
+    def term(width, value, *, known=False):
+        if known:
+            return pool.constant(width, value)
+        variable = pool.variable(str(len(pool)), width, Taint.PUBLIC)
+        values[variable] = pool.constant(width, value)
+        return variable
+
+    data = Region(
+        "data",
+        term(64, DATA, known=True),
+        DATA_BYTES,
+        True,
+        lambda at: term(8, memory_contents()[at]),
+    )
+    stack = Region(STACK, pool.variable("sp", 64, Taint.FRAME), 0, True, None)
+    program = SimpleNamespace(holds_code=bool, instruction=lambda _: instruction, relocations={})
+    cpu = Cpu(pool, program, Memory([data, stack], strict=True), Place(0, CODE), word_bits)
+    cpu.x = [term(64, value, known=group_of(word) == "transfer") for value in x]
+    is_table = instruction.mnemonic == "tbl"
+    lows = range(0, 128, word_bits)
+    cpu.v = [[term(word_bits, value >> low, known=is_table) for low in lows] for value in v]
+    cpu.flags = [term(1, flags >> bit) for bit in (3, 2, 1, 0)]
+    try:
+        branch = execute.step(cpu)
+    except (Stuck, Fault):
+        return None
+
+    def evaluate(pieces):
+        results = substitute(list(pieces), values)
+        assert all(result.samples == samples.repeat(result.value) for result in results)
+        return sum(result.value << i * result.width for i, result in enumerate(results))
+
+    if branch:
+        execute.follow(cpu, branch, evaluate([branch.condition]))
+    memory = bytearray(memory_contents())
+    for (_, offset), byte in cpu.memory.written.items():
+        memory[offset] = evaluate([byte])
+    return (
+        [evaluate([value]) for value in cpu.x],
+        [evaluate(regroup(value, 64)) for value in cpu.v],
+        evaluate(cpu.flags[::-1]),
+        cpu.place.offset % 2**64,
+        bytes(memory),
+    )
+
+
+@pytest.mark.parametrize("group", sorted({group for group, _ in CASES}))
+def test_the_checker_agrees_with_unicorn(group):
+    random, untested = Random(0), []
+    for case in sorted(case for case in CASES if case[0] == group):
+        forms = words_by_case()[case].values()
+        each, compared = max(2, TRIALS // max(len(forms), 1)), 0
+        for word in (word for words in forms for word in random.choices(words, k=each)):
+            state = random_state(random, word)
+            found = by_checker(word, *state, random.choice([32, 64]))
+            if found is not None and (expected := by_unicorn(word, *state)) is not None:
+                assert found == expected, f"{word:#010x}: {decode(word)}"
+                compared += 1
+        untested += [(case[1], compared)] * (compared < 5)
+    assert untested == []

@@ -1,0 +1,28 @@
+"""`lanesmith check` proves every committed file, and every schedule and rotate form."""
+
+import json
+
+import pytest
+
+from kernels import catalogue
+from kernels.catalogue import Variant
+from lanesmith.algorithms.catalogue import KERNELS, PRIVATE_KERNELS
+from lanesmith.check.verdicts import CLAIMS
+from support import tools
+
+_COMMITTED = {variant.kernel for variant in catalogue.committed()}
+CANDIDATES = [
+    Variant(name, name) for name in (*KERNELS, *PRIVATE_KERNELS) if name not in _COMMITTED
+]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [*catalogue.committed(), *catalogue.generated(*catalogue.CORE_KERNELS), *CANDIDATES],
+)
+def test_every_claim_is_proved(variant, source):
+    (file,) = json.loads(tools.run(tools.LANESMITH, "check", "--json", source).stdout)["files"]
+    (function,) = file["functions"]
+    assert (file["kernel"], function["name"]) == (variant.kernel, variant.symbol)
+    statuses = {check["name"]: check["status"] for check in (*function["checks"], *file["checks"])}
+    assert statuses == dict.fromkeys(CLAIMS, "proved")
