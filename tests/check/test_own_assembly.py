@@ -31,8 +31,7 @@ def of_code(code, prototype=None, skipped=()):
         "ld1 {v0.16b, v1.16b}, [x1]; umull v0.8h, v0.8b, v1.8b; st1 {v0.16b, v1.16b}, [x0]",
         "mov x2, #0; 1: ldrb w3, [x1, x2]; strb w3, [x0, x2]; add x2, x2, #1; cmp x2, #32; b.ne 1b",
         "ldp x2, x3, [x1]; cmp x2, x3; csinc x2, x2, x3, lo; adcs x2, x2, x3; str x2, [x0]",
-        "paciasp; stp x19, x30, [sp, #-16]!; bl 1f; ldp x19, x30, [sp], #16; autiasp; ret; "
-        "1: mov x19, #1",
+        "paciasp; stp x19, x30, [sp, #-16]!; bl 1f; ldp x19, x30, [sp], #16; autiasp; 1: ret",
         "mov v8.d[1], x0",
     ],
 )

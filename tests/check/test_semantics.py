@@ -26,7 +26,7 @@ from lanesmith.check.verdicts import Fault, Place
 from support.emulator import Q, X
 
 CODE, DATA, DATA_BYTES = 0x1000, 0x100000, 0x40000
-SCALE = int(os.environ.get("LANESMITH_FUZZ_SCALE", "1"))
+SCALE = 8 if os.environ.get("LANESMITH_THOROUGH") else 1
 SEARCHED, TRIALS = 150_000 * SCALE, 40 * SCALE  # Words in all, and runs of each instruction.
 RARE = (
     "uxtb w0, w1; sxtw x0, w1; movz x0, #0, lsl #16; mvn v0.8b, v1.8b; fmov x0, d1; "

@@ -12,7 +12,7 @@ from lanesmith.check.memory import Memory, Region, unknown_bytes
 from lanesmith.check.outputs import Comparison
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import parse_argument
-from lanesmith.check.terms import Pool, Taint, Term
+from lanesmith.check.terms import Pool, Taint, Term, collector_paused
 from lanesmith.check.verdicts import (
     ADDRESSES,
     EQUIVALENCE,
@@ -35,7 +35,8 @@ _ADDRESS_SPACE = 1 << 56
 def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
     findings = Findings()
     try:
-        _Proof(program, entry, kernel, findings).run()
+        with collector_paused():
+            _Proof(program, entry, kernel, findings).run()
     except Stuck as stuck:
         findings.stop(Fault(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place))
     except Fault as fault:

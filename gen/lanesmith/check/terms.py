@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
 from functools import reduce
 from operator import attrgetter
@@ -160,6 +162,18 @@ class Pool:
         term.used, term.samples = used, values
         self._terms[key] = term
         return term
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A pool keeps every term, so looking for garbage among them wastes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _ordered(left: Term, right: Term) -> tuple[Term, Term]:
