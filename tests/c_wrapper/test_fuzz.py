@@ -1,5 +1,6 @@
 """libFuzzer on verification: a short seeded run, or as long as LANESMITH_FUZZ_SECONDS says."""
 
+import itertools
 import os
 import random
 from dataclasses import replace
@@ -17,6 +18,7 @@ MODES = [
     {"prehash": "SHA3-256"},
     {"prehash": "SHA2-512", "prehashed": 1},
 ]
+EDITS = {"flip": 0, "shorten": 2, "lengthen": 3}
 REACHED = {
     *(Code.OK, Code.BAD_SIGNATURE, Code.SIGNATURE_LENGTH, Code.PUBLIC_KEY_LENGTH),
     *(Code.CONTEXT_LENGTH, Code.CONTEXT_UNSUPPORTED, Code.DIGEST_LENGTH),
@@ -28,6 +30,15 @@ def line(name, signed, prehash="-", prehashed=0, internal=0, context=None):
     return f"{name} {prehash} {prehashed} {internal} " + " ".join(f"x{p.hex()}" for p in parts)
 
 
+def seeds(cases):
+    """Each case as it is, and with each kind of edit to each part. The cuts are random."""
+    rng = random.Random(0)
+    for case in range(cases):
+        yield bytes([case, 0]) + rng.randbytes(40)
+        for part, kind in itertools.product(range(4), ("flip", "shorten", "lengthen")):
+            yield bytes([case, 1, part, EDITS[kind]]) + rng.randbytes(40)
+
+
 @pytest.fixture(scope="module")
 def fuzz(sanitized):
     program = sanitized.link("fuzz_verify", "-fsanitize=fuzzer")
@@ -35,9 +46,8 @@ def fuzz(sanitized):
     def run(lines, folder, *flags, **options):
         (folder / "corpus").mkdir(parents=True, exist_ok=True)
         (folder / "cases").write_text("\n".join(lines))
-        rng = random.Random(0)
-        for number in range(300):
-            (folder / "corpus" / f"seed-{number}").write_bytes(rng.randbytes(40))
+        for number, data in enumerate(seeds(len(lines))):
+            (folder / "corpus" / f"seed-{number}").write_bytes(data)
         flags = [*flags, "-max_len=200", f"-artifact_prefix={folder}/", folder / "corpus"]
         variables = {"FUZZ_CASES": folder / "cases"}
         return sanitized.run(program, *flags, variables=variables, **options)
