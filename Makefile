@@ -9,17 +9,19 @@ FILE := README.md
 FUZZ_SECONDS ?= 600
 WORKERS ?= $(shell n=$$(nproc); echo $$((n < 2 ? 2 : n > 8 ? 8 : n)))
 THOROUGH_TESTS := every_set memory secrets constant_time
-SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
+SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build c_wrapper/install/copy \
+                $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
 
-include c_wrapper/lib.mk c_wrapper/linking.mk bench.mk
+include c_wrapper/lib.mk c_wrapper/linking.mk c_wrapper/install/install.mk bench.mk
 
 .PHONY: help setup demo test lint pytest kernels clean distclean
-.PHONY: test-linking test-thorough test-huge test-faults fuzz
+.PHONY: test-linking test-thorough test-checker test-docs test-huge test-faults fuzz
 
 help:
 	@echo 'make demo       set up, generate a kernel, check it, and sign FILE=README.md with it'
 	@echo 'make test       set up, lint, and run every test'
 	@echo 'make lib        build liblanesmith.a for AArch64 and this host; needs no Python'
+	@echo 'make install    install the C library; takes PREFIX and DESTDIR, as uninstall does'
 	@echo 'make nist       build the NIST API for one instance: PARAMS=SLH-DSA-SHA2-128f'
 	@echo 'make upstream   build the SPHINCS+ tree UPSTREAM=path with our kernel, for PARAMS=name'
 	@echo 'make kernels    regenerate kernels/ from kernels/kernels.toml'
@@ -29,6 +31,8 @@ help:
 	@echo 'make test-vectors  run every test vector, the slow ones too'
 	@echo 'make test-linking  test make nist and make upstream on every instance; slow'
 	@echo 'make test-thorough run the memory, secrecy and bit-flip tests on every set; slow'
+	@echo 'make test-checker  try lanesmith check on every mutant and edit; slow'
+	@echo 'make test-docs     run every example of the manual; slow'
 	@echo 'make test-huge     sign and verify a message over 4 GiB; slow'
 	@echo 'make test-faults   put each known fault in, and see its test fail; slow'
 	@echo 'make fuzz          fuzz verification for FUZZ_SECONDS=600'
@@ -68,6 +72,13 @@ test-linking:
 test-thorough: export LANESMITH_THOROUGH := 1
 test-thorough:
 	@$(MAKE) pytest ARGS='$(THOROUGH_TESTS:%=tests/c_wrapper/test_%.py) $(ARGS)'
+
+test-checker test-docs: export LANESMITH_THOROUGH := 1
+test-checker:
+	@$(MAKE) pytest ARGS='tests/check $(ARGS)'
+
+test-docs:
+	@$(MAKE) pytest ARGS='tests/docs $(ARGS)'
 
 test-huge:
 	@$(MAKE) pytest ARGS='tests/c_wrapper/huge_messages.py $(ARGS)'

@@ -3,7 +3,18 @@ import pytest
 from support.paths import SCRIPTS
 
 INSTALL = SCRIPTS / "install-tools"
-TOOLS = ("python3", "make", "gcc", "clang", "shellcheck", "valgrind", "llvm-mca-14", "llvm-mca-22")
+TOOLS = (
+    "python3",
+    "make",
+    "gcc",
+    "clang",
+    "shellcheck",
+    "valgrind",
+    "cmake",
+    "pkg-config",
+    "llvm-mca-14",
+    "llvm-mca-22",
+)
 CROSS_TOOLS = ("aarch64-linux-gnu-gcc", "qemu-aarch64", "mmdebstrap", "gpg")
 
 # Installing a package puts its program on PATH; updating brings the lists that `offer` left.
