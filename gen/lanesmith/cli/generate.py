@@ -1,5 +1,6 @@
 """`lanesmith generate`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -16,7 +17,7 @@ class _ListsKernels(click.Command):
 
 
 @click.command(cls=_ListsKernels)
-@click.argument("kernel")
+@click.argument("kernels", nargs=-1, required=True, metavar="KERNEL...")
 @core_option
 @click.option(
     "--schedule",
@@ -33,9 +34,16 @@ class _ListsKernels(click.Command):
 @click.option("--symbol", metavar="NAME", help="The function's name. [default: lanesmith_KERNEL]")
 @click.option("--no-spills", is_flag=True, help="Fail if the values do not fit the registers.")
 @click.option("-o", "--output", metavar="FILE", default="-", help="[default: standard output]")
+@click.option(
+    "--vendor",
+    "folder",
+    metavar="FOLDER",
+    type=click.Path(path_type=Path),
+    help="Write each kernel there, with a C header and the licences.",
+)
 def generate(
     *,
-    kernel: str,
+    kernels: tuple[str, ...],
     core_name: str,
     schedule: str,
     select: str | None,
@@ -46,21 +54,29 @@ def generate(
     symbol: str | None,
     no_spills: bool,
     output: str,
+    folder: Path | None,
 ) -> None:
-    """Write one kernel as scheduled assembly.
+    """Write a kernel as scheduled assembly.
 
     \b
     Examples:
       lanesmith generate sha256x4_blocks --core cortex-a72 --schedule list -o out.S
       lanesmith generate sha256x4_words --schedule search --seed 7 --steps 100000 -o out.S
+      lanesmith generate sha256x4_blocks sha256x4_fixed64 --vendor sha256x4
     """
+    if folder is not None and output != "-":
+        raise click.UsageError("--vendor and --output exclude each other")
+    if folder is None and len(kernels) > 1:
+        raise click.UsageError("several kernels need --vendor FOLDER")
+
     from lanesmith.cli.terminal import progress_bar
     from lanesmith.files import check_destination, write_text
     from lanesmith.pipeline import generate as pipeline
     from lanesmith.pipeline.recipe import Recipe
+    from lanesmith.pipeline.vendor import vendor
 
     recipe = Recipe(
-        kernel,
+        kernels[0],
         core_name,
         schedule,
         rotate,
@@ -71,6 +87,10 @@ def generate(
         spills=not no_spills,
         select=select,
     )
+    if folder is not None:
+        with progress_bar("Generating") as progress:
+            vendor([replace(recipe, kernel=kernel) for kernel in kernels], folder, progress)
+        return
     if output != "-":
         check_destination(output, sources=[Path(core_name)])  # Not after a long search.
     with progress_bar("Generating") as progress:

@@ -78,19 +78,19 @@ def _start_worker() -> None:
 
 
 def outdated(texts: Mapping[Path, str]) -> list[Path]:
-    return [path for path, text in texts.items() if _text_of(path) != text]
+    return [path for path, text in texts.items() if current_text(path) != text]
 
 
 def strays(recipes: Mapping[Path, Recipe]) -> list[Path]:
     """Generated files that lie among the outputs and have no recipe."""
     folders = sorted({path.parent for path in recipes})
     others = (p for folder in folders for p in sorted(folder.glob("*.S")) if p not in recipes)
-    return [path for path in others if _is_generated(path)]
+    return [path for path in others if is_generated(path)]
 
 
 def write_all(texts: Mapping[Path, str]) -> None:
     for path in texts:
-        if path.exists() and path.stat().st_size and not _is_generated(path):
+        if path.exists() and path.stat().st_size and not is_generated(path):
             raise LanesmithError(f"{path} is not a generated file; move it away first")
         if clash := next((parent for parent in path.parents if parent in texts), None):
             raise LanesmithError(f"{clash} cannot be both a file and a folder")
@@ -99,11 +99,11 @@ def write_all(texts: Mapping[Path, str]) -> None:
     write_texts(texts)
 
 
-def _is_generated(path: Path) -> bool:
-    return _text_of(path).startswith(_GENERATED)
+def is_generated(path: Path) -> bool:
+    return current_text(path).startswith(_GENERATED)
 
 
-def _text_of(path: Path) -> str:
+def current_text(path: Path) -> str:
     """Empty for anything that cannot be a file of ours."""
     try:
         return read_text(path, _MAX_KERNEL_BYTES) if path.is_file() else ""

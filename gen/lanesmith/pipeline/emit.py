@@ -1,9 +1,10 @@
 """Fills the target's templates with an allocated kernel."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from lanesmith.algorithms.catalogue import PRIVATE_KERNELS
 from lanesmith.cores.model import Core
@@ -18,7 +19,7 @@ _TEMPLATES = (_PACKAGE / "templates", _PACKAGE.parents[1] / "templates")
 _ROLE_NOTES = {Role.SPILL: "spill", Role.FILL: "reload", Role.CONSTANT: "constant"}
 
 
-def emit(kernel: Kernel, recipe: Recipe, context: Context) -> str:
+def _template(name: str) -> Template:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         undefined=StrictUndefined,
@@ -27,8 +28,18 @@ def emit(kernel: Kernel, recipe: Recipe, context: Context) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["comment"] = _comment_text
+    return environment.get_template(name)
+
+
+def emit_header(kernels: Mapping[str, Kernel]) -> str:
+    """A C header for kernels, given by their symbols."""
+    # From a symbol, so that one program can include the headers of two folders.
+    return _template("header.h.j2").render(kernels=kernels, guard=f"LANESMITH_H_{min(kernels)}")
+
+
+def emit(kernel: Kernel, recipe: Recipe, context: Context) -> str:
     listing = context.target.frame(kernel)
-    return environment.get_template(f"{context.target.name}/file.S.j2").render(
+    return _template(f"{context.target.name}/file.S.j2").render(
         kernel=kernel,
         command=recipe.command(),
         symbol=recipe.symbol or f"lanesmith_{kernel.name}",

@@ -1,0 +1,59 @@
+"""A folder of kernels that another project can take whole: assembly, a header and the licences."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib.metadata import distribution
+from pathlib import Path
+
+from lanesmith.errors import LanesmithError
+from lanesmith.files import write_texts
+from lanesmith.passes.context import Progress
+from lanesmith.pipeline.cookbook import current_text, is_generated
+from lanesmith.pipeline.emit import emit_header
+from lanesmith.pipeline.generate import generate, prepare
+from lanesmith.pipeline.recipe import Recipe
+
+HEADER = "lanesmith_kernels.h"
+_LICENCES = ("LICENSE-MIT", "LICENSE-APACHE")
+
+
+def vendor(recipes: Sequence[Recipe], folder: Path, progress: Progress | None = None) -> None:
+    prepared = {recipe.kernel: (recipe, kernel) for recipe, kernel, _ in map(prepare, recipes)}
+    kernels = {r.symbol or f"lanesmith_{k.name}": k for r, k in prepared.values()}
+    if len(kernels) < len(prepared):
+        raise LanesmithError("--symbol can name only one kernel")
+    sources = {folder / f"{name}.S": recipe for name, (recipe, _) in prepared.items()}
+    texts = {folder / name: _licence(name) for name in _LICENCES}
+    texts[folder / HEADER] = emit_header(kernels)
+    _require_room(folder, list(sources), texts)  # Not after a long search.
+    texts |= {path: generate(recipe, progress) for path, recipe in sources.items()}
+    is_new = not folder.exists()
+    folder.mkdir(exist_ok=True)
+    try:
+        write_texts(texts)
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+def _licence(name: str) -> str:
+    if (text := distribution("lanesmith").read_text(f"licenses/{name}")) is None:
+        raise LanesmithError(f"this installation of lanesmith lacks {name}; install it again")
+    return text
+
+
+def _require_room(folder: Path, sources: Sequence[Path], texts: Mapping[Path, str]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise LanesmithError(f"cannot write into {folder}: it is not a folder")
+    if not folder.parent.is_dir():
+        raise LanesmithError(f"cannot make {folder}: there is no folder {folder.parent}")
+    for path in (*sources, *texts):
+        if path.exists() and not is_generated(path) and current_text(path) != texts.get(path):
+            raise LanesmithError(f"{path} is not lanesmith's; move it, or choose another folder")
+    for path in sorted(folder.glob("*.S")):
+        if path not in sources and is_generated(path):
+            raise LanesmithError(
+                f"{HEADER} would no longer declare {path}; name that kernel too, or remove the file"
+            )
