@@ -19,7 +19,8 @@ def checkout(machine):
 def make_venv(machine, checkout, **options):
     """Returns how often, so far, the environment has been created and pip has run."""
     machine.run(checkout / "scripts" / "make-venv", **options)
-    return len(machine.calls("python3")), len(machine.calls("python"))
+    pip_calls = [words for words in machine.calls("python") if "pip" in words]
+    return len(machine.calls("python3")), len(pip_calls)
 
 
 def test_pip_runs_again_only_when_the_project_changes(machine, checkout):
@@ -37,3 +38,9 @@ def test_a_failed_install_is_done_again(machine, checkout):
 def test_a_moved_checkout_gets_a_new_environment(machine, checkout):
     make_venv(machine, checkout)
     assert make_venv(machine, checkout.rename(checkout.with_name("moved"))) == (2, 2)
+
+
+def test_every_run_brings_the_c_library_up_to_date(machine, checkout):
+    make_venv(machine, checkout)
+    make_venv(machine, checkout)
+    assert machine.calls("python").count(["c_wrapper/python/native_build/library.py"]) == 2

@@ -1,0 +1,1 @@
+"""SLH-DSA (FIPS 205) and SPHINCS+ 3.1 signatures."""
