@@ -1,0 +1,1 @@
+"""The `lanesmith-sphincs` command."""

@@ -1,0 +1,97 @@
+"""Loading the key that the user names, in whichever form it is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from lanesmith_sphincs._cli.inputs import read_at_most
+from lanesmith_sphincs._cli.passphrases import PassphraseSource
+from lanesmith_sphincs._cli.reporting import concerning, shown
+from lanesmith_sphincs._errors import InvalidKey, PassphraseNeeded
+from lanesmith_sphincs._keyfile import algorithms, loading, text
+from lanesmith_sphincs._params import ParameterSet, parameter_sets
+from lanesmith_sphincs._public_key import PublicKey
+from lanesmith_sphincs._secret_key import SecretKey
+
+_RAW_SIZES = {
+    size for params in parameter_sets() for size in (params.public_key_size, params.secret_key_size)
+}
+
+
+@dataclass(frozen=True)
+class KeyFile:
+    name: str
+    params: ParameterSet | None
+    passphrase: PassphraseSource
+
+    def secret_key(self) -> SecretKey:
+        with self._reading() as data:
+            if (raw := _raw_key(data)) is not None:
+                return SecretKey.from_bytes(self._raw_params(raw).name, raw)
+            key = self._unlock(data)
+            self._check_params(key.params)
+            return key
+
+    def public_key(self) -> PublicKey:
+        """From a public key, a certificate or a secret key."""
+        with self._reading() as data:
+            if (raw := _raw_key(data)) is not None:
+                params = self._raw_params(raw)
+                if len(raw) == params.secret_key_size:
+                    return SecretKey.from_bytes(params.name, raw).public_key()
+                return PublicKey.from_bytes(params.name, raw)
+            try:
+                key = PublicKey.from_pem(data)
+            except loading.SecretNotPublic:
+                key = self._unlock(data).public_key()
+            self._check_params(key.params)
+            return key
+
+    @contextmanager
+    def _reading(self) -> Iterator[bytes]:
+        with concerning(shown(self.name)):
+            data = loading.bounded(read_at_most(self.name, loading.MAX_FILE_BYTES))
+            try:
+                yield data
+            except loading.NoKeyFormat:
+                if self.params is None:
+                    raise
+                raise InvalidKey(
+                    f"this is not PEM or DER, and has {len(_decoded(data)):,} bytes; a raw "
+                    f"{self.params.name} key has {self.params.public_key_size} if public and "
+                    f"{self.params.secret_key_size} if secret"
+                ) from None
+
+    def _unlock(self, data: bytes) -> SecretKey:
+        try:
+            return SecretKey.from_pem(data)
+        except PassphraseNeeded:
+            return SecretKey.from_pem(data, self.passphrase.read(self.name))
+
+    def _raw_params(self, raw: bytes) -> ParameterSet:
+        if self.params is None:
+            raise InvalidKey(
+                f"this is not PEM or DER; if its {len(raw)} bytes are a raw key, "
+                "name the set with --params"
+            )
+        return self.params
+
+    def _check_params(self, found: ParameterSet) -> None:
+        if self.params not in (None, found):
+            raise InvalidKey(f"this is a key of {found.name}, which is not what --params names")
+
+
+def _decoded(data: bytes) -> bytes:
+    # Text comes first, since a public key in hex has the size of a raw secret key.
+    return text.from_hex_or_base64(data) or data
+
+
+def _raw_key(data: bytes) -> bytes | None:
+    raw = _decoded(data)
+    if len(raw) not in _RAW_SIZES:
+        return None
+    # No whole PEM or DER key has one of these sizes, but one that was cut off may.
+    is_cut_off = b"-----BEGIN" in raw or any(
+        algorithms.write(params)[:13] in raw for params in parameter_sets()
+    )
+    return None if is_cut_off else raw

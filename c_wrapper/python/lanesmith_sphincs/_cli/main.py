@@ -1,0 +1,59 @@
+"""The group of commands, and the last stop for errors."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from lanesmith_sphincs._cli.keygen import keygen
+from lanesmith_sphincs._cli.list_sets import list_sets
+from lanesmith_sphincs._cli.pubkey import pubkey
+from lanesmith_sphincs._cli.reporting import INTERRUPTED, Refusal
+from lanesmith_sphincs._cli.sign import sign
+from lanesmith_sphincs._cli.verify import verify
+
+
+class _Commands(click.Group):
+    """Click and Python would end these with status 1, which here means a bad signature."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.Exit:
+            raise  # It is a RuntimeError too.
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except (ValueError, RuntimeError) as error:
+            raise Refusal(str(error)) from None
+        except MemoryError:
+            raise Refusal("out of memory") from None
+        except OSError as error:
+            # Or Python would try the output again at exit, and change the status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            raise Refusal(f"cannot write the output: {error.strerror}") from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lanesmith")
+def main() -> None:
+    """Sign and verify files with SLH-DSA (FIPS 205) or SPHINCS+ 3.1.
+
+    \b
+    Example:
+      lanesmith-sphincs keygen --params SLH-DSA-SHA2-128f --out key.pem
+      lanesmith-sphincs pubkey key.pem --out key.pub.pem
+      lanesmith-sphincs sign --key key.pem firmware.bin
+      lanesmith-sphincs verify --key key.pub.pem firmware.bin
+      lanesmith-sphincs list
+
+    The exit status is 0 for success, 1 for a bad signature, and 2 for wrong usage or unreadable
+    input.
+    """
+
+
+main.add_command(keygen)
+main.add_command(pubkey)
+main.add_command(sign)
+main.add_command(verify)
+main.add_command(list_sets)

@@ -1,0 +1,1 @@
+"""Key files: PEM, DER, PKCS#8, SubjectPublicKeyInfo and X.509."""

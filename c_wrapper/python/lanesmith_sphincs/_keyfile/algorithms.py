@@ -1,0 +1,70 @@
+"""The AlgorithmIdentifier of each parameter set."""
+
+from lanesmith_sphincs._errors import InvalidKey
+from lanesmith_sphincs._keyfile import der
+from lanesmith_sphincs._params import ParameterSet, by_name, is_fips_205, parameter_sets
+
+_NIST = "2.16.840.1.101.3.4.3"
+_SIZES = ("128s", "128f", "192s", "192f", "256s", "256f")
+_NAMES = [f"SLH-DSA-{family}-{size}" for family in ("SHA2", "SHAKE") for size in _SIZES]
+_OIDS = {name: f"{_NIST}.{arc}" for arc, name in enumerate(_NAMES, start=20)}
+_BY_OID = {oid: by_name(name) for name, oid in _OIDS.items()}
+
+# SPHINCS+ 3.1 has no standard identifier. Ours is the UUID cc95219e-2bf5-45ef-a55e-659814069710,
+# under the arc that needs no registration. Users' files hold it, so it never changes.
+_SPHINCS_OID = "2.25.271936845223215497660015661382466180880"
+_SPHINCS_FORMAT = 1
+_INSTANCES = {
+    params.name.encode(): params for params in parameter_sets() if not is_fips_205(params)
+}
+
+_OTHERS = {
+    "1.2.840.113549.1.1.1": "an RSA key",
+    "1.2.840.113549.1.1.10": "an RSA-PSS key",
+    "1.2.840.10040.4.1": "a DSA key",
+    "1.2.840.10045.2.1": "an elliptic-curve (EC) key",
+    "1.3.101.110": "an X25519 key",
+    "1.3.101.111": "an X448 key",
+    "1.3.101.112": "an Ed25519 key",
+    "1.3.101.113": "an Ed448 key",
+    **{f"{_NIST}.{arc}": "an ML-DSA key" for arc in range(17, 20)},
+    **{f"{_NIST}.{arc}": "a key restricted to one pre-hash" for arc in range(35, 47)},
+    **{f"2.16.840.1.101.3.4.4.{arc}": "an ML-KEM key" for arc in range(1, 4)},
+}
+
+
+class ForeignKey(InvalidKey):
+    def __init__(self, kind: str) -> None:
+        super().__init__(f"this is {kind}; only pure SLH-DSA and SPHINCS+ 3.1 keys can be used")
+
+
+def write(params: ParameterSet) -> bytes:
+    if is_fips_205(params):
+        return der.write(der.SEQUENCE, der.write_oid(_OIDS[params.name]))
+    name = der.write(der.UTF8_STRING, params.name.encode())
+    instance = der.write(der.SEQUENCE, der.write_integer(_SPHINCS_FORMAT), name)
+    return der.write(der.SEQUENCE, der.write_oid(_SPHINCS_OID), instance)
+
+
+def read(identifier: der.Node) -> ParameterSet:
+    first, *parameters = identifier.fields(1, 2)
+    oid = first.oid()
+    if oid == _SPHINCS_OID and parameters:
+        return _read_instance(parameters[0])
+    if oid not in _BY_OID:
+        raise ForeignKey(_OTHERS.get(oid, f"a key of the unknown algorithm {oid}"))
+    if parameters:
+        raise der.Malformed("SLH-DSA takes no algorithm parameters")
+    return _BY_OID[oid]
+
+
+def _read_instance(parameters: der.Node) -> ParameterSet:
+    version, *rest = parameters.fields(1)
+    if version.integer() != _SPHINCS_FORMAT:
+        raise InvalidKey(
+            f"this SPHINCS+ key has format version {version.integer()}, and only version "
+            f"{_SPHINCS_FORMAT} is known; upgrade lanesmith"
+        )
+    if len(rest) != 1 or rest[0].expect(der.UTF8_STRING) not in _INSTANCES:
+        raise der.Malformed("it names no SPHINCS+ 3.1 instance")
+    return _INSTANCES[rest[0].contents]

@@ -1,0 +1,154 @@
+"""Finds the one key that a file means, or says why there is none."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from lanesmith_sphincs._buffers import Buffer, view
+from lanesmith_sphincs._errors import InvalidKey, PassphraseNeeded
+from lanesmith_sphincs._keyfile import der, encryption, pem, structures, text
+from lanesmith_sphincs._keyfile.algorithms import ForeignKey
+from lanesmith_sphincs._keyfile.structures import Key, Kind
+
+MAX_FILE_BYTES = 1_000_000
+
+_LABELS = {
+    "PRIVATE KEY",
+    "ENCRYPTED PRIVATE KEY",
+    "PUBLIC KEY",
+    "CERTIFICATE",
+    "X509 CERTIFICATE",
+}
+_FOREIGN_LABELS = {
+    "RSA": "an RSA key",
+    "DSA": "a DSA key",
+    "EC": "an elliptic-curve (EC) key",
+    "OPENSSH": "an OpenSSH key",
+    "SSH2": "an SSH key",
+    "PGP": "an OpenPGP key",
+}
+
+
+class NoKeyFormat(InvalidKey):
+    """The data is neither PEM nor DER, so it may be a raw key."""
+
+
+class SecretNotPublic(InvalidKey):
+    """The data holds a secret key, and no public one."""
+
+
+@dataclass
+class _Contents:
+    nodes: dict[Kind, list[der.Node]] = field(default_factory=lambda: {kind: [] for kind in Kind})
+    foreign: ForeignKey | None = None
+
+    def add(self, data: bytes) -> None:
+        node = der.read(data)
+        self.nodes[structures.kind_of(node)].append(node)
+
+    def ours(self, read: Callable[[der.Node], Key], nodes: Iterable[der.Node]) -> set[Key]:
+        keys = set()
+        for node in nodes:
+            try:
+                keys.add(read(node))
+            except ForeignKey as error:
+                self.foreign = error
+        return keys
+
+    def public_keys(self) -> set[Key]:
+        infos = [*self.nodes[Kind.PUBLIC], *_leaf_keys(self.nodes[Kind.CERTIFICATE])]
+        return self.ours(structures.read_public, infos)
+
+    def secret_keys(self) -> set[Key]:
+        return self.ours(structures.read_secret, self.nodes[Kind.SECRET])
+
+
+def bounded(data: Buffer | str) -> bytes:
+    raw = view(data.encode(errors="replace") if isinstance(data, str) else data, "the key")
+    if len(raw) > MAX_FILE_BYTES:
+        raise InvalidKey("this is larger than 1 MB, the limit for a key file")
+    return bytes(raw)
+
+
+def secret_key(data: bytes, passphrase: memoryview | None) -> Key:
+    contents = _contents(data)
+    keys, encrypted = contents.secret_keys(), set(contents.nodes[Kind.ENCRYPTED])
+    _refuse_several(len(keys) + len(encrypted), "secret")
+    if keys:
+        return keys.pop()
+    if encrypted:
+        if passphrase is None:
+            raise PassphraseNeeded("the key is encrypted, and needs a passphrase")
+        return structures.read_secret(encryption.decrypt(encrypted.pop(), passphrase))
+    if contents.foreign or not contents.public_keys():
+        raise contents.foreign or der.Malformed()
+    found = "a public key" if contents.nodes[Kind.PUBLIC] else "a certificate, with a public key"
+    raise InvalidKey(f"this is {found}, but a secret key is needed")
+
+
+def public_key(data: bytes) -> Key:
+    contents = _contents(data)
+    keys, secrets = contents.public_keys(), contents.secret_keys()
+    if keys:
+        _refuse_several(len(keys | {key.public_half() for key in secrets}), "public")
+        return keys.pop()
+    if secrets or contents.nodes[Kind.ENCRYPTED]:
+        raise SecretNotPublic("this is a secret key; load it as one, and take its public_key()")
+    raise contents.foreign or der.Malformed()
+
+
+def _refuse_several(count: int, kind: str) -> None:
+    if count > 1:
+        raise InvalidKey(f"there are {count} different {kind} keys here; keep the one to use")
+
+
+def _leaf_keys(nodes: list[der.Node]) -> list[der.Node]:
+    """A chain means its leaf: an issuer's key must never stand in for it."""
+    certificates = [structures.read_certificate(node) for node in nodes]
+    issuers = {each.issuer for each in certificates if each.issuer != each.subject}
+    leaves = [each for each in certificates if each.subject not in issuers]
+    return [each.key_info for each in leaves or certificates]
+
+
+def _contents(data: bytes) -> _Contents:
+    contents = _Contents()
+    # A certificate's fields can hold any text, PEM too, so whole DER is never searched for it.
+    blocks = [] if _is_whole_der(data) else list(pem.blocks(data))
+    if not blocks:
+        contents.add(_bare_der(data))
+        return contents
+    for block in blocks:
+        if block.label in _LABELS:
+            contents.add(block.der())
+        elif "KEY" in block.label and (kind := _FOREIGN_LABELS.get(block.label.split()[0])):
+            contents.foreign = ForeignKey(kind)
+    if not any(contents.nodes.values()):
+        problem = f"this holds a PEM block of type {blocks[0].label}, but no key or certificate"
+        raise contents.foreign or InvalidKey(problem)
+    return contents
+
+
+def _is_whole_der(data: bytes) -> bool:
+    try:
+        der.read(data).fields(2)
+    except der.Malformed:
+        return False
+    return True
+
+
+def _bare_der(data: bytes) -> bytes:
+    """DER itself, or DER as hex or as base64 that has lost its PEM lines."""
+    if not text.decode(data).strip():
+        raise InvalidKey("it is empty")
+    if data.startswith((b"ssh-", b"ecdsa-sha2-")):
+        raise ForeignKey("an OpenSSH key")
+    decoded = text.from_hex_or_base64(data) or data
+    if not _starts_like_der(decoded):
+        raise NoKeyFormat("this is not a key in PEM or DER form")
+    return decoded
+
+
+def _starts_like_der(data: bytes) -> bool:
+    if len(data) < 2 or data[0] != der.SEQUENCE:
+        return False
+    start = 2 + (data[1] - 0x80 if data[1] > 0x80 else 0)
+    return data[start : start + 1] in (bytes([der.INTEGER]), bytes([der.SEQUENCE]))

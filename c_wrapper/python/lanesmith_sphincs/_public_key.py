@@ -1,0 +1,110 @@
+"""Public keys, and verification."""
+
+from lanesmith_sphincs import _streams
+from lanesmith_sphincs._buffers import Buffer, borrow, view
+from lanesmith_sphincs._errors import InvalidKey, InvalidSignature, check
+from lanesmith_sphincs._keyfile import loading, pem, structures
+from lanesmith_sphincs._native import lib
+from lanesmith_sphincs._options import Options, digest_of
+from lanesmith_sphincs._params import ParameterSet, by_name, pointer_to, wrong_signature_size
+
+
+class PublicKey:
+    """A key that verifies. It never changes, so threads may share it."""
+
+    __slots__ = ("_bytes", "_params")
+    _bytes: bytes
+    _params: ParameterSet
+
+    def __init__(self) -> None:
+        raise TypeError("use PublicKey.from_pem, from_der or from_bytes")
+
+    @classmethod
+    def from_bytes(cls, name: str, data: Buffer) -> "PublicKey":
+        """Load a raw key, PK.seed ‖ PK.root."""
+        params = by_name(name)
+        raw = view(data, "the key")
+        if len(raw) != params.public_key_size:
+            raise InvalidKey(structures.wrong_key_size(params, len(raw), secret=False))
+        key = object.__new__(cls)
+        key._params, key._bytes = params, bytes(raw)
+        return key
+
+    @classmethod
+    def from_pem(cls, data: Buffer | str) -> "PublicKey":
+        """Load a SubjectPublicKeyInfo, or the key of an X.509 certificate, which is not checked."""
+        found = loading.public_key(loading.bounded(data))
+        return cls.from_bytes(found.params.name, found.raw)
+
+    @classmethod
+    def from_der(cls, data: Buffer) -> "PublicKey":
+        """As `from_pem`. Each tells the encoding from the data."""
+        return cls.from_pem(data)
+
+    @property
+    def params(self) -> ParameterSet:
+        return self._params
+
+    def to_bytes(self) -> bytes:
+        return self._bytes
+
+    def to_der(self) -> bytes:
+        return structures.write_public(self._params, self._bytes)
+
+    def to_pem(self) -> bytes:
+        return pem.write("PUBLIC KEY", self.to_der())
+
+    def verify(
+        self,
+        signature: Buffer,
+        message: Buffer,
+        context: Buffer = b"",
+        *,
+        prehash: str | None = None,
+    ) -> None:
+        """Raise InvalidSignature unless `signature` is valid."""
+        options = Options(self._params, context=context, prehash=prehash)
+        array = borrow(message, "the message")
+        whole = self._of_right_size(signature)
+        code = lib.lanesmith_verify(
+            pointer_to(self._params),
+            *(whole, len(whole)),
+            *(array, len(array)),
+            *(self._bytes, len(self._bytes)),
+            options.struct,
+        )
+        check(code)
+
+    def verify_file(
+        self,
+        signature: Buffer,
+        file: _streams.Source,
+        context: Buffer = b"",
+        *,
+        prehash: str | None = None,
+    ) -> None:
+        """As `verify`, for a path or for what is left of a binary stream. It is read once."""
+        options = Options(self._params, context=context, prehash=prehash, prehashed=True)
+        with _streams.opened(file) as stream:
+            whole = self._of_right_size(signature)
+            pieces = _streams.pieces_of(stream)
+            if options.prehash:
+                pieces = iter([digest_of(pieces, options.prehash)])
+            _streams.verify_in_one_pass(self._params, self._bytes, options, whole, pieces)
+
+    def _of_right_size(self, signature: Buffer) -> bytes:
+        raw = view(signature, "the signature")
+        if len(raw) != self._params.signature_size:
+            raise InvalidSignature(wrong_signature_size(self._params, len(raw)))
+        return bytes(raw)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PublicKey):
+            return NotImplemented
+        return (self._params, self._bytes) == (other._params, other._bytes)
+
+    def __hash__(self) -> int:
+        return hash((self._params, self._bytes))
+
+    def __repr__(self) -> str:
+        return f"<PublicKey {self._params.name} {self._bytes.hex()}>"
