@@ -11,6 +11,20 @@ from lanesmith.pipeline.checking.run import Check, Request
 KERNEL = "sphincs_f16"
 START, END = "hint    #34", "    ret\n"
 LOW_BITS = "add     x5, x5, LANESMITH_PAGE_OFFSET(LANESMITH_TABLE)"
+ELF, FLE = "#ifdef __ELF__\n", "\n#endif\n"
+RELEASED = """
+    sub sp, sp, #16
+    ldr x9, [sp]
+    str xzr, [sp]
+    add sp, sp, #16
+    sub sp, sp, #16
+    ldr x10, [sp]
+    add sp, sp, #16
+    eor x9, x9, x10
+    ldr x10, [x0]
+    eor x9, x9, x10
+    str x9, [x0]
+"""
 
 
 def first(code):
@@ -78,14 +92,55 @@ FAULTS = {
     "a write to the caller's stack": ("memory", *first("str xzr, [sp]")),
     "no return": ("memory", END, ""),
     "a spill stays": ("stack-wiped", *last("str q0, [sp, #-16]!\nadd sp, sp, #16")),
+    "sp rises into the caller's frame": ("memory", *first("add sp, sp, #64\nsub sp, sp, #64")),
+    "sp points at a buffer": ("memory", *first("mov x9, sp\nmov sp, x1\nmov sp, x9")),
+    "a released slot is trusted": ("equivalence", *last(RELEASED)),
+    "the linker patches a nop": (
+        "equivalence",
+        *first(f"{ELF}.reloc ., R_AARCH64_JUMP26, 9f{FLE}nop\n9:"),
+    ),
+    "a table that the linker merges": (
+        "table-addresses",
+        ".section .rodata",
+        '.section .rodata.cst16, "aM", %progbits, 16',
+    ),
+    "a table that is not loaded": (
+        "table-addresses",
+        ".section .rodata",
+        '.section .note.table, ""',
+    ),
+    "a vector is loaded from another address's page": (
+        "table-addresses",
+        *first(f"{ELF}adrp x9, LANESMITH_TABLE\nldr q0, [x9, :lo12:LANESMITH_TABLE + 64]{FLE}"),
+    ),
+    "a weak table": (
+        "relocations",
+        "LANESMITH_TABLE:",
+        f"{ELF}.weak LANESMITH_TABLE\n.hidden LANESMITH_TABLE{FLE}LANESMITH_TABLE:",
+    ),
+    "a property that is no note": (
+        "branch-protection",
+        '.note.gnu.property, "a", %note',
+        '.note.gnu.property, "a", %progbits',
+    ),
+    "a semicolon starts a comment on Mach-O": ("assemblers", *first("nop; mov x9, #1")),
+    "other code for clang": (
+        "assemblers",
+        *first("#ifdef __clang__\nmov x18, #0\n#else\nnop\n#endif"),
+    ),
+    "another table for Mach-O": (
+        "assemblers",
+        "LANESMITH_TABLE:",
+        "#ifdef __APPLE__\n.quad 1, 1\n#else\n.quad 2, 2\n#endif\nLANESMITH_TABLE:",
+    ),
     "an output is zeroed first": ("equivalence", *first("str xzr, [x0]")),
 }
 
 
-def failures(listing, old, new):
+def failures(listing, old, new, skipped=()):
     assert listing.text.count(old) == 1
     source = replace(listing.source, text=listing.text.replace(old, new))
-    report = Check(source, Request(listing.kernel.name)).run()
+    report = Check(source, Request(listing.kernel.name, skipped=skipped)).run()
     failed = {verdict.check: verdict for verdict in report.verdicts if verdict.status == "failed"}
     assert report.passed == (not failed)
     return failed
@@ -98,7 +153,10 @@ def test_the_kernel_itself_has_no_fault():
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_fails_its_check_and_no_other(fault):
     check, old, new = FAULTS[fault]
-    assert list(failures(Listing(KERNEL), old, new)) == [check]
+    # Code for ELF alone differs from Mach-O's, which is a fault of its own.
+    skipped = ["assemblers"] * ("__ELF__" in new or new == ".text")
+    skipped += ["relocations"] * (".reloc" in new)
+    assert list(failures(Listing(KERNEL), old, new, skipped)) == [check]
 
 
 def test_every_check_has_a_fault():
@@ -133,7 +191,18 @@ LOOP_FAULTS = {
 
 @pytest.mark.parametrize("fault", LOOP_FAULTS)
 def test_a_fault_of_the_loop_is_found(fault):
-    assert failures(Listing("sha256x4_blocks"), *LOOP_FAULTS[fault])
+    checks = {"reads": "memory", "pointer": "memory", "saved": "callee-saved"}
+    check = next((checks[word] for word in fault.split() if word in checks), "equivalence")
+    assert list(failures(Listing("sha256x4_blocks"), *LOOP_FAULTS[fault])) == [check]
+
+
+@pytest.mark.parametrize(("step", "faults"), [(1, []), (2, ["memory"])])
+def test_a_count_that_is_spilled(step, faults):
+    listing = Listing("sha256x4_blocks")
+    listing.lines = listing.text.replace("sp, sp, #64", "sp, sp, #80").splitlines()
+    listing.lines.insert(listing.find("cbz")[0], "str x2, [sp, #64]")
+    spilled = f"ldr x2, [sp, #64]\nsubs x2, x2, #{step}\nstr x2, [sp, #64]"
+    assert list(failures(listing, AGAIN, spilled)) == faults
 
 
 def test_a_loop_that_counts_another_way_is_proved():

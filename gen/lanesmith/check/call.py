@@ -5,7 +5,7 @@ from functools import partial
 
 from lanesmith.check import solver
 from lanesmith.check.cpu import SP, Cpu, section_origin
-from lanesmith.check.memory import STACK, Memory, Region, unknown_bytes
+from lanesmith.check.memory import STACK, Memory, Region, changing_bytes, unknown_bytes
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import Argument
 from lanesmith.check.sums import distance
@@ -22,7 +22,8 @@ def value_of(pool: Pool, name: str) -> Term:
     return pool.variable(f"the argument {name}", 64, Taint.PUBLIC)
 
 
-def regions_of(pool: Pool, argument: Argument, word_bits: int) -> Iterator[Region]:
+def regions_of(pool: Pool, argument: Argument, word_bits: int | None) -> Iterator[Region]:
+    """Without `word_bits`, contents are not followed: every load gives a new secret."""
     if not argument.is_pointer:
         return
     names = [f"{argument.name}[{i}]" for i in range(argument.pointers)]
@@ -35,7 +36,11 @@ def regions_of(pool: Pool, argument: Argument, word_bits: int) -> Iterator[Regio
         size = _POINTER_BYTES * len(names)
         yield Region(argument.name, value_of(pool, argument.name), size, False, pointer_byte)
     for name in names or [argument.name]:
-        data = unknown_bytes(pool, name, word_bits, Taint.DATA)
+        data = (
+            unknown_bytes(pool, name, word_bits, Taint.DATA)
+            if word_bits
+            else changing_bytes(pool, Taint.DATA)
+        )
         yield Region(name, value_of(pool, name), argument.size, argument.writable, data)
 
 
@@ -47,10 +52,12 @@ def _own_regions(pool: Pool, program: Program, *, strict: bool) -> Iterator[Regi
 
     for index, section in program.sections.items():
         name, origin = f"section {index} ({section.name})", section_origin(pool, index)
-        if not section.is_writable:
+        if section.is_merged:
+            yield Region(name, origin, None, False, changing_bytes(pool, Taint.PUBLIC))
+        elif not section.is_writable:
             yield Region(name, origin, len(section.contents), False, partial(constant_byte, index))
         elif not strict:
-            yield Region(name, origin, None, True, unknown_bytes(pool, name, 64, Taint.DATA))
+            yield Region(name, origin, None, True, changing_bytes(pool, Taint.DATA))
 
 
 def enter(
@@ -64,7 +71,11 @@ def enter(
     strict: bool,
     stack_arguments: bool = False,
 ) -> Cpu:
-    leftovers = unknown_bytes(pool, STACK, 64, Taint.LEFTOVER)
+    leftovers = (
+        unknown_bytes(pool, STACK, 64, Taint.LEFTOVER)
+        if strict
+        else changing_bytes(pool, Taint.LEFTOVER)
+    )
     passed = unknown_bytes(pool, "the arguments on the stack", 64, Taint.PUBLIC)
     stack = Region(
         STACK,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lanesmith.check.memory import PAGE_OFFSET, STACK, Memory
 from lanesmith.check.program import Program
 from lanesmith.check.terms import Pool, Taint, Term, regroup
-from lanesmith.check.verdicts import Place
+from lanesmith.check.verdicts import ADDRESSES, Fault, Place
 
 VECTOR_BITS = 128
 SP, LINK = 31, 30
@@ -110,7 +110,7 @@ class Cpu:
         if (number := general(operand)[0]) is not None:
             self.x[number] = value.extended(64)
         if number == SP:
-            self.memory.release_stack(self.x[SP])
+            self.memory.move_stack(self.x[SP], self.place)
 
     def lanes(self, operand: str, bits: int = 0) -> Sequence[Term]:
         """As the operand arranges them, or as lanes of `bits`."""
@@ -141,8 +141,14 @@ class Cpu:
         relocation = self.program.relocations.get(self.place)
         if relocation is None:
             return None
-        if relocation.target is None or not relocation.kind.endswith(kinds):
+        if not relocation.kind.name.endswith(kinds):
             raise Unmodelled
+        if section := self.program.sections.get(relocation.target.section):
+            if not section.is_loaded:
+                raise Fault(ADDRESSES, f"the section {section.name} is never loaded", self.place)
+            if section.is_merged and self.memory.strict:
+                message = f"the linker may rearrange {section.name}; put the table in .rodata"
+                raise Fault(ADDRESSES, message, self.place)
         return relocation.target
 
     def label(self, operand: str, *kinds: str) -> Place:

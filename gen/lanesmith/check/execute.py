@@ -19,6 +19,7 @@ from lanesmith.check.verdicts import MEMORY, SAVED, Fault, Place
 MAX_STEPS = 100_000
 MAX_CALL_DEPTH = 16
 
+_MAX_QUESTIONS = 200  # To z3, in one run.
 _BRANCH_RELOCATIONS = ("JUMP26", "CALL26", "CONDBR19", "TSTBR14")
 _REGISTER = re.compile(r"\b(?:[xwvbhsdq]\d+|w?sp)\b")
 # Divisions and floating point are what Arm leaves out of its data-independent timing.
@@ -27,6 +28,7 @@ _ONLY_SETS_FLAGS = re.compile(r"ccm[pn]|fcc?mpe?|setf\d+|rmif|cmpp")
 _SETS_FLAGS = re.compile(r"(adc|sbc|ngc|neg|bic|subp)s|fjcvtzs")
 _READS_FLAGS = re.compile(r"(adc|sbc|ngc)s?|cs\w+|cin[cv]|cneg|f?ccm\w+|fcsel|setf\d+|rmif")
 _KEEPS_PART = re.compile(r"bf\w+|movk|pac\w+|aut\w+|xpac\w")
+_WRITES_UPPER_HALF = re.compile(r"\w*(xtu?n|shru?n|addhn|subhn)2")
 _BARRIERS = ("dmb", "dsb", "isb")
 _SIGNS_RETURN, _CHECKS_RETURN = (25, 27), (29, 31)
 _OTHER_POINTER_HINTS = {
@@ -69,11 +71,16 @@ class Origins:
 
 def run(cpu: Cpu, origins: Origins, facts: Sequence[Term] = ()) -> Branch | None:
     """Stop at the final return, or at a branch that the facts do not decide."""
+    questions = 0
     try:
         for _ in range(MAX_STEPS):
             origins.begin(cpu.place)
             if branch := step(cpu):
-                if (taken := solver.decide(branch.condition, facts)) is None:
+                questions += branch.condition.value is None
+                if (
+                    questions > _MAX_QUESTIONS
+                    or (taken := solver.decide(branch.condition, facts)) is None
+                ):
                     return branch
                 follow(cpu, branch, taken)
             elif cpu.has_returned:
@@ -93,6 +100,8 @@ def step(cpu: Cpu) -> Branch | None:
     if not cpu.program.holds_code(place):
         raise Fault(MEMORY, "runs on past the end of the code", place.moved(-INSTRUCTION_BYTES))
     instruction = cpu.program.instruction(place)
+    if place in cpu.program.obscured:
+        raise Stuck("the checker cannot tell what the linker makes of this instruction", place)
     if instruction.is_hint:
         _hint(cpu, instruction.word >> 5 & 0x7F)
     elif instruction.mnemonic in _BARRIERS:
@@ -131,9 +140,9 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
     """Without semantics: the result is unknown, and as secret as all that the instruction reads."""
     word, mnemonic, operands = instruction
     relocation = cpu.program.relocations.get(cpu.place)
-    loads_from_elsewhere = relocation is not None and mnemonic.startswith("ldr")
+    loads_an_address = relocation is not None and relocation.kind.name.startswith("LD64_GOT")
     computes = word >> 26 & 7 == 0b100 or word >> 25 & 0b0101 == 0b0101
-    if cpu.memory.strict or mnemonic == ".inst" or not (computes or loads_from_elsewhere):
+    if cpu.memory.strict or mnemonic == ".inst" or not (computes or loads_an_address):
         raise Stuck(f"the checker has no semantics for this form of `{mnemonic}`", cpu.place)
     writes_first = bool(operands) and not _ONLY_SETS_FLAGS.fullmatch(mnemonic)
     # A vector result is taken to depend on the register's old value, since many do.
@@ -142,9 +151,8 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
     for name in _REGISTER.findall(" ".join(operands[is_replaced:])):
         read += [cpu.get(name)] if is_general(name) else cpu.v[int(name[1:])]
     taint = max((term.taint for term in read), default=Taint.PUBLIC)
-    if relocation and loads_from_elsewhere and "GOT" not in relocation.kind:
-        cpu.memory.unbounded.append(cpu.place)
-        taint = Taint.DATA
+    if taint > Taint.FRAME and loads_an_address:
+        cpu.memory.leak("the address depends on data", cpu.place)
     if taint > Taint.FRAME and _VARIABLE_TIME.fullmatch(mnemonic):
         cpu.memory.leak(f"the time of `{mnemonic}` may depend on its operands", cpu.place)
 
@@ -157,7 +165,12 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
         cpu.set(operands[0], unknown(0, general(operands[0])[1]))
     elif writes_first:
         number = int(_REGISTER.findall(operands[0])[0][1:])
-        cpu.v[number] = [unknown(i, cpu.word_bits) for i in range(len(cpu.v[number]))]
+        words = len(cpu.v[number])
+        kept = words // 2 if _WRITES_UPPER_HALF.fullmatch(mnemonic) else 0
+        cpu.v[number] = [
+            *cpu.v[number][:kept],
+            *(unknown(i, cpu.word_bits) for i in range(kept, words)),
+        ]
 
 
 def _hint(cpu: Cpu, number: int) -> None:
@@ -190,9 +203,11 @@ def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
         cpu.memory.leak(f"the branch depends on {source}", cpu.place)
     target = cpu.label(operands[-1], *_BRANCH_RELOCATIONS)
     relocation = cpu.program.relocations.get(cpu.place)
-    if relocation and relocation.symbol.is_preemptible and cpu.memory.strict:
-        raise Unmodelled  # Another file's function may run in its place.
     if relocation:
+        symbol = relocation.symbol
+        may_be_replaced = cpu.memory.strict and (symbol.is_preemptible or symbol.is_weak)
+        if symbol.place is None or symbol.is_resolver or may_be_replaced:
+            raise Unmodelled
         # The linker may put a veneer in between.
         cpu.x[16:18] = [cpu.unknown(f"veneer {n}", 64, Taint.LEFTOVER) for n in (16, 17)]
     if mnemonic == "bl":

@@ -1,6 +1,6 @@
 """The checks that need no description, over every path of any function.
 
-Code with one path is run whole, so its addresses are known. Otherwise states are merged where paths
+A few paths are each run whole, so their addresses are known. Otherwise states are merged where they
 meet, until nothing changes: what differs becomes an unknown, as secret as either side.
 """
 
@@ -15,6 +15,7 @@ from lanesmith.check.terms import Pool, Term
 from lanesmith.check.verdicts import ADDRESSES, MEMORY, SAVED, TIMING, Fault, Findings, Place
 
 CHECKS = (TIMING, MEMORY, SAVED, ADDRESSES)
+_MAX_PATHS = 16
 _MAX_STEPS = 5 * execute.MAX_STEPS
 _Point = tuple[Place, tuple[Place, ...]]
 
@@ -25,13 +26,16 @@ def explore(program: Program, entry: Place, prototype: Sequence[Argument] | None
     arguments = (
         [Argument(f"x{n}") for n in range(MAX_ARGUMENTS)] if prototype is None else prototype
     )
-    regions = [region for each in arguments for region in call.regions_of(pool, each, 64)]
+    regions = [region for each in arguments for region in call.regions_of(pool, each, None)]
     values = [call.value_of(pool, argument.name) for argument in arguments]
     cpu = call.enter(
         program, entry, values, regions, pool, strict=False, stack_arguments=prototype is None
     )
     try:
-        for returned in _returns(cpu):
+        returns = _whole_paths(cpu) or list(_merged_returns(cpu))
+        if not returns:
+            raise Stuck("no path returns", entry)
+        for returned in returns:
             for fault in call.convention_faults(returned):
                 findings.add(fault)
     except Stuck as stuck:
@@ -51,14 +55,25 @@ def explore(program: Program, entry: Place, prototype: Sequence[Argument] | None
     return findings
 
 
-def _returns(start: Cpu) -> Iterator[Cpu]:
-    cpu = start.fork()
-    try:
-        if execute.run(cpu, Origins(cpu.pool)) is None:
-            return iter([cpu])
-    except TooLong:
-        pass
-    return _merged_returns(start)
+def _whole_paths(start: Cpu) -> list[Cpu]:
+    """Empty if there are too many, or if the arguments decide how often a loop goes round."""
+    returns, waiting = [], [(start.fork(), frozenset[_Point]())]
+    while waiting:
+        cpu, choices = waiting.pop()
+        try:
+            branch = execute.run(cpu, Origins(cpu.pool))
+        except TooLong:
+            return []
+        if branch is None:
+            returns.append(cpu)
+            continue
+        point = (cpu.place, cpu.calls)
+        if point in choices or len(returns) + len(waiting) + 2 > _MAX_PATHS:
+            return []
+        for taken in (True, False):
+            execute.follow(other := cpu.fork(), branch, taken)
+            waiting.append((other, choices | {point}))
+    return returns
 
 
 def _merged_returns(start: Cpu) -> Iterator[Cpu]:

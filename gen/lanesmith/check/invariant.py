@@ -6,16 +6,24 @@ from lanesmith.check.cpu import Cpu
 from lanesmith.check.execute import Stuck
 from lanesmith.check.memory import STACK
 from lanesmith.check.sums import distance
-from lanesmith.check.terms import Taint, Term
+from lanesmith.check.terms import Taint, Term, join
+
+_SPILL_BYTES = 8
 
 
 class Invariant:
-    """A general register moves by a fixed step or is unknown. All else stays or is unknown."""
+    """Each value stays or is unknown. A general register or its spill may move by a fixed step."""
 
     def __init__(self, first: Cpu, second: Cpu) -> None:
         """From the states after one and two iterations. It holds of the first by construction."""
         self._first = first
         self._steps = [distance(new, old) for old, new in zip(first.x, second.x, strict=True)]
+        self._spill_steps = {
+            offset: step
+            for name, offset in first.memory.written
+            if name == STACK and offset % _SPILL_BYTES == 0 and _spill(first, offset).is_public
+            if (step := distance(_spill(second, offset), _spill(first, offset)))
+        }
         self._vectors: set[int] = set()
         self._slots: set[int] = set()
         self._writers = dict(first.memory.writers)
@@ -35,6 +43,8 @@ class Invariant:
         cpu.memory.writers.update(self._writers)
         for offset in sorted(self._slots):
             cpu.memory.write(STACK, offset, [unknown(8)])
+        for offset, step in self._spill_steps.items():
+            cpu.memory.write(STACK, offset, [_spill(self._first, offset) + (done - 1) * step])
         return cpu
 
     def weaken(self, before: Cpu, after: Cpu) -> bool:
@@ -45,6 +55,10 @@ class Invariant:
         for number, (old, new) in enumerate(zip(before.x, after.x, strict=True)):
             if distance(new, old) != self._steps[number]:
                 self._steps[number] = None
+        for offset, step in list(self._spill_steps.items()):
+            if distance(_spill(after, offset), _spill(before, offset)) != step:
+                del self._spill_steps[offset]
+                self._slots.update(range(offset, offset + _SPILL_BYTES))
         if self._steps[-1] != 0:
             raise Stuck("sp moves from one iteration to the next", after.place)
         self._vectors.update(n for n, old in enumerate(before.v) if _differ(old, after.v[n]))
@@ -57,8 +71,12 @@ class Invariant:
         self._writers.update(after.memory.writers)
         return known == self._extent()
 
-    def _extent(self) -> tuple[int, int, int]:
-        return self._steps.count(None), len(self._vectors), len(self._slots)
+    def _extent(self) -> tuple[int, ...]:
+        return self._steps.count(None), len(self._vectors), len(self._slots), len(self._spill_steps)
+
+
+def _spill(cpu: Cpu, offset: int) -> Term:
+    return join(cpu.memory.read(STACK, offset, _SPILL_BYTES))
 
 
 def _differ(old: Sequence[Term], new: Sequence[Term]) -> bool:

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Iterator
 
-from lanesmith.check.program import Program
+from lanesmith.check.program import Program, Relocation
 from lanesmith.check.verdicts import (
     BTI,
     RELOCATIONS,
@@ -13,13 +13,21 @@ from lanesmith.check.verdicts import (
     X18,
     Fault,
     Findings,
+    Place,
 )
 
 CHECKS = (X18, BTI, STACK_NOTE, TABLES, RELOCATIONS)
 _LANDING_PADS = (25, 27, 34, 38)  # The hints paciasp, pacibsp, bti c and bti jc.
 _FEATURE_PROPERTY, _FEATURE_BTI = 0xC0000000, 1
-_SHORT_REACH = ("ADR_PREL_LO21", "LD_PREL_LO19", "CONDBR19", "TSTBR14", "PREL16")
-_CALLS = ("CALL26", "JUMP26")
+_SHORT_REACH = (
+    "ADR_PREL_LO21",
+    "LD_PREL_LO19",
+    "CONDBR19",
+    "TSTBR14",
+    "PREL16",
+    "LD64_GOTPAGE_LO15",
+)
+_THROUGH_THE_LOADER = ("CALL26", "JUMP26", "ADR_GOT_PAGE", "LD64_GOT_LO12_NC")
 
 
 def inspect(program: Program) -> Findings:
@@ -32,10 +40,10 @@ def inspect(program: Program) -> Findings:
 
 def _in_code(program: Program) -> Iterator[Fault]:
     for place in program.places():
-        instruction = program.instruction(place)
         if program.is_data(place):
             yield Fault(TABLES, "data in a code section breaks execute-only memory", place)
-        elif any(re.search(r"\b[xw]18\b", operand) for operand in instruction.operands):
+    for place in program.instructions():
+        if re.search(r"\b[xw]18\b", str(program.instruction(place))):
             yield Fault(X18, "x18 belongs to the platform on macOS, Windows and Android", place)
 
 
@@ -46,7 +54,7 @@ def _in_protection(program: Program) -> Iterator[Fault]:
             yield Fault(BTI, f"{name} has no landing pad; begin it with `hint #34`", place)
     notes = {section.name: section for section in program.sections.values()}
     properties = notes.get(".note.gnu.property")
-    if properties is None or not _features(properties.contents) & _FEATURE_BTI:
+    if not (properties and properties.is_note and _features(properties.contents) & _FEATURE_BTI):
         message = "without the BTI bit in .note.gnu.property, the whole program loses protection"
         yield Fault(BTI, message)
     stack = notes.get(".note.GNU-stack")
@@ -71,17 +79,29 @@ def _features(note: bytes) -> int:
 
 
 def _in_relocations(program: Program) -> Iterator[Fault]:
-    for place, (kind, symbol, _) in program.relocations.items():
-        section = program.sections[place.section]
-        name = symbol.name or (symbol.place and program.sections[symbol.place.section].name)
-        if kind.startswith(("ABS", "MOVW_UABS", "MOVW_SABS")):
-            problem = "" if kind == "ABS64" and section.is_writable else "needs a text relocation"
-        elif kind in _CALLS or "GOT" in kind or "TLS" in kind or section.name == ".eh_frame":
-            problem = ""
-        elif symbol.is_preemptible:
-            problem = "cannot be used in a shared object; make the symbol local or hidden"
-        else:
-            problem = "may not reach in a big program; use adrp" if kind in _SHORT_REACH else ""
-        if problem:
-            where = place if section.is_code else None
-            yield Fault(RELOCATIONS, f"the {kind} reference to {name} {problem}", where)
+    for place, relocation in program.relocations.items():
+        if problem := _problem(program, place, relocation):
+            kind, symbol, target = relocation
+            name = symbol.name or (symbol.place and program.sections[target.section].name)
+            where = place if program.sections[place.section].is_code else None
+            yield Fault(RELOCATIONS, f"the {kind.name} reference to {name} {problem}", where)
+
+
+def _problem(program: Program, place: Place, relocation: Relocation) -> str:
+    (name, _, _, alignment), symbol, target = relocation
+    section = program.sections[place.section]
+    if name.startswith(("ABS", "MOVW")):
+        return "" if name == "ABS64" and section.is_writable else "needs a text relocation"
+    if name.startswith("type") or place in program.obscured:
+        return "is not one that is known to hold in every link"
+    if name in _THROUGH_THE_LOADER or section.name == ".eh_frame":
+        return ""
+    if symbol.is_weak or symbol.is_resolver:
+        return "may lead to another file's definition; make the symbol an ordinary local one"
+    if symbol.is_preemptible:
+        return "cannot be used in a shared object; make the symbol local or hidden"
+    if name in _SHORT_REACH:
+        return "may not reach in a big program; use adrp"
+    if symbol.place and (program.sections[target.section].alignment | target.offset) % alignment:
+        return f"links only where its target is aligned to {alignment} bytes; use .balign"
+    return ""

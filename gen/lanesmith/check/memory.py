@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lanesmith.check.sums import distance, normal_sum
@@ -39,6 +39,11 @@ def unknown_bytes(pool: Pool, name: str, word_bits: int, taint: int) -> Callable
     return byte
 
 
+def changing_bytes(pool: Pool, taint: int) -> Callable[[int], Term]:
+    """For memory that a store through another pointer may have changed since any earlier load."""
+    return lambda _: pool.variable(f"byte {len(pool)}", 8, taint)
+
+
 class Memory:
     def __init__(self, regions: Sequence[Region], *, strict: bool) -> None:
         """Unless `strict`, a leak or an access with no known bounds is noted and let by."""
@@ -48,6 +53,7 @@ class Memory:
         self.writers: dict[tuple[str, int], Place] = {}
         self.accesses: list[Access] = []
         self.unbounded: list[Place] = []  # Shared with copies.
+        self._top = 0  # Where sp was last, from where it was on entry.
         self.leaks: list[Fault] = []  # Shared too.
         self.abandoned: dict[int, Place] = {}  # Data in released stack bytes, and who wrote it.
 
@@ -78,18 +84,20 @@ class Memory:
 
     def store(self, address: Term, pieces: Sequence[Term], sp: Term, place: Place) -> None:
         size = len(pieces) * pieces[0].width // 8
-        if found := self._locate(address, size, sp, place, is_store=True):
+        found = self._locate(address, size, sp, place, is_store=True)
+        if found and (self.strict or found[0] == STACK):
             name, offset = found
             self.write(name, offset, pieces)
             for at in range(offset, offset + size):
                 self.writers[name, at] = place
                 if name == STACK:
                     self.abandoned.pop(at, None)
-        elif address.taint == Taint.FRAME and not all(piece.is_public for piece in pieces):
-            # It may have hit any slot, so none is known to be public any more.
+        elif not found and address.taint != Taint.PUBLIC:
+            # It may have hit any slot but those of saved registers, which no array overlaps.
+            stored = max(piece.taint for piece in pieces)
             for cell, byte in self.written.items():
-                if byte.is_public:
-                    self.written[cell] = byte.pool.variable(f"slot {len(byte.pool)}", 8, Taint.DATA)
+                if byte.taint != Taint.LEFTOVER:
+                    self.written[cell] = changing_bytes(byte.pool, max(byte.taint, stored))(0)
 
     def leak(self, message: str, place: Place) -> None:
         fault = Fault(TIMING, message, place)
@@ -97,11 +105,18 @@ class Memory:
             raise fault
         self.leaks.append(fault)
 
-    def release_stack(self, sp: Term) -> None:
+    def move_stack(self, sp: Term, place: Place) -> None:
         """A signal handler may overwrite whatever lies below sp."""
-        top = distance(sp, self.regions[STACK].origin)
-        if top is None:
-            return
+        stack = self.regions[STACK]
+        top = distance(sp, stack.origin)
+        if top is None and sp.taint == Taint.FRAME and not self.strict:
+            return  # A frame of variable size.
+        if top is None or top > 0:
+            raise Fault(MEMORY, "sp leaves the function's frame, where a signal does harm", place)
+        if self.strict and top > self._top:
+            reused = unknown_bytes(sp.pool, f"reused stack {len(sp.pool)}", 64, Taint.LEFTOVER)
+            self.regions[STACK] = replace(stack, initial=reused)
+        self._top = top
         for cell in [cell for cell in self.written if cell[0] == STACK and cell[1] < top]:
             if self.written.pop(cell).taint == Taint.DATA:
                 self.abandoned[cell[1]] = self.writers[cell]

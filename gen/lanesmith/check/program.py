@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 import capstone
 from elftools.elf.constants import SH_FLAGS
-from elftools.elf.descriptions import describe_reloc_type
 from elftools.elf.elffile import ELFFile
 
+from lanesmith.check.relocations import Kind, kind_of
 from lanesmith.check.verdicts import Place
 
 INSTRUCTION_BYTES = 4
+_WITH_LABEL = re.compile(r"b|bl|b\.\w+|[ct]bn?z|adrp?|ldr|ldrsw")
 _OPERAND = re.compile(r"\[[^\]]*\]!?|\{[^}]*\}(?:\[\w+\])?|[^,\s][^,]*")
 
 
@@ -30,6 +31,13 @@ class Instruction(NamedTuple):
     def is_hint(self) -> bool:
         """A core that does not know a hint does nothing."""
         return self.word & 0xFFFFF01F == 0xD503201F
+
+    @property
+    def distance(self) -> int | None:
+        """To the label, if it has one."""
+        if not _WITH_LABEL.fullmatch(self.mnemonic) or "[" in str(self):
+            return None
+        return (int(self.operands[-1][1:], 0) + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
 @cache
@@ -49,24 +57,25 @@ class Section(NamedTuple):
     contents: bytes
     is_code: bool
     is_writable: bool
+    is_loaded: bool
+    is_merged: bool  # The linker may drop and move its entries one by one.
+    is_note: bool
+    alignment: int
 
 
 class Symbol(NamedTuple):
     name: str
     place: Place | None  # None if another file defines it.
     is_global: bool
-    is_function: bool
+    is_resolver: bool  # The loader calls it to learn a function's address.
+    is_weak: bool
     is_preemptible: bool  # In a shared object, another file's definition may take its place.
 
 
 class Relocation(NamedTuple):
-    kind: str  # Without R_AARCH64_.
+    kind: Kind
     symbol: Symbol
-    addend: int
-
-    @property
-    def target(self) -> Place | None:
-        return self.symbol.place and self.symbol.place.moved(self.addend)
+    target: Place  # Each symbol of another file has a negative section to itself.
 
 
 class Program:
@@ -78,8 +87,16 @@ class Program:
             flags = section["sh_flags"]
             if flags & SH_FLAGS.SHF_ALLOC or section.name.startswith(".note"):
                 contents = b"" if section["sh_type"] == "SHT_NOBITS" else section.data()
-                kinds = (bool(flags & SH_FLAGS.SHF_EXECINSTR), bool(flags & SH_FLAGS.SHF_WRITE))
-                self.sections[index] = Section(section.name, contents, *kinds)
+                self.sections[index] = Section(
+                    section.name,
+                    contents,
+                    is_code=bool(flags & SH_FLAGS.SHF_EXECINSTR),
+                    is_writable=bool(flags & SH_FLAGS.SHF_WRITE),
+                    is_loaded=bool(flags & SH_FLAGS.SHF_ALLOC),
+                    is_merged=bool(flags & SH_FLAGS.SHF_MERGE),
+                    is_note=section["sh_type"] == "SHT_NOTE",
+                    alignment=max(section["sh_addralign"], 1),
+                )
             elif section["sh_type"] == "SHT_RELA":
                 tables.append(section)
         self.symbols = [
@@ -88,14 +105,18 @@ class Program:
             for symbol in table.iter_symbols()
         ]
         self.relocations = {
-            Place(table["sh_info"], entry["r_offset"]): Relocation(
-                describe_reloc_type(entry["r_info_type"], elf).removeprefix("R_AARCH64_"),
-                self.symbols[entry["r_info_sym"]],
-                entry["r_addend"],
-            )
+            Place(table["sh_info"], entry["r_offset"]): self._relocation(entry)
             for table in tables
             if table["sh_info"] in self.sections
             for entry in table.iter_relocations()
+        }
+        # The words of code that the linker will change in a way that the checker cannot follow.
+        self.obscured = {
+            Place(place.section, (place.offset + reach) & -INSTRUCTION_BYTES)
+            for place, (kind, _, _) in self.relocations.items()
+            if self.sections[place.section].is_code
+            and not (self.holds_code(place) and kind.fits(self.instruction(place).word))
+            for reach in (0, 3, 7 if kind.name.endswith("64") else 3)
         }
         # Assemblers mark where code and data start.
         self._marks = sorted(
@@ -104,6 +125,11 @@ class Program:
             if symbol.place and symbol.name.partition(".")[0] in ("$x", "$d")
         )
 
+    def _relocation(self, entry: Any) -> Relocation:
+        symbol = self.symbols[number := entry["r_info_sym"]]
+        place = symbol.place or Place(-1 - number, 0)
+        return Relocation(kind_of(entry["r_info_type"]), symbol, place.moved(entry["r_addend"]))
+
     def _symbol(self, symbol: Any) -> Symbol:
         section = symbol["st_shndx"]
         is_global = symbol["st_info"]["bind"] != "STB_LOCAL"
@@ -111,7 +137,8 @@ class Program:
             symbol.name,
             Place(section, symbol["st_value"]) if section in self.sections else None,
             is_global,
-            symbol["st_info"]["type"] == "STT_FUNC",
+            symbol["st_info"]["type"] in ("STT_LOOS", "STT_GNU_IFUNC"),
+            symbol["st_info"]["bind"] == "STB_WEAK",
             is_global and symbol["st_other"]["visibility"] == "STV_DEFAULT",
         )
 
@@ -120,13 +147,19 @@ class Program:
         return {
             symbol.name: symbol.place
             for symbol in self.symbols
-            if symbol.is_global and symbol.place and self.holds_code(symbol.place)
+            if symbol.is_global and not symbol.is_resolver
+            if symbol.place and self.holds_code(symbol.place)
         }
 
     def holds_code(self, place: Place) -> bool:
         section = self.sections[place.section]
         inside = 0 <= place.offset <= len(section.contents) - INSTRUCTION_BYTES
-        return section.is_code and inside and place.offset % INSTRUCTION_BYTES == 0
+        return (
+            section.is_code
+            and section.is_loaded
+            and inside
+            and place.offset % INSTRUCTION_BYTES == 0
+        )
 
     def is_data(self, place: Place) -> bool:
         """Whether the source wrote these bytes with a directive for data."""
@@ -144,3 +177,22 @@ class Program:
             if section.is_code:
                 offsets = range(0, len(section.contents) - 3, INSTRUCTION_BYTES)
                 yield from (Place(index, offset) for offset in offsets)
+
+    def instructions(self) -> list[Place]:
+        """The places of all instructions, and of the data that they may run into."""
+        waiting = [place for place in self.places() if not self.is_data(place)]
+        waiting += self.functions().values()
+        found = set(waiting)
+        while waiting:
+            instruction = self.instruction(place := waiting.pop())
+            goes_on = instruction.mnemonic not in ("b", "br", "ret", "brk", "udf")
+            following = [place.moved(INSTRUCTION_BYTES)] if goes_on else []
+            if instruction.mnemonic[0] in "bct" and instruction.distance is not None:
+                relocation = self.relocations.get(place)
+                following += [
+                    relocation.target if relocation else place.moved(instruction.distance)
+                ]
+            fresh = {p for p in following if p.section >= 0 and self.holds_code(p)} - found
+            found |= fresh
+            waiting += fresh
+        return sorted(found)

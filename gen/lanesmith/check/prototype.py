@@ -10,7 +10,12 @@ MAX_ARGUMENTS = 8  # Those that arrive in registers.
 MAX_POINTERS = 64  # In one array of pointers.
 _SIZES = {
     **{f"{sign}int{bits}_t": bits // 8 for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    "bool": 1,
+    "_Bool": 1,
     "char": 1,
+    "short int": 2,
+    "long int": 8,
+    "long long int": 8,
     "short": 2,
     "int": 4,
     "": 4,
@@ -34,7 +39,8 @@ class Argument(NamedTuple):
 
 
 def parse_argument(declaration: str) -> Argument:
-    match = _DECLARATION.fullmatch(text := " ".join(declaration.split()))
+    text = re.sub(r"\b__restrict(__)?\b", "restrict", " ".join(declaration.split()))
+    match = _DECLARATION.fullmatch(text)
     if not match:
         raise LanesmithError(f"cannot read the parameter {text!r}; write it as in `uint8_t a[32]`")
     name, stars, words = match["name"], match["stars"].count("*"), match["type"].split()

@@ -191,7 +191,16 @@ def _xor(left: Term, right: Term) -> Term:
     return left.pool.make("xor", left.width, (left, right), 0, used)
 
 
+def _split(term: Term) -> tuple[Term, int]:
+    """Into what a constant was added to, and that constant."""
+    is_moved = term.op == "add" and term.args[1].op == "constant"
+    return (term.args[0], term.args[1].detail) if is_moved else (term, 0)
+
+
 def _add(left: Term, right: Term) -> Term:
+    if right.op == "constant":  # So that a pointer's term does not grow in a loop.
+        left, earlier = _split(left)
+        right = right.like(right.detail + earlier)
     if not left.used & right.used:  # So every spelling of a rotate gives one term.
         return _xor(left, right)
     return left.pool.make("add", left.width, _ordered(left, right), 0, left.mask)
@@ -215,7 +224,10 @@ def _and(left: Term, right: Term) -> Term:
 def _subtract(left: Term, right: Term) -> Term:
     if right.op == "constant":
         return left + -right.detail
-    return left.pool.make("sub", left.width, (left, right), 0, 0 if left is right else left.mask)
+    (base, offset), (other_base, other_offset) = _split(left), _split(right)
+    if base is other_base:
+        return left.like(offset - other_offset)
+    return left.pool.make("sub", left.width, (left, right), 0, left.mask)
 
 
 def _multiply(left: Term, right: Term) -> Term:

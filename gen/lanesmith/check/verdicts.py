@@ -21,7 +21,7 @@ CLAIMS = {
     TABLES: "keeps data out of its code",
     ADDRESSES: "finds its tables at any link address",
     RELOCATIONS: "has only relocations that hold in any PIE, shared or static link",
-    ASSEMBLERS: "assembles for ELF with gas and clang, and for Mach-O",
+    ASSEMBLERS: "gives the same code with gas, with clang, and for Mach-O",
     BASE: "uses only base ARMv8.0, and no closed system register",
 }
 

@@ -14,9 +14,10 @@ from lanesmith.analysis.assembler import (
 from lanesmith.check.program import Instruction, Program
 from lanesmith.check.verdicts import ASSEMBLERS, BASE, Fault, Place
 from lanesmith.errors import LanesmithError
+from lanesmith.pipeline.checking.objects import first_difference
 
-# Base instructions whose operand is a distance, which would not assemble again as it is printed.
-_RELATIVE = re.compile(r"(b|bl|b\.\w+|[ct]bn?z|adrp?|ldr|ldrsw|prfm) (.*, )?#\w+")
+# Base instructions that would not assemble again as they are printed, like those with a label.
+_MISPRINTED = ("bfc", "prfm", "prfum")
 _BASE_ARCHITECTURE = ".arch armv8-a+nocrypto+nocrc"
 _UNPRIVILEGED_REGISTERS = {"nzcv", "fpcr", "fpsr", "tpidr_el0"}
 
@@ -30,27 +31,29 @@ def require_assemblers() -> None:
             )
 
 
-def assembler_fault(source: Source) -> Fault | None:
+def assembler_fault(source: Source, program: Program) -> Fault | None:
     for assembler in every_assembler():
         try:
-            assemble_with(assembler, source)
+            other = assemble_with(assembler, source)
         except Rejected as rejection:
             first = next(iter(errors_in(rejection.complaint, source.path)), "it gave no reason")
             return Fault(ASSEMBLERS, f"{assembler.name} refuses the file: {first}")
+        if place := first_difference(program, other):
+            message = f"{assembler.name} gives other bytes from here on, and those were not checked"
+            return Fault(ASSEMBLERS, message, place)
     return None
 
 
 def extension_fault(program: Program) -> Fault | None:
     """From the bytes, so that neither `.arch` nor `.inst` can slip an instruction past."""
     places: dict[str, Place] = {}
-    for place in program.places():
+    for place in program.instructions():
         instruction = program.instruction(place)
-        if program.is_data(place) or instruction.is_hint:
-            continue
         if objection := _objection(instruction):
             return Fault(BASE, objection, place)
-        if not _RELATIVE.fullmatch(text := str(instruction)) or "[" in text:
-            places.setdefault(text, place)
+        is_known = instruction.is_hint or instruction.mnemonic in _MISPRINTED
+        if not is_known and instruction.distance is None:
+            places.setdefault(str(instruction), place)
     lines = [_BASE_ARCHITECTURE, *places]
     try:
         assemble_with(elf_assemblers()[0], Source("\n".join(lines), Path("base.s")))
@@ -64,7 +67,7 @@ def extension_fault(program: Program) -> Fault | None:
 def _objection(instruction: Instruction) -> str:
     if instruction.mnemonic == ".inst":
         return "this word is no ARMv8.0 instruction"
-    if instruction.mnemonic in ("mrs", "msr"):
+    if instruction.mnemonic in ("mrs", "msr") and not instruction.is_hint:
         register = instruction.operands[instruction.mnemonic == "mrs"].lower()
         if register not in _UNPRIVILEGED_REGISTERS:
             return f"the system register {register} may be closed to programs"

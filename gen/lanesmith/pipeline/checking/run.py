@@ -99,7 +99,7 @@ class Check:
     def _whole_file(self) -> list[Verdict]:
         findings = linking.inspect(self._program)
         judges = {
-            ASSEMBLERS: lambda: portability.assembler_fault(self._source),
+            ASSEMBLERS: lambda: portability.assembler_fault(self._source, self._program),
             BASE: lambda: portability.extension_fault(self._program),
         }
         for name in judges.keys() - self._skipped:
@@ -133,8 +133,14 @@ class Check:
             return Location(section, place.offset, None, "")
         if program.is_data(place):
             return Location(section, place.offset, None, "data")
-        instruction = str(program.instruction(place))
-        return Location(section, place.offset, self._lines.of(place), instruction)
+        instruction = program.instruction(place)
+        if instruction.distance is not None:
+            relocation = program.relocations.get(place)
+            label = (
+                (relocation.symbol.name or "...") if relocation else f".{instruction.distance:+}"
+            )
+            instruction = instruction._replace(operands=(*instruction.operands[:-1], label))
+        return Location(section, place.offset, self._lines.of(place), str(instruction))
 
 
 def _description(source: Source, against: str | None) -> Kernel:
