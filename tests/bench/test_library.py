@@ -88,7 +88,7 @@ def test_the_page_keeps_its_prose_and_gets_new_tables(tmp_path, monkeypatch):
     shutil.copy(ROOT / "docs/speed.md", page)
     empty = partial(bench_docs.fill, contents=dict.fromkeys(bench_docs.TABLES, ""))
     prose = empty(page.read_text())
-    bench_docs.write_page(page, choose([SIMPLE]), ignore)
+    bench_docs.write_page(page, tmp_path / "record.json", choose([SIMPLE]), ignore)
     text = page.read_text()
     assert empty(text) == prose
     assert "| 128f simple sign | 100,211,109 | 100,381,406 | 1.00× |" in text

@@ -9,6 +9,7 @@ from lanesmith.cli.terminal import progress_bar
 from lanesmith.errors import LanesmithError
 from lanesmith.pipeline.bench_baseline import write_baseline
 from lanesmith.pipeline.bench_docs import write_page
+from lanesmith.pipeline.bench_records import RECORDED
 
 
 @click.command()
@@ -21,7 +22,7 @@ def main(kind: str, file: Path) -> None:
             write_baseline(file)
         else:
             with progress_bar("Counting") as progress:
-                write_page(file, choose(["sha2"]), progress)
+                write_page(file, RECORDED, choose(["sha2"]), progress)
     except LanesmithError as error:
         click.echo(f"Error: {error}", err=True)
         raise SystemExit(2) from None

@@ -1,5 +1,6 @@
-"""The tables of the manual's page on speed."""
+"""The tables of the manual's page on speed, and the record of the run behind them."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -13,9 +14,10 @@ from lanesmith.analysis.program import compilers
 from lanesmith.analysis.program.costs import Cost, Model
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError
-from lanesmith.files import read_text, write_text
+from lanesmith.files import read_text, write_texts
 from lanesmith.pipeline import bench, bench_hash
 from lanesmith.pipeline.bench import OPENSSL, OURS, REFERENCE, SLHDSA_C, Absent, Comparison
+from lanesmith.pipeline.bench_records import kept_record
 
 TABLES = ("tools", "speedups", "ours", "peers", "thesis", "hash", "kernel", "calibration", "usage")
 
@@ -30,7 +32,9 @@ _TARGETS = {
 }
 
 
-def write_page(path: Path, instances: Sequence[Instance], progress: bench.Progress) -> None:
+def write_page(
+    path: Path, record_path: Path, instances: Sequence[Instance], progress: bench.Progress
+) -> None:
     # Missing markers should be found before minutes of work, and edits made meanwhile kept.
     fill(read_text(path, _MAX_PAGE_BYTES), dict.fromkeys(TABLES, ""))
     core = load_core(bench.CORE)
@@ -40,7 +44,8 @@ def write_page(path: Path, instances: Sequence[Instance], progress: bench.Progre
     comparisons = bench.compare(instances, model, progress, count_peer=count_peer)
     hashes = bench_hash.general_hash(list(THESIS_HASH_CYCLES), model)
     text = tables(comparisons, kernels, hashes, model)
-    write_text(path, fill(read_text(path, _MAX_PAGE_BYTES), text))
+    record = json.dumps(kept_record(comparisons, kernels, model), indent=1) + "\n"
+    write_texts({path: fill(read_text(path, _MAX_PAGE_BYTES), text), record_path: record})
 
 
 def fill(page: str, contents: Mapping[str, str]) -> str:

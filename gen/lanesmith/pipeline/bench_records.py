@@ -2,13 +2,22 @@
 
 import platform
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from lanesmith.analysis.bench.instances import OPERATIONS
+from lanesmith.analysis.program import compilers
 from lanesmith.analysis.program.costs import Cost, Model
 from lanesmith.analysis.program.records import cost_record
 from lanesmith.analysis.records import Record, models_record
 from lanesmith.pipeline import bench
 from lanesmith.pipeline.bench import Absent, Comparison
+
+# `make bench-docs` writes it, so that a report needs neither qemu nor a checkout.
+RECORDED = Path(__file__).with_name("bench_recorded.json")
+
+# Bulky, or naming paths on the machine that ran it.
+_NOT_KEPT = ("functions", "thread_instructions", "code_bytes", "calls", "program", "absent")
 
 
 def program_record(cost: Cost, model: Model) -> Record:
@@ -24,6 +33,7 @@ def benchmark_record(
     timed = any(comparison.measured for comparison in comparisons)
     return {
         **models_record(model.core, model.mca),
+        "compiler": compilers.version_of(compilers.aarch64_gcc()),
         "instances": [
             {
                 "name": comparison.instance.name,
@@ -40,6 +50,19 @@ def benchmark_record(
             {"machine": platform.machine(), "backend": bench.host_backend()} if timed else None
         ),
     }
+
+
+def kept_record(
+    comparisons: Sequence[Comparison], kernels: Mapping[str, Cost | Absent], model: Model
+) -> Any:
+    """The part of the benchmark's record that the package carries."""
+    return _trimmed(benchmark_record(comparisons, kernels, model))
+
+
+def _trimmed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _trimmed(each) for key, each in value.items() if key not in _NOT_KEPT}
+    return list(map(_trimmed, value)) if isinstance(value, list) else value
 
 
 def _operation_record(comparison: Comparison, operation: str, model: Model) -> Record:
