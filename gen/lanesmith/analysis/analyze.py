@@ -46,14 +46,27 @@ def analyze(
     progress: Progress | None = None,
 ) -> list[FunctionReport]:
     """Report on the named functions, or on all."""
+    return report_on(chosen_functions(source, symbols), core, mca, progress)
+
+
+def chosen_functions(source: Source, symbols: Sequence[str]) -> list[tuple[str, Function]]:
     functions = _choose(_functions(source), symbols)
-    total = sum(1 + len(function.loop_starts()) for _, function in functions)
+    total = _count_regions(functions)
     if total > MAX_REGIONS:
         raise LanesmithError(
             f"{source.path} has {total:,} functions and loops to report, and the limit is "
             f"{MAX_REGIONS}; choose fewer with --symbol"
         )
-    done = 0
+    return functions
+
+
+def report_on(
+    functions: Sequence[tuple[str, Function]],
+    core: Core,
+    mca: Mca | None,
+    progress: Progress | None = None,
+) -> list[FunctionReport]:
+    done, total = 0, _count_regions(functions)
 
     def figures(route: Route, is_loop: bool) -> Figures:
         nonlocal done
@@ -76,6 +89,10 @@ def analyze(
         ]
         reports.append(FunctionReport(symbol, call, route.calls, function.off_route(), loops))
     return reports
+
+
+def _count_regions(functions: Sequence[tuple[str, Function]]) -> int:
+    return sum(1 + len(function.loop_starts()) for _, function in functions)
 
 
 def _functions(source: Source) -> list[Function]:

@@ -15,6 +15,7 @@ class Route:
     """One way through a function or round a loop."""
 
     instructions: Sequence[Decoded]
+    offsets: Sequence[int]  # Of each instruction, in its section.
     calls: int  # Calls and jumps to code that is not followed.
 
 
@@ -22,6 +23,7 @@ class Function:
     def __init__(self, section: Section, labels: Sequence[Label], entries: set[int]) -> None:
         self.names = [label.name for label in labels]
         self.start = labels[0].offset
+        self.section_name = section.name
         self._section = section
         self._size = max(label.size for label in labels)
         self._entries = entries
@@ -57,7 +59,7 @@ class Function:
         instructions = [self._section.instruction(offset) for offset in offsets]
         calls = sum(instruction.flow is Flow.CALL for instruction in instructions)
         leaves = instructions[-1].flow in (Flow.JUMP, Flow.INDIRECT)
-        return Route(instructions, calls + (leaves and not self._successors[offsets[-1]]))
+        return Route(instructions, offsets, calls + (leaves and not self._successors[offsets[-1]]))
 
     @cached_property
     def _successors(self) -> dict[int, list[int]]:

@@ -12,6 +12,7 @@ from lanesmith.cli.check import check
 from lanesmith.cli.compare import compare
 from lanesmith.cli.generate import generate
 from lanesmith.cli.regenerate import regenerate
+from lanesmith.cli.report import report
 from lanesmith.errors import LanesmithError
 
 
@@ -53,3 +54,4 @@ main.add_command(analyze)
 main.add_command(check)
 main.add_command(compare)
 main.add_command(bench)
+main.add_command(report)

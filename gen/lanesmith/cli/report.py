@@ -1,0 +1,99 @@
+"""`lanesmith report`."""
+
+from pathlib import Path
+
+import click
+
+from lanesmith.cli.analyze import core_option, define_option, include_option, mca_option
+
+MAX_FILES = 32
+
+
+@click.command()
+@click.argument(
+    "files", metavar="[FILE]...", nargs=-1, type=click.Path(path_type=Path, readable=False)
+)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    default="report.html",
+    show_default=True,
+    help="The page to write, or - for standard output.",
+)
+@core_option
+@click.option(
+    "--symbol",
+    "symbols",
+    multiple=True,
+    metavar="NAME",
+    help="Draw only this function. May be repeated.",
+)
+@include_option
+@define_option
+@click.option(
+    "--bench",
+    "bench_file",
+    metavar="FILE",
+    type=click.Path(path_type=Path, readable=False),
+    help="Take whole-signature figures from this output of `lanesmith bench --json`.",
+)
+@mca_option
+def report(
+    *,
+    files: tuple[Path, ...],
+    output: str,
+    core_name: str,
+    symbols: tuple[str, ...],
+    include_dirs: tuple[Path, ...],
+    defines: tuple[str, ...],
+    bench_file: Path | None,
+    mca_program: str | None,
+) -> None:
+    """Draw the modelled pipeline on one offline HTML page.
+
+    Shows each function and loop of the assembly FILEs cycle by cycle, and against its bounds.
+    With no FILE, shows the schedules of four-way SHA-256, and whole signatures beside the peers.
+
+    \b
+    Examples:
+      lanesmith report
+      lanesmith report mine.S -I include -D ROUNDS=8 --symbol compress -o mine.html
+      lanesmith report before.S after.S
+    """
+    if not files and (symbols or include_dirs or defines):
+        raise click.UsageError("--symbol, -I and -D need a FILE")
+    if len(files) > MAX_FILES:
+        raise click.UsageError(f"{len(files):,} files were given, and the limit is {MAX_FILES}")
+
+    from lanesmith.analysis.analyze import mca_for
+    from lanesmith.analysis.assembler import elf_assemblers, read_source
+    from lanesmith.cli.terminal import progress_bar
+    from lanesmith.cores import load_core
+    from lanesmith.files import check_destination, write_text
+    from lanesmith.pipeline.report.page import render_page
+    from lanesmith.pipeline.report.schedules import KERNEL, schedules
+    from lanesmith.pipeline.report.signatures import read_benchmark
+    from lanesmith.pipeline.report.tracks import Subject, find_tracks
+
+    # Whatever can be refused is, before the slow work.
+    if output != "-":
+        check_destination(output, [*files, Path(core_name), *filter(None, [bench_file])])
+    core = load_core(core_name)
+    benchmark = read_benchmark(bench_file) if bench_file or not files else None
+    subjects = [Subject(read_source(file, include_dirs, defines)) for file in dict.fromkeys(files)]
+    mca = mca_for(core, mca_program)
+    elf_assemblers()
+
+    if not files:
+        with progress_bar("Generating") as progress:
+            subjects = schedules(core, progress)
+    with progress_bar("Analysing") as progress:
+        tracks = find_tracks(subjects, core, mca, symbols, progress)
+    title = ", ".join(dict.fromkeys(file.name for file in files)) or KERNEL
+    page = render_page(title, tracks, benchmark, core, mca)
+    if output == "-":
+        click.echo(page.encode(), nl=False)
+    else:
+        write_text(Path(output), page)
+        click.echo(f"wrote {click.format_filename(output)}", err=True)

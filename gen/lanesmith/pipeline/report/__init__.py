@@ -1,0 +1,1 @@
+"""From assembly files and a benchmark to one HTML page."""

@@ -1,0 +1,77 @@
+"""Fills the report's templates, and puts the style, the script and the data inside the page."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from lanesmith.analysis.mca import Mca
+from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.cores import Core
+from lanesmith.pipeline.report.drawing import drawing_record
+from lanesmith.pipeline.report.signatures import Benchmark
+from lanesmith.pipeline.report.tracks import Track
+
+_PACKAGE = Path(__file__).resolve().parents[2]
+# A wheel carries the templates inside the package; a checkout has them at its top.
+_TEMPLATES = [top / "templates" / "report" for top in (_PACKAGE, _PACKAGE.parents[1])]
+_SCRIPTS = ("data.js", "view.js", "paint.js", "describe.js", "timeline.js", "controls.js")
+_THESIS_REACH = 3  # Its line is left off a chart that it would shrink by more than this.
+
+
+def render_page(
+    title: str, tracks: Sequence[Track], benchmark: Benchmark | None, core: Core, mca: Mca | None
+) -> str:
+    loader = FileSystemLoader(_TEMPLATES)
+    environment = Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["cycles"] = _cycles
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    script = "\n".join(loader.get_source(environment, name)[0] for name in _SCRIPTS)
+
+    thesis = thesis_reference()
+    longest = max(track.figures.board_estimate for track in tracks)
+    page = environment.get_template("page.html.j2").render(
+        title=title,
+        version=version("lanesmith"),
+        core=core,
+        mca=mca,
+        tracks=tracks,
+        first=_first_shown(tracks),
+        thesis=thesis,
+        scale=max(longest, thesis) if thesis <= _THESIS_REACH * longest else longest,
+        benchmark=benchmark,
+        drawing=drawing_record(tracks, core),
+        style=loader.get_source(environment, "style.css")[0],
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    # A file's name need not be UTF-8.
+    return page.encode(errors="replace").decode()
+
+
+def _first_shown(tracks: Sequence[Track]) -> int:
+    """Of the versions of the largest function, the quickest; or its loop, if that is most of it."""
+    largest = max(tracks, key=lambda track: len(track.code) * track.passes)
+    rivals = [
+        (track.figures.board_estimate, track.figures.pinned or 0, index)
+        for index, track in enumerate(tracks)
+        if track is largest or (track.symbol == largest.symbol and not largest.is_loop)
+        if track.is_loop == largest.is_loop
+    ]
+    return min(rivals)[-1]
+
+
+def _cycles(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if value >= 100 else f"{round(value, 2):g}"
