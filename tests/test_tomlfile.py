@@ -26,6 +26,7 @@ def test_keys_match_in_any_letter_case(load):
         ("", ":1: format is missing"),
         ("format = 2", ":1: format is 2.*upgrade"),
         ("format = 1\nx = = 1\n", ":2: not valid TOML"),
+        ("format =\u00a01\n", ":1: not valid TOML: .* has a no-break space"),
         ("format = 1\nx = [\n", ":2: not valid TOML"),
         ("format = 1\nx = 1\nX = 2", ":3: X is given twice"),
         ("format = 1\nx = " + "[" * 5000, "nested|not valid TOML"),

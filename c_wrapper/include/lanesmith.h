@@ -136,7 +136,8 @@ int lanesmith_sign(const lanesmith_params *params, uint8_t *sig, size_t sig_len,
 size_t lanesmith_cache_size(const lanesmith_params *params, unsigned layers);
 
 /* Writes lanesmith_cache_size(params, layers) bytes. They hold no secret and no pointer, so they
- * may be moved or stored, and need no wiping. */
+ * may be moved or stored, and need no wiping. Nothing else may write to them during this call,
+ * which signs what it has put there. */
 int lanesmith_prepare_key(const lanesmith_params *params, uint8_t *cache, size_t cache_len,
                           unsigned layers, const uint8_t *sk, size_t sk_len,
                           const lanesmith_options *options);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,12 @@ else:
 MAX_BYTES = 256 * 1024
 
 
+def _stray_character(line: str) -> str:
+    """Word processors put in spaces and quotes that look like the plain ones."""
+    stray = next((c for c in line.partition("#")[0] if not c.isascii()), None)
+    return f"; the line has a {unicodedata.name(stray, repr(stray)).lower()}" if stray else ""
+
+
 def load(path: Path, newest_format: int) -> Table:
     """Open a file whose top-level `format` key is at most `newest_format`."""
     text = read_text(path, MAX_BYTES)
@@ -29,7 +36,8 @@ def load(path: Path, newest_format: int) -> Table:
         found = re.search(r" \(at line (\d+), column \d+\)", str(error))
         line = found[1] if found else text.rstrip("\n").count("\n") + 1
         cause = str(error).replace(found[0], "") if found else error
-        raise LanesmithError(f"{path}:{line}: not valid TOML: {cause}") from None
+        hint = _stray_character(text.split("\n")[int(line) - 1])
+        raise LanesmithError(f"{path}:{line}: not valid TOML: {cause}{hint}") from None
     except RecursionError:
         raise LanesmithError(f"{path}: values are nested too deeply") from None
     table = Table(path, text, (), entries)

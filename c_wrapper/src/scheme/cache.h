@@ -1,6 +1,6 @@
 /* The top layers of a key's hypertree, held in the caller's memory: every node of every tree, and
- * the WOTS+ signature of each root but the top one. All of it is public, and none of it is trusted.
- */
+ * the WOTS+ signature of each root but the top one. All of it is public. Filling it reads back
+ * what was just written; signing trusts none of it. */
 #ifndef LSM_SCHEME_CACHE_H
 #define LSM_SCHEME_CACHE_H
 
