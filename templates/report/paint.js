@@ -99,7 +99,7 @@ function paintRow(painter, view, row, { top, height }, picked) {
     const band = isBanded(run.purpose) ? Math.round(height * BAND.share) : 0;
     painter.box(fillOf(run.purpose), x, top, width, height, alpha);
     const inset = gap && width / 5;
-    if (band) painter.box(BAND.fill, x + inset, top + height - band - 2, width - 2 * inset, band, alpha);
+    painter.box(BAND.fill, x + inset, top + height - band - 2, width - 2 * inset, band, alpha);
     if (gap) painter.box(painter.card, x + width, top, gap, height);
     if (alpha === 1 && width > 14 && height >= 20) {
       paintLabel(painter, run, x, top, width, height - band);

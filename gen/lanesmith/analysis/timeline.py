@@ -62,19 +62,15 @@ class _Pipes:
     def __init__(self, core: Core) -> None:
         # From each busy cycle to a later one, with none free between them.
         self._busy: dict[str, dict[int, int]] = {pipe: {} for pipe in core.pipes}
-        self._last_booked = dict.fromkeys(core.pipes, 0)
-        self._count = 0
 
     def book(self, work: Work, earliest: int) -> Booking:
-        # Pipes that are free equally soon take turns, as llvm-mca assumes.
+        # Arm documents no rule for a tie. Taking the less used pipe stays close to llvm-mca.
         start, _, pipe = min(
-            (self._first_gap(pipe, earliest, work.cycles), self._last_booked[pipe], pipe)
+            (self._first_gap(pipe, earliest, work.cycles), len(self._busy[pipe]), pipe)
             for pipe in work.pipes
         )
         end = start + work.cycles
         self._busy[pipe].update(dict.fromkeys(range(start, end), end))
-        self._count += 1
-        self._last_booked[pipe] = self._count
         return Booking(pipe, start, work.cycles)
 
     def _first_gap(self, pipe: str, earliest: int, cycles: int) -> int:

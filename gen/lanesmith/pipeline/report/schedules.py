@@ -1,5 +1,6 @@
 """What a report shows when it is given no file: one kernel in each schedule and rotate form."""
 
+import re
 from pathlib import Path
 
 from lanesmith.analysis.analyze import Progress
@@ -11,7 +12,6 @@ from lanesmith.pipeline.registry import SCHEDULES, rotate_forms
 from lanesmith.pipeline.report.tracks import Subject
 
 KERNEL = "sha256x4_words"
-COMMITTED = "committed kernel"
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the kernels inside the package; a checkout has them at its top.
@@ -19,7 +19,7 @@ _KERNELS = (_PACKAGE / "kernels", _PACKAGE.parents[1] / "kernels")
 
 
 def schedules(core: Core, progress: Progress) -> list[Subject]:
-    """A search takes most of a minute, so the committed kernel stands for that schedule."""
+    """A search is too slow to wait for, so the committed kernel stands for that schedule."""
     quick = [name for name, schedule in SCHEDULES.items() if "steps" not in schedule.options]
     recipes = [
         Recipe(KERNEL, core=core.origin, schedule=schedule, rotate=rotate)
@@ -30,7 +30,7 @@ def schedules(core: Core, progress: Progress) -> list[Subject]:
     for done, recipe in enumerate(recipes):
         progress(done, len(recipes))
         source = Source(generate(recipe), Path(f"{KERNEL}.S"))
-        subjects.append(Subject(source, f"{recipe.schedule}, {recipe.rotate}"))
+        subjects.append(Subject(source, f"{recipe.schedule} schedule, {recipe.rotate} rotates"))
     return subjects + _committed(core)
 
 
@@ -39,4 +39,9 @@ def _committed(core: Core) -> list[Subject]:
     name = Path(f"{KERNEL}.S")
     paths = (folder / core.name / name for folder in _KERNELS if core.origin == core.name)
     found = next((path for path in paths if path.is_file()), None)
-    return [Subject(Source(read_source(found).text, name), COMMITTED)] if found else []
+    if found is None:
+        return []
+    text = read_source(found).text
+    schedule = re.search(r"--schedule (\w+)", text)
+    title = f"{schedule[1]} schedule, as committed" if schedule else "as committed"
+    return [Subject(Source(text, name), title)]
