@@ -6,9 +6,11 @@ const DARK_FILL = FILLS[0];
 const OTHER_FILL = "#9aa1ab";
 const BAND = { fill: "#000", share: 0.16 };
 const DIMMED = 0.15;
+const COLUMN = 4; // Pixels. Narrower cycles are drawn several to a column.
 
 const fillOf = ({ colour }) => (colour === null ? OTHER_FILL : FILLS[colour % FILLS.length]);
 const isBanded = ({ colour }) => colour >= FILLS.length;
+const alphaOf = (purpose, picked) => (picked && picked !== purpose ? DIMMED : 1);
 const number = (value) => value.toLocaleString("en-US");
 
 class Painter {
@@ -90,12 +92,16 @@ function paintAxis(painter, view) {
 function paintRow(painter, view, row, { top, height }, picked) {
   const gap = view.scale >= 6 ? 1 : 0;
   painter.box(painter.idle, GUTTER, top, view.width, height);
+  if (view.scale < COLUMN) {
+    paintShares(painter, view, row, { top, height }, picked);
+    return;
+  }
   for (let cycle = Math.ceil(view.start); gap && cycle <= view.end; cycle++) {
     painter.box(painter.card, view.x(cycle) - gap, top, gap, height);
   }
   for (const { run, start, end } of cellsBetween(row, view.start, view.end)) {
     const [x, width] = [view.x(start), (end - start) * view.scale - gap];
-    const alpha = picked && picked !== run.purpose ? DIMMED : 1;
+    const alpha = alphaOf(run.purpose, picked);
     const band = isBanded(run.purpose) ? Math.round(height * BAND.share) : 0;
     painter.box(fillOf(run.purpose), x, top, width, height, alpha);
     const inset = gap && width / 5;
@@ -103,6 +109,26 @@ function paintRow(painter, view, row, { top, height }, picked) {
     if (gap) painter.box(painter.card, x + width, top, gap, height);
     if (alpha === 1 && width > 14 && height >= 20) {
       paintLabel(painter, run, x, top, width, height - band);
+    }
+  }
+}
+
+// Cells thinner than a pixel would blur into colours that the legend lacks. So each column is
+// filled as far as the row is busy there, in each purpose's share.
+function paintShares(painter, view, row, { top, height }, picked) {
+  const cycles = Math.ceil(COLUMN / view.scale);
+  for (let start = view.start - (view.start % cycles); start < view.end; start += cycles) {
+    const end = start + cycles;
+    const shares = new Map();
+    for (const { run, ...cell } of cellsBetween(row, start, end)) {
+      const share = (Math.min(cell.end, end) - Math.max(cell.start, start)) / cycles;
+      shares.set(run.purpose, (shares.get(run.purpose) ?? 0) + share);
+    }
+    const [left, right] = [start, end].map((time) => Math.round(view.x(time)));
+    let y = top + height;
+    for (const [purpose, share] of [...shares].sort(([a], [b]) => b.count - a.count)) {
+      y -= share * height;
+      painter.box(fillOf(purpose), left, y, right - left, share * height, alphaOf(purpose, picked));
     }
   }
 }
@@ -190,18 +216,13 @@ function paintOverview(canvas, { track, view, picked }) {
   const shown = track.rows.filter((row) => rows.includes(row));
   const [rowHeight, height] = [16, 18 * shown.length + 4];
   const painter = new Painter(canvas, height);
-  const scale = view.width / view.total;
+  const whole = new View(canvas, view.total);
   painter.text("Overview", 0, height / 2);
   shown.forEach((row, index) => {
-    const top = 3 + 18 * index;
-    painter.text(row.name, GUTTER - 6, top + rowHeight / 2, { align: "right" });
-    painter.box(painter.idle, GUTTER, top, view.width, rowHeight);
-    for (const { run, start, end } of row.cells) {
-      const alpha = picked && picked !== run.purpose ? DIMMED : 1;
-      const [x, width] = [GUTTER + start * scale, (end - start) * scale];
-      painter.box(fillOf(run.purpose), x, top, width, rowHeight, alpha);
-    }
+    const box = { top: 3 + 18 * index, height: rowHeight };
+    painter.text(row.name, GUTTER - 6, box.top + rowHeight / 2, { align: "right" });
+    painter.rightOfGutter(() => paintRow(painter, whole, row, box, picked));
   });
-  const width = Math.max(view.span * scale - 2, 2);
-  painter.frame(painter.ink, GUTTER + view.start * scale + 1, 1, width, height - 2);
+  const width = Math.max(view.span * whole.scale - 2, 2);
+  painter.frame(painter.ink, whole.x(view.start) + 1, 1, width, height - 2);
 }

@@ -66,7 +66,7 @@ function redraw() {
   });
 }
 
-// Below the row, so that it hides neither that nor the dispatch above it.
+// Below the pipes, so that it hides none; or above the row, if the window ends too soon.
 function placeTip() {
   const { cursor, view, layout } = state;
   const tip = byId("tip");
@@ -75,7 +75,8 @@ function placeTip() {
   const canvas = byId("pipes").getBoundingClientRect();
   const row = layout.rows[cursor.row] ?? layout.pressure;
   const left = Math.min(canvas.left + view.x(cursor.time) + 12, canvas.right - tip.offsetWidth);
-  const below = canvas.top + row.top + row.height + 8;
+  const last = layout.rows.at(-1);
+  const below = canvas.top + Math.max(row.top + row.height, last.top + last.height) + 6;
   const fits = below + tip.offsetHeight <= window.innerHeight;
   const top = fits ? below : canvas.top + row.top - tip.offsetHeight - 8;
   tip.style.left = `${window.scrollX + Math.max(left, 4)}px`;

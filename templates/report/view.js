@@ -7,10 +7,10 @@ const FEWEST_CYCLES = 4;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 class View {
-  constructor(canvas) {
+  constructor(canvas, total = 1) {
     this.canvas = canvas;
     this.start = 0;
-    this.span = this.total = 1;
+    this.span = this.total = total;
   }
 
   get width() { return Math.max(1, this.canvas.clientWidth - GUTTER); }

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from itertools import count
 from tempfile import TemporaryDirectory
 
+from support.tools import run
+
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _OPTIONS = (
     "--headless",
@@ -35,9 +37,14 @@ class BrowserError(Exception):
     pass
 
 
+def _starts(name):
+    """Ubuntu's chromium-browser can be a stub that only asks for its snap."""
+    return shutil.which(name) and run(name, "--version", status=None).returncode == 0
+
+
 @contextmanager
 def chromium():
-    program = next(filter(None, map(shutil.which, _NAMES)), None)
+    program = next(filter(_starts, _NAMES), None)
     if program is None:
         raise BrowserError("Chromium is missing; run: scripts/install-tools browser")
     # As root it refuses to start inside its sandbox.

@@ -60,7 +60,7 @@ def render_page(
 
 
 def _first_shown(tracks: Sequence[Track]) -> int:
-    """Of the versions of the largest function, the quickest; or its loop, if that is most of it."""
+    """The track with the most to draw; or the quickest call, if there are several versions."""
     largest = max(tracks, key=lambda track: len(track.code) * track.passes)
     rivals = [
         (track.figures.board_estimate, track.figures.pinned or 0, index)
