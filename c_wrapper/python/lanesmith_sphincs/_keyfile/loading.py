@@ -11,6 +11,7 @@ from lanesmith_sphincs._keyfile.structures import Key, Kind
 
 MAX_FILE_BYTES = 1_000_000
 
+_LONG_SEQUENCES = (b"\x30\x81", b"\x30\x82", b"\x30\x83")  # No UTF-8 text starts so.
 _LABELS = {
     "PRIVATE KEY",
     "ENCRYPTED PRIVATE KEY",
@@ -111,8 +112,8 @@ def _leaf_keys(nodes: list[der.Node]) -> list[der.Node]:
 
 def _contents(data: bytes) -> _Contents:
     contents = _Contents()
-    # A certificate's fields can hold any text, PEM too, so whole DER is never searched for it.
-    blocks = [] if _is_whole_der(data) else list(pem.blocks(data))
+    # A certificate's fields can hold any text, PEM too, so DER is never searched for it.
+    blocks = [] if data.startswith(_LONG_SEQUENCES) else list(pem.blocks(data))
     if not blocks:
         contents.add(_bare_der(data))
         return contents
@@ -125,14 +126,6 @@ def _contents(data: bytes) -> _Contents:
         problem = f"this holds a PEM block of type {blocks[0].label}, but no key or certificate"
         raise contents.foreign or InvalidKey(problem)
     return contents
-
-
-def _is_whole_der(data: bytes) -> bool:
-    try:
-        der.read(data).fields(2)
-    except der.Malformed:
-        return False
-    return True
 
 
 def _bare_der(data: bytes) -> bytes:
