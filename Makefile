@@ -16,6 +16,7 @@ include c_wrapper/lib.mk c_wrapper/linking.mk c_wrapper/install/install.mk bench
 
 .PHONY: help setup demo test lint pytest kernels clean distclean
 .PHONY: test-linking test-thorough test-checker test-docs test-huge test-faults fuzz
+.PHONY: test-browser report-picture
 
 help:
 	@echo 'make demo       set up, generate a kernel, check it, and sign FILE=README.md with it'
@@ -35,9 +36,11 @@ help:
 	@echo 'make test-docs     run every example of the manual; slow'
 	@echo 'make test-huge     sign and verify a message over 4 GiB; slow'
 	@echo 'make test-faults   put each known fault in, and see its test fail; slow'
+	@echo 'make test-browser  install Chromium, and test the report page in it'
+	@echo 'make report-picture  retake docs/report.png'
 	@echo 'make fuzz          fuzz verification for FUZZ_SECONDS=600'
 	@echo 'make bench-baseline  rewrite the instruction counts that the tests guard'
-	@echo 'make bench-docs    rewrite the tables of docs/speed.md'
+	@echo 'make bench-docs    rewrite the tables of docs/speed.md, and the run that reports show'
 	@echo 'make clean      remove what was built'
 	@echo 'make distclean  also remove .venv and the AArch64 Python'
 
@@ -85,6 +88,15 @@ test-huge:
 
 test-faults:
 	@$(MAKE) pytest ARGS='tests/faults/injection.py $(ARGS)'
+
+# A snap has a /tmp of its own, so the pages are written inside the checkout.
+test-browser:
+	@scripts/install-tools browser && scripts/make-venv && mkdir -p build/browser
+	$(BIN)/pytest --basetemp build/browser/tests tests/report/in_browser.py $(ARGS)
+
+report-picture:
+	@scripts/install-tools browser && scripts/make-venv && mkdir -p build/browser
+	PYTHONPATH=tests $(BIN)/python -m report.picture build/browser docs/report.png
 
 fuzz: export LANESMITH_FUZZ_SECONDS := $(FUZZ_SECONDS)
 fuzz:

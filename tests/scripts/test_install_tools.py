@@ -93,6 +93,15 @@ def test_a_job_installs_only_its_own_tools(machine, job, packages):
     assert installed(machine) == packages
 
 
+@pytest.mark.parametrize("package", ["chromium", "chromium-browser"], ids=["Debian", "Ubuntu"])
+def test_only_the_browser_job_installs_chromium(machine, package):
+    machine.add("apt-cache", f"cat lists; echo {package} - A browser")
+    machine.run(INSTALL, "test")
+    assert installed(machine) == set()
+    machine.run(INSTALL, "browser")
+    assert installed(machine) == {package}
+
+
 @pytest.mark.parametrize("has_clang", [False, True])
 def test_the_sanitizers_are_installed_where_they_are_a_package_of_their_own(machine, has_clang):
     machine.add("apt-cache", "cat lists; echo libclang-rt-dev - Compiler-rt")
