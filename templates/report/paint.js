@@ -23,7 +23,7 @@ class Painter {
     this.pen.scale(ratio, ratio);
     this.pen.textBaseline = "middle";
     const style = getComputedStyle(canvas);
-    for (const name of ["ink", "faint", "rule", "idle", "card", "accent", "alert"]) {
+    for (const name of ["ink", "faint", "rule", "idle", "card", "peer", "accent", "alert"]) {
       this[name] = style.getPropertyValue(`--${name}`);
     }
     this.font = style.fontFamily;
@@ -113,22 +113,28 @@ function paintRow(painter, view, row, { top, height }, picked) {
   }
 }
 
-// Cells thinner than a pixel would blur into colours that the legend lacks. So each column is
-// filled as far as the row is busy there, in each purpose's share.
-function paintShares(painter, view, row, { top, height }, picked) {
+// A row in columns of whole cycles, each with the share of it that each purpose fills.
+function* columnsOf(view, row) {
   const cycles = Math.ceil(COLUMN / view.scale);
   for (let start = view.start - (view.start % cycles); start < view.end; start += cycles) {
     const end = start + cycles;
     const shares = new Map();
-    for (const { run, ...cell } of cellsBetween(row, start, end)) {
+    for (const cell of cellsBetween(row, start, end)) {
       const share = (Math.min(cell.end, end) - Math.max(cell.start, start)) / cycles;
-      shares.set(run.purpose, (shares.get(run.purpose) ?? 0) + share);
+      shares.set(cell.run.purpose, (shares.get(cell.run.purpose) ?? 0) + share);
     }
     const [left, right] = [start, end].map((time) => Math.round(view.x(time)));
+    yield { left, width: right - left, shares };
+  }
+}
+
+// Cells thinner than a pixel would blur into colours that the legend lacks.
+function paintShares(painter, view, row, { top, height }, picked) {
+  for (const { left, width, shares } of columnsOf(view, row)) {
     let y = top + height;
-    for (const [purpose, share] of [...shares].sort(([a], [b]) => b.count - a.count)) {
+    for (const [purpose, share] of [...shares].sort(([a], [b]) => a.colour - b.colour)) {
       y -= share * height;
-      painter.box(fillOf(purpose), left, y, right - left, share * height, alphaOf(purpose, picked));
+      painter.box(fillOf(purpose), left, y, width, share * height, alphaOf(purpose, picked));
     }
   }
 }
@@ -210,7 +216,7 @@ function paintCursor(painter, view, track, layout, { row, cell, time }) {
   }
 }
 
-// The two busiest pipes from start to end, with a frame round the cycles that are shown.
+// The load on the two busiest pipes, with a frame round the cycles that are shown.
 function paintOverview(canvas, { track, view, picked }) {
   const rows = track.rows.slice(1).sort((a, b) => b.busy - a.busy).slice(0, 2);
   const shown = track.rows.filter((row) => rows.includes(row));
@@ -219,9 +225,14 @@ function paintOverview(canvas, { track, view, picked }) {
   const whole = new View(canvas, view.total);
   painter.text("Overview", 0, height / 2);
   shown.forEach((row, index) => {
-    const box = { top: 3 + 18 * index, height: rowHeight };
-    painter.text(row.name, GUTTER - 6, box.top + rowHeight / 2, { align: "right" });
-    painter.rightOfGutter(() => paintRow(painter, whole, row, box, picked));
+    const bottom = 3 + 18 * index + rowHeight;
+    painter.text(row.name, GUTTER - 6, bottom - rowHeight / 2, { align: "right" });
+    painter.box(painter.idle, GUTTER, bottom, whole.width, -rowHeight);
+    for (const { left, width, shares } of columnsOf(whole, row)) {
+      const bar = (fill, share) => painter.box(fill, left, bottom, width, -share * rowHeight);
+      bar(painter.peer, [...shares.values()].reduce((sum, share) => sum + share, 0));
+      if (shares.has(picked)) bar(fillOf(picked), shares.get(picked));
+    }
   });
   const width = Math.max(view.span * whole.scale - 2, 2);
   painter.frame(painter.ink, whole.x(view.start) + 1, 1, width, height - 2);

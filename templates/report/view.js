@@ -47,6 +47,6 @@ function layOut(track) {
     const height = index === 0 ? 24 : row.busy > 0.25 ? 40 : row.cells.length ? 20 : 14;
     return place(height, index === 1 ? 8 : 2);
   });
-  const pressure = place(84, 18);
+  const pressure = place(104, 18);
   return { rows, pressure, height: top + 8 };
 }

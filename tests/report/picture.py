@@ -15,7 +15,9 @@ def picture(folder):
     with chromium() as browser, browser.open(page.path, WIDTH) as tab:
         tab.resize(WIDTH, round(tab.box("#bounds")["bottom"]) + 12)
         tab.of("#pipes", "focus()")
-        tab.press(*["ArrowRight"] * 20)
+        tab.press(*["ArrowRight"] * 12)
+        while "is idle" in tab.of("#tip", "textContent"):
+            tab.press("ArrowRight")
         tab.of("#pipes", "style.outline = 'none'")
         return tab.screenshot()
 

@@ -24,6 +24,7 @@ _OPTIONS = (
     "--disable-component-update",
     "--disable-sync",
     "--hide-scrollbars",
+    "--disable-lcd-text",
 )
 # Chromium wants the protocol on descriptors 3 and 4.
 _ON_3_AND_4 = 'exec "$@" 3<&0 4>&1 </dev/null >&2'
