@@ -14,6 +14,7 @@ from lanesmith.cli import bench_text
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError
 from lanesmith.pipeline import bench, bench_docs, bench_hash
+from lanesmith.pipeline.report.signatures import read_benchmark
 from support.paths import ROOT
 from support.tools import AARCH64_GCC, LANESMITH, run
 
@@ -46,6 +47,15 @@ def test_the_report(report, operation, floor):
     assert sum(shares) == pytest.approx(costs["lanesmith"]["instructions"], rel=0.2)
     assert set(found["measured"]) == {"lanesmith", "lanesmith_threaded", "reference"}
     assert all(timing["seconds"] > 0 for timing in found["measured"].values())
+
+
+def test_the_report_page_reads_this_json(report, tmp_path):
+    (tmp_path / "bench.json").write_text(json.dumps(report))
+    (instance,) = read_benchmark(tmp_path / "bench.json").instances
+    sign = instance.operations["sign"]
+    speedup = sign.peer_floors["SPHINCS+ reference"] / sign.slot_floor
+    assert round(speedup, 3) == report["instances"][0]["sign"]["speedups"]["reference"]
+    assert (sign.floor_holds, sign.thesis_measured) == (None, (100_211_109, 100_381_406))
 
 
 @pytest.mark.parametrize("name", [SIMPLE, "sphincs-sha2-128f-robust", "sphincs-sha2-256f-robust"])
@@ -93,6 +103,8 @@ def test_the_page_keeps_its_prose_and_gets_new_tables(tmp_path, monkeypatch):
     assert empty(text) == prose
     assert "| 128f simple sign | 100,211,109 | 100,381,406 | 1.00× |" in text
     assert "sphincs-sha2-256s-robust" not in text
+    (recorded,) = read_benchmark(tmp_path / "record.json").instances
+    assert f"| {recorded.operations['sign'].slot_floor:,.0f} |" in text
     with pytest.raises(LanesmithError, match="lacks the markers"):
         empty("# Speed")
 
