@@ -67,7 +67,8 @@ def test_openssls_key_gives_identical_files_on_both_sides(openssl, name):
 def test_each_side_verifies_the_others_signatures_under_our_key(openssl, name):
     sphincs("keygen", "--params", name, "--format", "der", "--out", "key.der")
     sphincs("pubkey", "key.der", "--format", "der", "--out", "pub.der")
-    openssl("pkey -in key.der -check -outform DER -out again.der")
+    openssl("pkey -in key.der -check -noout")
+    openssl("pkey -in key.der -outform DER -out again.der")
     openssl("pkey -in key.der -pubout -outform DER -out pub-again.der")
     assert (read("again.der"), read("pub-again.der")) == (read("key.der"), read("pub.der"))
     for context in CONTEXTS.values():
