@@ -163,6 +163,7 @@ def test_it_can_go_to_standard_output(tmp_path):
         (["broken.S"], "broken.S does not assemble"),
         (["tiny.S", "--symbol", "g"], "unknown function 'g'; choose from: f"),
         (["huge.S"], "limit of 100,000 instructions drawn"),
+        (["tiny.S", "many.S"], "many.S takes the page past its limit of 500 functions and loops"),
         (["tiny.S"] * 33, "the limit is 32"),
         (["--symbol", "f"], "need a FILE"),
         (["tiny.S", "-o", "tiny.S"], "it is also an input"),
@@ -175,6 +176,7 @@ def test_a_refusal_names_its_cause_and_keeps_the_old_page(tmp_path, arguments, m
         "tiny.S": "f: ret\n",
         "broken.S": "frobnicate\n",
         "huge.S": "1: .rept 34000\nnop\n.endr\nb.ne 1b\n",
+        "many.S": "".join(f"f{n}: ret\n" for n in range(500)),
         "report.html": "old",
     }
     for name, text in files.items():

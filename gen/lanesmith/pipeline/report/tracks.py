@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lanesmith.analysis.analyze import Progress, chosen_functions, report_on
+from lanesmith.analysis.analyze import MAX_REGIONS, Progress, chosen_functions, report_on
 from lanesmith.analysis.assembler import Source
 from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.functions import Function, Route
@@ -63,19 +63,7 @@ def find_tracks(
     symbols: Sequence[str],
     progress: Progress,
 ) -> list[Track]:
-    chosen: list[tuple[Subject, str, Function, list[_Region]]] = []
-    drawn = 0
-    for subject in subjects:
-        for symbol, function in chosen_functions(subject.source, symbols):
-            regions = list(_regions(function))
-            chosen.append((subject, symbol, function, regions))
-            drawn += sum(each.passes * len(each.route.instructions) for each in regions)
-            if drawn > MAX_INSTRUCTIONS:
-                raise LanesmithError(
-                    f"{subject.source.path} takes the page past its limit of {MAX_INSTRUCTIONS:,} "
-                    "instructions drawn; give fewer files, or choose functions with --symbol"
-                )
-
+    chosen = list(_chosen(subjects, symbols))
     lines = {subject: SourceLines(subject.source) for subject in subjects}
     tracks = []
     for done, (subject, symbol, function, regions) in enumerate(chosen):
@@ -106,6 +94,29 @@ def find_tracks(
                 )
             )
     return tracks
+
+
+def _chosen(
+    subjects: Sequence[Subject], symbols: Sequence[str]
+) -> Iterator[tuple[Subject, str, Function, list[_Region]]]:
+    """Everything that the page will draw, if it is within the limits."""
+    drawn = count = 0
+    for subject in subjects:
+        for symbol, function in chosen_functions(subject.source, symbols):
+            regions = list(_regions(function))
+            drawn += sum(each.passes * len(each.route.instructions) for each in regions)
+            count += len(regions)
+            if drawn > MAX_INSTRUCTIONS or count > MAX_REGIONS:
+                limit = (
+                    f"{MAX_REGIONS} functions and loops"
+                    if count > MAX_REGIONS
+                    else f"{MAX_INSTRUCTIONS:,} instructions drawn"
+                )
+                raise LanesmithError(
+                    f"{subject.source.path} takes the page past its limit of {limit}; "
+                    "give fewer files, or choose functions with --symbol"
+                )
+            yield subject, symbol, function, regions
 
 
 def _regions(function: Function) -> Iterator[_Region]:
