@@ -1,6 +1,8 @@
-# The full runs of what `make test` samples for the Python package. See docs/development.md.
+# The Python package: the full runs of what `make test` samples. See docs/development.md.
 
 OPENSSL_VERSION ?= 3.5
+LIB_LINT_SOURCES += c_wrapper/python/native_build/glue.c
+LIB_LINT_HEADERS += c_wrapper/python/native_build/glue.h
 
 .PHONY: test-openssl test-installs test-huge-file
 
