@@ -39,6 +39,10 @@ jobs:
         if: runner.os == 'Linux'
         run: .ci/run
 
+      - name: Test the report in a browser
+        if: matrix.os == 'ubuntu-24.04'
+        run: make test-browser
+
       - if: runner.os == 'macOS'
         uses: actions/setup-python@v5
         with:

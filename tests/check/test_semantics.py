@@ -166,7 +166,9 @@ def by_checker(word, x, v, flags, word_bits):
         lambda at: term(8, memory_contents()[at]),
     )
     stack = Region(STACK, pool.variable("sp", 64, Taint.FRAME), 0, True, None)
-    program = SimpleNamespace(holds_code=bool, instruction=lambda _: instruction, relocations={})
+    program = SimpleNamespace(
+        holds_code=bool, instruction=lambda _: instruction, relocations={}, obscured=()
+    )
     cpu = Cpu(pool, program, Memory([data, stack], strict=True), Place(0, CODE), word_bits)
     cpu.x = [term(64, value, known=group_of(word) == "transfer") for value in x]
     is_table = instruction.mnemonic == "tbl"

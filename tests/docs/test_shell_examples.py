@@ -16,7 +16,7 @@ from support.paths import ROOT
 
 THOROUGH = bool(os.environ.get("LANESMITH_THOROUGH"))
 QUICK_PAGES = ["README.md", "docs/generating.md", "docs/analysis.md", "docs/checking.md"]
-PAGES = [*QUICK_PAGES, "docs/cores.md", "docs/c-api.md", "docs/linking.md"]
+PAGES = [*QUICK_PAGES, "docs/cores.md", "docs/report.md", "docs/c-api.md", "docs/linking.md"]
 # CI runs the first two itself, and tests/signing the installs.
 ELSEWHERE = re.compile(r"make (demo|test)\b|pip |lanesmith-sphincs ")
 SLOW = re.compile(r"lanesmith (compare|regenerate|bench|report)|\*\.S|make |cc .*(\.c|\.a)\b")

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from lanesmith.algorithms.catalogue import describer
 from lanesmith.analysis.assembler import Source, assemble
+from lanesmith.analysis.source_lines import SourceLines
 from lanesmith.check import equivalence, flow, linking
 from lanesmith.check.cpu import VECTOR_BITS
 from lanesmith.check.program import Program
@@ -15,7 +16,6 @@ from lanesmith.check.verdicts import ASSEMBLERS, BASE, CLAIMS, EQUIVALENCE, Find
 from lanesmith.errors import LanesmithError, lookup, unknown
 from lanesmith.ir.graph import Kernel
 from lanesmith.pipeline.checking import portability
-from lanesmith.pipeline.checking.lines import Lines
 from lanesmith.pipeline.checking.report import (
     FAILED,
     NOT_CHECKED,
@@ -123,8 +123,8 @@ class Check:
         return Verdict(name, PROVED if name in findings.proved else NOT_REACHED)
 
     @cached_property
-    def _lines(self) -> Lines:
-        return Lines(self._source, self._program)
+    def _lines(self) -> SourceLines:
+        return SourceLines(self._source)
 
     def _locate(self, place: Place) -> Location:
         program = self._program
@@ -140,7 +140,8 @@ class Check:
                 (relocation.symbol.name or "...") if relocation else f".{instruction.distance:+}"
             )
             instruction = instruction._replace(operands=(*instruction.operands[:-1], label))
-        return Location(section, place.offset, self._lines.of(place), str(instruction))
+        line = self._lines.at(section, place.offset)
+        return Location(section, place.offset, line.number if line else None, str(instruction))
 
 
 def _description(source: Source, against: str | None) -> Kernel:
