@@ -17,8 +17,7 @@ from support.paths import ROOT
 THOROUGH = bool(os.environ.get("LANESMITH_THOROUGH"))
 QUICK_PAGES = ["README.md", "docs/generating.md", "docs/analysis.md", "docs/checking.md"]
 PAGES = [*QUICK_PAGES, "docs/cores.md", "docs/report.md", "docs/c-api.md", "docs/linking.md"]
-# CI runs the first two itself, and tests/signing the installs.
-ELSEWHERE = re.compile(r"make (demo|test)\b|pip |lanesmith-sphincs ")
+ELSEWHERE = re.compile(r"make (demo|test)\b")  # CI runs these itself.
 SLOW = re.compile(r"lanesmith (compare|regenerate|bench|report)|\*\.S|make |cc .*(\.c|\.a)\b")
 OWN_ASSEMBLY = """
 #include "frame.h"
@@ -58,7 +57,12 @@ def commands(page):
 def what_the_reader_has(folder, page):
     for name in ("c_wrapper", "kernels", "gen", "scripts"):
         shutil.copytree(ROOT / name, folder / name)
-    for path in (*ROOT.glob("*.mk"), ROOT / "Makefile", ROOT / "pyproject.toml"):
+    for path in (
+        *ROOT.glob("*.mk"),
+        ROOT / "Makefile",
+        ROOT / "pyproject.toml",
+        ROOT / "README.md",
+    ):
         shutil.copy(path, folder)
     for name in ("include", "path/to/project", "home"):
         (folder / name).mkdir(parents=True)

@@ -45,7 +45,14 @@ def _drop_unwritten_output() -> None:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lanesmith")
 def main() -> None:
-    """Generate, analyse and prove scheduled AArch64 assembly."""
+    """Generate, analyse and prove scheduled AArch64 assembly.
+
+    \b
+    Example:
+      lanesmith generate sha256x4_blocks -o out.S
+      lanesmith analyze out.S
+      lanesmith check out.S
+    """
 
 
 main.add_command(generate)

@@ -2,26 +2,23 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from lanesmith.algorithms.catalogue import PRIVATE_KERNELS
+from lanesmith.bundled import bundled
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Kernel, Role
 from lanesmith.passes.context import Context
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.targets.base import Line
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries the templates inside the package; a checkout has them at its top.
-_TEMPLATES = (_PACKAGE / "templates", _PACKAGE.parents[1] / "templates")
 _ROLE_NOTES = {Role.SPILL: "spill", Role.FILL: "reload", Role.CONSTANT: "constant"}
 
 
 def _template(name: str) -> Template:
     environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
+        loader=FileSystemLoader(bundled("templates")),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

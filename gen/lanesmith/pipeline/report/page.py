@@ -4,20 +4,17 @@ import base64
 import hashlib
 from collections.abc import Sequence
 from importlib.metadata import version
-from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from lanesmith.analysis.mca import Mca
 from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.bundled import bundled
 from lanesmith.cores import Core
 from lanesmith.pipeline.report.drawing import drawing_record
 from lanesmith.pipeline.report.signatures import Benchmark
 from lanesmith.pipeline.report.tracks import Track
 
-_PACKAGE = Path(__file__).resolve().parents[2]
-# A wheel carries the templates inside the package; a checkout has them at its top.
-_TEMPLATES = [top / "templates" / "report" for top in (_PACKAGE, _PACKAGE.parents[1])]
 _SCRIPTS = ("data.js", "view.js", "paint.js", "describe.js", "timeline.js", "controls.js")
 _THESIS_REACH = 3  # Its line is left off a chart that it would shrink by more than this.
 
@@ -25,7 +22,7 @@ _THESIS_REACH = 3  # Its line is left off a chart that it would shrink by more t
 def render_page(
     title: str, tracks: Sequence[Track], benchmark: Benchmark | None, core: Core, mca: Mca | None
 ) -> str:
-    loader = FileSystemLoader(_TEMPLATES)
+    loader = FileSystemLoader(bundled("templates") / "report")
     environment = Environment(
         loader=loader,
         autoescape=True,

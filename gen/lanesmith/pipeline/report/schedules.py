@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lanesmith.analysis.analyze import Progress
 from lanesmith.analysis.assembler import Source, read_source
+from lanesmith.bundled import bundled
 from lanesmith.cores import Core
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
@@ -12,10 +13,6 @@ from lanesmith.pipeline.registry import SCHEDULES, rotate_forms
 from lanesmith.pipeline.report.tracks import Subject
 
 KERNEL = "sha256x4_words"
-
-_PACKAGE = Path(__file__).resolve().parents[2]
-# A wheel carries the kernels inside the package; a checkout has them at its top.
-_KERNELS = (_PACKAGE / "kernels", _PACKAGE.parents[1] / "kernels")
 
 
 def schedules(core: Core, progress: Progress) -> list[Subject]:
@@ -37,9 +34,8 @@ def schedules(core: Core, progress: Progress) -> list[Subject]:
 def _committed(core: Core) -> list[Subject]:
     """Nothing for a core of the user's own."""
     name = Path(f"{KERNEL}.S")
-    paths = (folder / core.name / name for folder in _KERNELS if core.origin == core.name)
-    found = next((path for path in paths if path.is_file()), None)
-    if found is None:
+    found = bundled("kernels") / core.name / name
+    if core.origin != core.name or not found.is_file():
         return []
     text = read_source(found).text
     schedule = re.search(r"--schedule (\w+)", text)
