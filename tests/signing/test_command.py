@@ -11,7 +11,7 @@ import pytest
 
 from lanesmith_sphincs import PublicKey, SecretKey
 from lanesmith_sphincs._cli import output
-from lanesmith_sphincs._cli.reporting import Refusal
+from lanesmith_sphincs._cli.reporting import KEY_AS_ARGUMENT, Refusal
 from signing.command import FAST, PROGRAM, SAMPLES, SETS, key_of, sphincs
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -129,6 +129,10 @@ REFUSALS = {
     "sign --key key.pem a b --out s": "--out needs a single FILE",
     "sign --key key.pem -": "use --out",
     "sign --key - - --out s": "only once",
+    "sign --key /dev/stdin - --out s": "only once",
+    "pubkey raw --params SLH-DSA-SHA2-256f": f"a secret key of {FAST}",
+    "pubkey ed25519 --params SLH-DSA-SHA2-192f": "an Ed25519 key",
+    f"keygen --params {FAST} --out no/.": "it is a folder",
     "sign --key key.pem a --context x --context-hex 00": "not both",
     "sign --key key.pem a --context-hex 0": "pairs of hex digits",
     "sign --key key.pem a --context \udcff": "not valid UTF-8",
@@ -156,10 +160,39 @@ def test_a_refusal_names_the_cause_and_changes_no_file(line):
     Path("long").write_bytes(key_of().to_bytes() + b"\n")
     Path("cut").write_bytes(key_of().public_key().to_der()[:32])
     Path("locked").write_bytes((SAMPLES / "openssl-encrypted-default.pem").read_bytes())
+    Path("ed25519").write_bytes(bytes.fromhex("302e020100300506032b657004220420") + bytes(32))
     Path("b.sig").write_bytes(b"old")
     before = contents()
     assert REFUSALS[line] in sphincs(*line.split(), status=2).stderr
     assert contents() == before
+
+
+def test_a_key_given_as_an_argument_is_not_repeated():
+    key = key_of()
+    for text in (key.to_pem().decode(), key.to_bytes().hex(), base64.b64encode(key.to_der())):
+        for words in (("sign", "a", "--key"), ("pubkey",)):
+            assert sphincs(*words, text, status=2).stderr == f"Error: {KEY_AS_ARGUMENT}\n"
+
+
+@pytest.mark.parametrize("words", [(*VERIFY, "a"), (*VERIFY, "gone"), ("--help",)])
+def test_a_full_disk_is_no_bad_signature(words):
+    sphincs(*SIGN, "a")
+    with Path("/dev/full").open("wb") as full:
+        process = subprocess.run([PROGRAM, *words], stdout=full, stderr=full, check=False)
+    assert process.returncode == 2
+
+
+def test_force_replaces_the_target_of_a_link():
+    Path("link").symlink_to("b")
+    sphincs(*KEYGEN, "--out", "link", "--force")
+    assert (Path("link").is_symlink(), mode("b")) == (True, 0o600)
+    assert b"PRIVATE KEY" in Path("b").read_bytes()
+
+
+def test_an_open_descriptor_is_written_to():
+    with Path("new").open("wb") as file:
+        sphincs("pubkey", "key.pem", "--out", f"/dev/fd/{file.fileno()}", pass_fds=[file.fileno()])
+    assert Path("new").read_bytes() == key_of().public_key().to_pem()
 
 
 def test_an_unknown_back_end_is_no_bad_signature():

@@ -175,6 +175,14 @@ def test_a_chain_means_its_leaf_and_never_an_issuer():
         PublicKey.from_pem(chain((rsa_info, b"leaf", b"root"), root))
     with pytest.raises(InvalidKey, match="2 different public keys"):
         PublicKey.from_pem(chain(root) + PUBLIC)
+    with pytest.raises(InvalidKey, match="do not form one chain"):
+        PublicKey.from_pem(chain((rsa_info, b"leaf", b"absent"), root))
+    trusted = pem.write("TRUSTED CERTIFICATE", certificate(*leaf) + sequence())
+    assert PublicKey.from_pem(trusted + chain(root)) == KEY.public_key()
+
+
+def test_a_whole_pem_file_in_base64():
+    assert SecretKey.from_pem(base64.encodebytes(SECRET)).to_bytes() == KEY.to_bytes()
 
 
 def test_pem_inside_a_der_certificate_is_not_its_key():

@@ -1,10 +1,10 @@
 """Many messages in one call, so that they share the vector lanes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from lanesmith_sphincs._buffers import Buffer, borrow, to_bytes
+from lanesmith_sphincs._buffers import Buffer, borrow, borrow_copy, to_bytes
 from lanesmith_sphincs._errors import InvalidSignature, check
 from lanesmith_sphincs._native import ffi, lib
 from lanesmith_sphincs._options import Options
@@ -16,9 +16,15 @@ Item = tuple[PublicKey, Buffer, Buffer] | tuple[PublicKey, Buffer, Buffer, Buffe
 _REJECTED = (lib.LANESMITH_ERR_BAD_SIGNATURE, lib.LANESMITH_ERR_SIGNATURE_LENGTH)
 
 
+def _holder(source: object) -> Callable[[Buffer, str], Any]:
+    """An iterator may fill one buffer again and again, so what it gives is copied."""
+    return borrow if isinstance(source, list | tuple) else borrow_copy
+
+
 def sha256_many(messages: Iterable[Buffer]) -> list[bytes]:
     """The SHA-256 digest of each message, four at a time."""
-    arrays = [borrow(message, "each message") for message in messages]
+    hold = _holder(messages)
+    arrays = [hold(message, "each message") for message in messages]
     digests = ffi.new("uint8_t[][32]", len(arrays))
     pointers = ffi.new("uint8_t *[]", arrays)
     lengths = ffi.new("size_t[]", [len(array) for array in arrays])
@@ -31,16 +37,8 @@ def verify_batch(items: Iterable[Item], *, prehash: str | None = None, threads: 
 
     Raises InvalidSignature, with the failed items' `indices`, unless all are valid.
     """
-    groups: dict[ParameterSet, dict[int, _Arguments]] = defaultdict(dict)
-    for index, item in enumerate(items):
-        if len(item) not in (3, 4) or not isinstance(item[0], PublicKey):
-            raise TypeError(f"item {index} is not (PublicKey, signature, message[, context])")
-        groups[item[0].params][index] = _Arguments(item, prehash)
-    failed = sorted(
-        index for params, group in groups.items() for index in _failures(params, group, threads)
-    )
+    failed, count = _judge(items, prehash, threads)
     if failed:
-        count = sum(map(len, groups.values()))
         error = InvalidSignature(
             f"{len(failed):,} of {count:,} signatures are invalid; the first is item {failed[0]}"
         )
@@ -48,16 +46,30 @@ def verify_batch(items: Iterable[Item], *, prehash: str | None = None, threads: 
         raise error
 
 
+def _judge(items: Iterable[Item], prehash: str | None, threads: int) -> tuple[list[int], int]:
+    """Apart from the raising, so that a traceback does not keep the caller's buffers borrowed."""
+    hold = _holder(items)
+    groups: dict[ParameterSet, dict[int, _Arguments]] = defaultdict(dict)
+    for index, item in enumerate(items):
+        if len(item) not in (3, 4) or not isinstance(item[0], PublicKey):
+            raise TypeError(f"item {index} is not (PublicKey, signature, message[, context])")
+        groups[item[0].params][index] = _Arguments(item, prehash, hold)
+    failed = sorted(
+        index for params, group in groups.items() for index in _failures(params, group, threads)
+    )
+    return failed, sum(map(len, groups.values()))
+
+
 class _Arguments:
     """Keeps alive what one lanesmith_batch_item points to."""
 
-    def __init__(self, item: Item, prehash: str | None) -> None:
+    def __init__(self, item: Item, prehash: str | None, hold: Callable[[Buffer, str], Any]) -> None:
         key, signature, message = item[:3]
         context = item[3] if len(item) == 4 else b""
         self.options = Options(key.params, context=context, prehash=prehash)
         self.arrays = {
-            "sig": borrow(signature, "the signature"),
-            "msg": borrow(message, "the message"),
+            "sig": hold(signature, "the signature"),
+            "msg": hold(message, "the message"),
             "pk": borrow(key.to_bytes(), "the key"),
         }
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 else:
     Buffer = bytes | bytearray | memoryview  # Python 3.10 has no name for the protocol.
 
-__all__ = ["Buffer", "borrow", "secret_array", "to_bytes", "view", "wipe"]
+__all__ = ["Buffer", "borrow", "borrow_copy", "secret_array", "to_bytes", "view", "wipe"]
 
 
 def view(data: Buffer, what: str) -> memoryview:
@@ -24,6 +24,11 @@ def view(data: Buffer, what: str) -> memoryview:
 def borrow(data: Buffer, what: str) -> Any:
     """A C array over `data`, which cannot be resized or freed while the array lives."""
     return ffi.from_buffer("uint8_t[]", view(data, what))
+
+
+def borrow_copy(data: Buffer, what: str) -> Any:
+    """A C array of what `data` holds now."""
+    return borrow(data if isinstance(data, bytes) else bytes(view(data, what)), what)
 
 
 def to_bytes(array: Any) -> bytes:

@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Iterable
 
-from lanesmith_sphincs._buffers import Buffer, borrow
+from lanesmith_sphincs._buffers import Buffer, borrow_copy
 from lanesmith_sphincs._native import ffi
 from lanesmith_sphincs._params import ParameterSet, is_fips_205
 
@@ -51,7 +51,7 @@ class Options:
     ) -> None:
         self.prehash = None if prehash is None else _standard_name(prehash)
         self._prehash = ffi.new("char[]", self.prehash.encode()) if self.prehash else ffi.NULL
-        self._context = borrow(context, "the context")
+        self._context = borrow_copy(context, "the context")
         if len(self._context) > MAX_CONTEXT_BYTES:
             raise ValueError(
                 f"the context has {len(self._context):,} bytes; the limit is {MAX_CONTEXT_BYTES}"

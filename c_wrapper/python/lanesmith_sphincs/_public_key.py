@@ -64,15 +64,16 @@ class PublicKey:
     ) -> None:
         """Raise InvalidSignature unless `signature` is valid."""
         options = Options(self._params, context=context, prehash=prehash)
-        array = borrow(message, "the message")
-        whole = self._of_right_size(signature)
-        code = lib.lanesmith_verify(
-            pointer_to(self._params),
-            *(whole, len(whole)),
-            *(array, len(array)),
-            *(self._bytes, len(self._bytes)),
-            options.struct,
-        )
+        # Released here, or the traceback would keep the caller from closing a mapped file.
+        with borrow(message, "the message") as array:
+            whole = self._of_right_size(signature)
+            code = lib.lanesmith_verify(
+                pointer_to(self._params),
+                *(whole, len(whole)),
+                *(array, len(array)),
+                *(self._bytes, len(self._bytes)),
+                options.struct,
+            )
         check(code)
 
     def verify_file(
@@ -93,10 +94,9 @@ class PublicKey:
             _streams.verify_in_one_pass(self._params, self._bytes, options, whole, pieces)
 
     def _of_right_size(self, signature: Buffer) -> bytes:
-        raw = view(signature, "the signature")
-        if len(raw) != self._params.signature_size:
-            raise InvalidSignature(wrong_signature_size(self._params, len(raw)))
-        return bytes(raw)
+        if (size := len(view(signature, "the signature"))) != self._params.signature_size:
+            raise InvalidSignature(wrong_signature_size(self._params, size))
+        return bytes(view(signature, "the signature"))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, PublicKey):

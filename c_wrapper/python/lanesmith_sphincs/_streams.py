@@ -1,10 +1,11 @@
 """Signing and verifying files of any size in constant memory."""
 
+import io
 import itertools
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol
 
 from lanesmith_sphincs._buffers import to_bytes, view
@@ -49,7 +50,13 @@ def pieces_of(file: Readable) -> Iterator[bytes]:
 
 def position_of(file: Any) -> int | None:
     """Where a second pass would start, or None if the stream can be read only once."""
-    return int(file.tell()) if hasattr(file, "seekable") and file.seekable() else None
+    # Wrappers are unreliable: gzip claims that it can seek in a pipe, and tarfile fails when asked.
+    try:
+        with suppress(AttributeError, io.UnsupportedOperation):
+            os.lseek(file.fileno(), 0, os.SEEK_CUR)
+        return int(file.tell()) if file.seekable() else None
+    except (AttributeError, OSError):
+        return None
 
 
 def read_head(pieces: Iterator[bytes]) -> bytearray:

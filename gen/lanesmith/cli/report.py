@@ -79,6 +79,9 @@ def report(
     # Whatever can be refused is, before the slow work.
     if output != "-":
         check_destination(output, [*files, Path(core_name), *filter(None, [bench_file])])
+        path = Path(output)
+        if path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
+            raise click.UsageError(f"{output} exists, and only an .html file is replaced")
     core = load_core(core_name)
     benchmark = read_benchmark(bench_file) if bench_file or not files else None
     subjects = [Subject(read_source(file, include_dirs, defines)) for file in dict.fromkeys(files)]

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -26,8 +26,16 @@ def read_at_most(name: str, limit: int) -> bytes:
 
 
 def use_stdin_once(*names: str | None) -> None:
-    if names.count("-") > 1:
+    if sum(name == "-" or _is_piped_stdin(name) for name in filter(None, names)) > 1:
         raise Refusal("the standard input, -, can be used only once")
+
+
+def _is_piped_stdin(name: str) -> bool:
+    """Under another name, such as /dev/stdin."""
+    with suppress(OSError):
+        status = Path(name).stat()
+        return stat.S_ISFIFO(status.st_mode) and os.path.samestat(status, os.fstat(0))
+    return False
 
 
 @contextmanager

@@ -1,14 +1,16 @@
 """Loading the key that the user names, in whichever form it is."""
 
+import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from lanesmith_sphincs._cli.inputs import read_at_most
 from lanesmith_sphincs._cli.passphrases import PassphraseSource
-from lanesmith_sphincs._cli.reporting import concerning, shown
+from lanesmith_sphincs._cli.reporting import KEY_AS_ARGUMENT, Refusal, concerning, shown
 from lanesmith_sphincs._errors import InvalidKey, PassphraseNeeded
-from lanesmith_sphincs._keyfile import algorithms, loading, text
+from lanesmith_sphincs._keyfile import algorithms, der, loading, structures, text
 from lanesmith_sphincs._params import ParameterSet, parameter_sets
 from lanesmith_sphincs._public_key import PublicKey
 from lanesmith_sphincs._secret_key import SecretKey
@@ -16,6 +18,8 @@ from lanesmith_sphincs._secret_key import SecretKey
 _RAW_SIZES = {
     size for params in parameter_sets() for size in (params.public_key_size, params.secret_key_size)
 }
+# A path of this length would nearly always have a dot, a hyphen or an underscore.
+_KEY_AS_TEXT = re.compile(r"[A-Za-z0-9+/=:\s]{86,}")
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,15 @@ class KeyFile:
             self._check_params(key.params)
             return key
 
-    def public_key(self) -> PublicKey:
+    def public_key(self, *, to_publish: bool = False) -> PublicKey:
         """From a public key, a certificate or a secret key."""
         with self._reading() as data:
             if (raw := _raw_key(data)) is not None:
                 params = self._raw_params(raw)
                 if len(raw) == params.secret_key_size:
                     return SecretKey.from_bytes(params.name, raw).public_key()
+                if to_publish:
+                    _refuse_a_secret(raw)
                 return PublicKey.from_bytes(params.name, raw)
             try:
                 key = PublicKey.from_pem(data)
@@ -49,6 +55,8 @@ class KeyFile:
 
     @contextmanager
     def _reading(self) -> Iterator[bytes]:
+        if _KEY_AS_TEXT.fullmatch(self.name) and not os.path.lexists(self.name):
+            raise Refusal(KEY_AS_ARGUMENT)
         with concerning(shown(self.name)):
             data = loading.bounded(read_at_most(self.name, loading.MAX_FILE_BYTES))
             try:
@@ -86,11 +94,24 @@ def _decoded(data: bytes) -> bytes:
     return text.from_hex_or_base64(data) or data
 
 
+def _refuse_a_secret(raw: bytes) -> None:
+    """A secret key of level 128 has the size of a public key of level 256."""
+    for params in parameter_sets():
+        try:
+            SecretKey.from_bytes(params.name, raw)
+        except InvalidKey:
+            continue
+        raise InvalidKey(f"this is a secret key of {params.name}, which is not what --params names")
+
+
 def _raw_key(data: bytes) -> bytes | None:
     raw = _decoded(data)
     if len(raw) not in _RAW_SIZES:
         return None
-    # No whole PEM or DER key has one of these sizes, but one that was cut off may.
+    with suppress(InvalidKey):
+        structures.kind_of(der.read(raw))
+        return None  # A short key of another algorithm, such as Ed25519.
+    # No whole PEM or DER key of ours has one of these sizes, but one that was cut off may.
     is_cut_off = b"-----BEGIN" in raw or any(
         algorithms.write(params)[:13] in raw for params in parameter_sets()
     )

@@ -9,13 +9,26 @@ import click
 from lanesmith_sphincs._cli.keygen import keygen
 from lanesmith_sphincs._cli.list_sets import list_sets
 from lanesmith_sphincs._cli.pubkey import pubkey
-from lanesmith_sphincs._cli.reporting import INTERRUPTED, Refusal
+from lanesmith_sphincs._cli.reporting import INTERRUPTED, KEY_AS_ARGUMENT, UNUSABLE, Refusal
 from lanesmith_sphincs._cli.sign import sign
 from lanesmith_sphincs._cli.verify import verify
 
 
 class _Commands(click.Group):
     """Click and Python would end these with status 1, which here means a bad signature."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except OSError:  # Not even the help or an error could be written.
+            for descriptor in (1, 2):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+            sys.exit(UNUSABLE)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if any("PRIVATE KEY-----" in argument for argument in args):  # Errors repeat arguments.
+            raise Refusal(KEY_AS_ARGUMENT)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

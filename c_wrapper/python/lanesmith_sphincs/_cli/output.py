@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 import tempfile
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from lanesmith_sphincs._cli.reporting import Refusal, concerning, shown
 
-_STDOUT = 1
+_DESCRIPTORS = {"-": 1, "/dev/stdout": 1, "/dev/stderr": 2}
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS)
 
 
@@ -20,18 +21,19 @@ def check_destinations(
     """Refuse, before any work, what plainly cannot or must not be written."""
     protected = {_identity(name) for name in inputs} - {None}
     for name in names:
-        if _is_stdout(name) and binary and os.isatty(_STDOUT):
+        descriptor = _descriptor(name)
+        if descriptor is not None and binary and os.isatty(descriptor):
             raise Refusal("binary output would garble the terminal; use --out FILE or --format")
         with concerning(f"cannot write {shown(name)}"):
             if name != "-" and _identity(name) in protected:
                 raise ValueError("it is also an input")
-            if not _is_stdout(name):
+            if descriptor is None:
                 _check_path(name, force)
 
 
 def _check_path(name: str, force: bool) -> None:
     path = Path(name)
-    if path.is_dir() or name.endswith(os.sep):
+    if path.is_dir() or name.endswith((os.sep, f"{os.sep}.")):
         raise ValueError("it is a folder")
     if not path.parent.is_dir():
         raise ValueError(f"there is no folder {shown(str(path.parent))}")
@@ -41,15 +43,16 @@ def _check_path(name: str, force: bool) -> None:
 
 def write(name: str, data: bytes, *, force: bool, secret: bool = False) -> None:
     with concerning(f"cannot write {'the output' if name == '-' else shown(name)}"):
-        if _is_stdout(name):
-            if secret and stat.S_ISREG(os.fstat(_STDOUT).st_mode):
-                os.fchmod(_STDOUT, 0o600)
-            with os.fdopen(_STDOUT, "wb", closefd=False) as stream:
+        if (descriptor := _descriptor(name)) is not None:
+            if secret and stat.S_ISREG(os.fstat(descriptor).st_mode):
+                os.fchmod(descriptor, 0o600)
+            with os.fdopen(descriptor, "wb", closefd=False) as stream:
                 stream.write(data)
         elif _is_stream(Path(name)):
             Path(name).write_bytes(data)
         else:
-            _write_atomically(Path(name), data, 0o600 if secret else 0o666 & ~_umask(), force)
+            path = Path(os.path.realpath(name) if force else name)  # A link's target is replaced.
+            _write_atomically(path, data, 0o600 if secret else 0o666 & ~_umask(), force)
 
 
 def _write_atomically(path: Path, data: bytes, mode: int, force: bool) -> None:
@@ -97,8 +100,9 @@ def _identity(name: str) -> tuple[int, int] | None:
     return None
 
 
-def _is_stdout(name: str) -> bool:
-    return name in ("-", "/dev/stdout", "/dev/fd/1")
+def _descriptor(name: str) -> int | None:
+    numbered = re.fullmatch(r"/dev/fd/([0-9]{1,6})", name)
+    return int(numbered[1]) if numbered else _DESCRIPTORS.get(name)
 
 
 def _is_stream(path: Path) -> bool:

@@ -35,6 +35,8 @@ def pubkey(
     inputs.use_stdin_once(key_name, passphrase_file)
     read = filter(None, [key_name, passphrase_file])
     output.check_destinations([out], read, force=force, binary=form != "pem")
-    key = KeyFile(key_name, params, PassphraseSource(passphrase_file, passphrase_env)).public_key()
+    key = KeyFile(key_name, params, PassphraseSource(passphrase_file, passphrase_env)).public_key(
+        to_publish=True
+    )
     encode = {"pem": key.to_pem, "der": key.to_der, "raw": key.to_bytes}[form]
     output.write(out, encode(), force=force)

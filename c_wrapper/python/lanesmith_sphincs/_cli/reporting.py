@@ -8,6 +8,7 @@ import click
 BAD_SIGNATURE = 1
 UNUSABLE = 2
 INTERRUPTED = 130
+KEY_AS_ARGUMENT = "an argument looks like a key itself; name a file, or pipe the key to --key -"
 
 
 class Refusal(click.ClickException):

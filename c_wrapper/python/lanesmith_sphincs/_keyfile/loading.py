@@ -107,25 +107,39 @@ def _leaf_keys(nodes: list[der.Node]) -> list[der.Node]:
     certificates = [structures.read_certificate(node) for node in nodes]
     issuers = {each.issuer for each in certificates if each.issuer != each.subject}
     leaves = [each for each in certificates if each.subject not in issuers]
-    return [each.key_info for each in leaves or certificates]
+    keys = list(dict.fromkeys(each.key_info for each in leaves or certificates))
+    if len(keys) > 1:  # Of any algorithm: with a link missing, an issuer looks like a leaf.
+        raise InvalidKey(
+            f"there are {len(keys)} different public keys here, in certificates that do not form "
+            "one chain; keep the one to use"
+        )
+    return keys
 
 
 def _contents(data: bytes) -> _Contents:
     contents = _Contents()
     # A certificate's fields can hold any text, PEM too, so DER is never searched for it.
-    blocks = [] if data.startswith(_LONG_SEQUENCES) else list(pem.blocks(data))
+    blocks = [] if data.startswith(_LONG_SEQUENCES) else list(pem.blocks(_unwrapped(data)))
     if not blocks:
         contents.add(_bare_der(data))
         return contents
     for block in blocks:
         if block.label in _LABELS:
             contents.add(block.der())
+        elif block.label == "TRUSTED CERTIFICATE":  # OpenSSL's notes follow the certificate.
+            contents.nodes[Kind.CERTIFICATE].append(der.split(block.der())[0])
         elif "KEY" in block.label and (kind := _FOREIGN_LABELS.get(block.label.split()[0])):
             contents.foreign = ForeignKey(kind)
     if not any(contents.nodes.values()):
         problem = f"this holds a PEM block of type {blocks[0].label}, but no key or certificate"
         raise contents.foreign or InvalidKey(problem)
     return contents
+
+
+def _unwrapped(data: bytes) -> bytes:
+    """Stores of secrets keep a whole PEM file in base64."""
+    decoded = text.from_hex_or_base64(data) or b""
+    return decoded if decoded.lstrip().startswith(b"-----BEGIN") else data
 
 
 def _bare_der(data: bytes) -> bytes:
