@@ -1,4 +1,4 @@
-"""`make test` takes a sample of the slow cases. `make test-thorough` takes them all."""
+"""`make test` takes a sample of the slow cases. `make test-thorough` and its like take them all."""
 
 import os
 

@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 
+from c_wrapper.sampling import THOROUGH
 from check.listing import VECTOR, Listing, depend, mnemonic, uses
 from support import tools
 from support.paths import ROOT
@@ -20,7 +21,7 @@ EDITS = {
     "sha256x4_blocks": 4,
     "sphincs_chain16_simple": 4,
 }
-if not os.environ.get("LANESMITH_THOROUGH"):
+if not THOROUGH:
     EDITS = {"sha256x4_words": 8, "sphincs_f16": 4, "sha256x4_blocks": 4}
 BATCH = 20
 

@@ -1,12 +1,12 @@
 """The checker rejects every mutant of a real kernel that behaves differently in unicorn."""
 
-import os
 import re
 from functools import cache
 from random import Random
 
 import pytest
 
+from c_wrapper.sampling import THOROUGH
 from check.listing import VECTOR, Listing, depend
 from kernels import catalogue
 from lanesmith.analysis.assembler import assemble
@@ -17,7 +17,7 @@ from lanesmith.pipeline.checking.run import Check, Request
 from support import emulator
 
 NAMES = [variant.kernel for variant in catalogue.committed()]
-MUTANTS = 500 if os.environ.get("LANESMITH_THOROUGH") else 70
+MUTANTS = 500 if THOROUGH else 70
 
 
 def swap_dependent_lines(listing, random):

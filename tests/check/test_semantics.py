@@ -1,6 +1,5 @@
 """The checker's meaning of each instruction against unicorn's, on random words and operands."""
 
-import os
 import re
 from collections import defaultdict
 from functools import cache
@@ -12,6 +11,7 @@ import pytest
 import unicorn
 from unicorn import arm64_const as arm
 
+from c_wrapper.sampling import THOROUGH
 from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.check import execute, samples
 from lanesmith.check.cpu import SP, Cpu
@@ -26,7 +26,7 @@ from lanesmith.check.verdicts import Fault, Place
 from support.emulator import Q, X
 
 CODE, DATA, DATA_BYTES = 0x1000, 0x100000, 0x40000
-SCALE = 8 if os.environ.get("LANESMITH_THOROUGH") else 1
+SCALE = 8 if THOROUGH else 1
 SEARCHED, TRIALS = 150_000 * SCALE, 40 * SCALE  # Words in all, and runs of each instruction.
 RARE = (
     "uxtb w0, w1; sxtw x0, w1; movz x0, #0, lsl #16; mvn v0.8b, v1.8b; fmov x0, d1; "

@@ -8,13 +8,13 @@ import shutil
 import pytest
 
 from c_wrapper import submission
+from c_wrapper.sampling import THOROUGH
 from docs.pages import blocks
 from lanesmith.analysis import cache
 from lanesmith.cli.main import main
 from support import tools
 from support.paths import ROOT
 
-THOROUGH = bool(os.environ.get("LANESMITH_THOROUGH"))
 QUICK_PAGES = ["README.md", "docs/generating.md", "docs/analysis.md", "docs/checking.md"]
 PAGES = [*QUICK_PAGES, "docs/cores.md", "docs/report.md", "docs/c-api.md", "docs/linking.md"]
 ELSEWHERE = re.compile(r"make (demo|test)\b")  # CI runs these itself.

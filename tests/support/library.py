@@ -11,7 +11,7 @@ import cffi
 
 FIPS = "SLH-DSA-SHA2-128f"
 SPHINCS = "sphincs-sha2-128f-simple"
-SEED_BYTES, PK_BYTES, SK_BYTES, SIG_BYTES = 48, 32, 64, 17088
+PK_BYTES, SK_BYTES, SIG_BYTES = 32, 64, 17088
 SHAPES = ["128s", "128f", "192s", "192f", "256s", "256f"]
 # Layers, the height of an XMSS tree, FORS trees and their height: FIPS 205 table 2.
 DIMENSIONS = {

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from lanesmith.check.memory import PAGE_OFFSET, STACK, Memory
-from lanesmith.check.program import Program
+from lanesmith.check.program import Program, signed
 from lanesmith.check.terms import Pool, Taint, Term, regroup
 from lanesmith.check.verdicts import ADDRESSES, Fault, Place
 
@@ -152,5 +152,5 @@ class Cpu:
         return relocation.target
 
     def label(self, operand: str, *kinds: str) -> Place:
-        displacement = (immediate(operand) + (1 << 63)) % (1 << 64) - (1 << 63)
+        displacement = signed(immediate(operand))
         return self.linked(*kinds) or self.place.moved(displacement)

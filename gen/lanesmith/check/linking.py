@@ -42,7 +42,7 @@ def _in_code(program: Program) -> Iterator[Fault]:
     for place in program.places():
         if program.is_data(place):
             yield Fault(TABLES, "data in a code section breaks execute-only memory", place)
-    for place in program.instructions():
+    for place in program.instructions:
         if re.search(r"\b[xw]18\b", str(program.instruction(place))):
             yield Fault(X18, "x18 belongs to the platform on macOS, Windows and Android", place)
 

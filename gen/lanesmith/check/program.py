@@ -4,7 +4,7 @@ import io
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import capstone
@@ -17,6 +17,11 @@ from lanesmith.check.verdicts import Place
 INSTRUCTION_BYTES = 4
 _WITH_LABEL = re.compile(r"b|bl|b\.\w+|[ct]bn?z|adrp?|ldr|ldrsw")
 _OPERAND = re.compile(r"\[[^\]]*\]!?|\{[^}]*\}(?:\[\w+\])?|[^,\s][^,]*")
+
+
+def signed(distance: int) -> int:
+    """The disassembler prints the distance to an earlier label modulo 2^64."""
+    return (distance + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
 class Instruction(NamedTuple):
@@ -37,7 +42,7 @@ class Instruction(NamedTuple):
         """To the label, if it has one."""
         if not _WITH_LABEL.fullmatch(self.mnemonic) or "[" in str(self):
             return None
-        return (int(self.operands[-1][1:], 0) + (1 << 63)) % (1 << 64) - (1 << 63)
+        return signed(int(self.operands[-1][1:], 0))
 
 
 @cache
@@ -178,6 +183,7 @@ class Program:
                 offsets = range(0, len(section.contents) - 3, INSTRUCTION_BYTES)
                 yield from (Place(index, offset) for offset in offsets)
 
+    @cached_property
     def instructions(self) -> list[Place]:
         """The places of all instructions, and of the data that they may run into."""
         waiting = [place for place in self.places() if not self.is_data(place)]

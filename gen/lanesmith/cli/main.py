@@ -25,8 +25,7 @@ class _Commands(click.Group):
         try:
             return super().main(*args, **options)
         except OSError:  # Not even the help or an error could be written.
-            for descriptor in (1, 2):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+            _drop_unwritten_output()
             sys.exit(_Refusal.exit_code)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -44,10 +43,11 @@ class _Commands(click.Group):
 
 def _drop_unwritten_output() -> None:
     """Otherwise Python would try again at exit, and change the status when that fails too."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

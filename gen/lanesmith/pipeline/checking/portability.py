@@ -47,7 +47,7 @@ def assembler_fault(source: Source, program: Program) -> Fault | None:
 def extension_fault(program: Program) -> Fault | None:
     """From the bytes, so that neither `.arch` nor `.inst` can slip an instruction past."""
     places: dict[str, Place] = {}
-    for place in program.instructions():
+    for place in program.instructions:
         instruction = program.instruction(place)
         if objection := _objection(instruction):
             return Fault(BASE, objection, place)
