@@ -19,6 +19,7 @@ from lanesmith.check.verdicts import (
     Fault,
     Findings,
     Place,
+    Undecided,
 )
 from lanesmith.ir.graph import Block, Kernel
 
@@ -32,7 +33,7 @@ def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
         with collector_paused():
             _every_call(Lockstep(program, entry, kernel, findings), kernel.blocks)
     except Stuck as stuck:
-        findings.stop(Fault(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place))
+        findings.stop(Undecided(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place))
     except Fault as fault:
         findings.stop(fault)
     else:

@@ -12,7 +12,16 @@ from lanesmith.check.execute import Origins, Stuck, TooLong
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import MAX_ARGUMENTS, Argument
 from lanesmith.check.terms import Pool, Term
-from lanesmith.check.verdicts import ADDRESSES, MEMORY, SAVED, TIMING, Fault, Findings, Place
+from lanesmith.check.verdicts import (
+    ADDRESSES,
+    MEMORY,
+    SAVED,
+    TIMING,
+    Fault,
+    Findings,
+    Place,
+    Undecided,
+)
 
 CHECKS = (TIMING, MEMORY, SAVED, ADDRESSES)
 _MAX_PATHS = 16
@@ -39,7 +48,7 @@ def explore(program: Program, entry: Place, prototype: Sequence[Argument] | None
             for fault in call.convention_faults(returned):
                 findings.add(fault)
     except Stuck as stuck:
-        findings.stop(Fault(SAVED, f"not proved: {stuck.reason}", stuck.place))
+        findings.stop(Undecided(SAVED, f"not proved: {stuck.reason}", stuck.place))
     except Fault as fault:
         findings.stop(fault)
     else:

@@ -14,7 +14,7 @@ from lanesmith.check.execute import Origins
 from lanesmith.check.memory import STACK, Memory
 from lanesmith.check.sweep import Doubt, Sweep
 from lanesmith.check.terms import Taint, Term, cone, join, substitute
-from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Witness
+from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Undecided, Witness
 
 _DOUBTS_TRIED = 2
 _FREE_INPUTS = (1, 4)  # How many of a doubt's latest inputs z3 may choose, in turn.
@@ -81,7 +81,9 @@ class Comparison:
         output = f"{word.region} at byte {word.offset}"
         writer = cpu.memory.writers.get((word.region, word.offset))
         if counts is None:
-            return Fault(EQUIVALENCE, f"cannot show that {output} is right in every round", writer)
+            return Undecided(
+                EQUIVALENCE, f"cannot show that {output} is right in every round", writer
+            )
         sample = samples.first_difference(word.found.samples, word.expected.samples)
         witness = self._witness(expected, counts, word, {}, sample)
         if writer is None:
@@ -120,7 +122,7 @@ class Comparison:
             f"cannot show that it always gives {self._name(doubts[0].match)}, although it does for "
             "random inputs; the kernel is not proved"
         )
-        return Fault(EQUIVALENCE, message, self._origins.of(doubts[0].term) or writer)
+        return Undecided(EQUIVALENCE, message, self._origins.of(doubts[0].term) or writer)
 
     def _name(self, term: Term) -> str:
         if term.value is not None:

@@ -61,13 +61,17 @@ class Witness:
 
 @dataclass(eq=False)
 class Fault(Exception):
-    """A claim that is false, or that could not be shown. Either fails the check."""
+    """A claim that the file is shown to break."""
 
     check: str
     message: str
     place: Place | None = None
     sources: Sequence[Place] = field(default=())  # Unconfirmed steps that lead to `place`.
     witness: Witness | None = None
+
+
+class Undecided(Fault):
+    """A claim that could be neither proved nor refuted. It fails the check, but may be true."""
 
 
 @dataclass

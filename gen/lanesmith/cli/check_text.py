@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from lanesmith.check.verdicts import CLAIMS, Witness, claim_of
-from lanesmith.pipeline.checking.report import FAILED, PROVED, Location, Report, Verdict
+from lanesmith.pipeline.checking.report import FAILED, PROVED, UNDECIDED, Location, Report, Verdict
 
 _SUSPECTS_SHOWN = 12
 _BYTES_IN_A_ROW = 32
@@ -23,9 +23,15 @@ def show(reports: Sequence[Report]) -> None:
             click.echo("".join(c if c.isprintable() else "?" for c in line))
 
 
+def _status(verdict: Verdict) -> str:
+    return UNDECIDED if verdict.failure == UNDECIDED else verdict.status
+
+
 def _summary(report: Report) -> str:
-    counts = Counter(verdict.status for verdict in report.verdicts)
+    counts = Counter(map(_status, report.verdicts))
     tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+    if counts[UNDECIDED] and not counts[FAILED]:
+        return f"{report.path}: UNDECIDED ({tally}); it is neither proved nor shown to be wrong"
     if not report.passed:
         return f"{report.path}: FAILED ({tally})"
     if report.kernel:
@@ -37,7 +43,7 @@ def _details(report: Report) -> Iterator[str]:
     for title, verdicts in (*report.functions.items(), ("The whole file", report.whole_file)):
         yield title
         for verdict in verdicts:
-            status = verdict.status.upper() if verdict.status == FAILED else verdict.status
+            status = _status(verdict).upper() if verdict.status == FAILED else verdict.status
             texts = {PROVED: claim_of(verdict.check), FAILED: "see below"}
             text = texts.get(verdict.status, verdict.reason)
             yield f"  {status:11}  {verdict.check:{_NAME_WIDTH}}  {text}".rstrip()
@@ -58,6 +64,8 @@ def _where(path: Path, location: Location) -> str:
 def _fault(path: Path, verdict: Verdict) -> Iterator[str]:
     yield _where(path, verdict.location) if verdict.location else f"{path}:"
     yield f"  {verdict.check}: {verdict.reason}"
+    if verdict.failure == UNDECIDED:
+        yield "  The checker could not decide this, so the code may still be right."
     if verdict.sources:
         yield "  If that line is as you meant it, the fault is in one that feeds it:"
         yield from (f"    {_where(path, each)}" for each in verdict.sources[-_SUSPECTS_SHOWN:])

@@ -9,6 +9,7 @@ from lanesmith.check.verdicts import Witness, claim_of
 
 PROVED, FAILED, NOT_REACHED = "proved", "failed", "not reached"
 NOT_CHECKED, SKIPPED = "not checked", "skipped"
+WRONG, UNDECIDED = "wrong", "undecided"
 _FORMAT = 1
 
 
@@ -26,6 +27,7 @@ class Verdict(NamedTuple):
     location: Location | None = None
     sources: Sequence[Location] = ()  # Steps before `location` where the fault may lie instead.
     witness: Witness | None = None
+    failure: str | None = None  # WRONG or UNDECIDED, where the status is FAILED.
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ def _verdict_record(verdict: Verdict) -> dict[str, object]:
         "name": verdict.check,
         "claim": claim_of(verdict.check),
         "status": verdict.status,
+        "failure": verdict.failure,
         "reason": verdict.reason or None,
         "location": verdict.location and verdict.location._asdict(),
         "earlier_suspects": [source._asdict() for source in verdict.sources],

@@ -23,6 +23,7 @@ from lanesmith.check.verdicts import (
     EQUIVALENCE,
     Findings,
     Place,
+    Undecided,
     base_check,
 )
 from lanesmith.errors import LanesmithError, lookup, unknown
@@ -34,6 +35,8 @@ from lanesmith.pipeline.checking.report import (
     NOT_REACHED,
     PROVED,
     SKIPPED,
+    UNDECIDED,
+    WRONG,
     Location,
     Report,
     Verdict,
@@ -148,7 +151,8 @@ class Check:
         if fault := fault or findings.faults.get(name):
             location = fault.place and self._locate(fault.place)
             sources = [self._locate(place) for place in fault.sources]
-            return Verdict(name, FAILED, fault.message, location, sources, fault.witness)
+            failure = UNDECIDED if isinstance(fault, Undecided) else WRONG
+            return Verdict(name, FAILED, fault.message, location, sources, fault.witness, failure)
         if name in findings.unchecked:
             return Verdict(name, NOT_CHECKED, findings.unchecked[name])
         if name in findings.proved:
