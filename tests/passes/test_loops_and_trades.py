@@ -23,7 +23,7 @@ def looped(*, restrict, advance=0):
 
 
 def computed(block):
-    return sorted(node.op.name for node in block.nodes if node.args and not node.buffer)
+    return sorted(node.op.name for node in block.nodes if node.op.meaning)
 
 
 @pytest.mark.parametrize("iterations", [0, 1, 3])

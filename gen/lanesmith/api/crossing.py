@@ -58,6 +58,7 @@ class _Connection:
         self.order = order
         self.variables = {variable.current: variable for variable in self.stretch.variables}
         self.entering: dict[Node, Node] = {}  # A carried value, and its ENTER.
+        self.hoists = True  # Nothing is hoisted from a loop that carries values.
         self.local: dict[Node, Node] = {}
         self.repeatable: dict[Node, bool] = {}
         self.reloadable: dict[int, set[Node]] = {}  # By block.
@@ -73,6 +74,8 @@ class _Connection:
             self._enter(node)
         while True:
             carried = list(self.entering)
+            if self.hoists and (carried or self.variables):
+                self.hoists, self.repeatable = False, {}
             following = [self.variables[n].following if n in self.variables else n for n in carried]
             work = self._work(following)
             if len(carried) == len(self.entering):
@@ -127,7 +130,7 @@ class _Connection:
                 self.reloadable[home] = reloadable(self.written[home : self.number + 1])
             return node in self.reloadable[home]
         is_free = node.op.role is Role.CONSTANT or node.op is ops.VIEW
-        return is_free or not self.variables  # Nothing is hoisted from a loop that carries values.
+        return is_free or self.hoists
 
     def _zero(self, work: list[Node]) -> Node:
         """For a variable that the next loop sets before anything reads it."""

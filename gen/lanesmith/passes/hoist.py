@@ -1,4 +1,7 @@
-"""Computes once, before a loop, what does not change in it. The results wait on the stack."""
+"""Computes once, before a loop, what does not change in it.
+
+The results get stack slots, which the hold pass turns into registers where there is room.
+"""
 
 from dataclasses import replace
 

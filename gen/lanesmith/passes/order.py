@@ -9,6 +9,8 @@ from lanesmith.targets.base import victim
 
 # As the immediate of a loop's LEAVE: each value is made once the one that it replaces is dead.
 IN_PLACE = 1
+# Over this share of the registers, holding another value costs the scheduler its freedom.
+CROWDED = 0.75
 # An access that waits for more than this many others stands for them from then on. That rules out
 # a few legal orders, and keeps the pairs from growing with the square of the block.
 _CROWD = 128
@@ -104,6 +106,11 @@ def feeders(nodes: Sequence[Node]) -> set[Node]:
     end = max(i for i, node in enumerate(nodes) if node.label.family == main)
     early = (n for n in nodes[:end] if n.label.family != main and n.op.role is Role.COMPUTE)
     return {*early, *filter(is_fetch, nodes)}
+
+
+def as_written(nodes: Sequence[Node]) -> list[Node]:
+    """With each fetch where its value is first used, not where it was named."""
+    return pull((node for node in nodes if not is_fetch(node)), predecessors(nodes))
 
 
 def on_demand(nodes: Sequence[Node]) -> list[Node]:

@@ -6,11 +6,9 @@ from itertools import accumulate, pairwise
 from lanesmith.ir.graph import Node, readers, without_dead
 from lanesmith.passes.accesses import Stores
 from lanesmith.passes.context import Context
-from lanesmith.passes.order import is_fetch, on_demand, pressure
+from lanesmith.passes.order import CROWDED, is_fetch, on_demand, pressure
 
-# A second load costs a slot, and a held register costs the scheduler its freedom.
-_LONG_WAIT = 512  # Instructions.
-_CROWDED = 0.75  # Of the registers.
+_LONG_WAIT = 512  # Instructions. A second load costs a slot.
 
 
 def refetch(nodes: Sequence[Node], context: Context) -> list[Node]:
@@ -39,7 +37,7 @@ def _visits(nodes: Sequence[Node], registers: int) -> dict[tuple[Node, Node], in
     """For a fetched value and its reader: how many long waits come before that reader."""
     order = on_demand(nodes)
     position = {node: i for i, node in enumerate(order)}
-    crowded_before = [0, *accumulate(used > _CROWDED * registers for used in pressure(order))]
+    crowded_before = [0, *accumulate(used > CROWDED * registers for used in pressure(order))]
     visits: dict[tuple[Node, Node], int] = {}
     for value, read_by in readers(order).items():
         if not is_fetch(value):

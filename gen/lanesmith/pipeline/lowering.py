@@ -7,6 +7,7 @@ from lanesmith.passes.exact.refine import refining
 from lanesmith.passes.fold import fold
 from lanesmith.passes.fuse import fuse
 from lanesmith.passes.hoist import hoist
+from lanesmith.passes.hold import hold
 from lanesmith.passes.overlap.choice import overlapping, unless_slower
 from lanesmith.passes.overwrite import choose_overwritten
 from lanesmith.passes.park import park
@@ -23,6 +24,7 @@ from lanesmith.passes.weave import weave
 
 def passes(schedule: BlockPass, *, solves: bool = False) -> dict[str, Pass]:
     placing = {
+        "hold": hold,
         "schedule": each_block(unless_slower(leaving_room(schedule))),
         "spill": each_block(spill),
     }

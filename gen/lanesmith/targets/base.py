@@ -114,3 +114,12 @@ class Target:
     # Each gives this target with an extension's instructions.
     extensions: Mapping[str, Callable[[Target], Target]] = field(default_factory=dict)
     architecture: str = ""  # What the assembler must be told, if anything.
+
+
+def marker(target: Target, op: Operation, like: Node, args: Sequence[Node], place: int) -> Node:
+    """The target's ENTER or LEAVE, for a pass that follows selection."""
+
+    def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
+        return Node(instruction, like.shape, args, immediate, label=like.label)
+
+    return target.rules[op](emit, Node(op, like.shape, immediate=place), args)

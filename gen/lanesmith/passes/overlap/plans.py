@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil
 
-from lanesmith.ir.graph import Loop, Node, Role
+from lanesmith.ir.graph import LOCALS, Loop, Node, Role
 from lanesmith.passes.context import Context
 from lanesmith.passes.invariants import invariants
-from lanesmith.passes.order import is_fetch, predecessors, pressure, pull
+from lanesmith.passes.order import as_written, is_fetch, pressure
 from lanesmith.passes.overlap.stages import Stages, keeps_memory_order, with_copies
 from lanesmith.passes.schedule import critical_path
 from lanesmith.targets.base import victim
@@ -28,9 +28,7 @@ def plans(nodes: Sequence[Node], loop: Loop, context: Context) -> Iterator[Stage
     """Each fits the registers, and keeps the order of accesses that may meet."""
     nodes = _fetching_once(nodes, loop)
     fixed = _holdable(nodes, loop)
-    as_written = pull((node for node in nodes if not is_fetch(node)), predecessors(nodes))
-    scheduled = critical_path.quick(nodes, context)
-    for order in (scheduled, as_written):
+    for order in (critical_path.quick(nodes, context), as_written(nodes)):
         if set(order) != set(nodes):  # It spills.
             continue
         for in_flight, delay in _CUTS:
@@ -76,10 +74,13 @@ def _holding_most(
 
 
 def _holdable(nodes: Sequence[Node], loop: Loop) -> list[Node]:
-    """Fetches that give the same in every iteration and are not overwritten, most read first."""
+    """Fetches that give the same in every iteration and are not overwritten.
+
+    Those that would take stack come first, and then the most read.
+    """
     fixed = invariants(nodes, loop) - set(map(victim, nodes))
     reads = Counter(arg for node in nodes for arg in node.args if arg in fixed and is_fetch(arg))
-    return [node for node, _ in reads.most_common()]
+    return sorted(reads, key=lambda node: (node.buffer != LOCALS, -reads[node]))
 
 
 def _fetching_once(nodes: Sequence[Node], loop: Loop) -> list[Node]:

@@ -3,14 +3,14 @@
 Each instruction has a time within its iteration, and an iteration begins every `period`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import product
 
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Block, Loop, Node, Operation, Role, without_dead
+from lanesmith.ir.graph import Block, Loop, Node, Role, without_dead
 from lanesmith.passes.order import IN_PLACE
-from lanesmith.targets.base import Instruction, Target, victim
+from lanesmith.targets.base import Target, marker, victim
 
 
 def keeps_memory_order(times: Mapping[Node, int], period: int, loop: Loop) -> bool:
@@ -104,14 +104,8 @@ class Stages:
 
     def _enter(self) -> dict[tuple[Node, int], Node]:
         keys = enumerate(self._made_in(self.ahead - 1))
-        return {key: self._marker(ops.ENTER, key[0], (), place) for place, key in keys}
+        return {key: marker(self.target, ops.ENTER, key[0], (), place) for place, key in keys}
 
     def _leave(self, values: Mapping[tuple[Node, int], Node], number: int) -> Node:
         args = [values[key] for key in self._made_in(number)]
-        return self._marker(ops.LEAVE, args[0], args, 0)
-
-    def _marker(self, op: Operation, like: Node, args: Sequence[Node], place: int) -> Node:
-        def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
-            return Node(instruction, like.shape, args, immediate, label=like.label)
-
-        return self.target.rules[op](emit, Node(op, like.shape, immediate=place), args)
+        return marker(self.target, ops.LEAVE, args[0], args, 0)
