@@ -8,6 +8,7 @@ from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.analysis.mca import find_mca
 from lanesmith.analysis.objectfile import code_sections
 from lanesmith.cores import load_core
+from support.tools import llvm_mcas
 
 
 @pytest.fixture(scope="session")
@@ -24,9 +25,10 @@ def shifts_on_both_pipes(a72):
     return replace(a72, timings=timings)
 
 
-@pytest.fixture(scope="session", params=["llvm-mca-14", "llvm-mca-22"])
+@pytest.fixture(scope="session", params=[min, max], ids=["oldest", "newest"])
 def mca(request):
-    return find_mca("cortex-a72", request.param)
+    installed = llvm_mcas()
+    return find_mca("cortex-a72", installed[request.param(installed)])
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,10 @@ from lanesmith.cores import load_core
 CODE = "sha256h q0, q1, v2.4s; sha256su0 v3.4s, v4.4s; xar v5.2d, v6.2d, v7.2d, #1"
 
 
-@pytest.mark.parametrize("program", ["llvm-mca-14", "llvm-mca-22"])
-def test_llvm_mca_is_told_of_the_core_files_extensions(decoded, program):
+def test_llvm_mca_is_told_of_the_core_files_extensions(decoded, mca):
     v1 = load_core("neoverse-v1")
     core = replace(v1, llvm=replace(v1.llvm, cpu="cortex-a55"))  # Which LLVM gives no SHA-3.
-    figures = measure(decoded(CODE), core, mca_for(core, program))
+    figures = measure(decoded(CODE), core, mca_for(core, mca.program))
     assert figures.refused_by_mca == figures.unpriced == figures.missing_extensions == {}
 
 
@@ -33,8 +32,8 @@ def test_the_mix_names_the_classes_that_the_core_file_has(decoded, core, classes
     assert [kind.timing_class for kind in measure(code, load_core(core), None).mix] == classes
 
 
-def test_what_llvm_mca_has_no_timing_for_is_reported(decoded):
+def test_what_llvm_mca_has_no_timing_for_is_reported(decoded, mca):
     core = load_core("neoverse-v1")
     code = decoded("ldaddl w0, w0, [x1]; add x0, x0, x0; casal w0, w1, [x2]; ldaddl w2, w3, [x1]")
-    figures = measure(code, core, mca_for(core, "llvm-mca-22"))
+    figures = measure(code, core, mca_for(core, mca.program))
     assert figures.refused_by_mca == {"ldaddl": 2, "casal": 1}

@@ -45,12 +45,15 @@ def test_issue(starts, text, expected):
     assert starts(text) == expected
 
 
-def test_results_are_written_in_order_as_llvm_mca_has_it(starts, decoded):
+def test_results_are_written_in_order_as_llvm_mca_has_it(starts, decoded, mca):
     text = "bsl v0.16b, v8.16b, v9.16b; eor v1.16b, v8.16b, v9.16b;"
     assert starts(text, A55) == [0, 3]
     assert starts(text, replace(A55, ordered_writeback=False)) == [0, 1]
-    figures = measure(decoded(text), A55, mca_for(A55), is_loop=True)
-    assert figures.in_order == pytest.approx(figures.stock, rel=0.01)
+    # Scalar, since LLVM's prices for this core's vector instructions changed in version 15.
+    code = decoded("udiv w0, w1, w2; add x3, x4, x5; mul w6, w3, w3; add x7, x6, x6")
+    figures = measure(code, A55, mca_for(A55, mca.program), is_loop=True)
+    unordered = measure(code, replace(A55, ordered_writeback=False), None, is_loop=True)
+    assert unordered.in_order < figures.in_order == pytest.approx(figures.stock, rel=0.01)
 
 
 def test_the_first_slot_bounds_loads_and_arithmetic_together(decoded):
@@ -66,7 +69,13 @@ def test_stalls_set_the_estimate_of_an_in_order_core_only(decoded, a72):
     assert (figures.first_slot, figures.in_order) == (None, None)
 
 
-def test_the_pinned_figure_has_the_a53s_measured_latency(decoded):
+def test_the_a53s_measured_latency_is_claimed_only_where_llvm_mca_takes_it(decoded, mca):
     code = decoded("add v0.4s, v0.4s, v0.4s")
-    figures = measure(code, A53, mca_for(A53, "llvm-mca-22"), is_loop=True)
-    assert (round(figures.stock), round(figures.pinned)) == (6, 2)
+    figures = measure(code, A53, mca_for(A53, mca.program), is_loop=True)
+    expected = (2, {("add", "latency 2"): 1}) if mca.overrides_latency else (6, {})
+    assert (round(figures.stock), round(figures.pinned), figures.corrections) == (6, *expected)
+
+
+def test_what_llvm_mca_refuses_is_not_called_corrected(decoded, mca):
+    figures = measure(decoded("frint32x s0, s0; fadd h0, h0, h0"), A53, mca_for(A53, mca.program))
+    assert (figures.refused_by_mca, figures.corrections) == ({"frint32x": 1, "fadd": 1}, {})

@@ -6,7 +6,7 @@ import pytest
 from lanesmith.analysis.figures import measure
 from lanesmith.analysis.mca import Line, find_mca
 from lanesmith.errors import LanesmithError
-from support.tools import run
+from support.tools import DOCUMENTED_LLVM, run
 
 SHIFTS = "shl v0.4s, v9.4s, #0; ushr v1.4s, v9.4s, #32; sshr d2, d9, #64; shl v3.2d, v9.2d, #40"
 INSERTS = "; ".join(f"sri v{n}.2d, v9.2d, #40" for n in range(8))
@@ -46,7 +46,7 @@ def test_corrections_are_listed_only_where_they_apply(decoded, a72, shifts_on_bo
 
 def test_a_stand_in_gets_the_real_latency_where_llvm_allows(decoded, a72, mca):
     code = decoded("shl v0.4s, v0.4s, #1; ldr x0, [x1]; sri v0.4s, v0.4s, #1; mvn v0.16b, v0.16b")
-    assert mca.overrides_latency == mca.version.startswith("22.")
+    assert mca.overrides_latency or int(mca.version.split(".")[0]) < DOCUMENTED_LLVM
     figures = measure(code, a72, mca, is_loop=True)
     assert figures.pinned == about(3 + 4 + 3 if mca.overrides_latency else 4 + 5 + 3)
     assert (figures.board_estimate, figures.estimate_set_by) == (figures.pinned, "llvm_mca_pinned")
@@ -94,8 +94,13 @@ def test_a_processor_that_llvm_lacks_is_an_error(mca):
         find_mca("cortex-a27", mca.program)
 
 
-def test_the_newest_is_preferred():
-    assert int(find_mca("cortex-a72").version.split(".")[0]) >= 22
+def test_the_newest_is_preferred(tmp_path, monkeypatch, mca):
+    for name, major in (("llvm-mca", 15), ("llvm-mca-100", 100), ("llvm-mca-19", 19)):
+        version = f'[ "$1" = --version ] && echo LLVM version {major}.0.1 && exit'
+        (tmp_path / name).write_text(f'#!/bin/sh\n{version}\nexec "{mca.program}" "$@"\n')
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert find_mca("cortex-a72").version == "100.0.1"
 
 
 def test_an_old_or_wrong_or_missing_program_is_refused(tmp_path, monkeypatch):

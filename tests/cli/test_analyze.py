@@ -4,7 +4,7 @@ import re
 import pytest
 
 from support.paths import ROOT
-from support.tools import LANESMITH, run
+from support.tools import LANESMITH, llvm_mcas, run
 
 CODE = """\
     .global "[bold]rotate"
@@ -55,11 +55,12 @@ def test_the_report(analyze):
 
 
 def test_the_json_and_its_manual_agree(analyze):
-    report = json.loads(analyze("--json", "--llvm-mca", "llvm-mca-14").stdout)
+    major, program = min(llvm_mcas().items())
+    report = json.loads(analyze("--json", "--llvm-mca", program).stdout)
     (function,) = report["functions"]
     (loop,) = function["loops"]
     cycles = loop["iteration"]["modelled_cycles"]
-    assert (report["thesis_reference"], report["llvm_mca"]["version"][:3]) == (2232, "14.")
+    assert (report["thesis_reference"], report["llvm_mca"]["version"][:3]) == (2232, f"{major}.")
     assert (function["call"]["instructions"], function["call"]["unpriced"]) == (18, {"dmb": 1})
     assert (cycles["pipe_bounds"]["F1"], cycles["slot_floor"]) == (12, 9.33)
     assert cycles["board_estimate"] == cycles["llvm_mca_pinned"] == pytest.approx(12, abs=0.05)
@@ -69,6 +70,18 @@ def test_the_json_and_its_manual_agree(analyze):
     keys = {key for each in (*records, figures["mix"][0], *figures["corrections"]) for key in each}
     documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/analysis.md").read_text()))
     assert keys - documented == set()
+
+
+@pytest.mark.parametrize("choose", [min, max])
+def test_every_form_of_report_lists_only_the_corrections_that_were_made(analyze, tmp_path, choose):
+    options = ("--core", "cortex-a53", "--llvm-mca", llvm_mcas()[choose(llvm_mcas())])
+    report = json.loads(analyze("--json", *options).stdout)
+    made = report["llvm_mca"]["overrides_latency"]
+    assert bool(report["functions"][0]["call"]["corrections"]) == made
+    page = ("report", "-o", "-", "-DSHIFTS=12", *options, "--", "-[red].S")
+    for text in (analyze(*options).stdout, run(LANESMITH, *page, cwd=tmp_path).stdout):
+        assert ("shl as latency 2 (12)" in text) == made
+        assert ("cannot set latencies" in text) != made
 
 
 def test_a_core_file_that_lets_shifts_use_both_pipes(analyze, tmp_path):

@@ -11,6 +11,7 @@ from lanesmith.cores import load_core
 from lanesmith.pipeline.bench_markdown import fill, table
 from lanesmith.targets.aarch64 import mca_text
 from support.paths import ROOT
+from support.tools import DOCUMENTED_LLVM, has_documented_llvm, llvm_mca
 
 PAGE = ROOT / "docs" / "cores.md"
 CORES = ("cortex-a53", "cortex-a55", "neoverse-n1", "neoverse-v1", "apple-m1")
@@ -68,11 +69,12 @@ def by_core_file(instruction, core):
     return max(chain, *bounds.values()), max(bounds.values())
 
 
-def by_llvm(code, cpu):
+def by_llvm(code, model):
     """The same two figures for each instruction."""
     text = "".join(f"// LLVM-MCA-BEGIN\n{mca_text.plain(each)}\n// LLVM-MCA-END\n" for each in code)
-    options = (f"-mcpu={cpu}", f"-iterations={_ITERATIONS}", "-all-views=false", "-summary-view")
-    output = tools.run(["llvm-mca-22", "-mtriple=aarch64", *options, "-json"], text).output
+    target = ("-mtriple=aarch64", f"-mcpu={model.cpu}", f"-mattr=+{',+'.join(model.extensions)}")
+    options = (f"-iterations={_ITERATIONS}", "-all-views=false", "-summary-view", "-json")
+    output = tools.run([llvm_mca(), *target, *options], text).output
     summaries = [region["SummaryView"] for region in json.loads(output)["CodeRegions"]]
     return [(each["TotalCycles"] / _ITERATIONS, each["BlockRThroughput"]) for each in summaries]
 
@@ -84,10 +86,11 @@ def _pair(cycles):
 
 def _column(code, core):
     runs = [each for each in code if not core.lacks(each.steps[0].timing_class)]
-    cells = {}
-    for instruction, figures in zip(runs, by_llvm(runs, core.llvm.cpu), strict=True):
-        ours, theirs = _pair(by_core_file(instruction, core)), _pair(figures)
-        cells[instruction] = ours if ours == theirs else f"{ours} (**{theirs}**)"
+    cells = {each: _pair(by_core_file(each, core)) for each in runs}
+    if has_documented_llvm():
+        for instruction, figures in zip(runs, by_llvm(runs, core.llvm), strict=True):
+            if _pair(figures) != cells[instruction]:
+                cells[instruction] += f" (**{_pair(figures)}**)"
     return [cells.get(instruction, "") for instruction in code]
 
 
@@ -100,4 +103,6 @@ def current_page():
 
 
 if __name__ == "__main__":
+    if not has_documented_llvm():
+        raise SystemExit(f"the manual's figures need llvm-mca {DOCUMENTED_LLVM}")
     PAGE.write_text(current_page(), encoding="utf-8")

@@ -9,9 +9,12 @@ from lanesmith.analysis.analyze import chosen_functions, mca_for
 from lanesmith.analysis.assembler import read_source
 from lanesmith.analysis.figures import measure
 from lanesmith.analysis.fixed_loops import Unroller
+from lanesmith.analysis.pricing import price_all
+from lanesmith.analysis.timeline import simulate
 from lanesmith.cores import load_core
 from lanesmith.pipeline.bench_markdown import fill, table
 from support.paths import KERNELS, ROOT
+from support.tools import DOCUMENTED_LLVM, has_documented_llvm, llvm_mca
 
 PAGE = ROOT / "docs" / "kernel-figures.md"
 BASE = KERNELS / "cortex-a72"
@@ -34,9 +37,20 @@ class Rivals(NamedTuple):
 
     path: Path
     core: str
-    own: Cycles
-    base: Cycles | None
+    other: Path | None
     must_gain: bool  # All but the first form of a kernel on the SHA-2 extension.
+
+    @property
+    def own(self):
+        return cycles(self.path, self.core)
+
+    @property
+    def base(self):
+        return cycles(self.other, self.core) if self.other else None
+
+    @property
+    def timeline_gain(self):
+        return 1 - timeline(self.path, self.core) / timeline(self.other, self.core)
 
     @property
     def gain(self):
@@ -51,7 +65,7 @@ class Rivals(NamedTuple):
 @cache
 def _model(name):
     core = load_core(name)
-    return core, mca_for(core, "llvm-mca-22")
+    return core, mca_for(core, llvm_mca())
 
 
 @cache
@@ -72,6 +86,16 @@ def cycles(path, core="cortex-a72"):
     return Cycles._make(getattr(figures, name) for name in Cycles._fields)
 
 
+@cache
+def timeline(path, core):
+    """Cycles by the core file alone, which are the same with any llvm-mca."""
+    unit, instructions = _counted(path)
+    model = load_core(core)
+    code = price_all(instructions, model)
+    once = simulate(code, model).cycles
+    return once if unit == CALL else (simulate(code * 3, model).cycles - once) / 2
+
+
 def _otherwise_served_by(variant):
     path, plain = variant.path, f"{variant.kernel}.S"
     if path.stem.endswith("_sha3"):  # The sha2 back end's, which is the N1's where it has one.
@@ -88,11 +112,10 @@ def rivals():
         base = _otherwise_served_by(variant)
         must_gain = base.name == path.name or not path.stem.endswith("_sha2")
         for core in (folder.name, *ALSO_RUN_ON.get(folder.name, ())):
-            theirs = cycles(base, core) if base.exists() else None
-            yield Rivals(path, core, cycles(path, core), theirs, must_gain)
+            yield Rivals(path, core, base if base.exists() else None, must_gain)
 
 
-def _base_row(path):
+def base_row(path):
     found = cycles(path)
     numbers = (found.slot_floor, found.pinned, found.board_estimate)
     return [f"`{path.stem}`", _counted(path)[0], *(f"{number:,.0f}" for number in numbers)]
@@ -116,11 +139,13 @@ def current_page():
     base = ["Kernel", "Counted", "Slot floor", "llvm-mca, pinned", "Board estimate"]
     own = ["File", "On", "Counted", "llvm-mca, stock", "In-order issue", "Board estimate", "Gain"]
     tables = {
-        "a72": table(base, map(_base_row, sorted(BASE.glob("*.S"))), labels=2),
+        "a72": table(base, map(base_row, sorted(BASE.glob("*.S"))), labels=2),
         "others": table(own, map(_rivals_row, rivals()), labels=3),
     }
     return fill(PAGE.read_text(encoding="utf-8"), tables)
 
 
 if __name__ == "__main__":
+    if not has_documented_llvm():
+        raise SystemExit(f"the manual's figures need llvm-mca {DOCUMENTED_LLVM}")
     PAGE.write_text(current_page(), encoding="utf-8")

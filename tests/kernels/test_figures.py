@@ -1,11 +1,13 @@
 """The committed kernels' modelled figures meet their targets, and the manual gives the same."""
 
+import re
+
 import pytest
 
 from kernels import figures
 from kernels.figures import BASE, cycles
 from support.paths import KERNELS
-from support.tools import LANESMITH, run
+from support.tools import LANESMITH, has_documented_llvm, run
 
 SLOT_FLOOR_TARGETS = {
     "sha256x4_words": 1740,
@@ -15,6 +17,7 @@ SLOT_FLOOR_TARGETS = {
 }
 NTT_TARGETS = {"ntt": 1675, "invntt_tomont": 1860, "pointwise_montgomery": 535}
 WORTH_A_FILE = 0.03
+OTHER_LLVM = 0.08  # What stand-ins add on the A72, where llvm-mca cannot set their latency.
 
 
 def words(folder, core, schedule):
@@ -39,7 +42,10 @@ def test_the_core_kernel_beats_the_thesis_and_the_simpler_schedules(tmp_path):
     committed = cycles(BASE / "sha256x4_words.S")
     assert committed.board_estimate < 2100
     assert listed.pinned < source.pinned
-    assert committed.pinned <= min(1400, 0.99 * listed.pinned)
+    if has_documented_llvm():
+        assert committed.pinned <= min(1400, 0.99 * listed.pinned)
+    else:
+        assert committed.pinned <= min(1400 * (1 + OTHER_LLVM), source.pinned)
 
 
 @pytest.mark.parametrize("core", ["cortex-a55", "cortex-a53"])
@@ -54,8 +60,20 @@ def test_an_in_order_cores_schedule_beats_the_source_order_and_the_a72s(tmp_path
 
 def test_each_cores_own_file_gains_enough_and_the_manual_is_current():
     # One test, so that parallel workers do not each model every file.
-    gains = {(each.path, each.core): each.gain for each in figures.rivals() if each.must_gain}
+    page = figures.PAGE.read_text(encoding="utf-8")
+    if has_documented_llvm():
+        assert page == figures.current_page(), "run: make figure-docs"
+    else:  # Of LLVM's models, only the Cortex-A57's is the same in every version.
+        for path in BASE.glob("*.S"):
+            *exact, pinned, _ = figures.base_row(path)
+            row = re.search(rf"\| {re.escape(' | '.join(exact))} \| ([\d,]+) ", page)
+            assert row, path
+            documented = int(row[1].replace(",", ""))
+            assert int(pinned.replace(",", "")) == pytest.approx(documented, rel=OTHER_LLVM), path
+    gains = {
+        (each.path, each.core): each.gain if has_documented_llvm() else each.timeline_gain
+        for each in figures.rivals()
+        if each.must_gain
+    }
     assert gains
     assert {key: gain for key, gain in gains.items() if gain < WORTH_A_FILE} == {}
-    page = figures.PAGE.read_text(encoding="utf-8")
-    assert page == figures.current_page(), "run: make figure-docs"

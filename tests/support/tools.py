@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 # Debian and Ubuntu give the native compiler this name too, so it serves on AArch64 hosts.
 AARCH64_GCC = "aarch64-linux-gnu-gcc"
 LANESMITH = Path(sys.executable).with_name("lanesmith")
+DOCUMENTED_LLVM = 22
 
 
 def run(program, *arguments, status=0, timeout=600, **options):
@@ -35,3 +37,25 @@ def run(program, *arguments, status=0, timeout=600, **options):
             pytrace=False,
         )
     return process
+
+
+@cache
+def llvm_mcas():
+    """The supported versions that are installed: a path by major version, oldest first."""
+    from lanesmith.analysis import mca  # noqa: PLC0415 - the AArch64 worker has no generator
+
+    found = {version[0]: path for version, path in mca.installed()}
+    if max(found, default=0) < mca.OLDEST_VERSION:
+        pytest.fail(f"llvm-mca {mca.OLDEST_VERSION} or later is missing; run: make setup")
+    return {major: path for major, path in found.items() if major >= mca.OLDEST_VERSION}
+
+
+def llvm_mca():
+    """The version that the manual's figures are from, or else the newest."""
+    found = llvm_mcas()
+    return found.get(DOCUMENTED_LLVM, found[max(found)])
+
+
+def has_documented_llvm():
+    """Without it, a test compares what every version agrees on, and the rest within a margin."""
+    return DOCUMENTED_LLVM in llvm_mcas()

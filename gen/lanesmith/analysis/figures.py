@@ -91,8 +91,10 @@ def measure(
     corrections: Counter[pinning.Correction] = Counter()
     if mca is not None:
         time = mca.time_loop if is_loop else mca.time_once
-        pinned_lines, corrections = pinning.pinned(code, core)
         stock = time(pinning.stock(code))
+        pinned_lines, corrections = pinning.pinned(
+            code, core, overrides_latency=mca.overrides_latency, refused=set(stock.refused)
+        )
         pinned = time(pinned_lines) if corrections else stock
     return Figures(
         instructions=len(code),

@@ -109,7 +109,8 @@ def _named(program: str) -> tuple[str, tuple[int, ...]]:
     return path, version
 
 
-def _newest() -> tuple[str, tuple[int, ...]]:
+def installed() -> list[tuple[tuple[int, ...], str]]:
+    """The version and path of each llvm-mca on PATH, oldest first."""
     names = ["llvm-mca"]
     for folder in os.get_exec_path():
         try:
@@ -117,10 +118,13 @@ def _newest() -> tuple[str, tuple[int, ...]]:
         except OSError:
             continue
     paths = {os.path.realpath(path): path for path in map(shutil.which, sorted(names)) if path}
-    working = [(version, path) for path in paths.values() if (version := _version(path))]
-    if not working:
+    return sorted((version, path) for path in paths.values() if (version := _version(path)))
+
+
+def _newest() -> tuple[str, tuple[int, ...]]:
+    if not (working := installed()):
         raise LanesmithError(f"llvm-mca was not found; {_INSTALL}")
-    version, path = max(working)
+    version, path = working[-1]
     return path, version
 
 

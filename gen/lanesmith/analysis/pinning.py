@@ -1,7 +1,7 @@
 """The two versions of a piece of code that llvm-mca times: stock, and pinned to the real core."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from lanesmith.analysis.mca import Line
@@ -19,23 +19,34 @@ def stock(code: Iterable[Priced]) -> list[Line]:
     return [Line(mca_text.plain(priced.instruction)) for priced in code]
 
 
-def pinned(code: Iterable[Priced], core: Core) -> tuple[list[Line], Counter[Correction]]:
+def pinned(
+    code: Iterable[Priced],
+    core: Core,
+    *,
+    overrides_latency: bool = True,
+    refused: Container[str] = (),
+) -> tuple[list[Line], Counter[Correction]]:
+    """Only what llvm-mca will obey is corrected, since reports list the corrections."""
     lines: list[Line] = []
     corrections: Counter[Correction] = Counter()
     for priced in code:
         instruction = priced.instruction
-        if stand_in := _stand_in(priced, core):
+        text, timed_as = mca_text.plain(instruction), None
+        if text in refused:
+            lines.append(Line(text))
+        elif stand_in := _stand_in(priced, core):
             lines.append(stand_in)
-            corrections[Correction(instruction.mnemonic, stand_in.text.split()[0])] += 1
+            timed_as = stand_in.text.split()[0]
         elif halves := mca_text.split_store(instruction):
             # llvm-mca would make the pointer wait for the stored data.
             lines += map(Line, halves)
-            corrections[Correction(instruction.mnemonic, f"{instruction.mnemonic} + add")] += 1
+            timed_as = f"{instruction.mnemonic} + add"
         else:
-            latency = _latency(priced, core)
-            lines.append(Line(mca_text.plain(instruction), latency))
-            if latency:
-                corrections[Correction(instruction.mnemonic, f"latency {latency}")] += 1
+            latency = _latency(priced, core) if overrides_latency else None
+            lines.append(Line(text, latency))
+            timed_as = f"latency {latency}" if latency else None
+        if timed_as:
+            corrections[Correction(instruction.mnemonic, timed_as)] += 1
     return lines, corrections
 
 

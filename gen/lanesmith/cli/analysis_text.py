@@ -62,7 +62,7 @@ def models(core: Core, mca: Mca | None) -> Iterator[str]:
         return
     yield f"llvm-mca {mca.version} ran with -mcpu={mca.cpu}: LLVM's {mca.scheduling_model} model."
     if not mca.overrides_latency:
-        yield "This llvm-mca cannot set a stand-in's latency, as 22 can, so LLVM's own is used."
+        yield "This llvm-mca cannot set latencies, as 22 can, so the pinned figure has LLVM's own."
 
 
 def bound_name(bound: str) -> str:
