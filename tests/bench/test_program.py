@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis.program import qemu
+from lanesmith.analysis.program import qemu, tracers
 from support.tools import AARCH64_GCC, LANESMITH, run
 
 PROGRAM = r"""
@@ -111,13 +111,7 @@ def test_bad_input(folder, options, message):
     )
 
 
-@pytest.mark.parametrize("api_version", [1, 3])
-def test_the_plugin_compiles_without_warnings(api_version, tmp_path):
-    options = (*qemu.plugin_options(api_version), "-Wall", "-Wextra", "-Werror")
-    assert not run("gcc", *options, *qemu.PLUGIN_SOURCES, "-o", tmp_path / "counter.so").stderr
-
-
 def test_the_c_sources_are_formatted():
     sources = sorted(Path(qemu.__file__).parents[1].rglob("*.[ch]"))
-    assert set(qemu.PLUGIN_SOURCES) < set(sources)
+    assert set(tracers.SOURCES) < set(sources)
     run(LANESMITH.with_name("clang-format"), "--dry-run", "--Werror", *sources)

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from lanesmith.analysis.program.qemu import Command
 
 _DEFAULT_INSTANCE = "SLH-DSA-SHA2-128f"
+_WITHOUT_PLUGINS = (
+    "This qemu cannot load our plugin, so the run is followed through qemu's log. "
+    "That gives the same counts, but is slower."
+)
 
 
 @click.command()
@@ -102,6 +106,8 @@ def bench(
     core = load_core(core_name)
     board = board_for(core, backend)
     model = Model(core, None if quick else mca_for(core, mca_program))
+    if not qemu.has_plugins():
+        click.echo(_WITHOUT_PLUGINS, err=True)
     if program is None:
         _library(names or [_DEFAULT_INSTANCE], threads or 1, native, model, board, as_json)
     else:

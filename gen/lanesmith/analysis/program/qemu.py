@@ -1,4 +1,4 @@
-"""Running an AArch64 program under qemu with the counting plugin."""
+"""Running an AArch64 program under qemu and counting what it executes."""
 
 import os
 import re
@@ -11,16 +11,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lanesmith.analysis.commands import find, last_words, output_of
-from lanesmith.analysis.program import compilers, trace
+from lanesmith.analysis.program import trace, tracers
 from lanesmith.analysis.program.symbols import Image
 from lanesmith.errors import LanesmithError
 
-PLUGIN_SOURCES = sorted(Path(__file__).with_name("plugin").glob("*.c"))
 DEFAULT_CPU = "cortex-a72"
 
 _INSTALL = "sudo apt-get install qemu-user"
-_OLDEST = (7, 2)
-_API_VERSIONS = (((9, 1), 3), ((9, 0), 2), (_OLDEST, 1))
+# qemu has had these since 7.1. The back end is forced, so more extensions do no harm.
+_BEFORE_7_1 = dict.fromkeys(
+    ("neoverse-n1", "max,pauth=off,sve=off,sme=off"), "max,pauth=off,sve=off"
+)
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,9 @@ class Command:
     cpu: str = DEFAULT_CPU  # What qemu's -cpu takes.
 
 
-def plugin_options(api_version: int) -> list[str]:
-    return [
-        *("-O2", "-flto", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-D_GNU_SOURCE"),
-        f"-DAPI_VERSION={api_version}",
-        f"-DSAMPLE_LENGTH={trace.SAMPLE_LENGTH}",
-        f"-DPERIOD={trace.PERIOD}",
-        f"-DLINE_BYTES={trace.LINE_BYTES}",
-    ]
+def has_plugins() -> bool:
+    """Without them the counts are the same, but take longer."""
+    return tracers.plugin_api_version(_qemu()) is not None
 
 
 def count(
@@ -51,25 +47,28 @@ def count(
     image = Image(command.program)
     if not os.access(command.program, os.X_OK):
         raise LanesmithError(f"{command.program} is not executable; run: chmod +x on it")
-    emulator = _emulator(image, command)
+    root = _system_root(image.interpreter) if image.interpreter else Path("/")
+    loader = root / image.interpreter.lstrip("/") if image.interpreter else None
+    emulator = _emulator(command, root)
     request = "".join(
         f"{region} {offset} {holder.path.resolve()}\n"
         for region, name in enumerate(functions)
-        for holder in [_holder(name, image, emulator)]
+        for holder in [_holder(name, image, emulator, loader, root)]
         for offset in holder.offsets_of(name)
     )
     with TemporaryDirectory(prefix="lanesmith-") as folder:
         Path(folder, "request").write_bytes(os.fsencode(request))
-        plugin = f"file={_escaped(_plugin(emulator[0]))},folder={_escaped(folder)}"
-        process = subprocess.run(
-            [*emulator, "-plugin", plugin, command.program.absolute(), *command.arguments],
-            stdin=None if show_output else subprocess.DEVNULL,
-            stdout=sys.__stderr__ if show_output else subprocess.PIPE,
-            stderr=None if show_output else subprocess.PIPE,
-            text=True,
-            errors="replace",
-            check=False,
-        )
+        with tracers.attach(emulator[0], Path(folder), image, loader, root) as tracer:
+            process = subprocess.run(
+                [*emulator, *tracer.options, command.program.absolute(), *command.arguments],
+                stdin=None if show_output else subprocess.DEVNULL,
+                stdout=sys.__stderr__ if show_output else subprocess.PIPE,
+                stderr=None if show_output else subprocess.PIPE,
+                pass_fds=tracer.descriptors,
+                text=True,
+                errors="replace",
+                check=False,
+            )
         if process.returncode != 0:
             reason = last_words(process.stderr or "", process.returncode)
             raise LanesmithError(f"{command.program.name} failed under qemu: {reason}")
@@ -83,14 +82,21 @@ def count(
     return regions, process.stdout or ""
 
 
-def _escaped(path: Path | str) -> str:
-    return str(path).replace(",", ",,")
+def _qemu() -> str:
+    return find("qemu-aarch64", _INSTALL)
 
 
-def _emulator(image: Image, command: Command) -> list[str]:
-    emulator = [find("qemu-aarch64", _INSTALL), "-cpu", command.cpu]
-    if image.interpreter:
-        emulator += ["-L", str(_system_root(image.interpreter))]
+@cache
+def _version(qemu: str) -> tuple[int, ...]:
+    found = re.search(r"version (\d+)\.(\d+)", output_of("run qemu", [qemu, "--version"]))
+    return tuple(map(int, found.groups())) if found else ()
+
+
+def _emulator(command: Command, root: Path) -> list[str]:
+    qemu, cpu = _qemu(), command.cpu
+    if _version(qemu) < (7, 1):
+        cpu = _BEFORE_7_1.get(cpu, cpu)
+    emulator = [qemu, "-cpu", cpu, "-L", str(root)]
     for name, value in command.environment.items():
         emulator += ["-E", f"{name}={value}"]
     return emulator
@@ -107,13 +113,13 @@ def _system_root(interpreter: str) -> Path:
     )
 
 
-def _holder(name: str, image: Image, emulator: Sequence[str]) -> Image:
+def _holder(
+    name: str, image: Image, emulator: Sequence[str], loader: Path | None, root: Path
+) -> Image:
     """The program if it defines `name`, or else the first library that does."""
     if image.offsets_of(name):
         return image
-    if image.interpreter:
-        root = _system_root(image.interpreter)
-        loader = root / image.interpreter.lstrip("/")
+    if loader:
         listing = output_of(
             f"list the libraries of {image.path}",
             [*emulator, loader, "--list", image.path.absolute()],
@@ -127,19 +133,3 @@ def _holder(name: str, image: Image, emulator: Sequence[str]) -> Image:
         f"{image.path} has no function {name!r}; give the symbol as nm prints it, "
         "and do not strip the program"
     )
-
-
-@cache
-def _plugin(qemu: str) -> Path:
-    found = re.search(r"version (\d+)\.(\d+)", output_of("run qemu", [qemu, "--version"]))
-    version = (int(found[1]), int(found[2])) if found else (0, 0)
-    if version < _OLDEST:
-        raise LanesmithError(f"{qemu} is not qemu 7.2 or later; install that with: {_INSTALL}")
-    if "-plugin" not in output_of("run qemu", [qemu, "-h"]):
-        raise LanesmithError(
-            f"{qemu} was built without plugins, as static builds are; use a build that has them, "
-            f"such as Debian 12's: {_INSTALL}"
-        )
-    api_version = next(api for first, api in _API_VERSIONS if version >= first)
-    arguments: list[str | Path] = [*plugin_options(api_version), *PLUGIN_SOURCES]
-    return compilers.build("counter.so", compilers.host_gcc(), arguments)

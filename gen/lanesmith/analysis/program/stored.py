@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lanesmith.analysis.cache import cached, fingerprint
-from lanesmith.analysis.program import qemu, symbols, trace
+from lanesmith.analysis.program import qemu, symbols, trace, tracers
 
 
 def count_once(command: qemu.Command, functions: Sequence[str]) -> tuple[list[trace.Region], str]:
     """As `qemu.count`. No core's prices are in a trace, so one serves them all."""
-    method = [*qemu.PLUGIN_SOURCES, *(Path(inspect.getfile(m)) for m in (qemu, symbols, trace))]
+    modules = (qemu, symbols, trace, tracers)
+    method = [*tracers.SOURCES, *(Path(inspect.getfile(module)) for module in modules)]
     contents = (path.read_bytes() for path in (command.program, *method))
     key = fingerprint(repr((command, functions)), *contents)
 

@@ -2,7 +2,7 @@
 
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +23,12 @@ class Symbol(NamedTuple):
     name: str
 
 
+class Segment(NamedTuple):
+    address: int
+    size: int
+    offset: int
+
+
 class Image:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -38,7 +44,15 @@ class Image:
                 self.interpreter: str | None = next(
                     (each.get_interp_name() for each in elf.iter_segments("PT_INTERP")), None
                 )
-                self.symbols = sorted(set(_symbols(elf)), key=_plainest_name_last)
+                self.entry: int = elf["e_entry"]
+                self.code = [
+                    Segment(each["p_vaddr"], each["p_filesz"], each["p_offset"])
+                    for each in elf.iter_segments("PT_LOAD")
+                    if each["p_flags"] & P_FLAGS.PF_X
+                ]
+                if not self.code:
+                    raise LanesmithError(f"{path} holds no code")
+                self.symbols = sorted(set(_symbols(elf, self.code)), key=_plainest_name_last)
         except OSError as error:
             raise LanesmithError(f"cannot read {path}: {error.strerror}") from None
         except (ELFError, struct.error, ValueError, OverflowError):
@@ -60,12 +74,7 @@ def _plainest_name_last(symbol: Symbol) -> tuple[int, int, str]:
     return symbol.offset, -len(symbol.name), symbol.name
 
 
-def _symbols(elf: Any) -> Iterator[Symbol]:
-    code = [
-        (segment["p_vaddr"], segment["p_filesz"], segment["p_offset"])
-        for segment in elf.iter_segments("PT_LOAD")
-        if segment["p_flags"] & P_FLAGS.PF_X
-    ]
+def _symbols(elf: Any, code: Sequence[Segment]) -> Iterator[Symbol]:
     for table in (*elf.iter_sections("SHT_SYMTAB"), *elf.iter_sections("SHT_DYNSYM")):
         names = table.stringtable.data()
         for at, info, _, section, address, size in _SYMBOL.iter_unpack(table.data()):

@@ -1,4 +1,4 @@
-"""What the counting plugin saw."""
+"""What the counter saw."""
 
 import os
 import struct

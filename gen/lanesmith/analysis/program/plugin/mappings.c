@@ -1,7 +1,8 @@
 /* Which file holds a piece of code, wherever it was loaded. The caller holds the lock. */
 #include <inttypes.h>
 
-#include "counter.h"
+#include "../counter/counter.h"
+#include "mappings.h"
 
 struct mapping {
     uint64_t start, end, offset;

@@ -1,4 +1,5 @@
-/* What the counter's files share. ../trace.py writes its request and reads its results. */
+/* The counter, which the plugin or the log's reader feeds. ../qemu.py writes its request, and
+ * ../trace.py reads its results. */
 #ifndef COUNTER_COUNTER_H
 #define COUNTER_COUNTER_H
 
@@ -15,7 +16,8 @@ enum {
 enum ending {
     ENDS_OTHERWISE,
     ENDS_IN_CALL,
-    ENDS_IN_RETURN
+    ENDS_IN_RETURN,
+    ENDS_IN_SYSTEM_CALL
 };
 
 /* Straight-line code, as qemu translated it. */
@@ -59,9 +61,19 @@ struct tally *tally_new(int region);
 void tally_block(struct tally *tally, const struct block *block);
 void tally_write(struct tally *tally, FILE *index, FILE *samples);
 
-/* The file that is mapped at an address of qemu's own. The name stays valid for good. */
-const char *mapped_file(const void *address, uint64_t *offset);
-void forget_mappings(void);
+/* Reads the request in `folder`, which must stay valid. Returns 0 for success. */
+int counter_start(const char *folder);
+void counter_write(void);
+FILE *open_in_folder(const char *name, const char *mode);
+
+/* Takes a block of which the caller has set the address, length, words, file and file offset. */
+void block_add(struct block *block);
+
+struct thread *thread_main(void);
+/* A thread starts in the region that its parent was in. */
+struct thread *thread_new(int region);
+int thread_region(const struct thread *thread);
+void thread_run(struct thread *thread, const struct block *block);
 
 /* The new part is zero. A plugin has no way to report a failure but to stop. */
 static inline void *grow(void *memory, size_t old_size, size_t size) {
