@@ -1,7 +1,6 @@
 """Signatures against packages that share no code with the library."""
 
 import hashlib
-import importlib
 import random
 
 import pqcrypto.sign
@@ -9,7 +8,8 @@ import pytest
 import slhdsa
 from slhdsa.lowlevel.parameters import sha2_128f
 
-from support.library import FIPS, FIPS_SETS, SPHINCS_SETS, Code, Null, is_fast, n_of, shape_of
+from support.library import FIPS, FIPS_SETS, SPHINCS_SETS, Code, Null, is_fast, n_of
+from support.reference import Reference
 
 PQCRYPTO = pqcrypto.sign.slh_dsa_sha2_128f
 # The name in hashlib, and the block size.
@@ -76,14 +76,15 @@ def test_an_empty_message_passes_both_ways_with_pqcrypto(builds, name):
 
 
 @pytest.mark.parametrize("name", [name for name in SPHINCS_SETS if name.endswith("f-robust")])
-def test_robust_keys_and_signatures_pass_both_ways_with_pyspx(builds, name):
+def test_robust_keys_and_signatures_pass_both_ways_with_the_reference_code(builds, name):
     host = builds["host"].load(None)
-    oracle = importlib.import_module(f"pyspx.{name.split('-')[1]}_{shape_of(name)}")
+    oracle = Reference(name)
     seed, msg = random.Random(name).randbytes(3 * n_of(name)), b"robust"
-    pk, sk = oracle.generate_keypair(seed)
+    pk, sk = oracle.keygen(seed)
     assert host.keygen(name, seed) == (Code.OK, pk, sk)
-    assert oracle.verify(msg, host.sign(name, msg, sk)[1], pk)
+    assert oracle.accepts(host.sign(name, msg, sk)[1], msg, pk)
     sig = oracle.sign(msg, sk)
+    assert not oracle.accepts(sig, b"other", pk)
     assert host.verify(name, sig, msg, pk) == Code.OK
     assert host.verify(name.replace("robust", "simple"), sig, msg, pk) == Code.BAD_SIGNATURE
 

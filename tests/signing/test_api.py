@@ -10,7 +10,6 @@ import sys
 import threading
 import traceback
 
-import pyspx.sha2_128f
 import pytest
 
 import lanesmith_sphincs
@@ -27,6 +26,7 @@ from lanesmith_sphincs import (
 from lanesmith_sphincs._native import ffi
 from lanesmith_sphincs._options import PREHASHES
 from signing.command import FAST, SETS, key_of, seed_of
+from support.reference import Reference
 
 MESSAGE = bytes(range(256)) * 4
 
@@ -47,13 +47,14 @@ def test_cffi_lays_out_the_structs_as_the_headers_promise():
     assert {name: ffi.sizeof(f"lanesmith_{name}") for name in sizes} == sizes
 
 
-def test_sphincs_keys_and_signatures_agree_with_pyspx():
+def test_sphincs_keys_and_signatures_agree_with_the_reference_code():
     name = "sphincs-sha2-128f-robust"
-    public, secret = pyspx.sha2_128f.generate_keypair(seed_of(name))
+    oracle = Reference(name)
+    public, secret = oracle.keygen(seed_of(name))
     key = SecretKey.from_bytes(name, secret)
     assert (key.to_bytes(), key.public_key().to_bytes()) == (key_of(name).to_bytes(), public)
-    assert pyspx.sha2_128f.verify(MESSAGE, key.sign(MESSAGE), public)
-    key.public_key().verify(pyspx.sha2_128f.sign(MESSAGE, secret), MESSAGE)
+    assert oracle.accepts(key.sign(MESSAGE), MESSAGE, public)
+    key.public_key().verify(oracle.sign(MESSAGE, secret), MESSAGE)
 
 
 def test_keys_and_signatures_are_random_unless_told_otherwise():

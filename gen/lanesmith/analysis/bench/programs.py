@@ -64,13 +64,18 @@ def _with_library(name: str, sources: Sequence[Path], root: Path, for_host: bool
 
 
 def reference(instance: Instance, *, for_host: bool = False) -> Path:
+    arguments = [*_MAIN, DRIVERS / "reference.c", *reference_sources(instance)]
+    return compilers.build("reference", _compiler(for_host), ["-O3", "-static", *arguments])
+
+
+def reference_sources(instance: Instance) -> list[str | Path]:
+    """With the options that choose the instance."""
     folder = peers.sphincs_tree() / "ref"
     family = instance.family
     primitive = "sha2" if family == "sha2" else "fips202"
     names = (*_REFERENCE, primitive, f"hash_{family}", f"thash_{family}_{instance.variant}")
-    options = ["-O3", "-static", f"-I{folder}", f"-DPARAMS=sphincs-{family}-{instance.size}"]
-    sources = [*_MAIN, DRIVERS / "reference.c", *(folder / f"{name}.c" for name in names)]
-    return compilers.build("reference", _compiler(for_host), [*options, *sources])
+    options = [f"-I{folder}", f"-DPARAMS=sphincs-{family}-{instance.size}"]
+    return [*options, *(folder / f"{name}.c" for name in names)]
 
 
 def openssl() -> Path:
