@@ -22,6 +22,30 @@ lib_kernel_file = $(firstword $(wildcard $(KERNEL_DIR:%=%/$(notdir $(1)).S)) ker
 # cortex-a72/sha256x4_words is linked as lanesmith_a72_sha256x4_words.
 lib_kernel_name = $(foreach kernel,$(1),$(subst /,_,$(lastword $(subst -, ,$(kernel)))))
 LIB_KERNEL_FILES := $(foreach kernel,$(LIB_KERNELS),$(call lib_kernel_file,$(kernel)))
+
+ifneq ($(words $(BUILD)),1)
+$(error BUILD must name a folder, without spaces, not "$(BUILD)")
+endif
+ifneq ($(value KERNEL_DIR),)
+LIB_OWN_KERNELS := $(filter $(wildcard $(KERNEL_DIR:%=%/*.S)),$(LIB_KERNEL_FILES))
+LIB_STRAY_KERNELS := $(filter-out $(LIB_OWN_KERNELS), \
+                         $(wildcard $(KERNEL_DIR:%=%/*.[Ss]) $(KERNEL_DIR:%=%/*/*.[Ss])))
+ifneq ($(words $(wildcard $(KERNEL_DIR:%=%/.))),$(words $(or $(KERNEL_DIR),nothing)))
+$(error KERNEL_DIR must name a folder that exists, without spaces, not "$(value KERNEL_DIR)")
+endif
+ifneq ($(LIB_STRAY_KERNELS),)
+$(warning warning: not used, since a kernel lies directly in KERNEL_DIR under the name of a file \
+          in kernels/*/: $(LIB_STRAY_KERNELS))
+endif
+ifeq ($(LIB_OWN_KERNELS),)
+$(error KERNEL_DIR "$(KERNEL_DIR)" holds no .S file with the name of one in kernels/*/)
+endif
+# Elsewhere the host's library has no kernels, and these goals build no other.
+ifeq ($(LIB_HOST_IS_AARCH64)$(filter-out lib-host nist-host install,$(or $(MAKECMDGOALS),lib)),)
+$(warning warning: KERNEL_DIR "$(KERNEL_DIR)" is not used, since $(CC) does not build for AArch64)
+endif
+endif
+
 LIB_EXAMPLES := sign_file sign_many
 # CPPFLAGS=-DLANESMITH_NO_THREADS builds for a system without pthreads.
 LIB_THREADS := $(if $(findstring -DLANESMITH_NO_THREADS,$(CPPFLAGS) $(CFLAGS)),,-pthread)

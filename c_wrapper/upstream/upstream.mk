@@ -13,4 +13,6 @@ upstream: export SPX_CC = $(AARCH64_CC)
 upstream: export SPX_AR = $(AARCH64_AR)
 upstream: export SPX_CFLAGS = $(UPSTREAM_CFLAGS)
 upstream:
+	$(if $(filter-out $(SPX_KERNEL),$(LIB_OWN_KERNELS)),$(warning warning: not used, since \
+	    upstream takes only sha256x4_blocks.S: $(filter-out $(SPX_KERNEL),$(LIB_OWN_KERNELS))))
 	@c_wrapper/upstream/build

@@ -1,8 +1,9 @@
-"""c_wrapper/lib.mk by itself, on a copy of the sources."""
+"""The make files, on a copy of the sources."""
 
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -52,3 +53,72 @@ def test_a_file_in_kernel_dir_replaces_every_cores_file_of_its_name(make, tmp_pa
     own = {symbol for symbol, source in sources.items() if source == "own/sha256x4_words.S"}
     assert own == {"a72_sha256x4_words", "a55_sha256x4_words"}
     assert sources["n1_sha256x4_words_sha2"] == "kernels/neoverse-n1/sha256x4_words_sha2.S"
+
+
+@pytest.fixture
+def complaints(tmp_path):
+    for path in (ROOT / "c_wrapper", ROOT / "kernels", ROOT / "pyproject.toml", *ROOT.glob("*.mk")):
+        (tmp_path / path.name).symlink_to(path)
+
+    def run(arguments, files=(), status=0):
+        for file in map(Path, files):
+            (tmp_path / file.parent).mkdir(parents=True, exist_ok=True)
+            (tmp_path / file).touch()
+        command = ["make", "--dry-run", "-f", ROOT / "Makefile", *arguments.split(",")]
+        environment = {"PATH": os.environ["PATH"]}
+        return tools.run(*command, cwd=tmp_path, env=environment, status=status).stderr
+
+    return run
+
+
+RIGHT = "own/sha256x4_words.S"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "named"),
+    [
+        ("lib,KERNEL_DIR=absent", [], "absent"),
+        (f"lib,KERNEL_DIR={RIGHT}", [RIGHT], RIGHT),
+        ("lib,KERNEL_DIR=my own", [f"my {RIGHT}", RIGHT], "my own"),
+        ("lib,KERNEL_DIR=$x", [], "$x"),
+        ("lib,KERNEL_DIR=own", ["own/notes.txt"], '"own"'),
+        ("lib,KERNEL_DIR=own", ["own/sha256_words.S"], "own/sha256_words.S"),
+        ("lib,KERNEL_DIR=own", ["own/cortex-a72/sha256x4_words.S"], "own/cortex-a72/"),
+        ("lib,BUILD=", [], "BUILD"),
+        ("lib,BUILD=my build", [], "my build"),
+    ],
+)
+def test_a_folder_that_cannot_be_used_is_refused(complaints, arguments, files, named):
+    assert named in complaints(arguments, files, status=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "files", "named"),
+    [
+        ("lib,KERNEL_DIR=own", ["own/sha256_blocks.S"], "own/sha256_blocks.S"),
+        ("lib,KERNEL_DIR=own", ["own/sha256x4_blocks.s"], "own/sha256x4_blocks.s"),
+        ("lib-host,CC=x86_64-linux-gnu-gcc,KERNEL_DIR=own", [], '"own" is not used'),
+        ("upstream,KERNEL_DIR=own", [], RIGHT),
+        ("demo,KERNEL_DIR=own", [], "KERNEL_DIR=own"),
+        ("lib,KERNELS=own", [], "KERNELS=own"),
+        ("install,prefix=/opt", [], "prefix=/opt"),
+        ("clean,BUILD=out", [], "BUILD=out"),
+        ("lib,UPSTREAM=tree", [], "UPSTREAM=tree"),
+        ("lib,FILE=letter", [], "FILE=letter"),
+    ],
+)
+def test_a_path_that_is_not_used_is_named(complaints, arguments, files, named):
+    assert named in complaints(arguments, [RIGHT, *files])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "lib,KERNEL_DIR=own/,BUILD=out,CC=/usr/bin/gcc,CFLAGS=-I/usr/include,V=1",
+        "lib,KERNEL_DIR=kernels/cortex-a55",
+        "install,PREFIX=/opt,DESTDIR=stage",
+        "demo,FILE=own/letter",
+    ],
+)
+def test_a_path_that_is_used_draws_no_word(complaints, arguments):
+    assert complaints(arguments, [RIGHT, "own/lanesmith_kernels.h"]) == ""

@@ -82,5 +82,6 @@ def test_the_installed_library(installed, tmp_path):
     assert not list(tmp_path.glob("no*"))
 
     (installed / "lib/other.a").touch()
-    make("uninstall", tmp_path / "stage")
+    assert "not installed in" in make("uninstall", tmp_path / "stage", "/wrong").stderr
+    assert "warning" not in make("uninstall", tmp_path / "stage").stderr
     assert [path.name for path in installed.rglob("*") if not path.is_dir()] == ["other.a"]

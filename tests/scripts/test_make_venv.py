@@ -40,6 +40,15 @@ def test_a_moved_checkout_gets_a_new_environment(machine, checkout):
     assert make_venv(machine, checkout.rename(checkout.with_name("moved"))) == (2, 2)
 
 
+def test_a_python_that_is_not_used_is_named(machine, checkout):
+    make_venv(machine, checkout)
+    machine.add("same", "echo .venv/bin/python")
+    machine.add("other", 'echo "$0"')
+    script = checkout / "scripts" / "make-venv"
+    assert machine.run(script, PYTHON="same").stderr == ""
+    assert "remove it to have it made with other" in machine.run(script, PYTHON="other").stderr
+
+
 def test_every_run_brings_the_c_library_up_to_date(machine, checkout):
     make_venv(machine, checkout)
     make_venv(machine, checkout)

@@ -72,6 +72,7 @@ def compile_library(compiler: list[str], scratch: Path) -> Path:
         (scratch / name).symlink_to(ROOT / name)
     rules = str((HERE / "library.mk").relative_to(ROOT))
     settings = [f"-j{os.cpu_count() or 1}", f"CC={shlex.join(compiler)}", "BUILD=build"]
+    settings.append("KERNEL_DIR=")  # The stamp covers only the committed kernels.
     run(["make", "--silent", "-f", rules, *settings, "build/python.so"], scratch)
     return scratch / "build/python.so"
 
