@@ -13,7 +13,7 @@ SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build c_wrapper/install/copy \
                 $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
 
 include c_wrapper/lib.mk c_wrapper/linking.mk c_wrapper/install/install.mk bench.mk
-include c_wrapper/python/python.mk
+include c_wrapper/python/python.mk systems.mk variables.mk
 
 .PHONY: help setup demo test lint pytest kernels clean distclean
 .PHONY: test-linking test-thorough test-checker test-generator test-docs test-huge test-faults fuzz
@@ -40,6 +40,9 @@ help:
 	@echo 'make test-huge-file  measure the memory that signing a 5 GiB file takes; slow'
 	@echo 'make test-installs install the wheel, the sdist and a git URL, and use each; slow'
 	@echo 'make test-openssl  compare keys and signatures with OpenSSL; needs micromamba'
+	@echo 'make test-debian   run the demo, the benchmark and make test in a new RELEASE=trixie; slow'
+	@echo 'make test-oldest   run the tests on the oldest packages that pyproject.toml allows; slow'
+	@echo 'make test-wheels   check that every package has a wheel for Debian 12 on AArch64'
 	@echo 'make test-faults   put each known fault in, and see its test fail; slow'
 	@echo 'make test-browser  install Chromium, and test the report page in it'
 	@echo 'make report-picture  retake docs/report.png'

@@ -12,7 +12,6 @@ TOOLS = (
     "valgrind",
     "cmake",
     "pkg-config",
-    "llvm-mca-14",
     "llvm-mca-22",
 )
 CROSS_TOOLS = ("aarch64-linux-gnu-gcc", "qemu-aarch64", "mmdebstrap", "gpg")
@@ -72,7 +71,7 @@ def test_a_complete_machine_is_left_alone(machine):
         ("qemu-aarch64", {"qemu-user"}),
         ("clang", {"clang"}),
         ("valgrind", {"valgrind"}),
-        ("python3", {"python3-venv", "python3-dev"}),
+        ("python3", {"python3-venv"}),
         ("gcc", {"gcc", "libc6-dev"}),
         ("aarch64-linux-gnu-gcc", {"gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"}),
     ],
@@ -85,10 +84,10 @@ def test_root_installs_just_what_is_missing(machine, program, packages):
 
 @pytest.mark.parametrize(
     ("job", "packages"),
-    [("python", set()), ("demo", {"llvm-22"}), ("test", {"llvm-22", "llvm-14", "clang"})],
+    [("python", set()), ("demo", {"llvm-22"}), ("test", {"llvm-22", "clang"})],
 )
 def test_a_job_installs_only_its_own_tools(machine, job, packages):
-    machine.remove("clang", "llvm-mca-14", "llvm-mca-22")
+    machine.remove("clang", "llvm-mca-22")
     machine.run(INSTALL, job)
     assert installed(machine) == packages
 
@@ -123,13 +122,13 @@ def test_an_aarch64_machine_needs_only_the_tests_tracer(machine, job, packages):
 @pytest.mark.parametrize(
     ("offered", "packages"),
     [
-        ((14, 22, 23), {"llvm-14", "llvm-22"}),
+        ((14, 22, 23), {"llvm-22"}),
         ((9, 18, 15), {"llvm-18"}),
         ((11, 14), {"llvm-14"}),
     ],
 )
 def test_llvm_is_22_or_else_the_newest(machine, offered, packages):
-    machine.remove("llvm-mca-14", "llvm-mca-22")
+    machine.remove("llvm-mca-22")
     offer(machine, *offered)
     (machine.directory / "lists").write_text("")  # As on a new machine, until apt-get update.
     machine.run(INSTALL, "test")
@@ -138,7 +137,7 @@ def test_llvm_is_22_or_else_the_newest(machine, offered, packages):
 
 @pytest.mark.parametrize(("version", "status"), [(13, 1), (17, 0)])
 def test_without_apt_any_llvm_from_14_on_will_do(machine, version, status):
-    machine.remove("apt-get", "apt-cache", "llvm-mca-14", "llvm-mca-22")
+    machine.remove("apt-get", "apt-cache", "llvm-mca-22")
     machine.add("llvm-mca", f"echo 'LLVM version {version}.0.1'")
     process = machine.run(INSTALL, "test", status=status)
     assert ("install what Debian calls: llvm" in process.stderr) == bool(status)
@@ -168,7 +167,7 @@ def test_without_rights_the_command_is_printed(machine, sudo):
 
 def test_without_rights_or_lists_the_command_is_the_script(machine):
     machine.add("id", "echo 1000")
-    machine.remove("llvm-mca-14", "llvm-mca-22")
+    machine.remove("llvm-mca-22")
     offer(machine)
     assert "scripts/install-tools test\n" in machine.run(INSTALL, "test", status=1).stderr
 
