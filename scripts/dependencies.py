@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # Debian 12 on AArch64. pip does not take one manylinux tag to imply the older ones.
 BOARD = {"sys_platform": "linux", "platform_machine": "aarch64", "python_version": "3.11"}
 BOARD_TAGS = ["manylinux2014_aarch64", *(f"manylinux_2_{minor}_aarch64" for minor in range(17, 37))]
+NOT_FOR_TESTS = {"import-linter"}  # It would need a newer rich than we do.
 
 
 def requirements() -> tuple[list[Requirement], list[Requirement]]:
@@ -46,7 +47,8 @@ def oldest(needed: Iterable[Requirement], pinned: Iterable[Requirement]) -> list
     for each in needed:
         if each.name not in floors:
             raise click.ClickException(f"pyproject.toml gives {each.name} no oldest version")
-    return [*floors.values(), *(str(each) for each in pinned if each.name not in floors)]
+    left_out = NOT_FOR_TESTS | floors.keys()
+    return [*floors.values(), *(str(each) for each in pinned if each.name not in left_out)]
 
 
 def resolve(wanted: Iterable[str], *options: str) -> list[str]:
