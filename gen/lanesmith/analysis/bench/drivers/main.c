@@ -60,6 +60,16 @@ static int succeeds(const char *name, int (*operation)(void), int calls, int is_
     return 0;
 }
 
+/* A printf for each byte would be half of what qemu has to log. */
+static void print_signature(size_t size) {
+    static char text[2 * MAX_SIGNATURE_BYTES];
+    for (size_t i = 0; i < size; i++) {
+        text[2 * i] = "0123456789abcdef"[signature[i] >> 4];
+        text[2 * i + 1] = "0123456789abcdef"[signature[i] & 15];
+    }
+    fwrite(text, 2, size, stdout);
+}
+
 int main(int argc, char **argv) {
     size_t size;
     if (argc != 5 || bench_prepare(argv[2], (unsigned)atoi(argv[3]), &size) != 0)
@@ -73,7 +83,7 @@ int main(int argc, char **argv) {
     if (!succeeds("keygen", keygen, 1, is_timed) || !succeeds("sign", sign, 1, is_timed) ||
         !succeeds("verify", verify, messages, is_timed))
         return 1;
-    for (size_t i = 0; i < size && !is_timed; i++)
-        printf("%02x", signature[i]);
+    if (!is_timed)
+        print_signature(size);
     return 0;
 }
