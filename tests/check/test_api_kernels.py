@@ -199,4 +199,4 @@ def test_python_is_run_only_when_the_command_names_it(tmp_path):
     tools.run(tools.LANESMITH, "check", output, "--no-equivalence")
     assert not ran.exists()
     proof = tools.run(tools.LANESMITH, "check", output, "--against", name)
-    assert "proved to be chacha20x4 (13 proved)" in proof.stdout
+    assert "proved to be chacha20x4 (14 proved)" in proof.stdout

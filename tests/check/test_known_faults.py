@@ -58,7 +58,7 @@ FAULTS = {
         *first("hint #25\nsub sp, sp, #16\nhint #29\nadd sp, sp, #16"),
     ),
     "no property note": ("branch-protection", ".note.gnu.property", ".note.other"),
-    "no stack note": ("stack-note", ".note.GNU-stack", ".note.other"),
+    "no stack note": ("stack-note", ".note.GNU-stack", ".debug_other"),
     "an executable stack": ("stack-note", 'GNU-stack, ""', 'GNU-stack, "x"'),
     "the table is in .text": ("read-only-tables", ".section .rodata", ".text"),
     "a literal pool": ("read-only-tables", *first("ldr x9, =0x123456789abcdef")),
@@ -139,6 +139,7 @@ FAULTS = {
         "LANESMITH_TABLE:",
         "#ifdef __APPLE__\n.quad 1, 1\n#else\n.quad 2, 2\n#endif\nLANESMITH_TABLE:",
     ),
+    "a hint that may gain a meaning": ("contents", *after_the_end("hint #40")),
     "an output is zeroed first": ("equivalence", *first("str xzr, [x0]")),
 }
 
@@ -166,6 +167,11 @@ def test_a_fault_fails_its_check_and_no_other(fault):
     # Code for ELF alone differs from Mach-O's, which is a fault of its own.
     skipped = ["assemblers"] * ("__ELF__" in new or new == ".text")
     skipped += ["relocations"] * (".reloc" in new)
+    # So is a section or a symbol that the checker does not know.
+    is_unknown = any(name in new for name in (".note.other", ".note.table", "property,", ".weak"))
+    skipped += ["contents", "assemblers"] * is_unknown
+    # The other builds take longer than all the rest.
+    skipped += ["assemblers"] * (check in ("callee-saved", "constant-time", "memory", "armv8.0"))
     assert list(failures(Listing(KERNEL), old, new, skipped)) == [check]
 
 
@@ -204,7 +210,7 @@ LOOP_FAULTS = {
 def test_a_fault_of_the_loop_is_found(fault):
     checks = {"reads": "memory", "pointer": "memory", "saved": "callee-saved"}
     check = next((checks[word] for word in fault.split() if word in checks), "equivalence")
-    assert list(failures(Listing("sha256x4_blocks"), *LOOP_FAULTS[fault])) == [check]
+    assert list(failures(Listing("sha256x4_blocks"), *LOOP_FAULTS[fault], ["assemblers"])) == [check]
 
 
 @pytest.mark.parametrize(("step", "faults"), [(1, []), (2, ["memory"])])

@@ -122,7 +122,7 @@ def test_a_long_loop_to_an_end_pointer_is_bounded():
         ("cbz x0, 1f; ret; 1: .word 0x5e024020", ["armv8.0"]),
         (".section .rodata; T: .skip 8; .text; adrp x4, T; ldr d0, [x4, :lo12:T]", ["relocations"]),
         ("ldr x3, :got:elsewhere", ["relocations"]),
-        ("add x0, x0, :tprel_lo12_nc:elsewhere", ["relocations"]),
+        ("add x0, x0, :tprel_lo12_nc:elsewhere", ["relocations", "contents"]),
         ("adrp x3, :got:elsewhere; ldr x3, [x3, :got_lo12:elsewhere]; bl elsewhere", []),
     ],
 )

@@ -27,7 +27,7 @@ def check(tmp_path):
 
 
 def test_a_proof(check):
-    assert check(TEXT).endswith(f"k.S: proved to be {NAME} (13 proved)\n")
+    assert check(TEXT).endswith(f"k.S: proved to be {NAME} (14 proved)\n")
 
 
 def test_a_failure_gives_the_line_and_an_input(check):
@@ -81,7 +81,7 @@ def test_one_of_several_functions(check):
 def test_a_skipped_check_is_shown_and_does_not_fail(check):
     text = TEXT.replace("    ret ", "    mov x18, #0\n    ret ")
     check(text, status=1)
-    assert check(text, "--skip", "x18").endswith("(12 proved, 1 skipped)\n")
+    assert check(text, "--skip", "x18").endswith("(13 proved, 1 skipped)\n")
 
 
 def test_a_skipped_fault_that_stops_the_proof_still_fails(check):

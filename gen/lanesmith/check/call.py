@@ -5,12 +5,12 @@ from functools import partial
 
 from lanesmith.check import solver
 from lanesmith.check.cpu import SP, Cpu, section_origin
-from lanesmith.check.memory import STACK, Memory, Region, changing_bytes, unknown_bytes
+from lanesmith.check.memory import PADDING, STACK, Memory, Region, changing_bytes, unknown_bytes
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import Argument
 from lanesmith.check.sums import distance
-from lanesmith.check.terms import Pool, Taint, Term, regroup
-from lanesmith.check.verdicts import SAVED, WIPE, Fault, Place
+from lanesmith.check.terms import Pool, Taint, Term, join, regroup
+from lanesmith.check.verdicts import SAVED, WIPE, Fault, Place, Undecided
 
 _SAVED_GENERAL = range(19, 30)
 _SAVED_VECTORS = range(8, 16)
@@ -20,6 +20,14 @@ _POINTER_BYTES = 8
 def value_of(pool: Pool, name: str) -> Term:
     """An integer argument or a pointer. Both are public."""
     return pool.variable(f"the argument {name}", 64, Taint.PUBLIC)
+
+
+def register_of(pool: Pool, argument: Argument) -> Term:
+    """As the caller leaves it."""
+    if argument.bits == 64:
+        return value_of(pool, argument.name)
+    padding = pool.variable(f"{PADDING}{argument.name}", 64 - argument.bits, Taint.LEFTOVER)
+    return join([value_of(pool, argument.name).bits(0, argument.bits), padding])
 
 
 def regions_of(pool: Pool, argument: Argument, word_bits: int | None) -> Iterator[Region]:
@@ -90,24 +98,21 @@ def enter(
     return cpu
 
 
-def _unchanged(now: Term, before: Term) -> bool:
-    if now is before or distance(now, before) == 0:
-        return True
-    return now.samples == before.samples and solver.always(now.equals(before))
-
-
 def convention_faults(cpu: Cpu) -> Iterator[Fault]:
     """For a function that has returned."""
-    changed = [f"x{n}" for n in _SAVED_GENERAL if not _unchanged(cpu.x[n], cpu.at_entry(n))]
-    changed += [
-        f"d{n}"
-        for n in _SAVED_VECTORS
-        if not _unchanged(regroup(cpu.v[n], 64)[0], regroup(cpu.vector_at_entry(n), 64)[0])
-    ]
-    if not _unchanged(cpu.x[SP], cpu.at_entry(SP)):
-        changed.append("sp")
-    if changed:
+    kept = {f"x{n}": (cpu.x[n], cpu.at_entry(n)) for n in _SAVED_GENERAL}
+    for n in _SAVED_VECTORS:
+        kept[f"d{n}"] = regroup(cpu.v[n], 64)[0], regroup(cpu.vector_at_entry(n), 64)[0]
+    kept["sp"] = cpu.x[SP], cpu.at_entry(SP)
+    moved = {name: pair for name, pair in kept.items() if distance(*pair) != 0}
+    if changed := [name for name, (now, before) in moved.items() if now.samples != before.samples]:
         yield Fault(SAVED, f"returns with {', '.join(changed)} changed", cpu.place)
+    for name, (now, before) in moved.items():
+        if name not in changed and not solver.always(claim := now.equals(before)):
+            if solver.example(~claim) is None:
+                yield Undecided(SAVED, f"cannot show that {name} comes back unchanged", cpu.place)
+            else:
+                yield Fault(SAVED, f"returns with {name} changed", cpu.place)
 
 
 def wipe_faults(cpu: Cpu) -> Iterator[Fault]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lanesmith.check.memory import PAGE_OFFSET, STACK, Memory
 from lanesmith.check.program import Program, signed
 from lanesmith.check.terms import Pool, Taint, Term, regroup
-from lanesmith.check.verdicts import ADDRESSES, Fault, Place
+from lanesmith.check.verdicts import ADDRESSES, Fault, Place, Undecided
 
 VECTOR_BITS = 128
 SP, LINK = 31, 30
@@ -79,6 +79,8 @@ class Cpu:
         self.flags = [pool.variable(f"flag {name}", 1, Taint.LEFTOVER) for name in "NZCV"]
         self.calls: tuple[Place, ...] = ()  # Where each open call returns to.
         self.has_returned = False
+        # Each signed pointer's key, sp and plain value. Shared with copies.
+        self.signed: dict[Term, tuple[str, int, Term]] = {}
 
     def at_entry(self, number: int) -> Term:
         """Of a general register that holds no argument."""
@@ -108,7 +110,9 @@ class Cpu:
 
     def set(self, operand: str, value: Term) -> None:
         if (number := general(operand)[0]) is not None:
-            self.x[number] = value.extended(64)
+            self.x[number] = (
+                value.extended(64) if number != SP else self.memory.defined(value).extended(64)
+            )
         if number == SP:
             self.memory.move_stack(self.x[SP], self.place)
 
@@ -148,7 +152,7 @@ class Cpu:
                 raise Fault(ADDRESSES, f"the section {section.name} is never loaded", self.place)
             if section.is_merged and self.memory.strict:
                 message = f"the linker may rearrange {section.name}; put the table in .rodata"
-                raise Fault(ADDRESSES, message, self.place)
+                raise Undecided(ADDRESSES, message, self.place)
         return relocation.target
 
     def label(self, operand: str, *kinds: str) -> Place:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lanesmith.check import solver
-from lanesmith.check.cpu import LINK, SP, Cpu, Unmodelled, general, immediate, is_general
-from lanesmith.check.memory import STACK
-from lanesmith.check.program import INSTRUCTION_BYTES, Instruction
+from lanesmith.check.cpu import LINK, SP, Cpu, Operands, Unmodelled, general, immediate, is_general
+from lanesmith.check.memory import PAGE_OFFSET
+from lanesmith.check.program import INSTRUCTION_BYTES, Instruction, Relocation
 from lanesmith.check.scalar import SCALAR, condition
 from lanesmith.check.sums import distance
 from lanesmith.check.terms import Pool, Taint, Term
 from lanesmith.check.transfers import TRANSFERS
 from lanesmith.check.vector import VECTOR
-from lanesmith.check.verdicts import MEMORY, SAVED, Fault, Place
+from lanesmith.check.verdicts import ADDRESSES, MEMORY, SAVED, Fault, Place, Undecided
 
 MAX_STEPS = 100_000
 MAX_CALL_DEPTH = 16
@@ -32,11 +32,6 @@ _READS_FLAGS = re.compile(r"(adc|sbc|ngc)s?|cs\w+|cin[cv]|cneg|f?ccm\w+|fcsel|se
 _KEEPS_PART = re.compile(r"bf\w+|movk|pac\w+|aut\w+|xpac\w")
 _WRITES_UPPER_HALF = re.compile(r"\w*(xtu?n|shru?n|addhn|subhn)2")
 _BARRIERS = ("dmb", "dsb", "isb")
-_SIGNS_RETURN, _CHECKS_RETURN = (25, 27), (29, 31)
-_OTHER_POINTER_HINTS = {
-    **dict.fromkeys((7, 24, 26, 28, 30), LINK),
-    **dict.fromkeys((8, 10, 12, 14), 17),
-}
 
 
 class Branch(NamedTuple):
@@ -118,7 +113,7 @@ def step(cpu: Cpu) -> Branch | None:
     if place in cpu.program.obscured:
         raise Stuck("the checker cannot tell what the linker makes of this instruction", place)
     if instruction.is_hint:
-        _hint(cpu, instruction.word >> 5 & 0x7F)
+        _hint(cpu, instruction.hint)
     elif instruction.mnemonic in _BARRIERS:
         pass
     elif instruction.word >> 26 & 7 == 0b101:
@@ -155,9 +150,11 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
     """Without semantics: the result is unknown, and as secret as all that the instruction reads."""
     word, mnemonic, operands = instruction
     relocation = cpu.program.relocations.get(cpu.place)
-    loads_an_address = relocation is not None and relocation.kind.name.startswith("LD64_GOT")
+    if relocation and "GOT" in relocation.kind.name and not cpu.memory.strict:
+        _through_offset_table(cpu, operands, relocation)
+        return
     computes = word >> 26 & 7 == 0b100 or word >> 25 & 0b0101 == 0b0101
-    if cpu.memory.strict or mnemonic == ".inst" or not (computes or loads_an_address):
+    if cpu.memory.strict or mnemonic in (".inst", "adrp") or not computes:
         raise Stuck(f"the checker has no semantics for this form of `{mnemonic}`", cpu.place)
     writes_first = bool(operands) and not _ONLY_SETS_FLAGS.fullmatch(mnemonic)
     # A vector result is taken to depend on the register's old value, since many do.
@@ -165,11 +162,10 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
     read = list(cpu.flags) if _READS_FLAGS.fullmatch(mnemonic) else []
     for name in _REGISTER.findall(" ".join(operands[is_replaced:])):
         read += [cpu.get(name)] if is_general(name) else cpu.v[int(name[1:])]
-    taint = max((term.taint for term in read), default=Taint.PUBLIC)
-    if taint > Taint.FRAME and loads_an_address:
-        cpu.memory.leak("the address depends on data", cpu.place)
-    if taint > Taint.FRAME and _VARIABLE_TIME.fullmatch(mnemonic):
-        cpu.memory.leak(f"the time of `{mnemonic}` may depend on its operands", cpu.place)
+    taint = max((cpu.memory.defined(term).taint for term in read), default=Taint.PUBLIC)
+    if _VARIABLE_TIME.fullmatch(mnemonic):
+        for term in sorted(read, key=lambda term: -term.taint):
+            cpu.memory.require_public(term, f"the time of `{mnemonic}`", cpu.place)
 
     def unknown(part: object, width: int) -> Term:
         return cpu.unknown(f"part {part} of the result at {cpu.place}", width, taint)
@@ -188,14 +184,48 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
         ]
 
 
-def _hint(cpu: Cpu, number: int) -> None:
-    """Pointer authentication counts, although an older core skips it."""
-    if number in _SIGNS_RETURN or number in _CHECKS_RETURN:
-        depth = distance(cpu.x[SP], cpu.memory.regions[STACK].origin)
-        code = cpu.pool.variable(f"signature {number & 2} at {depth}", 64, Taint.PUBLIC)
-        cpu.x[LINK] += code if number in _SIGNS_RETURN else -code
-    elif number in _OTHER_POINTER_HINTS:
-        cpu.x[_OTHER_POINTER_HINTS[number]] = cpu.unknown("a signed pointer", 64, Taint.LEFTOVER)
+def _through_offset_table(cpu: Cpu, operands: Operands, relocation: Relocation) -> None:
+    """The two instructions that load a symbol's address from the GOT."""
+    kind, _, target = relocation
+    page = cpu.pool.variable(f"{PAGE_OFFSET}the GOT entry of {target}", 64, Taint.PUBLIC)
+    if kind.name == "ADR_GOT_PAGE":
+        cpu.set(operands[0], page)
+        return
+    base = cpu.get(_REGISTER.findall(operands[1])[0])
+    cpu.memory.require_public(base, "the address", cpu.place)
+    if kind.name == "LD64_GOTPAGE_LO15" or not base.is_public:
+        cpu.memory.unbounded.append(cpu.place)
+    elif base is not page:
+        raise Undecided(ADDRESSES, "cannot show that this is the page of that GOT entry", cpu.place)
+    cpu.set(operands[0], cpu.unknown(f"the address loaded at {cpu.place}", 64, Taint.PUBLIC))
+
+
+def _hint(cpu: Cpu, name: str | None) -> None:
+    """What follows must be right both where the core acts on it, and where it skips it."""
+    if name is None:
+        raise Stuck("a newer core may give this hint a meaning", cpu.place)
+    if name == "xpaclri":
+        _spoil(cpu, LINK)
+    elif name.startswith(("pac", "aut")):
+        if (depth := distance(cpu.x[SP], cpu.at_entry(SP))) is None:
+            raise Stuck(f"the checker cannot tell what sp is at `{name}`", cpu.place)
+        pointer, key = cpu.x[LINK], name[4]
+        if name.startswith("aut"):
+            if (signing := cpu.signed.get(pointer)) is None or signing[:2] != (key, depth):
+                raise Fault(SAVED, "x30 was not signed with this key and this sp", cpu.place)
+            cpu.x[LINK] = signing[2]
+        elif distance(pointer, _return_address(cpu)) == 0:
+            name = f"term {pointer.number} signed with {key} at {depth}"
+            cpu.x[LINK] = cpu.pool.variable(name, 64, Taint.LEFTOVER)
+            cpu.signed[cpu.x[LINK]] = key, depth, pointer
+        else:
+            _spoil(cpu, LINK)
+
+
+def _spoil(cpu: Cpu, number: int) -> None:
+    """The register may change. It may also keep its value, and so stays as secret as it was."""
+    taint = max(cpu.x[number].taint, Taint.LEFTOVER)
+    cpu.x[number] = cpu.unknown(f"x{number} after {cpu.place}", 64, taint)
 
 
 def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
@@ -213,9 +243,8 @@ def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
         taken = cpu.get(operands[0]).bits(immediate(operands[1]), 1) ^ int(mnemonic == "tbz")
     else:
         raise Unmodelled
-    if not taken.is_public:
-        source = "data" if taken.taint == Taint.DATA else "a value that nothing has set"
-        cpu.memory.leak(f"the branch depends on {source}", cpu.place)
+    taken = cpu.memory.defined(taken)
+    cpu.memory.require_public(taken, "the branch", cpu.place)
     target = cpu.label(operands[-1], *_BRANCH_RELOCATIONS)
     relocation = cpu.program.relocations.get(cpu.place)
     if relocation:
@@ -223,8 +252,8 @@ def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
         may_be_replaced = cpu.memory.strict and (symbol.is_preemptible or symbol.is_weak)
         if symbol.place is None or symbol.is_resolver or may_be_replaced:
             raise Unmodelled
-        # The linker may put a veneer in between.
-        cpu.x[16:18] = [cpu.unknown(f"veneer {n}", 64, Taint.LEFTOVER) for n in (16, 17)]
+        for number in (16, 17):  # The linker may put a veneer in between.
+            _spoil(cpu, number)
     if mnemonic == "bl":
         if len(cpu.calls) == MAX_CALL_DEPTH:
             raise Stuck(f"calls are nested over {MAX_CALL_DEPTH} deep", cpu.place)
@@ -233,9 +262,14 @@ def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
     return Branch(taken, target)
 
 
+def _return_address(cpu: Cpu) -> Term:
+    return cpu.address_of(cpu.calls[-1]) if cpu.calls else cpu.at_entry(LINK)
+
+
 def _return(cpu: Cpu, address: Term) -> Branch | None:
-    expected = cpu.address_of(cpu.calls[-1]) if cpu.calls else cpu.at_entry(LINK)
-    if distance(address, expected) != 0:
+    if distance(address, expected := _return_address(cpu)) != 0:
+        if address.samples == expected.samples:
+            raise Undecided(SAVED, "cannot show that it returns to its caller", cpu.place)
         raise Fault(SAVED, "does not return to its caller", cpu.place)
     if not cpu.calls:
         cpu.has_returned = True

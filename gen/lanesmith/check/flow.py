@@ -4,14 +4,18 @@ A few paths are each run whole, so their addresses are known. Otherwise states a
 meet, until nothing changes: what differs becomes an unknown, as secret as either side.
 """
 
+import operator
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 from lanesmith.check import call, execute
 from lanesmith.check.cpu import Cpu
 from lanesmith.check.execute import Origins, Stuck, TooLong
+from lanesmith.check.memory import PADDING, Memory
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import MAX_ARGUMENTS, Argument
-from lanesmith.check.terms import Pool, Term
+from lanesmith.check.terms import Pool, Taint, Term, join
+from lanesmith.check.undefined import Undefined
 from lanesmith.check.verdicts import (
     ADDRESSES,
     MEMORY,
@@ -29,24 +33,24 @@ _MAX_STEPS = 5 * execute.MAX_STEPS
 _Point = tuple[Place, tuple[Place, ...]]
 
 
-def explore(program: Program, entry: Place, prototype: Sequence[Argument] | None) -> Findings:
+def explore(
+    program: Program, entry: Place, prototype: Sequence[Argument] | None, result_bits: int = 0
+) -> Findings:
     """Without a prototype, x0 to x7 are public and all that they point at is secret."""
     pool, findings = Pool(), Findings()
     arguments = (
         [Argument(f"x{n}") for n in range(MAX_ARGUMENTS)] if prototype is None else prototype
     )
     regions = [region for each in arguments for region in call.regions_of(pool, each, None)]
-    values = [call.value_of(pool, argument.name) for argument in arguments]
+    values = [call.register_of(pool, argument) for argument in arguments]
     cpu = call.enter(
         program, entry, values, regions, pool, strict=False, stack_arguments=prototype is None
     )
+    if any(argument.bits < 64 for argument in arguments):
+        cpu.memory.padding = Undefined(lambda variable: variable.name.startswith(PADDING))
     try:
-        returns = _whole_paths(cpu) or list(_merged_returns(cpu))
-        if not returns:
-            raise Stuck("no path returns", entry)
-        for returned in returns:
-            for fault in call.convention_faults(returned):
-                findings.add(fault)
+        for fault in _faults_on_return(cpu, result_bits):
+            findings.add(fault)
     except Stuck as stuck:
         findings.stop(Undecided(SAVED, f"not proved: {stuck.reason}", stuck.place))
     except Fault as fault:
@@ -62,6 +66,23 @@ def explore(program: Program, entry: Place, prototype: Sequence[Argument] | None
     for leak in cpu.memory.leaks:
         findings.add(leak)
     return findings
+
+
+def _faults_on_return(start: Cpu, result_bits: int) -> Iterator[Fault]:
+    whole = _whole_paths(start)
+    if not (returns := whole or list(_merged_returns(start))):
+        raise Stuck("no path returns", start.place)
+    for cpu in returns:
+        if result_bits and cpu.memory.shows_padding(cpu.x[0].bits(0, result_bits)):
+            message = "returns the bits above a narrow argument, which the caller need not set"
+            yield Fault(SAVED, message, cpu.place)
+        for fault in call.convention_faults(cpu):
+            # A merged state also stands for states that never arise.
+            yield (
+                fault
+                if whole
+                else Undecided(SAVED, f"on some path, perhaps {fault.message}", fault.place)
+            )
 
 
 def _whole_paths(start: Cpu) -> list[Cpu]:
@@ -109,8 +130,25 @@ def _merged_returns(start: Cpu) -> Iterator[Cpu]:
                     waiting.add(point)
 
 
+def _unknown(memory: Memory, name: str, *values: Term) -> Term:
+    """As secret as any of the values. The low bits of a narrow argument stay public."""
+    pool, width = values[0].pool, values[0].width
+    taint = max(value.taint for value in values)
+    if taint != Taint.LEFTOVER:
+        return pool.variable(name, width, taint)
+    unset = reduce(operator.or_, map(memory.unset.bits, values), 1 << width)
+    low = (unset & -unset).bit_length() - 1
+    low_taint = max(memory.unset.zeroed(value).taint for value in values)
+    pieces = ((name, low, low_taint), (f"{name}, above", width - low, taint))
+    return join([pool.variable(*piece) for piece in pieces if piece[1]])
+
+
 def _merge(state: Cpu, arrival: Cpu) -> bool:
-    """Make `state` stand for `arrival` too. True if it had to change."""
+    """Make `state` stand for `arrival` too. True if it had to change.
+
+    A slot's unknown keeps its name from one iteration to the next. That ties no two values
+    together, since every other slot holds its own unknown, or a term from before the first merge.
+    """
     prefix = f"merged at {state.place}, {state.calls}: "
     changes = 0
 
@@ -118,7 +156,7 @@ def _merge(state: Cpu, arrival: Cpu) -> bool:
         nonlocal changes
         if old is new:
             return old
-        result = state.pool.variable(f"{prefix}{where}", old.width, max(old.taint, new.taint))
+        result = _unknown(state.memory, f"{prefix}{where}", old, new)
         changes += result is not old
         return result
 

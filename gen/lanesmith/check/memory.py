@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from lanesmith.check.sums import distance, normal_sum
 from lanesmith.check.terms import Pool, Taint, Term, regroup
-from lanesmith.check.verdicts import ADDRESSES, MEMORY, TIMING, Fault, Place
+from lanesmith.check.undefined import Undefined
+from lanesmith.check.verdicts import ADDRESSES, MEMORY, TIMING, Fault, Place, Undecided
 
 STACK = "the stack"
 PAGE_OFFSET = "page offset of "  # Starts the name of a variable that only the linker knows.
+PADDING = "the bits above "  # Starts the name of what a narrow argument leaves of its register.
 MAX_FRAME = 1 << 20
 
 
@@ -58,6 +60,8 @@ class Memory:
         self.unbounded: list[Place] = []  # Shared with copies.
         self._top = 0  # Where sp was last, from where it was on entry.
         self.leaks: list[Fault] = []  # Shared too.
+        self.unset = Undefined(lambda variable: not variable.is_public)
+        self.padding: Undefined | None = None  # Only if an argument is narrow.
         self.abandoned: dict[int, Place] = {}  # Data in released stack bytes, and who wrote it.
 
     def fork(self) -> Memory:
@@ -66,6 +70,22 @@ class Memory:
         other.writers, other.abandoned = dict(self.writers), dict(self.abandoned)
         other.accesses = list(self.accesses)
         return other
+
+    def defined(self, term: Term) -> Term:
+        """An equal term that is public, if leftovers are part of it but cannot change it."""
+        is_spared = term.taint == Taint.LEFTOVER and not self.unset.bits(term)
+        return self.unset.zeroed(term) if is_spared else term
+
+    def shows_padding(self, term: Term) -> bool:
+        """Whether the bits above a narrow argument are seen to change it."""
+        return self.padding is not None and self.padding.zeroed(term).samples != term.samples
+
+    def require_public(self, term: Term, what: str, place: Place) -> None:
+        if not (term := self.defined(term)).is_public:
+            source = "data" if term.taint == Taint.DATA else "a value that nothing has set"
+            if term.taint == Taint.LEFTOVER and self.padding and self.padding.bits(term):
+                source = "the bits above a narrow argument, which the caller need not set"
+            self._leak(Fault(TIMING, f"{what} depends on {source}", place))
 
     def replace(self, region: Region) -> None:
         self.regions[region.name] = region
@@ -80,14 +100,19 @@ class Memory:
             self.written[name, at] = byte
 
     def load(self, address: Term, size: int, sp: Term, place: Place) -> Sequence[Term]:
-        if found := self._locate(address, size, sp, place, is_store=False):
+        if found := self._locate(self.defined(address), size, sp, place, is_store=False):
             return self.read(*found, size)
         byte = unknown_bytes(address.pool, f"load {len(address.pool)}", 64, Taint.DATA)
         return [byte(offset) for offset in range(size)]
 
     def store(self, address: Term, pieces: Sequence[Term], sp: Term, place: Place) -> None:
         size = len(pieces) * pieces[0].width // 8
+        address = self.defined(address)
         found = self._locate(address, size, sp, place, is_store=True)
+        is_in_frame = found[0] == STACK if found else address.taint == Taint.FRAME
+        if not is_in_frame and any(map(self.shows_padding, pieces)):
+            message = "stores the bits above a narrow argument, which the caller need not set"
+            self._leak(Fault(MEMORY, message, place))
         if found and (self.strict or found[0] == STACK):
             name, offset = found
             if self.scrambled and name != STACK:
@@ -103,11 +128,10 @@ class Memory:
             # It may have hit any slot but those of saved registers, which no array overlaps.
             stored = max(piece.taint for piece in pieces)
             for cell, byte in self.written.items():
-                if byte.taint != Taint.LEFTOVER:
+                if byte.taint != Taint.LEFTOVER or self.unset.bits(byte) != byte.mask:
                     self.written[cell] = changing_bytes(byte.pool, max(byte.taint, stored))(0)
 
-    def leak(self, message: str, place: Place) -> None:
-        fault = Fault(TIMING, message, place)
+    def _leak(self, fault: Fault) -> None:
         if self.strict:
             raise fault
         self.leaks.append(fault)
@@ -117,7 +141,10 @@ class Memory:
         stack = self.regions[STACK]
         top = distance(sp, stack.origin)
         if top is None and sp.taint == Taint.FRAME and not self.strict:
-            return  # A frame of variable size.
+            self.unbounded.append(place)  # A frame of variable size.
+            return
+        if top is None and sp.taint == Taint.FRAME:
+            raise Undecided(MEMORY, "cannot show that sp stays in the function's frame", place)
         if top is None or top > 0:
             raise Fault(MEMORY, "sp leaves the function's frame, where a signal does harm", place)
         if self.strict and top > self._top:
@@ -136,8 +163,7 @@ class Memory:
     def _locate(
         self, address: Term, size: int, sp: Term, place: Place, *, is_store: bool
     ) -> tuple[str, int] | None:
-        if not address.is_public:
-            self.leak("the address depends on data", place)
+        self.require_public(address, "the address", place)
         bases = normal_sum(address, scaled=True).factors
         for region in self.regions.values():
             if normal_sum(region.origin, scaled=True).factors == bases:
@@ -152,7 +178,7 @@ class Memory:
             message = "the page and the offset in it are not of one address, so they may not fit"
             raise Fault(ADDRESSES, message, place)
         if self.strict:
-            raise Fault(MEMORY, "cannot show that the address lies inside an argument", place)
+            raise Undecided(MEMORY, "cannot show that the address lies inside an argument", place)
         self.unbounded.append(place)
         return None
 
@@ -172,7 +198,8 @@ class Memory:
         self, offset: int, size: int, top: int | None, place: Place, is_store: bool
     ) -> None:
         if top is None or top < -MAX_FRAME:
-            raise Fault(MEMORY, f"the frame has no known size of at most {MAX_FRAME} bytes", place)
+            message = f"the frame has no known size of at most {MAX_FRAME} bytes"
+            raise Undecided(MEMORY, message, place)
         if offset < top:
             raise Fault(MEMORY, "touches the stack below sp, which signals overwrite", place)
         if offset + size > 0:

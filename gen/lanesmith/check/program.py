@@ -8,14 +8,22 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import capstone
+from elftools.common.exceptions import ELFError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from lanesmith.check.relocations import Kind, kind_of
+from lanesmith.check.relocations import SEVERAL, Kind, kind_of
 from lanesmith.check.verdicts import Place
+from lanesmith.errors import LanesmithError
 
 INSTRUCTION_BYTES = 4
 _WITH_LABEL = re.compile(r"b|bl|b\.\w+|[ct]bn?z|adrp?|ldr|ldrsw")
+# Those whose effect is known on every core. Others, such as chkfeat, change registers or may trap.
+_HINTS = {
+    0: "nop", 1: "yield", 7: "xpaclri", 20: "csdb",
+    25: "paciasp", 27: "pacibsp", 29: "autiasp", 31: "autibsp",
+    32: "bti", 34: "bti c", 36: "bti j", 38: "bti jc",
+}  # fmt: skip
 _OPERAND = re.compile(r"\[[^\]]*\]!?|\{[^}]*\}(?:\[\w+\])?|[^,\s][^,]*")
 
 
@@ -36,6 +44,11 @@ class Instruction(NamedTuple):
     def is_hint(self) -> bool:
         """A core that does not know a hint does nothing."""
         return self.word & 0xFFFFF01F == 0xD503201F
+
+    @property
+    def hint(self) -> str | None:
+        """Its name, if it is a hint that the checker knows."""
+        return _HINTS.get(self.word >> 5 & 0x7F) if self.is_hint else None
 
     @property
     def is_vector(self) -> bool:
@@ -64,22 +77,56 @@ def decode(word: int) -> Instruction:
 
 class Section(NamedTuple):
     name: str
-    contents: bytes
-    is_code: bool
-    is_writable: bool
-    is_loaded: bool
-    is_merged: bool  # The linker may drop and move its entries one by one.
-    is_note: bool
+    type: str  # Without SHT_, or in hexadecimal if it has no name.
+    flags: int
     alignment: int
+    size: int
+    contents: bytes  # Empty for zeros that the file leaves out, and for what no check reads.
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.flags & SH_FLAGS.SHF_EXECINSTR)
+
+    @property
+    def is_writable(self) -> bool:
+        return bool(self.flags & SH_FLAGS.SHF_WRITE)
+
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self.flags & SH_FLAGS.SHF_ALLOC)
+
+    @property
+    def is_merged(self) -> bool:
+        """The linker may drop and move its entries one by one."""
+        return bool(self.flags & SH_FLAGS.SHF_MERGE)
 
 
 class Symbol(NamedTuple):
     name: str
-    place: Place | None  # None if another file defines it.
-    is_global: bool
-    is_resolver: bool  # The loader calls it to learn a function's address.
-    is_weak: bool
-    is_preemptible: bool  # In a shared object, another file's definition may take its place.
+    place: Place | None  # None unless it is in one of the program's sections.
+    is_defined: bool
+    type: str  # Without STT_.
+    binding: str  # Without STB_.
+    visibility: str  # Without STV_.
+    has_own_convention: bool
+
+    @property
+    def is_global(self) -> bool:
+        return self.binding != "LOCAL"
+
+    @property
+    def is_weak(self) -> bool:
+        return self.binding == "WEAK"
+
+    @property
+    def is_resolver(self) -> bool:
+        """The loader calls it to learn a function's address."""
+        return self.type in ("LOOS", "GNU_IFUNC")
+
+    @property
+    def is_preemptible(self) -> bool:
+        """In a shared object, another file's definition may take its place."""
+        return self.is_global and self.visibility == "DEFAULT"
 
 
 class Relocation(NamedTuple):
@@ -88,38 +135,21 @@ class Relocation(NamedTuple):
     target: Place  # Each symbol of another file has a negative section to itself.
 
 
+def _constant(value: str | int) -> str:
+    """pyelftools gives a name where it knows one."""
+    return value.partition("_")[2] if isinstance(value, str) else hex(value)
+
+
 class Program:
     def __init__(self, elf_object: bytes) -> None:
-        elf: Any = ELFFile(io.BytesIO(elf_object))
-        self.sections: dict[int, Section] = {}  # Those that are loaded, and notes.
-        tables = []
-        for index, section in enumerate(elf.iter_sections()):
-            flags = section["sh_flags"]
-            if flags & SH_FLAGS.SHF_ALLOC or section.name.startswith(".note"):
-                contents = b"" if section["sh_type"] == "SHT_NOBITS" else section.data()
-                self.sections[index] = Section(
-                    section.name,
-                    contents,
-                    is_code=bool(flags & SH_FLAGS.SHF_EXECINSTR),
-                    is_writable=bool(flags & SH_FLAGS.SHF_WRITE),
-                    is_loaded=bool(flags & SH_FLAGS.SHF_ALLOC),
-                    is_merged=bool(flags & SH_FLAGS.SHF_MERGE),
-                    is_note=section["sh_type"] == "SHT_NOTE",
-                    alignment=max(section["sh_addralign"], 1),
-                )
-            elif section["sh_type"] == "SHT_RELA":
-                tables.append(section)
-        self.symbols = [
-            self._symbol(symbol)
-            for table in elf.iter_sections("SHT_SYMTAB")
-            for symbol in table.iter_symbols()
-        ]
-        self.relocations = {
-            Place(table["sh_info"], entry["r_offset"]): self._relocation(entry)
-            for table in tables
-            if table["sh_info"] in self.sections
-            for entry in table.iter_relocations()
-        }
+        self.every_section: list[Section] = []
+        self.sections: dict[int, Section] = {}  # Those that are loaded, notes and attributes.
+        self.symbols: list[Symbol] = []
+        self.relocations: dict[Place, Relocation] = {}
+        try:
+            self._read(ELFFile(io.BytesIO(elf_object)))
+        except (ELFError, LookupError) as error:
+            raise LanesmithError(f"the file assembles to a malformed object: {error}") from None
         # The words of code that the linker will change in a way that the checker cannot follow.
         self.obscured = {
             Place(place.section, (place.offset + reach) & -INSTRUCTION_BYTES)
@@ -135,21 +165,44 @@ class Program:
             if symbol.place and symbol.name.partition(".")[0] in ("$x", "$d")
         )
 
+    def _read(self, elf: Any) -> None:
+        headers = [*elf.iter_sections()]
+        for index, header in enumerate(headers[1:], 1):
+            name, kind, flags = header.name, _constant(header["sh_type"]), header["sh_flags"]
+            is_read = flags & SH_FLAGS.SHF_ALLOC or name.startswith((".note", ".ARM."))
+            contents = header.data() if is_read and kind != "NOBITS" else b""
+            alignment = max(header["sh_addralign"], 1)
+            self.every_section.append(
+                Section(name, kind, flags, alignment, header["sh_size"], contents)
+            )
+            if is_read:
+                self.sections[index] = self.every_section[-1]
+        for table in (each for each in headers if each["sh_type"] == "SHT_SYMTAB"):
+            self.symbols += map(self._symbol, table.iter_symbols())
+        for table in headers:
+            if table["sh_type"] == "SHT_RELA" and table["sh_info"] in self.sections:
+                for entry in table.iter_relocations():
+                    place = Place(table["sh_info"], entry["r_offset"])
+                    relocation = self._relocation(entry)
+                    if place in self.relocations:
+                        relocation = relocation._replace(kind=SEVERAL)
+                    self.relocations[place] = relocation
+
     def _relocation(self, entry: Any) -> Relocation:
         symbol = self.symbols[number := entry["r_info_sym"]]
         place = symbol.place or Place(-1 - number, 0)
         return Relocation(kind_of(entry["r_info_type"]), symbol, place.moved(entry["r_addend"]))
 
     def _symbol(self, symbol: Any) -> Symbol:
-        section = symbol["st_shndx"]
-        is_global = symbol["st_info"]["bind"] != "STB_LOCAL"
+        section, other = symbol["st_shndx"], symbol["st_other"]
         return Symbol(
             symbol.name,
             Place(section, symbol["st_value"]) if section in self.sections else None,
-            is_global,
-            symbol["st_info"]["type"] in ("STT_LOOS", "STT_GNU_IFUNC"),
-            symbol["st_info"]["bind"] == "STB_WEAK",
-            is_global and symbol["st_other"]["visibility"] == "STV_DEFAULT",
+            section != "SHN_UNDEF",
+            _constant(symbol["st_info"]["type"]),
+            _constant(symbol["st_info"]["bind"]),
+            _constant(other["visibility"]),
+            bool(other["local"]),  # pyelftools' name for the bits that hold VARIANT_PCS.
         )
 
     def functions(self) -> dict[str, Place]:

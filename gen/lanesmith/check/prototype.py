@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanesmith.errors import LanesmithError
@@ -18,7 +19,6 @@ _SIZES = {
     "long long int": 8,
     "short": 2,
     "int": 4,
-    "": 4,
     "long": 8,
     "long long": 8,
     "size_t": 8,
@@ -36,6 +36,19 @@ class Argument(NamedTuple):
     size: int | None = None  # Of the bytes that it points at, where the prototype says.
     writable: bool = True
     pointers: int = 0  # If not 0, it is an array of so many pointers, and the rest describes those.
+    bits: int = 64  # Of its register that the caller sets. The AAPCS64 leaves the rest undefined.
+
+
+def _kind(words: Sequence[str]) -> str:
+    plain = [word for word in words if word not in _QUALIFIERS]
+    return " ".join(plain or ["int"] * bool({"signed", "unsigned"} & {*words}))
+
+
+def result_bits(prototype: str) -> int:
+    """Those of x0 that the caller may read; 0 unless the result is a known integer or a pointer."""
+    start = prototype.partition("(")[0]
+    words = [word for word in start.split()[:-1] if word != "extern"]
+    return 64 if "*" in start else 8 * _SIZES.get(_kind(words), 0)
 
 
 def parse_argument(declaration: str) -> Argument:
@@ -44,9 +57,13 @@ def parse_argument(declaration: str) -> Argument:
     if not match:
         raise LanesmithError(f"cannot read the parameter {text!r}; write it as in `uint8_t a[32]`")
     name, stars, words = match["name"], match["stars"].count("*"), match["type"].split()
+    if name in _SIZES or name in _QUALIFIERS:  # As in `unsigned char`, which has no name.
+        words.append(name)
     counts = [re.search(r"\d+", size) for size in match["sizes"].split("]")[:-1]]
+    if any(found and re.match(r"0\d", found[0]) for found in counts):
+        raise LanesmithError(f"C reads the size of {name} as octal; write it without the first 0")
     count = math.prod(int(found[0]) if found else 0 for found in counts)
-    kind = " ".join(word for word in words if word not in _QUALIFIERS)
+    kind = _kind(words)
     writable = "const" not in words
     if stars and (counts or stars > 1):
         if stars > 1 or not 0 < count <= MAX_POINTERS:
@@ -57,9 +74,9 @@ def parse_argument(declaration: str) -> Argument:
     if not stars and not counts:
         if kind not in _SIZES:
             raise LanesmithError(
-                f"{name} has the type {kind}; only integers and pointers are known"
+                f"{name} has the type {kind or match['type']}; only integers and pointers are known"
             )
-        return Argument(name)
+        return Argument(name, bits=8 * _SIZES[kind])
     size = count * _SIZES[kind] if counts and count and kind in _SIZES else None
     return Argument(name, True, size, writable)
 

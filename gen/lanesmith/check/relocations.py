@@ -8,6 +8,7 @@ class Kind(NamedTuple):
     mask: int = 0  # With `bits`, the instructions that it is made for. 0 if it is for data.
     bits: int = 1
     alignment: int = 1  # That its target needs.
+    is_known: bool = True
 
     def fits(self, word: int) -> bool:
         return word & self.mask == self.bits
@@ -37,8 +38,9 @@ _KINDS = {
     312: Kind("LD64_GOT_LO12_NC", *_LOAD_64),
     313: Kind("LD64_GOTPAGE_LO15", *_LOAD_64),
 }
+SEVERAL = Kind("repeated", is_known=False)  # Two or more at one place.
 
 
 def kind_of(number: int) -> Kind:
     """One that is not known fits no instruction."""
-    return _KINDS.get(number, Kind(f"type {number}"))
+    return _KINDS.get(number, Kind(f"type {number}", is_known=False))

@@ -103,7 +103,14 @@ def _move_keeping(cpu: Cpu, operands: Operands) -> None:
 
 
 def _shift(how: str, cpu: Cpu, operands: Operands) -> None:
-    cpu.set(operands[0], _SHIFTS[how](cpu.get(operands[1]), immediate(operands[2])))
+    value = cpu.get(operands[1])
+    if operands[2][0] == "#":
+        value = _SHIFTS[how](value, immediate(operands[2]))
+    else:  # Only the count's low bits matter, which is why compilers do not extend it.
+        for bit in range(value.width.bit_length() - 1):
+            is_set = -cpu.get(operands[2]).bits(bit, 1).extended(value.width)
+            value = choose(is_set, _SHIFTS[how](value, 1 << bit), value)
+    cpu.set(operands[0], value)
 
 
 def _extension(how: str, cpu: Cpu, operands: Operands) -> None:
@@ -115,13 +122,18 @@ def _extract_from_pair(cpu: Cpu, operands: Operands) -> None:
     cpu.set(operands[0], low >> count | high << high.width - count)
 
 
-def _extract_field(cpu: Cpu, operands: Operands) -> None:
-    cpu.set(operands[0], cpu.get(operands[1]).bits(*map(immediate, operands[2:])))
-
-
-def _place_field(cpu: Cpu, operands: Operands) -> None:
-    low, width = map(immediate, operands[2:])
-    cpu.set(operands[0], (cpu.get(operands[1]) & (1 << width) - 1) << low)
+def _move_field(rest: str, places: bool, cpu: Cpu, operands: Operands) -> None:
+    """To or from the lowest bits. The rest of the result is zero, the sign, or kept."""
+    source, (low, width) = cpu.get(operands[1]), map(immediate, operands[2:])
+    start, end = (0, low) if places else (low, 0)
+    field, mask = source.bits(start, width), (1 << width) - 1
+    if rest == "sign":
+        result = field.sign_extended(source.width) << end
+    else:
+        result = (source & mask) << end if places else field.extended(source.width)
+    cpu.set(
+        operands[0], result | cpu.get(operands[0]) & ~(mask << end) if rest == "kept" else result
+    )
 
 
 def _swap_bytes(cpu: Cpu, operands: Operands) -> None:
@@ -133,9 +145,12 @@ def _multiply(function: Callable[[Term, Term], Term], cpu: Cpu, operands: Operan
     cpu.set(operands[0], function(total, left * right))
 
 
-def _select(cpu: Cpu, operands: Operands) -> None:
-    first, second = cpu.get(operands[1]), cpu.get(operands[2])
-    cpu.set(operands[0], choose(-condition(cpu, operands[3]).extended(first.width), first, second))
+def _select(change: Callable[[Term], Term], cpu: Cpu, operands: Operands) -> None:
+    """An alias with one source changes it where the condition holds."""
+    first, second = cpu.get(operands[1]), change(cpu.get(operands[-2]))
+    if len(operands) == 3:
+        first, second = second, first
+    cpu.set(operands[0], choose(-condition(cpu, operands[-1]).extended(first.width), first, second))
 
 
 def _page(cpu: Cpu, operands: Operands) -> None:
@@ -172,12 +187,19 @@ SCALAR: Mapping[str, Semantics] = {
     **{how: partial(_shift, how) for how in _SHIFTS},
     **{how: partial(_extension, how) for how in ("uxtb", "uxth", "sxtb", "sxth", "sxtw")},
     "extr": _extract_from_pair,
-    "ubfx": _extract_field,
-    "ubfiz": _place_field,
+    "ubfx": partial(_move_field, "zero", False),
+    "ubfiz": partial(_move_field, "zero", True),
+    "sbfx": partial(_move_field, "sign", False),
+    "sbfiz": partial(_move_field, "sign", True),
+    "bfxil": partial(_move_field, "kept", False),
+    "bfi": partial(_move_field, "kept", True),
     "rev": _swap_bytes,
     "madd": partial(_multiply, operator.add),
     "msub": partial(_multiply, operator.sub),
-    "csel": _select,
+    "csel": partial(_select, lambda value: value),
+    **dict.fromkeys(("csinc", "cinc"), partial(_select, lambda value: value + 1)),
+    **dict.fromkeys(("csinv", "cinv"), partial(_select, operator.invert)),
+    **dict.fromkeys(("csneg", "cneg"), partial(_select, operator.neg)),
     "cset": lambda cpu, operands: cpu.set(operands[0], condition(cpu, operands[1])),
     "adrp": _page,
     "adr": _nearby,

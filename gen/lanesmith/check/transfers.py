@@ -107,8 +107,7 @@ def _prefetch(cpu: Cpu, operands: Operands) -> None:
     if len(operands) != 2:
         raise Unmodelled  # The disassembler drops operands after a hint that it does not know.
     with _address(cpu, operands[1:], ()) as address:
-        if not address.is_public:
-            cpu.memory.leak("the address depends on data", cpu.place)
+        cpu.memory.require_public(address, "the address", cpu.place)
 
 
 _SUFFIX_BITS = {"": 0, "b": 8, "h": 16}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 EQUIVALENCE, TIMING, MEMORY, WIPE = "equivalence", "constant-time", "memory", "stack-wiped"
 SAVED, X18, BTI, STACK_NOTE = "callee-saved", "x18", "branch-protection", "stack-note"
 TABLES, ADDRESSES, RELOCATIONS = "read-only-tables", "table-addresses", "relocations"
-ASSEMBLERS, BASE = "assemblers", "armv8.0"
+CONTENTS, ASSEMBLERS, BASE = "contents", "assemblers", "armv8.0"
 RANGES, CONGRUENCE = "ranges", "congruence"
 
 CLAIMS = {
@@ -24,6 +24,7 @@ CLAIMS = {
     TABLES: "keeps data out of its code",
     ADDRESSES: "finds its tables at any link address",
     RELOCATIONS: "has only relocations that hold in any PIE, shared or static link",
+    CONTENTS: "holds nothing that the checker has not accounted for",
     ASSEMBLERS: "gives the same code with gas, with clang, and for Mach-O",
     BASE: "uses only base ARMv8.0, and no closed system register",
 }

@@ -1,48 +1,17 @@
-"""The claims that only an assembler can judge."""
+"""Whether every instruction is one that any core has, as an assembler judges it."""
 
 import re
 from pathlib import Path
 
-from lanesmith.analysis.assembler import (
-    Rejected,
-    Source,
-    assemble_with,
-    elf_assemblers,
-    errors_in,
-    every_assembler,
-)
+from lanesmith.analysis.assembler import Rejected, Source, assemble_with, elf_assemblers
 from lanesmith.check.extensions import EXTENSIONS
 from lanesmith.check.program import Instruction, Program
-from lanesmith.check.verdicts import ASSEMBLERS, Fault, Place, base_check
-from lanesmith.errors import LanesmithError
-from lanesmith.pipeline.checking.objects import first_difference
+from lanesmith.check.verdicts import Fault, Place, Undecided, base_check
 
 # Base instructions that would not assemble again as they are printed, like those with a label.
 _MISPRINTED = ("bfc", "prfm", "prfum")
 _BASE_ARCHITECTURE = ".arch armv8-a+nocrypto+nocrc"
 _UNPRIVILEGED_REGISTERS = {"nzcv", "fpcr", "fpsr", "tpidr_el0"}
-
-
-def require_assemblers() -> None:
-    for assembler in every_assembler():
-        if not assembler.command:
-            raise LanesmithError(
-                f"{assembler.name} is needed to check that the file assembles everywhere; install "
-                f"it with: sudo apt-get install {assembler.package}, or pass --skip {ASSEMBLERS}"
-            )
-
-
-def assembler_fault(source: Source, program: Program) -> Fault | None:
-    for assembler in every_assembler():
-        try:
-            other = assemble_with(assembler, source)
-        except Rejected as rejection:
-            first = next(iter(errors_in(rejection.complaint, source.path)), "it gave no reason")
-            return Fault(ASSEMBLERS, f"{assembler.name} refuses the file: {first}")
-        if place := first_difference(program, other):
-            message = f"{assembler.name} gives other bytes from here on, and those were not checked"
-            return Fault(ASSEMBLERS, message, place)
-    return None
 
 
 def extension_fault(program: Program, extension: str | None = None) -> Fault | None:
@@ -59,7 +28,9 @@ def extension_fault(program: Program, extension: str | None = None) -> Fault | N
             places.setdefault(str(instruction), place)
     lines = [_BASE_ARCHITECTURE, *places]
     try:
-        assemble_with(elf_assemblers()[0], Source("\n".join(lines), Path("base.s")))
+        again = Program(
+            assemble_with(elf_assemblers()[0], Source("\n".join(lines), Path("base.s")))
+        )
     except Rejected as rejection:
         number = re.search(r":(\d+):(?:\d+:)? error", rejection.complaint, re.IGNORECASE)
         first = places.get(lines[int(number[1]) - 1]) if number else None
@@ -67,6 +38,13 @@ def extension_fault(program: Program, extension: str | None = None) -> Fault | N
         needed = first and _extension_of(program.instruction(first))
         advice = f"; if it is meant to need {needed}, pass --extension {needed}" if needed else ""
         return Fault(check, f"a core with only {core} stops here with SIGILL{advice}", first)
+    # The disassembler passes over bits that should be fixed, and a core need not.
+    usual = {str(each): each.word for each in map(again.instruction, again.places())}
+    for place in program.instructions:
+        instruction = program.instruction(place)
+        if usual.get(str(instruction), instruction.word) != instruction.word:
+            message = "no assembler encodes it so, and a core may treat its spare bits in any way"
+            return Undecided(check, message, place)
     return None
 
 

@@ -2,25 +2,26 @@
 
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lanesmith.algorithms.catalogue import describer
+from lanesmith.algorithms.catalogue import KERNELS, PRIVATE_KERNELS, describer
 from lanesmith.algorithms.ntt_claims import specification_of
-from lanesmith.analysis.assembler import Source, assemble
+from lanesmith.analysis.assembler import Source
 from lanesmith.analysis.source_lines import SourceLines
 from lanesmith.check import equivalence, flow, footprint, linking
 from lanesmith.check.arithmetic import claims as arithmetic
 from lanesmith.check.cpu import VECTOR_BITS
 from lanesmith.check.extensions import EXTENSIONS
-from lanesmith.check.program import Program
-from lanesmith.check.prototype import Argument, parse_argument, parse_prototype
+from lanesmith.check.prototype import Argument, parse_argument, parse_prototype, result_bits
 from lanesmith.check.verdicts import (
     ASSEMBLERS,
     BASE,
     CLAIMS,
+    CONTENTS,
     EQUIVALENCE,
+    Fault,
     Findings,
     Place,
     Undecided,
@@ -29,6 +30,7 @@ from lanesmith.check.verdicts import (
 from lanesmith.errors import LanesmithError, lookup, unknown
 from lanesmith.ir.graph import Kernel
 from lanesmith.pipeline.checking import portability
+from lanesmith.pipeline.checking.builds import Builds, require_assemblers
 from lanesmith.pipeline.checking.report import (
     FAILED,
     NOT_CHECKED,
@@ -84,13 +86,17 @@ class Check:
             footprint.require_within_limits(self._kernel)
         else:
             self._arguments = _arguments(source, request.prototype)
-        self._program = Program(assemble(source))
+        self._result_bits = result_bits(request.prototype or "")
+        self._builds = Builds(source)
+        self._program = self._builds.program
         code = sum(len(s.contents) for s in self._program.sections.values() if s.is_code)
         if code > MAX_CODE_BYTES:
             raise LanesmithError(f"{source.path} has over {MAX_CODE_BYTES:,} bytes of code")
         self._entries = self._choose(request.symbols)
+        if self._kernel and request.against is None:
+            _require_own_name(source, self._kernel, self._entries)
         if ASSEMBLERS not in self._skipped:
-            portability.require_assemblers()
+            require_assemblers()
 
     def run(self) -> Report:
         return Report(
@@ -104,7 +110,7 @@ class Check:
         functions, path = self._program.functions(), self._source.path
         if not functions:
             raise LanesmithError(f"{path} defines no global function; mark one with .globl")
-        shown = [*functions][:_MAX_NAMES_SHOWN] + ["..."] * (len(functions) > _MAX_NAMES_SHOWN)
+        shown = _shown([*functions])
         for symbol in symbols:
             if symbol not in functions:
                 raise unknown(f"function of {path}", symbol, shown)
@@ -120,7 +126,7 @@ class Check:
             findings = equivalence.prove(self._program, entry, self._kernel)
             equal, *others = (self._verdict(name, findings) for name in equivalence.CHECKS)
             return [equal, *self._arithmetic(self._kernel), *others]
-        findings = flow.explore(self._program, entry, self._arguments)
+        findings = flow.explore(self._program, entry, self._arguments, self._result_bits)
         return [self._verdict(name, findings) for name in flow.CHECKS]
 
     def _arithmetic(self, kernel: Kernel) -> list[Verdict]:
@@ -132,15 +138,21 @@ class Check:
 
     def _whole_file(self) -> list[Verdict]:
         findings, extension = linking.inspect(self._program), self._extension
-        judges = {
-            ASSEMBLERS: lambda: portability.assembler_fault(self._source, self._program),
+        functions = self._program.functions()
+        if left_out := [
+            name for name in functions if functions[name] not in self._entries.values()
+        ]:
+            findings.details[CONTENTS] = f"--symbol left out {', '.join(_shown(left_out))}"
+        judges: dict[str, Callable[[], Fault | None]] = {
+            CONTENTS: self._builds.of_other_options,
+            ASSEMBLERS: self._builds.of_other_assemblers,
             base_check(extension): lambda: portability.extension_fault(self._program, extension),
         }
-        for name in judges.keys() - self._skipped:
+        for name in judges.keys() - self._skipped - findings.faults.keys():
             findings.proved.add(name)
             if fault := judges[name]():
                 findings.add(fault)
-        return [self._verdict(name, findings) for name in (*linking.CHECKS, *judges)]
+        return [self._verdict(name, findings) for name in dict.fromkeys((*linking.CHECKS, *judges))]
 
     def _verdict(self, name: str, findings: Findings) -> Verdict:
         # A fault that hid the other verdicts is shown even if its check is skipped.
@@ -179,6 +191,24 @@ class Check:
             instruction = instruction._replace(operands=(*instruction.operands[:-1], label))
         line = self._lines.at(section, place.offset)
         return Location(section, place.offset, line.number if line else None, str(instruction))
+
+
+def _shown(names: Sequence[str]) -> list[str]:
+    return [*names[:_MAX_NAMES_SHOWN], *["..."] * (len(names) > _MAX_NAMES_SHOWN)]
+
+
+def _require_own_name(source: Source, kernel: Kernel, symbols: Iterable[str]) -> None:
+    """A header is only a comment, while callers go by the symbol."""
+    header = _HEADER.search(source.text)
+    chosen = re.split(r"[\s=]", header[2]) if header else []
+    for symbol in symbols:
+        named = symbol.removeprefix("lanesmith_")
+        is_another = named in (*KERNELS, *PRIVATE_KERNELS) and named not in (kernel.name, symbol)
+        if is_another and symbol not in chosen:
+            raise LanesmithError(
+                f"the header of {source.path} names {kernel.name}, but the function is called "
+                f"{symbol}; say which it should compute with --against KERNEL"
+            )
 
 
 def _description(source: Source, against: str | None) -> Kernel:
