@@ -196,7 +196,7 @@ def test_variables_pass_through_loops_as_in_python():
         try:
             description = describe(example)
         except LanesmithError as error:
-            assert re.search("too few times|body changes|keeps vectors|in Python", str(error))  # noqa: PT017
+            assert re.search("too few times|body changes|may differ|in Python", str(error))  # noqa: PT017
             continue
         accepted += 1
         text = assembly(example) if seed % 5 == 0 else None

@@ -79,20 +79,23 @@ def describe(definition: KernelDefinition, vector_bits: int = VECTOR_BITS) -> Ke
     with tracing() as k:
         result = write()
     if k.open_loop:
-        raise LanesmithError(f"{origin}: a loop in this kernel is left early, by break or return")
+        raise LanesmithError(
+            f"{k.loop_origin}: this loop is left early, by break, by return, by an exception or by "
+            "an iterator that ends before it"
+        )
     if result is not None:
         raise LanesmithError(f"{origin}: a kernel returns nothing; store its results in an array")
     parameters = tuple(each.parameter for each in definition._arguments)
     stretches = []
     for before, loop in k.loops:
         stretches += [Stretch(before), Stretch(loop.body, loop.loop, [*loop.variables.values()])]
-    blocks = tuple(map(_with_true_strides, connect([*stretches, Stretch(k.take_nodes())])))
+    blocks = tuple(connect([*stretches, Stretch(k.take_nodes())]))
     if not blocks:
         raise LanesmithError(f"{origin}: this kernel stores nothing")
     described = Kernel(definition._name, definition._summary, parameters, blocks)
     if k.loops:
-        require_faithful(described, write, max(loop.runs for _, loop in k.loops), origin)
-    return settle_aliasing(described)
+        require_faithful(described, write, [loop for _, loop in k.loops], origin)
+    return settle_aliasing(replace(described, blocks=tuple(map(_with_true_strides, blocks))))
 
 
 @lru_cache(maxsize=64)

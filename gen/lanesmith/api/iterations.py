@@ -21,13 +21,12 @@ class Variable:
 
 class Iterations:
     def __init__(self, loop: Loop, runs: Sequence[Sequence[Node]]) -> None:
+        """The runs have passed `require_alike`."""
         self.loop = loop
         self.variables: dict[tuple[tuple[Node | None, ...], int], Variable] = {}
         self.body: list[Node] = []
         self.runs = len(runs)
         self.places = {n: (run, i) for run, nodes in enumerate(runs) for i, n in enumerate(nodes)}
-        if len({tuple(map(_work, nodes)) for nodes in runs}) > 1:
-            raise _changing()
         # An operand may be made late in the run before, so a variable's next value comes last.
         pending: dict[tuple[tuple[Node | None, ...], int], Node] = {}
         for copies in zip(*runs, strict=True):
@@ -77,6 +76,12 @@ class Iterations:
             "this uses a vector from a loop that may run too few times to make it; give its "
             "variable a value before the loop, and read that in the loop"
         )
+
+
+def require_alike(first: Sequence[Node], later: Sequence[Node]) -> None:
+    """Two runs must do the same operations, whatever the operands."""
+    if list(map(_work, first)) != list(map(_work, later)):
+        raise _changing()
 
 
 def _work(node: Node) -> tuple[object, ...]:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-import gc
-import weakref
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from types import FrameType
 from typing import NoReturn, cast
 
-from lanesmith.api.iterations import Iterations
-from lanesmith.api.tracing import caller, tracer
+from lanesmith.api.iterations import Iterations, require_alike
+from lanesmith.api.state.bytecode import begins_for
+from lanesmith.api.state.watch import Watch
+from lanesmith.api.tracing import Tracer, caller, tracer
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.builder import Undecidable
+from lanesmith.ir.builder import Undecidable, Word
 from lanesmith.ir.graph import Loop, Node, Parameter
 
 MAX_FIXED_COUNT = 65_535
-MAX_RUNS = 33
+MAX_RUNS = 33  # In which the state must come to repeat.
+_MOST_WATCHED = 200_000  # Operations in those runs.
+MAX_REPEATED = 500_000  # Operations of a kernel, in the runs after each body's second.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,7 @@ class Index(Undecidable):
     """A loop's counter times a number, plus a number."""
 
     _loop: Loop
+    _run: int  # Of the body, in which the loop gave it.
     _scale: int = 1
     _offset: int = 0
 
@@ -76,50 +82,108 @@ def _whole(value: object) -> int:
 def loop(count: int | Count, /) -> Iterator[Index]:
     """`for i in loop(count)`: the body becomes a loop in the assembly.
 
-    Python runs the body twice, or until it holds no vector of the first run. That shows which
-    values pass between iterations.
+    Python runs the body until its state repeats, which is usually twice. That shows which values
+    pass between iterations. Failing that, it runs every iteration of a fixed count.
     """
-    k, origin = tracer(), caller()
     if not isinstance(count, Count) and not (
         isinstance(count, int) and 0 < count <= MAX_FIXED_COUNT
     ):
         raise LanesmithError(
             f"a loop's count is a size_t argument or 1 to {MAX_FIXED_COUNT:,}, not {count!r:.40}"
         )
-    if k.rehearsal:
-        arguments, most = k.rehearsal
-        times = arguments[count._parameter.name] if isinstance(count, Count) else min(count, most)
-        yield from cast("Iterable[Index]", range(times))
-        return
-    if k.open_loop:
-        raise LanesmithError("loops cannot be nested; unroll the inner one with range()")
-    k.strides = {}
-    described = Loop(count._parameter if isinstance(count, Count) else count, k.strides)
-    before, k.open_loop = k.take_nodes(), described
-    k.mark = _Mark()
-    first_run = weakref.ref(k.mark)
-    runs: list[list[Node]] = []
-    while len(runs) < 2 or _is_held(first_run):
-        if len(runs) == MAX_RUNS:
+    return _Runs(count._parameter if isinstance(count, Count) else int(count))
+
+
+class _Runs:
+    """The iterator. It notes who asks, since a `zip` or the like would hide state from it."""
+
+    def __init__(self, count: int | Parameter) -> None:
+        self._origin = caller()
+        self._indices = self._run(count)
+        self._is_direct: bool | None = None
+        self._has_begun = False
+        self._consumer: FrameType | None = None
+        self._runs: list[list[Node]] = []
+        self._places: dict[Node, tuple[int, int]] = {}
+
+    def __iter__(self) -> _Runs:
+        is_first = self._is_direct is not False and not self._has_begun
+        self._is_direct = is_first and begins_for(sys._getframe(1))
+        return self
+
+    def __next__(self) -> Index:
+        self._has_begun = True
+        self._consumer = sys._getframe(1) if self._is_direct else None
+        try:
+            return next(self._indices)
+        finally:
+            self._consumer = None
+
+    def _run(self, count: int | Parameter) -> Iterator[Index]:
+        k = tracer()
+        if k.rehearsal:
+            yield from cast("Iterable[Index]", range(k.rehearsal.times(count)))
+            return
+        if k.open_loop:
             raise LanesmithError(
-                f"{origin}: this loop keeps vectors from over {MAX_RUNS - 1} iterations back, "
-                "perhaps in a list; store them in an array"
+                f"loops cannot be nested, and the one at line {k.loop_origin.line} has not ended; "
+                "unroll an inner one with range(), and leave none by break"
             )
-        yield Index(described)
-        runs.append(k.take_nodes())
-        k.mark = None
-    k.open_loop = None
-    try:
-        k.loops.append((before, Iterations(described, runs)))
-    except LanesmithError as error:
-        raise LanesmithError(f"{origin}: {error}") from None
+        k.strides, k.loop_origin = {}, self._origin
+        described = Loop(count, k.strides)
+        before, k.open_loop = k.take_nodes(), described
+        try:
+            iterations = yield from self._until_known(k, described)
+        except LanesmithError as error:
+            raise LanesmithError(f"{self._origin}: {error}") from None
+        k.loops.append((before, iterations))
+        k.open_loop, k.is_repeating = None, False
+
+    def _until_known(self, k: Tracer, described: Loop) -> Generator[Index, None, Iterations]:
+        runs, watch = self._runs, Watch()
+        k.watch = watch
+        while True:
+            watch.start()
+            yield Index(described, len(runs))
+            watch.stop()
+            self._end_run(k)
+            if len(runs) == described.count:
+                # With fewer iterations than a chain of variables is long, more runs show the chain.
+                with suppress(LanesmithError):
+                    return Iterations(described, runs)
+            if (change := watch.change(self._consumer, self._stand_in)) is None:
+                return Iterations(described, runs)
+            if len(runs) == MAX_RUNS or (len(runs) > 2 and len(self._places) > _MOST_WATCHED):
+                break
+
+        if not isinstance(described.count, int) or described.count <= len(runs):
+            Iterations(described, runs)  # Its complaint is the more exact.
+            raise _unsteady(change, "only its index and the vectors that it computes may change")
+        if k.repeated + (described.count - len(runs)) * len(runs[0]) > MAX_REPEATED:
+            raise _unsteady(change, f"they come to over {MAX_REPEATED:,} operations to compare")
+        while len(runs) < described.count:
+            yield Index(described, len(runs))
+            self._end_run(k)
+        return Iterations(described, runs)
+
+    def _end_run(self, k: Tracer) -> None:
+        nodes, number = k.take_nodes(), len(self._runs)
+        self._runs.append(nodes)
+        require_alike(self._runs[0], nodes)
+        if number < MAX_RUNS:
+            self._places.update((node, (number, i)) for i, node in enumerate(nodes))
+        k.is_repeating = number > 0
+
+    def _stand_in(self, value: object) -> list[object] | None:
+        """What the loop itself makes is known by its age, which a steady body keeps."""
+        if type(value) is Word:
+            run, place = self._places.get(value.node, (None, id(value.node)))
+            return [None if run is None else len(self._runs) - run, place, value.signed]
+        if type(value) is Index:
+            age = len(self._runs) - value._run if value._loop is tracer().open_loop else None
+            return [age, value._scale, value._offset]
+        return ["this loop"] if value is self else None
 
 
-class _Mark:
-    """Every vector of a loop's first run holds one, so it lives as long as any of them."""
-
-
-def _is_held(mark: weakref.ref[_Mark]) -> bool:
-    if mark():
-        gc.collect()
-    return mark() is not None
+def _unsteady(change: str, rule: str) -> LanesmithError:
+    return LanesmithError(f"this loop's iterations may differ, since {change}; {rule}")

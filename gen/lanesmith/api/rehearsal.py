@@ -1,14 +1,16 @@
 """Runs a kernel's loops as plain Python loops, and compares the results.
 
-A few runs of a body show what it computes, but not all that Python does between its variables: a
-swap of two older vectors, say, a counter, or what each holds when the count is zero.
+The runs of a body show what it computes from then on, but not what its variables hold afterwards
+when the count is smaller than the runs, or zero.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from random import Random
 
+from lanesmith.api.iterations import Iterations
 from lanesmith.api.tracing import VECTOR_BITS, Rehearsal, tracing
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Kernel, Node
@@ -16,19 +18,25 @@ from lanesmith.ir.interpreter import evaluate, run
 from lanesmith.ir.labels import Origin
 
 _MOST_ITERATIONS = 65
-_OPERATIONS = 2_000  # Roughly, in the longest rehearsal that cuts loops short.
-_FIXED_OPERATIONS = 20_000  # Up to here, fixed loops run whole: a last round is often different.
+_OPERATIONS = 2_000  # Roughly, in the longest rehearsal.
+_MOST_COMBINATIONS = 81
 
 
 def require_faithful(
-    kernel: Kernel, write: Callable[[], object], runs: int, origin: Origin
+    kernel: Kernel, write: Callable[[], object], loops: Sequence[Iterations], origin: Origin
 ) -> None:
-    """`runs` is the most that any loop's body was run to describe it."""
-    for rehearsal in _rehearsals(kernel, runs):
+    """The kernel's blocks have the very `Loop` objects of `loops`."""
+    for arguments, most in _rehearsals(kernel, loops):
+        # A loop whose state never came to repeat ends rightly only if it runs whole.
+        fixed = {
+            id(each.loop): min(each.loop.count, max(most, each.runs))
+            for each in loops
+            if isinstance(each.loop.count, int)
+        }
         with tracing() as k:
-            k.rehearsal = rehearsal
+            k.rehearsal = Rehearsal(arguments, fixed.values())
             write()
-        if not _agree(k.finish("", ""), kernel.shortened(rehearsal.most), rehearsal.arguments):
+        if not _agree(k.finish("", ""), _with_counts(kernel, fixed), arguments):
             raise LanesmithError(
                 f"{origin}: this kernel's loops would not do what they do in Python; look for a "
                 "body that swaps or copies variables, or that counts in Python, and for an "
@@ -36,23 +44,38 @@ def require_faithful(
             )
 
 
-def _rehearsals(kernel: Kernel, runs: int) -> Iterator[Rehearsal]:
-    loops = [(block.loop.count, len(block.nodes)) for block in kernel.blocks if block.loop]
-    affordable = _OPERATIONS // max(1, sum(size for _, size in loops))
-    most = max(runs + 1, min(affordable, _MOST_ITERATIONS))
+def _rehearsals(
+    kernel: Kernel, loops: Sequence[Iterations]
+) -> Iterator[tuple[dict[str, int], int]]:
+    """The counts that are arguments, and where fixed ones are cut short."""
     names = [each.name for each in kernel.parameters if each.declaration.startswith("size_t ")]
-    # What one loop leaves behind may show only if another runs, or only if it does not.
-    uneven = {
-        tuple(count if name == varied else others for name in names)
-        for varied, count, others in product(names, range(runs), (0, runs))
-    }
-    even = {(count,) * len(names) for count in range(runs)}
-    for counts in sorted((even | uneven) - {()}):
-        yield Rehearsal(dict(zip(names, counts, strict=True)), most)
+    runs = max((each.runs for each in loops if not isinstance(each.loop.count, int)), default=0)
+    # Up to `runs`, each count can leave something else behind, for a later loop to meet or miss.
+    counts = range(runs + 1)
+    if len(counts) ** len(names) <= _MOST_COMBINATIONS:
+        combinations = set(product(counts, repeat=len(names)))
+    else:
+        combinations = {(count,) * len(names) for count in counts} | {
+            tuple(count if name == varied else others for name in names)
+            for varied, count, others in product(names, counts, (0, runs))
+        }
+    for combination in sorted(combinations):
+        yield dict(zip(names, combination, strict=True)), 0
 
-    fixed = [(count, size) for count, size in loops if isinstance(count, int)]
-    is_whole = fixed and sum(count * size for count, size in fixed) <= _FIXED_OPERATIONS
-    yield Rehearsal(dict.fromkeys(names, most), max(most, max(fixed)[0]) if is_whole else most)
+    # A second line of defence, for state that the watch has missed.
+    most = min(_OPERATIONS // max(1, sum(len(each.body) for each in loops)), _MOST_ITERATIONS)
+    if most > max(runs, 2):
+        yield dict.fromkeys(names, most), most
+
+
+def _with_counts(kernel: Kernel, counts: Mapping[int, int]) -> Kernel:
+    blocks = (
+        replace(block, loop=replace(block.loop, count=counts[id(block.loop)]))
+        if block.loop and id(block.loop) in counts
+        else block
+        for block in kernel.blocks
+    )
+    return replace(kernel, blocks=tuple(blocks))
 
 
 def _agree(unrolled: Kernel, looping: Kernel, counts: Mapping[str, int]) -> bool:

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, overload
 
 from lanesmith.api.iterations import Iterations
+from lanesmith.api.state.watch import Watch
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import ops
 from lanesmith.ir.builder import Builder, Word, checked_lane
-from lanesmith.ir.graph import Buffer, Node
+from lanesmith.ir.graph import Buffer, Node, Parameter
 from lanesmith.ir.labels import Label, Origin
 from lanesmith.ir.lanes import Shape
 
@@ -83,11 +84,17 @@ def caller() -> Origin:
     return Origin(frame.f_code.co_filename, frame.f_lineno)
 
 
-class Rehearsal(NamedTuple):
+class Rehearsal:
     """How often to run each loop's body, when loops are unrolled."""
 
-    arguments: Mapping[str, int]  # For the counts that are arguments.
-    most: int  # For a fixed count.
+    def __init__(self, arguments: Mapping[str, int], fixed: Iterable[int]) -> None:
+        """`arguments` has the counts that are arguments, and `fixed` the others in turn."""
+        self._arguments, self._fixed = arguments, iter(fixed)
+
+    def times(self, count: int | Parameter) -> int:
+        if isinstance(count, int):
+            return min(count, next(self._fixed, count))
+        return self._arguments[count.name]
 
 
 class Tracer(Builder):
@@ -96,7 +103,11 @@ class Tracer(Builder):
     def __init__(self) -> None:
         super().__init__(u32x4.shape)
         self.open_loop: object | None = None
-        self.strides: dict[Buffer, int] = {}  # In the open loop.
+        self.loop_origin = Origin("", 0)  # This and the next three are of the open loop.
+        self.strides: dict[Buffer, int] = {}
+        self.watch = Watch()
+        self.is_repeating = False  # Whether its body has run twice.
+        self.repeated = 0  # Operations in such later runs.
         self.loops: list[tuple[list[Node], Iterations]] = []  # Each with the nodes before it.
         self.rehearsal: Rehearsal | None = None
         self._operations = 0
@@ -104,7 +115,8 @@ class Tracer(Builder):
     def label(self) -> Label:
         if self.rehearsal:
             return Label()
-        self._operations += 1
+        self.repeated += self.is_repeating
+        self._operations += not self.is_repeating
         if self._operations > MAX_OPERATIONS:
             raise LanesmithError(f"a kernel can have at most {MAX_OPERATIONS:,} operations")
         return replace(super().label(), origin=caller())
@@ -137,4 +149,5 @@ def tracing() -> Iterator[Tracer]:
     try:
         yield _current.get()
     finally:
+        _current.get().watch.stop()  # A body that is left early leaves it running.
         _current.reset(token)

@@ -35,7 +35,6 @@ class Word(Undecidable):
     builder: Builder
     node: Node
     signed: bool = False
-    mark: object = None  # The builder's, when the word was made.
 
     def like(self, other: Word | int) -> Word:
         """An operand for this word."""
@@ -166,7 +165,6 @@ class Builder:
         self._blocks: list[Block] = []
         self._nodes: dict[Node, None] = {}
         self._in_loop = False
-        self.mark: object = None
 
     @property
     def lanes(self) -> int:
@@ -225,7 +223,7 @@ class Builder:
         shape = shape or (operands[0].shape if operands else self.shape)
         node = Node(op, shape, operands, immediate, buffer, self.label())
         self._nodes[node] = None
-        return Word(self, node, mark=self.mark)
+        return Word(self, node)
 
     def operand(self, word: Word) -> Node:
         if word.node not in self._nodes:
