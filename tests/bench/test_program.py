@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lanesmith.analysis.program import qemu, tracers
-from support.tools import AARCH64_GCC, LANESMITH, run
+from support.tools import AARCH64_GCC, LANESMITH, llvm_mcas, run
 
 PROGRAM = r"""
 #include <pthread.h>
@@ -77,6 +77,15 @@ def test_llvm_mca_sees_the_chain_of_additions(folder, turns):
     cycles = cost(folder / "static", "--function", "spin", "--", turns)["modelled_cycles"]
     assert cycles["llvm_mca_pinned"] == pytest.approx(3 * turns, rel=0.01)
     assert cycles["board_estimate"] == cycles["llvm_mca_pinned"]
+
+
+def test_each_llvm_mca_says_whether_it_set_the_latencies(folder):
+    for program in llvm_mcas().values():
+        command = (LANESMITH, "bench", "--llvm-mca", program, "--program", folder / "static")
+        arguments = ("--function", "spin", "--", "1")
+        record = json.loads(run(*command, "--json", *arguments).stdout)
+        text = " ".join(run(*command, *arguments).stdout.split())
+        assert ("cannot set latencies" in text) != record["llvm_mca"]["overrides_latency"]
 
 
 def test_threads_started_inside_the_function_count(folder):
