@@ -210,7 +210,9 @@ LOOP_FAULTS = {
 def test_a_fault_of_the_loop_is_found(fault):
     checks = {"reads": "memory", "pointer": "memory", "saved": "callee-saved"}
     check = next((checks[word] for word in fault.split() if word in checks), "equivalence")
-    assert list(failures(Listing("sha256x4_blocks"), *LOOP_FAULTS[fault], ["assemblers"])) == [check]
+    assert list(failures(Listing("sha256x4_blocks"), *LOOP_FAULTS[fault], ["assemblers"])) == [
+        check
+    ]
 
 
 @pytest.mark.parametrize(("step", "faults"), [(1, []), (2, ["memory"])])

@@ -2,9 +2,8 @@
 
 import pytest
 
-from check.random_kernels import faults
+from check.by_hand import faults_of
 from lanesmith.api import kernel, loop
-from lanesmith.api.definition import describe
 from lanesmith.check import induction
 
 
@@ -21,10 +20,6 @@ def doubles_one(a, n):
 
 
 DOUBLE = "ldr q0, [x0]; add v0.4s, v0.4s, v0.4s"
-
-
-def faults_of(definition, *lines):
-    return faults("\n".join([".globl example; example:", *lines, "ret\n"]), describe(definition))
 
 
 @pytest.mark.parametrize(

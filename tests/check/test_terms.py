@@ -8,7 +8,7 @@ import pytest
 from c_wrapper.sampling import THOROUGH
 from lanesmith.check import samples, solver
 from lanesmith.check.sums import normal_sum
-from lanesmith.check.sweep import Sweep
+from lanesmith.check.sweep import SolverSweep
 from lanesmith.check.terms import Pool, Taint, cone, join, substitute
 
 BITS = 6  # Few enough to try every input.
@@ -98,7 +98,7 @@ def test_only_equal_terms_are_proved_equal(seed):
     spike = (a.equals(37) & b.equals(22)).extended(BITS)
     term = max(tables, key=lambda term: len(cone([term])))
     same, almost = (term + a) - (a | b) - (a & b) + b, term ^ spike
-    sweep = Sweep()
+    sweep = SolverSweep()
     sweep.visit([term, same])
     assert sweep.same(term, same)
     sweep.visit([*tables, almost])

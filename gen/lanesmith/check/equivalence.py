@@ -1,13 +1,14 @@
 """Proves that a function computes its description, whatever its counts are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from lanesmith.check import call, footprint
 from lanesmith.check.execute import Stuck
-from lanesmith.check.induction import Induction
+from lanesmith.check.induction import Induction, WrongTurn
 from lanesmith.check.lockstep import Lockstep, State
 from lanesmith.check.program import Program
+from lanesmith.check.refutation import Refutation
 from lanesmith.check.terms import Term, collector_paused
 from lanesmith.check.verdicts import (
     ADDRESSES,
@@ -24,16 +25,17 @@ from lanesmith.check.verdicts import (
 from lanesmith.ir.graph import Block, Kernel
 
 CHECKS = (EQUIVALENCE, TIMING, MEMORY, WIPE, SAVED, ADDRESSES)
-_WITNESS_COUNTS = (1, 2, 3)
 
 
 def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
-    findings = Findings()
+    """Each count is either zero or unknown."""
+    findings, names = Findings(), footprint.counts_of(kernel)
     try:
         with collector_paused():
-            _every_call(Lockstep(program, entry, kernel, findings), kernel.blocks)
-    except Stuck as stuck:
-        findings.stop(Undecided(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place))
+            proof = Lockstep(program, entry, kernel)
+            for are_zero in product((True, False), repeat=len(names)):
+                zeros = {name: 0 for name, is_zero in zip(names, are_zero, strict=True) if is_zero}
+                _every_call(proof, zeros, findings)
     except Fault as fault:
         findings.stop(fault)
     else:
@@ -41,47 +43,66 @@ def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
     return findings
 
 
-def _every_call(proof: Lockstep, blocks: Sequence[Block]) -> None:
-    """Each count is either zero or unknown."""
-    names = list(dict.fromkeys(filter(None, map(footprint.count_of, blocks))))
-    for least in product((0, 1), repeat=len(names)):
-        counts = dict(zip(names, least, strict=True))
-        if not any(least):
-            proof.require_order(_whole_call(proof, blocks, counts), {})
-            continue
-        zeros = {name: 0 for name in names if not counts[name]}
-        facts = [~call.value_of(proof.pool, name).equals(0) for name in names if counts[name]]
-        running = [block for block in blocks if footprint.count_of(block) not in zeros]
-        try:
-            _from_here(proof, proof.enter(zeros, counts), running, facts, facts)
-        except (Fault, Stuck) as failure:
-            if isinstance(failure, Stuck) or failure.check == EQUIVALENCE:
-                for count in _WITNESS_COUNTS:  # A real call shows the fault better.
-                    _whole_call(proof, blocks, {**dict.fromkeys(names, count), **zeros})
-            raise
-
-
-def _whole_call(proof: Lockstep, blocks: Sequence[Block], counts: Mapping[str, int]) -> State:
-    state = proof.enter(counts, {})
-    proof.description.run_whole(blocks, state.expected, state.held, counts)
-    proof.finish(state, (), counts)
-    return state
+def _every_call(proof: Lockstep, zeros: Mapping[str, int], findings: Findings) -> None:
+    """In which just these counts are zero. A fault is only a doubt until a real call shows it."""
+    blocks = [block for block in proof.kernel.blocks if footprint.count_of(block) not in zeros]
+    state = proof.enter(zeros)
+    loops = [
+        (block, call.value_of(proof.pool, name))
+        for block in blocks
+        if (name := footprint.count_of(block))
+    ]
+    facts = footprint.guarantees(state.cpu.memory.regions, loops)
+    doubts: dict[str, Fault] = {}
+    obstacle: Fault | None = None
+    cases: Sequence[Sequence[Term]] = ()
+    try:
+        for fault in _from_here(proof, state, blocks, facts, facts, None if loops else zeros):
+            doubts.setdefault(fault.check, fault)
+    except Stuck as stuck:
+        obstacle = Undecided(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place)
+        cases = stuck.cases if isinstance(stuck, WrongTurn) else ()
+    except Fault as raised:
+        obstacle = raised
+    if not loops:  # Then that was a real call.
+        for fault in doubts.values():
+            findings.add(fault)
+        if obstacle and not isinstance(obstacle, Undecided):
+            raise obstacle
+    doubts = {check: fault for check, fault in doubts.items() if check not in findings.faults}
+    for fault in Refutation(proof, zeros).faults(cases) if obstacle or doubts else ():
+        findings.add(fault)
+        if not obstacle and doubts.keys() <= findings.faults.keys():
+            break
+    for fault in doubts.values():
+        findings.add(_unconfirmed(fault))
+    if obstacle:
+        raise _unconfirmed(obstacle)
 
 
 def _from_here(
     proof: Lockstep,
     state: State,
     blocks: Sequence[Block],
-    not_zero: Sequence[Term],
+    given: Sequence[Term],
     facts: Sequence[Term],
-) -> None:
-    """A later loop is told no more than `not_zero`, so that its branches stay open."""
+    counts: Mapping[str, int] | None = None,
+) -> Iterator[Fault]:
+    """A later loop is told no more than what is `given`, so that its branches stay open."""
     for number, block in enumerate(blocks):
         if name := footprint.count_of(block):
-            loop = Induction(proof, block, call.value_of(proof.pool, name), not_zero)
-            for after, known in loop.exits(state):
-                _from_here(proof, after, blocks[number + 1 :], not_zero, known)
+            loop = Induction(proof, block, call.value_of(proof.pool, name), given, state)
+            for after, known in loop.exits():
+                yield from _from_here(proof, after, blocks[number + 1 :], given, known)
             return
         proof.description.run_whole([block], state.expected, state.held, {})
-    proof.finish(state, facts, None)
+    yield from proof.finish(state, facts)
+    proof.comparison.require_equal(state.cpu, state.expected, counts)
     proof.require_order(state, {})
+
+
+def _unconfirmed(fault: Fault) -> Fault:
+    if isinstance(fault, Undecided):
+        return fault
+    message = f"not proved: {fault.message}, for all that is known of the loop; no call showed it"
+    return Undecided(fault.check, message, fault.place, fault.sources)

@@ -3,154 +3,291 @@
 The code is cut at each branch that the count leaves open. There its memory must be the
 description's after a whole number of iterations. A pipelined loop has also begun the next one by
 then, so it goes round once less, and finishes that iteration after it leaves.
+
+The first iterations are proved outright, until the code comes to a place that it will return to.
+A round leads from there back to it, and is one iteration unless the loop is unrolled. Any round is
+proved from an invariant that holds before the first, and that a round keeps.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from lanesmith.check import execute, footprint, solver
-from lanesmith.check.carried import Carried
+from lanesmith.check import definitions, execute, footprint, integers
 from lanesmith.check.execute import Branch, Stuck
 from lanesmith.check.invariant import Invariant
+from lanesmith.check.locations import Boundary, Kind, Location
 from lanesmith.check.lockstep import Lockstep, State
-from lanesmith.check.memory import STACK, Access, Memory, Region
+from lanesmith.check.memory import STACK, Access, Memory
 from lanesmith.check.outputs import looks_equal
-from lanesmith.check.pairing import Pairing
-from lanesmith.check.terms import Taint, Term
+from lanesmith.check.relations import Definition, Relations, is_varied, look_same
+from lanesmith.check.terms import Taint, Term, cone, regroup
+from lanesmith.check.verdicts import Place
 from lanesmith.ir.graph import Block
 
-_ADDRESS_SPACE = 1 << 56
+_MAX_COPIES = 12  # Of the body, peeled or unrolled.
+_MAX_DEPTH = 32  # For how many iterations a value may be kept.
+_MAX_TRIAL_TERMS = 100_000
 _WRONG_COUNT = "it may not go round exactly as often as its count says"
 
 
-class _Cut(NamedTuple):
+class WrongTurn(Stuck):
+    """A branch may go the wrong way, perhaps in a call where these one-bit terms are 1."""
+
+    def __init__(self, place: Place, cases: Sequence[Sequence[Term]]) -> None:
+        super().__init__(_WRONG_COUNT, place)
+        self.cases = cases
+
+
+class _Point(NamedTuple):
     state: State
-    branch: Branch
     done: Term  # The iterations that are complete.
+    further: int  # How many of them lie beyond the buffers' origins.
     facts: Sequence[Term]
-    is_first: bool  # Then offsets still count from the buffers' starts.
+
+    @property
+    def is_outright(self) -> bool:
+        """Then the origins are still the buffers' starts."""
+        return self.done.value is not None
+
+    def fork(self) -> "_Point":
+        return self._replace(state=self.state.fork())
+
+
+class _Cut(NamedTuple):
+    point: _Point
+    branch: Branch
+
+
+class _Round(NamedTuple):
+    before: _Point
+    cuts: Sequence[_Cut]
+    after: _Point
 
 
 class Induction:
-    def __init__(self, proof: Lockstep, body: Block, count: Term, facts: Sequence[Term]) -> None:
-        self._proof, self._body, self._count, self._facts = proof, body, count, list(facts)
+    def __init__(
+        self, proof: Lockstep, body: Block, count: Term, facts: Sequence[Term], state: State
+    ) -> None:
+        """The description has run up to the loop. The code may be anywhere before it."""
+        self._proof, self._body, self._count, self._facts = proof, body, count, facts
         self._strides = footprint.strides_of(body)
         self._accesses = footprint.accesses_of(body)
         self._reach = footprint.extents([Block(body.nodes)], {})
+        self._changed = footprint.changed_places(body)
+        self._entry = state
         self._ahead = 0  # 1 if the loop is pipelined.
-        self._whole: dict[str, Region] = {}  # The buffers that move, as they were before.
-        if stride := max(self._strides.values(), default=0):
-            self._facts.append(count.below(_ADDRESS_SPACE // stride))
+        self._period = 1  # Iterations in a round.
 
-    def exits(self, state: State) -> Iterator[tuple[State, Sequence[Term]]]:
-        """The states in which the loop can end, each with what is then known of its count.
+    def exits(self) -> Iterator[tuple[State, Sequence[Term]]]:
+        """The states in which the loop can end, each with what is then known of its count."""
+        outright = [self._first()]
+        self._require_agreement(outright[0].point)
+        start = self._go_round(outright[0])
+        peeled, second = self._find_round(start)
+        for _ in range(peeled):
+            outright.append(self._iterate(start))
+            self._require_agreement(outright[-1].point)
+            start = self._go_round(outright[-1])
+        invariant, later = self._any_round(start, second, None)
+        for reference, cuts in ((start, outright), (later.before, later.cuts)):
+            for cut in cuts:
+                state, facts = self._leave(cut)
+                zero = self._count - (cut.point.done + self._ahead)
+                invariant.rewrite(state.cpu, reference.state.cpu, zero, self._period)
+                yield state, facts
 
-        The description has run up to the loop. The code may be anywhere before it.
-        """
-        self._whole = {name: state.expected.regions[name] for name in self._strides}
-        first = self._first(state)
-        self._require_agreement(first)
-        yield self._leave(first)
-        yield self._leave(self._any_later(first))
-
-    def _first(self, state: State) -> _Cut:
+    def _first(self) -> _Cut:
+        state = self._entry.fork()
         branch = self._to_branch(state, self._facts)
         after = state.fork()
-        self._describe(after)
-        if looks_equal(state.cpu, state.expected) and self._is_pipelined(state, after.expected):
+        self._describe(after, 0)
+        if looks_equal(state.cpu, state.expected) and _is_pipelined(state, after.expected):
             self._ahead = 1
         else:
             state = after
-        return _Cut(state, branch, self._count.like(1 - self._ahead), self._facts, True)
+        done = 1 - self._ahead
+        return _Cut(_Point(state, self._count.like(done), done, self._facts), branch)
 
-    def _describe(self, state: State, further: int = 0) -> None:
-        self._proof.description.run(self._body, state.expected, state.held, further)
+    def _find_round(self, point: _Point) -> tuple[int, _Point]:
+        """How many more iterations come before the first round, and a trial's state after it."""
+        places: list[object] = []
+        while (place := (point.state.cpu.place, point.state.cpu.calls)) not in places:
+            if len(places) == _MAX_COPIES:
+                raise Stuck("its iterations do not come back to one place", place[0])
+            places.append(place)
+            point = self._go_round(self._iterate(point, describes=bool(self._changed)))
+        self._period = len(places) - places.index(place)
+        return places.index(place), point
 
-    def _is_pipelined(self, state: State, after: Memory) -> bool:
-        """Only a guess. An iteration may happen to store what was there."""
-        stored = _stored_bytes(state.cpu.memory.accesses)
-        return not looks_equal(state.cpu, after) or stored < _stored_bytes(after.accesses)
+    def _any_round(
+        self, start: _Point, second: _Point, guesses: Mapping[Location, Definition] | None
+    ) -> tuple[Invariant, _Round]:
+        """The invariant is weakened until a round keeps it: on the samples first, which is cheap.
 
-    def _any_later(self, first: _Cut) -> _Cut:
-        """A trial round suggests the invariant, which is weakened until any round keeps it."""
-        proof, start = self._proof, self._go_round(first)
-        trial = self._moved_on(start.fork(), first.done)
-        # So that early values show as expressions in memory, even where the round has just stored.
-        trial.cpu.memory.scrambled = proof.word_bits * self._ahead
-        again = self._go_round(self._round(trial, first.done)).cpu
-        invariant = Invariant(start.cpu, again)
-        changing = invariant.changing_vectors
-        carried = Carried(
-            again, changing, self._changing(), self._strides, computed=bool(self._ahead)
-        )
-        moved, same = {} if self._ahead else self._strides, proof.comparison.same
-        carried.weaken(start.cpu, moved, same, proof.overlaps, {})
-        pairing = Pairing(start, footprint.changed_places(self._body), same)
-        done = proof.pool.variable(f"the iterations done at {len(proof.pool)}", 64, Taint.PUBLIC)
+        Equalities serve for most loops, so definitions are guessed only once those fall short.
+        """
+        same, first = self._proof.comparison.same, self._boundary(start)
+        invariant = Invariant(start.state.cpu, second.state.cpu)
+        locations = self._locations(start, invariant)
+        relations = Relations(locations, guesses or {}, self._proof.overlaps)
+        relations.weaken(self._boundary(second), look_same)
+        relations.weaken(first, same)
         while True:
-            state = start.fork()._replace(cpu=invariant.after(done - first.done))
-            carried.assume(self._moved_on(state, done).cpu)
-            pairing.assume(state, changing)
-            before, cut = state.cpu.fork(), self._round(state, done)
-            self._describe(state)
-            self._require_agreement(cut)
-            after = self._go_round(cut)
-            kept = carried.weaken(after.cpu, self._strides, same, proof.overlaps, self._strides)
-            if all([kept, pairing.weaken(after), invariant.weaken(before, after.cpu)]):
-                return cut
+            point = self._havoc(start, invariant)
+            before = self._boundary(point)
+            fixed = {each for each in locations if before.read(each) is first.read(each)}
+            relations.assume(before, fixed)
+            later = self._round(point)
+            after, (cpu, expected, _) = self._boundary(later.after), later.after.state
+            if not invariant.weaken(point.state.cpu, cpu) & relations.weaken(after, look_same):
+                continue
+            if guesses is None and (
+                not looks_equal(cpu, expected) or relations.have_gaps(before, after, fixed)
+            ):
+                return self._any_round(start, second, self._guess(start, locations, fixed))
+            for cut in later.cuts:
+                self._require_agreement(cut.point)
+            if relations.weaken(after, same):
+                return invariant, later
 
-    def _changing(self) -> Iterator[tuple[str, int]]:
-        """The words that an iteration uses, if it stores them or the buffer moves."""
-        size = self._proof.word_bits // 8
-        for name, offset, length, is_store, _ in self._accesses:
-            if is_store or name in self._strides:
-                yield from ((name, at) for at in range(offset, offset + length, size))
+    def _locations(self, start: _Point, invariant: Invariant) -> list[Location]:
+        """Masks all look alike, and each pair costs a proof, so dead ones are left out."""
+        first, held, bits = self._boundary(start), start.state.held, self._proof.word_bits
+        needed = self._words(access for access in self._accesses if not access.is_store) | {
+            Location(Kind.VARIABLE, place, word)
+            for place in footprint.places(self._body)
+            for word in range(len(regroup(held[place], bits)))
+        }
+        others = sorted(self._words(self._accesses).union(invariant.locations()) - needed)
+        values = map(first.read, others)
+        if all(is_varied(value) or value.value is not None for value in values):
+            return [*needed, *others]
+        blind = self._round(self._havoc(start, invariant))
+        before, results = self._boundary(blind.before), list[Term]()
+        for point, _ in blind.cuts:
+            results += map(self._boundary(point).read, [*needed, *others])
+            results += point.state.cpu.memory.written.values()
+        live = {*cone(results), *map(first.read, others)}
+        return [*needed, *(each for each in others if before.read(each) in live)]
 
-    def _moved_on(self, state: State, done: Term) -> State:
-        """With memory as any number of iterations may have left it."""
+    def _words(self, accesses: Iterable[Access]) -> set[Location]:
+        """Those that they reach in this or some later iteration, up to where this one ends."""
+        return {
+            Location(Kind.BUFFER, at, buffer=name)
+            for name, offset, size, _, _ in accesses
+            for start in {offset - i * self._strides.get(name, 0) for i in range(_MAX_DEPTH)}
+            for at in range(max(start, 0), start + size, self._proof.word_bits // 8)
+        }
+
+    def _guess(
+        self, start: _Point, locations: Sequence[Location], fixed: set[Location]
+    ) -> dict[Location, Definition]:
+        """The trial goes on until nothing that the loop renews can date from before it."""
+        pool, point = self._proof.pool, start.fork()
+        spans = (self._reach[name] // by for name, by in self._strides.items())
+        depth = min(max([len(self._changed), *spans]) + 1, _MAX_DEPTH)
+        trace, most_terms = definitions.Trace(point.state.cpu), len(pool) + _MAX_TRIAL_TERMS
+        while point.further < start.further + depth and len(pool) < most_terms:
+            point = self._round(point, trace.follow).after
+        return definitions.guess(self._boundary(point), trace, locations, fixed)
+
+    def _havoc(self, start: _Point, invariant: Invariant) -> _Point:
+        """The state before any round, with all unknown that a round may change."""
+        proof, (_, expected, held) = self._proof, start.state.fork()
+        rounds = proof.pool.variable(f"the rounds done at {len(proof.pool)}", 64, Taint.PUBLIC)
+        done = start.done + rounds * self._period
+        state = State(invariant.after(rounds), expected, held)
+        for place in self._changed:
+            words = regroup(held[place], proof.word_bits)
+            held[place] = [state.cpu.unknown("a variable", w.width, Taint.DATA) for w in words]
         windows = {
-            name: (self._whole[name].origin + done * by, self._reach[name] + self._ahead * by)
+            name: (expected.regions[name].origin + done * by, 0)
             for name, by in self._strides.items()
         }
-        self._proof.forget(state, windows, self._accesses, self._strides)
-        return state
+        proof.forget(state, windows, self._accesses, self._strides)
+        most = rounds.like((rounds.mask - start.further) // self._period)  # So `done` is exact.
+        return _Point(state, done, 0, [*self._facts, ~most.below(rounds)])
 
-    def _round(self, state: State, done: Term) -> _Cut:
-        facts = [*self._facts, done.below(self._count), (done + self._ahead).below(self._count)]
-        facts += [] if self._ahead else [~done.equals(0)]
-        return _Cut(state, self._to_branch(state, facts), done + 1, facts, False)
+    def _round(self, before: _Point, watch: Callable[..., None] | None = None) -> _Round:
+        point, cuts = before, []
+        for _ in range(self._period):
+            cuts.append(self._iterate(point, watch=watch))
+            point = self._go_round(cuts[-1])
+        return _Round(before, cuts, point)
 
-    def _to_branch(self, state: State, facts: Sequence[Term]) -> Branch:
-        if (branch := execute.run(state.cpu, self._proof.origins, facts)) is None:
-            raise Stuck(_WRONG_COUNT, state.cpu.place)
+    def _iterate(
+        self, point: _Point, *, describes: bool = True, watch: Callable[..., None] | None = None
+    ) -> _Cut:
+        """One more iteration is known to come, so the buffers reach as far as it does."""
+        state, done, further, facts = point.fork()
+        facts = [*(self._facts if point.is_outright else facts), done.below(self._count)]
+        facts += [(done + 1).below(self._count)] * self._ahead
+        for name, by in self._strides.items():
+            region = state.expected.regions[name]
+            size = max(region.size or 0, self._reach[name] + (further + self._ahead) * by)
+            for memory in (state.cpu.memory, state.expected):
+                memory.regions[name] = replace(region, size=size)
+        branch = self._to_branch(state, facts, partial(watch, state.cpu) if watch else bool)
+        if describes:
+            self._describe(state, further)
+        return _Cut(_Point(state, done + 1, further + 1, facts), branch)
+
+    def _describe(self, state: State, further: int) -> None:
+        self._proof.description.run(self._body, state.expected, state.held, further)
+
+    def _boundary(self, point: _Point) -> Boundary:
+        moved = {name: point.further * by for name, by in self._strides.items()}
+        return Boundary(point.state, moved, {} if point.is_outright else self._strides)
+
+    def _to_branch(
+        self, state: State, facts: Sequence[Term], each_step: Callable[[], object] = bool
+    ) -> Branch:
+        if (branch := self._proof.run(state.cpu, facts, each_step)) is None:
+            raise WrongTurn(state.cpu.place, [facts])
         return branch
 
-    def _require_agreement(self, cut: _Cut) -> None:
-        self._proof.comparison.require_equal(cut.state.cpu, cut.state.expected, None)
-        self._proof.require_order(cut.state, {} if cut.is_first else self._strides)
+    def _require_agreement(self, point: _Point) -> None:
+        self._proof.comparison.require_equal(point.state.cpu, point.state.expected, None)
+        self._proof.require_order(point.state, self._boundary(point).strides)
 
-    def _follow(self, cut: _Cut, fact: Term) -> State:
-        state, taken = cut.state.fork(), solver.decide(cut.branch.condition, [*cut.facts, fact])
-        if taken is None:
-            raise Stuck(_WRONG_COUNT, state.cpu.place)
-        execute.follow(state.cpu, cut.branch, taken)
-        return state
+    def _follow(self, cut: _Cut, fact: Term) -> _Point:
+        point, condition, facts = cut.point.fork(), cut.branch.condition, [*cut.point.facts, fact]
+        if (taken := integers.decide(condition, facts)) is None:
+            raise WrongTurn(point.state.cpu.place, [[*facts, condition], [*facts, ~condition]])
+        execute.follow(point.state.cpu, cut.branch, taken)
+        return point
 
-    def _go_round(self, cut: _Cut) -> State:
-        state = self._follow(cut, (cut.done + self._ahead).below(self._count))
-        execute.skip_padding(state.cpu)  # A prologue runs through it into the loop.
-        return state
+    def _go_round(self, cut: _Cut) -> _Point:
+        """Up to the next instruction that does any work, since the invariant forgets the flags."""
+        goes_on = (cut.point.done + self._ahead).below(self._count)
+        point = self._follow(cut, goes_on)
+        cpu = point.state.cpu
+        for _ in range(_MAX_COPIES):
+            execute.skip_padding(cpu)  # A prologue runs through it into the loop.
+            mnemonic = cpu.program.holds_code(cpu.place) and cpu.program.instruction(cpu.place)[1]
+            if str(mnemonic).partition(".")[0] != "b" or not (branch := execute.step(cpu)):
+                break
+            point = self._follow(_Cut(point, branch), goes_on)
+            cpu = point.state.cpu
+        return point
 
     def _leave(self, cut: _Cut) -> tuple[State, Sequence[Term]]:
-        is_last = self._count.equals(cut.done + self._ahead)
-        state, facts = self._follow(cut, is_last), [*cut.facts, is_last]
+        is_last = self._count.equals(cut.point.done + self._ahead)
+        point = self._follow(cut, is_last)
+        state, facts = point.state, [*point.facts, is_last]
         if self._ahead:
-            self._describe(state, 0 if cut.is_first else 1)
+            self._describe(state, point.further)
             self._drain(state, facts)
-            self._require_agreement(cut._replace(state=state))
-        if not cut.is_first:
-            windows = {name: (region.origin, region.size) for name, region in self._whole.items()}
+            self._require_agreement(point)
+        if not point.is_outright:
+            regions = {name: self._entry.expected.regions[name] for name in self._strides}
+            windows = {name: (region.origin, region.size) for name, region in regions.items()}
             self._proof.forget(state, windows, [], self._strides)
+            stored = {access.region for access in self._accesses if access.is_store}
+            for name in sorted(regions.keys() - stored):
+                self._proof.remember(state, name, self._entry.expected)
         return state, facts
 
     def _drain(self, state: State, facts: Sequence[Term]) -> None:
@@ -163,8 +300,14 @@ class Induction:
             seen, wanted = len(accesses), wanted - _stored_bytes(accesses[seen:])
             return wanted <= 0
 
-        if execute.run(state.cpu, self._proof.origins, facts, is_done) or state.cpu.has_returned:
+        if self._proof.run(state.cpu, facts, is_done) or state.cpu.has_returned:
             raise Stuck("it does not finish its last iteration", state.cpu.place)
+
+
+def _is_pipelined(state: State, after: Memory) -> bool:
+    """Only a guess. An iteration may happen to store what was there."""
+    stored = _stored_bytes(state.cpu.memory.accesses)
+    return not looks_equal(state.cpu, after) or stored < _stored_bytes(after.accesses)
 
 
 def _stored_bytes(accesses: Sequence[Access]) -> int:

@@ -1,9 +1,8 @@
-"""What holds of the registers and the stack each time a loop goes round."""
+"""What a loop leaves alone in the registers and on the stack, and what it moves by fixed steps."""
 
-from collections.abc import Collection, Sequence
-
-from lanesmith.check.cpu import Cpu
+from lanesmith.check.cpu import SP, Cpu
 from lanesmith.check.execute import Stuck
+from lanesmith.check.locations import Kind, Location
 from lanesmith.check.memory import STACK
 from lanesmith.check.sums import distance
 from lanesmith.check.terms import Taint, Term, join
@@ -16,7 +15,7 @@ class Invariant:
 
     def __init__(self, first: Cpu, second: Cpu) -> None:
         """From the states before two successive rounds. It holds of the first by construction."""
-        self._first = first
+        self._first, self._second = first, second
         self._steps = [distance(new, old) for old, new in zip(first.x, second.x, strict=True)]
         self._spill_steps = {
             offset: step
@@ -24,14 +23,32 @@ class Invariant:
             if name == STACK and offset % _SPILL_BYTES == 0 and _spill(first, offset).is_public
             if (step := distance(_spill(second, offset), _spill(first, offset)))
         }
-        self._vectors: set[int] = set()
+        self._words: set[tuple[int, int]] = set()  # Of vector registers.
         self._slots: set[int] = set()
         self._writers = dict(first.memory.writers)
+        self._abandoned = dict(first.memory.abandoned)
         self.weaken(first, second)
 
-    @property
-    def changing_vectors(self) -> Collection[int]:
-        return self._vectors
+    def locations(self) -> list[Location]:
+        """Those that may hold data, and so not pointers or counters."""
+        first, second, bits = self._first, self._second, self._first.word_bits
+        found = [
+            Location(Kind.VECTOR, number, word)
+            for number, words in enumerate(first.v)
+            for word in range(len(words))
+        ]
+        found += [
+            Location(Kind.GENERAL, number, word)
+            for number, step in enumerate(self._steps)
+            if step is None or first.x[number].taint == Taint.DATA
+            for word in range(64 // bits)
+        ]
+        slots = {
+            offset - offset % (bits // 8)
+            for name, offset in (*first.memory.written, *second.memory.written)
+            if name == STACK and offset - offset % _SPILL_BYTES not in self._spill_steps
+        }
+        return found + [Location(Kind.SLOT, offset) for offset in sorted(slots)]
 
     def after(self, rounds: Term) -> Cpu:
         """So many rounds on from the first state."""
@@ -42,19 +59,26 @@ class Invariant:
 
         for number, step in enumerate(self._steps):
             cpu.x[number] = unknown(64) if step is None else cpu.x[number] + rounds * step
-        for number in sorted(self._vectors):
-            cpu.v[number] = [unknown(word.width) for word in cpu.v[number]]
+        for number, words in enumerate(cpu.v):
+            cpu.v[number] = [
+                unknown(word.width) if (number, i) in self._words else word
+                for i, word in enumerate(words)
+            ]
         cpu.flags = [unknown(1) for _ in cpu.flags]
         cpu.memory.forget_unwritten_stack()  # A round may have left it below sp for a while.
         cpu.memory.writers.update(self._writers)
-        for offset in sorted(self._slots):
-            cpu.memory.write(STACK, offset, [unknown(8)])
+        cpu.memory.abandoned.update(self._abandoned)
+        size = cpu.word_bits // 8
+        for start in sorted({offset - offset % size for offset in self._slots}):
+            word = unknown(cpu.word_bits)
+            for offset in self._slots.intersection(range(start, start + size)):
+                cpu.memory.write(STACK, offset, [word.bits(8 * (offset - start), 8)])
         for offset, step in self._spill_steps.items():
             cpu.memory.write(STACK, offset, [_spill(self._first, offset) + rounds * step])
         return cpu
 
     def weaken(self, before: Cpu, after: Cpu) -> bool:
-        """Give up what this iteration did not keep. True if it kept everything."""
+        """Give up what this round did not keep. True if it kept everything."""
         if (after.place, after.calls) != (before.place, before.calls):
             raise Stuck("its iterations do not all start at one place", after.place)
         known = self._extent()
@@ -65,9 +89,14 @@ class Invariant:
             if distance(_spill(after, offset), _spill(before, offset)) != step:
                 del self._spill_steps[offset]
                 self._slots.update(range(offset, offset + _SPILL_BYTES))
-        if self._steps[-1] != 0:
+        if self._steps[SP] != 0:
             raise Stuck("sp moves from one iteration to the next", after.place)
-        self._vectors.update(n for n, old in enumerate(before.v) if _differ(old, after.v[n]))
+        self._words.update(
+            (number, i)
+            for number, words in enumerate(before.v)
+            for i, word in enumerate(words)
+            if word is not after.v[number][i]
+        )
         old_cells, new_cells = before.memory.written, after.memory.written
         self._slots.update(
             offset
@@ -75,15 +104,23 @@ class Invariant:
             if name == STACK and old_cells.get((name, offset)) is not new_cells.get((name, offset))
         )
         self._writers.update(after.memory.writers)
+        self._abandoned.update(after.memory.abandoned)
         return known == self._extent()
 
+    def rewrite(self, cpu: Cpu, start: Cpu, zero: Term, period: int) -> None:
+        """Move each pointer and counter on by `zero` iterations, which changes no value.
+
+        At the exit, that is the count less the iterations done, so the latter cancel and later code
+        can wind a pointer back by the count. What has been set anew since `start` is left alone.
+        """
+        for number, step in enumerate(self._steps):
+            if step and distance(cpu.x[number], start.x[number]) is not None:
+                cpu.x[number] += zero * (step // period)
+
     def _extent(self) -> tuple[int, ...]:
-        return self._steps.count(None), len(self._vectors), len(self._slots), len(self._spill_steps)
+        sizes = len(self._words), len(self._slots), len(self._spill_steps), len(self._abandoned)
+        return self._steps.count(None), *sizes
 
 
 def _spill(cpu: Cpu, offset: int) -> Term:
     return join(cpu.memory.read(STACK, offset, _SPILL_BYTES))
-
-
-def _differ(old: Sequence[Term], new: Sequence[Term]) -> bool:
-    return list(old) != list(new)

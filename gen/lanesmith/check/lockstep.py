@@ -1,25 +1,26 @@
 """Runs code and description side by side, from one point where their memories agree to the next."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lanesmith.check import call, execute, footprint
+from lanesmith.check import call, execute, footprint, integers
 from lanesmith.check.cpu import Cpu
 from lanesmith.check.description import Description, Held
-from lanesmith.check.execute import Origins, Stuck
-from lanesmith.check.memory import Access, Memory, unknown_bytes
+from lanesmith.check.execute import MAX_STEPS, Branch, Origins, Stuck
+from lanesmith.check.memory import Access, Memory, Region, unknown_bytes
 from lanesmith.check.outputs import Comparison
-from lanesmith.check.overlap import Overlaps, Strides
+from lanesmith.check.overlap import Alias, AliasedMemory, Overlaps, Strides, explain
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import parse_argument
 from lanesmith.check.terms import Pool, Taint, Term
-from lanesmith.check.verdicts import EQUIVALENCE, Fault, Findings, Place
+from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Undecided
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Kernel
+from lanesmith.ir.graph import Buffer, Kernel, Role
 
 _CARRYING = {ops.ADD, ops.SUB, ops.SAR}
+_MAX_DECISIONS, _MAX_TERMS = 1_100, 300_000  # In one run.
 
 
 class State(NamedTuple):
@@ -32,18 +33,24 @@ class State(NamedTuple):
 
 
 class Lockstep:
-    def __init__(self, program: Program, entry: Place, kernel: Kernel, findings: Findings) -> None:
-        self._program, self._entry, self._kernel, self._findings = program, entry, kernel, findings
+    def __init__(self, program: Program, entry: Place, kernel: Kernel) -> None:
+        self._program, self._entry, self.kernel = program, entry, kernel
         self.pool = Pool()
         self.word_bits = min((node.shape.bits for node in kernel.nodes()), default=64)
         self.origins = Origins(self.pool)
         self.description = Description(self.pool, self.word_bits)
         self._arguments = [parse_argument(each.declaration) for each in kernel.parameters]
+        # Even one that the description never uses, since the code may.
         self._buffers = {
-            b.name: b
-            for block in kernel.blocks
-            for b in block.buffers()
-            if not b.parameter.contents
+            Buffer(parameter, index).name: parameter
+            for parameter, argument in zip(kernel.parameters, self._arguments, strict=True)
+            if argument.is_pointer
+            for index in [*range(argument.pointers)] or [None]
+        }
+        self._written = {
+            node.buffer.name
+            for node in kernel.nodes()
+            if node.buffer and node.op.role is Role.STORE
         }
         self.overlaps = Overlaps(self._buffers)
         used = {node.op for node in kernel.nodes()}
@@ -52,51 +59,81 @@ class Lockstep:
             self.description, self.origins, list(self._buffers), bitwise=bitwise
         )
 
-    def enter(self, known: Mapping[str, int], at_least: Mapping[str, int]) -> State:
-        """The counts are `known`, or else `at_least` so much. What they leave unused may not even
-        exist."""
-        ends = footprint.extents(self._kernel.blocks, {**at_least, **known})
-        used = {*ends, *(self._buffers[name].parameter.name for name in ends)}
-        regions = [
-            replace(region, size=(region.size or ends[region.name]) if region.name in used else 0)
-            for argument in self._arguments
-            for region in call.regions_of(self.pool, argument, self.word_bits)
-        ]
-        values = [
-            self.pool.constant(64, known[name]) if name in known else call.value_of(self.pool, name)
-            for name in (argument.name for argument in self._arguments)
-        ]
+    def enter(self, known: Mapping[str, int], alias: Alias | None = None) -> State:
+        """The counts are `known`, or else at least 1. The buffers are apart but for `alias`."""
+        regions = self._regions(known)
+        values = {each.name: call.value_of(self.pool, each.name) for each in self._arguments}
+        values |= {name: self.pool.constant(64, count) for name, count in known.items()}
+        expected = Memory(regions, strict=True)
+        if alias:
+            expected = AliasedMemory(regions, alias)
+            regions = list(expected.regions.values())
+            values[alias.inner] = values[alias.outer] + alias.offset
         cpu = call.enter(
             self._program,
             self._entry,
-            values,
+            list(values.values()),
             regions,
             self.pool,
             word_bits=self.word_bits,
             strict=True,
         )
-        return State(cpu, Memory(regions, strict=True), {})
+        return State(cpu, expected, {})
 
-    def finish(self, state: State, facts: Sequence[Term], counts: Mapping[str, int] | None) -> None:
-        """Run to the return, and compare. `counts` are given if the run was one whole call."""
+    def _regions(self, known: Mapping[str, int]) -> list[Region]:
+        """An array has the size that the prototype states, or else just what the counts need."""
+        kernel = self.kernel
+        least = dict.fromkeys(footprint.counts_of(kernel), 1)
+        ends = footprint.extents(kernel.blocks, {**least, **known})
+        is_idle = footprint.promises_no_access(kernel, known)
+        return [
+            replace(region, size=0 if is_idle else region.size or ends.get(region.name, 0))
+            for argument in self._arguments
+            for region in call.regions_of(self.pool, argument, self.word_bits)
+        ]
+
+    def run(
+        self, cpu: Cpu, facts: Sequence[Term], until: Callable[[], object] = bool
+    ) -> Branch | None:
+        """As `execute.run`, and on through the branches that the facts decide."""
+        steps, decisions, most_terms = 0, 0, len(self.pool) + _MAX_TERMS
+
+        def stops() -> bool:
+            nonlocal steps
+            steps += 1
+            return bool(until())
+
+        while branch := execute.run(cpu, self.origins, until=stops):
+            if (taken := integers.decide(branch.condition, facts)) is None:
+                break
+            decisions += 1
+            if decisions > _MAX_DECISIONS or steps > MAX_STEPS or len(self.pool) > most_terms:
+                raise Stuck(f"it is still running after {steps:,} instructions", cpu.place)
+            execute.follow(cpu, branch, taken)
+        return branch
+
+    def run_whole(self, state: State, counts: Mapping[str, int]) -> list[Fault]:
+        """One whole call, as `finish`."""
+        facts = footprint.guarantees(state.cpu.memory.regions, [])
+        self.description.run_whole(self.kernel.blocks, state.expected, state.held, counts)
+        return self.finish(state, facts)
+
+    def finish(self, state: State, facts: Sequence[Term]) -> list[Fault]:
+        """Run the code to its return, and give the faults of what it leaves beside the buffers."""
         cpu = state.cpu
-        if execute.run(cpu, self.origins, facts):
+        if self.run(cpu, facts):
             raise Stuck("the arguments do not decide this branch as the description's", cpu.place)
-        for fault in (*call.convention_faults(cpu), *call.wipe_faults(cpu)):
-            self._findings.add(fault)
-        self.comparison.require_equal(cpu, state.expected, counts)
+        return [*call.convention_faults(cpu), *call.wipe_faults(cpu)]
 
     def require_order(self, state: State, strides: Strides) -> None:
         """Of the accesses since memory was last forgotten."""
-        if exposed := self.overlaps.first_exposed(state.expected.accesses, strides):
+        for access, store in self.overlaps.exposed(state.expected.accesses, strides):
             raise LanesmithError(
-                f"the description uses {exposed[0].region} after it writes {exposed[1]}, so "
+                f"the description uses {access.region} after it writes {store.region}, so "
                 "its result depends on how they overlap; declare one of them restrict"
             )
-        if exposed := self.overlaps.first_exposed(state.cpu.memory.accesses, strides):
-            access, other = exposed
-            message = f"uses {access.region} after it writes {other}, which may overlap it"
-            raise Fault(EQUIVALENCE, message, access.place)
+        for access, store in self.overlaps.exposed(state.cpu.memory.accesses, strides):
+            raise Undecided(EQUIVALENCE, f"not proved: it {explain(access, store)}", access.place)
 
     def forget(
         self,
@@ -135,6 +172,14 @@ class Lockstep:
             cpu.memory.replace(expected.regions[name])
         cpu.memory.written.update(expected.written)
         cpu.memory.accesses, expected.accesses = [], []
+
+    def remember(self, state: State, name: str, earlier: Memory) -> None:
+        """Put back a buffer that was forgotten, if nothing has been stored through it since."""
+        if self._written.isdisjoint(self.overlaps.others(name)):
+            cells = {cell: byte for cell, byte in earlier.written.items() if cell[0] == name}
+            for memory in (state.cpu.memory, state.expected):
+                memory.replace(earlier.regions[name])
+                memory.written.update(cells)
 
 
 def _stored_cells(accesses: Iterable[Access]) -> set[tuple[str, int]]:

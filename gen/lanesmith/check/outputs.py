@@ -1,29 +1,26 @@
 """Compares the memory that the code left with the description's, and explains a difference."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from operator import attrgetter
+from itertools import chain
 from typing import NamedTuple
 
-from lanesmith.check import samples, solver
+from lanesmith.check import samples
 from lanesmith.check.bitwise_blame import bitwise_blame
-from lanesmith.check.bitwise_sweep import BitwiseSweep
 from lanesmith.check.blame import blame
+from lanesmith.check.counterexamples import Inputs, evaluate, from_corners, from_solver
 from lanesmith.check.cpu import Cpu
 from lanesmith.check.description import Description
 from lanesmith.check.execute import Origins
 from lanesmith.check.memory import STACK, Memory
-from lanesmith.check.sweep import Doubt, Sweep
-from lanesmith.check.terms import Taint, Term, cone, join, substitute
+from lanesmith.check.prover import Prover
+from lanesmith.check.sweep import Doubt
+from lanesmith.check.terms import Taint, Term, cone, join
 from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Undecided, Witness
 
 _DOUBTS_TRIED = 2
-_FREE_INPUTS = (1, 4)  # How many of a doubt's latest inputs z3 may choose, in turn.
 _MAX_SOLVED_TERMS = 400
 _MAX_SOLVED_BITWISE_TERMS = 100  # Two rounds of Keccak only use up z3's effort.
-_MAX_SPARE_TERMS = 2000  # A Keccak permutation has several times as many.
 _MAX_WITNESS_BYTES = 1 << 16  # A prototype may declare gigabytes.
-
-Inputs = Mapping[Term, int]
 
 
 class _Word(NamedTuple):
@@ -42,8 +39,7 @@ class Comparison:
         self._data = data  # The regions that a caller fills.
         self._most_solved = _MAX_SOLVED_BITWISE_TERMS if bitwise else _MAX_SOLVED_TERMS
         self._blame = bitwise_blame if bitwise else blame
-        self._sweep = BitwiseSweep() if bitwise else Sweep()
-        self._spare = Sweep() if bitwise else None
+        self._prover = Prover(bitwise=bitwise)
 
     def require_equal(self, cpu: Cpu, expected: Memory, counts: Mapping[str, int] | None) -> None:
         """`counts` are the call's integer arguments. Without them, no witness is sought."""
@@ -51,24 +47,12 @@ class Comparison:
         for word in words:
             if word.found.samples != word.expected.samples:
                 raise self._wrong(cpu, expected, counts, word, words)
-        if all(word.found is word.expected for word in words):
-            return
-        sweep = self._sweep
-        sweep.visit((word.expected for word in words), described=True)
-        sweep.visit(word.found for word in words)
-        for word in words:
-            if not self.same(word.found, word.expected):
-                raise self._unproved(cpu, expected, counts, word, words)
+        if unproved := self._prover.first_unproved([(w.found, w.expected) for w in words]):
+            word = next(word for word in words if (word.found, word.expected) == unproved)
+            raise self._unproved(cpu, expected, counts, word, words)
 
     def same(self, found: Term, expected: Term) -> bool:
-        if found is expected or found.samples != expected.samples:
-            return found is expected
-        if _swept(self._sweep, found, expected):
-            return True
-        # The normal form of logic can outgrow its limits where z3 has no trouble.
-        if self._spare is None or len(cone([expected])) > _MAX_SPARE_TERMS:
-            return False
-        return _swept(self._spare, found, expected)
+        return self._prover.same(found, expected)
 
     def _wrong(
         self,
@@ -108,11 +92,11 @@ class Comparison:
         words: Sequence[_Word],
     ) -> Fault:
         behind = set(cone([word.found]))
-        doubts = [doubt for doubt in self._sweep.doubts if doubt.term in behind]
-        doubts = doubts[:_DOUBTS_TRIED] or [Doubt(word.found, word.expected)]
+        doubts = [doubt for doubt in self._prover.doubts if doubt.term in behind]
+        doubts = [*doubts[:_DOUBTS_TRIED], Doubt(word.found, word.expected)]
         writer = cpu.memory.writers.get((word.region, word.offset), cpu.place)
         for doubt in doubts if counts is not None else ():
-            for inputs in _inputs_that_part(doubt, self._most_solved):
+            for inputs in chain(from_corners(*doubt), from_solver(*doubt, self._most_solved)):
                 if wrong := _first_wrong(words, inputs):
                     witness = self._witness(expected, counts or {}, wrong, inputs, 0)
                     message = f"for rare inputs, does not give {self._name(doubt.match)}"
@@ -138,7 +122,7 @@ class Comparison:
         self, memory: Memory, counts: Mapping[str, int], word: _Word, inputs: Inputs, sample: int
     ) -> Witness | None:
         def as_bytes(terms: Sequence[Term]) -> bytes:
-            values = _evaluate(terms, inputs, sample)
+            values = evaluate(terms, inputs, sample)
             return b"".join(n.to_bytes(terms[0].width // 8, "little") for n in values)
 
         regions = [memory.regions[name] for name in self._data]
@@ -150,17 +134,11 @@ class Comparison:
         unset = [t for t in cone([word.found]) if t.op == "variable" and t.taint != Taint.DATA]
         return Witness(
             {**arguments, **counts},
-            dict(zip([term.name for term in unset], _evaluate(unset, inputs, sample), strict=True)),
+            dict(zip([term.name for term in unset], evaluate(unset, inputs, sample), strict=True)),
             f"{word.region}+{word.offset}",
             as_bytes([word.expected]),
             as_bytes([word.found]),
         )
-
-
-def _swept(sweep: Sweep | BitwiseSweep, found: Term, expected: Term) -> bool:
-    sweep.visit([expected], described=True)
-    sweep.visit([found])
-    return sweep.same(found, expected)
 
 
 def looks_equal(cpu: Cpu, expected: Memory) -> bool:
@@ -177,35 +155,6 @@ def _words(found: Memory, expected: Memory, size: int) -> Iterator[_Word]:
             yield _Word(name, offset, *values)
 
 
-def _evaluate(terms: Sequence[Term], inputs: Inputs, sample: int) -> list[int]:
-    """A variable that `inputs` lacks takes its value in that sample."""
-    if not inputs:
-        return [samples.pick(term.samples, sample) for term in terms]
-    values = {
-        term: term.like(inputs.get(term, samples.pick(term.samples, sample)))
-        for term in cone(terms)
-        if term.op == "variable"
-    }
-    return [term.detail for term in substitute(terms, values)]
-
-
 def _first_wrong(words: Sequence[_Word], inputs: Inputs) -> _Word | None:
-    values = iter(_evaluate([t for word in words for t in (word.found, word.expected)], inputs, 0))
+    values = iter(evaluate([t for word in words for t in (word.found, word.expected)], inputs, 0))
     return next((word for word in words if next(values) != next(values)), None)
-
-
-def _inputs_that_part(doubt: Doubt, most_terms: int) -> Iterator[Inputs]:
-    """No solver inverts a hash, so most inputs are fixed, and those that enter last are sought."""
-    claim = ~doubt.term.equals(doubt.match)
-    terms = cone([claim])
-    steps = {claim: 0}  # The longest way to the claim.
-    for term in reversed(terms):
-        for arg in term.args:
-            steps[arg] = max(steps.get(arg, 0), steps[term] + 1)
-    variables = sorted((t for t in terms if t.op == "variable"), key=attrgetter("name"))
-    variables.sort(key=steps.__getitem__)
-    for free in sorted({*_FREE_INPUTS, len(variables)}):
-        fixed = {term: term.like(samples.pick(term.samples)) for term in variables[free:]}
-        (rest,) = substitute([claim], fixed)
-        if len(cone([rest])) <= most_terms and (inputs := solver.example(rest)):
-            yield inputs

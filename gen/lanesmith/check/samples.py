@@ -44,12 +44,12 @@ def draw(name: str, width: int) -> int:
     return int.from_bytes(noise, "little") & _MASKS[width] | ones << _SLOT * (COUNT - 1)
 
 
-def _pack(values: Iterable[int]) -> int:
+def pack(values: Iterable[int]) -> int:
     return sum(value << _SLOT * i for i, value in enumerate(values))
 
 
 def _each(function: Callable[[int, int], int], left: int, right: int) -> int:
-    return _pack(int(function(pick(left, i), pick(right, i))) for i in range(COUNT))
+    return pack(int(function(pick(left, i), pick(right, i))) for i in range(COUNT))
 
 
 def _signed(value: int, width: int) -> int:

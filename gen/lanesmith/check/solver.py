@@ -1,47 +1,20 @@
 """Questions to z3. Its effort is bounded in steps, so the answers do not depend on the machine."""
 
 import operator
-from collections.abc import Callable, Collection, Mapping, Sequence
+import signal
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import z3
 
+from lanesmith.check.formulas import Formula, flatten
 from lanesmith.check.terms import Term
 
-_EFFORT = 6_000_000  # About two seconds.
-
-
-class _Step(NamedTuple):
-    op: str
-    width: int
-    detail: int  # For a leaf, the bits that can be 1.
-    args: tuple[int, ...]  # Earlier steps.
-
-
-_Formula = tuple[_Step, ...]
-
-
-def _flatten(claim: Term, leaves: Collection[Term]) -> tuple[_Formula, dict[Term, int]]:
-    """A form without names, so that a step which every round takes is proved once."""
-    places: dict[Term, int] = {}
-    steps = []
-    waiting = [claim]
-    while waiting:
-        term = waiting[-1]
-        if term in places:
-            waiting.pop()
-            continue
-        if term.op == "variable" or term in leaves:
-            steps.append(_Step("leaf", term.width, term.used, ()))
-        elif missing := [arg for arg in term.args if arg not in places]:
-            waiting += missing
-            continue
-        else:
-            args = tuple(places[arg] for arg in term.args)
-            steps.append(_Step(term.op, term.width, term.detail, args))
-        places[term] = len(places)
-    return tuple(steps), places
+QUERY_EFFORT = 6_000_000  # About two seconds.
+_LEAST_EFFORT = 50_000  # What setting up a query costs, in the same unit.
 
 
 def _as_bit(condition: Any) -> Any:
@@ -74,7 +47,7 @@ _BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def _translate(formula: _Formula) -> list[Any]:
+def _translate(formula: Formula) -> list[Any]:
     values: list[Any] = []
     for op, width, detail, places in formula:
         args = [values[place] for place in places]
@@ -96,21 +69,62 @@ def _translate(formula: _Formula) -> list[Any]:
     return values
 
 
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Inside z3's wrappers, KeyboardInterrupt would be lost in a destructor or become an error."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
+
+
 def _solver(goal: Any) -> Any:
     solver = z3.SolverFor("QF_BV")
-    solver.set("rlimit", _EFFORT)
+    solver.set("rlimit", QUERY_EFFORT)
+    solver.set("ctrl_c", False)  # Or z3 would take the signal, and answer "unknown".
     solver.add(goal)
     return solver
 
 
 @lru_cache(maxsize=4096)
-def _is_valid(formula: _Formula) -> bool:
-    return bool(_solver(_translate(formula)[-1] == 0).check() == z3.unsat)
+@_interrupts_deferred()
+def _attempt(formula: Formula) -> tuple[bool, int]:
+    """Whether it is proved valid, and the effort spent."""
+    solver = _solver(_translate(formula)[-1] == 0)
+    before = _effort_so_far(solver)
+    is_valid = solver.check() == z3.unsat
+    return is_valid, (_effort_so_far(solver) - before) % (1 << 32) + _LEAST_EFFORT
+
+
+def _effort_so_far(solver: Any) -> int:
+    """z3 counts for the whole process, and its older versions in 32 bits."""
+    return int(getattr(solver.statistics(), "rlimit_count", 0))
+
+
+class Budget:
+    """How much effort may still go into claims that are then not proved."""
+
+    def __init__(self, effort: int) -> None:
+        self.left = effort
+
+    def always(self, claim: Term, leaves: Collection[Term]) -> bool:
+        if self.left <= 0:
+            return False
+        is_valid, spent = _attempt(flatten(claim, leaves)[0])
+        self.left -= 0 if is_valid else spent
+        return is_valid
 
 
 def always(claim: Term, leaves: Collection[Term] = ()) -> bool:
     """Whether a one-bit term is proved to be 1, whatever values `leaves` take."""
-    return _is_valid(_flatten(claim, leaves)[0])
+    return _attempt(flatten(claim, leaves)[0])[0]
 
 
 def decide(condition: Term, facts: Sequence[Term]) -> bool | None:
@@ -125,9 +139,10 @@ def decide(condition: Term, facts: Sequence[Term]) -> bool | None:
     return False if always(excluded | ~condition) else None
 
 
+@_interrupts_deferred()
 def example(claim: Term) -> dict[Term, int] | None:
     """Values of the variables that make a one-bit term 1, if z3 finds some."""
-    formula, places = _flatten(claim, ())
+    formula, places = flatten(claim, ())
     values = _translate(formula)
     solver = _solver(values[-1] == 1)
     if solver.check() != z3.sat:

@@ -43,6 +43,11 @@ def normal_sum(plus: Term, minus: Term | None = None, *, scaled: bool = False) -
     return Sum(factors, constant & mask)
 
 
+def is_linear(term: Term) -> bool:
+    """Whether the scaled normal form opens it."""
+    return bool(_parts(term, scaled=True))
+
+
 def _parts(term: Term, scaled: bool) -> list[tuple[Term, int]]:
     if term.op == "add" or (term.op == "xor" and not term.args[0].used & term.args[1].used):
         return [(arg, 1) for arg in term.args]

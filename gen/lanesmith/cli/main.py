@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from typing import Any
 
@@ -18,6 +19,7 @@ from lanesmith.errors import LanesmithError
 
 # Graphs and proofs are many small objects that last, so Python's usual 700 finds little to collect.
 _OBJECTS_BETWEEN_COLLECTIONS = 30_000
+_INTERRUPTED = 128 + signal.SIGINT
 
 
 class _Refusal(click.ClickException):
@@ -38,6 +40,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except LanesmithError as error:
             raise _Refusal(str(error)) from None
+        except KeyboardInterrupt:  # Click would exit with 1, which here means a failed check.
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
             raise  # Click ends quietly, as a filter should.
         except OSError as error:
