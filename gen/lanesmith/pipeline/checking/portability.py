@@ -42,7 +42,8 @@ def extension_fault(program: Program, extension: str | None = None) -> Fault | N
     usual = {str(each): each.word for each in map(again.instruction, again.places())}
     for place in program.instructions:
         instruction = program.instruction(place)
-        if usual.get(str(instruction), instruction.word) != instruction.word:
+        has_spellings = instruction.word >> 26 & 7 == 0b100  # As arithmetic on a constant does.
+        if usual.get(str(instruction), instruction.word) != instruction.word and not has_spellings:
             message = "no assembler encodes it so, and a core may treat its spare bits in any way"
             return Undecided(check, message, place)
     return None
