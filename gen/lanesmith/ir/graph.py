@@ -190,6 +190,11 @@ class Kernel:
         return max(ends, default=0)
 
 
+def place_of(nodes: Iterable[Node]) -> str:
+    """To begin a message with: the user's line of the first that has one."""
+    return next((f"{node.label.origin}: " for node in nodes if node.label.origin), "")
+
+
 def readers(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
     """Who reads each value, in order, once for each operand."""
     found: dict[Node, list[Node]] = {node: [] for node in nodes}

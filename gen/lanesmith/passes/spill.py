@@ -20,7 +20,8 @@ def spill(nodes: Sequence[Node], context: Context) -> list[Node]:
     if peak <= context.registers:
         return list(nodes)
     if not context.spills:
-        where = nodes[in_use.index(peak)].label.step or "its busiest point"
+        label = nodes[in_use.index(peak)].label
+        where = label.step or label.origin or "its busiest point"
         kind = "general" if nodes[0].shape.is_scalar else "vector"
         raise OutOfRegistersError(
             f"needs {peak} {kind} registers at {where} "

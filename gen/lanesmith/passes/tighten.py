@@ -7,7 +7,6 @@ once, and a beam search chooses among the others.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Node, Role, readers
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import predecessors, pressure
@@ -27,7 +26,6 @@ class _Partial(NamedTuple):
 
 def tighten(nodes: Sequence[Node], context: Context) -> list[Node]:
     carries = any(node.is_carry for node in nodes)
-    _require_room(nodes[-1], context)
     if not carries or len(nodes) > _MAX_INSTRUCTIONS or max(pressure(nodes)) <= context.registers:
         return list(nodes)
     forest = _Forest(nodes, context.registers)
@@ -40,17 +38,6 @@ def tighten(nodes: Sequence[Node], context: Context) -> list[Node]:
         finished += [p for p in ranked if not p.ready]
         beam = [p for p in ranked if p.ready][:_BEAM]
     return [node for tree in min(finished).order for node in forest.trees[tree]]
-
-
-def _require_room(last: Node, context: Context) -> None:
-    """A loop needs one spare register, for values that trade places."""
-    most = len(context.target.carriers) or context.registers - 1
-    if last.op.role is Role.LEAVE and len(last.args) > most:
-        where = next((f"{v.label.origin}: " for v in last.args if v.label.origin), "")
-        raise LanesmithError(
-            f"{where}a loop carries {len(last.args)} values, and the limit is {most}; "
-            "keep some in an array"
-        )
 
 
 def _members(bits: int) -> list[int]:

@@ -15,21 +15,24 @@ from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.recipe import Recipe, blaming
 from lanesmith.pipeline.registry import EVERY_SCHEDULE, target_of
 from lanesmith.pipeline.selection import SELECTIONS, fastest
-from lanesmith.pipeline.selfcheck import SelfCheck
+from lanesmith.pipeline.selfcheck import require_same
 
 
 def lower(kernel: Kernel, schedule: str, context: Context) -> Kernel:
-    """Run every pass, and the interpreter after each."""
-    check = SelfCheck(kernel)
-    chosen = EVERY_SCHEDULE[schedule]
-    for name, run in passes(chosen.run, solves=chosen.solves).items():
-        try:
+    """Run every pass, and then the interpreter on each result, so that no refusal waits for it."""
+    description, chosen, results = kernel, EVERY_SCHEDULE[schedule], {}
+    try:
+        for name, run in passes(chosen.run, solves=chosen.solves).items():
             earlier, kernel = kernel, run(kernel, context)
-        except OutOfRegistersError as error:
-            way_out = "" if schedule in ("list", "search", "exact") else " or use --schedule list"
-            raise LanesmithError(f'schedule "{schedule}" {error}; allow spills{way_out}') from None
-        if kernel is not earlier:
-            check.after(name, kernel)
+            if kernel is not earlier:
+                results[name] = kernel
+    except OutOfRegistersError as error:
+        way_out = "" if schedule in ("list", "search", "exact") else " or use --schedule list"
+        raise LanesmithError(f'schedule "{schedule}" {error}; allow spills{way_out}') from None
+    except (LookupError, ValueError, StopIteration):  # Perhaps an earlier pass is at fault.
+        require_same(description, results)
+        raise
+    require_same(description, results)
     return kernel
 
 

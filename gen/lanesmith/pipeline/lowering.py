@@ -8,6 +8,7 @@ from lanesmith.passes.fold import fold
 from lanesmith.passes.fuse import fuse
 from lanesmith.passes.hoist import hoist
 from lanesmith.passes.hold import hold
+from lanesmith.passes.limits import foresee_stack, require_frame, require_stack
 from lanesmith.passes.overlap.choice import overlapping, unless_slower
 from lanesmith.passes.overwrite import choose_overwritten
 from lanesmith.passes.park import park
@@ -27,6 +28,7 @@ def passes(schedule: BlockPass, *, solves: bool = False) -> dict[str, Pass]:
         "hold": hold,
         "schedule": each_block(unless_slower(leaving_room(schedule))),
         "spill": each_block(spill),
+        "stack limit": require_stack,
     }
     return {
         "fold": each_block(fold),
@@ -39,9 +41,11 @@ def passes(schedule: BlockPass, *, solves: bool = False) -> dict[str, Pass]:
         "hoist": hoist,
         "park": park,
         "pack": each_block(pack_constants),
+        "frame limits": require_frame,
         "refetch": each_block(refetch),
         "tighten": each_block(tighten),
         "overwrite": each_block(choose_overwritten),
+        "stack forecast": foresee_stack,
         "pipeline": overlapping([*placing.values(), allocate]),
         **placing,
         **({"solve": refining([allocate, weave])} if solves else {}),

@@ -11,6 +11,13 @@ _ITERATIONS = 2
 _MOST_FIXED = 8  # More than a pipelined loop has stages.
 
 
+def require_same(description: Kernel, results: Mapping[str, Kernel]) -> None:
+    """`results` has what each pass gave, in order."""
+    check = SelfCheck(description)
+    for name, kernel in results.items():
+        check.after(name, kernel)
+
+
 class SelfCheck:
     def __init__(self, description: Kernel) -> None:
         self._counts = {parameter.name: _ITERATIONS for parameter in description.parameters}

@@ -102,6 +102,9 @@ class Target:
     spill: Instruction
     fill: Instruction
     frame: Callable[[Kernel], Listing]
+    # Refuses what `frame` would in any order of the instructions. They need no homes yet.
+    require_frame: Callable[[Kernel], None]
+    stack_bytes: int  # The most that a frame may take.
     scalar: Target | None = None  # For words of one lane.
     # For blocks that pass values on: the registers that the frame leaves free in one.
     registers_in: Callable[[Block], tuple[int, ...]] | None = None

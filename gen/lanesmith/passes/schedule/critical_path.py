@@ -28,14 +28,14 @@ _POLICIES = tuple(_Policy(*values) for values in product((32, 48), (1, 2), (40, 
 
 
 def schedule(nodes: Sequence[Node], context: Context) -> list[Node]:
-    problem = Problem(_first_order(nodes, context), context.core)
+    problem = Problem(first_order(nodes, context), context.core)
     orders = (attempt() for attempt in _attempts(problem, context.registers))
     return [problem.nodes[i] for i in min(orders, key=partial(cycles, problem))]
 
 
 def quick(nodes: Sequence[Node], context: Context) -> list[Node]:
     """With one policy only, for comparing many versions of a kernel."""
-    problem = Problem(_first_order(nodes, context), context.core)
+    problem = Problem(first_order(nodes, context), context.core)
     return [problem.nodes[i] for i in _attempts(problem, context.registers)[1]()]
 
 
@@ -46,7 +46,7 @@ def _attempts(problem: Problem, registers: int) -> list[Callable[[], list[int]]]
     return [partial(_fill_pipes, problem, registers, each) for each in _POLICIES]
 
 
-def _first_order(nodes: Sequence[Node], context: Context) -> list[Node]:
+def first_order(nodes: Sequence[Node], context: Context) -> list[Node]:
     """An order that fits the registers: the most even one, or else the one that spills least."""
 
     def excess(order: Sequence[Node]) -> int:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import LOCALS, Block, Buffer, Kernel, Loop, Node, Role
-from lanesmith.targets.aarch64.pool import Pool
+from lanesmith.ir.graph import LOCALS, Block, Buffer, Kernel, Loop, Node, Role, place_of
+from lanesmith.targets.aarch64.pool import MAX_SCALED_OFFSET, Pool
 from lanesmith.targets.aarch64.registers import (
     GENERAL,
     VECTOR,
@@ -17,18 +17,25 @@ from lanesmith.targets.aarch64.stack import Stack
 from lanesmith.targets.base import Line, Listing, instruction_of
 
 _ARGUMENT_REGISTERS = 8
-_MAX_SCALED_OFFSET = 4095
 _MAX_ADD = 4095
 _MAX_MOVE = 65535
 _ARRANGEMENT = {8: "16b", 16: "8h", 32: "4s", 64: "2d"}
 
 
 def frame(kernel: Kernel) -> Listing:
+    return _listing(kernel, with_code=True)
+
+
+def require_frame(kernel: Kernel) -> None:
+    _listing(kernel, with_code=False)
+
+
+def _listing(kernel: Kernel, *, with_code: bool) -> Listing:
     is_crowded = any(map(carries_scalars, kernel.blocks))
     function = (_CrowdedFunction if is_crowded else _Function)(kernel)
     lines = [*function.enter()]
     for number, block in enumerate(kernel.blocks):
-        lines += function.block(block, number)
+        lines += function.block(block, number, block.nodes if with_code else ())
     lines += [*function.stack.close(), Line("ret", "", "branch", "frame")]
     return Listing(lines, function.pool.lines, function.register_map())
 
@@ -86,14 +93,15 @@ class _Function:
         finding = ((i, block) for i, block in enumerate(kernel.blocks) if not block.drains_loop)
         self.last_use = {buffer: i for i, block in finding for buffer in block.buffers()}
         self.constants = ""  # The register that points at the pool.
+        self.place = ""  # The user's line that is in hand.
 
     def _claim(self, purpose: str) -> str:
         """One block's purpose gets the register that it had in an earlier block."""
         if purpose not in self.scalars[len(self.kernel.parameters) :]:
             if len(self.scalars) == self.most_pointers:
                 raise LanesmithError(
-                    f"the kernel needs over {self.most_pointers} general registers for its "
-                    "arguments, tables and loops; use fewer arrays, or join tables into one"
+                    f"{self.place}the kernel needs over {self.most_pointers} general registers for "
+                    "its arguments, tables and loops; use fewer arrays, or join tables into one"
                 )
             self.scalars.append(purpose)
         return f"x{self.scalars.index(purpose, len(self.kernel.parameters))}"
@@ -104,8 +112,9 @@ class _Function:
             yield from _point_at_pool(self.constants, 0, "constants")
         yield from self.stack.open()
 
-    def block(self, block: Block, number: int) -> Iterator[Line]:
-        code = (self._instruction(node) for node in block.nodes if not _does_nothing(node))
+    def block(self, block: Block, number: int, nodes: Iterable[Node]) -> Iterator[Line]:
+        self.place = place_of(block.nodes)
+        code = (self._instruction(node) for node in nodes if not _does_nothing(node))
         if block.leads_into_loop:
             yield from self._skip_if_none(number + 1)
         if block.drains_loop:
@@ -171,6 +180,7 @@ class _Function:
         self.bases = {}
         tables = 0
         for buffer in _pointed_at(block):
+            self.place = place_of(node for node in block.nodes if node.buffer == buffer)
             if buffer.parameter.contents:
                 tables += 1
                 self.bases[buffer] = base = self._claim(f"a block's table {tables}")
@@ -213,13 +223,8 @@ class _Function:
             base, offset = "sp", slot
         else:
             return ""
-        if not 0 <= offset <= (most := _MAX_SCALED_OFFSET * node.shape.size):
+        if not 0 <= offset <= (most := MAX_SCALED_OFFSET * node.shape.size):
             where = node.label.origin or node.label.step
-            if node.op.role is Role.CONSTANT:
-                raise LanesmithError(
-                    f"{where}: a kernel can have at most {_MAX_SCALED_OFFSET + 1:,} different "
-                    "constants; walk a table in a loop"
-                )
             raise LanesmithError(f"{where}: this reaches offset {offset}; the range is 0 to {most}")
         return f"[{base}, #{offset}]"
 

@@ -6,11 +6,12 @@ from lanesmith.ir import ops
 from lanesmith.ir.graph import Node
 from lanesmith.targets.aarch64 import instructions as isa
 from lanesmith.targets.aarch64 import multiply, permute
-from lanesmith.targets.aarch64.frame import frame
+from lanesmith.targets.aarch64.frame import frame, require_frame
 from lanesmith.targets.aarch64.registers import VECTOR
 from lanesmith.targets.aarch64.scalar import AARCH64_SCALAR
 from lanesmith.targets.aarch64.sha2 import with_sha2
 from lanesmith.targets.aarch64.sha3 import with_sha3
+from lanesmith.targets.aarch64.stack import MAX_STACK_BYTES
 from lanesmith.targets.base import Absorption, Emit, Instruction, Rule, Target, directly
 
 
@@ -102,6 +103,8 @@ AARCH64 = Target(
     spill=isa.STR_SPILL,
     fill=isa.LDR_FILL,
     frame=frame,
+    require_frame=require_frame,
+    stack_bytes=MAX_STACK_BYTES,
     scalar=AARCH64_SCALAR,
     extensions={"sha3": with_sha3, "sha2": with_sha2},
 )

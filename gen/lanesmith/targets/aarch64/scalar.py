@@ -9,8 +9,9 @@ from dataclasses import replace
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Operation, Role
 from lanesmith.ir.lanes import Shape
-from lanesmith.targets.aarch64.frame import frame
+from lanesmith.targets.aarch64.frame import frame, require_frame
 from lanesmith.targets.aarch64.registers import CARRIERS, GENERAL, general_registers_in
+from lanesmith.targets.aarch64.stack import MAX_STACK_BYTES
 from lanesmith.targets.base import Absorption, Instruction, Target, directly
 
 _UNARY = "{r}{d}, {r}{0}"
@@ -101,6 +102,8 @@ AARCH64_SCALAR = Target(
     spill=_store(Role.SPILL),
     fill=_load(Role.FILL),
     frame=frame,
+    require_frame=require_frame,
+    stack_bytes=MAX_STACK_BYTES,
     registers_in=general_registers_in,
     carriers=CARRIERS,
     rotated_logic={

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import LOCALS, Kernel, Node
+from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of
 from lanesmith.targets.aarch64.registers import GENERAL, LINK, VECTOR, RegisterFile, file_of
 from lanesmith.targets.base import Line
 
 _ALIGNMENT = 16
-_MAX_BYTES = 4080  # Under one page, so that the frame cannot jump over a guard page.
+MAX_STACK_BYTES = 4080  # Under one page, so that the frame cannot jump over a guard page.
 _WORD = 8
 
 
@@ -45,10 +45,11 @@ class Stack:
         self._spills[GENERAL] = self.working_start + slots[VECTOR] * self._slot_size[VECTOR]
         self.locals = _aligned(self._spills[GENERAL] + slots[GENERAL] * self._slot_size[GENERAL])
         self.size = _aligned(self.locals + kernel.size_of(LOCALS))
-        if self.size > _MAX_BYTES:
+        if self.size > MAX_STACK_BYTES:
+            stacked = [n for n in kernel.nodes() if n.op.role is Role.SPILL or n.buffer == LOCALS]
             raise LanesmithError(
-                f"the kernel needs {self.size} bytes of stack and the limit is {_MAX_BYTES}; "
-                "use a schedule that spills less"
+                f"{place_of(stacked)}the kernel needs {self.size} bytes of stack and the limit is "
+                f"{MAX_STACK_BYTES}; keep fewer vectors at once, or use a schedule that spills less"
             )
 
     def word(self, number: int) -> str:
