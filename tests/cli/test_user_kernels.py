@@ -6,9 +6,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from lanesmith.analysis.thesis import may_be_sha256
 from lanesmith.cli.main import main
-from support.paths import KERNELS
 
 KERNEL = """
 from pathlib import Path
@@ -88,11 +86,3 @@ def test_regenerate_keeps_the_c_header_current(folder):
     assert "mix.h is stale" in lanesmith("regenerate", "--check", "kernels.toml", status=1)
     lanesmith("regenerate", "kernels.toml")
     assert "uint32_t a[12]" in (folder / "mix.h").read_text()
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [("sha256x4_words", True), ("sphincs_f16", True), ("sphincs_shake_f16", False)],
-)
-def test_the_thesis_result_stands_only_beside_our_sha256(name, expected):
-    assert may_be_sha256((KERNELS / f"cortex-a72/{name}.S").read_text()) == expected

@@ -21,7 +21,7 @@ def test_the_manuals_table_is_what_llvm_mca_gives():
 
 def test_the_table_has_every_class_and_every_core():
     classes = {each.steps[0].timing_class for each in llvm_comparison.instructions()}
-    assert classes == set(INSTRUCTION_CLASSES)
+    assert classes == set(INSTRUCTION_CLASSES) - {"scalar_atomic"}  # llvm-mca cannot time it.
     # The A72's differences are its stand-ins, and the A76 is the N1.
     assert {*llvm_comparison.CORES, "cortex-a72", "cortex-a76"} == set(built_in_cores())
 

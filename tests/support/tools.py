@@ -42,7 +42,7 @@ def run(program, *arguments, status=0, timeout=600, **options):
 @cache
 def llvm_mcas():
     """The supported versions that are installed: a path by major version, oldest first."""
-    from lanesmith.analysis import mca  # noqa: PLC0415 - the AArch64 worker has no generator
+    from lanesmith.analysis import mca  # Late, since the AArch64 Python has no generator.
 
     found = {version[0]: path for version, path in mca.installed()}
     if max(found, default=0) < mca.OLDEST_VERSION:

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from lanesmith.analysis.assembler import Source, assemble
+from lanesmith.analysis.assembler import Source, assemble_for_any_system
 from lanesmith.analysis.figures import Figures, measure
 from lanesmith.analysis.fixed_loops import Unroller
 from lanesmith.analysis.functions import Function, Route, find_functions
+from lanesmith.analysis.markers import Marked, Region, find_marked
 from lanesmith.analysis.mca import Mca, find_mca
 from lanesmith.analysis.objectfile import code_sections
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError, unknown
+from lanesmith.targets.aarch64.decode import INSTRUCTION_BYTES
 
 MAX_CODE_BYTES = 1 << 20
-MAX_REGIONS = 500  # Functions and loops in one report.
+MAX_REGIONS = 500  # Functions, loops and marked regions in one report.
 
 Progress = Callable[[int, int], None]
 
@@ -35,6 +38,25 @@ class FunctionReport:
     whole_call: Figures | None  # With every iteration, if it has loops and all have fixed counts.
 
 
+@dataclass(frozen=True)
+class RegionReport:
+    region: Region
+    once: Figures
+    repeated: Figures  # For each pass, back to back, as llvm-mca runs a region.
+
+
+@dataclass(frozen=True)
+class FileReport:
+    functions: Sequence[FunctionReport]
+    regions: Sequence[RegionReport]
+    marker_warnings: Sequence[str]
+
+
+class Chosen(NamedTuple):
+    functions: list[tuple[str, Function]]
+    marked: Marked
+
+
 def mca_for(core: Core, program: str | None = None) -> Mca | None:
     """llvm-mca for a core, or None if its file names no LLVM processor."""
     return find_mca(core.llvm.cpu, program, core.llvm.extensions) if core.llvm else None
@@ -51,15 +73,45 @@ def analyze(
     return report_on(chosen_functions(source, symbols), core, mca, Unroller(), progress)
 
 
+def analyze_file(
+    source: Source, core: Core, mca: Mca | None, symbols: Sequence[str], progress: Progress
+) -> FileReport:
+    """The same, with the regions that are marked in those functions."""
+    functions, marked = choose(source, symbols)
+    reports = report_on(functions, core, mca, Unroller(), progress)
+    regions = [report_on_region(region, core, mca) for region in marked.regions]
+    return FileReport(reports, regions, marked.warnings)
+
+
 def chosen_functions(source: Source, symbols: Sequence[str]) -> list[tuple[str, Function]]:
-    functions = _choose(_functions(source), symbols)
-    total = _count_regions(functions)
+    return choose(source, symbols).functions
+
+
+def choose(source: Source, symbols: Sequence[str]) -> Chosen:
+    """What a report will cover, if that is within the limits."""
+    contents = assemble_for_any_system(source)
+    functions = _choose(_functions(source, contents), symbols)
+    marked = find_marked(source, contents)
+    if symbols:
+        marked = marked.within([function for _, function in functions])
+    total = _count_regions(functions) + len(marked.regions)
     if total > MAX_REGIONS:
+        kinds = "functions, loops and marked regions" if marked.regions else "functions and loops"
         raise LanesmithError(
-            f"{source.path} has {total:,} functions and loops to report, and the limit is "
+            f"{source.path} has {total:,} {kinds} to report, and the limit is "
             f"{MAX_REGIONS}; choose fewer with --symbol"
         )
-    return functions
+    if sum(len(region.offsets) for region in marked.regions) * INSTRUCTION_BYTES > MAX_CODE_BYTES:
+        raise LanesmithError(
+            f"the marked regions of {source.path} add up to over {MAX_CODE_BYTES:,} bytes of code, "
+            "which is the limit; mark less, or choose functions with --symbol"
+        )
+    return Chosen(functions, marked)
+
+
+def report_on_region(region: Region, core: Core, mca: Mca | None) -> RegionReport:
+    code = region.route().instructions
+    return RegionReport(region, measure(code, core, mca), measure(code, core, mca, is_loop=True))
 
 
 def report_on(
@@ -102,8 +154,8 @@ def _count_regions(functions: Sequence[tuple[str, Function]]) -> int:
     return sum(1 + len(function.loop_starts()) for _, function in functions)
 
 
-def _functions(source: Source) -> list[Function]:
-    sections = code_sections(assemble(source))
+def _functions(source: Source, contents: bytes) -> list[Function]:
+    sections = code_sections(contents)
     size = sum(len(section.contents) for section in sections)
     if size > MAX_CODE_BYTES:
         raise LanesmithError(
@@ -123,7 +175,9 @@ def _choose(functions: Sequence[Function], symbols: Sequence[str]) -> list[tuple
     if not symbols:
         return [(function.names[0], function) for function in functions]
     by_name = {name: function for function in functions for name in function.names}
+    # Apple's compiler puts an underscore before each name of C.
+    plain = {name[1:]: each for name, each in by_name.items() if name.startswith("_")}
     for symbol in symbols:
-        if symbol not in by_name:
+        if symbol not in by_name and symbol not in plain:
             raise unknown("function", symbol, by_name)
-    return [(symbol, by_name[symbol]) for symbol in dict.fromkeys(symbols)]
+    return [(symbol, by_name.get(symbol) or plain[symbol]) for symbol in dict.fromkeys(symbols)]

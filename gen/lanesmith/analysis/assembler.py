@@ -1,4 +1,4 @@
-"""From assembly text to an ELF object, through a real preprocessor and assembler."""
+"""From assembly text to an object file, through a real preprocessor and assembler."""
 
 import platform
 import re
@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from lanesmith.analysis import tools
+from lanesmith.analysis.foreign import describe_binary, describe_text, has_apple_syntax
 from lanesmith.errors import LanesmithError
 from lanesmith.files import read_text
 
@@ -18,7 +19,7 @@ MAX_SOURCE_BYTES = 16 << 20
 _MAX_ERRORS_SHOWN = 10
 # Every extension is let through, so that what a core lacks is reported instead of refused.
 _GAS_FEATURES = "-Wa,-march=all"
-_CLANG_FEATURES = "-Wa,-march=armv8.5-a+crypto+sha3+sm4+fp16+sve2"
+_CLANG_FEATURES = "-Wa,-march=armv8.6-a+crypto+sha3+sm4+fp16+fp16fml+sve2"
 _MACHO = "clang for Mach-O"
 _DIRECTIVE = re.compile(
     r"""^[ \t]*\#(define\b|error\b|[ \t]*(include[ \t]*["<]|endif\b|define[ \t]+[A-Z_]))""",
@@ -55,33 +56,69 @@ def read_source(
     try:
         text = read_text(path, MAX_SOURCE_BYTES)
     except LanesmithError:
-        if (text := _without_nul_comments(path)) == "":
+        data = _small_file(path)
+        if description := describe_binary(data):
+            raise LanesmithError(f"{path} is not a text file: it is {description}") from None
+        # `clang -g` prints raw zero bytes in comments.
+        text = re.sub(r"(//|;) \0", r"\1", data.decode("utf-8-sig", errors="replace"))
+        if not text or "\0" in text or len(data) > MAX_SOURCE_BYTES:
             raise
+        text = text.replace("\r\n", "\n")
     return Source(text, path, include_dirs, defines)
 
 
-def _without_nul_comments(path: Path) -> str:
-    """`clang -g` prints raw zero bytes in comments. Any other file that has one gives ""."""
+def _small_file(path: Path) -> bytes:
+    """Its start, up to just beyond the limit. Nothing if it cannot be read a second time."""
     with suppress(OSError):
-        if path.is_file() and path.stat().st_size <= MAX_SOURCE_BYTES:
-            text = path.read_text("utf-8", errors="replace").replace("// \0", "//")
-            return "" if "\0" in text else text
-    return ""
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(MAX_SOURCE_BYTES + 1)
+    return b""
 
 
 def assemble(source: Source, *flags: str) -> bytes:
-    """Try each installed assembler, since each has directives that the other refuses."""
+    """An ELF object. Each installed assembler is tried: each has directives of its own."""
+    return _first_object(source, flags, accept_macho=False)
+
+
+def assemble_for_any_system(source: Source) -> bytes:
+    """An ELF object, or a Mach-O one of a file that only Apple's assembler takes."""
+    return _first_object(source, (), accept_macho=True)
+
+
+def _first_object(source: Source, flags: tuple[str, ...], *, accept_macho: bool) -> bytes:
     complaints = []
     for assembler in elf_assemblers():
         try:
             return assemble_with(assembler, source, *flags)
         except Rejected as rejection:
-            complaints.append(rejection.complaint)
-    raise LanesmithError(_explain(complaints[0], source.path))
+            complaints.append(errors_in(rejection.complaint, source.path))
+    path, errors = source.path, complaints[0]
+    apple = next(each for each in every_assembler() if each.name == _MACHO)
+    if apple.command:
+        try:
+            macho = assemble_with(apple, source, *flags)
+        except Rejected as rejection:
+            if has_apple_syntax(source.text):  # Otherwise a typing error is lost among the rest.
+                errors = min(errors, errors_in(rejection.complaint, path), key=len)
+        else:
+            if accept_macho:
+                return macho
+            advice = "only `analyze` and `report` read a file that assembles for Mach-O alone"
+            raise LanesmithError(_explain(f"{path} does not assemble for ELF; {advice}:", errors))
+    if description := describe_text(source.text):
+        raise LanesmithError(f"{path} does not assemble for AArch64: it looks like {description}")
+    heading = f"{path} does not assemble for AArch64:"
+    if not apple.command and has_apple_syntax(source.text):
+        heading = (
+            f"{path} has Apple's syntax, which needs clang; install it with: "
+            "sudo apt-get install clang. For ELF, it does not assemble:"
+        )
+    raise LanesmithError(_explain(heading, errors))
 
 
 def assemble_with(assembler: Assembler, source: Source, *flags: str) -> bytes:
-    with TemporaryDirectory(prefix="lanesmith-") as folder:
+    with TemporaryDirectory(prefix="lanesmith-", dir=tools.temporary_folder()) as folder:
         output = Path(folder, "code.o")
         command = [*assembler.command, *_options(source), *flags, "-c", "-o", str(output), "-"]
         outcome = tools.run(command, source.text + "\n", source.path.parent)
@@ -143,9 +180,8 @@ def errors_in(complaint: str, path: Path) -> list[str]:
     return [_OWN_INPUT.sub(lambda _: str(path), line[:300]) for line in errors]
 
 
-def _explain(complaint: str, path: Path) -> str:
-    errors = errors_in(complaint, path)
+def _explain(heading: str, errors: list[str]) -> str:
     shown = errors[:_MAX_ERRORS_SHOWN]
     if len(errors) > len(shown):
         shown.append(f"and {len(errors) - len(shown):,} more")
-    return "\n".join([f"{path} does not assemble for AArch64:", *shown])
+    return "\n".join([heading, *shown])

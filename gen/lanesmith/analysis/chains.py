@@ -14,7 +14,7 @@ class _Link(NamedTuple):
     writes: tuple[str, ...]
     latency: int
     accumulator: str | None = None
-    timing_class: str | None = None
+    forwarding: str | None = None
     accumulate_latency: int = 0
 
 
@@ -56,12 +56,14 @@ def _links(code: Sequence[Priced]) -> Iterator[_Link]:
             effects.writes,
             priced.latency,
             effects.accumulator,
-            priced.timing_class,
+            priced.forwarding,
             priced.accumulate_latency,
         )
         if effects.advances:  # The new pointer does not wait for the data.
             needs = [(name, 0) for name in effects.advances]
             yield _Link(needs, effects.advances[:1], priced.advance_latency)
+        if effects.clobbers:
+            yield _Link((), effects.clobbers, 0)
 
 
 def _waits(
@@ -74,7 +76,7 @@ def _waits(
     if link.accumulator is not None and link.accumulator in writers:
         index = writers[link.accumulator]
         writer = links[index]
-        forwarded = writer.timing_class == link.timing_class
+        forwarded = writer.forwarding == link.forwarding
         yield index, writer.accumulate_latency if forwarded else writer.latency
 
 

@@ -1,11 +1,11 @@
 """Running compilers, package clients and emulators, which may take as long as they need."""
 
-import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from lanesmith.analysis import tools
 from lanesmith.errors import LanesmithError
 
 _LINES_SHOWN = 4
@@ -33,15 +33,16 @@ def output_of(
             text=True,
             errors="replace",
             cwd=directory,
-            env={**os.environ, **(environment or {})},
+            env={**tools.environment(), **(environment or {})},
             check=False,
         )
     except OSError as error:
         raise LanesmithError(f"cannot {purpose}: {command[0]}: {error.strerror}") from None
     if process.returncode != 0:
-        raise LanesmithError(
-            f"cannot {purpose}: {last_words(process.stderr or process.stdout, process.returncode)}"
-        )
+        words = last_words(process.stderr or process.stdout, process.returncode)
+        if "No space left on device" in words:
+            words += f"; temporary files go to {tools.temporary_folder()}, which TMPDIR can change"
+        raise LanesmithError(f"cannot {purpose}: {words}")
     return process.stdout
 
 

@@ -10,7 +10,7 @@ from lanesmith.analysis.chains import carried_path, critical_path
 from lanesmith.analysis.mca import Mca
 from lanesmith.analysis.pipes import pipe_bounds, pipe_load
 from lanesmith.analysis.pricing import Priced, price_all, slot_floor
-from lanesmith.analysis.thesis import thesis_bound
+from lanesmith.analysis.thesis import is_sha256, thesis_bound
 from lanesmith.analysis.timeline import simulate
 from lanesmith.cores import Core
 from lanesmith.targets.aarch64.decode import Decoded
@@ -46,10 +46,12 @@ class Figures:
     pinned: float | None
     corrections: Counter[pinning.Correction]
     unpriced: Counter[str]
+    unknown_effects: Counter[str]  # Those of them that the table of effects lacks too.
     refused_by_mca: Counter[str]
     missing_extensions: Counter[str]  # The instructions that need each.
     first_slot: int | None  # This and the next are for an in-order core only.
     in_order: float | None  # The timeline's length.
+    is_sha256: bool
 
     @property
     def board_estimate(self) -> float:
@@ -93,7 +95,11 @@ def measure(
         time = mca.time_loop if is_loop else mca.time_once
         stock = time(pinning.stock(code))
         pinned_lines, corrections = pinning.pinned(
-            code, core, overrides_latency=mca.overrides_latency, refused=set(stock.refused)
+            code,
+            core,
+            is_loop=is_loop,
+            overrides_latency=mca.overrides_latency,
+            refused=set(stock.refused),
         )
         pinned = time(pinned_lines) if corrections else stock
     return Figures(
@@ -110,6 +116,7 @@ def measure(
         pinned=pinned.cycles if pinned else None,
         corrections=corrections,
         unpriced=Counter(priced.instruction.mnemonic for priced in code if priced.unpriced),
+        unknown_effects=Counter(each.mnemonic for each in instructions if not each.effects.known),
         refused_by_mca=Counter(text.split()[0] for text in (stock.refused if stock else ())),
         missing_extensions=Counter(
             extension
@@ -119,6 +126,7 @@ def measure(
         ),
         first_slot=sum(priced.first_slot_cycles for priced in code) if core.in_order else None,
         in_order=_in_order_cycles(code, core, is_loop=is_loop) if core.in_order else None,
+        is_sha256=is_sha256(instructions),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lanesmith.analysis.flow import FlowGraph
-from lanesmith.analysis.objectfile import Label, Section
+from lanesmith.analysis.sections import Label, Section
 from lanesmith.targets.aarch64.decode import INSTRUCTION_BYTES, Decoded, Flow
 
 

@@ -1,63 +1,38 @@
-"""The code sections of an ELF object, with their labels and branch targets."""
+"""Reads an object file: ELF here, and Mach-O through its own module."""
 
 import io
 import struct
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from lanesmith.targets.aarch64.decode import INSTRUCTION_BYTES, Decoded, decode
+from lanesmith.analysis.macho import MachO, is_macho
+from lanesmith.analysis.sections import Label, Pointer, Section
 
 
-class Label(NamedTuple):
-    name: str
-    offset: int
-    size: int  # 0 if the source does not say.
-    is_function: bool  # By .type.
-    is_global: bool
+def pointers(contents: bytes, table_name: str) -> list[Pointer]:
+    """The entries of a section that holds pairs of an address and a number, each of 64 bits."""
+    if is_macho(contents):
+        return MachO(contents).pointers(table_name)
+    elf: Any = ELFFile(io.BytesIO(contents))
+    if (relocations := elf.get_section_by_name(f".rela{table_name}")) is None:
+        return []
+    table = elf.get_section(relocations["sh_info"]).data()
+    symbols = elf.get_section(relocations["sh_link"])
+    found = []
+    for relocation in sorted(relocations.iter_relocations(), key=lambda each: each["r_offset"]):
+        symbol = symbols.get_symbol(relocation["r_info_sym"])
+        (tag,) = struct.unpack_from("<Q", table, relocation["r_offset"] + 8)
+        found.append(Pointer(symbol["st_shndx"], symbol["st_value"] + relocation["r_addend"], tag))
+    return found
 
 
-@dataclass(frozen=True)
-class Section:
-    name: str
-    contents: bytes
-    labels: Sequence[Label]
-    marks: Sequence[tuple[int, bool]]  # Where code (True) and data (False) start, in order.
-    relocations: Mapping[int, int | None]  # Where each points; None outside this section.
-
-    def holds(self, offset: int) -> bool:
-        return offset % INSTRUCTION_BYTES == 0 and 0 <= offset <= len(self.contents) - 4
-
-    def is_code(self, offset: int) -> bool:
-        index = bisect_right(self.marks, (offset, True))
-        if not (self.holds(offset) and index > 0 and self.marks[index - 1][1]):
-            return False
-        # The zero word that aligns a literal pool is marked as code.
-        end = offset + INSTRUCTION_BYTES
-        return any(self.contents[offset:end]) or (end, False) not in self.marks[index : index + 1]
-
-    def has_code_after(self, offset: int) -> bool:
-        return any(is_code for _, is_code in self.marks[bisect_right(self.marks, (offset, True)) :])
-
-    def instruction(self, offset: int) -> Decoded:
-        return decode(struct.unpack_from("<I", self.contents, offset)[0])
-
-    def branch_target(self, offset: int) -> int | None:
-        """Where a direct branch goes, if it stays in this section."""
-        displacement = self.instruction(offset).displacement
-        if displacement is None:
-            return None
-        if offset in self.relocations:
-            return self.relocations[offset]
-        return offset + displacement
-
-
-def code_sections(elf_object: bytes) -> list[Section]:
-    elf: Any = ELFFile(io.BytesIO(elf_object))
+def code_sections(contents: bytes) -> list[Section]:
+    if is_macho(contents):
+        return MachO(contents).code_sections()
+    elf: Any = ELFFile(io.BytesIO(contents))
     symbols = [
         symbol for table in elf.iter_sections("SHT_SYMTAB") for symbol in table.iter_symbols()
     ]
@@ -86,4 +61,4 @@ def _section(section: Any, index: int, symbols: Sequence[Any], relocation_table:
         symbol = symbols[relocation["r_info_sym"]]
         target = symbol["st_value"] + relocation["r_addend"]
         relocations[relocation["r_offset"]] = target if symbol["st_shndx"] == index else None
-    return Section(section.name, section.data(), labels, sorted(marks.items()), relocations)
+    return Section(index, section.name, section.data(), labels, sorted(marks.items()), relocations)

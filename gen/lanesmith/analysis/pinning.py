@@ -1,7 +1,7 @@
 """The two versions of a piece of code that llvm-mca times: stock, and pinned to the real core."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from lanesmith.analysis.mca import Line
@@ -20,16 +20,19 @@ def stock(code: Iterable[Priced]) -> list[Line]:
 
 
 def pinned(
-    code: Iterable[Priced],
+    code: Sequence[Priced],
     core: Core,
     *,
+    is_loop: bool = False,
     overrides_latency: bool = True,
     refused: Container[str] = (),
 ) -> tuple[list[Line], Counter[Correction]]:
     """Only what llvm-mca will obey is corrected, since reports list the corrections."""
     lines: list[Line] = []
     corrections: Counter[Correction] = Counter()
-    for priced in code:
+    wanted = core.llvm is not None and core.llvm.override_accumulators
+    forwarded = _forwarded(code, is_loop=is_loop) if wanted else set()
+    for index, priced in enumerate(code):
         instruction = priced.instruction
         text, timed_as = mca_text.plain(instruction), None
         if text in refused:
@@ -37,12 +40,13 @@ def pinned(
         elif stand_in := _stand_in(priced, core):
             lines.append(stand_in)
             timed_as = stand_in.text.split()[0]
-        elif halves := mca_text.split_store(instruction):
-            # llvm-mca would make the pointer wait for the stored data.
+        elif halves := mca_text.split_write_back(instruction):
+            # Depending on the model and the form, llvm-mca makes the pointer wait for the data.
             lines += map(Line, halves)
             timed_as = f"{instruction.mnemonic} + add"
         else:
-            latency = _latency(priced, core) if overrides_latency else None
+            latency = priced.accumulate_latency if index in forwarded else _latency(priced, core)
+            latency = latency if overrides_latency else None
             lines.append(Line(text, latency))
             timed_as = f"latency {latency}" if latency else None
         if timed_as:
@@ -50,10 +54,30 @@ def pinned(
     return lines, corrections
 
 
+def _forwarded(code: Sequence[Priced], *, is_loop: bool) -> set[int]:
+    """The instructions whose result is read once, as an accumulator that takes it early."""
+    found = set()
+    takers: dict[str, Priced | None] = {}  # None for a value that something needs in full.
+    for index in list(reversed(range(len(code)))) * (2 if is_loop else 1):
+        priced, effects = code[index], code[index].instruction.effects
+        taker = takers.get(effects.writes[0]) if effects.writes else None
+        is_early = priced.accumulate_latency < priced.latency
+        if is_early and taker and taker.forwarding == priced.forwarding:
+            found.add(index)
+        else:
+            found.discard(index)
+        for name in effects.writes + effects.clobbers:
+            takers.pop(name, None)
+        if effects.accumulator:
+            takers[effects.accumulator] = None if effects.accumulator in takers else priced
+        takers.update(dict.fromkeys(effects.reads + effects.advances))
+    return found
+
+
 def _latency(priced: Priced, core: Core) -> int | None:
     wanted = core.llvm is not None and core.llvm.override_latencies
     is_vector = (priced.timing_class or "").startswith(("vector", "float"))
-    return priced.latency if wanted and is_vector else None
+    return priced.latency or None if wanted and is_vector else None
 
 
 def _stand_in(priced: Priced, core: Core) -> Line | None:

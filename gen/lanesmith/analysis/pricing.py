@@ -1,15 +1,21 @@
 """What one decoded instruction costs on one core."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from lanesmith.cores import Core, Timing
 from lanesmith.cores.issue import Claim
+from lanesmith.cores.vocabulary import FORWARDING
 from lanesmith.targets.aarch64.classify import Step
 from lanesmith.targets.aarch64.decode import Decoded
 
 _ADVANCE = Step("scalar_alu")  # Writing a base register back.
+_FUSED = (("aese", "aesmc"), ("aesd", "aesimc"))
+_WHOLE = re.compile(r"x\d+|v\d+\.16b")
+_ZERO = re.compile(r"#0+|[xw]zr")
 
 
 class Work(NamedTuple):
@@ -32,6 +38,11 @@ class Priced:
     writeback: int | None = None
 
     @property
+    def forwarding(self) -> str | None:
+        """Instructions with the same one pass results to each other's accumulators early."""
+        return self.timing_class and FORWARDING.get(self.timing_class, self.timing_class)
+
+    @property
     def claim(self) -> Claim:
         return Claim(self.slots, self.first_slot_cycles, self.writeback)
 
@@ -44,7 +55,29 @@ class Priced:
 
 def price_all(instructions: Iterable[Decoded], core: Core) -> list[Priced]:
     known: dict[Decoded, Priced] = {}
-    return [known.get(each) or known.setdefault(each, price(each, core)) for each in instructions]
+    code = [known.get(each) or known.setdefault(each, price(each, core)) for each in instructions]
+    for index, (first, second) in enumerate(pairwise(code), 1):
+        if _fuses(first.instruction, second.instruction):
+            code[index] = _slots_only(second)
+    return code
+
+
+def _fuses(first: Decoded, second: Decoded) -> bool:
+    """Every core that we model runs an AES round and its column mix as one operation."""
+    pair = (first.mnemonic, second.mnemonic)
+    return pair in _FUSED and first.effects.writes == second.effects.reads
+
+
+def _is_eliminated(instruction: Decoded, core: Core) -> bool:
+    if not core.eliminates or instruction.mnemonic not in ("mov", "movi"):
+        return False
+    result, source = (operand.text for operand in instruction.operands[:2])
+    kind = "move" if _WHOLE.fullmatch(source) else "zero" if _ZERO.fullmatch(source) else None
+    return kind in core.eliminates and "[" not in result
+
+
+def _slots_only(priced: Priced) -> Priced:
+    return Priced(priced.instruction, priced.slots, priced.unpriced, priced.timing_class)
 
 
 def price(instruction: Decoded, core: Core) -> Priced:
@@ -64,7 +97,7 @@ def price(instruction: Decoded, core: Core) -> Priced:
     latency = sum(timing(step).latency_of(instruction.mnemonic) for step in steps)
     registers = [register for operand in instruction.operands for register in operand.registers]
     is_narrow = {each.is_full_vector for each in registers if each.is_vector} == {False}
-    return Priced(
+    priced = Priced(
         instruction,
         slots,
         timing_class=core.fallbacks.get(main.timing_class, main.timing_class),
@@ -76,6 +109,7 @@ def price(instruction: Decoded, core: Core) -> Priced:
         first_slot_cycles=0 if is_narrow else main.repeats * timing(main).first_slot_cycles,
         writeback=timing(main).writeback or latency if instruction.effects.writes else None,
     )
+    return _slots_only(priced) if _is_eliminated(instruction, core) else priced
 
 
 def work_of(step: Step, core: Core) -> Work:

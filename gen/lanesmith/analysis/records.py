@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lanesmith.analysis.analyze import FunctionReport
+from lanesmith.analysis.analyze import FileReport, FunctionReport
 from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.mca import Mca
 from lanesmith.analysis.thesis import thesis_reference
@@ -25,6 +25,22 @@ def models_record(core: Core, mca: Mca | None) -> Record:
         },
         "llvm_mca": _mca_record(mca) if mca else None,
         "thesis_reference": _cycles(thesis_reference()),
+    }
+
+
+def file_record(report: FileReport) -> Record:
+    return {
+        "functions": [function_record(function) for function in report.functions],
+        "regions": [
+            {
+                "name": each.region.name or None,
+                "line": each.region.line,
+                "once": _figures_record(each.once),
+                "repeated": _figures_record(each.repeated),
+            }
+            for each in report.regions
+        ],
+        "marker_warnings": list(report.marker_warnings),
     }
 
 
@@ -83,6 +99,7 @@ def _figures_record(figures: Figures) -> Record:
             for correction, count in figures.corrections.most_common()
         ],
         "unpriced": dict(figures.unpriced.most_common()),
+        "unknown_effects": dict(figures.unknown_effects.most_common()),
         "missing_extensions": dict(figures.missing_extensions.most_common()),
         "refused_by_llvm_mca": dict(figures.refused_by_mca.most_common()),
     }

@@ -40,8 +40,8 @@ class Timeline:
 
 class _Value(NamedTuple):
     ready: int
-    timing_class: str | None = None
-    ready_as_accumulator: int = 0  # For an instruction of the same class.
+    forwarding: str | None = None
+    ready_as_accumulator: int = 0  # For an instruction with the same `forwarding`.
 
 
 def simulate(code: Sequence[Priced], core: Core) -> Timeline:
@@ -115,7 +115,7 @@ def _ready(priced: Priced, dispatched: int, values: dict[str, _Value]) -> int:
     inputs = [values[name].ready + early for name, early in priced.needs if name in values]
     accumulator = priced.instruction.effects.accumulator
     if accumulator is not None and (held := values.get(accumulator)):
-        forwarded = held.timing_class == priced.timing_class
+        forwarded = held.forwarding == priced.forwarding
         inputs.append(held.ready_as_accumulator if forwarded else held.ready)
     return max([dispatched, *inputs])
 
@@ -132,9 +132,7 @@ def _execute(
     for work in priced.work[: -1 if advances else None]:
         bookings.append(pipes.book(work, issued))
         issued = bookings[-1].start
-    result = _Value(
-        issued + priced.latency, priced.timing_class, issued + priced.accumulate_latency
-    )
+    result = _Value(issued + priced.latency, priced.forwarding, issued + priced.accumulate_latency)
     done = max(dispatched + 1, result.ready)
 
     if advances:  # The new pointer does not wait for the data.
@@ -143,4 +141,6 @@ def _execute(
         values[effects.advances[0]] = _Value(bookings[-1].start + priced.advance_latency)
         done = max(done, values[effects.advances[0]].ready)
     values.update(dict.fromkeys(effects.writes, result))
+    for name in effects.clobbers:
+        values.pop(name, None)
     return ready, max([done, *(each.start + each.cycles for each in bookings)]), tuple(bookings)

@@ -1,12 +1,14 @@
 """Running the assembler and llvm-mca within limits of time and space."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import IO, NamedTuple
 
 from lanesmith.errors import LanesmithError
@@ -16,6 +18,7 @@ MEMORY_LIMIT_GIB = 2
 FILE_LIMIT_MIB = 64
 
 _MAX_OUTPUT_BYTES = 4 << 20
+_LEAST_ROOM_BYTES = 1 << 20
 # A short `.rept` can ask for any amount of either. macOS refuses the memory limit.
 _WITH_LIMITS = (
     f"ulimit -v {MEMORY_LIMIT_GIB << 20} 2>/dev/null; "
@@ -29,8 +32,29 @@ class Outcome(NamedTuple):
     errors: str
 
 
+def temporary_folder() -> str:
+    """Python passes over a TMPDIR that it cannot write in. Compilers do not, so they get this."""
+    try:
+        return gettempdir()
+    except OSError:
+        raise LanesmithError("no temporary folder can be written in; set TMPDIR to one") from None
+
+
+def environment() -> dict[str, str]:
+    return {**os.environ, "TMPDIR": temporary_folder()}
+
+
+def _require_room(errors: str) -> None:
+    """After a tool has failed, so that its input is not blamed for a full disk."""
+    folder = temporary_folder()
+    is_full = re.search(r"No space left on device|Disk quota exceeded", errors)
+    if is_full or (not errors and shutil.disk_usage(folder).free < _LEAST_ROOM_BYTES):
+        raise LanesmithError(f"no room is left in {folder}; free some, or set TMPDIR to another")
+
+
 def run(command: Sequence[str], text: str = "", directory: Path | None = None) -> Outcome:
     """Run `command` with `text` as its standard input."""
+    variables = {**environment(), "LC_ALL": "C"}
     with TemporaryFile() as output, TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
@@ -39,7 +63,7 @@ def run(command: Sequence[str], text: str = "", directory: Path | None = None) -
                 stdout=output,
                 stderr=errors,
                 cwd=directory,
-                env={**os.environ, "LC_ALL": "C"},
+                env=variables,
                 start_new_session=True,
             )
         except OSError as error:
@@ -56,7 +80,10 @@ def run(command: Sequence[str], text: str = "", directory: Path | None = None) -
                     # The whole group, because a compiler driver leaves its children running.
                     with suppress(ProcessLookupError):
                         os.killpg(process.pid, signal.SIGKILL)
-        return Outcome(process.returncode == 0, _contents(output), _contents(errors))
+        outcome = Outcome(process.returncode == 0, _contents(output), _contents(errors))
+    if not outcome.succeeded:
+        _require_room(outcome.errors)
+    return outcome
 
 
 def _contents(file: IO[bytes]) -> str:

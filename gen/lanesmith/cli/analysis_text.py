@@ -1,12 +1,12 @@
 """An analysis as people read it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rich.console import Console
 from rich.table import Table
 
-from lanesmith.analysis.analyze import FunctionReport
+from lanesmith.analysis.analyze import FileReport, FunctionReport
 from lanesmith.analysis.figures import (
     CRITICAL_PATH,
     FIRST_SLOT,
@@ -21,23 +21,26 @@ from lanesmith.cli.terminal import console, table
 from lanesmith.cores import Core
 
 
-def show(
-    functions: Sequence[FunctionReport], core: Core, mca: Mca | None, *, with_thesis: bool
-) -> None:
+def show(report: FileReport, core: Core, mca: Mca | None) -> None:
     out = console()
     say(out, *models(core, mca))
-    reference = thesis_reference() if with_thesis else None
-    for function in functions:
+    for function in report.functions:
         title = f"{function.symbol}: one call, frame included"
         if function.whole_call:
             title = f"{function.symbol}: one call, frame and every iteration included"
-        _section(out, title, function.whole_call or function.call, core, reference)
+        _section(out, title, function.whole_call or function.call, core)
         say(out, *_path_notes(function))
         for loop in function.loops:
             place = f"+{loop.offset:#x}" + (f" ({loop.label})" if loop.label else "")
             title = f"{function.symbol}: loop at {place}, per iteration"
-            _section(out, title, loop.iteration, core, reference)
+            _section(out, title, loop.iteration, core)
             say(out, "A loop's critical path is the chain carried round it in registers.")
+    for each in report.regions:
+        _section(out, f"{each.region.title}: one pass", each.once, core)
+        _section(out, f"{each.region.title}: repeated, per pass", each.repeated, core)
+        if each.region.has_inner_branch:
+            say(out, "The region is counted as it is written; its branches are not followed.")
+    say(out, *(f"Warning: {warning}." for warning in report.marker_warnings))
 
 
 def say(out: Console, *sentences: str) -> None:
@@ -86,19 +89,22 @@ def warnings(figures: Figures) -> Iterator[str]:
             "Warning: not priced by the core file, so counted for dispatch slots only: "
             f"{_counts(figures.unpriced)}."
         )
+    if figures.unknown_effects:
+        yield (
+            "Warning: what these read and write is unknown, so no chain is followed through them: "
+            f"{_counts(figures.unknown_effects)}."
+        )
     if figures.refused_by_mca:
         yield f"Warning: refused by llvm-mca, so timed as nop: {_counts(figures.refused_by_mca)}."
 
 
-def _section(
-    out: Console, title: str, figures: Figures, core: Core, reference: float | None
-) -> None:
+def _section(out: Console, title: str, figures: Figures, core: Core) -> None:
     out.print()
     out.print(title, style="bold underline", soft_wrap=True)
     say(out, f"Instructions: {figures.instructions}. Dispatch slots: {figures.slots}.")
     load = table("Pipe", *figures.pipe_load, numeric=tuple(range(1, len(core.pipes) + 1)))
     load.add_row("Busy cycles", *map(cycles, figures.pipe_load.values()))
-    for part in (_mix(figures, core), load, _cycles(figures, core, reference)):
+    for part in (_mix(figures, core), load, _cycles(figures, core)):
         out.print()
         out.print(part)
     out.print()
@@ -116,10 +122,11 @@ def _mix(figures: Figures, core: Core) -> Table:
     return mix
 
 
-def _cycles(figures: Figures, core: Core, reference: float | None) -> Table:
+def _cycles(figures: Figures, core: Core) -> Table:
     rows = table("Modelled", "Cycles", "", numeric=(1,))
     method = "each kind of operation in turn"
-    if reference is not None:
+    if figures.is_sha256:
+        reference = thesis_reference()
         rows.add_row("Thesis, SHA-256 x4", cycles(reference), "Lehmann 2021, one block on the A72")
         method = "the same method on this code"
     rows.add_row("Thesis bound", cycles(figures.thesis_bound), method)

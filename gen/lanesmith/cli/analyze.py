@@ -56,8 +56,9 @@ def analyze(
 ) -> None:
     """Model the cycles of any AArch64 assembly file.
 
-    Each function is reported for one call, and each loop for one iteration. FILE goes through the
-    real preprocessor and assembler.
+    Each function is reported for one call, and each loop for one iteration. Code between
+    LLVM-MCA-BEGIN and LLVM-MCA-END comments is reported too. FILE goes through the real
+    preprocessor and assembler.
 
     \b
     Examples:
@@ -66,8 +67,7 @@ def analyze(
     """
     from lanesmith.analysis import analyze as analysis
     from lanesmith.analysis.assembler import read_source
-    from lanesmith.analysis.records import function_record, models_record
-    from lanesmith.analysis.thesis import may_be_sha256
+    from lanesmith.analysis.records import file_record, models_record
     from lanesmith.cli import analysis_text
     from lanesmith.cli.terminal import print_json, progress_bar
     from lanesmith.cores import load_core
@@ -76,9 +76,8 @@ def analyze(
     source = read_source(file, include_dirs, defines)
     mca = analysis.mca_for(core, mca_program)
     with progress_bar("Analysing") as progress:
-        functions = analysis.analyze(source, core, mca, symbols, progress)
+        report = analysis.analyze_file(source, core, mca, symbols, progress)
     if as_json:
-        records = [function_record(function) for function in functions]
-        print_json({**models_record(core, mca), "file": str(file), "functions": records})
+        print_json({**models_record(core, mca), "file": str(file), **file_record(report)})
     else:
-        analysis_text.show(functions, core, mca, with_thesis=may_be_sha256(source.text))
+        analysis_text.show(report, core, mca)

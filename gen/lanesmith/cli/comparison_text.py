@@ -51,7 +51,7 @@ def show(comparison: Comparison, core: Core, mca: Mca | None) -> None:
         "Stock, Pinned: llvm-mca. Board: the board estimate. By: what sets that estimate.",
         "",
         f"Best: {split}--schedule {best.schedule} --rotate {best.rotate}, with a board estimate of "
-        f"{cycles(best.figures.board_estimate)}.{thesis if best.may_be_sha256 else ''}",
+        f"{cycles(best.figures.board_estimate)}.{thesis if best.figures.is_sha256 else ''}",
         *_where_the_floor_rules(comparison.variants),
         *dict.fromkeys(text for each in comparison.variants for text in warnings(each.figures)),
     )

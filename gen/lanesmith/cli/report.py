@@ -92,9 +92,9 @@ def report(
         with progress_bar("Generating") as progress:
             subjects = schedules(core, progress)
     with progress_bar("Analysing") as progress:
-        tracks = find_tracks(subjects, core, mca, symbols, progress)
+        drawn = find_tracks(subjects, core, mca, symbols, progress)
     title = ", ".join(dict.fromkeys(file.name for file in files)) or KERNEL
-    page = render_page(title, tracks, benchmark, core, mca)
+    page = render_page(title, drawn, benchmark, core, mca)
     if output == "-":
         click.echo(page.encode(), nl=False)
     else:

@@ -11,6 +11,7 @@ from capstone import arm64_const
 from lanesmith import tomlfile
 from lanesmith.cores.model import Core, LlvmModel, StandIn, Timing
 from lanesmith.cores.vocabulary import (
+    ELIMINATED,
     EXTENSIONS,
     FALLBACKS,
     INSTRUCTION_CLASSES,
@@ -34,6 +35,7 @@ _KEYS = (
     "reorder_buffer",
     "slots_per_vector",
     "floor_factor",
+    "eliminates",
     "classes",
     "llvm",
 )
@@ -106,7 +108,16 @@ def _read(path: Path, origin: str) -> Core:
         fallbacks=fallbacks,
         in_order=in_order,
         ordered_writeback=_switch(top, "ordered_writeback"),
+        eliminates=_eliminated(top) if "eliminates" in top else (),
     )
+
+
+def _eliminated(top: Table) -> tuple[str, ...]:
+    names = tuple(name.lower() for name in _distinct(top, "eliminates"))
+    for name in names:
+        if name not in ELIMINATED:
+            raise top.error("eliminates", f"has {name!r:.50}; choose from: {', '.join(ELIMINATED)}")
+    return names
 
 
 def _renamed(top: Table, origin: str) -> Core:
@@ -159,11 +170,12 @@ def _cycles(table: Table, key: str) -> int | None:
 
 
 def _llvm_model(table: Table, core_pipes: tuple[str, ...], classes: Iterable[str]) -> LlvmModel:
-    table.allow_only(("cpu", "override_latencies", "stand_ins"))
+    table.allow_only(("cpu", "override_latencies", "override_accumulators", "stand_ins"))
     cpu = _plain(table, "cpu", table.text("cpu")).lower()
     extensions = tuple(sorted({EXTENSIONS[name] for name in classes if name in EXTENSIONS}))
     stand_ins = _stand_ins(table.table("stand_ins"), core_pipes) if "stand_ins" in table else ()
-    return LlvmModel(cpu, stand_ins, extensions, _switch(table, "override_latencies"))
+    overrides = (_switch(table, key) for key in ("override_latencies", "override_accumulators"))
+    return LlvmModel(cpu, stand_ins, extensions, *overrides)
 
 
 def _stand_ins(table: Table, core_pipes: tuple[str, ...]) -> tuple[StandIn, ...]:

@@ -51,6 +51,7 @@ class LlvmModel:
     override_latencies: bool = (
         False  # Whether the pinned figure takes the core file's, for vectors.
     )
+    override_accumulators: bool = False  # The same for a result that is only accumulated into.
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Core:
     fallbacks: Mapping[str, str] = field(default_factory=dict)  # Those that `timings` has used.
     in_order: bool = False
     ordered_writeback: bool = False  # No result is written before that of an earlier instruction.
+    eliminates: tuple[str, ...] = ()  # Of ELIMINATED. Only the analysis uses it.
 
     def lacks(self, instruction_class: str) -> str | None:
         """The extension that a class needs, if this core does not have it."""

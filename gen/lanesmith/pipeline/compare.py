@@ -10,7 +10,6 @@ from lanesmith.analysis.assembler import Source
 from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.mca import Mca
 from lanesmith.analysis.records import Record, function_record, models_record
-from lanesmith.analysis.thesis import may_be_sha256
 from lanesmith.cores import Core
 from lanesmith.pipeline.generate import generate, prepare_fastest
 from lanesmith.pipeline.recipe import Recipe
@@ -22,7 +21,6 @@ class Variant:
     schedule: str
     rotate: str
     function: FunctionReport
-    may_be_sha256: bool
 
     @property
     def figures(self) -> Figures:
@@ -77,7 +75,7 @@ def compare(
         progress(index, len(recipes))
         source = Source(generate(recipe, partial(advance, index)), Path(f"{recipe.kernel}.S"))
         (function,) = analyze(source, core, mca)
-        variants.append(Variant(recipe.schedule, rotate, function, may_be_sha256(source.text)))
+        variants.append(Variant(recipe.schedule, rotate, function))
     return Comparison(fastest.kernel, variants, fastest.split)
 
 

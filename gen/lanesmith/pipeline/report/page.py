@@ -13,15 +13,16 @@ from lanesmith.bundled import bundled
 from lanesmith.cores import Core
 from lanesmith.pipeline.report.drawing import drawing_record
 from lanesmith.pipeline.report.signatures import Benchmark
-from lanesmith.pipeline.report.tracks import Track
+from lanesmith.pipeline.report.tracks import Drawn, Track
 
 _SCRIPTS = ("data.js", "view.js", "paint.js", "describe.js", "timeline.js", "controls.js")
 _THESIS_REACH = 3  # Its line is left off a chart that it would shrink by more than this.
 
 
 def render_page(
-    title: str, tracks: Sequence[Track], benchmark: Benchmark | None, core: Core, mca: Mca | None
+    title: str, drawn: Drawn, benchmark: Benchmark | None, core: Core, mca: Mca | None
 ) -> str:
+    tracks = drawn.tracks
     loader = FileSystemLoader(bundled("templates") / "report")
     environment = Environment(
         loader=loader,
@@ -35,7 +36,7 @@ def render_page(
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script = "\n".join(loader.get_source(environment, name)[0] for name in _SCRIPTS)
 
-    thesis = thesis_reference() if any(track.may_be_sha256 for track in tracks) else None
+    thesis = thesis_reference() if any(track.figures.is_sha256 for track in tracks) else None
     longest = max((track.whole_call or track.figures).board_estimate for track in tracks)
     page = environment.get_template("page.html.j2").render(
         title=title,
@@ -43,6 +44,7 @@ def render_page(
         core=core,
         mca=mca,
         tracks=tracks,
+        warnings=drawn.warnings,
         first=_first_shown(tracks),
         thesis=thesis,
         scale=max(longest, thesis) if thesis and thesis <= _THESIS_REACH * longest else longest,

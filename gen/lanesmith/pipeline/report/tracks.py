@@ -1,20 +1,26 @@
-"""A track is one call or one loop, with its figures, its timeline and its register pressure."""
+"""A track is one call, loop or marked region, with its figures, timeline and register pressure."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lanesmith.analysis.analyze import MAX_REGIONS, Progress, chosen_functions, report_on
+from lanesmith.analysis.analyze import (
+    MAX_REGIONS,
+    Chosen,
+    Progress,
+    choose,
+    report_on,
+    report_on_region,
+)
 from lanesmith.analysis.assembler import Source
 from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.fixed_loops import Unroller
-from lanesmith.analysis.functions import Function, Route
+from lanesmith.analysis.functions import Route
 from lanesmith.analysis.mca import Mca
 from lanesmith.analysis.pressure import Pressure, register_pressure
 from lanesmith.analysis.pricing import Priced, price_all
 from lanesmith.analysis.purposes import Purposes, purposes
 from lanesmith.analysis.source_lines import SourceLine, SourceLines
-from lanesmith.analysis.thesis import may_be_sha256
 from lanesmith.analysis.timeline import Timeline, simulate
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError
@@ -46,11 +52,17 @@ class Track:
     calls_not_followed: int
     instructions_off_path: int
     whole_call: Figures | None
-    may_be_sha256: bool
 
 
-class _Region(NamedTuple):
-    suffix: str
+class Drawn(NamedTuple):
+    tracks: list[Track]
+    warnings: list[str]
+
+
+class _Part(NamedTuple):
+    name: str
+    symbol: str
+    section_name: str
     route: Route
     is_loop: bool
 
@@ -60,58 +72,63 @@ class _Region(NamedTuple):
         return min(max(wanted, _FEWEST_ITERATIONS), _MOST_ITERATIONS) if self.is_loop else 1
 
 
+class _Result(NamedTuple):
+    figures: Figures
+    instructions_off_path: int = 0
+    whole_call: Figures | None = None
+
+
 def find_tracks(
     subjects: Sequence[Subject],
     core: Core,
     mca: Mca | None,
     symbols: Sequence[str],
     progress: Progress,
-) -> list[Track]:
-    chosen = list(_chosen(subjects, symbols))
-    lines = {subject: SourceLines(subject.source) for subject in subjects}
-    tracks, unroller = [], Unroller()
-    for done, (subject, symbol, function, regions) in enumerate(chosen):
-        progress(done, len(chosen))
-        (report,) = report_on([(symbol, function)], core, mca, unroller)
-        file = str(subject.source.path)
-        name = subject.name or (f"{file}: {symbol}" if len(subjects) > 1 else symbol)
-        all_figures = [report.call, *(loop.iteration for loop in report.loops)]
-        for region, figures in zip(regions, all_figures, strict=True):
-            route = region.route
+) -> Drawn:
+    plans = list(_plans(subjects, symbols))
+    total = sum(len(parts) for _, _, parts in plans)
+    drawn, unroller = Drawn([], []), Unroller()
+    for subject, chosen, parts in plans:
+        file, lines = str(subject.source.path), SourceLines(subject.source)
+        drawn.warnings.extend(f"{file}: {warning}" for warning in chosen.marked.warnings)
+        for part, result in zip(parts, _results(chosen, core, mca, unroller), strict=True):
+            progress(len(drawn.tracks), total)
+            route = part.route
             code = price_all(route.instructions, core)
-            found = [lines[subject].at(function.section_name, at) for at in route.offsets]
-            tracks.append(
+            found = [lines.at(part.section_name, at) for at in route.offsets]
+            is_ambiguous = len(subjects) > 1 and not subject.name
+            drawn.tracks.append(
                 Track(
-                    name=name + region.suffix,
-                    symbol=symbol,
+                    name=f"{file}: {part.name}" if is_ambiguous else part.name,
+                    symbol=part.symbol,
                     file=file,
-                    is_loop=region.is_loop,
+                    is_loop=part.is_loop,
                     code=code,
                     lines=[line and _tidied(line) for line in found],
                     purposes=purposes(code, [line.text if line else "" for line in found]),
-                    pressure=register_pressure(route.instructions, is_loop=region.is_loop),
-                    figures=figures,
-                    passes=region.passes,
-                    timeline=simulate(code * region.passes, core),
+                    pressure=register_pressure(route.instructions, is_loop=part.is_loop),
+                    figures=result.figures,
+                    passes=part.passes,
+                    timeline=simulate(code * part.passes, core),
                     calls_not_followed=route.calls,
-                    instructions_off_path=0 if region.is_loop else report.instructions_off_path,
-                    whole_call=None if region.is_loop else report.whole_call,
-                    may_be_sha256=may_be_sha256(subject.source.text),
+                    instructions_off_path=result.instructions_off_path,
+                    whole_call=result.whole_call,
                 )
             )
-    return tracks
+    return drawn
 
 
-def _chosen(
+def _plans(
     subjects: Sequence[Subject], symbols: Sequence[str]
-) -> Iterator[tuple[Subject, str, Function, list[_Region]]]:
+) -> Iterator[tuple[Subject, Chosen, list[_Part]]]:
     """Everything that the page will draw, if it is within the limits."""
     drawn = count = 0
     for subject in subjects:
-        for symbol, function in chosen_functions(subject.source, symbols):
-            regions = list(_regions(function))
-            drawn += sum(each.passes * len(each.route.instructions) for each in regions)
-            count += len(regions)
+        chosen, parts = choose(subject.source, symbols), []
+        for part in _parts(chosen, subject.name):
+            parts.append(part)
+            drawn += part.passes * len(part.route.instructions)
+            count += 1
             if drawn > MAX_INSTRUCTIONS or count > MAX_REGIONS:
                 limit = (
                     f"{MAX_REGIONS} functions and loops"
@@ -122,14 +139,32 @@ def _chosen(
                     f"{subject.source.path} takes the page past its limit of {limit}; "
                     "give fewer files, or choose functions with --symbol"
                 )
-            yield subject, symbol, function, regions
+        yield subject, chosen, parts
 
 
-def _regions(function: Function) -> Iterator[_Region]:
-    yield _Region("", function.call(), is_loop=False)
-    for start in function.loop_starts():
-        place = function.label_at(start) or f"+{start - function.start:#x}"
-        yield _Region(f", loop at {place}", function.iteration(start), is_loop=True)
+def _parts(chosen: Chosen, title: str | None) -> Iterator[_Part]:
+    for symbol, function in chosen.functions:
+        name, section = title or symbol, function.section_name
+        yield _Part(name, symbol, section, function.call(), is_loop=False)
+        for start in function.loop_starts():
+            place = function.label_at(start) or f"+{start - function.start:#x}"
+            route = function.iteration(start)
+            yield _Part(f"{name}, loop at {place}", symbol, section, route, is_loop=True)
+    for region in chosen.marked.regions:
+        name, section, route = region.title, region.section.name, region.route()
+        yield _Part(name, name, section, route, is_loop=False)
+        yield _Part(f"{name}, repeated", name, section, route, is_loop=True)
+
+
+def _results(chosen: Chosen, core: Core, mca: Mca | None, unroller: Unroller) -> Iterator[_Result]:
+    """In the order of `_parts`."""
+    for each in chosen.functions:
+        (report,) = report_on([each], core, mca, unroller)
+        yield _Result(report.call, report.instructions_off_path, report.whole_call)
+        yield from (_Result(loop.iteration) for loop in report.loops)
+    for region in chosen.marked.regions:
+        marked = report_on_region(region, core, mca)
+        yield from map(_Result, (marked.once, marked.repeated))
 
 
 def _tidied(line: SourceLine) -> SourceLine:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import capstone
 
-from lanesmith.targets.aarch64.classify import BRANCH, LOAD, STORE, Step, classify
+from lanesmith.targets.aarch64.classify import ATOMIC, BRANCH, LOAD, STORE, Step, classify
 from lanesmith.targets.aarch64.effects import Effects, effects_of
 from lanesmith.targets.aarch64.operands import Operand, parse_operands
 
@@ -65,14 +65,15 @@ class Decoded:
 
     @property
     def accesses_memory(self) -> bool:
-        return self.is_store or bool(LOAD.fullmatch(self.mnemonic)) or self.mnemonic[:3] == "prf"
+        loads = LOAD.fullmatch(self.mnemonic) or ATOMIC.fullmatch(self.mnemonic)
+        return self.is_store or bool(loads) or self.mnemonic[:3] == "prf"
 
 
 @lru_cache(maxsize=1 << 16)
 def decode(word: int) -> Decoded:
     found = next(_DISASSEMBLER.disasm_lite(word.to_bytes(4, "little"), _ORIGIN), None)
     if found is None:
-        return Decoded(UNDECODED, (Operand(f"{word:#010x}", ()),), None, _NO_EFFECTS)
+        return Decoded(UNDECODED, (Operand(f"{word:#010x}", ()),), None, effects_of(UNDECODED, ()))
     _, _, mnemonic, operand_text = found
     operands = parse_operands(operand_text)
     if word & _HINT_MASK == _HINT:
@@ -81,12 +82,6 @@ def decode(word: int) -> Decoded:
     displacement = None
     if flow in (Flow.JUMP, Flow.CONDITIONAL) or mnemonic == "bl":
         displacement = int(operands[-1].text.lstrip("#"), 0) - _ORIGIN
-    steps = classify(mnemonic, operands)
-    effects = effects_of(mnemonic, operands) if steps else _unknown_effects(operands)
+    effects = effects_of(mnemonic, operands)
+    steps = classify(mnemonic, operands) if effects.known else None
     return Decoded(mnemonic, operands, steps, effects, flow, displacement)
-
-
-def _unknown_effects(operands: tuple[Operand, ...]) -> Effects:
-    """Guess that the first operand is a result of nothing, which can only shorten a chain."""
-    result = operands[0].registers[:1] if operands else ()
-    return Effects((), tuple(register.name for register in result), result)

@@ -41,11 +41,14 @@ def stand_in(instruction: Decoded, mnemonic: str) -> str | None:
     )
 
 
-def split_store(instruction: Decoded) -> tuple[str, str] | None:
-    """A post-indexed store as a plain store and an addition."""
-    operands = instruction.operands
-    if not (instruction.is_store and instruction.effects.advances) or operands[-1].is_address:
+def split_write_back(instruction: Decoded) -> tuple[str, str] | None:
+    """A pre- or post-indexed load or store as a plain one and an addition."""
+    if not instruction.effects.advances:
         return None
     base = instruction.effects.advances[0]
-    store = f"{instruction.mnemonic} {', '.join(operand.text for operand in operands[:-1])}"
-    return store, f"add {base}, {base}, {operands[-1].text}"
+    *others, last = (operand.text for operand in instruction.operands)
+    if last.endswith("!"):
+        data, step = others, last.removesuffix("]!").partition(", ")[2] or "#0"
+    else:
+        data, step = others[:-1], last
+    return f"{instruction.mnemonic} {', '.join(data)}, [{base}]", f"add {base}, {base}, {step}"

@@ -1,0 +1,99 @@
+"""Says what a file is, and what to do with it, once it has failed as AArch64 assembly."""
+
+import re
+from collections import Counter
+
+_LINES_READ, _COLUMNS_READ = 20_000, 200
+_COMPILE = "compile it to assembly first, as with: aarch64-linux-gnu-gcc -O2 -S"
+_SOURCE = "give the assembly source that it was made from"
+_OTHER_SET = "only AArch64 is read"
+
+_BINARIES = {
+    (b"\x7fELF",): f"an ELF object or program; {_SOURCE}",
+    (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe"): (
+        f"a Mach-O object or program; {_SOURCE}"
+    ),
+    (b"MZ", b"\x64\xaa", b"\x64\x86"): f"a Windows object or program; {_SOURCE}",
+    (b"!<arch>\n",): f"a library of object files; {_SOURCE}",
+    (b"BC\xc0\xde", b"\xde\xc0\x17\x0b"): "LLVM bitcode; compile it to assembly first, with llc",
+    (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd"): (
+        "compressed; unpack it first"
+    ),
+}
+
+# How a line of each kind of text starts. The first kind to match a line gets it.
+_TEXTS = {
+    f"a disassembly listing, as objdump or a debugger prints; {_SOURCE}": (
+        r"(=> )?(0x)?[0-9a-f]+ <.*>:|(0x)?[0-9a-f]+:\s+([0-9a-f]{8}|([0-9a-f]{2} ){2,})"
+        r"|(0x)?[0-9a-f]*\d[0-9a-f]*: *\t[a-z]|(0x)?[0-9a-f]{8,16}:?\s+[0-9a-z]"
+        r"|Disassembly of section|\S+:\s+file format |\S+\[0x[0-9a-f]+\] <\+\d+>:"
+    ),
+    "LLVM IR; compile it to assembly first, with llc": (
+        r"(define|declare) .*@|%[\w.]+ = |target (triple|datalayout) = |attributes #\d|!\w+ = "
+    ),
+    "Go's assembly; only the GNU and Apple syntaxes are read": (
+        r"TEXT\s.*\(SB\)|[A-Z][A-Z0-9.]+\s.*(\(FP\)|\(SB\)|\b[RV]\d+\.[BHSD]\d+|\(R\d+\))"
+    ),
+    f"x86 assembly; {_OTHER_SET}": (
+        r"(?i:\w+\s.*(%[re]?([abcd]x|[sd]i|[sb]p|ip)\b|%r\d+[dwb]?\b|\b[xyz]mm\d+\b)"
+        r"|\w+\s+(\w+ ptr |\[?[re]([abcd]x|[sd]i|[sb]p)\b)|\.intel_syntax|ret[lq]$|endbr64)"
+    ),
+    f"32-bit Arm assembly; {_OTHER_SET}": (
+        r"(?i:[a-z][\w.]*\s+(r\d+!?\s*,|\{\s*(r\d|lr|fp|d\d))|bx\s+\w+$"
+        r"|v[a-z]+\d?(\.\w+)*\s+[qds]\d|\.(thumb|arm|syntax|fpu|eabi_attribute)\b)"
+    ),
+    f"RISC-V assembly; {_OTHER_SET}": (
+        r"(addiw?|s[lr][la]iw?|lui|auipc|li|mv|[ls][bhwd]u?|beqz|bnez|jalr?)\s+[a-z]\w*\s*,"
+        r"|[a-z][\w.]*\s+[at]\d\s*,|\.attribute\s|\.option\s"
+    ),
+    f"assembly for another processor, such as MIPS or PowerPC; {_OTHER_SET}": (
+        r"[a-z][\w.]*\s+(\$\w+|%[a-z]\d+|\d+)\s*,"
+    ),
+    "a Perl script; if it prints assembly, run it and give what it prints": (
+        r"#!.*perl|my [$@%(]|\$\w+\s*\.?=|sub \w+\s*\{"
+    ),
+    "Python; if it describes a kernel, make assembly with: lanesmith generate FILE.py:name": (
+        r"#!.*python|(def|class) \w+.*:$|from [\w.]+ import |import [\w.]+$|@kernel|for .* in .*:$"
+    ),
+    "Rust; compile it to assembly first, with: rustc --emit asm": (
+        r"(pub )?(unsafe )?(extern \"C\" )?fn \w+|let (mut )?\w+.*;$|use \w+::|#!?\[\w+"
+    ),
+    f"C or C++ source; {_COMPILE}": (
+        r"(typedef|struct|static|extern|const|unsigned|void|int|char|long|float|double|\w+_t)\b"
+        r"[ *]+[\w*].*[;{(),]$|(template ?<|namespace |using )|(for|while|if|switch) ?\(.*[){;]$"
+        r"|return\b.*;$|[\w*][\w\[\]>. -]* [-+*^|&]?= .*;$|\w[\w *]*\(.*\) ?\{"
+    ),
+}
+_AARCH64 = re.compile(
+    r"(\w+:\s*)?[a-z][\w.]*\s+\{?\s*([xw]\d+\b|v\d+\b|[qdsh]\d+\s*,|\\\w)", re.IGNORECASE
+)
+_COMMENT = re.compile(r"/\*.*?(\*/|\Z)|//[^\n]*", re.DOTALL)
+_APPLE = re.compile(
+    r"^[ \t]*\.(section\s+__TEXT|build_version|subsections_via_symbols|\w+_version_min)"
+    r"|@(GOT|TLVP)?PAGE|^[ \t]*\w+\.(16b|8h|4s|2d)\s",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+def describe_binary(start: bytes) -> str | None:
+    return next((text for magic, text in _BINARIES.items() if start.startswith(magic)), None)
+
+
+def describe_text(text: str) -> str | None:
+    """Nothing unless more lines are of some other kind than are AArch64 instructions."""
+    patterns = {description: re.compile(pattern) for description, pattern in _TEXTS.items()}
+    votes: Counter[str] = Counter()
+    own = 0
+    for whole in _COMMENT.sub("", text).split("\n")[:_LINES_READ]:
+        line = whole[:_COLUMNS_READ].strip()
+        if kind := next((kind for kind, pattern in patterns.items() if pattern.match(line)), None):
+            votes[kind] += 1
+        else:
+            own += bool(_AARCH64.match(line))
+    # A script that prints assembly is mostly assembly.
+    is_script = text.startswith("#!")
+    return next((kind for kind, count in votes.most_common(1) if count > own or is_script), None)
+
+
+def has_apple_syntax(text: str) -> bool:
+    return bool(_APPLE.search(text))

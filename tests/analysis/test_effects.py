@@ -1,0 +1,112 @@
+"""The table of reads and writes, against execution."""
+
+import os
+import re
+from collections import defaultdict
+
+import pytest
+
+from analysis import execution
+from lanesmith.analysis.figures import measure
+from lanesmith.targets.aarch64.decode import decode
+from lanesmith.targets.aarch64.effects import TABLE, row_of
+
+THOROUGH = os.environ.get("LANESMITH_THOROUGH") == "1"
+# What the search of opcodes cannot reach.
+BY_HAND = """
+    b .+8; bl .+8; b.ne .+8; cbz x1, .+8; cbnz w1, .+8; tbz x1, #0, .+8; tbnz w1, #0, .+8
+    br x1; blr x1; ret; ret x1; retaa; mrs x1, nzcv; msr nzcv, x1; dmb ish; isb; cfinv
+    setf8 w1; setf16 w1; rmif x1, #0, #3; axflag; xaflag; cset x1, eq; csetm x1, lo; neg x1, x2
+    negs x1, x2; ngc x1, x2; ngcs x1, x2; mvn x1, x2; mov x1, x2; mov x1, sp; bfc x1, #4, #8
+    cinc x1, x2, eq; cinv x1, x2, eq; cneg x1, x2, eq; ror x1, x2, #3; mov v1.16b, v2.16b
+    stp x29, x30, [sp, #-16]!; paciza x1; xpaci x1; fcmp s1, #0.0; fmov s1, #1.0
+"""
+NEWER_THAN_UNICORN = re.compile(r"bf(dot|mmla|mlal.|cvt.*)|(us|su)dot|.*mmla|pac.*|xpac.")
+# Only that they do nothing else is checked: a prefetch changes no state, a store fails without
+# its exclusive load, and authentication fails without a signed pointer.
+UNOBSERVABLE = re.compile(r"prfu?m|stl?x.*|aut.*|ldra.|reta.")
+# Memory tags, copies and 64-byte transfers, which no core of ours has.
+UNKNOWN = re.compile(r"addg|subg|subps?|cmpp|irg|gmi|(ld|stz?2?)g[mp]?|(cpy|set[gpme]).*|.*64b.*")
+
+
+@pytest.fixture(scope="module")
+def forms():
+    by_hand = {("by hand", word): word for word in execution.words_of(BY_HAND)}
+    return execution.forms() | by_hand
+
+
+def declared(instruction):
+    effects = instruction.effects
+    reads = {*effects.reads, *effects.advances, *filter(None, [effects.accumulator])}
+    return reads, {*effects.writes, *effects.advances[:1]}
+
+
+def sample(forms):
+    """Unless thorough, one of the forms that differ only in the size of their lanes."""
+    chosen = {}
+    for (mnemonic, shape), word in forms.items():
+        sizes = r"\.\d*[bhsdq]|\b[bhsdq](?=\W|$)|\b[xw](?=\W|$)|, [su]xt. ?#?|, (lsl|lsr|asr|ror) #"
+        chosen.setdefault((mnemonic, shape if THOROUGH else re.sub(sizes, "", str(shape))), word)
+    return chosen.values()
+
+
+def test_only_what_no_core_has_is_unknown(forms):
+    unknown = {each.mnemonic for each in map(decode, forms.values()) if not each.effects.known}
+    assert {mnemonic for mnemonic in unknown if not UNKNOWN.fullmatch(mnemonic)} == set()
+
+
+def test_every_row_is_tried_and_no_mnemonic_has_two(forms):
+    mnemonics = {decode(word).mnemonic for word in forms.values()}
+    assert {row_of(mnemonic) for mnemonic in mnemonics} >= set(TABLE)
+    for mnemonic in mnemonics:
+        assert sum(bool(re.fullmatch(row.mnemonics, mnemonic)) for row in TABLE) <= 1, mnemonic
+
+
+def test_whatever_computes_has_a_class(forms):
+    known = [each for each in map(decode, forms.values()) if each.effects.known]
+    assert {each.mnemonic for each in known if each.steps is None} == {"dmb", "isb", "mrs", "msr"}
+
+
+def test_the_table_is_what_execution_shows(forms, tmp_path):
+    old, new = execution.Unicorn(), execution.Qemu(tmp_path)
+    wrong, ran = defaultdict(list), 0
+    for word in sample(forms):
+        instruction = decode(word)
+        mnemonic, expected = instruction.mnemonic, declared(instruction)
+        is_literal = instruction.accesses_memory and "[" not in instruction.text
+        if not instruction.effects.known or is_literal:
+            continue
+        is_new, is_partial = (
+            NEWER_THAN_UNICORN.fullmatch(mnemonic),
+            UNOBSERVABLE.fullmatch(mnemonic),
+        )
+        reads, writes = set(), set()
+        # More trials only while something that the table claims has not shown itself.
+        for seed, trials in enumerate((20, 200) if is_new else (2, 6, 20, 200)):
+            seen = execution.observe(instruction, word, new if is_new else old, trials, seed)
+            reads, writes = (reads | seen[0], writes | seen[1]) if seen else (reads, writes)
+            if is_partial or not seen or (reads >= expected[0] and writes >= expected[1]):
+                break
+        ran += bool(seen)
+        is_within = reads <= expected[0] and writes <= expected[1]
+        if not (is_within if is_partial else seen and (reads, writes) == expected):
+            wrong[mnemonic].append((instruction.text, seen and (reads, writes)))
+    assert not wrong, "\n".join(str(each[0]) for each in wrong.values())
+    assert ran > 1000
+
+
+@pytest.mark.parametrize(
+    ("between", "unknown", "path"),
+    [
+        ("nop", {}, 4),
+        ("dmb ish", {}, 4),
+        ("fadd z1.s, z2.s, z3.s", {"fadd": 1}, 4),
+        ("fadd z0.s, z2.s, z3.s", {"fadd": 1}, 0),
+        (".inst -1", {".inst": 1}, 0),
+        ("svc #0", {"svc": 1}, 0),
+        ("bl elsewhere", {}, 0),
+    ],
+)
+def test_no_chain_runs_through_what_may_overwrite_it(decoded, a72, between, unknown, path):
+    figures = measure(decoded(f"fmul s0, s0, s9; {between}"), a72, None, is_loop=True)
+    assert (figures.unknown_effects, figures.critical_path) == (unknown, path)
