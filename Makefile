@@ -53,6 +53,7 @@ help:
 	@echo 'make bench-ntt  compare the NTT kernels with plain C, and rewrite the tables of docs/ntt.md'
 	@echo 'make bench-chacha20  model the ChaCha20 example beside NEON intrinsics'
 	@echo 'make bench-generation  time lanesmith generate on kernels of growing size; slow'
+	@echo 'make bench-proofs  prove 2,000 random kernels, and print the times; slow'
 	@echo 'make bench-pipelining  print the modelled gain of --pipeline'
 	@echo 'make clean      remove what was built'
 	@echo 'make distclean  also remove .venv and the AArch64 Python'

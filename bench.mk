@@ -3,6 +3,7 @@
 BENCH_FILES := .venv/bin/python -m lanesmith.cli.bench_files
 
 .PHONY: bench-baseline bench-docs bench-chacha20 bench-ntt bench-generation bench-pipelining
+.PHONY: bench-proofs
 
 bench-baseline:
 	@scripts/set-up test
@@ -23,6 +24,10 @@ bench-generation:
 bench-pipelining:
 	@scripts/set-up test
 	PYTHONPATH=tests .venv/bin/python -m passes.pipelining_figures
+
+bench-proofs:
+	@scripts/set-up test
+	PYTHONPATH=tests .venv/bin/python -m check.proof_times $(ARGS)
 
 bench-ntt:
 	@scripts/set-up test

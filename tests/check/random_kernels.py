@@ -149,7 +149,7 @@ def _idiom(seed, types, values, load):
 
 
 def random_kernel(seed):
-    """Its description. The API refuses some, as when arrays that may be one would go wrong."""
+    """The API refuses to describe some, as when arrays that may be one would go wrong."""
     random = Random(seed)
     types = random.choice([TYPES, TYPES, TYPES[:2], TYPES[2:]])
     shared = "restrict " * (random.random() < 0.6)
@@ -196,13 +196,13 @@ def random_kernel(seed):
         if any(keeps for _, _, keeps in stages):
             arrays[0][3] = variables[0] ^ variables[1]
 
-    return describe(example)
+    return example
 
 
 def random_kernels(seeds):
     for seed in seeds:
         with suppress(api.LanesmithError):
-            yield seed, random_kernel(seed)
+            yield seed, describe(random_kernel(seed))
 
 
 def random_options(seed):

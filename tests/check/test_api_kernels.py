@@ -29,7 +29,7 @@ PIPELINED = {"core": "cortex-a55", "pipeline": True}
 
 def test_random_kernels_are_proved():
     texts = []
-    for seed, description in random_kernels(range(1500 if THOROUGH else 70)):
+    for seed, description in random_kernels(range(70)):
         texts.append(assembly(description, **random_options(seed)))
         assert faults(texts[-1], description) == {}, seed
     for feature in ("b.eq", "mlal", "sqrdmulh", "tbl", r"(?s)cbz.*cbz", "not overlap in part"):
@@ -168,7 +168,7 @@ def test_products_meet_without_the_solver(monkeypatch):
     def products(a):
         a[0] = a[1] - mul_high_doubled(a[2] + a[3] + a[0], a[3], rounded=True) * mul_high(a[0], 77)
 
-    monkeypatch.setattr(solver, "always", pytest.fail)
+    monkeypatch.setattr(solver, "_attempt", lambda _: pytest.fail("z3 was asked"))
     assert faults(assembly(describe(products)), describe(products)) == {}
 
 

@@ -93,7 +93,7 @@ class Comparison:
     ) -> Fault:
         behind = set(cone([word.found]))
         doubts = [doubt for doubt in self._prover.doubts if doubt.term in behind]
-        doubts = [*doubts[:_DOUBTS_TRIED], Doubt(word.found, word.expected)]
+        doubts = [*dict.fromkeys([*doubts[:_DOUBTS_TRIED], Doubt(word.found, word.expected)])]
         writer = cpu.memory.writers.get((word.region, word.offset), cpu.place)
         for doubt in doubts if counts is not None else ():
             for inputs in chain(from_corners(*doubt), from_solver(*doubt, self._most_solved)):
