@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 from lanesmith.check.prototype import parse_argument
 from lanesmith.testing._arguments import reach
 from lanesmith.testing._image import Image
-from lanesmith.testing._machine import STACK_TOP, Machine, Q, X
+from lanesmith.testing._machine import STACK_TOP, Q, X, emulating
 from support import tools
 
 _MAX_STEPS = 200_000
@@ -57,7 +57,7 @@ def random_arguments(kernel, seed, count):
 
 def call(image, declarations, arguments, leftovers=None, word_bytes=4):
     """`arguments` maps names, such as `state` and `in[0]`, to bytes or to an integer."""
-    machine, addresses = Machine(image), {}
+    addresses = {}
 
     def place(name, data, may_write):
         addresses[name] = machine.place(data)
@@ -73,13 +73,14 @@ def call(image, declarations, arguments, leftovers=None, word_bytes=4):
         pointers = [place(name, arguments[name], argument.writable) for name in names]
         return place(argument.name, struct.pack(f"<{len(names)}Q", *pointers), False)
 
-    _leave(machine.cpu, leftovers or {}, word_bytes)
-    faults = machine.run([value(parse_argument(each)) for each in declarations], _MAX_STEPS)
-    buffers = {
-        name: machine.read(addresses[name], len(data))
-        for name, data in arguments.items()
-        if isinstance(data, bytes)
-    }
+    with emulating(image) as machine:
+        _leave(machine.cpu, leftovers or {}, word_bytes)
+        faults = machine.run([value(parse_argument(each)) for each in declarations], _MAX_STEPS)
+        buffers = {
+            name: machine.read(addresses[name], len(data))
+            for name, data in arguments.items()
+            if isinstance(data, bytes)
+        }
     return Outcome(buffers, frozenset(faults))
 
 

@@ -1,5 +1,7 @@
 import ctypes
+import gc
 import hashlib
+import mmap
 import shutil
 import sys
 import traceback
@@ -13,6 +15,7 @@ from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.api import LanesmithError, kernel, loop, table, u32x4
 from lanesmith.testing import _build, call
 from lanesmith.testing._image import link
+from lanesmith.testing._machine import Machine
 
 
 @kernel("uint32_t *out", "const uint32_t *in", "size_t count", "const uint32_t by[restrict 4]")
@@ -208,3 +211,31 @@ def test_without_unicorn_it_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "unicorn", None)
     with pytest.raises(LanesmithError, match=r"pip install 'lanesmith\[testing\]'"):
         call(add, bytearray(), b"", 0, ONES)
+
+
+def address_space():
+    """In bytes."""
+    return int(Path("/proc/self/statm").read_text().split()[0]) * mmap.PAGESIZE
+
+
+def interrupt(*_, **__):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("ending", ["returns", "faults", "is interrupted"])
+def test_the_emulator_is_released_without_the_collector(ending, monkeypatch, request):
+    if ending == "faults":
+        monkeypatch.setattr(_build, "generate", lambda _: ".globl f\nf: str q0, [x1]; ret")
+    elif ending == "is interrupted":
+        monkeypatch.setattr(Machine, "_is_allowed", interrupt)
+    request.addfinalizer(gc.enable)
+    gc.disable()
+    mix, sizes, errors = fresh_kernel(), [], []
+    for _ in range(3):
+        try:
+            call(mix, bytearray(16), bytes(16))
+        except (LanesmithError, KeyboardInterrupt) as error:
+            errors.append(error)  # With its traceback, as a test runner keeps it.
+        sizes.append(address_space())
+    assert len(errors) == (0 if ending == "returns" else 3)
+    assert sizes[-1] - sizes[0] < 256 << 20

@@ -20,7 +20,7 @@ from lanesmith.cores import load_core
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.targets.aarch64.decode import decode
-from lanesmith.testing._machine import STACK_TOP, Machine
+from lanesmith.testing._machine import STACK_TOP, emulating
 from support import emulator, tools
 from support.paths import ROOT
 from test_chacha20 import counters_from, expected
@@ -56,22 +56,23 @@ def trace(image, groups):
     """The instructions of one call, whose result is checked."""
     random, counter = Random(groups), 2**32 - 6
     key, nonce, message = (random.randbytes(size) for size in (32, 16, 256 * groups))
-    machine, addresses, words = Machine(image), [], []
-    for data in (bytes(len(message)), message, key, nonce, bytes(counters_from(counter))):
-        addresses.append(machine.place(data))
-        machine.allow(addresses[-1], len(data), writing=data not in (message, key, nonce))
-    # A compiler stores below sp in the instruction that lowers it.
-    machine.allow(STACK_TOP - 4096, 4096, writing=True)
+    addresses, words = [], []
 
     def on_instruction(_cpu, address, *_):
         words.extend(struct.unpack_from("<I", image.contents, address - image.base))
 
-    machine.cpu.hook_add(unicorn.UC_HOOK_CODE, on_instruction)
-    out, counters = addresses[0], addresses[-1]
-    faults = machine.run([*addresses[:2], groups, *addresses[2:]], 1_000_000)
-    assert not faults, faults
-    assert machine.read(out, len(message)) == expected(message, key, counter, nonce)
-    assert machine.read(counters, 16) == bytes(counters_from(counter + 4 * groups))
+    with emulating(image) as machine:
+        for data in (bytes(len(message)), message, key, nonce, bytes(counters_from(counter))):
+            addresses.append(machine.place(data))
+            machine.allow(addresses[-1], len(data), writing=data not in (message, key, nonce))
+        # A compiler stores below sp in the instruction that lowers it.
+        machine.allow(STACK_TOP - 4096, 4096, writing=True)
+        machine.cpu.hook_add(unicorn.UC_HOOK_CODE, on_instruction)
+        out, counters = addresses[0], addresses[-1]
+        faults = machine.run([*addresses[:2], groups, *addresses[2:]], 1_000_000)
+        assert not faults, faults
+        assert machine.read(out, len(message)) == expected(message, key, counter, nonce)
+        assert machine.read(counters, 16) == bytes(counters_from(counter + 4 * groups))
     return words
 
 

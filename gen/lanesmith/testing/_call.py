@@ -42,7 +42,7 @@ def call(
 
 
 def _run(built: Built, arguments: Arguments) -> None:
-    from lanesmith.testing._machine import Machine
+    from lanesmith.testing._machine import emulating
 
     operations = sum(
         len(block.nodes) * (block.loop.times(arguments.numbers) if block.loop else 1)
@@ -52,7 +52,11 @@ def _run(built: Built, arguments: Arguments) -> None:
         raise LanesmithError(
             f"this call has {operations:,} operations, and the limit is {MAX_OPERATIONS:,}"
         )
-    machine = Machine(built.image)
+    with emulating(built.image) as machine:
+        _run_on(machine, built, arguments)
+
+
+def _run_on(machine: Machine, built: Built, arguments: Arguments) -> None:
     addresses = _copy_in(machine, arguments.memories)
 
     def value(parameter: Parameter) -> int:

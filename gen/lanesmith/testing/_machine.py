@@ -1,6 +1,8 @@
 """Runs one linked function in unicorn, and notes what it does that a caller would not allow."""
 
-from collections.abc import Sequence
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from random import Random
 from typing import Any
 
@@ -18,11 +20,25 @@ _STACK_BYTES = 1 << 14
 _MARGIN = 1 << 14  # Mapped on both sides of everything, so that a near miss is no crash.
 
 
+@contextmanager
+def emulating(image: Image) -> Iterator["Machine"]:
+    """An emulator reserves 1 GiB, and its hooks refer to it, so it must not await the collector."""
+    cpu = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
+    try:
+        yield Machine(cpu, image)
+    finally:
+        # unicorn has no `close`, and a traceback may keep the object, so its finalizer is run.
+        for each in vars(cpu).values():
+            if isinstance(each, weakref.finalize):
+                each()
+        vars(cpu).clear()  # A later use raises an error instead of touching freed memory.
+
+
 class Machine:
     """Registers and stack start as noise, and buffers at odd addresses."""
 
-    def __init__(self, image: Image) -> None:
-        self.cpu: Any = unicorn.Uc(unicorn.UC_ARCH_ARM64, unicorn.UC_MODE_ARM)
+    def __init__(self, cpu: Any, image: Image) -> None:
+        self.cpu = cpu
         self.cpu.ctl_set_cpu_model(arm.UC_CPU_ARM64_MAX)  # For the SHA-3 extension.
         self.cpu.reg_write(arm.UC_ARM64_REG_CPACR_EL1, 3 << 20)  # Turns Advanced SIMD on.
         self._entry, self._free = image.entry, _BUFFERS
