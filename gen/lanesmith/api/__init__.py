@@ -8,13 +8,15 @@ from lanesmith.api.operations import (
     mul_high,
     mul_high_doubled,
     mul_wide,
+    rotl,
+    rotr,
     shuffle,
+    swap_bytes,
     transpose,
 )
 from lanesmith.api.tracing import i32x4, i64x2, u32x4, u64x2, view
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.builder import Word as Vector
-from lanesmith.ir.builder import rotl, rotr, swap_bytes
 from lanesmith.ir.labels import part, step
 
 __all__ = [

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import NoReturn
 
 from lanesmith.api.loops import Index
 from lanesmith.api.tracing import VECTOR_BITS, VectorType, require_type, tracer
 from lanesmith.errors import LanesmithError
+from lanesmith.ir.arguments import called_as, listed, not_called, shown
 from lanesmith.ir.builder import Word, checked_lane
 from lanesmith.ir.graph import Buffer, Parameter
+from lanesmith.ir.operand import Operand
 
 VECTOR_BYTES = VECTOR_BITS // 8
 MAX_TABLE_LANES = 1 << 18
@@ -19,14 +20,17 @@ MAX_OFFSET = 4_095  # In vectors, as is the next.
 MAX_STRIDE = 255
 
 
+@not_called("Array is only a type's name; declare an argument, or use table()", _buffer=Buffer)
 @dataclass(frozen=True, eq=False)
-class Array:
+class Array(Operand):
     """Item i is the vector at byte 16 * i."""
 
     _buffer: Buffer
     _type: VectorType | None  # None for bytes.
     _size: int | None  # In bytes, where the declaration gives one.
     _writable: bool
+
+    _ADVICE = "it is an array, whose vectors must be loaded and stored by index, as in a[0]"
 
     def __getitem__(self, index: int | Index) -> Word:
         lanes = self._lanes()
@@ -35,9 +39,13 @@ class Array:
 
     def __setitem__(self, index: int | Index, value: Word | int) -> None:
         if not self._writable:
-            raise LanesmithError(f"{self!r} is const")
+            raise LanesmithError(f"{self!r} is const, so it can only be read")
         lanes = self._lanes()
-        word = value if isinstance(value, Word) else lanes(value)
+        word = (
+            value
+            if isinstance(value, Word)
+            else lanes(checked_lane(value, lanes.bits, "a vector or "))
+        )
         if (word.node.shape, word.signed) != (lanes.shape, lanes.signed):
             raise LanesmithError(f"{self!r} holds {lanes!r}, not {word!r}; convert with view()")
         tracer().store_at(self._buffer, self._offset(index), word)
@@ -62,7 +70,10 @@ class Array:
         elif isinstance(index, int):
             scale, first, count = 0, index, 1
         else:
-            raise LanesmithError(f"an index is a number or a loop's index, not {index!r:.40}")
+            raise LanesmithError(
+                f"an index is a number or a loop's index, not {shown(index)}"
+                + "; it must be whole" * isinstance(index, float)
+            )
         if min(scale, first) < 0:
             raise LanesmithError("an index cannot be negative or run backwards")
         if scale > MAX_STRIDE:
@@ -85,10 +96,12 @@ class Array:
         return VECTOR_BYTES * first
 
 
+@called_as("table(type, numbers)")
 def table(lane_type: VectorType, values: Iterable[int], /) -> Array:
     """Constants, given lane by lane, that become part of the kernel."""
     bits, lanes = require_type(lane_type).shape[:2]
-    entries = [checked_lane(value, bits) for value in islice(values, MAX_TABLE_LANES + 1)]
+    values = listed(values, MAX_TABLE_LANES, "a table's lanes must be a list of whole numbers")
+    entries = [checked_lane(value, bits) for value in values]
     if len(entries) > MAX_TABLE_LANES:
         raise LanesmithError(f"a table can have at most {MAX_TABLE_LANES:,} numbers")
     if not entries or len(entries) % lanes:

@@ -4,9 +4,11 @@ import math
 import re
 from typing import NamedTuple
 
+from lanesmith.api.c_names import objection
 from lanesmith.api.tracing import VectorType, i32x4, i64x2, u32x4, u64x2
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Parameter
+from lanesmith.ir.arguments import shown
+from lanesmith.ir.graph import LOCALS, Parameter
 
 _ELEMENTS = {
     "uint8_t": (None, 1),
@@ -23,19 +25,7 @@ _FORMS = (
     rf"{_ELEMENT} ?\* ?(?:restrict )?{_NAME}",
     rf"{_ELEMENT} {_NAME}\[(?:restrict )?{_SIZE}\](?:\[{_SIZE}\]){{0,3}}",
 )
-# Names that a C or C++ header could not give to an argument: keywords, and the macros of compilers
-# and of the headers that it includes. The kernel's own stack space has the last.
-_RESERVED = re.compile(
-    r"and|asm|auto|bool|break|case|catch|char|class|const|continue|default|delete|do|double|else"
-    r"|enum|explicit|export|extern|false|float|for|friend|goto|if|inline|int|long|new|not|operator"
-    r"|or|private|protected|public|register|restrict|return|short|signed|sizeof|static|struct"
-    r"|switch|template|this|throw|true|try|typedef|union|unsigned|using|virtual|void|volatile"
-    r"|while|xor|alignas|alignof|(and|not|or|xor)_eq|bitand|bitor|co_(await|return|yield)|compl"
-    r"|concept|const(eval|expr|init)|(const|dynamic|reinterpret|static)_cast|decltype|mutable"
-    r"|namespace|noexcept|nullptr|requires|static_assert|thread_local|typeid|typename"
-    r"|typeof(_unqual)?|linux|unix|NULL|LANESMITH_\w+|\w+_t"
-    r"|(U?INT\w*|PTRDIFF|SIG_ATOMIC|SIZE|WCHAR|WINT)_(MIN|MAX|WIDTH)|locals"
-)
+_MAX_BYTES = (1 << 61) - 1  # Of an array, in clang.
 
 
 class Declared(NamedTuple):
@@ -48,16 +38,21 @@ class Declared(NamedTuple):
 
 def read_declaration(text: object) -> Declared:
     """What follows a `//` is the argument's contract, for the headers."""
-    declaration, _, contract = (" ".join(piece.split()) for piece in str(text).partition("//"))
+    if not isinstance(text, str):
+        raise LanesmithError(
+            f'each declaration must be a text, such as "uint32_t a[16]", not {shown(text)}'
+        )
+    declaration, _, contract = (" ".join(piece.split()) for piece in text.partition("//"))
     forms = (re.fullmatch(form, declaration, re.ASCII) for form in _FORMS)
-    if not isinstance(text, str) or not (found := next(filter(None, forms), None)):
+    if not (found := next(filter(None, forms), None)):
         raise LanesmithError(
             f"cannot read the argument {declaration!r:.80}; write it like `const uint32_t key[8]`, "
             f"`uint8_t *out` or `size_t count`. The element types are {', '.join(_ELEMENTS)}"
         )
     name, element = found["name"], found.groupdict().get("element")
-    if _RESERVED.fullmatch(name):
-        raise LanesmithError(f"an argument cannot be called {name}")
+    is_ours = name == LOCALS.name
+    if what := LOCALS.parameter.contract if is_ours else objection(name, is_function=False):
+        raise LanesmithError(f"an argument cannot be called {name}, which is {what}")
     if element is None:
         return Declared(
             Parameter(name, declaration, contract or "any count"), True, None, None, False
@@ -69,4 +64,6 @@ def read_declaration(text: object) -> Declared:
     lanes, element_size = _ELEMENTS[element]
     counts = [int(count) for count in re.findall(r"\[(\d+)\]", plain)]
     size = element_size * math.prod(counts) if counts else None
+    if size and size > _MAX_BYTES:
+        raise LanesmithError(f"{name} is too large for C; an array must have under 2^61 bytes")
     return Declared(Parameter(name, plain, contract, restrict), False, lanes, size, writable)

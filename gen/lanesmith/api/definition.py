@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NoReturn
 
 from lanesmith.api.aliasing import settle_aliasing
 from lanesmith.api.arrays import Array
@@ -14,12 +15,15 @@ from lanesmith.api.loops import Count
 from lanesmith.api.rehearsal import require_faithful
 from lanesmith.api.tracing import VECTOR_BITS, caller, tracing
 from lanesmith.errors import LanesmithError
+from lanesmith.ir.arguments import called_as, not_called, shown
 from lanesmith.ir.graph import Block, Buffer, Kernel
 from lanesmith.ir.labels import Origin
+from lanesmith.ir.operand import MisuseError
 
 MAX_ARGUMENTS = 8
 
 
+@not_called("KernelDefinition is only a type's name; mark a function @kernel", _origin=Origin)
 @dataclass(frozen=True, eq=False)
 class KernelDefinition:
     """What `@kernel` makes of a function."""
@@ -30,10 +34,17 @@ class KernelDefinition:
     _summary: str
     _origin: Origin
 
+    def __call__(self, /, *_arguments: object, **_options: object) -> NoReturn:
+        raise MisuseError(
+            f"the kernel {self._name} cannot be called; run it with lanesmith.testing.call, and "
+            "put what two kernels share in a plain function"
+        )
+
     def __repr__(self) -> str:
         return f"<kernel {self._name}>"
 
 
+@called_as('@kernel("uint32_t a[16]", ..., name=None, summary=None)')
 def kernel(
     *arguments: str, name: str | None = None, summary: str | None = None
 ) -> Callable[[Callable[..., None]], KernelDefinition]:
@@ -48,15 +59,20 @@ def kernel(
     if len({each.parameter.name for each in declared}) < len(declared):
         raise LanesmithError("two arguments have one name")
 
+    @called_as("@kernel(...), above a function")
     def define(function: Callable[..., None]) -> KernelDefinition:
-        chosen = function.__name__ if name is None else name
+        if not callable(function) or isinstance(function, KernelDefinition):
+            raise LanesmithError(f"@kernel must mark a plain function, not {shown(function)}")
+        chosen = getattr(function, "__name__", None) if name is None else name
+        if chosen is None:
+            raise LanesmithError(f"{shown(function)} has no name, so @kernel must be given name=")
         if not re.fullmatch(r"\w{1,100}", chosen, re.ASCII):
             raise LanesmithError(
                 f"a kernel's name is 1 to 100 ASCII letters, digits or _: {chosen!r}"
             )
         try:
             inspect.signature(function).bind(*declared)
-        except TypeError:
+        except (TypeError, ValueError):
             raise LanesmithError(
                 f"{chosen} must take {len(declared)} arguments, one for each declaration"
             ) from None

@@ -14,8 +14,10 @@ from lanesmith.api.state.bytecode import begins_for
 from lanesmith.api.state.watch import Watch
 from lanesmith.api.tracing import Tracer, caller, tracer
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.builder import Undecidable, Word
+from lanesmith.ir.arguments import called_as, not_called, shown
+from lanesmith.ir.builder import Word
 from lanesmith.ir.graph import Loop, Node, Parameter
+from lanesmith.ir.operand import Operand, Undecidable
 
 MAX_FIXED_COUNT = 65_535
 MAX_RUNS = 33  # In which the state must come to repeat.
@@ -23,11 +25,14 @@ _MOST_WATCHED = 200_000  # Operations in those runs.
 MAX_REPEATED = 500_000  # Operations of a kernel, in the runs after each body's second.
 
 
+@not_called("Count is only a type's name; declare an argument as size_t", _parameter=Parameter)
 @dataclass(frozen=True, eq=False)
 class Count(Undecidable):
     """A `size_t` argument. Only `loop` can use it."""
 
     _parameter: Parameter
+
+    _ADVICE = "it can only be given to loop(), as in `for i in loop(count)`"
 
     def __add__(self, _: object) -> NoReturn:
         raise LanesmithError(
@@ -41,6 +46,7 @@ class Count(Undecidable):
         return f"the count {self._parameter.name}"
 
 
+@not_called("Index is only a type's name; `for i in loop(count)` gives one", _loop=Loop)
 @dataclass(frozen=True, eq=False)
 class Index(Undecidable):
     """A loop's counter times a number, plus a number."""
@@ -49,6 +55,8 @@ class Index(Undecidable):
     _run: int  # Of the body, in which the loop gave it.
     _scale: int = 1
     _offset: int = 0
+
+    _ADVICE = "it can only be multiplied by and added to whole numbers, and index an array"
 
     def __add__(self, other: int | Index) -> Index:
         if isinstance(other, Index) and other._loop is not self._loop:
@@ -75,10 +83,11 @@ class Index(Undecidable):
 
 def _whole(value: object) -> int:
     if not isinstance(value, int):
-        raise LanesmithError(f"a loop's index combines only with whole numbers, not {value!r:.40}")
+        raise LanesmithError(f"a loop's index combines only with whole numbers, not {shown(value)}")
     return value
 
 
+@called_as("loop(count)")
 def loop(count: int | Count, /) -> Iterator[Index]:
     """`for i in loop(count)`: the body becomes a loop in the assembly.
 
@@ -89,13 +98,15 @@ def loop(count: int | Count, /) -> Iterator[Index]:
         isinstance(count, int) and 0 < count <= MAX_FIXED_COUNT
     ):
         raise LanesmithError(
-            f"a loop's count is a size_t argument or 1 to {MAX_FIXED_COUNT:,}, not {count!r:.40}"
+            f"a loop's count is a size_t argument or 1 to {MAX_FIXED_COUNT:,}, not {shown(count)}"
         )
     return _Runs(count._parameter if isinstance(count, Count) else int(count))
 
 
-class _Runs:
+class _Runs(Operand):
     """The iterator. It notes who asks, since a `zip` or the like would hide state from it."""
+
+    _ADVICE = "it only counts upwards, as in `for i in loop(count)`"
 
     def __init__(self, count: int | Parameter) -> None:
         self._origin = caller()
@@ -105,6 +116,9 @@ class _Runs:
         self._consumer: FrameType | None = None
         self._runs: list[list[Node]] = []
         self._places: dict[Node, tuple[int, int]] = {}
+
+    def __repr__(self) -> str:
+        return "a loop"
 
     def __iter__(self) -> _Runs:
         is_first = self._is_direct is not False and not self._has_begun

@@ -1,4 +1,4 @@
-"""Multiplications and permutations, which have no Python operator."""
+"""Rotations, multiplications and permutations, which have no Python operator."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,10 +6,16 @@ from dataclasses import replace
 from lanesmith.api.tracing import VectorType, view
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import builder, ops
+from lanesmith.ir.arguments import called_as, listed, shown
 from lanesmith.ir.builder import Word, require_vector
 from lanesmith.ir.lanes import Shape
 
+rotl = called_as("rotl(vector, count)")(builder.rotl)
+rotr = called_as("rotr(vector, count)")(builder.rotr)
+swap_bytes = called_as("swap_bytes(vector)")(builder.swap_bytes)
 
+
+@called_as("mul_wide(vector, factor)")
 def mul_wide(a: Word, b: Word | int, /) -> tuple[Word, Word]:
     """The whole products of 32-bit lanes: those of lanes 0 and 1, and those of lanes 2 and 3."""
     shape = require_vector(a).node.shape
@@ -20,16 +26,20 @@ def mul_wide(a: Word, b: Word | int, /) -> tuple[Word, Word]:
     return replace(low, signed=a.signed), replace(high, signed=a.signed)
 
 
+@called_as("mul_high(vector, factor)")
 def mul_high(a: Word, b: Word | int, /) -> Word:
     """floor(a * b / 2^32)."""
     halves = [view(half, VectorType(32, a.signed)) for half in mul_wide(a, b)]
     return shuffle(*halves, lanes=(1, 3, 5, 7))
 
 
+@called_as("mul_high_doubled(vector, factor, rounded=False)")
 def mul_high_doubled(a: Word, b: Word | int, /, *, rounded: bool = False) -> Word:
     """a * b / 2^31, rounded down or to the nearest. -2^31 squared gives 2^31 - 1."""
     if not require_vector(a).signed:
         raise LanesmithError(f"mul_high_doubled takes signed lanes, not {a!r}")
+    if not (isinstance(rounded, int) and rounded in (False, True)):
+        raise LanesmithError(f"rounded must be True or False, not {shown(rounded)}")
     return a.apply(ops.MUL_DOUBLED_ROUNDED if rounded else ops.MUL_DOUBLED, _factor(a, b))
 
 
@@ -45,21 +55,40 @@ def _factor(a: Word, b: Word | int) -> Word:
     return factor
 
 
+@called_as("shuffle(one or two vectors, lanes=(0, 4, 1, 5))")
 def shuffle(a: Word, b: Word | None = None, /, *, lanes: Sequence[int]) -> Word:
     """Lane i of the result is lane `lanes[i]` of `a` followed by `b`."""
-    count = require_vector(a).node.shape.lanes
-    others = [] if b is None else [b]
-    choices, lanes = range(count * (1 + len(others))), list(lanes)
+    if not (isinstance(a, Word) and isinstance(b, Word | int | None)):
+        wrong = b if isinstance(a, Word) else a
+        raise LanesmithError(f"shuffle takes one or two vectors, not {shown(wrong)}")
+    count, others = a.node.shape.lanes, [] if b is None else [b]
+    choices = range(count * (1 + len(others)))
+    requirement = f"lanes must be {count} numbers from 0 to {choices[-1]}, in a tuple or a list"
+    lanes = listed(lanes, count, requirement)
     if len(lanes) != count or not all(isinstance(n, int) and n in choices for n in lanes):
-        raise LanesmithError(f"lanes must be {count} numbers from 0 to {choices[-1]}, not {lanes}")
+        found = f"over {count} of them" if len(lanes) > count else shown(lanes)
+        raise LanesmithError(f"{requirement}, not {found}")
     return a.apply(ops.SHUFFLE, *others, immediate=ops.LANE_NUMBERS.join(lanes))
 
 
+@called_as("broadcast(vector, lane)")
 def broadcast(a: Word, lane: int, /) -> Word:
     """One lane in every lane. As a factor it costs nothing."""
-    return shuffle(a, lanes=[lane] * require_vector(a).node.shape.lanes)
+    count = require_vector(a).node.shape.lanes
+    if not (isinstance(lane, int) and 0 <= lane < count):
+        raise LanesmithError(
+            f"the lane must be a whole number from 0 to {count - 1}, not {shown(lane)}"
+        )
+    return shuffle(a, lanes=[lane] * count)
 
 
+@called_as("transpose([vectors])")
 def transpose(rows: Sequence[Word], /) -> list[Word]:
     """Lane j of vector i becomes lane i of vector j."""
+    requirement = "transpose takes a list of 4 vectors of 4 lanes, or of 2 vectors of 2 lanes"
+    rows = listed(rows, 4, requirement)
+    # Rows are woven in pairs, and the second of a pair is an operand like any other.
+    are_vectors = rows and all(isinstance(row, Word) for row in rows[::2])
+    if not are_vectors or len(rows) != rows[0].node.shape.lanes:
+        raise LanesmithError(f"{requirement}, not {'over 4' if len(rows) > 4 else shown(rows)}")
     return builder.transpose(rows)

@@ -14,10 +14,12 @@ from lanesmith.api.iterations import Iterations
 from lanesmith.api.state.watch import Watch
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import ops
+from lanesmith.ir.arguments import called_as, shown
 from lanesmith.ir.builder import Builder, Word, checked_lane
 from lanesmith.ir.graph import Buffer, Node, Parameter
 from lanesmith.ir.labels import Label, Origin
 from lanesmith.ir.lanes import Shape
+from lanesmith.ir.operand import Operand
 
 if TYPE_CHECKING:
     from lanesmith.api.arrays import Array
@@ -29,19 +31,28 @@ _OWN_FOLDERS = tuple(str(Path(__file__).parents[1] / name) for name in ("api", "
 
 
 @dataclass(frozen=True)
-class VectorType:
+class VectorType(Operand):
     bits: int
     signed: bool
+
+    _ADVICE = "it is a type, so call it to make a vector, as in u32x4(7)"
 
     @property
     def shape(self) -> Shape:
         return Shape(self.bits, VECTOR_BITS // self.bits)
 
-    def __call__(self, *lanes: int) -> Word:
+    @called_as("u32x4(7) or u32x4(0, 1, 2, 3)")
+    def __call__(self, /, *lanes: int) -> Word:
         """A constant: one number for every lane, or one for each."""
         shape = self.shape
         if len(lanes) not in (1, shape.lanes):
             raise LanesmithError(f"{self!r} takes 1 or {shape.lanes} numbers, not {len(lanes)}")
+        for lane in lanes:
+            if not isinstance(lane, int):
+                advice = "; convert with view()" * isinstance(lane, Word)
+                raise LanesmithError(
+                    f"{self!r} takes 1 or {shape.lanes} whole numbers, not {shown(lane)}{advice}"
+                )
         values = [checked_lane(lane, self.bits) for lane in lanes] * (shape.lanes // len(lanes))
         word = tracer().emit(ops.CONSTANT, [], shape.join(values), shape=shape)
         return replace(word, signed=self.signed)
@@ -56,7 +67,7 @@ i64x2, u64x2 = VectorType(64, signed=True), VectorType(64, signed=False)
 
 def require_type(value: object) -> VectorType:
     if not isinstance(value, VectorType):
-        raise LanesmithError(f"the type must be i32x4, u32x4, i64x2 or u64x2, not {value!r:.40}")
+        raise LanesmithError(f"the type must be i32x4, u32x4, i64x2 or u64x2, not {shown(value)}")
     return value
 
 
@@ -64,12 +75,13 @@ def require_type(value: object) -> VectorType:
 def view(value: Word, as_type: VectorType, /) -> Word: ...
 @overload
 def view(value: Array, as_type: VectorType, /) -> Array: ...
+@called_as("view(vector or array, type)")
 def view(value: Word | Array, as_type: VectorType, /) -> Word | Array:
     """The same bits, of a vector or an array, as lanes of another type. It costs nothing."""
     as_type = require_type(as_type)
     if not isinstance(value, Word):
-        if not hasattr(value, "_type"):
-            raise LanesmithError(f"view takes a vector or an array, not {value!r:.40}")
+        if not (isinstance(value, Operand) and hasattr(value, "_type")):
+            raise LanesmithError(f"view takes a vector or an array, not {shown(value)}")
         return replace(value, _type=as_type)
     if value.node.shape != as_type.shape:
         value = value.builder.emit(ops.VIEW, [value], 0, shape=as_type.shape)

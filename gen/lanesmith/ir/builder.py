@@ -10,24 +10,14 @@ from typing import NoReturn
 
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import ops
+from lanesmith.ir.arguments import not_called, shown
 from lanesmith.ir.graph import Block, Buffer, Kernel, Loop, Node, Operation, Parameter
 from lanesmith.ir.labels import Label, current_label, step
 from lanesmith.ir.lanes import Shape
+from lanesmith.ir.operand import MisuseError, Undecidable
 
 
-class Undecidable:
-    """Has a value only when the kernel runs, so Python must not think that it knows one."""
-
-    def _refuse(self, *_: object) -> NoReturn:
-        raise LanesmithError(
-            f"{self!r} has no value while generating, so it cannot decide a branch, be compared "
-            "or be used as a number"
-        )
-
-    __bool__ = __index__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
-    __hash__ = object.__hash__
-
-
+@not_called("Vector is only a type's name; make a vector as in u32x4(0, 1, 2, 3)", node=Node)
 @dataclass(frozen=True, eq=False, repr=False)
 class Word(Undecidable):
     """One word in every lane. Arithmetic wraps; an integer operand is the same in all lanes."""
@@ -36,11 +26,16 @@ class Word(Undecidable):
     node: Node
     signed: bool = False
 
+    _ADVICE = (
+        "it takes + - * & | ^ ~, and shifts by a whole number. Its lanes are reached with shuffle "
+        "or broadcast"
+    )
+
     def like(self, other: Word | int) -> Word:
         """An operand for this word."""
         shape = self.node.shape
         if not isinstance(other, Word):
-            constant = self.builder.word(checked_lane(other, shape.bits), shape)
+            constant = self.builder.word(checked_lane(other, shape.bits, "a vector or "), shape)
             return replace(constant, signed=self.signed)
         if (other.node.shape, other.signed) != (shape, self.signed):
             raise LanesmithError(f"cannot mix {self!r} with {other!r}; convert one with view()")
@@ -53,10 +48,10 @@ class Word(Undecidable):
     def shifted(self, op: Operation, count: int) -> Word:
         if not isinstance(count, int) or not 0 <= count < self.node.shape.bits:
             raise LanesmithError(
-                f"cannot {op.name} a {self.node.shape.bits}-bit word by {count!r:.40}; "
-                f"the count is a number from 0 to {self.node.shape.bits - 1}"
+                f"cannot {op.name} a {self.node.shape.bits}-bit word by {shown(count)}; "
+                f"the count is a whole number from 0 to {self.node.shape.bits - 1}"
             )
-        return self.apply(op, immediate=count) if count else self
+        return self.apply(op, immediate=int(count)) if count else self
 
     def __add__(self, other: Word | int) -> Word:
         return self.apply(ops.ADD, other)
@@ -96,23 +91,33 @@ class Word(Undecidable):
     def __floordiv__(self, _: object) -> NoReturn:
         raise LanesmithError("lanes cannot be divided; use a shift, or mul_high with a reciprocal")
 
-    __truediv__ = __mod__ = __floordiv__
+    __truediv__ = __mod__ = __divmod__ = __floordiv__
+    __rfloordiv__ = __rtruediv__ = __rmod__ = __rdivmod__ = __floordiv__
+
+    def __rlshift__(self, _: object) -> NoReturn:
+        raise MisuseError(f"the count of a shift must be a whole number, not {self!r}")
+
+    __rrshift__ = __rlshift__
 
     def __repr__(self) -> str:
         return f"a vector of {self.node.shape.type_name(signed=self.signed)}"
 
 
-def checked_lane(value: object, bits: int) -> int:
+def checked_lane(value: object, bits: int, alternative: str = "") -> int:
     if not isinstance(value, int):
-        raise LanesmithError(f"a vector or a whole number is needed here, not {value!r:.40}")
+        raise LanesmithError(f"{alternative}a whole number is needed here, not {shown(value)}")
     if not -(1 << bits - 1) <= value < 1 << bits:
-        raise LanesmithError(f"{hex(value):.40} does not fit a lane of {bits} bits")
+        raise LanesmithError(
+            f"{hex(value):.40} does not fit a lane of {bits} bits; a number must be from "
+            f"-2^{bits - 1} to 2^{bits} - 1"
+        )
     return value
 
 
 def require_vector(value: object) -> Word:
     if not isinstance(value, Word):
-        raise LanesmithError(f"a vector is needed here, not {value!r:.40}")
+        advice = f"; make one as in u32x4({shown(value)})" if type(value) is int else ""
+        raise LanesmithError(f"a vector is needed here, not {shown(value)}{advice}")
     return value
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lanesmith.algorithms.catalogue import EXTENSIONS, KERNELS, Describer, splits_of
 from lanesmith.algorithms.keccak_layout import is_usual
+from lanesmith.api.c_names import objection
 from lanesmith.errors import LanesmithError, lookup
 from lanesmith.ir.graph import Kernel
 from lanesmith.passes.exact.refine import require_solver
@@ -155,6 +156,5 @@ def _check_symbol(symbol: str) -> None:
             "symbol",
             f"symbol {symbol!r:.60} is not a C identifier of at most {_MAX_SYMBOL} characters",
         )
-    # The file goes through the C preprocessor, which would replace these.
-    if re.match(r"__|_[A-Z]|LANESMITH_|(linux|unix|defined)$", symbol):
-        raise RecipeError("symbol", f"symbol {symbol!r} is reserved for macros; choose another")
+    if what := objection(symbol, is_function=True):
+        raise RecipeError("symbol", f"symbol {symbol!r} is {what}; choose another")
