@@ -34,3 +34,8 @@ def op(mnemonic, *registers):
     """`op("add", 0, 1, 2)` is `add v0.4s, v1.4s, v2.4s`."""
     lanes = "16b" if mnemonic in ("mov", "eor", "and", "orr", "not") else "4s"
     return f"{mnemonic} {', '.join(f'v{number}.{lanes}' for number in registers)}"
+
+
+def counted(before, *body, after="", count="x2"):
+    steps = "; ".join(body)
+    return f"cbz {count}, 2f; {before}; 1: {steps}; subs {count}, {count}, #1; b.ne 1b; {after}; 2:"

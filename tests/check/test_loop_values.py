@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from check.by_hand import PROVED, UNDECIDED, WRONG, faults_of, op, verdicts
+from check.by_hand import PROVED, UNDECIDED, WRONG, counted, faults_of, op, verdicts
 from lanesmith.api import i32x4, kernel, loop, u32x4, view
 
 APART = ("uint32_t *restrict out", "const uint32_t *a", "size_t n")
@@ -93,11 +93,6 @@ def prefix_sums(a, n):
 def neighbours(a, n):
     for i in loop(n):
         a[i] += a[i + 1]
-
-
-def counted(before, *body, after="", count="x2"):
-    steps = "; ".join(body)
-    return f"cbz {count}, 2f; {before}; 1: {steps}; subs {count}, {count}, #1; b.ne 1b; {after}; 2:"
 
 
 def moves(*registers):

@@ -7,23 +7,28 @@ then, so it goes round once less, and finishes that iteration after it leaves.
 The first iterations are proved outright, until the code comes to a place that it will return to.
 A round leads from there back to it, and is one iteration unless the loop is unrolled. Any round is
 proved from an invariant that holds before the first, and that a round keeps.
+
+A word that every iteration overwrites may be sunk: the code keeps it in a register, and stores it
+after the loop. The two memories are then unrelated there, until they are compared after the loop.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from lanesmith.check import definitions, execute, footprint, integers
+from lanesmith.check.cpu import Cpu
 from lanesmith.check.execute import Branch, Stuck
 from lanesmith.check.invariant import Invariant
 from lanesmith.check.locations import Boundary, Kind, Location
-from lanesmith.check.lockstep import Lockstep, State
+from lanesmith.check.lockstep import Lockstep, State, stored_cells
 from lanesmith.check.memory import STACK, Access, Memory
 from lanesmith.check.outputs import looks_equal
 from lanesmith.check.relations import Definition, Relations, is_varied, look_same
 from lanesmith.check.terms import Taint, Term, cone, regroup
-from lanesmith.check.verdicts import Place
+from lanesmith.check.verdicts import Fault, Place, Undecided
 from lanesmith.ir.graph import Block
 
 _MAX_COPIES = 12  # Of the body, peeled or unrolled.
@@ -79,11 +84,39 @@ class Induction:
         self._entry = state
         self._ahead = 0  # 1 if the loop is pipelined.
         self._period = 1  # Iterations in a round.
+        self._sunk: set[tuple[str, int]] = set()  # Bytes, by buffer and offset.
 
-    def exits(self) -> Iterator[tuple[State, Sequence[Term]]]:
+    def exits(self) -> list[tuple[State, Sequence[Term]]]:
         """The states in which the loop can end, each with what is then known of its count."""
-        outright = [self._first()]
-        self._require_agreement(outright[0].point)
+        state = self._entry.fork()
+        branch = self._to_branch(state, self._facts)
+        try:
+            return [*self._exits(self._first(state.fork(), branch))]
+        except (Stuck, Undecided):
+            with suppress(Stuck, Fault):  # The first attempt explains a failure better.
+                self._ahead = 0
+                self._sunk = self._unstored(state, branch)
+                if self._sunk:
+                    return [*self._exits(self._first(state, branch))]
+            raise
+
+    def _unstored(self, state: State, branch: Branch) -> set[tuple[str, int]]:
+        """The bytes to take as sunk. No other buffer may see that they are out of date."""
+        others = self._proof.overlaps.others
+        cells = stored_cells(
+            access
+            for access in self._accesses
+            if access.region not in self._strides and not others(access.region)
+        )
+        if cells:
+            first = _Cut(_Point(state, self._count.like(1), 1, self._facts), branch)
+            second = self._iterate(self._go_round(first), describes=False).point.state
+            cells -= stored_cells(second.cpu.memory.accesses[len(state.cpu.memory.accesses) :])
+        return cells
+
+    def _exits(self, first: _Cut) -> Iterator[tuple[State, Sequence[Term]]]:
+        outright = [first]
+        self._require_agreement(first.point)
         start = self._go_round(outright[0])
         peeled, second = self._find_round(start)
         for _ in range(peeled):
@@ -98,12 +131,11 @@ class Induction:
                 invariant.rewrite(state.cpu, reference.state.cpu, zero, self._period)
                 yield state, facts
 
-    def _first(self) -> _Cut:
-        state = self._entry.fork()
-        branch = self._to_branch(state, self._facts)
+    def _first(self, state: State, branch: Branch) -> _Cut:
         after = state.fork()
         self._describe(after, 0)
-        if looks_equal(state.cpu, state.expected) and _is_pipelined(state, after.expected):
+        may_lag = not self._sunk and looks_equal(state.cpu, state.expected)
+        if may_lag and _is_pipelined(state, after.expected):
             self._ahead = 1
         else:
             state = after
@@ -117,7 +149,9 @@ class Induction:
             if len(places) == _MAX_COPIES:
                 raise Stuck("its iterations do not come back to one place", place[0])
             places.append(place)
-            point = self._go_round(self._iterate(point, describes=bool(self._changed)))
+            point = self._go_round(
+                self._iterate(point, describes=bool(self._changed or self._sunk))
+            )
         self._period = len(places) - places.index(place)
         return places.index(place), point
 
@@ -140,11 +174,13 @@ class Induction:
             fixed = {each for each in locations if before.read(each) is first.read(each)}
             relations.assume(before, fixed)
             later = self._round(point)
-            after, (cpu, expected, _) = self._boundary(later.after), later.after.state
-            if not invariant.weaken(point.state.cpu, cpu) & relations.weaken(after, look_same):
+            after, state = self._boundary(later.after), later.after.state
+            is_kept = invariant.weaken(point.state.cpu, state.cpu)
+            if not relations.weaken(after, look_same) or not is_kept:
                 continue
             if guesses is None and (
-                not looks_equal(cpu, expected) or relations.have_gaps(before, after, fixed)
+                not looks_equal(self._caught_up(state), state.expected)
+                or relations.have_gaps(before, after, fixed)
             ):
                 return self._any_round(start, second, self._guess(start, locations, fixed))
             for cut in later.cuts:
@@ -175,11 +211,16 @@ class Induction:
     def _words(self, accesses: Iterable[Access]) -> set[Location]:
         """Those that they reach in this or some later iteration, up to where this one ends."""
         return {
-            Location(Kind.BUFFER, at, buffer=name)
+            self._word(name, at)
             for name, offset, size, _, _ in accesses
             for start in {offset - i * self._strides.get(name, 0) for i in range(_MAX_DEPTH)}
             for at in range(max(start, 0), start + size, self._proof.word_bits // 8)
         }
+
+    def _word(self, name: str, offset: int) -> Location:
+        span = range(offset, offset + self._proof.word_bits // 8)
+        is_sunk = any((name, at) in self._sunk for at in span)
+        return Location(Kind.VARIABLE if is_sunk else Kind.BUFFER, offset, buffer=name)
 
     def _guess(
         self, start: _Point, locations: Sequence[Location], fixed: set[Location]
@@ -206,9 +247,16 @@ class Induction:
             name: (expected.regions[name].origin + done * by, 0)
             for name, by in self._strides.items()
         }
-        proof.forget(state, windows, self._accesses, self._strides)
+        self._forget(state, windows, self._accesses)
         most = rounds.like((rounds.mask - start.further) // self._period)  # So `done` is exact.
         return _Point(state, done, 0, [*self._facts, ~most.below(rounds)])
+
+    def _forget(
+        self, state: State, windows: Mapping[str, tuple[Term, int | None]], coming: Sequence[Access]
+    ) -> None:
+        self._proof.forget(state, windows, coming, self._strides)
+        for cell in sorted(self._sunk):
+            state.cpu.memory.written[cell] = state.cpu.unknown("a stale byte", 8, Taint.DATA)
 
     def _round(self, before: _Point, watch: Callable[..., None] | None = None) -> _Round:
         point, cuts = before, []
@@ -249,8 +297,16 @@ class Induction:
         return branch
 
     def _require_agreement(self, point: _Point) -> None:
-        self._proof.comparison.require_equal(point.state.cpu, point.state.expected, None)
-        self._proof.require_order(point.state, self._boundary(point).strides)
+        state = point.state
+        self._proof.comparison.require_equal(self._caught_up(state), state.expected, None)
+        self._proof.require_order(state, self._boundary(point).strides)
+
+    def _caught_up(self, state: State) -> Cpu:
+        """A copy with the description's values in the sunk bytes, to compare the others."""
+        cpu = state.cpu.fork()
+        for name, offset in sorted(self._sunk):
+            cpu.memory.write(name, offset, state.expected.read(name, offset, 1))
+        return cpu
 
     def _follow(self, cut: _Cut, fact: Term) -> _Point:
         point, condition, facts = cut.point.fork(), cut.branch.condition, [*cut.point.facts, fact]
@@ -284,7 +340,7 @@ class Induction:
         if not point.is_outright:
             regions = {name: self._entry.expected.regions[name] for name in self._strides}
             windows = {name: (region.origin, region.size) for name, region in regions.items()}
-            self._proof.forget(state, windows, [], self._strides)
+            self._forget(state, windows, [])
             stored = {access.region for access in self._accesses if access.is_store}
             for name in sorted(regions.keys() - stored):
                 self._proof.remember(state, name, self._entry.expected)

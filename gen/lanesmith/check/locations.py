@@ -11,7 +11,7 @@ from lanesmith.check.terms import Term, join, regroup
 
 class Kind(IntEnum):
     BUFFER = 0
-    VARIABLE = 1  # Of the description.
+    VARIABLE = 1  # Of the description, or its word of a buffer that the code stores only later.
     VECTOR = 2
     GENERAL = 3
     SLOT = 4  # Of the stack.
@@ -39,15 +39,16 @@ class Boundary(NamedTuple):
         return location.number + self.moved.get(location.buffer, 0)
 
     def read(self, location: Location) -> Term:
-        cpu, _, held = self.state
+        cpu, expected, held = self.state
         kind, number, word, buffer = location
         if kind is Kind.VECTOR:
             return cpu.v[number][word]
         if kind is Kind.GENERAL:
             return regroup([cpu.x[number]], cpu.word_bits)[word]
-        if kind is Kind.VARIABLE:
+        if kind is Kind.VARIABLE and not buffer:
             return regroup(held[number], cpu.word_bits)[word]
-        return join(cpu.memory.read(buffer or STACK, self.offset(location), cpu.word_bits // 8))
+        memory = expected if kind is Kind.VARIABLE else cpu.memory
+        return join(memory.read(buffer or STACK, self.offset(location), cpu.word_bits // 8))
 
     def write(self, location: Location, value: Term) -> None:
         cpu, expected, held = self.state
@@ -62,6 +63,8 @@ class Boundary(NamedTuple):
             cpu.v[number] = with_value(*cpu.v[number])
         elif kind is Kind.GENERAL:
             cpu.x[number] = join(with_value(cpu.x[number]))
+        elif kind is Kind.VARIABLE and buffer:
+            expected.write(buffer, number, [value])
         elif kind is Kind.VARIABLE:
             held[number] = with_value(*held[number])
         elif kind is Kind.SLOT:

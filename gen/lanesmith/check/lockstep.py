@@ -149,8 +149,8 @@ class Lockstep:
         """
         cpu, expected, _ = state
         whole = set(windows)
-        cells = _stored_cells(coming)
-        for name, offset in _stored_cells([*coming, *expected.accesses]):
+        cells = stored_cells(coming)
+        for name, offset in stored_cells([*coming, *expected.accesses]):
             for other in self.overlaps.others(name):
                 if name not in strides and self.overlaps.are_aligned(name, other, strides):
                     cells.add((other, offset))
@@ -182,6 +182,6 @@ class Lockstep:
                 memory.written.update(cells)
 
 
-def _stored_cells(accesses: Iterable[Access]) -> set[tuple[str, int]]:
+def stored_cells(accesses: Iterable[Access]) -> set[tuple[str, int]]:
     stores = (access for access in accesses if access.is_store)
     return {(s.region, at) for s in stores for at in range(s.offset, s.offset + s.size)}
