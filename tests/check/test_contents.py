@@ -1,9 +1,13 @@
 """A section, symbol, reference or hint that the checker has not accounted for stops the proof."""
 
+from pathlib import Path
+
 import pytest
 
 from check.small_files import ADD, NOTE, appended, before_the_store, edited, failures, report
-from lanesmith.analysis.assembler import read_source
+from lanesmith.analysis.assembler import Source, assemble, read_source
+from lanesmith.check.program import Program
+from lanesmith.pipeline.checking.attributes import spelled_out
 from lanesmith.pipeline.checking.run import Check, Request
 from support import tools
 
@@ -151,3 +155,27 @@ def test_a_compilers_output_passes(compiler, options, tmp_path):
     request = Request(equivalence=False, prototype=prototype, skipped=["assemblers"])
     found = Check(read_source(tmp_path / "f.s"), request).run()
     assert [each for each in found.verdicts if each.status in ("failed", "not reached")] == []
+
+
+CLANG_22 = Path(__file__).with_name("clang22.s")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "faults"),
+    [
+        ("", "", []),
+        ("0, 1\t// Tag_Feature_BTI", "0, 0", ["branch-protection"]),
+        ("\thint\t#29\n", "", ["callee-saved"]),
+    ],
+    ids=["as it is", "no BTI attribute", "no authentication"],
+)
+def test_clang_22s_branch_protection_is_read(old, new, faults):
+    text = CLANG_22.read_text().replace(old, new)
+    assert list(failures(text, ["assemblers"], path=CLANG_22)) == faults
+
+
+def test_build_attributes_are_spelled_as_clang_22_assembles_them():
+    text = spelled_out(CLANG_22.read_text())
+    sections = Program(assemble(Source(text, CLANG_22))).sections.values()
+    (found,) = (each.contents for each in sections if each.name == ".ARM.attributes")
+    assert found == b"A#\0\0\0aeabi_feature_and_bits\0\1\0\0\1\1\1\2\1"
