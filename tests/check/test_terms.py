@@ -8,7 +8,7 @@ import pytest
 from c_wrapper.sampling import THOROUGH
 from lanesmith.check import samples, solver
 from lanesmith.check.sums import normal_sum
-from lanesmith.check.sweep import SolverSweep
+from lanesmith.check.sweep import SolverSweep, Sweep
 from lanesmith.check.terms import Pool, Taint, cone, join, substitute
 
 BITS = 6  # Few enough to try every input.
@@ -114,3 +114,15 @@ def test_a_question_that_is_too_hard_is_not_a_proof():
     pool = Pool()
     a, b, c = (pool.variable(name, 64, Taint.DATA) for name in "abc")
     assert not solver.always((a * (b ^ c)).equals(a * (b | c) - a * (b & c)))
+
+
+def test_sums_that_share_their_low_bits_keep_their_own_rotates():
+    pool = Pool()
+    a, b, c = (pool.variable(name, 32, Taint.DATA) for name in "abc")
+    words = [a + b, a + b + (c << 16)]
+    described = [x.rotated_right(6) ^ x.rotated_right(11) for x in words]
+    factored = [(x ^ x.rotated_right(5)).rotated_right(6) for x in words]
+    sweep = Sweep()
+    sweep.visit(described, described=True)
+    sweep.visit(factored)
+    assert all(map(sweep.same, described, factored))

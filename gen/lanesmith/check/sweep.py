@@ -74,9 +74,19 @@ class Sweep:
         self, original: Term, term: Term, twins: Candidates, described: bool, thorough: bool
     ) -> Term | None:
         for twin in twins.likely(term, thorough=thorough):
+            if _hide_a_difference(term, twin):
+                continue
             if local_proofs.by_normal_forms(term, twin, self._fingerprints):
                 return twin
         return None
+
+
+def _hide_a_difference(left: Term, right: Term) -> bool:
+    """Left shifts of different sums can be equal, but a rotate needs both halves of one sum."""
+    if not (left.op == right.op == "shl" and left.detail == right.detail):
+        return False
+    (first,), (second,) = left.args, right.args
+    return first.op == second.op == "add" and first.samples != second.samples
 
 
 class SolverSweep(Sweep):
