@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of
-from lanesmith.passes.context import Context, context_of, strands
-from lanesmith.passes.order import as_written, pressure
-from lanesmith.passes.schedule.critical_path import first_order
+from lanesmith.passes.context import BlockPass, Context, Pass, context_of, strands
+from lanesmith.passes.order import pressure
 from lanesmith.passes.spill import spill
 
 
@@ -31,35 +30,42 @@ def _require_carriers(last: Node, context: Context) -> None:
         )
 
 
-def foresee_stack(kernel: Kernel, context: Context) -> Kernel:
-    """Refuses a block that is far over the limit in every order that a schedule starts from."""
-    for block in kernel.blocks:
-        for nodes in strands(block):
-            inside = context_of(nodes, block, replace(context, spills=True))
-            size, most = max(node.shape.size for node in nodes), context.target.stack_bytes
-            margin = inside.registers * size  # A schedule moves spills and fills only so far.
-            if max(pressure(nodes)) * size + _stack_of(nodes)[0] <= most + margin:
-                continue
-            need, where = _stack_of(first_order(nodes, inside))
-            if need > most + margin and _stack_of(spill(as_written(nodes), inside))[0] > most:
-                raise _too_deep(need, where, context)
-    return kernel
+def foreseeing_spills(first_order: BlockPass) -> Pass:
+    """Refuses a block that is far over the limit in the order that the schedule starts from."""
+
+    def run(kernel: Kernel, context: Context) -> Kernel:
+        # Pipelining may find an order that needs no spills.
+        context = replace(context, spills=context.spills or context.pipeline)
+        reserved = kernel.size_of(LOCALS)
+        for block in kernel.blocks:
+            for nodes in strands(block):
+                inside = context_of(nodes, block, context)
+                size = max(node.shape.size for node in nodes)
+                # A schedule moves spills and fills, and `hold` frees slots, only so far.
+                most = context.target.stack_bytes + inside.registers * size - reserved
+                if max(pressure(nodes)) > (most // size if context.spills else inside.registers):
+                    need, where = _spilled(spill(first_order(nodes, inside), inside))
+                    if need > most:
+                        raise _too_deep(reserved + need, where, context)
+        return kernel
+
+    return run
 
 
 def require_stack(kernel: Kernel, context: Context) -> Kernel:
     """Once the spills are placed. The frame has the last word, as it also saves registers."""
+    reserved = kernel.size_of(LOCALS)
     for block in kernel.blocks:
-        need, where = _stack_of(block.nodes)
-        if need > context.target.stack_bytes:
-            raise _too_deep(need, where, context)
+        need, where = _spilled(block.nodes)
+        if reserved + need > context.target.stack_bytes:
+            raise _too_deep(reserved + need, where, context)
     return kernel
 
 
-def _stack_of(nodes: Sequence[Node]) -> tuple[int, list[Node]]:
-    """The most bytes that are in use at once, and the spill that reaches them, if any."""
+def _spilled(nodes: Sequence[Node]) -> tuple[int, list[Node]]:
+    """The most bytes that spills take at once, and the spill that reaches them, if any."""
     last_fill = {node.args[0]: node for node in nodes if node.op.role is Role.FILL}
-    used = max((n.immediate + n.shape.size for n in nodes if n.buffer == LOCALS), default=0)
-    most = used
+    most = used = 0
     where: list[Node] = []
     for node in nodes:
         if node in last_fill:

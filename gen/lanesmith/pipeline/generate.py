@@ -22,7 +22,7 @@ def lower(kernel: Kernel, schedule: str, context: Context) -> Kernel:
     """Run every pass, and then the interpreter on each result, so that no refusal waits for it."""
     description, chosen, results = kernel, EVERY_SCHEDULE[schedule], {}
     try:
-        for name, run in passes(chosen.run, solves=chosen.solves).items():
+        for name, run in passes(chosen.run, start=chosen.start, solves=chosen.solves).items():
             earlier, kernel = kernel, run(kernel, context)
             if kernel is not earlier:
                 results[name] = kernel

@@ -8,7 +8,7 @@ from lanesmith.passes.fold import fold
 from lanesmith.passes.fuse import fuse
 from lanesmith.passes.hoist import hoist
 from lanesmith.passes.hold import hold
-from lanesmith.passes.limits import foresee_stack, require_frame, require_stack
+from lanesmith.passes.limits import foreseeing_spills, require_frame, require_stack
 from lanesmith.passes.overlap.choice import overlapping, unless_slower
 from lanesmith.passes.overwrite import choose_overwritten
 from lanesmith.passes.park import park
@@ -23,7 +23,10 @@ from lanesmith.passes.trades import factor_rotations, pack_constants
 from lanesmith.passes.weave import weave
 
 
-def passes(schedule: BlockPass, *, solves: bool = False) -> dict[str, Pass]:
+def passes(
+    schedule: BlockPass, *, start: BlockPass | None = None, solves: bool = False
+) -> dict[str, Pass]:
+    """`start` gives the order from which a slow schedule sets out."""
     placing = {
         "hold": hold,
         "schedule": each_block(unless_slower(leaving_room(schedule))),
@@ -45,7 +48,7 @@ def passes(schedule: BlockPass, *, solves: bool = False) -> dict[str, Pass]:
         "refetch": each_block(refetch),
         "tighten": each_block(tighten),
         "overwrite": each_block(choose_overwritten),
-        "stack forecast": foresee_stack,
+        "spill forecast": foreseeing_spills(start or schedule),
         "pipeline": overlapping([*placing.values(), allocate]),
         **placing,
         **({"solve": refining([allocate, weave])} if solves else {}),

@@ -7,8 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 from typing import NamedTuple
 
+from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Kernel
 from lanesmith.passes.context import Context, Trade, slots
 from lanesmith.passes.fold import fold
@@ -23,8 +25,8 @@ _MARGIN = Fraction(9, 8)  # Over our simulation, since llvm-mca finds multiplyin
 
 
 class _Cost(NamedTuple):
-    floor: Fraction  # Cycles to dispatch it, times the core's factor.
-    simulated: Fraction  # Cycles that pipes and latency need, with the margin.
+    floor: Fraction | float  # Cycles to dispatch it, times the core's factor.
+    simulated: Fraction | float  # Cycles that pipes and latency need, with the margin.
 
 
 def _shortest(description: Kernel, context: Context) -> tuple[Trade, ...]:
@@ -51,8 +53,11 @@ def fastest(descriptions: Mapping[str, Kernel], context: Context) -> str:
 
 
 def _cost(kernel: Kernel, context: Context) -> _Cost:
-    for run in passes(critical_path.quick).values():
-        kernel = run(kernel, replace(context, spills=True))
+    try:
+        for run in passes(critical_path.quick, start=critical_path.first_order).values():
+            kernel = run(kernel, replace(context, spills=True))
+    except LanesmithError:  # Another choice, or the user's schedule, may keep within the limits.
+        return _Cost(inf, inf)
     core = context.core
     floor = simulated = Fraction()
     for block in kernel.blocks:
