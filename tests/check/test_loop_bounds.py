@@ -111,6 +111,8 @@ ENDINGS = {
         PROVED,
     ),
     "two branches on one test": (doubles, bottom(END, "cmp x0, x2; b.eq 2f; b.lo"), PROVED),
+    "two tests in one": (doubles, bottom(END, "cmp x0, x2; ccmp x0, #0, #4, lo; b.ne"), PROVED),
+    "a negated count": (doubles, bottom("negs x3, x1", "adds x3, x3, #1; b.lo"), PROVED),
     "a null test": (doubles, bottom("cbz x0, 2f", "subs x1, x1, #1; b.hi"), PROVED),
     "a signed counter": (doubles, bottom("mov x3, #0", "add x3, x3, #1; cmp x3, x1; b.lt"), PROVED),
     "a borrow": (doubles, top("", "subs x1, x1, #1; b.lo"), PROVED),

@@ -96,6 +96,12 @@ def ahead(ending="b.ne", epilogue=DOUBLE):
     return f"cbz x2, 2f; {NEXT}; subs x2, x2, #1; b.eq 3f; {loop}; 3: {epilogue}; 2:"
 
 
+def skipping(skip="b.eq", again="b.ne"):
+    """One comparison serves to skip the load ahead and to end the loop."""
+    test = f"subs x2, x2, #1; {skip} 3f; {NEXT}; 3: str q1, [x0], #16; {again} 1b"
+    return f"cbz x2, 2f; {NEXT}; 1: {op('add', 1, 0, 0)}; {test}; 2:"
+
+
 IN_PLACE = "mov x2, x1; mov x1, x0; "
 LOADS = {
     "a key that the loop may overwrite": (shared_key, f"{KEY}; {counted('', MASK)}", PROVED),
@@ -122,6 +128,10 @@ LOADS = {
         WRONG,
     ),
     "a guarded load ahead": (doubles, guarded(NEXT, DOUBLE), PROVED),
+    "a load ahead that the last iteration skips": (doubles, skipping(), PROVED),
+    "signed tests for that": (doubles, skipping("b.le", "b.gt"), PROVED),
+    "a skip that comes too late": (doubles, skipping("b.mi"), OUT_OF_BOUNDS),
+    "an iteration after the skip": (doubles, skipping(again="b.hs"), OUT_OF_BOUNDS),
     "an unguarded load ahead": (doubles, counted(NEXT, DOUBLE, NEXT), OUT_OF_BOUNDS),
     "a first load before the test": (doubles, f"{NEXT}; {guarded('', DOUBLE)}", OUT_OF_BOUNDS),
     "a prefetch past the end": (doubles, counted("", NEXT, "prfm pldl1keep, [x1]", DOUBLE), PROVED),

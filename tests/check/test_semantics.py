@@ -34,7 +34,7 @@ RARE = (
     "fmov v0.d[1], x1; rev x0, x1; rev32 v0.8b, v1.8b; neg v0.4s, v1.4s; cset w0, eq; "
     "cmeq v0.4s, v1.4s, #0; mov x0, sp; sha256h q0, q1, v2.4s; sha256h2 q0, q1, v2.4s; "
     "sha256su0 v0.4s, v1.4s; sha256su1 v0.4s, v1.4s, v2.4s; rax1 v0.2d, v1.2d, v2.2d; "
-    "umov w0, v1.b[3]; sqdmulh s0, s1, s2; sqrdmulh v0.8h, v1.8h, v2.8h"
+    "umov w0, v1.b[3]; sqdmulh s0, s1, s2; sqrdmulh v0.8h, v1.8h, v2.8h; negs x0, x1"
 )
 # Each form that the Keccak and SHA-2 kernels rest on, so that none is left to the random search.
 FORMS = (

@@ -26,6 +26,7 @@ from lanesmith.check.locations import Boundary, Kind, Location
 from lanesmith.check.lockstep import Lockstep, State, stored_cells
 from lanesmith.check.memory import STACK, Access, Memory
 from lanesmith.check.outputs import looks_equal
+from lanesmith.check.program import INSTRUCTION_BYTES
 from lanesmith.check.relations import Definition, Relations, is_varied, look_same
 from lanesmith.check.terms import Taint, Term, cone, regroup
 from lanesmith.check.verdicts import Fault, Place, Undecided
@@ -34,6 +35,7 @@ from lanesmith.ir.graph import Block
 _MAX_COPIES = 12  # Of the body, peeled or unrolled.
 _MAX_DEPTH = 32  # For how many iterations a value may be kept.
 _MAX_TRIAL_TERMS = 100_000
+_ENDS_FLAGS = ("cmp", "cmn", "tst", "adds", "subs", "ands", "b", "ret")
 _WRONG_COUNT = "it may not go round exactly as often as its count says"
 
 
@@ -316,7 +318,7 @@ class Induction:
         return point
 
     def _go_round(self, cut: _Cut) -> _Point:
-        """Up to the next instruction that does any work, since the invariant forgets the flags."""
+        """Up to the next instruction that does any work."""
         goes_on = (cut.point.done + self._ahead).below(self._count)
         point = self._follow(cut, goes_on)
         cpu = point.state.cpu
@@ -327,6 +329,12 @@ class Induction:
                 break
             point = self._follow(_Cut(point, branch), goes_on)
             cpu = point.state.cpu
+        if _tests_flags_again(cpu):  # The invariant keeps a flag only if it is a constant.
+            values = [integers.decide(flag, [*point.facts, goes_on]) for flag in cpu.flags]
+            cpu.flags = [
+                flag if value is None else flag.like(value)
+                for flag, value in zip(cpu.flags, values, strict=True)
+            ]
         return point
 
     def _leave(self, cut: _Cut) -> tuple[State, Sequence[Term]]:
@@ -358,6 +366,17 @@ class Induction:
 
         if self._proof.run(state.cpu, facts, is_done) or state.cpu.has_returned:
             raise Stuck("it does not finish its last iteration", state.cpu.place)
+
+
+def _tests_flags_again(cpu: Cpu) -> bool:
+    """Only a guess, to save questions: whether a branch on them comes before a comparison."""
+    place = cpu.place
+    while cpu.program.holds_code(place):
+        mnemonic = cpu.program.instruction(place).mnemonic
+        if mnemonic.startswith("b.") or mnemonic in _ENDS_FLAGS:
+            return mnemonic.startswith("b.")
+        place = place.moved(INSTRUCTION_BYTES)
+    return False
 
 
 def _is_pipelined(state: State, after: Memory) -> bool:

@@ -25,6 +25,7 @@ class Invariant:
         }
         self._words: set[tuple[int, int]] = set()  # Of vector registers.
         self._slots: set[int] = set()
+        self._flags: set[int] = set()
         self._writers = dict(first.memory.writers)
         self._abandoned = dict(first.memory.abandoned)
         self.weaken(first, second)
@@ -64,7 +65,7 @@ class Invariant:
                 unknown(word.width) if (number, i) in self._words else word
                 for i, word in enumerate(words)
             ]
-        cpu.flags = [unknown(1) for _ in cpu.flags]
+        cpu.flags = [unknown(1) if i in self._flags else flag for i, flag in enumerate(cpu.flags)]
         cpu.memory.forget_unwritten_stack()  # A round may have left it below sp for a while.
         cpu.memory.writers.update(self._writers)
         cpu.memory.abandoned.update(self._abandoned)
@@ -97,6 +98,7 @@ class Invariant:
             for i, word in enumerate(words)
             if word is not after.v[number][i]
         )
+        self._flags.update(i for i, flag in enumerate(before.flags) if flag is not after.flags[i])
         old_cells, new_cells = before.memory.written, after.memory.written
         self._slots.update(
             offset
@@ -119,7 +121,7 @@ class Invariant:
 
     def _extent(self) -> tuple[int, ...]:
         sizes = len(self._words), len(self._slots), len(self._spill_steps), len(self._abandoned)
-        return self._steps.count(None), *sizes
+        return self._steps.count(None), len(self._flags), *sizes
 
 
 def _spill(cpu: Cpu, offset: int) -> Term:

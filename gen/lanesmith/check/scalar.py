@@ -153,6 +153,14 @@ def _select(change: Callable[[Term], Term], cpu: Cpu, operands: Operands) -> Non
     cpu.set(operands[0], choose(-condition(cpu, operands[-1]).extended(first.width), first, second))
 
 
+def _compare_if(mnemonic: str, cpu: Cpu, operands: Operands) -> None:
+    holds, otherwise = condition(cpu, operands[3]), immediate(operands[2])
+    SCALAR[mnemonic](cpu, operands[:2])
+    cpu.flags = [
+        choose(holds, flag, flag.like(otherwise >> 3 - i)) for i, flag in enumerate(cpu.flags)
+    ]
+
+
 def _page(cpu: Cpu, operands: Operands) -> None:
     if (table := cpu.linked("ADR_PREL_PG_HI21")) is None:
         raise Unmodelled
@@ -173,12 +181,16 @@ SCALAR: Mapping[str, Semantics] = {
     "orr": partial(_logic, operator.or_),
     "eor": partial(_logic, operator.xor),
     "bic": partial(_logic, lambda left, right: left & ~right),
+    "bics": partial(_logic, lambda left, right: left & ~right, sets_flags=True),
     "orn": partial(_logic, lambda left, right: left | ~right),
     "eon": partial(_logic, lambda left, right: left ^ ~right),
     "cmp": _with_zero("subs", 0),
     "cmn": _with_zero("adds", 0),
     "tst": _with_zero("ands", 0),
     "neg": _with_zero("sub", 1),
+    "negs": _with_zero("subs", 1),
+    "ccmp": partial(_compare_if, "cmp"),
+    "ccmn": partial(_compare_if, "cmn"),
     "mvn": _with_zero("orn", 1),
     "mul": _with_zero("madd", 3),
     "mov": _move,
