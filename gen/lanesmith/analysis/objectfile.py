@@ -8,14 +8,14 @@ from typing import Any
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from lanesmith.analysis.macho import MachO, is_macho
+from lanesmith.analysis import macho, macho_code
 from lanesmith.analysis.sections import Label, Pointer, Section
 
 
 def pointers(contents: bytes, table_name: str) -> list[Pointer]:
     """The entries of a section that holds pairs of an address and a number, each of 64 bits."""
-    if is_macho(contents):
-        return MachO(contents).pointers(table_name)
+    if macho.is_macho(contents):
+        return list(macho_code.pointers(macho.parse(contents), table_name))
     elf: Any = ELFFile(io.BytesIO(contents))
     if (relocations := elf.get_section_by_name(f".rela{table_name}")) is None:
         return []
@@ -30,8 +30,8 @@ def pointers(contents: bytes, table_name: str) -> list[Pointer]:
 
 
 def code_sections(contents: bytes) -> list[Section]:
-    if is_macho(contents):
-        return MachO(contents).code_sections()
+    if macho.is_macho(contents):
+        return macho_code.code_sections(macho.parse(contents))
     elf: Any = ELFFile(io.BytesIO(contents))
     symbols = [
         symbol for table in elf.iter_sections("SHT_SYMTAB") for symbol in table.iter_symbols()

@@ -1,13 +1,12 @@
-"""Reads a Mach-O object, after <mach-o/loader.h>, <mach-o/nlist.h> and <mach-o/arm64/reloc.h>.
+"""The layout of a Mach-O object, for comparison with the ELF build.
 
 Whatever has no counterpart in an ELF object that the checker accepts is refused.
 """
 
-import struct
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
+from lanesmith.analysis import macho
 from lanesmith.check.contents import CODE, CONSTANTS, VARIABLES, is_plain_unwinding
 from lanesmith.check.program import INSTRUCTION_BYTES, decode
 from lanesmith.check.verdicts import Place
@@ -22,31 +21,24 @@ from lanesmith.pipeline.checking.layout import (
     words_of,
 )
 
-_SEGMENT, _SYMBOL_TABLE = 0x19, 0x2
-# The index of the symbols, the system's version, and the marks of data in code.
-_INERT_COMMANDS = (0xB, 0x24, 0x32, 0x29)
-_SUBSECTIONS_VIA_SYMBOLS = 0x2000
+# The index of the symbols, and the system's version.
+_INERT_COMMANDS = (0xB, 0x24, 0x32)
 
-_PURE_INSTRUCTIONS, _SOME_INSTRUCTIONS, _ZERO_FILL = 0x80000000, 0x400, 1
 _LITERALS = {"__cstring": 2, "__literal4": 3, "__literal8": 4, "__literal16": 0xE}
 _ROLES = {
-    ("__TEXT,__text", _PURE_INSTRUCTIONS): CODE,
-    ("__TEXT,__text", _PURE_INSTRUCTIONS | _SOME_INSTRUCTIONS): CODE,
+    ("__TEXT,__text", macho.PURE_INSTRUCTIONS): CODE,
+    ("__TEXT,__text", macho.PURE_INSTRUCTIONS | macho.SOME_INSTRUCTIONS): CODE,
     **{(f"{segment},__const", 0): CONSTANTS for segment in ("__TEXT", "__DATA", "__DATA_CONST")},
     **{(f"__TEXT,{name}", kind): CONSTANTS for name, kind in _LITERALS.items()},
     ("__DATA,__data", 0): VARIABLES,
-    ("__DATA,__bss", _ZERO_FILL): VARIABLES,
-    ("__DATA,__common", _ZERO_FILL): VARIABLES,
+    ("__DATA,__bss", macho.ZERO_FILL): VARIABLES,
+    ("__DATA,__common", macho.ZERO_FILL): VARIABLES,
 }
 _DEBUGGING = 0x02000000
 _COMPACT_ENTRY, _COMPACT_ROUTINE = 32, 16  # An entry's size, and where it names a personality.
 
-_EXTERNAL, _PRIVATE, _UNDEFINED, _ABSOLUTE, _IN_SECTION = 0x1, 0x10, 0, 0x2, 0xE
-_NO_DEAD_STRIP, _ALTERNATE_ENTRY = 0x20, 0x200
-
-_UNSIGNED, _SUBTRACTOR, _ADDEND = 0, 1, 10
 _IN_INSTRUCTIONS = {
-    2: BRANCH,
+    macho.BRANCH26: BRANCH,
     3: "ADR_PREL_PG_HI21",
     4: PAGE_OFFSET,
     5: "ADR_GOT_PAGE",
@@ -58,69 +50,42 @@ class NotUnderstood(Exception):
     """Its argument continues a sentence about the build."""
 
 
-class _Entry(NamedTuple):
-    """Of a section's relocations."""
-
-    offset: int
-    kind: int
-    size: int
-    number: int  # Of a symbol or a section; or an addend.
-    is_symbol: bool
-
-
 def read(data: bytes, elf_names: Collection[str]) -> Layout:
     """A symbol gets its name in C, which lacks the first underscore, if `elf_names` has that."""
-    return _Reader(data, elf_names).layout
-
-
-def _text(field: bytes) -> str:
-    return field.partition(b"\0")[0].decode(errors="replace")
+    return _Reader(macho.parse(data), elf_names).layout
 
 
 class _Reader:
-    def __init__(self, data: bytes, elf_names: Collection[str]) -> None:
-        self._data, self._elf_names = data, elf_names
+    def __init__(self, file: macho.MachO, elf_names: Collection[str]) -> None:
+        self._elf_names = elf_names
         self.layout = Layout({}, {}, {})
         self._addresses = [0]  # Of the sections, which count from 1.
-        self._entries: dict[int, list[_Entry]] = {}
+        self._entries: dict[int, list[macho.Relocation]] = {}
         self._symbols: list[tuple[Place, str]] = []  # With the name, if it is ELSEWHERE.
         self._atoms: set[Place] = set()
-        count, _, flags = struct.unpack_from("<3I", data, 16)
-        position = 32
-        for _ in range(count):
-            command, length = struct.unpack_from("<2I", data, position)
-            if command == _SEGMENT:
-                for header in range(position + 72, position + length, 80):
-                    self._section(header)
-            elif command == _SYMBOL_TABLE:
-                self._symbol_table(*struct.unpack_from("<3I", data, position + 8))
-            elif command not in _INERT_COMMANDS:
+        for section in file.sections.values():
+            self._section(section)
+        for command in file.other_commands:
+            if command not in _INERT_COMMANDS:
                 raise NotUnderstood(f"gives the linker the command {command:#x}")
-            position += length
+        self._symbol_table(file.symbols)
         for index in self._entries:
             self._relocate(index)
         if unused := {name for _, name in self._symbols if name} - {
             reference.symbol for reference in self.layout.references.values()
         }:
             raise NotUnderstood(f"needs the symbol {min(unused)}")
-        if flags & _SUBSECTIONS_VIA_SYMBOLS and not all(map(self._may_split, self.layout.parts)):
+        if file.symbols_divide and not all(map(self._may_split, self.layout.parts)):
             raise NotUnderstood("has .subsections_via_symbols, so the linker may cut it at a label")
 
-    def _section(self, header: int) -> None:
-        own, segment, address, size, offset, power, table, count, flags = struct.unpack_from(
-            "<16s16s2Q5I", self._data, header
-        )
-        name, index = f"{_text(segment)},{_text(own)}", len(self._addresses)
+    def _section(self, section: macho.Section) -> None:
+        segment, own, address, size, alignment, flags, contents, entries = section
+        name, index = f"{segment},{own}", len(self._addresses)
         self._addresses.append(address)
-        contents = b"" if flags == _ZERO_FILL else self._data[offset : offset + size]
-        entries = [
-            _Entry(at, bits >> 28, 1 << (bits >> 25 & 3), bits & 0xFFFFFF, bool(bits >> 27 & 1))
-            for at, bits in struct.iter_unpack("<2I", self._data[table : table + 8 * count])
-        ]
         if role := _ROLES.get((name, flags)):
             if size:
                 is_merged = flags in _LITERALS.values()
-                self.layout.parts[index] = Part(name, role, 1 << power, size, contents, is_merged)
+                self.layout.parts[index] = Part(name, role, alignment, size, contents, is_merged)
                 self._entries[index] = entries
         elif name in ("__TEXT,__eh_frame", "__LD,__compact_unwind"):
             runs_code = any(each.offset % _COMPACT_ENTRY == _COMPACT_ROUTINE for each in entries)
@@ -129,23 +94,22 @@ class _Reader:
         elif not (name.startswith("__DWARF,") and flags == _DEBUGGING):
             raise NotUnderstood(f"has the section {name} (flags {flags:#x})")
 
-    def _symbol_table(self, start: int, count: int, strings: int) -> None:
-        table = self._data[start : start + 16 * count]
-        for at, bits, section, traits, value in struct.iter_unpack("<I2BHQ", table):
-            spelled = _text(self._data[strings + at : self._data.index(0, strings + at)])
+    def _symbol_table(self, symbols: list[macho.Symbol]) -> None:
+        for symbol in symbols:
+            spelled, bits, section, traits, value = symbol
             name = spelled[1:] if spelled[:1] == "_" and spelled[1:] in self._elf_names else spelled
-            kind, is_global = bits & ~(_EXTERNAL | _PRIVATE), bits & _EXTERNAL
-            is_plain = not traits & ~(_NO_DEAD_STRIP | _ALTERNATE_ENTRY)
-            if is_plain and kind == _IN_SECTION:
+            kind, is_global = symbol.kind, bits & macho.EXTERNAL
+            is_plain = not traits & ~(macho.NO_DEAD_STRIP | macho.ALTERNATE_ENTRY)
+            if is_plain and kind == macho.IN_SECTION:
                 place = Place(section, value - self._addresses[section])
                 self._symbols.append((place, ""))
-                if not traits & _ALTERNATE_ENTRY:
+                if not traits & macho.ALTERNATE_ENTRY:
                     self._atoms.add(place)
                 if is_global:
-                    self._export(name, spelled, Export(place, bool(bits & _PRIVATE)))
-            elif is_plain and kind == _UNDEFINED and not value:
+                    self._export(name, spelled, Export(place, bool(bits & macho.PRIVATE)))
+            elif is_plain and kind == macho.UNDEFINED and not value:
                 self._symbols.append((Place(ELSEWHERE, 0), name))
-            elif kind == _ABSOLUTE and not is_global:
+            elif kind == macho.ABSOLUTE and not is_global:
                 self._symbols.append((Place(0, value), ""))
             else:
                 raise NotUnderstood(f"makes {spelled} weak, common, absolute or indirect")
@@ -161,7 +125,7 @@ class _Reader:
         contents = bytearray(part.contents)
         for entry in entries:
             # Either of these is a prefix to the entry after it.
-            prefix = entry if entry.kind in (_ADDEND, _SUBTRACTOR) else None
+            prefix = entry if entry.kind in (macho.ADDEND, macho.SUBTRACTOR) else None
             offset, kind, size, number, is_symbol = next(entries) if prefix else entry
             target, name = (
                 self._symbols[number]
@@ -170,9 +134,9 @@ class _Reader:
             )
             place, field = Place(index, offset), slice(offset, offset + size)
             if kind in _IN_INSTRUCTIONS:
-                addend = prefix.number - (prefix.number >> 23 << 24) if prefix else 0
+                addend = prefix.addend if prefix else 0
                 reference = Reference(_IN_INSTRUCTIONS[kind], target.moved(addend), name)
-            elif kind == _UNSIGNED:
+            elif kind == macho.UNSIGNED:
                 target = target.moved(int.from_bytes(contents[field], "little", signed=True))
                 contents[field] = bytes(size)
                 reference = Reference(f"ABS{8 * size}", target, name)
