@@ -16,7 +16,7 @@ from lanesmith.files import read_text
 
 MAX_SOURCE_BYTES = 16 << 20
 
-_MAX_ERRORS_SHOWN = 10
+_MAX_ERRORS_SHOWN, _FEW_ERRORS = 10, 2
 # Every extension is let through, so that what a core lacks is reported instead of refused.
 _GAS_FEATURES = "-Wa,-march=all"
 _CLANG_FEATURES = "-Wa,-march=armv8.6-a+crypto+sha3+sm4+fp16+fp16fml+sve2"
@@ -106,9 +106,11 @@ def _first_object(source: Source, flags: tuple[str, ...], *, accept_macho: bool)
                 return macho
             advice = "only `analyze` and `report` read a file that assembles for Mach-O alone"
             raise LanesmithError(_explain(f"{path} does not assemble for ELF; {advice}:", errors))
-    if description := describe_text(source.text):
-        raise LanesmithError(f"{path} does not assemble for AArch64: it looks like {description}")
     heading = f"{path} does not assemble for AArch64:"
+    if description := describe_text(source.text, len(errors)):
+        # So few errors may yet be a slip in real assembly.
+        shown = errors if len(errors) <= _FEW_ERRORS and path.suffix.lower() == ".s" else []
+        raise LanesmithError(_explain(f"{heading} it looks like {description}", shown))
     if not apple.command and has_apple_syntax(source.text):
         heading = (
             f"{path} has Apple's syntax, which needs clang; install it with: "

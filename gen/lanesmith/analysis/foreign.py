@@ -4,6 +4,8 @@ import re
 from collections import Counter
 
 _LINES_READ, _COLUMNS_READ = 20_000, 200
+_FEWEST_LINES, _LEAST_SHARE = 4, 0.05
+_PROSE = "text of some other kind, with hardly an instruction, label or directive"
 _COMPILE = "compile it to assembly first, as with: aarch64-linux-gnu-gcc -O2 -S"
 _SOURCE = "give the assembly source that it was made from"
 _OTHER_SET = "only AArch64 is read"
@@ -21,12 +23,21 @@ _BINARIES = {
     ),
 }
 
+_LISTING = f"a disassembly listing, as objdump or a debugger prints; {_SOURCE}"
+_WINDOWS = "assembly for Windows; compile for Linux or macOS, whose directives are read"
+
+# One line settles these, whose instructions look like any others.
+_SIGNATURES = {
+    _LISTING: r"^Disassembly of section |^\S+:\s+file format |^Dump of assembler code",
+    _WINDOWS: r"^\s*\.(endef|seh_proc)\b",
+    "assembly for armasm; only the GNU and Apple syntaxes are read": r"^\s+AREA\s.*\bCODE\b",
+}
 # How a line of each kind of text starts. The first kind to match a line gets it.
 _TEXTS = {
-    f"a disassembly listing, as objdump or a debugger prints; {_SOURCE}": (
+    _LISTING: (
         r"(=> )?(0x)?[0-9a-f]+ <.*>:|(0x)?[0-9a-f]+:\s+([0-9a-f]{8}|([0-9a-f]{2} ){2,})"
         r"|(0x)?[0-9a-f]*\d[0-9a-f]*: *\t[a-z]|(0x)?[0-9a-f]{8,16}:?\s+[0-9a-z]"
-        r"|Disassembly of section|\S+:\s+file format |\S+\[0x[0-9a-f]+\] <\+\d+>:"
+        r"|\S+\[0x[0-9a-f]+\] <\+\d+>:"
     ),
     "LLVM IR; compile it to assembly first, with llc": (
         r"(define|declare) .*@|%[\w.]+ = |target (triple|datalayout) = |attributes #\d|!\w+ = "
@@ -67,6 +78,8 @@ _TEXTS = {
 _AARCH64 = re.compile(
     r"(\w+:\s*)?[a-z][\w.]*\s+\{?\s*([xw]\d+\b|v\d+\b|[qdsh]\d+\s*,|\\\w)", re.IGNORECASE
 )
+_LABEL_OR_DIRECTIVE = re.compile(r"[\w.$]+:|\.[a-z]\w+(\s.*)?")
+_CONDITION = re.compile(r"^[ \t]*[#.][ \t]*if", re.MULTILINE)
 _COMMENT = re.compile(r"/\*.*?(\*/|\Z)|//[^\n]*", re.DOTALL)
 _APPLE = re.compile(
     r"^[ \t]*\.(section\s+__TEXT|build_version|subsections_via_symbols|\w+_version_min)"
@@ -79,20 +92,33 @@ def describe_binary(start: bytes) -> str | None:
     return next((text for magic, text in _BINARIES.items() if start.startswith(magic)), None)
 
 
-def describe_text(text: str) -> str | None:
-    """Nothing unless more lines are of some other kind than are AArch64 instructions."""
+def describe_text(text: str, errors: int) -> str | None:
+    """Nothing if it may be AArch64 assembly with mistakes. `errors` counts the assembler's."""
+    whole = _COMMENT.sub("", text).split("\n")[:_LINES_READ]
+    cut = [line[:_COLUMNS_READ] for line in whole if line.strip()]
+    lines = [line.strip() for line in cut]
     patterns = {description: re.compile(pattern) for description, pattern in _TEXTS.items()}
     votes: Counter[str] = Counter()
     own = 0
-    for whole in _COMMENT.sub("", text).split("\n")[:_LINES_READ]:
-        line = whole[:_COLUMNS_READ].strip()
+    for line in lines:
         if kind := next((kind for kind, pattern in patterns.items() if pattern.match(line)), None):
             votes[kind] += 1
         else:
             own += bool(_AARCH64.match(line))
-    # A script that prints assembly is mostly assembly.
-    is_script = text.startswith("#!")
-    return next((kind for kind, count in votes.most_common(1) if count > own or is_script), None)
+    for kind, count in votes.most_common(1):
+        # Registers may be given any name, as `t0` or `r1`, and then the assembler takes the line.
+        if kind.endswith(_OTHER_SET) and 2 * errors < count:
+            continue
+        # A script that prints assembly is mostly assembly.
+        if count > max(own, len(lines) * _LEAST_SHARE) or text.startswith("#!"):
+            return kind
+    for kind, signature in _SIGNATURES.items():
+        is_portable = kind != _LISTING and _CONDITION.search(text)
+        if any(map(re.compile(signature).match, cut)) and not is_portable:
+            return kind
+    is_refused_whole = len(lines) >= _FEWEST_LINES and 2 * errors > len(lines)
+    own += sum(map(bool, map(_LABEL_OR_DIRECTIVE.fullmatch, lines)))
+    return _PROSE if is_refused_whole and own < len(lines) * _LEAST_SHARE else None
 
 
 def has_apple_syntax(text: str) -> bool:
