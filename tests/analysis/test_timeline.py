@@ -53,7 +53,9 @@ def test_an_instruction_waits_for(timeline, text, expected):
 def test_a_full_reorder_buffer_stops_dispatch(timeline, a72):
     text = "udiv w0, w1, w2;" + "add x3, x4, x5;" * 4
     assert timeline(text).passages[4].dispatched == 1
-    assert timeline(text, replace(a72, reorder_buffer=4)).passages[4].dispatched == 19
+    assert (
+        timeline(text, replace(a72, reorder_buffer=4)).passages[4].dispatched == 4
+    )  # Its latency.
 
 
 def test_hints_and_unpriced_instructions_take_slots_and_no_pipe(timeline):

@@ -25,7 +25,7 @@ def critical_path(code: Sequence[Priced]) -> int:
     starts: list[int] = []
     for index, link in enumerate(links):
         waits = _waits(link, links, writers)
-        starts.append(max((starts[writer] + delay for writer, delay in waits), default=0))
+        starts.append(max([0, *(starts[writer] + delay for writer, delay in waits)]))
         writers.update(dict.fromkeys(link.writes, index))
     return max((start + link.latency for start, link in zip(starts, links, strict=True)), default=0)
 
@@ -42,7 +42,8 @@ def carried_path(body: Sequence[Priced]) -> float:
         after: dict[int, int] = {}
         for writer, delay in _waits(link, links, writers):
             for carrier, so_far in delays[writer].items():
-                after[carrier] = max(after.get(carrier, 0), so_far + delay)
+                total = so_far + delay  # Negative for an input that is needed late.
+                after[carrier] = max(after.get(carrier, total), total)
         delays[index] = after
         writers.update(dict.fromkeys(link.writes, index))
     return _maximum_cycle_mean({carrier: delays[carrier + len(once)] for carrier in carriers})

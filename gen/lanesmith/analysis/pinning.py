@@ -42,8 +42,12 @@ def pinned(
             timed_as = stand_in.text.split()[0]
         elif halves := mca_text.split_write_back(instruction):
             # Depending on the model and the form, llvm-mca makes the pointer wait for the data.
-            lines += map(Line, halves)
-            timed_as = f"{instruction.mnemonic} + add"
+            # In order, a separate addition would wait too, behind the access's own write-back.
+            lines += map(Line, halves[:1] if core.in_order else halves)
+            timed_as = instruction.mnemonic + (" without write-back" if core.in_order else " + add")
+        elif priced.is_fused and instruction.effects.reads == instruction.effects.writes:
+            lines.append(Line(mca_text.NOP))
+            timed_as = mca_text.NOP
         else:
             latency = priced.accumulate_latency if index in forwarded else _latency(priced, core)
             latency = latency if overrides_latency else None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from lanesmith.targets.aarch64.classify import Step
 from lanesmith.targets.aarch64.decode import Decoded
 
 _ADVANCE = Step("scalar_alu")  # Writing a base register back.
+_FETCHES = ("vector_load", "vector_transfer")
 _FUSED = (("aese", "aesmc"), ("aesd", "aesimc"))
 _WHOLE = re.compile(r"x\d+|v\d+\.16b")
 _ZERO = re.compile(r"#0+|[xw]zr")
@@ -34,8 +35,10 @@ class Priced:
     accumulate_latency: int = 0
     advance_latency: int = 0
     early_operand: int = 0
+    fetch_latency: int = 0  # Of a lane's load or transfer, which does not need the other lanes.
     first_slot_cycles: int = 0
     writeback: int | None = None
+    is_fused: bool = False  # With the instruction before it.
 
     @property
     def forwarding(self) -> str | None:
@@ -49,7 +52,9 @@ class Priced:
     @property
     def needs(self) -> list[tuple[str, int]]:
         """Each register that it reads, and how many cycles before its issue it must be ready."""
-        reads = self.instruction.effects.reads
+        reads, writes = self.instruction.effects.reads, self.instruction.effects.writes
+        if self.fetch_latency:
+            return [(name, -self.fetch_latency * (name in writes)) for name in reads]
         return [(name, self.early_operand * (name == reads[-1])) for name in reads]
 
 
@@ -57,8 +62,8 @@ def price_all(instructions: Iterable[Decoded], core: Core) -> list[Priced]:
     known: dict[Decoded, Priced] = {}
     code = [known.get(each) or known.setdefault(each, price(each, core)) for each in instructions]
     for index, (first, second) in enumerate(pairwise(code), 1):
-        if _fuses(first.instruction, second.instruction):
-            code[index] = _slots_only(second)
+        if first.work and _fuses(first.instruction, second.instruction):
+            code[index] = replace(_slots_only(second), is_fused=True)
     return code
 
 
@@ -97,6 +102,7 @@ def price(instruction: Decoded, core: Core) -> Priced:
     latency = sum(timing(step).latency_of(instruction.mnemonic) for step in steps)
     registers = [register for operand in instruction.operands for register in operand.registers]
     is_narrow = {each.is_full_vector for each in registers if each.is_vector} == {False}
+    merges = main.timing_class in _FETCHES and len(steps) > 1 and registers[0].single_lane
     priced = Priced(
         instruction,
         slots,
@@ -106,6 +112,7 @@ def price(instruction: Decoded, core: Core) -> Priced:
         accumulate_latency=min(latency, sum(timing(step).accumulate_latency for step in steps)),
         advance_latency=sum(timing(step).latency for step in advance),
         early_operand=timing(main).early_operand,
+        fetch_latency=timing(main).latency_of(instruction.mnemonic) if merges else 0,
         first_slot_cycles=0 if is_narrow else main.repeats * timing(main).first_slot_cycles,
         writeback=timing(main).writeback or latency if instruction.effects.writes else None,
     )

@@ -136,7 +136,8 @@ def _vector_steps(
         return (work,)
     transfer = Step("vector_transfer")
     if mnemonic == "fmov":
-        return (transfer,)
+        is_insert = result.single_lane
+        return (transfer, Step("vector_permute", 1, half_width)) if is_insert else (transfer,)
     if result.is_vector:
         return (transfer, work)
     return (transfer, Step("scalar_alu")) if name == "vector_permute" else (work, transfer)

@@ -38,7 +38,8 @@ class Row(NamedTuple):
 TABLE = (
     # Integers. A mnemonic that vectors share is listed once.
     Row("add|sub|neg|and|bic|orr|orn|eor|eon|mvn|mov[nz]?|adrp?|lsl|lsr|asr|ror|extr", "w"),
-    Row("[su]xt[bhw]|[su]bf(m|x|iz)|cl[sz]|rbit|rev(16|32|64)?|crc32c?[bhwx]", "w"),
+    Row("[su]xt[bhw]|[su]bf(m|x|iz)|cl[sz]|rbit|rev(16|32|64)?", "w"),
+    Row("crc32c?[bhwx]", "wl"),
     Row("mul|mneg|[su](mul[lh]|mnegl|div)", "w"),
     Row("madd|msub|[su]m(add|sub)l|fn?m(add|sub)", "wrrl"),
     Row("movk|bf(m|i|c|xil)", "m"),
