@@ -100,14 +100,16 @@ def forms():
     return found
 
 
+# A zero register, a condition that always holds, or `ext` and `extr` by nothing.
+_DEGENERATE = re.compile(r"zr| (al|nv)$|^([vwx][\w.]+, ){3}#0$")
 _NUMBER = re.compile(r"(?<=#)[^\],]+|(?<![.\d])\d+")
 
 
 def _is_ordinary(operands):
-    """No register twice, no condition that always holds, and no offset beyond the memory."""
+    """No input that cannot matter, no register twice, and no offset beyond the memory."""
     numbers = re.findall(r"\b[xwbhsdqv](\d+)", operands)
     is_far = re.search(r"\[\w+, #-?0x\w{3}", operands)
-    return len(set(numbers)) == len(numbers) and not (is_far or operands.endswith((" al", " nv")))
+    return len(set(numbers)) == len(numbers) and not (is_far or _DEGENERATE.search(operands))
 
 
 class Unicorn:
@@ -191,6 +193,12 @@ def observe(instruction, word, execute, trials, seed):
             return struct.pack("<Q", MIDDLE + 16 * rng.randrange(3))
         return struct.pack("<Q", rng.randrange(4)) if name in address else _value(name, rng)
 
+    def another(name, old, trial):
+        """Chance alone would often hide a read of the flags."""
+        if name == "nzcv" and not trial:
+            return struct.pack("<Q", int.from_bytes(old, "little") ^ 15 << 28)
+        return next(new for new in iter(lambda: value(name), None) if new != old)
+
     def fresh(memory):
         return bytearray(rng.randbytes(TAKEN) + bytes(8) + memory)
 
@@ -204,12 +212,17 @@ def observe(instruction, word, execute, trials, seed):
         states += [first, others]
         for name in suspects:
             states.append(first.copy())
-            states[-1][PLACES[name]] = value(name)
-    if (results := execute(word, states)) is None:
-        return None
+            states[-1][PLACES[name]] = another(name, first[PLACES[name]], trial)
+    results = execute(word, states)
+    return None if results is None else _reads_and_writes(states, results, suspects)
 
-    runs = list(zip(states, results, strict=True))
-    writes = {name for name, place in PLACES.items() if any(a[place] != b[place] for a, b in runs)}
+
+def _reads_and_writes(states, results, suspects):
+    moved = 0
+    for before, after in zip(states, results, strict=True):
+        moved |= int.from_bytes(before, "little") ^ int.from_bytes(after, "little")
+    changes = moved.to_bytes(SIZE, "little")
+    writes = {name for name, place in PLACES.items() if any(changes[place])}
     outputs = [*(PLACES[name] for name in writes), slice(TAKEN, SIZE)]
     reads = set()
     causes = ["some other register", *suspects]

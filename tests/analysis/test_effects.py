@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections import defaultdict
 
 import pytest
 
 from analysis import execution
 from lanesmith.analysis.figures import measure
+from lanesmith.targets.aarch64 import effects
 from lanesmith.targets.aarch64.decode import decode
 from lanesmith.targets.aarch64.effects import TABLE, row_of
 
@@ -20,6 +20,8 @@ BY_HAND = """
     negs x1, x2; ngc x1, x2; ngcs x1, x2; mvn x1, x2; mov x1, x2; mov x1, sp; bfc x1, #4, #8
     cinc x1, x2, eq; cinv x1, x2, eq; cneg x1, x2, eq; ror x1, x2, #3; mov v1.16b, v2.16b
     stp x29, x30, [sp, #-16]!; paciza x1; xpaci x1; fcmp s1, #0.0; fmov s1, #1.0
+    fcmpe d1, d2; fccmpe s1, s2, #0, eq; str xzr, [x1], #8; csel x1, xzr, x2, lo; mov x1, xzr
+    fcmla v1.4s, v2.4s, v3.4s, #0; pmull v1.1q, v2.1d, v3.1d; orr v1.4s, #1; bic v1.8h, #1
 """
 NEWER_THAN_UNICORN = re.compile(r"bf(dot|mmla|mlal.|cvt.*)|(us|su)dot|.*mmla|pac.*|xpac.")
 # Only that they do nothing else is checked: a prefetch changes no state, a store fails without
@@ -36,9 +38,9 @@ def forms():
 
 
 def declared(instruction):
-    effects = instruction.effects
-    reads = {*effects.reads, *effects.advances, *filter(None, [effects.accumulator])}
-    return reads, {*effects.writes, *effects.advances[:1]}
+    claim = instruction.effects
+    reads = {*claim.reads, *claim.advances, *filter(None, [claim.accumulator])}
+    return reads, {*claim.writes, *claim.advances[:1]}
 
 
 def sample(forms):
@@ -67,32 +69,59 @@ def test_whatever_computes_has_a_class(forms):
     assert {each.mnemonic for each in known if each.steps is None} == {"dmb", "isb", "mrs", "msr"}
 
 
-def test_the_table_is_what_execution_shows(forms, tmp_path):
-    old, new = execution.Unicorn(), execution.Qemu(tmp_path)
-    wrong, ran = defaultdict(list), 0
-    for word in sample(forms):
-        instruction = decode(word)
-        mnemonic, expected = instruction.mnemonic, declared(instruction)
-        is_literal = instruction.accesses_memory and "[" not in instruction.text
-        if not instruction.effects.known or is_literal:
-            continue
-        is_new, is_partial = (
-            NEWER_THAN_UNICORN.fullmatch(mnemonic),
-            UNOBSERVABLE.fullmatch(mnemonic),
-        )
+@pytest.fixture(scope="module")
+def disagreement(tmp_path_factory):
+    """What execution shows of a word, if the table says otherwise."""
+    old, new = execution.Unicorn(), execution.Qemu(tmp_path_factory.mktemp("qemu"))
+
+    def compare(word):
+        instruction = decode.__wrapped__(word)  # Not cached, since a test changes the table.
+        expected = declared(instruction)
+        is_new = NEWER_THAN_UNICORN.fullmatch(instruction.mnemonic)
+        is_partial = UNOBSERVABLE.fullmatch(instruction.mnemonic)
         reads, writes = set(), set()
         # More trials only while something that the table claims has not shown itself.
-        for seed, trials in enumerate((20, 200) if is_new else (2, 6, 20, 200)):
+        for seed, trials in enumerate((20, 200) if is_new or THOROUGH else (2, 6, 20, 200)):
             seen = execution.observe(instruction, word, new if is_new else old, trials, seed)
-            reads, writes = (reads | seen[0], writes | seen[1]) if seen else (reads, writes)
-            if is_partial or not seen or (reads >= expected[0] and writes >= expected[1]):
+            if seen is None:
+                return None if is_partial else "it does not run"
+            reads, writes = reads | seen[0], writes | seen[1]
+            if is_partial or (reads >= expected[0] and writes >= expected[1]):
                 break
-        ran += bool(seen)
         is_within = reads <= expected[0] and writes <= expected[1]
-        if not (is_within if is_partial else seen and (reads, writes) == expected):
-            wrong[mnemonic].append((instruction.text, seen and (reads, writes)))
-    assert not wrong, "\n".join(str(each[0]) for each in wrong.values())
-    assert ran > 1000
+        is_right = is_within if is_partial else (reads, writes) == expected
+        return None if is_right else (reads, writes)
+
+    return compare
+
+
+def test_the_table_is_what_execution_shows(forms, disagreement):
+    words = {decode(word): word for word in sample(forms)}
+    # A load of a literal names no address, so it would read the harness's own code.
+    tried = {
+        each.text: disagreement(word)
+        for each, word in words.items()
+        if each.effects.known and not (each.accesses_memory and "[" not in each.text)
+    }
+    assert {text: seen for text, seen in tried.items() if seen} == {}
+    assert len({text.split()[0] for text in tried}) > 680
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "reads", "writes"),
+    [
+        ("xtn2 v0.8h, v1.4s", {"roles": "w"}, {"v0", "v1"}, {"v0"}),
+        ("xtn v0.4h, v1.4s", {"roles": "m"}, {"v1"}, {"v0"}),
+        ("smmla v0.4s, v1.16b, v2.16b", {"roles": "w"}, {"v0", "v1", "v2"}, {"v0"}),
+        ("ldp x1, x2, [x3], #16", {"roles": "w"}, {"x3"}, {"x1", "x2", "x3"}),
+        ("adc x1, x2, x3", {"reads": ()}, {"x2", "x3", "nzcv"}, {"x1"}),
+        ("subs x1, x2, #1", {"writes": ()}, {"x2"}, {"x1", "nzcv"}),
+    ],
+)
+def test_a_wrong_row_is_found(disagreement, monkeypatch, text, wrong, reads, writes):
+    (word,) = execution.words_of(text)
+    monkeypatch.setattr(effects, "row_of", lambda mnemonic: row_of(mnemonic)._replace(**wrong))
+    assert disagreement(word) == (reads, writes)
 
 
 @pytest.mark.parametrize(

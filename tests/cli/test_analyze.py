@@ -19,6 +19,20 @@ CODE = """\
 2:  dmb ish
     ret
 """
+# Outside programs read these, so none may go.
+PROMISED_KEYS = {
+    "report": "format core llvm_mca thesis_reference file functions",
+    "core": "name origin floor_factor in_order",
+    "llvm_mca": "program version cpu scheduling_model overrides_latency",
+    "function": "symbol call whole_call loops calls_not_followed instructions_off_path",
+    "loop": "offset label iteration",
+    "figures": "instructions slots mix pipe_load modelled_cycles bottleneck estimate_set_by "
+    "corrections unpriced refused_by_llvm_mca missing_extensions",
+    "cycles": "thesis_bound pipe_bounds critical_path slot_floor first_slot in_order "
+    "llvm_mca_stock llvm_mca_pinned board_estimate",
+    "mix": "mnemonic class count",
+    "correction": "mnemonic timed_as count",
+}
 A72 = (ROOT / "gen/lanesmith/cores/cortex-a72.toml").read_text()
 
 
@@ -42,7 +56,6 @@ def test_the_report(analyze):
     assert re.search(r"not priced by the core file.*dmb 1", call)
     for row in (
         r"vector_shift +F1 +12 +shl 12",
-        r"Thesis, SHA-256 x4 +2232",
         r"True bound: F1 alone +12 +bottleneck",
         r"True bound: slot floor +9\.33",
         r"llvm-mca, stock +6",
@@ -67,7 +80,10 @@ def test_the_json_and_its_manual_agree(analyze):
 
     figures = loop["iteration"]
     records = (report, report["core"], report["llvm_mca"], function, loop, figures, cycles)
-    keys = {key for each in (*records, figures["mix"][0], *figures["corrections"]) for key in each}
+    records += (figures["mix"][0], figures["corrections"][0])
+    for (name, promised), record in zip(PROMISED_KEYS.items(), records, strict=True):
+        assert set(promised.split()) <= set(record), name
+    keys = {key for each in records for key in each}
     documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/analysis.md").read_text()))
     assert keys - documented == set()
 

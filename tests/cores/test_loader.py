@@ -20,14 +20,22 @@ slots_per_vector = 1
 pipes = ["v", "A"]
 latency = 2
 """
+BEYOND_THE_M1 = {"i8mm", "bf16", "sm4"}
+BEYOND_THE_N1 = BEYOND_THE_M1 | {"sha3", "fp16fml", "complxnum", "pauth"}
+LACKS = {
+    **dict.fromkeys(("cortex-a72", "cortex-a53"), BEYOND_THE_N1 | {"rdm", "dotprod", "lse"}),
+    **dict.fromkeys(("cortex-a55", "cortex-a76", "neoverse-n1"), BEYOND_THE_N1),
+    "apple-m1": BEYOND_THE_M1,
+    "neoverse-v1": set(),
+}
 
 
 @pytest.mark.parametrize("name", built_in_cores())
 def test_a_built_in_core_has_every_class_and_its_files_name(name):
     core = load_core(name.upper())
     assert (core.name, core.origin) == (name, name)
-    assert set(core.timings) | {"vector_sha3"} == set(INSTRUCTION_CLASSES)
-    assert (core.lacks("vector_sha3") is None) == (name in ("neoverse-v1", "apple-m1"))
+    absent = {core.lacks(each) for each in INSTRUCTION_CLASSES if each not in core.timings}
+    assert absent == LACKS[name]
 
 
 def test_the_a72_shifts_on_f1_only():
@@ -98,6 +106,7 @@ def test_a_missing_file_is_not_called_an_unknown_core():
         ("latency = 2", "latency = 2\nlatencies = { eorr = 1 }", ":12: .*eorr is not an AArch64"),
         ('target = "aarch64"', 'same_as = "cortex-a72"', ":4: pipes is not a known key"),
         (SMALL, 'format = 1\nname = "a"\nsame_as = "core.toml"', ":3: same_as is 'core.toml'"),
+        ("dispatch_width", 'eliminates = ["add"]\ndispatch_width', ":5: eliminates has 'add'"),
         ("latency = 2", "", ":9: classes.vector_alu.latency is missing"),
         ("latency = 2", "latency = 2\nocupancy = 2", ":12: classes.vector_alu.ocupancy is not"),
         ("latency = 2", "latency = 2\naccumulate_latency = 3", ":12: .* from 1 to 2"),

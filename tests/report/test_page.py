@@ -108,9 +108,9 @@ def test_it_names_its_models_and_what_it_leaves_out(own):
         "LLVM's Cortex-A57 model",
         "drawn in dispatch only: dmb 1",
         "targets are not drawn: 1",
-        "it lies beyond this chart",
     ):
         assert words in page.text
+    assert "SHA-256" not in page.text
     assert "Whole signatures" not in page.text
 
 
