@@ -124,6 +124,12 @@ STATES = [
     ("s = ctypes.c_int()", "setattr(s, 'value', s.value + 1) or s.value"),
     ("s = threading.local(); s.n = 0", "setattr(s, 'n', s.n + 1) or s.n"),
     ("", "square(1) and square.cache_info().hits"),
+    ("s = logging.Logger('s'); s.n = 0", "setattr(s, 'n', s.n + 1) or s.n"),
+    ("s = logging.Logger('s')", "s.setLevel(s.level + 1) or s.level"),
+    ("s = numpy.zeros(2)[:1]", "operator.setitem(s.base, 1, s.base[1] + 1) or int(s.base[1])"),
+    ("s = lambda: 0", "(d := s.__annotations__).update({len(d): 0}) or len(d)"),
+    ("", "setattr(Plain, '__name__', Plain.__name__ + '.') or len(Plain.__name__)"),
+    ("s = set(range(200))", "s.add(k := s.pop()) or k"),
     ("s = random.Random(4)", "99 * (s.random() < 0.02)"),
     ("random.seed(4)", "99 * (random.random() < 0.02)"),
     ("s = numpy.random.default_rng(0)", "99 * int(s.random() > 0.99)"),
@@ -173,6 +179,8 @@ HARMLESS = [
     "start, s = time.time(), naturals()\nk = next(s)\nfor i in loop(N): a[i] += k\ntime.time()",
     "f = part('f')(lambda x: x + 1)\nfor i in loop(N):\n  with step('s'): a[i] = f(a[i])",
     "for r in range(2):\n  for i in loop(N):\n    a[i] += r\n    continue\n  else: a[0] += 1",
+    "for i in loop(N):\n  s = {1, 2}\n  while s: a[i] += s.pop()",
+    "s = logging.getLogger('s')\nfor i in loop(N): s.debug(s.name); a[i] += len(Kind.__name__)",
     "for i in handed_on(N): a[i] += 1",
     "for i in doubled(N): a[i] += 1",
     "t = a[0]\nfor x in (a[i] + 1 for i in loop(N)): t += x\na[0] = t",
@@ -240,6 +248,23 @@ def test_state_is_found_wherever_it_lives(before, number):
 @pytest.mark.parametrize(("before", "number"), STATES[::4])
 def test_a_fixed_loop_whose_state_never_shows_is_right(before, number):
     assert_right(source(f"{before}\nfor i in loop(N): a[i] += ({number}) > LATE", COUNT, 10**6))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "k = 90\nfor i in loop(n):\n  k -= 1\n  try: print(1 // k)\n  except Exception: a[i] = 1",
+        "k = 2.0\nfor i in loop(n):\n  try: k **= 1.1\n  except OverflowError: a[i] = 1",
+        (
+            "with contextlib.redirect_stdout(io.StringIO()) as s:\n"
+            "  for i in loop(n): print(); a[i] += s.tell() > LATE"
+        ),
+        "s = collections.Counter\nfor i in loop(n):\n  s.calls += 1\n  a[i] += s.calls > LATE",
+    ],
+)
+def test_state_that_shows_in_a_roundabout_way(body, monkeypatch):
+    monkeypatch.setattr("collections.Counter.calls", 0, raising=False)
+    assert_refused_at_the_loop(source(body, "n"))
 
 
 @pytest.mark.parametrize("number", OUTSIDE)

@@ -15,6 +15,7 @@ _PLAIN = (
     *(ast.Name, ast.Constant, ast.Tuple, ast.JoinedStr, ast.FormattedValue, ast.expr_context),
     *(ast.BinOp, ast.UnaryOp, ast.Compare, ast.operator, ast.unaryop, ast.cmpop),
 )
+_PARTIAL = (ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.LShift, ast.RShift)
 
 
 def dead_at_loop(code: CodeType, line: int) -> frozenset[str]:
@@ -86,17 +87,33 @@ def _only_counted(code: CodeType, source: str) -> frozenset[str]:
     if function is None or _names(function) & {"locals", "vars", "eval", "exec"}:
         return frozenset()
     read: set[str] = set()
+    catches = any(isinstance(node, ast.Try | ast.With) for node in ast.walk(_compiled(source)[0]))
     waiting: list[ast.AST] = [function]
     prints = _has_builtin_print(source)
     while waiting:
         node = waiting.pop()
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             read.add(node.id)
-        elif not (_is_update(node) or (prints and _only_prints(node))):
+        elif _is_update(node) or (prints and _only_prints(node)):
+            read |= _may_raise(node) if catches else set()
+        else:
             if isinstance(node, ast.AugAssign):
                 read |= _names(node.target)
             waiting += ast.iter_child_nodes(node)
     return frozenset(_names(function) - read)
+
+
+def _may_raise(statement: ast.AST) -> set[str]:
+    """The variables whose values decide whether it raises an error, which the body may catch."""
+    names: set[str] = set()
+    for node in ast.walk(statement):
+        match node:
+            case ast.BinOp(left, operator, right) | ast.AugAssign(left, operator, right):
+                if isinstance(operator, ast.Pow):
+                    names |= _names(left)
+                if isinstance(operator, _PARTIAL):
+                    names |= _names(right)
+    return names
 
 
 def _is_update(node: ast.AST) -> bool:

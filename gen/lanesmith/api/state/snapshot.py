@@ -14,7 +14,7 @@ import sys
 import types
 import weakref
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain
 from random import Random
@@ -45,6 +45,8 @@ _CLASS_METADATA = re.compile(r"__(annotat|dataclass|orig|param|type_param|protoc
 # With these, code can reach an attribute that it does not name.
 _REFLECTION = {"getattr", "setattr", "hasattr", "attrgetter", "methodcaller"}
 _REFLECTION |= {"__dict__", "__getattribute__", "__setattr__"}
+# With these, code can read back what it has printed.
+_READING_BACK = {"tell", "seek", "getvalue", "getbuffer"}
 
 StandIn = Callable[[object], Sequence[object] | None]
 
@@ -80,14 +82,34 @@ class Snapshot:
             else:
                 self._numbers[id(each)] = len(self._met)
                 self._met.append(each)
-                parts = self._stand_in(each) or self._parts(each)
+                parts = self._stand_in(each) or [*self._parts(each), *self._named(each)]
                 tokens.append(len(parts))
                 waiting += parts
         self.variables.append((name, tokens))
 
+    def reaches(self, value: object) -> bool:
+        return id(value) in self._numbers
+
+    def _named(self, value: Any) -> Iterator[object]:
+        """What is left out of an object's parts, unless the code names it."""
+        kind = type(value)
+        if issubclass(kind, type | logging.Logger):
+            for name, each in vars(value).items():
+                if name in self._attributes and not hasattr(type(each), "__get__"):
+                    yield from (name, each)
+        if kind is types.FunctionType and "__annotations__" in self._attributes:
+            yield value.__annotations__
+        if issubclass(kind, type) and "__name__" in self._attributes:
+            yield value.__name__
+        if kind.__name__ == "ndarray" and "base" in self._attributes:
+            yield value.base
+
     def _parts(self, value: Any) -> Sequence[object]:
         kind = type(value)
-        if issubclass(kind, _CONSTANTS) or value is sys.stdout or value is sys.stderr:
+        is_output = value is sys.stdout or value is sys.stderr
+        if issubclass(kind, _CONSTANTS) or (
+            is_output and _READING_BACK.isdisjoint(self._attributes)
+        ):
             return [id(value)]
         if issubclass(kind, type):
             return _class_parts(value)

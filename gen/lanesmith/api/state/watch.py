@@ -33,13 +33,14 @@ class Watch:
     def __init__(self) -> None:
         self._executed: dict[tuple[int, int], _Executed] = {}
         self._is_unseeded = False
+        self._popped: list[object] = []  # Sets, each of which remembers where `pop` left off.
         self._last: Snapshot | None = None
         self._generators: list[FrameType] = []  # Those known to be consumed directly.
         self._saved: tuple[Any, bool] | None = None
 
     def start(self) -> None:
         """Before a run. No collection may run code of its own meanwhile."""
-        self._executed, self._is_unseeded = {}, False
+        self._executed, self._is_unseeded, self._popped = {}, False, []
         self._saved = sys.getprofile(), gc.isenabled()
         gc.disable()
         sys.setprofile(self._note)
@@ -53,7 +54,9 @@ class Watch:
             if collects:
                 gc.enable()
 
-    def _note(self, frame: FrameType, event: str, _: object) -> None:
+    def _note(self, frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call" and function.__name__ == "pop" and isinstance(function.__self__, set):
+            self._popped.append(function.__self__)
         if event != "call":
             return
         code = frame.f_code
@@ -84,6 +87,8 @@ class Watch:
                 snapshot.add(name, value)
             except UnknownStateError as error:
                 return f"through `{name}` its body reaches {error}, whose state cannot be seen"
+        if any(map(snapshot.reaches, self._popped)):
+            return "its body pops from a set, whose order cannot be seen"
         self._last = snapshot
         if last is None:
             return "its body has run only once"
