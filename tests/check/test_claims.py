@@ -151,7 +151,7 @@ NARROW_RIGHT = [
     ("bool n", "tbz w1, #0, 1f; 1:"),
     ("uint8_t n", "tst w1, #0xff; b.eq 1f; 1:"),
     ("uint8_t n", "1: sub w1, w1, #1; tst w1, #0xff; b.ne 1b"),
-    ("int16_t n", "cmp wzr, w1, sxth; b.lt 1f; 1:"),
+    ("int16_t n", "mov w9, #0; cmp w9, w1, sxth; b.lt 1f; 1:"),
     ("int n", "sbfiz x1, x1, #2, #32; ldr w9, [x0, x1]"),
     ("int n", "mov x9, #1; lsl x9, x9, x1; cbz x9, 1f; 1:"),
     ("uint32_t n", "lsl x1, x1, #32; cbz x1, 1f; 1:"),

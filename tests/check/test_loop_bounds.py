@@ -34,6 +34,12 @@ def eight(a):
         a[i] += a[i]
 
 
+@kernel("uint32_t a[4800]")
+def many(a):
+    for i in loop(1200):
+        a[i] += a[i]
+
+
 @kernel("uint32_t *a", "size_t n", "size_t m")
 def twice(a, n, m):
     for count in (n, m):
@@ -155,6 +161,21 @@ ENDINGS = {
         UNDECIDED,
     ),
     "a fixed count": (eight, f"add x2, x0, #128; 1: {STEP}; cmp x0, x2; b.lo 1b", PROVED),
+    "a large fixed count": (
+        many,
+        f"mov x1, #1200; {END}; 1: {STEP}; cmp x0, x2; b.lo 1b",
+        PROVED,
+    ),
+    "a fixed count, compared past the end": (
+        eight,
+        f"add x2, x0, #129; 1: {STEP}; add x3, x0, #1; cmp x3, x2; b.lo 1b",
+        UNDECIDED,
+    ),
+    "a fixed count, compared before the start": (
+        eight,
+        f"sub x2, x0, #16; cmp x2, x0; b.hs 2f; mov x1, #8; {bottom(END, 'cmp x0, x2; b.lo')}",
+        UNDECIDED,
+    ),
     "a fixed count and one": (
         eight,
         f"add x2, x0, #128; 1: {STEP}; cmp x0, x2; b.ls 1b",

@@ -87,6 +87,16 @@ class Memory:
                 source = "the bits above a narrow argument, which the caller need not set"
             self._leak(Fault(TIMING, f"{what} depends on {source}", place))
 
+    def below(self, left: Term, right: Term) -> Term:
+        """Unsigned. Places in one array, or at its end, are in the order of their offsets."""
+        is_open = left.width == 64 and left.is_public and right.value is None
+        if is_open and (gap := distance(right, left)) is not None:
+            for region in self.regions.values():
+                start, size = distance(left, region.origin), region.size or 0
+                if start is not None and 0 <= start <= size and 0 <= start + gap <= size:
+                    return left.pool.constant(1, int(gap > 0))
+        return left.below(right)
+
     def replace(self, region: Region) -> None:
         self.regions[region.name] = region
         self.written = {at: byte for at, byte in self.written.items() if at[0] != region.name}

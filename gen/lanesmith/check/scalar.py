@@ -63,7 +63,7 @@ def _arithmetic(cpu: Cpu, operands: Operands, *, subtracts: bool, sets_flags: bo
         right = cpu.page_offset(table)
     result = left - right if subtracts else left + right
     if sets_flags:
-        carry = ~left.below(right) if subtracts else result.below(left)
+        carry = ~cpu.memory.below(left, right) if subtracts else result.below(left)
         overflow = (left ^ result) & (left ^ right if subtracts else ~(left ^ right))
         cpu.flags = [_sign(result), result.equals(0), carry, _sign(overflow)]
     cpu.set(operands[0], result)
