@@ -1,6 +1,6 @@
 # Rewrites the committed figures of the benchmark. See docs/bench.md.
 
-BENCH_FILES := .venv/bin/python -m lanesmith.cli.bench_files
+BENCH_FILES := .venv/bin/python -m tools.bench_files
 
 .PHONY: bench-baseline bench-docs bench-chacha20 bench-ntt bench-generation bench-pipelining
 .PHONY: bench-proofs

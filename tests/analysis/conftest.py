@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from lanesmith.analysis.analyze import analyze
-from lanesmith.analysis.assembler import Source, assemble
-from lanesmith.analysis.mca import find_mca
-from lanesmith.analysis.objectfile import code_sections
+from lanesmith.analysis.mca.runner import find_mca
+from lanesmith.analysis.static.objectfile import code_sections
 from lanesmith.cores import load_core
+from lanesmith.toolchain.assembler import Source, assemble
 from support.tools import llvm_mcas
 
 

@@ -11,8 +11,8 @@ import capstone
 import unicorn
 from unicorn import arm64_const
 
-from lanesmith.analysis.assembler import Source, assemble
-from lanesmith.analysis.objectfile import code_sections
+from lanesmith.analysis.static.objectfile import code_sections
+from lanesmith.toolchain.assembler import Source, assemble
 from support import tools
 
 CODE, STATE = 0x400000, 0x500000

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from lanesmith.analysis.analyze import analyze, choose
-from lanesmith.analysis.assembler import Source, assemble, read_source
 from lanesmith.errors import LanesmithError
+from lanesmith.toolchain.assembler import Source, assemble, read_source
 from support.tools import run
 
 PROGRAM = """

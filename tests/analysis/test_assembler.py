@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis import tools
 from lanesmith.analysis.analyze import analyze
-from lanesmith.analysis.assembler import read_source
 from lanesmith.errors import LanesmithError
+from lanesmith.toolchain import limits
+from lanesmith.toolchain.assembler import read_source
 from support.tools import AARCH64_GCC, run
 
 MACROS = """\
@@ -115,9 +115,9 @@ def test_an_enormous_expansion_is_stopped(count, tmp_path):
 
 
 def test_a_tool_that_hangs_is_stopped(monkeypatch):
-    monkeypatch.setattr(tools, "TIME_LIMIT_SECONDS", 0.1)
+    monkeypatch.setattr(limits, "TIME_LIMIT_SECONDS", 0.1)
     with pytest.raises(LanesmithError, match="sleep did not finish"):
-        tools.run(["sleep", "600"])
+        limits.run(["sleep", "600"])
 
 
 @pytest.mark.parametrize("compiler", [(AARCH64_GCC,), ("clang", "--target=aarch64-linux-gnu")])

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lanesmith.analysis.chains import carried_path, critical_path
 from lanesmith.analysis.figures import measure
-from lanesmith.analysis.pipes import pipe_bounds, pipe_load
-from lanesmith.analysis.pricing import Work, price_all
-from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.analysis.static.chains import carried_path, critical_path
+from lanesmith.analysis.static.pipes import pipe_bounds, pipe_load
+from lanesmith.analysis.static.pricing import Work, price_all
+from lanesmith.analysis.static.thesis import thesis_reference
 
 SHIFT = "shl v0.4s, v1.4s, #1"
 XOR = "eor v2.16b, v1.16b, v1.16b"

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from lanesmith.analysis import mca as mca_module
 from lanesmith.analysis.analyze import mca_for
 from lanesmith.analysis.figures import measure
-from lanesmith.analysis.pinning import pinned
-from lanesmith.analysis.pricing import price_all
-from lanesmith.analysis.timeline import simulate
+from lanesmith.analysis.mca import runner
+from lanesmith.analysis.mca.pinning import pinned
+from lanesmith.analysis.static.pricing import price_all
+from lanesmith.analysis.static.timeline import simulate
 from lanesmith.cores import load_core
 
 CORES = ("cortex-a72", "cortex-a53", "cortex-a55", "neoverse-n1", "neoverse-v1", "apple-m1")
@@ -29,7 +29,7 @@ def carried(code, core):
 @pytest.fixture
 def timed(monkeypatch):
     """The figures of a loop, with llvm-mca."""
-    monkeypatch.setattr(mca_module, "_MAX_ITERATIONS", 200)
+    monkeypatch.setattr(runner, "_MAX_ITERATIONS", 200)
 
     def figures(code, name):
         core = load_core(name)

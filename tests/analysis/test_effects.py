@@ -7,9 +7,9 @@ import pytest
 
 from analysis import execution
 from lanesmith.analysis.figures import measure
-from lanesmith.targets.aarch64 import effects
-from lanesmith.targets.aarch64.decode import decode
-from lanesmith.targets.aarch64.effects import TABLE, row_of
+from lanesmith.isa.aarch64 import effects
+from lanesmith.isa.aarch64.decode import decode
+from lanesmith.isa.aarch64.effects import TABLE, row_of
 
 THOROUGH = os.environ.get("LANESMITH_THOROUGH") == "1"
 # What the search of opcodes cannot reach.

@@ -54,7 +54,7 @@ def test_sve_arithmetic_is_no_counter(reports):
 
 
 def test_the_functions_of_one_report_share_a_limit(reports, monkeypatch):
-    monkeypatch.setattr("lanesmith.analysis.fixed_loops.MAX_UNROLLED_IN_ALL", 30)
+    monkeypatch.setattr("lanesmith.analysis.static.fixed_loops.MAX_UNROLLED_IN_ALL", 30)
     counts = {"f": 10, "g": 10, "h": 2}
     found = reports(
         "\n".join(f".globl {f}\n{f}: mov x3, #{n}; 1: {DOWN}; ret" for f, n in counts.items())

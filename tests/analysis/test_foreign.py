@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from lanesmith.analysis.assembler import assemble, read_source
 from lanesmith.errors import LanesmithError
+from lanesmith.toolchain.assembler import assemble, read_source
 from support.paths import ROOT
 from support.tools import AARCH64_GCC, run
 

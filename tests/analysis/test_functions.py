@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lanesmith.analysis.flow import FlowGraph
+from lanesmith.analysis.static.flow import FlowGraph
 from lanesmith.errors import LanesmithError
 
 ADD = "add x0, x0, #1"

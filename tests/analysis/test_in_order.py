@@ -4,8 +4,8 @@ import pytest
 
 from lanesmith.analysis.analyze import mca_for
 from lanesmith.analysis.figures import measure
-from lanesmith.analysis.pricing import price_all
-from lanesmith.analysis.timeline import simulate
+from lanesmith.analysis.static.pricing import price_all
+from lanesmith.analysis.static.timeline import simulate
 from lanesmith.cores import load_core
 
 A53, A55 = load_core("cortex-a53"), load_core("cortex-a55")

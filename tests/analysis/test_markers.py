@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from lanesmith.analysis.analyze import choose
-from lanesmith.analysis.assembler import read_source
 from lanesmith.cli.main import main
+from lanesmith.toolchain.assembler import read_source
 
 NESTED = """\
 f:  neg x0, x0

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from lanesmith.analysis.figures import measure
-from lanesmith.analysis.mca import Line, find_mca
+from lanesmith.analysis.mca.runner import Line, find_mca
 from lanesmith.errors import LanesmithError
 from support.tools import DOCUMENTED_LLVM, run
 

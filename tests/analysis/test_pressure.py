@@ -1,6 +1,6 @@
 import pytest
 
-from lanesmith.analysis.pressure import register_pressure
+from lanesmith.analysis.static.pressure import register_pressure
 
 
 @pytest.mark.parametrize(

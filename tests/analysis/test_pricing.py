@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lanesmith.analysis import pinning
 from lanesmith.analysis.figures import measure
-from lanesmith.analysis.pricing import price
+from lanesmith.analysis.mca import pinning
+from lanesmith.analysis.static.pricing import price
 from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
-from lanesmith.targets.aarch64.decode import decode
+from lanesmith.isa.aarch64.decode import decode
 
 COSTS = [  # Instruction, slots, latency, cycles of each set of pipes.
     ("add v0.4s, v1.4s, v2.4s", 2, 3, {"F0/F1": 1}),

@@ -1,7 +1,7 @@
 import pytest
 
-from lanesmith.analysis.pricing import price_all
-from lanesmith.analysis.purposes import purposes
+from lanesmith.analysis.static.pricing import price_all
+from lanesmith.analysis.static.purposes import purposes
 
 
 @pytest.fixture

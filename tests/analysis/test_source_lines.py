@@ -1,8 +1,8 @@
 import pytest
 
-from lanesmith.analysis import assembler
-from lanesmith.analysis.assembler import Source
-from lanesmith.analysis.source_lines import SourceLines
+from lanesmith.toolchain import assembler
+from lanesmith.toolchain.assembler import Source
+from lanesmith.toolchain.source_lines import SourceLines
 
 TWO_SECTIONS = """\
 #define ONE 1

@@ -4,9 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from lanesmith.analysis.analyze import chosen_functions
-from lanesmith.analysis.assembler import read_source
-from lanesmith.analysis.thesis import is_sha256
+from lanesmith.analysis.static.thesis import is_sha256
 from lanesmith.cli.main import main
+from lanesmith.toolchain.assembler import read_source
 from support.paths import KERNELS
 
 SIGMAS = "".join(f"ror {{0}}1, {{0}}0, #{distance}\n" for distance in (2, 13, 22, 6, 11, 25))

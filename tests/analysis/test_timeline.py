@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from lanesmith.analysis.analyze import chosen_functions, mca_for
-from lanesmith.analysis.assembler import read_source
 from lanesmith.analysis.figures import measure
-from lanesmith.analysis.pricing import price_all
-from lanesmith.analysis.timeline import simulate
+from lanesmith.analysis.static.pricing import price_all
+from lanesmith.analysis.static.timeline import simulate
+from lanesmith.toolchain.assembler import read_source
 from support.paths import KERNELS
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.api.definition import describe
 from lanesmith.pipeline.emit import emit
 from lanesmith.pipeline.generate import lower
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.pipeline.selection import SELECTIONS
+from lanesmith.toolchain.assembler import Source, assemble
 from support import dataflow, emulator
 
 

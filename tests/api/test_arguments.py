@@ -5,10 +5,10 @@ import re
 import pytest
 
 from lanesmith import api
+from lanesmith.algorithms.sources import describer_of
 from lanesmith.api import LanesmithError, kernel, shuffle
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
-from lanesmith.pipeline.sources import describer_of
 from lanesmith.testing import call
 
 HEAD = """\

@@ -9,9 +9,9 @@ from random import Random
 
 import pytest
 
+from lanesmith.algorithms.sources import describer_of
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import interpreter
-from lanesmith.pipeline.sources import describer_of
 
 LIBRARY = """\
 import array, collections, contextlib, ctypes, dataclasses, datetime, enum, functools, io, itertools

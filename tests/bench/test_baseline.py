@@ -2,8 +2,8 @@
 
 import json
 
-from lanesmith.pipeline.bench_baseline import complaints, current_counts
 from support.paths import ROOT, TESTS
+from tools.baseline import complaints, current_counts
 
 
 def test_no_count_is_worse_than_the_committed_one():

@@ -7,30 +7,30 @@ from dataclasses import replace
 import pytest
 
 from lanesmith.analysis.analyze import analyze
-from lanesmith.analysis.assembler import read_source
-from lanesmith.analysis.bench import programs, runs
-from lanesmith.analysis.bench.boards import BACKENDS, BOARDS, board_for
-from lanesmith.analysis.bench.instances import OPERATIONS, choose
-from lanesmith.analysis.program.costs import Model
+from lanesmith.analysis.trace.costs import Model
+from lanesmith.bench import keccak, programs, runs, signing
+from lanesmith.bench.boards import BACKENDS, BOARDS, board_for
+from lanesmith.bench.instances import OPERATIONS, choose
+from lanesmith.bench.records import benchmark_record
 from lanesmith.cli import bench_text
 from lanesmith.cores import built_in_cores, load_core
 from lanesmith.errors import LanesmithError
-from lanesmith.pipeline import bench, bench_docs_cores, bench_docs_shake, bench_keccak
-from lanesmith.pipeline.bench_records import benchmark_record
+from lanesmith.toolchain.assembler import read_source
 from support.paths import ROOT
+from tools import speed_cores, speed_shake
 
 SHA2, SHAKE = "SLH-DSA-SHA2-128f", "SLH-DSA-SHAKE-128f"
 
 
 def compared(core, instance):
     model = Model(load_core(core), None)
-    (found,) = bench.compare(choose([instance]), model, lambda *_: None, peers=())
+    (found,) = signing.compare(choose([instance]), model, lambda *_: None, peers=())
     return found, model
 
 
 def with_pinned(comparison, **cycles):
     """Our run under each name, as if llvm-mca had given these cycles."""
-    run = comparison.runs[bench.OURS]
+    run = comparison.runs[signing.OURS]
     made = {
         name: replace(run, costs={key: replace(each, pinned=n) for key, each in run.costs.items()})
         for name, n in cycles.items()
@@ -76,7 +76,7 @@ def test_a_back_end_that_cannot_be_priced_is_refused(backend, message):
 def test_a_run_that_does_not_get_its_back_end_fails():
     driver = runs.Driver(programs.library(ROOT), *choose([SHA2]), {"LANESMITH_BACKEND": "sha3"})
     with pytest.raises(LanesmithError, match="does not run the back end"):
-        runs.count(driver, Model(load_core(bench.CORE), None))
+        runs.count(driver, Model(load_core(signing.CORE), None))
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_run_that_does_not_get_its_back_end_fails():
 )
 def test_signing_runs_the_cores_kernel_with_full_lanes_inside_the_cache(core, instance, kernel):
     comparison, _ = compared(core, instance)
-    assert comparison.runs[bench.OURS].costs["sign"].functions[0].name.endswith(kernel)
+    assert comparison.runs[signing.OURS].costs["sign"].functions[0].name.endswith(kernel)
     assert 0.99 < comparison.useful_lanes("sign") <= 1
     assert comparison.signing_code.each_loop_fits(comparison.board.instruction_cache_kb)
 
@@ -106,29 +106,29 @@ def test_a_core_without_a_calibration_is_compared_by_llvm_mca(capsys):
     assert "no calibration" in text
     assert "0.75×" in text
     assert "WARNING" not in text
-    assert "| 400 | 300 | **0.75×, slower** |" in bench_docs_cores.against_openssl([comparison])
+    assert "| 400 | 300 | **0.75×, slower** |" in speed_cores.against_openssl([comparison])
 
 
 def test_a_shake_gain_that_does_not_count_is_marked():
-    comparison, model = compared(bench.CORE, SHAKE)
+    comparison, model = compared(signing.CORE, SHAKE)
     comparison = with_pinned(comparison, lanesmith=1e9, reference=2e9)
-    row = bench_docs_shake.row(comparison, "sign", model)
+    row = speed_shake.row(comparison, "sign", model)
     assert row[2:] == ["1,000,000,000", "1.00× †", "2.00×", "-", "-"]
 
 
 def test_the_formula_and_the_counter_agree_on_the_reference_codes_permutations():
     (instance,) = choose(["sphincs-shake-128f-robust"])
-    model = Model(load_core(bench.CORE), None)
+    model = Model(load_core(signing.CORE), None)
     found = runs.count(runs.Driver(programs.reference(instance), instance, {}), model)
     for operation in OPERATIONS[:2]:
         assert found.lanes[operation] == pytest.approx(instance.lanes_needed(operation), rel=0.001)
 
 
 def test_a_traced_call_of_keccak_agrees_with_the_analysis_of_its_file():
-    model = Model(load_core(bench.CORE), None)
-    costs = bench_keccak.permutations(model, BOARDS[bench.CORE])
+    model = Model(load_core(signing.CORE), None)
+    costs = keccak.permutations(model, BOARDS[signing.CORE])
     for name in ("keccakf1600", "keccakf1600x4"):
-        source = read_source(ROOT / f"kernels/{bench.CORE}/{name}.S")
+        source = read_source(ROOT / f"kernels/{signing.CORE}/{name}.S")
         (function,) = analyze(source, model.core, None)
         traced, whole = costs[f"lanesmith_{name}"], function.whole_call
         assert (traced.instructions, traced.slot_floor) == (whole.instructions, whole.slot_floor)

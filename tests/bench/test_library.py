@@ -6,20 +6,19 @@ from functools import partial
 
 import pytest
 
-from lanesmith.analysis import peers
-from lanesmith.analysis.bench import programs, runs
-from lanesmith.analysis.bench.instances import OPERATIONS, choose
-from lanesmith.analysis.program.costs import Model
+from lanesmith.analysis.trace.costs import Model
+from lanesmith.bench import peers, programs, runs, sha256, signing
+from lanesmith.bench.instances import OPERATIONS, choose
 from lanesmith.cli import bench_text
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError
-from lanesmith.pipeline import bench, bench_docs, bench_hash, bench_markdown
-from lanesmith.pipeline.report.signatures import read_benchmark
+from lanesmith.report.signatures import read_benchmark
 from support.paths import ROOT
 from support.tools import AARCH64_GCC, LANESMITH, run
+from tools import markdown, speed_page
 
 SIMPLE = "sphincs-sha2-128f-simple"
-MODEL = Model(load_core(bench.CORE), None)
+MODEL = Model(load_core(signing.CORE), None)
 
 
 def ignore(done, total):
@@ -50,8 +49,8 @@ def test_the_report(report, operation, floor):
 
 
 def test_the_report_page_reads_this_json(report, tmp_path):
-    (tmp_path / "bench.json").write_text(json.dumps(report))
-    (instance,) = read_benchmark(tmp_path / "bench.json").instances
+    (tmp_path / "signing.json").write_text(json.dumps(report))
+    (instance,) = read_benchmark(tmp_path / "signing.json").instances
     sign = instance.operations["sign"]
     speedup = sign.peers["SPHINCS+ reference"] / sign.compared
     assert round(speedup, 3) == report["instances"][0]["sign"]["speedups"]["reference"]
@@ -60,7 +59,7 @@ def test_the_report_page_reads_this_json(report, tmp_path):
 
 @pytest.mark.parametrize("name", [SIMPLE, "sphincs-sha2-128f-robust", "sphincs-sha2-256f-robust"])
 def test_each_signing_loop_fits_the_instruction_cache(name):
-    (comparison,) = bench.compare(choose([name]), MODEL, ignore, peers=())
+    (comparison,) = signing.compare(choose([name]), MODEL, ignore, peers=())
     code = comparison.signing_code
     assert 8000 < min(code.fors, code.hypertree) <= code.most
     assert code.each_loop_fits(48)
@@ -81,8 +80,8 @@ def test_absent_peers_are_reported_with_the_reason(monkeypatch, capsys):
 
     monkeypatch.setattr(peers, "openssl_prefix", refuse)
     monkeypatch.setattr(peers, "hashtree_sources", refuse)
-    comparisons = bench.compare(choose(["slh-dsa-sha2-128f"]), MODEL, ignore)
-    bench_text.show_benchmark(comparisons, bench_hash.fixed_kernels(MODEL), {}, MODEL)
+    comparisons = signing.compare(choose(["slh-dsa-sha2-128f"]), MODEL, ignore)
+    bench_text.show_benchmark(comparisons, sha256.fixed_kernels(MODEL), {}, MODEL)
     text = capsys.readouterr().out
     assert "openssl is absent: no client" in text
     assert "hashtree is absent: no client" in text
@@ -90,12 +89,12 @@ def test_absent_peers_are_reported_with_the_reason(monkeypatch, capsys):
 
 
 def test_the_page_keeps_its_prose_and_gets_new_tables(tmp_path, monkeypatch):
-    monkeypatch.setattr(bench_docs, "mca_for", lambda core: None)
+    monkeypatch.setattr(speed_page, "mca_for", lambda core: None)
     page = tmp_path / "speed.md"
     shutil.copy(ROOT / "docs/speed.md", page)
-    empty = partial(bench_markdown.fill, contents=dict.fromkeys(bench_docs.PARTS["sha2"], ""))
+    empty = partial(markdown.fill, contents=dict.fromkeys(speed_page.PARTS["sha2"], ""))
     prose = empty(page.read_text())
-    bench_docs.write_page(page, tmp_path / "record.json", ["sha2"], ignore, only=[SIMPLE])
+    speed_page.write_page(page, tmp_path / "record.json", ["sha2"], ignore, only=[SIMPLE])
     text = page.read_text()
     assert empty(text) == prose
     assert "| 128f simple sign | 100,211,109 | 100,381,406 | 1.00× |" in text

@@ -1,7 +1,7 @@
 """The benchmark of the polynomial kernels runs, and the manual gives its figures for ours."""
 
-from lanesmith.pipeline import bench_ntt
 from support.paths import ROOT
+from tools import ntt_page
 
 
 def rows(text, start):
@@ -9,7 +9,7 @@ def rows(text, start):
 
 
 def test_the_manual_is_current_and_plain_c_is_slower():
-    tables = bench_ntt.current_tables(ROOT)
+    tables = ntt_page.current_tables(ROOT)
     # The reference's rows depend on the compiler's version.
     page = (ROOT / "docs/ntt.md").read_text(encoding="utf-8")
     for ring in ("HAETAE", "ML-DSA"):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis.program import qemu, tracers
+from lanesmith.analysis.trace import qemu, tracers
 from support.tools import AARCH64_GCC, LANESMITH, llvm_mcas, run
 
 PROGRAM = r"""

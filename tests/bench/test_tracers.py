@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis.program import compilers, qemu, trace, tracers
+from lanesmith.analysis.trace import counts, qemu, tracers
 from lanesmith.errors import LanesmithError
+from lanesmith.toolchain import compilers
 from support.tools import AARCH64_GCC, LANESMITH, run
 
 NOP, RET = 0xD503201F, 0xD65F03C0
@@ -150,7 +151,7 @@ def test_the_plugin_counts_on_each_form_of_the_interface(api_version, tmp_path):
     run("gcc", "-rdynamic", f"-DAPI_VERSION={api_version}", source, "-o", tmp_path / "host")
     (tmp_path / "request").touch()
     run(tmp_path / "host", plugin, f"folder={tmp_path}")
-    (region,) = trace.read(tmp_path, 1)
+    (region,) = counts.read(tmp_path, 1)
     assert {site.word: runs for site, runs in region.runs.items()} == {NOP: 3, RET: 3}
 
 
@@ -168,5 +169,5 @@ def test_the_reader_takes_each_form_of_listing_and_entries_in_mid_line(listing, 
     (tmp_path / "request").touch()
     reader = compilers.build("reader", "gcc", [*STRICT, *tracers.reader_arguments()])
     run("sh", "-c", '"$0" . / <log', reader, cwd=tmp_path)
-    (region,) = trace.read(tmp_path, 1)
+    (region,) = counts.read(tmp_path, 1)
     assert {site.word: runs for site, runs in region.runs.items()} == {NOP: 2, RET: 2}

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis import cache, peers
+from lanesmith.bench import peers
+from lanesmith.toolchain import cache
 from support import tools, vectors
 from support.paths import ROOT
 

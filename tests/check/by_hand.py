@@ -3,11 +3,11 @@
 from functools import cache
 from pathlib import Path
 
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.api.definition import describe
-from lanesmith.check import equivalence
-from lanesmith.check.program import Program
+from lanesmith.check.driver import equivalence
+from lanesmith.check.symex.program import Program
 from lanesmith.check.verdicts import Undecided
+from lanesmith.toolchain.assembler import Source, assemble
 
 PROVED = {}
 WRONG, OUT_OF_BOUNDS = {"equivalence": "wrong"}, {"memory": "wrong"}

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from lanesmith.algorithms.catalogue import describer
-from lanesmith.analysis.assembler import Source
+from lanesmith.toolchain.assembler import Source
 from support.paths import KERNELS
 
 VECTOR = re.compile(r"\b([vqd])(\d+)\b")

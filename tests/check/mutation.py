@@ -4,10 +4,10 @@ import re
 from functools import cache
 
 from check.listing import Listing
-from lanesmith.analysis.assembler import assemble
-from lanesmith.check.equivalence import CHECKS, prove
-from lanesmith.check.program import Program
+from lanesmith.check.driver.equivalence import CHECKS, prove
+from lanesmith.check.symex.program import Program
 from lanesmith.check.verdicts import EQUIVALENCE
+from lanesmith.toolchain.assembler import assemble
 from support import emulator
 
 

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import click
 
 from check.random_kernels import assembly, random_kernel, random_options
-from lanesmith.analysis.assembler import Source
 from lanesmith.api import LanesmithError
 from lanesmith.api.definition import describe
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.check.driver.run import Check, Request
+from lanesmith.toolchain.assembler import Source
 
 DEFINITION = "from check.random_kernels import random_kernel\nexample = random_kernel({})\n"
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from random import Random
 
 from lanesmith import api
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.api import i32x4, i64x2, u32x4, u64x2, view
 from lanesmith.api.definition import describe
-from lanesmith.check import equivalence
-from lanesmith.check.program import Program
+from lanesmith.check.driver import equivalence
+from lanesmith.check.symex.program import Program
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
+from lanesmith.toolchain.assembler import Source, assemble
 
 TYPES = (u32x4, i32x4, u64x2, i64x2)
 CORES = ("cortex-a72", "cortex-a55", "neoverse-n1")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lanesmith.analysis.assembler import Source
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.check.driver.run import Check, Request
+from lanesmith.toolchain.assembler import Source
 
 NOTE = """\
 .section .note.gnu.property, "a", %note

@@ -20,7 +20,8 @@ from lanesmith.api import (
     u32x4,
 )
 from lanesmith.api.definition import describe
-from lanesmith.check import footprint, solver
+from lanesmith.check.symex import footprint
+from lanesmith.check.terms import solver
 from support import tools
 from support.paths import ROOT
 

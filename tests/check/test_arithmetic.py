@@ -16,8 +16,8 @@ from lanesmith.check.arithmetic import claims
 from lanesmith.check.arithmetic.forms import Algebra, Atom
 from lanesmith.check.arithmetic.numbers import Numbers
 from lanesmith.check.arithmetic.residues import ROUNDING, Residues
-from lanesmith.check.terms import Pool, Taint, substitute
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.check.driver.run import Check, Request
+from lanesmith.check.terms.term import Pool, Taint, substitute
 from support.paths import KERNELS
 
 HAETAE = ntt.RINGS["haetae"]

@@ -7,8 +7,8 @@ from random import Random
 
 import pytest
 
-from lanesmith.check import bdd
-from lanesmith.check.terms import Pool, Taint, join
+from lanesmith.check.terms import bdd
+from lanesmith.check.terms.term import Pool, Taint, join
 
 BITS, EFFORT = 4, 100_000
 MASK = (1 << BITS) - 1

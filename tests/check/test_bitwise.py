@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from lanesmith.check import likeness, samples, solver
-from lanesmith.check.bitwise_sweep import BitwiseSweep
-from lanesmith.check.polynomials import ONES, rotate
-from lanesmith.check.terms import Pool, Taint, join
+from lanesmith.check.equiv.bitwise_sweep import BitwiseSweep
+from lanesmith.check.terms import rotated_candidates, samples, solver
+from lanesmith.check.terms.polynomials import ONES, rotate
+from lanesmith.check.terms.term import Pool, Taint, join
 
 LOGIC = (operator.xor, operator.xor, operator.and_, operator.or_)
 
@@ -110,7 +110,7 @@ def test_samples_give_the_rotation_and_the_constant(count):
     word = Pool().variable("a", 64, Taint.DATA)
     other = word.rotated_right(count) ^ 0x8082
     assert samples.pick(other.samples) == rotate(samples.pick(word.samples), count) ^ 0x8082
-    assert list(likeness.rotations(other, word)) == [count]
-    known = likeness.Lookalikes()
+    assert list(rotated_candidates.rotations(other, word)) == [count]
+    known = rotated_candidates.Lookalikes()
     known.add(word)
     assert list(known.find(other)) == [(word, 0x8082)]

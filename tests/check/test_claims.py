@@ -6,10 +6,10 @@ import pytest
 
 from check.listing import Listing
 from check.small_files import failures, function, report
-from lanesmith.analysis.assembler import read_source
-from lanesmith.check.prototype import parse_argument
+from lanesmith.check.driver.run import Check, Request
+from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.errors import LanesmithError
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.toolchain.assembler import read_source
 from support.paths import KERNELS
 
 SIZED = "void f(uint32_t a[4], size_t n)"

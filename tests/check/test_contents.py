@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from check.small_files import ADD, NOTE, appended, before_the_store, edited, failures, report
-from lanesmith.analysis.assembler import Source, assemble, read_source
-from lanesmith.check.program import Program
-from lanesmith.pipeline.checking.attributes import spelled_out
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.check.driver.attributes import spelled_out
+from lanesmith.check.driver.run import Check, Request
+from lanesmith.check.symex.program import Program
+from lanesmith.toolchain.assembler import Source, assemble, read_source
 from support import tools
 
 ELF_ONLY = ("assemblers", "armv8.0")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis.assembler import Source
+from lanesmith.check.driver.run import Check, Request
 from lanesmith.errors import LanesmithError
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.toolchain.assembler import Source
 from support.paths import KERNELS
 from support.tools import LANESMITH, run
 

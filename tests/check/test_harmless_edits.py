@@ -83,10 +83,11 @@ def all_three(listing, random):
 
 @pytest.fixture(scope="module")
 def without_the_scheduler(tmp_path_factory):
-    """Runs Python with a copy of the package that lacks passes/, targets/ and cores/."""
+    """Runs Python with a copy of the package that lacks the generator's tables."""
     folder = tmp_path_factory.mktemp("package")
-    absent = shutil.ignore_patterns("passes", "targets", "cores")
-    shutil.copytree(ROOT / "gen" / "lanesmith", folder / "lanesmith", ignore=absent)
+    shutil.copytree(ROOT / "gen" / "lanesmith", folder / "lanesmith")
+    for name in ("passes", "targets", "isa", "cores"):
+        shutil.rmtree(folder / "lanesmith" / name)
 
     def python(code, *arguments, status=0):
         environment = {**os.environ, "PYTHONPATH": str(folder)}

@@ -8,8 +8,8 @@ import pytest
 from c_wrapper.sampling import THOROUGH
 from check.listing import Listing
 from check.mutation import change_number, judge, other_than
+from lanesmith.check.driver.run import Check, Request
 from lanesmith.check.verdicts import EQUIVALENCE, MEMORY, WIPE
-from lanesmith.pipeline.checking.run import Check, Request
 
 FILES = {
     "scalar": ("keccakf1600",),

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from check.listing import Listing
+from lanesmith.check.driver.run import Check, Request
 from lanesmith.check.verdicts import CLAIMS, CONGRUENCE, RANGES
-from lanesmith.pipeline.checking.run import Check, Request
 
 KERNEL = "sphincs_f16"
 START, END = "hint    #34", "    ret\n"

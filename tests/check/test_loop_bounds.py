@@ -6,8 +6,8 @@ import pytest
 
 from check.by_hand import OUT_OF_BOUNDS, PROVED, UNDECIDED, WRONG, faults_of, op, verdicts
 from lanesmith.api import kernel, loop
-from lanesmith.check import integers
-from lanesmith.check.terms import Pool, Taint, join, substitute
+from lanesmith.check.terms import integers
+from lanesmith.check.terms.term import Pool, Taint, join, substitute
 
 
 @kernel("uint32_t *a", "size_t n")

@@ -4,7 +4,7 @@ import pytest
 
 from check.by_hand import faults_of
 from lanesmith.api import kernel, loop
-from lanesmith.check import induction
+from lanesmith.check.loops import induction
 
 
 @kernel("uint32_t *a", "size_t n", name="example")

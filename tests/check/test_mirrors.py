@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from check.listing import Listing
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.check.driver.run import Check, Request
 
 BEFORE, AGAIN = "    cbz     x2", "    subs    x2, x2, #1"
 

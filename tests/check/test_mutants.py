@@ -9,8 +9,8 @@ from c_wrapper.sampling import sample
 from check.listing import VECTOR, Listing, depend
 from check.mutation import change_number, judge, other_than
 from kernels import catalogue
+from lanesmith.check.driver.run import Check, Request
 from lanesmith.check.verdicts import EQUIVALENCE
-from lanesmith.pipeline.checking.run import Check, Request
 
 # test_keccak_and_extensions.py has the others.
 NAMES = [

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis.assembler import Source, read_source
-from lanesmith.check import flow
+from lanesmith.check.driver.run import Check, Request
+from lanesmith.check.symex import flow
 from lanesmith.errors import LanesmithError
-from lanesmith.pipeline.checking.run import Check, Request
+from lanesmith.toolchain.assembler import Source, read_source
 from support import tools
 
 PROVED = dict.fromkeys(flow.CHECKS, "proved")

@@ -12,18 +12,19 @@ import unicorn
 from unicorn import arm64_const as arm
 
 from c_wrapper.sampling import THOROUGH
-from lanesmith.analysis.assembler import Source, assemble
-from lanesmith.check import execute, samples
-from lanesmith.check.cpu import SP, Cpu
-from lanesmith.check.execute import Stuck
-from lanesmith.check.memory import STACK, Memory, Region
-from lanesmith.check.program import Program, decode
-from lanesmith.check.scalar import SCALAR
-from lanesmith.check.terms import Pool, Taint, regroup, substitute
-from lanesmith.check.transfers import TRANSFERS
-from lanesmith.check.vector import VECTOR
+from lanesmith.check.isa.aarch64.scalar import SCALAR
+from lanesmith.check.isa.aarch64.transfers import TRANSFERS
+from lanesmith.check.isa.aarch64.vector import VECTOR
+from lanesmith.check.symex import execute
+from lanesmith.check.symex.cpu import SP, Cpu
+from lanesmith.check.symex.execute import Stuck
+from lanesmith.check.symex.memory import STACK, Memory, Region
+from lanesmith.check.symex.program import Program, decode
+from lanesmith.check.terms import samples
+from lanesmith.check.terms.term import Pool, Taint, regroup, substitute
 from lanesmith.check.verdicts import Fault, Place
-from lanesmith.testing._machine import Q, X
+from lanesmith.testing.runners.emulator import Q, X
+from lanesmith.toolchain.assembler import Source, assemble
 
 CODE, DATA, DATA_BYTES = 0x1000, 0x100000, 0x40000
 SCALE = 8 if THOROUGH else 1

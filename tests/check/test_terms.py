@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from c_wrapper.sampling import THOROUGH
-from lanesmith.check import samples, solver
-from lanesmith.check.sums import normal_sum
-from lanesmith.check.sweep import SolverSweep, Sweep
-from lanesmith.check.terms import Pool, Taint, cone, join, substitute
+from lanesmith.check.equiv.sweep import SolverSweep, Sweep
+from lanesmith.check.terms import samples, solver
+from lanesmith.check.terms.sums import normal_sum
+from lanesmith.check.terms.term import Pool, Taint, cone, join, substitute
 
 BITS = 6  # Few enough to try every input.
 MASK = (1 << BITS) - 1

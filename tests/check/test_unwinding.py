@@ -11,14 +11,14 @@ from c_wrapper.sampling import THOROUGH
 from check.listing import Listing
 from kernels import catalogue
 from lanesmith.algorithms.catalogue import describer
-from lanesmith.analysis.assembler import assemble, read_source
-from lanesmith.check import call, execute
-from lanesmith.check.cpu import LINK, SP
-from lanesmith.check.memory import STACK
-from lanesmith.check.program import Program
-from lanesmith.check.prototype import parse_argument
-from lanesmith.check.sums import distance
-from lanesmith.check.terms import Pool, collector_paused, join
+from lanesmith.check.symex import call, execute
+from lanesmith.check.symex.cpu import LINK, SP
+from lanesmith.check.symex.memory import STACK
+from lanesmith.check.symex.program import Program
+from lanesmith.check.symex.prototype import parse_argument
+from lanesmith.check.terms.sums import distance
+from lanesmith.check.terms.term import Pool, collector_paused, join
+from lanesmith.toolchain.assembler import assemble, read_source
 
 FIRST_VECTOR = 64  # In DWARF's numbering.
 KEPT = (*range(19, 31), *range(FIRST_VECTOR + 8, FIRST_VECTOR + 16))

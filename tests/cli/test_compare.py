@@ -29,7 +29,7 @@ def test_the_table_has_every_variant_and_says_where_the_floor_rules():
 
 
 def test_the_json_agrees_with_generating_and_analysing(tmp_path, monkeypatch):
-    monkeypatch.setattr("lanesmith.pipeline.compare.rotate_forms", lambda _: ["sri"])  # For speed.
+    monkeypatch.setattr("lanesmith.report.compare.rotate_forms", lambda _: ["sri"])  # For speed.
     result = CliRunner().invoke(main, ["compare", "--json", "--steps", "1", "--seed", "2"])
     report = json.loads(result.stdout)
     calls = {(each["schedule"], each["rotate"]): each["call"] for each in report["variants"]}
@@ -52,7 +52,7 @@ def test_an_unknown_kernel_lists_the_valid_ones():
     [("keccakf1600", "1+0", {"ror"}), ("keccakf1600x2", "0+2", {"eor", "sri", "usra"})],
 )
 def test_keccak_is_compared_in_the_forms_of_its_split(monkeypatch, kernel, split, forms):
-    monkeypatch.setattr("lanesmith.pipeline.compare.SCHEDULES", {"source": SCHEDULES["source"]})
+    monkeypatch.setattr("lanesmith.report.compare.SCHEDULES", {"source": SCHEDULES["source"]})
     result = CliRunner().invoke(main, ["compare", kernel, "--json"])
     assert result.exit_code == 0, result.output
     record = json.loads(result.stdout)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis import commands, tools
 from lanesmith.errors import LanesmithError
+from lanesmith.toolchain import commands, limits
 from support.paths import KERNELS
 from support.tools import LANESMITH, run
 
@@ -35,11 +35,11 @@ def test_with_no_folder_at_all_the_error_names_the_variable(monkeypatch):
     def no_folder():
         raise FileNotFoundError
 
-    monkeypatch.setattr(tools, "gettempdir", no_folder)
+    monkeypatch.setattr(limits, "gettempdir", no_folder)
     with pytest.raises(LanesmithError, match="set TMPDIR"):
-        tools.run(["true"])
+        limits.run(["true"])
 
 
 def test_a_full_disk_is_named():
     with pytest.raises(LanesmithError, match=r"no room is left in .* set TMPDIR"):
-        tools.run(["sh", "-c", "cat >/dev/full"], "text")
+        limits.run(["sh", "-c", "cat >/dev/full"], "text")

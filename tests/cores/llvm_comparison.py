@@ -3,13 +3,14 @@
 import json
 from pathlib import Path
 
-from lanesmith.analysis import tools
-from lanesmith.analysis.assembler import Source, assemble
+from limits.markdown import fill, table
+
 from lanesmith.analysis.figures import CRITICAL_PATH, measure
-from lanesmith.analysis.objectfile import code_sections
+from lanesmith.analysis.static.objectfile import code_sections
 from lanesmith.cores import load_core
-from lanesmith.pipeline.bench_markdown import fill, table
-from lanesmith.targets.aarch64 import mca_text
+from lanesmith.isa.aarch64 import mca_text
+from lanesmith.toolchain import limits
+from lanesmith.toolchain.assembler import Source, assemble
 from support.paths import ROOT
 from support.tools import DOCUMENTED_LLVM, has_documented_llvm, llvm_mca
 
@@ -87,7 +88,7 @@ def by_llvm(code, model):
     text = "".join(f"// LLVM-MCA-BEGIN\n{mca_text.plain(each)}\n// LLVM-MCA-END\n" for each in code)
     target = ("-mtriple=aarch64", f"-mcpu={model.cpu}", f"-mattr=+{',+'.join(model.extensions)}")
     options = (f"-iterations={_ITERATIONS}", "-all-views=false", "-summary-view", "-json")
-    output = tools.run([llvm_mca(), *target, *options], text).output
+    output = limits.run([llvm_mca(), *target, *options], text).output
     summaries = [region["SummaryView"] for region in json.loads(output)["CodeRegions"]]
     return [(each["TotalCycles"] / _ITERATIONS, each["BlockRThroughput"]) for each in summaries]
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from cores import llvm_comparison
-from lanesmith.analysis.mca import find_mca
+from lanesmith.analysis.mca.runner import find_mca
 from lanesmith.cores import built_in_cores, load_core
 from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
 from support.tools import has_documented_llvm, llvm_mca

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from lanesmith.analysis.analyze import analyze
-from lanesmith.analysis.assembler import Source
 from lanesmith.cores import load_core
+from lanesmith.toolchain.assembler import Source
 
 CODE = """
     ldr q1, [x0], #16

@@ -10,8 +10,8 @@ import pytest
 from c_wrapper import submission
 from c_wrapper.sampling import THOROUGH
 from docs.pages import blocks
-from lanesmith.analysis import cache
 from lanesmith.cli.main import main
+from lanesmith.toolchain import cache
 from support import tools
 from support.paths import ROOT
 

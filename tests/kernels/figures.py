@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from kernels import catalogue
 from lanesmith.analysis.analyze import chosen_functions, mca_for
-from lanesmith.analysis.assembler import read_source
 from lanesmith.analysis.figures import measure
-from lanesmith.analysis.fixed_loops import Unroller
-from lanesmith.analysis.pricing import price_all
-from lanesmith.analysis.timeline import simulate
+from lanesmith.analysis.static.fixed_loops import Unroller
+from lanesmith.analysis.static.pricing import price_all
+from lanesmith.analysis.static.timeline import simulate
 from lanesmith.cores import load_core
-from lanesmith.pipeline.bench_markdown import fill, table
+from lanesmith.toolchain.assembler import read_source
 from support.paths import KERNELS, ROOT
 from support.tools import DOCUMENTED_LLVM, has_documented_llvm, llvm_mca
+from tools.markdown import fill, table
 
 PAGE = ROOT / "docs" / "kernel-figures.md"
 BASE = KERNELS / "cortex-a72"

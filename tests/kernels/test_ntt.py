@@ -7,7 +7,7 @@ from kernels import polynomials
 from kernels.polynomials import RINGS, N, R, evaluate, reduced, samples
 from kernels.ring_contract import RingContract, committed_kernels, factor_pairs
 from lanesmith.algorithms import ntt
-from lanesmith.analysis import peers
+from lanesmith.bench import peers
 from support import tools
 
 

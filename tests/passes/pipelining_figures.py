@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from lanesmith.analysis.analyze import analyze, mca_for
-from lanesmith.analysis.assembler import Source
 from lanesmith.api import kernel, loop
 from lanesmith.api.definition import describe
 from lanesmith.cores import load_core
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
+from lanesmith.toolchain.assembler import Source
 
 CORES = ("cortex-a55", "cortex-a72")
 

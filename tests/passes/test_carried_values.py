@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from c_wrapper.sampling import sample
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.builder import rotr
@@ -19,6 +18,7 @@ from lanesmith.pipeline.emit import emit
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.pipeline.registry import SCHEDULES
 from lanesmith.targets.aarch64.sha3 import with_sha3
+from lanesmith.toolchain.assembler import Source, assemble
 from support import dataflow, emulator
 
 SCALAR, NARROW, VECTOR = Shape(64, 1), Shape(64, 1, narrow=True), Shape(64, 2)

@@ -12,12 +12,12 @@ from lanesmith.api import kernel, loop, rotl
 from lanesmith.api.definition import describe
 from lanesmith.cli.main import main
 from lanesmith.cores import load_core
-from lanesmith.passes.exact.refine import MAX_INSTRUCTIONS
-from lanesmith.passes.exact.solver import solve
 from lanesmith.passes.order import pressure
-from lanesmith.passes.schedule.iterations import loop_time
-from lanesmith.passes.schedule.problem import Problem
-from lanesmith.passes.schedule.simulator import cycles
+from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.exact.refine import MAX_INSTRUCTIONS
+from lanesmith.passes.sched.exact.solver import solve
+from lanesmith.passes.sched.iterations import loop_time
+from lanesmith.passes.sched.simulator import cycles
 from lanesmith.pipeline.generate import lower
 from support import dataflow, tools
 
@@ -160,7 +160,7 @@ def test_the_command_says_what_it_proved_and_repeats_its_bytes(arguments, tmp_pa
 
 def test_compare_takes_it_only_when_asked(arguments, monkeypatch):
     monkeypatch.setattr("lanesmith.analysis.analyze.mca_for", lambda *_: None)
-    monkeypatch.setattr("lanesmith.pipeline.compare.rotate_forms", lambda _: ["usra"])
+    monkeypatch.setattr("lanesmith.report.compare.rotate_forms", lambda _: ["usra"])
     for extra in ([], ["--exact"]):
         result = CliRunner().invoke(main, ["compare", *arguments, "--steps", "1", "--json", *extra])
         assert (result.exit_code, '"schedule": "exact"' in result.stdout) == (0, bool(extra))

@@ -7,17 +7,17 @@ import pytest
 
 from lanesmith.algorithms import sha256_kernels
 from lanesmith.analysis.analyze import analyze
-from lanesmith.analysis.assembler import Source
 from lanesmith.cores import load_core
 from lanesmith.ir.graph import Node, Role
 from lanesmith.ir.lanes import Shape
 from lanesmith.passes.order import pressure
-from lanesmith.passes.schedule.problem import Problem
-from lanesmith.passes.schedule.simulator import cycles
+from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.simulator import cycles
 from lanesmith.pipeline.emit import emit
 from lanesmith.pipeline.generate import lower, prepare
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.targets.aarch64 import instructions as isa
+from lanesmith.toolchain.assembler import Source
 from support.dataflow import CONTEXT, until
 
 A55 = load_core("cortex-a55")
@@ -52,10 +52,10 @@ def test_the_simulator_agrees_with_the_analysis_of_the_assembled_code(kernel, co
 @pytest.mark.parametrize("core", ["cortex-a72", "cortex-a55"])
 def test_values_enter_and_leave_a_block_for_nothing(core):
     shape, core = Shape(64, 2), load_core(core)
-    values = [Node(isa.ENTER, shape, immediate=place) for place in range(20)]
+    values = [Node(isa.BLOCK_PARAM, shape, immediate=place) for place in range(20)]
     mixed = Node(isa.EOR, shape, tuple(values[:2]))
-    nodes = [*values, mixed, Node(isa.LEAVE, shape, (mixed, *values[1:]))]
-    fewer = [*values[:2], mixed, Node(isa.LEAVE, shape, (mixed, values[1]))]
+    nodes = [*values, mixed, Node(isa.YIELD, shape, (mixed, *values[1:]))]
+    fewer = [*values[:2], mixed, Node(isa.YIELD, shape, (mixed, values[1]))]
     assert cycles(Problem(nodes, core)) == cycles(Problem(fewer, core)) <= 6
 
 
@@ -63,7 +63,7 @@ def test_values_enter_and_leave_a_block_for_nothing(core):
 def test_narrow_vector_forms_go_twice_as_fast(core):
     def more_cycles(shape):
         def cost(count):
-            values = [Node(isa.ENTER, shape, immediate=place) for place in range(count)]
+            values = [Node(isa.BLOCK_PARAM, shape, immediate=place) for place in range(count)]
             work = [Node(isa.SRI, shape, (value, value), immediate=1) for value in values]
             return cycles(Problem([*values, *work], load_core(core)))
 

@@ -7,7 +7,7 @@ import pytest
 
 from lanesmith.api import LanesmithError, kernel, loop, rotl, step, table, u32x4
 from lanesmith.api.definition import describe
-from lanesmith.passes.schedule import critical_path
+from lanesmith.passes.sched import critical_path
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
 
@@ -115,7 +115,7 @@ def no_scheduling(monkeypatch):
         pytest.fail("an expensive pass ran before the refusal")
 
     monkeypatch.setattr(critical_path, "Problem", fail)
-    for name in ("passes.overlap.choice.plans", "pipeline.selfcheck.SelfCheck"):
+    for name in ("passes.sched.software_pipeline.choice.plans", "pipeline.selfcheck.SelfCheck"):
         monkeypatch.setattr(f"lanesmith.{name}", fail)
 
 
@@ -155,7 +155,7 @@ def test_the_search_for_a_selection_does_not_delay_a_refusal():
 
 
 def test_a_stack_just_over_the_limit_is_refused_before_allocation(monkeypatch):
-    monkeypatch.delattr("lanesmith.passes.allocate._first_free")
+    monkeypatch.delattr("lanesmith.passes.regalloc.allocate._first_free")
     with pytest.raises(LanesmithError, match=r"needs about \d+ bytes of stack"):
         generated(live(290))
 

@@ -8,20 +8,20 @@ from random import Random
 import pytest
 
 from api.support import run
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.api import LanesmithError, kernel, loop, rotl, table, u32x4
 from lanesmith.api.definition import describe
-from lanesmith.check import equivalence
-from lanesmith.check.program import Program
+from lanesmith.check.driver import equivalence
+from lanesmith.check.symex.program import Program
 from lanesmith.cores import load_core
 from lanesmith.ir import interpreter
 from lanesmith.ir.graph import Role
 from lanesmith.passes.order import pressure
-from lanesmith.passes.overlap.plans import plans
-from lanesmith.passes.schedule.iterations import loop_time
-from lanesmith.pipeline.cookbook import read_recipes
+from lanesmith.passes.sched.iterations import loop_time
+from lanesmith.passes.sched.software_pipeline.plans import plans
 from lanesmith.pipeline.generate import generate, lower
+from lanesmith.pipeline.manifest import read_recipes
 from lanesmith.pipeline.recipe import Recipe
+from lanesmith.toolchain.assembler import Source, assemble
 from support import dataflow
 
 A55 = replace(dataflow.CONTEXT, core=load_core("cortex-a55"))

@@ -8,11 +8,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from c_wrapper.sampling import sample
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.ir.graph import Role
 from lanesmith.pipeline.emit import emit
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.pipeline.registry import SCHEDULES
+from lanesmith.toolchain.assembler import Source, assemble
 from support import dataflow, emulator
 
 CROWDED = 400  # Operations enough to overflow all 32 registers.

@@ -7,7 +7,7 @@ import pytest
 from lanesmith.algorithms import sha2
 from lanesmith.cores import Timing
 from lanesmith.ir.builder import rotr, swap_bytes, transpose
-from lanesmith.passes.select import cheapest_rotate
+from lanesmith.passes.isel.select import cheapest_rotate
 from support.dataflow import A72, AARCH64, CONTEXT, builder, kernel_of, mix, result_of, until
 
 

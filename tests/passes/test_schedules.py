@@ -8,8 +8,8 @@ import pytest
 from lanesmith.algorithms import sha256_kernels
 from lanesmith.ir.graph import Role
 from lanesmith.passes.order import pressure
-from lanesmith.passes.schedule import simulator
-from lanesmith.passes.schedule.problem import Problem
+from lanesmith.passes.sched import simulator
+from lanesmith.passes.sched.dependence_graph import Problem
 from support.dataflow import A72, CONTEXT, kernel_of, mix, until, with_registers
 
 

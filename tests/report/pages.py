@@ -3,7 +3,7 @@
 import json
 from html.parser import HTMLParser
 
-from lanesmith.pipeline.bench_records import RECORDED
+from lanesmith.bench.records import RECORDED
 from support.tools import LANESMITH, run
 
 OWN = """\

@@ -3,9 +3,9 @@ import re
 
 import pytest
 
+from lanesmith.bench.records import RECORDED
 from lanesmith.errors import LanesmithError
-from lanesmith.pipeline.bench_records import RECORDED
-from lanesmith.pipeline.report.signatures import read_benchmark
+from lanesmith.report.signatures import read_benchmark
 from report.pages import report
 from support.paths import ROOT, TESTS
 

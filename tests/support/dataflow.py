@@ -13,7 +13,7 @@ from lanesmith.ir.interpreter import run
 from lanesmith.ir.labels import step
 from lanesmith.ir.lanes import Shape
 from lanesmith.passes.context import Context, Trade
-from lanesmith.passes.trades import CONSTANTS
+from lanesmith.passes.opt.trades import CONSTANTS
 from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.registry import SCHEDULES
 from lanesmith.targets.aarch64.rules import AARCH64

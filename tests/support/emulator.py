@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
-from lanesmith.check.prototype import parse_argument
+from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.testing._arguments import reach
-from lanesmith.testing._image import Image
-from lanesmith.testing._machine import STACK_TOP, Q, X, emulating
+from lanesmith.testing.runners.emulator import STACK_TOP, Q, X, emulating
+from lanesmith.testing.runners.image import Image
 from support import tools
 
 _MAX_STEPS = 200_000

@@ -2,10 +2,9 @@
 
 import ctypes
 
-from lanesmith.analysis import peers
-from lanesmith.analysis.bench import programs
-from lanesmith.analysis.bench.instances import choose
-from lanesmith.analysis.program import compilers
+from lanesmith.bench import peers, programs
+from lanesmith.bench.instances import choose
+from lanesmith.toolchain import compilers
 
 
 class Reference:

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from lanesmith.algorithms.sha256 import INITIAL_STATE
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.api import LanesmithError, kernel, loop, table, u32x4
 from lanesmith.testing import _build, call
-from lanesmith.testing._image import link
-from lanesmith.testing._machine import Machine
+from lanesmith.testing.runners.emulator import Machine
+from lanesmith.testing.runners.image import link
+from lanesmith.toolchain.assembler import Source, assemble
 
 
 @kernel("uint32_t *out", "const uint32_t *in", "size_t count", "const uint32_t by[restrict 4]")

@@ -12,15 +12,15 @@ from tempfile import TemporaryDirectory
 import unicorn
 
 from lanesmith.analysis.analyze import mca_for
-from lanesmith.analysis.assembler import Source, assemble
 from lanesmith.analysis.figures import measure
 from lanesmith.cli.analysis_text import cycles, models, say
 from lanesmith.cli.terminal import console, table
 from lanesmith.cores import load_core
+from lanesmith.isa.aarch64.decode import decode
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
-from lanesmith.targets.aarch64.decode import decode
-from lanesmith.testing._machine import STACK_TOP, emulating
+from lanesmith.testing.runners.emulator import STACK_TOP, emulating
+from lanesmith.toolchain.assembler import Source, assemble
 from support import emulator, tools
 from support.paths import ROOT
 from test_chacha20 import counters_from, expected

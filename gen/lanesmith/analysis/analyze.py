@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lanesmith.analysis.assembler import Source, assemble_for_any_system
 from lanesmith.analysis.figures import Figures, measure
-from lanesmith.analysis.fixed_loops import Unroller
-from lanesmith.analysis.functions import Function, Route, find_functions
-from lanesmith.analysis.markers import Marked, Region, find_marked
-from lanesmith.analysis.mca import Mca, find_mca
-from lanesmith.analysis.objectfile import code_sections
+from lanesmith.analysis.mca.runner import Mca, find_mca
+from lanesmith.analysis.static.fixed_loops import Unroller
+from lanesmith.analysis.static.functions import Function, Route, find_functions
+from lanesmith.analysis.static.markers import Marked, Region, find_marked
+from lanesmith.analysis.static.objectfile import code_sections
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError, unknown
-from lanesmith.targets.aarch64.decode import INSTRUCTION_BYTES
+from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES
+from lanesmith.toolchain.assembler import Source, assemble_for_any_system
 
 MAX_CODE_BYTES = 1 << 20
 MAX_REGIONS = 500  # Functions, loops and marked regions in one report.

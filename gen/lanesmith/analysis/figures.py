@@ -5,15 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lanesmith.analysis import pinning
-from lanesmith.analysis.chains import carried_path, critical_path
-from lanesmith.analysis.mca import Mca
-from lanesmith.analysis.pipes import pipe_bounds, pipe_load
-from lanesmith.analysis.pricing import Priced, price_all, slot_floor
-from lanesmith.analysis.thesis import is_sha256, thesis_bound
-from lanesmith.analysis.timeline import simulate
+from lanesmith.analysis.mca import pinning
+from lanesmith.analysis.mca.runner import Mca
+from lanesmith.analysis.static.chains import carried_path, critical_path
+from lanesmith.analysis.static.pipes import pipe_bounds, pipe_load
+from lanesmith.analysis.static.pricing import Priced, price_all, slot_floor
+from lanesmith.analysis.static.thesis import is_sha256, thesis_bound
+from lanesmith.analysis.static.timeline import simulate
 from lanesmith.cores import Core
-from lanesmith.targets.aarch64.decode import Decoded
+from lanesmith.isa.aarch64.decode import Decoded
 
 SLOT_FLOOR = "slot_floor"
 CRITICAL_PATH = "critical_path"

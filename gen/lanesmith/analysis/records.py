@@ -4,8 +4,8 @@ from typing import Any
 
 from lanesmith.analysis.analyze import FileReport, FunctionReport
 from lanesmith.analysis.figures import Figures
-from lanesmith.analysis.mca import Mca
-from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.analysis.mca.runner import Mca
+from lanesmith.analysis.static.thesis import thesis_reference
 from lanesmith.cores import Core
 
 Record = dict[str, Any]

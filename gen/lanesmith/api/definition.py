@@ -9,11 +9,11 @@ from typing import NoReturn
 
 from lanesmith.api.aliasing import settle_aliasing
 from lanesmith.api.arrays import Array
-from lanesmith.api.crossing import Stretch, connect
 from lanesmith.api.declarations import Declared, read_declaration
+from lanesmith.api.live_ins import Stretch, connect
 from lanesmith.api.loops import Count
-from lanesmith.api.rehearsal import require_faithful
 from lanesmith.api.tracing import VECTOR_BITS, caller, tracing
+from lanesmith.api.validate_trace import require_faithful
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.arguments import called_as, not_called, shown
 from lanesmith.ir.graph import Block, Buffer, Kernel

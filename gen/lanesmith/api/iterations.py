@@ -53,7 +53,7 @@ class Iterations:
         if len({node.shape for node in seen}) > 1:
             raise LanesmithError("a vector changes its type from one iteration to the next")
         for start in range(len(firsts)):
-            current = Node(ops.ENTER, seen[0].shape, label=seen[-1].label)
+            current = Node(ops.BLOCK_PARAM, seen[0].shape, label=seen[-1].label)
             pending.setdefault((firsts[start:], source), current)
         return pending[firsts, source]
 
@@ -67,7 +67,9 @@ class Iterations:
         always_runs = isinstance(self.loop.count, int) and self.loop.count >= delay
         if always_runs and delay == 1 and not found:
             found = [
-                Variable(Node(ops.ENTER, node.shape, label=node.label), None, self.body[source])
+                Variable(
+                    Node(ops.BLOCK_PARAM, node.shape, label=node.label), None, self.body[source]
+                )
             ]
             self.variables[(None,), source] = found[0]
         if len(found) == 1 or (found and always_runs):

@@ -15,8 +15,8 @@ from lanesmith.analysis.figures import (
     SLOT_FLOOR,
     Figures,
 )
-from lanesmith.analysis.mca import Mca
-from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.analysis.mca.runner import Mca
+from lanesmith.analysis.static.thesis import thesis_reference
 from lanesmith.cli.terminal import console, table
 from lanesmith.cores import Core
 

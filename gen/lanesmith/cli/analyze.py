@@ -66,11 +66,11 @@ def analyze(
       lanesmith analyze mine.S -I include -D ROUNDS=8 --symbol compress --json
     """
     from lanesmith.analysis import analyze as analysis
-    from lanesmith.analysis.assembler import read_source
     from lanesmith.analysis.records import file_record, models_record
     from lanesmith.cli import analysis_text
     from lanesmith.cli.terminal import print_json, progress_bar
     from lanesmith.cores import load_core
+    from lanesmith.toolchain.assembler import read_source
 
     core = load_core(core_name)
     source = read_source(file, include_dirs, defines)

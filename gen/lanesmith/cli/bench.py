@@ -9,9 +9,9 @@ import click
 from lanesmith.cli.analyze import core_option, json_option, mca_option
 
 if TYPE_CHECKING:
-    from lanesmith.analysis.bench.boards import Board
-    from lanesmith.analysis.program.costs import Model
-    from lanesmith.analysis.program.qemu import Command
+    from lanesmith.analysis.trace.costs import Model
+    from lanesmith.analysis.trace.qemu import Command
+    from lanesmith.bench.boards import Board
 
 _DEFAULT_INSTANCE = "SLH-DSA-SHA2-128f"
 _WITHOUT_PLUGINS = (
@@ -98,9 +98,9 @@ def bench(
         raise click.UsageError("--quick leaves out llvm-mca, so it does not go with --llvm-mca")
 
     from lanesmith.analysis.analyze import mca_for
-    from lanesmith.analysis.bench.boards import board_for
-    from lanesmith.analysis.program import qemu
-    from lanesmith.analysis.program.costs import Model
+    from lanesmith.analysis.trace import qemu
+    from lanesmith.analysis.trace.costs import Model
+    from lanesmith.bench.boards import board_for
     from lanesmith.cores import load_core
 
     core = load_core(core_name)
@@ -115,10 +115,10 @@ def bench(
 
 
 def _program(command: "Command", function: str | None, model: "Model", as_json: bool) -> None:
-    from lanesmith.analysis.program import qemu
+    from lanesmith.analysis.trace import qemu
+    from lanesmith.bench.records import program_record
     from lanesmith.cli import bench_text
     from lanesmith.cli.terminal import print_json
-    from lanesmith.pipeline.bench_records import program_record
 
     functions = [] if function is None else [function]
     (region,), _ = qemu.count(command, functions, show_output=True)
@@ -132,15 +132,15 @@ def _program(command: "Command", function: str | None, model: "Model", as_json: 
 def _library(
     names: Sequence[str], threads: int, native: bool, model: "Model", board: "Board", as_json: bool
 ) -> None:
-    from lanesmith.analysis.bench.boards import BACKENDS
-    from lanesmith.analysis.bench.instances import choose
-    from lanesmith.analysis.program.compilers import host_is_aarch64
+    from lanesmith.bench.boards import BACKENDS
+    from lanesmith.bench.instances import choose
+    from lanesmith.bench.keccak import permutations
+    from lanesmith.bench.records import benchmark_record
+    from lanesmith.bench.sha256 import fixed_kernels
+    from lanesmith.bench.signing import compare, with_timings
     from lanesmith.cli import bench_text
     from lanesmith.cli.terminal import print_json, progress_bar
-    from lanesmith.pipeline.bench import compare, with_timings
-    from lanesmith.pipeline.bench_hash import fixed_kernels
-    from lanesmith.pipeline.bench_keccak import permutations
-    from lanesmith.pipeline.bench_records import benchmark_record
+    from lanesmith.toolchain.compilers import host_is_aarch64
 
     instances = choose(names)
     families = {instance.family for instance in instances}

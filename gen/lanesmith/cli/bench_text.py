@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from rich.console import Console
 from rich.table import Table
 
-from lanesmith.analysis.bench.instances import OPERATIONS
-from lanesmith.analysis.program.compilers import host_is_aarch64
-from lanesmith.analysis.program.costs import Cost, Model
-from lanesmith.analysis.program.trace import LINE_BYTES, PERIOD
+from lanesmith.analysis.trace.costs import Cost, Model
+from lanesmith.analysis.trace.counts import LINE_BYTES, PERIOD
+from lanesmith.bench import signing
+from lanesmith.bench.instances import OPERATIONS
+from lanesmith.bench.signing import OURS, REFERENCE, THREADED, Absent, Comparison
 from lanesmith.cli.analysis_text import models, say
 from lanesmith.cli.terminal import console, table
-from lanesmith.pipeline import bench
-from lanesmith.pipeline.bench import OURS, REFERENCE, THREADED, Absent, Comparison
+from lanesmith.toolchain.compilers import host_is_aarch64
 
 _FIGURES = ("Instructions", "Slot floor", "Pinned", "Board")
 _PROGRAM_FUNCTIONS = 20
 _SMALLEST_SHARE = 0.005
 _THREADS_SHOWN = 16
-_TITLES = {THREADED: "with threads", bench.SLHDSA_C: "slhdsa-c*"}
+_TITLES = {THREADED: "with threads", signing.SLHDSA_C: "slhdsa-c*"}
 
 
 def show_program(name: str, cost: Cost, model: Model) -> None:
@@ -174,14 +174,14 @@ def _gain_notes(comparison: Comparison) -> Iterator[str]:
 def _notes(comparison: Comparison, model: Model) -> Iterator[str]:
     yield from _gain_notes(comparison)
     yield from _refusals(cost for run in comparison.runs.values() for cost in run.costs.values())
-    if bench.SLHDSA_C in comparison.floors("sign"):
+    if signing.SLHDSA_C in comparison.floors("sign"):
         yield "* Recorded earlier, not run now."
     if comparison.instance.in_reference != comparison.instance:
         yield f"The reference code ran {comparison.instance.in_reference.name}."
     for name, reason in comparison.absent.items():
         yield f"{name} is absent: {reason}"
     for operation, cost in comparison.runs[OURS].costs.items():
-        if cost.pinned and bench.floor_holds(cost, model) is False:
+        if cost.pinned and signing.floor_holds(cost, model) is False:
             yield (
                 f"WARNING: the {operation} gain does not count: pinned llvm-mca is "
                 f"{cost.pinned / cost.slot_floor:.2f} × our floor, "
@@ -204,7 +204,7 @@ def _notes(comparison: Comparison, model: Model) -> Iterator[str]:
 
 
 def _show_timings(out: Console, comparison: Comparison) -> None:
-    machine = f"{platform.machine()}, {bench.host_backend(comparison.board)} back end"
+    machine = f"{platform.machine()}, {signing.host_backend(comparison.board)} back end"
     _heading(out, f"{comparison.instance.name}, measured on this machine ({machine})")
     rows = table("", "Milliseconds", "Cycles", "Modelled", "Our gain", numeric=(1, 2, 3, 4))
     for operation in OPERATIONS:

@@ -82,11 +82,11 @@ def check(
             "the checker needs z3; install it with: pip install 'lanesmith[check]'"
         )
 
-    from lanesmith.analysis.assembler import read_source
+    from lanesmith.check.driver.report import Report, record
+    from lanesmith.check.driver.run import Check, Request
     from lanesmith.cli import check_text
     from lanesmith.cli.terminal import print_json, progress_bar
-    from lanesmith.pipeline.checking.report import Report, record
-    from lanesmith.pipeline.checking.run import Check, Request
+    from lanesmith.toolchain.assembler import read_source
 
     request = Request(against, not no_equivalence, symbols, prototype, skipped, extension)
     checks = [Check(read_source(file, include_dirs, defines), request) for file in files]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from lanesmith.check.driver.report import FAILED, PROVED, UNDECIDED, Location, Report, Verdict
 from lanesmith.check.verdicts import CLAIMS, Witness, claim_of
-from lanesmith.pipeline.checking.report import FAILED, PROVED, UNDECIDED, Location, Report, Verdict
 
 _SUSPECTS_SHOWN = 12
 _BYTES_IN_A_ROW = 32

@@ -36,7 +36,7 @@ def compare(
     from lanesmith.cli import comparison_text
     from lanesmith.cli.terminal import print_json, progress_bar
     from lanesmith.cores import load_core
-    from lanesmith.pipeline import compare as comparison
+    from lanesmith.report import compare as comparison
 
     core = load_core(core_name)
     mca = mca_for(core, mca_program)

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lanesmith.analysis.figures import CRITICAL_PATH, IN_ORDER, PINNED, SLOT_FLOOR
-from lanesmith.analysis.mca import Mca
-from lanesmith.analysis.thesis import thesis_reference
+from lanesmith.analysis.mca.runner import Mca
+from lanesmith.analysis.static.thesis import thesis_reference
 from lanesmith.cli.analysis_text import cycles, models, say, warnings
 from lanesmith.cli.terminal import console, table
 from lanesmith.cores import Core
-from lanesmith.pipeline.compare import Comparison, Variant
+from lanesmith.report.compare import Comparison, Variant
 
 _HEADERS = ("Schedule", "Rotate", "Instrs", "Thesis", "Pipes", "Floor", "Stock", "Pinned", "Board")
 _CAUSES = {SLOT_FLOOR: "floor", PINNED: "order", IN_ORDER: "order", CRITICAL_PATH: "path"}

@@ -19,20 +19,20 @@ def regenerate(*, recipe_file: str, check: bool) -> None:
       lanesmith regenerate --check kernels/kernels.toml
     """
     from lanesmith.cli.terminal import progress_bar
-    from lanesmith.pipeline import cookbook
+    from lanesmith.pipeline import manifest
     from lanesmith.pipeline.outputs import headers_of
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the workers end too.
-    recipes = cookbook.read_recipes(Path(recipe_file))
+    recipes = manifest.read_recipes(Path(recipe_file))
     texts: dict[Path, str] = {}
-    with progress_bar("Generating") as progress, closing(cookbook.generate_all(recipes)) as made:
+    with progress_bar("Generating") as progress, closing(manifest.generate_all(recipes)) as made:
         for path, text in made:
             texts[path] = text
             progress(len(texts), len(recipes))
     texts |= headers_of(recipes)
-    outdated, strays = cookbook.outdated(texts), cookbook.strays(recipes)
+    outdated, strays = manifest.outdated(texts), manifest.strays(recipes)
     if not check:
-        cookbook.write_all({path: texts[path] for path in outdated})
+        manifest.write_all({path: texts[path] for path in outdated})
     for path in outdated:
         state = "stale" if path.exists() else "missing"
         click.echo(f"{path} is {state}" if check else f"wrote {path}")

@@ -67,14 +67,14 @@ def report(
         raise click.UsageError(f"{len(files):,} files were given, and the limit is {MAX_FILES}")
 
     from lanesmith.analysis.analyze import mca_for
-    from lanesmith.analysis.assembler import elf_assemblers, read_source
     from lanesmith.cli.terminal import progress_bar
     from lanesmith.cores import load_core
     from lanesmith.files import check_destination, write_text
-    from lanesmith.pipeline.report.page import render_page
-    from lanesmith.pipeline.report.schedules import KERNEL, schedules
-    from lanesmith.pipeline.report.signatures import read_benchmark
-    from lanesmith.pipeline.report.tracks import Subject, find_tracks
+    from lanesmith.report.page import render_page
+    from lanesmith.report.schedules import KERNEL, schedules
+    from lanesmith.report.signatures import read_benchmark
+    from lanesmith.report.tracks import Subject, find_tracks
+    from lanesmith.toolchain.assembler import elf_assemblers, read_source
 
     # Whatever can be refused is, before the slow work.
     if output != "-":

@@ -156,8 +156,8 @@ def transpose(rows: Sequence[Word], *, widest_first: bool = False) -> list[Word]
     for span in sorted(spans, reverse=widest_first):
         for low in (row for row in range(shape.lanes) if not row & span):
             first, second = rows[low], rows[low + span]
-            rows[low] = first.apply(ops.WEAVE_EVEN, second, immediate=span * shape.bits)
-            rows[low + span] = first.apply(ops.WEAVE_ODD, second, immediate=span * shape.bits)
+            rows[low] = first.apply(ops.TRANSPOSE_EVEN, second, immediate=span * shape.bits)
+            rows[low + span] = first.apply(ops.TRANSPOSE_ODD, second, immediate=span * shape.bits)
     return rows
 
 
@@ -280,12 +280,12 @@ class Builder:
         for is_scalar in (False, True):
             if kind := [word for word in words if word.node.shape.is_scalar == is_scalar]:
                 with step("next block"):
-                    self.emit(ops.LEAVE, kind, 0)
+                    self.emit(ops.YIELD, kind, 0)
 
     def _enter(self, like: Sequence[Word]) -> list[Word]:
         places = {False: itertools.count(), True: itertools.count()}
         shapes = (word.node.shape for word in like)
-        return [self.emit(ops.ENTER, [], next(places[s.is_scalar]), shape=s) for s in shapes]
+        return [self.emit(ops.BLOCK_PARAM, [], next(places[s.is_scalar]), shape=s) for s in shapes]
 
     @contextmanager
     def _loop(self, loop: Loop) -> Iterator[None]:

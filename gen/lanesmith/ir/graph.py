@@ -24,8 +24,8 @@ class Role(Enum):
     SPILL = auto()  # Gives its argument a home on the stack.
     FILL = auto()  # Brings a spilled value back.
     # Registers pass values from block to block. Scalars and vectors each have one list of them.
-    ENTER = auto()  # The immediate is a place in that list.
-    LEAVE = auto()  # Its arguments are the next list.
+    BLOCK_PARAM = auto()  # The immediate is a place in that list.
+    YIELD = auto()  # Its arguments are the next list.
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,16 +103,16 @@ class Node:
 
     @property
     def in_register(self) -> bool:
-        return self.op.role not in (Role.STORE, Role.SPILL, Role.LEAVE)
+        return self.op.role not in (Role.STORE, Role.SPILL, Role.YIELD)
 
     @property
     def is_result(self) -> bool:
-        return self.op.role in (Role.STORE, Role.LEAVE)
+        return self.op.role in (Role.STORE, Role.YIELD)
 
     @property
     def is_carry(self) -> bool:
         """Whether it only marks registers that pass between blocks, and is no instruction."""
-        return self.op.role in (Role.ENTER, Role.LEAVE)
+        return self.op.role in (Role.BLOCK_PARAM, Role.YIELD)
 
     def with_args(self, args: Iterable[Node]) -> Node:
         return Node(

@@ -51,10 +51,10 @@ def _run_once(
 ) -> None:
     for node in nodes:
         args = [values[_place(arg)] for arg in node.args]
-        if node.op.role is Role.LEAVE:
+        if node.op.role is Role.YIELD:
             values.update(((node.shape.is_scalar, i), value) for i, value in enumerate(args))
             continue
-        if node.op.role is Role.ENTER:
+        if node.op.role is Role.BLOCK_PARAM:
             if node.home is None:  # Otherwise it must be in its register already.
                 values[node] = values[node.shape.is_scalar, node.immediate]
             continue

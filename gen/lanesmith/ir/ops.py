@@ -64,7 +64,7 @@ def _swap_bytes(shape: Shape, _: int, vector: int) -> int:
     )
 
 
-def _weave(parity: int) -> Meaning:
+def _transpose(parity: int) -> Meaning:
     def meaning(shape: Shape, group_bits: int, first: int, second: int) -> int:
         groups = Shape(group_bits, shape.size * 8 // group_bits)
         pairs = zip(groups.split(first)[parity::2], groups.split(second)[parity::2], strict=True)
@@ -76,8 +76,8 @@ def _weave(parity: int) -> Meaning:
 CONSTANT = Operation("constant", Role.CONSTANT)
 LOAD = Operation("load", Role.LOAD)
 STORE = Operation("store", Role.STORE)
-ENTER = Operation("enter", Role.ENTER)
-LEAVE = Operation("leave", Role.LEAVE)
+BLOCK_PARAM = Operation("block parameter", Role.BLOCK_PARAM)
+YIELD = Operation("yield", Role.YIELD)
 
 ADD = Operation("add", meaning=lanewise(operator.add))
 SUB = Operation("subtract", meaning=lanewise(operator.sub))
@@ -112,8 +112,8 @@ LANE_NUMBERS = Shape(4, 4)
 SWAP_BYTES = Operation("swap bytes", meaning=_swap_bytes)
 
 # The even or the odd groups of two vectors, taken in turn. The immediate is a group's bits.
-WEAVE_EVEN = Operation("weave even", meaning=_weave(0))
-WEAVE_ODD = Operation("weave odd", meaning=_weave(1))
+TRANSPOSE_EVEN = Operation("transpose even", meaning=_transpose(0))
+TRANSPOSE_ODD = Operation("transpose odd", meaning=_transpose(1))
 
 # Two narrow words side by side, and the lane that the immediate names as a narrow word.
 PAIR = Operation("pair", meaning=lambda shape, _, low, high: shape.join((low, high)))

@@ -7,7 +7,7 @@ from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of
 from lanesmith.passes.context import BlockPass, Context, Pass, context_of, strands
 from lanesmith.passes.order import pressure
-from lanesmith.passes.spill import spill
+from lanesmith.passes.regalloc.spill import spill
 
 
 def require_frame(kernel: Kernel, context: Context) -> Kernel:
@@ -22,7 +22,7 @@ def require_frame(kernel: Kernel, context: Context) -> Kernel:
 def _require_carriers(last: Node, context: Context) -> None:
     """A loop needs one spare register, for values that trade places."""
     most = len(context.target.carriers) or context.registers - 1
-    if last.op.role is Role.LEAVE and len(last.args) > most:
+    if last.op.role is Role.YIELD and len(last.args) > most:
         where = place_of(last.args)
         raise LanesmithError(
             f"{where}a loop carries {len(last.args)} values, and the limit is {most}; "

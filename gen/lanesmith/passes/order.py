@@ -7,7 +7,7 @@ from lanesmith.ir.graph import Buffer, Node, Role
 from lanesmith.passes.accesses import Accesses
 from lanesmith.targets.base import victim
 
-# As the immediate of a loop's LEAVE: each value is made once the one that it replaces is dead.
+# As the immediate of a loop's YIELD: each value is made once the one that it replaces is dead.
 IN_PLACE = 1
 # Over this share of the registers, holding another value costs the scheduler its freedom.
 CROWDED = 0.75
@@ -26,9 +26,9 @@ def predecessors(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
     replaced = _replaced(nodes)
     for node in nodes:
         needed = [arg for arg in node.args if arg in before] + entered
-        if node.op.role is Role.ENTER:
+        if node.op.role is Role.BLOCK_PARAM:
             entered = [node]
-        elif node.op.role is Role.LEAVE:
+        elif node.op.role is Role.YIELD:
             needed += (earlier for earlier in before if not read_by[earlier])
         if node.buffer:
             needed += _take_turn(node, node.buffer, loads, stores)
@@ -55,7 +55,7 @@ def _take_turn(
 
 
 def renews_in_place(nodes: Sequence[Node]) -> bool:
-    return bool(nodes) and nodes[-1].op.role is Role.LEAVE and nodes[-1].immediate == IN_PLACE
+    return bool(nodes) and nodes[-1].op.role is Role.YIELD and nodes[-1].immediate == IN_PLACE
 
 
 def _replaced(nodes: Sequence[Node]) -> dict[Node, Node]:
@@ -66,7 +66,7 @@ def _replaced(nodes: Sequence[Node]) -> dict[Node, Node]:
     for node in nodes:
         first[node] = first[overwritten] if (overwritten := victim(node)) else node
     last = {start: node for node, start in first.items()}
-    entering = (node for node in nodes if node.op.role is Role.ENTER)
+    entering = (node for node in nodes if node.op.role is Role.BLOCK_PARAM)
     return {first[nodes[-1].args[node.immediate]]: last[node] for node in entering}
 
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from lanesmith.algorithms.catalogue import PRIVATE_KERNELS
+from lanesmith.algorithms.sources import is_user_kernel
 from lanesmith.bundled import bundled
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Kernel, Role
 from lanesmith.passes.context import Context
 from lanesmith.pipeline.recipe import Recipe
-from lanesmith.pipeline.sources import is_user_kernel
 from lanesmith.targets.base import Line
 
 _ROLE_NOTES = {Role.SPILL: "spill", Role.FILL: "reload", Role.CONSTANT: "constant"}

@@ -8,8 +8,8 @@ from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError, lookup
 from lanesmith.ir.graph import Kernel
 from lanesmith.passes.context import Context, Progress
-from lanesmith.passes.select import cheapest_rotate
-from lanesmith.passes.spill import OutOfRegistersError
+from lanesmith.passes.isel.select import cheapest_rotate
+from lanesmith.passes.regalloc.spill import OutOfRegistersError
 from lanesmith.pipeline.emit import emit
 from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.recipe import Recipe, blaming

@@ -1,26 +1,26 @@
 """The list of passes, from a description to allocated instructions."""
 
-from lanesmith.passes.allocate import allocate
-from lanesmith.passes.by_lane import multiply_by_lane
 from lanesmith.passes.context import BlockPass, Pass, each_block
-from lanesmith.passes.exact.refine import refining
-from lanesmith.passes.fold import fold
-from lanesmith.passes.fuse import fuse
-from lanesmith.passes.hoist import hoist
-from lanesmith.passes.hold import hold
+from lanesmith.passes.isel.by_lane import multiply_by_lane
+from lanesmith.passes.isel.fuse import fuse
+from lanesmith.passes.isel.lazy_rotates import place_rotations
+from lanesmith.passes.isel.select import select
 from lanesmith.passes.limits import foreseeing_spills, require_frame, require_stack
-from lanesmith.passes.overlap.choice import overlapping, unless_slower
-from lanesmith.passes.overwrite import choose_overwritten
-from lanesmith.passes.park import park
-from lanesmith.passes.reassociate import reassociate
-from lanesmith.passes.refetch import refetch
-from lanesmith.passes.rotations import place_rotations
-from lanesmith.passes.select import select
-from lanesmith.passes.settle import leaving_room
-from lanesmith.passes.spill import spill
-from lanesmith.passes.tighten import tighten
-from lanesmith.passes.trades import factor_rotations, pack_constants
-from lanesmith.passes.weave import weave
+from lanesmith.passes.opt.fold import fold
+from lanesmith.passes.opt.hoist import hoist
+from lanesmith.passes.opt.reassociate import reassociate
+from lanesmith.passes.opt.trades import factor_rotations, pack_constants
+from lanesmith.passes.regalloc.allocate import allocate
+from lanesmith.passes.regalloc.promote_slots import hold
+from lanesmith.passes.regalloc.recolor import leaving_room
+from lanesmith.passes.regalloc.rematerialize import refetch
+from lanesmith.passes.regalloc.spill import spill
+from lanesmith.passes.regalloc.spill_invariants import park
+from lanesmith.passes.regalloc.two_address import choose_overwritten
+from lanesmith.passes.sched.exact.refine import refining
+from lanesmith.passes.sched.merge_partitions import weave
+from lanesmith.passes.sched.min_pressure import tighten
+from lanesmith.passes.sched.software_pipeline.choice import overlapping, unless_slower
 
 
 def passes(

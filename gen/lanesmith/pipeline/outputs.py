@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from lanesmith.algorithms.sources import source_file
 from lanesmith.errors import LanesmithError
 from lanesmith.files import check_destination, is_stream, write_texts
 from lanesmith.passes.context import Progress
-from lanesmith.pipeline.cookbook import is_generated
 from lanesmith.pipeline.emit import emit_header
 from lanesmith.pipeline.generate import generate, prepare
+from lanesmith.pipeline.manifest import is_generated
 from lanesmith.pipeline.recipe import Recipe
-from lanesmith.pipeline.sources import source_file
 
 
 def generate_file(recipe: Recipe, output: str, progress: Progress | None = None) -> None:

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from lanesmith.algorithms.catalogue import EXTENSIONS, KERNELS, Describer, splits_of
 from lanesmith.algorithms.keccak_layout import is_usual
+from lanesmith.algorithms.sources import describer_of, is_user_kernel
 from lanesmith.api.c_names import objection
 from lanesmith.errors import LanesmithError, lookup
 from lanesmith.ir.graph import Kernel
-from lanesmith.passes.exact.refine import require_solver
+from lanesmith.passes.sched.exact.refine import require_solver
 from lanesmith.pipeline.registry import EVERY_SCHEDULE, SCHEDULES
 from lanesmith.pipeline.selection import SELECTIONS
-from lanesmith.pipeline.sources import describer_of, is_user_kernel
 
 SCHEDULE_OPTIONS = {"distance": 1000, "seed": 2**63 - 1, "steps": 100_000_000}  # Largest values.
 _MAX_SYMBOL = 200

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from lanesmith.cores.model import Core
 from lanesmith.errors import lookup
 from lanesmith.passes.context import BlockPass
-from lanesmith.passes.schedule import critical_path, interleaved, search, source
-from lanesmith.passes.select import priced_rotates
+from lanesmith.passes.isel.select import priced_rotates
+from lanesmith.passes.sched import critical_path, interleaved, search, source
 from lanesmith.targets.aarch64.rules import AARCH64
 from lanesmith.targets.base import Target
 

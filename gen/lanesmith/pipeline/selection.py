@@ -13,11 +13,11 @@ from typing import NamedTuple
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Kernel
 from lanesmith.passes.context import Context, Trade, slots
-from lanesmith.passes.fold import fold
-from lanesmith.passes.schedule import critical_path
-from lanesmith.passes.schedule.problem import Problem
-from lanesmith.passes.schedule.simulator import cycles
-from lanesmith.passes.trades import offered
+from lanesmith.passes.opt.fold import fold
+from lanesmith.passes.opt.trades import offered
+from lanesmith.passes.sched import critical_path
+from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.simulator import cycles
 from lanesmith.pipeline.lowering import passes
 
 _ITERATIONS = 16  # What a loop is taken to run.

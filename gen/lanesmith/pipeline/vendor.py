@@ -10,9 +10,9 @@ from lanesmith.errors import LanesmithError
 from lanesmith.files import write_texts
 from lanesmith.ir.graph import Kernel
 from lanesmith.passes.context import Progress
-from lanesmith.pipeline.cookbook import current_text, is_generated
 from lanesmith.pipeline.emit import emit_header
 from lanesmith.pipeline.generate import generate, prepare
+from lanesmith.pipeline.manifest import current_text, is_generated
 from lanesmith.pipeline.recipe import Recipe
 
 HEADER = "lanesmith_kernels.h"

@@ -120,7 +120,7 @@ class Target:
 
 
 def marker(target: Target, op: Operation, like: Node, args: Sequence[Node], place: int) -> Node:
-    """The target's ENTER or LEAVE, for a pass that follows selection."""
+    """The target's BLOCK_PARAM or YIELD, for a pass that follows selection."""
 
     def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
         return Node(instruction, like.shape, args, immediate, label=like.label)

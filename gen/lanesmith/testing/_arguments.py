@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cffi import FFI
 
-from lanesmith.check.prototype import parse_argument
+from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Buffer, Kernel, Parameter
 

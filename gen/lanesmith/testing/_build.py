@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lanesmith.algorithms.catalogue import describer
-from lanesmith.analysis.assembler import Source, assemble, elf_assemblers
 from lanesmith.api.definition import KernelDefinition, describe_once
 from lanesmith.errors import LanesmithError, unknown
 from lanesmith.ir.graph import Kernel
 from lanesmith.pipeline.generate import generate, prepare
 from lanesmith.pipeline.recipe import SCHEDULE_OPTIONS, Recipe
-from lanesmith.testing._image import Image, link
+from lanesmith.testing.runners.image import Image, link
+from lanesmith.toolchain.assembler import Source, assemble, elf_assemblers
 
 _OPTIONS = {
     **dict.fromkeys(("core", "schedule", "select", "rotate", "extension", "split"), str),

@@ -15,7 +15,7 @@ from lanesmith.testing._arguments import Arguments, Memory, bind
 from lanesmith.testing._build import Built, build
 
 if TYPE_CHECKING:
-    from lanesmith.testing._machine import Machine
+    from lanesmith.testing.runners.emulator import Machine
 
 MAX_OPERATIONS = 100_000_000  # In one call.
 
@@ -42,7 +42,7 @@ def call(
 
 
 def _run(built: Built, arguments: Arguments) -> None:
-    from lanesmith.testing._machine import emulating
+    from lanesmith.testing.runners.emulator import emulating
 
     operations = sum(
         len(block.nodes) * (block.loop.times(arguments.numbers) if block.loop else 1)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from lanesmith.algorithms.ntt_claims import Specification
-from lanesmith.check import footprint
 from lanesmith.check.arithmetic.forms import Algebra, Atom, Form
 from lanesmith.check.arithmetic.numbers import NotArithmetic, Numbers
 from lanesmith.check.arithmetic.residues import ROUNDING, Residues
-from lanesmith.check.description import Description
-from lanesmith.check.memory import Memory, Region, unknown_bytes
-from lanesmith.check.terms import Pool, Taint, Term, collector_paused, join
+from lanesmith.check.symex import footprint
+from lanesmith.check.symex.description import Description
+from lanesmith.check.symex.memory import Memory, Region, unknown_bytes
+from lanesmith.check.terms.term import Pool, Taint, Term, collector_paused, join
 from lanesmith.check.verdicts import CONGRUENCE, RANGES, Fault, Findings
 from lanesmith.ir.graph import Kernel
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lanesmith.check.arithmetic.forms import Algebra, Atom, Form, alone
-from lanesmith.check.terms import Term, cone
+from lanesmith.check.terms.term import Term, cone
 
 _READ_AS_NUMBERS = ("doubled", "smull")
 

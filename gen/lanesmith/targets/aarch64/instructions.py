@@ -66,8 +66,8 @@ STR = _store(Role.STORE)
 STR_SPILL = _store(Role.SPILL)
 
 # These two mark where registers pass values on, and are not written out.
-ENTER = Instruction("enter", Role.ENTER, timing_class="vector_alu", operands="")
-LEAVE = Instruction("leave", Role.LEAVE, timing_class="vector_alu", operands="")
+BLOCK_PARAM = Instruction("enter", Role.BLOCK_PARAM, timing_class="vector_alu", operands="")
+YIELD = Instruction("leave", Role.YIELD, timing_class="vector_alu", operands="")
 
 MOV = _compute("mov", "vector_alu", _BITS_UNARY, None)
 ADD = _associative("add", _LANES, ops.ADD.meaning)
@@ -105,5 +105,5 @@ REV = {
 }
 PAIR = _compute("trn1", "vector_permute", _LANES, ops.PAIR.meaning)
 LANE = _compute("mov", "vector_permute", "d{d}, v{0}.d[{i}]", ops.LANE.meaning)
-TRN1 = _compute("trn1", "vector_permute", _GROUPS, ops.WEAVE_EVEN.meaning)
-TRN2 = _compute("trn2", "vector_permute", _GROUPS, ops.WEAVE_ODD.meaning)
+TRN1 = _compute("trn1", "vector_permute", _GROUPS, ops.TRANSPOSE_EVEN.meaning)
+TRN2 = _compute("trn2", "vector_permute", _GROUPS, ops.TRANSPOSE_ODD.meaning)

@@ -62,8 +62,8 @@ AARCH64 = Target(
     rules={
         ops.LOAD: directly(isa.LDR),
         ops.STORE: directly(isa.STR),
-        ops.ENTER: directly(isa.ENTER),
-        ops.LEAVE: directly(isa.LEAVE),
+        ops.BLOCK_PARAM: directly(isa.BLOCK_PARAM),
+        ops.YIELD: directly(isa.YIELD),
         ops.PAIR: directly(isa.PAIR),
         ops.LANE: directly(isa.LANE),
         ops.ADD: directly(isa.ADD),
@@ -74,8 +74,8 @@ AARCH64 = Target(
         **multiply.RULES,
         ops.SHUFFLE: permute.shuffle,
         ops.SWAP_BYTES: _swap_bytes,
-        ops.WEAVE_EVEN: directly(isa.TRN1),
-        ops.WEAVE_ODD: directly(isa.TRN2),
+        ops.TRANSPOSE_EVEN: directly(isa.TRN1),
+        ops.TRANSPOSE_ODD: directly(isa.TRN2),
     },
     rotate_forms={"eor": _rotate_by_eor, "sri": _rotate_by(isa.SRI), "usra": _rotate_by(isa.USRA)},
     logic=(

@@ -60,8 +60,8 @@ LSR = _alu("lsr", _UNARY + ", #{i}", ops.SHR.meaning)
 ROR = _alu("ror", _UNARY + ", #{i}", ops.ROTR.meaning)
 LDR = _load(Role.LOAD)
 STR = _store(Role.STORE)
-ENTER = Instruction("enter", Role.ENTER, timing_class="scalar_alu", operands="")
-LEAVE = Instruction("leave", Role.LEAVE, timing_class="scalar_alu", operands="")
+BLOCK_PARAM = Instruction("enter", Role.BLOCK_PARAM, timing_class="scalar_alu", operands="")
+YIELD = Instruction("leave", Role.YIELD, timing_class="scalar_alu", operands="")
 
 AARCH64_SCALAR = Target(
     name="aarch64",
@@ -71,8 +71,8 @@ AARCH64_SCALAR = Target(
     rules={
         ops.LOAD: directly(LDR),
         ops.STORE: directly(STR),
-        ops.ENTER: directly(ENTER),
-        ops.LEAVE: directly(LEAVE),
+        ops.BLOCK_PARAM: directly(BLOCK_PARAM),
+        ops.YIELD: directly(YIELD),
         ops.ADD: directly(ADD),
         ops.SUB: directly(_alu("sub", _BINARY, ops.SUB.meaning)),
         ops.SHL: directly(LSL),

@@ -1,0 +1,1 @@
+"""Timing by llvm-mca. Start at `runner.py`."""

@@ -1,0 +1,1 @@
+"""Bounds and timelines from a core file alone. Start at `pricing.py`."""

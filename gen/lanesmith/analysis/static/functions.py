@@ -1,0 +1,143 @@
+"""Finds the functions of a section, and the instructions of one call and of each loop."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from lanesmith.analysis.static.flow import FlowGraph
+from lanesmith.analysis.static.sections import Label, Section
+from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES, Decoded, Flow
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way through a function or round a loop."""
+
+    instructions: Sequence[Decoded]
+    offsets: Sequence[int]  # Of each instruction, in its section.
+    calls: int  # Calls and jumps to code that is not followed.
+
+
+class Function:
+    def __init__(self, section: Section, labels: Sequence[Label], entries: set[int]) -> None:
+        self.names = [label.name for label in labels]
+        self.start = labels[0].offset
+        self.section_name = section.name
+        self._section = section
+        self._size = max(label.size for label in labels)
+        self._entries = entries
+
+    def call(self) -> Route:
+        return self._route(self._graph.longest_call())
+
+    def loop_starts(self) -> list[int]:
+        return self._graph.loop_heads
+
+    def iteration(self, loop_start: int) -> Route:
+        return self._route(self._graph.longest_iteration(loop_start))
+
+    def label_at(self, offset: int) -> str | None:
+        return next((label.name for label in self._section.labels if label.offset == offset), None)
+
+    def off_route(self) -> int:
+        """How many instructions, other than padding, one call does not pass through."""
+        passed = {offset for block in self._graph.longest_call() for offset in self._blocks[block]}
+        later = (entry for entry in self._entries if entry > self.start)
+        end = self.start + self._size if self._size else min(later, default=None)
+        span = range(self.start, end or len(self._section.contents), INSTRUCTION_BYTES)
+        own = {offset for offset in span if self._section.is_code(offset)} | set(self._successors)
+        return sum(not self._section.instruction(offset).is_hint for offset in own - passed)
+
+    def covers(self) -> set[int]:
+        """Every offset that a call can reach, or that the function's size claims."""
+        end = min(self.start + self._size, len(self._section.contents))
+        return set(self._successors) | set(range(self.start, end, INSTRUCTION_BYTES))
+
+    def _route(self, blocks: Sequence[int]) -> Route:
+        offsets = [offset for block in blocks for offset in self._blocks[block]]
+        instructions = [self._section.instruction(offset) for offset in offsets]
+        calls = sum(instruction.flow is Flow.CALL for instruction in instructions)
+        leaves = instructions[-1].flow in (Flow.JUMP, Flow.INDIRECT)
+        return Route(instructions, offsets, calls + (leaves and not self._successors[offsets[-1]]))
+
+    @cached_property
+    def _successors(self) -> dict[int, list[int]]:
+        successors: dict[int, list[int]] = {}
+        waiting = [self.start]
+        while waiting:
+            offset = waiting.pop()
+            if offset not in successors:
+                successors[offset] = list(self._after(offset))
+                waiting += successors[offset]
+        return successors
+
+    def _after(self, offset: int) -> Iterator[int]:
+        section, flow = self._section, self._section.instruction(offset).flow
+        following = offset + INSTRUCTION_BYTES
+        if flow in (Flow.NEXT, Flow.CALL, Flow.CONDITIONAL) and self._within(following):
+            # Old sources spell new instructions as `.long`. Data after a call that never returns,
+            # or after the end of a fragment, is only data.
+            spelt_as_data = flow is not Flow.CALL and section.has_code_after(following)
+            if section.is_code(following) or spelt_as_data:
+                yield following
+        if flow in (Flow.JUMP, Flow.CONDITIONAL):
+            target = section.branch_target(offset)
+            is_tail_call = target != self.start and target in self._entries
+            if target is not None and self._within(target) and not is_tail_call:
+                yield target
+
+    def _within(self, offset: int) -> bool:
+        inside = not self._size or self.start <= offset < self.start + self._size
+        return inside and self._section.holds(offset)
+
+    @cached_property
+    def _blocks(self) -> dict[int, list[int]]:
+        successors = self._successors
+        ways_in = Counter(target for targets in successors.values() for target in targets)
+        starts = {self.start}
+        for targets in successors.values():
+            starts.update(target for target in targets if len(targets) > 1 or ways_in[target] > 1)
+        blocks = {start: [start] for start in starts}
+        for block in blocks.values():
+            while (onward := successors[block[-1]]) and onward[0] not in starts:
+                block.append(onward[0])
+        return blocks
+
+    @cached_property
+    def _graph(self) -> FlowGraph:
+        return FlowGraph(
+            self.start,
+            {start: self._successors[block[-1]] for start, block in self._blocks.items()},
+            {start: len(block) for start, block in self._blocks.items()},
+        )
+
+
+def find_functions(section: Section) -> list[Function]:
+    """Code that is declared a function, global or called; then labelled code that none reaches."""
+    offsets = range(0, len(section.contents), INSTRUCTION_BYTES)
+    code = [offset for offset in offsets if section.is_code(offset)]
+    calls = (offset for offset in code if section.instruction(offset).flow is Flow.CALL)
+    called = {section.branch_target(offset) for offset in calls}
+
+    labels: dict[int, list[Label]] = defaultdict(list)
+    for label in sorted(section.labels, key=lambda x: (not x.is_function, not x.is_global)):
+        if section.is_code(label.offset) or (label.is_function and section.holds(label.offset)):
+            labels[label.offset].append(label)
+    first = next((offset for offset in code if not section.instruction(offset).is_hint), None)
+    if code and not any(first is None or offset <= first for offset in labels):
+        labels[code[0]].append(Label(section.name, code[0], 0, False, False))
+
+    entries = {
+        offset
+        for offset, (label, *_) in labels.items()
+        if label.is_function or label.is_global or offset in called
+    }
+    functions = {offset: Function(section, labels[offset], entries) for offset in entries}
+    covered = {offset for function in functions.values() for offset in function.covers()}
+    for offset in sorted(labels):
+        if offset not in covered:
+            functions[offset] = Function(section, labels[offset], entries)
+            covered |= functions[offset].covers()
+            entries.add(offset)
+    return [functions[offset] for offset in sorted(functions)]

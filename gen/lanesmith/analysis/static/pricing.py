@@ -1,0 +1,128 @@
+"""What one decoded instruction costs on one core."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from lanesmith.cores import Core, Timing
+from lanesmith.cores.issue import Claim
+from lanesmith.cores.vocabulary import FORWARDING
+from lanesmith.isa.aarch64.classify import Step
+from lanesmith.isa.aarch64.decode import Decoded
+
+_ADVANCE = Step("scalar_alu")  # Writing a base register back.
+_FETCHES = ("vector_load", "vector_transfer")
+_FUSED = (("aese", "aesmc"), ("aesd", "aesimc"))
+_WHOLE = re.compile(r"x\d+|v\d+\.16b")
+_ZERO = re.compile(r"#0+|[xw]zr")
+
+
+class Work(NamedTuple):
+    pipes: tuple[str, ...]  # Any one of these does it.
+    cycles: int
+
+
+@dataclass(frozen=True, eq=False)
+class Priced:
+    instruction: Decoded
+    slots: int
+    unpriced: bool = False  # Then it counts for its slots alone.
+    timing_class: str | None = None  # That of its main step.
+    work: tuple[Work, ...] = ()
+    latency: int = 0
+    accumulate_latency: int = 0
+    advance_latency: int = 0
+    early_operand: int = 0
+    fetch_latency: int = 0  # Of a lane's load or transfer, which does not need the other lanes.
+    first_slot_cycles: int = 0
+    writeback: int | None = None
+    is_fused: bool = False  # With the instruction before it.
+
+    @property
+    def forwarding(self) -> str | None:
+        """Instructions with the same one pass results to each other's accumulators early."""
+        return self.timing_class and FORWARDING.get(self.timing_class, self.timing_class)
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.slots, self.first_slot_cycles, self.writeback)
+
+    @property
+    def needs(self) -> list[tuple[str, int]]:
+        """Each register that it reads, and how many cycles before its issue it must be ready."""
+        reads, writes = self.instruction.effects.reads, self.instruction.effects.writes
+        if self.fetch_latency:
+            return [(name, -self.fetch_latency * (name in writes)) for name in reads]
+        return [(name, self.early_operand * (name == reads[-1])) for name in reads]
+
+
+def price_all(instructions: Iterable[Decoded], core: Core) -> list[Priced]:
+    known: dict[Decoded, Priced] = {}
+    code = [known.get(each) or known.setdefault(each, price(each, core)) for each in instructions]
+    for index, (first, second) in enumerate(pairwise(code), 1):
+        if first.work and _fuses(first.instruction, second.instruction):
+            code[index] = replace(_slots_only(second), is_fused=True)
+    return code
+
+
+def _fuses(first: Decoded, second: Decoded) -> bool:
+    """Every core that we model runs an AES round and its column mix as one operation."""
+    pair = (first.mnemonic, second.mnemonic)
+    return pair in _FUSED and first.effects.writes == second.effects.reads
+
+
+def _is_eliminated(instruction: Decoded, core: Core) -> bool:
+    if not core.eliminates or instruction.mnemonic not in ("mov", "movi"):
+        return False
+    result, source = (operand.text for operand in instruction.operands[:2])
+    kind = "move" if _WHOLE.fullmatch(source) else "zero" if _ZERO.fullmatch(source) else None
+    return kind in core.eliminates and "[" not in result
+
+
+def _slots_only(priced: Priced) -> Priced:
+    return Priced(priced.instruction, priced.slots, priced.unpriced, priced.timing_class)
+
+
+def price(instruction: Decoded, core: Core) -> Priced:
+    moved = instruction.effects.moved
+    slots = max(1, sum(core.slots_per_vector if each.is_full_vector else 1 for each in moved))
+    if instruction.is_hint:
+        return Priced(instruction, slots)
+    steps = instruction.steps or ()
+    advance = (_ADVANCE,) if instruction.effects.advances else ()
+    if not steps or any(step.timing_class not in core.timings for step in steps + advance):
+        return Priced(instruction, slots, unpriced=True)
+
+    def timing(step: Step) -> Timing:
+        return core.timings[step.timing_class]
+
+    main = steps[-1 if instruction.is_store else 0]
+    latency = sum(timing(step).latency_of(instruction.mnemonic) for step in steps)
+    registers = [register for operand in instruction.operands for register in operand.registers]
+    is_narrow = {each.is_full_vector for each in registers if each.is_vector} == {False}
+    merges = main.timing_class in _FETCHES and len(steps) > 1 and registers[0].single_lane
+    priced = Priced(
+        instruction,
+        slots,
+        timing_class=core.fallbacks.get(main.timing_class, main.timing_class),
+        work=tuple(work_of(step, core) for step in steps + advance),
+        latency=latency,
+        accumulate_latency=min(latency, sum(timing(step).accumulate_latency for step in steps)),
+        advance_latency=sum(timing(step).latency for step in advance),
+        early_operand=timing(main).early_operand,
+        fetch_latency=timing(main).latency_of(instruction.mnemonic) if merges else 0,
+        first_slot_cycles=0 if is_narrow else main.repeats * timing(main).first_slot_cycles,
+        writeback=timing(main).writeback or latency if instruction.effects.writes else None,
+    )
+    return _slots_only(priced) if _is_eliminated(instruction, core) else priced
+
+
+def work_of(step: Step, core: Core) -> Work:
+    timing = core.timing(step.timing_class)
+    return Work(timing.pipes, step.repeats * timing.occupancy_of(half_width=step.half_width))
+
+
+def slot_floor(slots: int, core: Core) -> float:
+    return slots / core.dispatch_width

@@ -1,0 +1,61 @@
+"""A section of code from any kind of object file, with its labels and branch targets."""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES, Decoded, decode
+
+
+class Label(NamedTuple):
+    name: str
+    offset: int
+    size: int  # 0 if the source does not say.
+    is_function: bool  # By .type.
+    is_global: bool
+
+
+class Pointer(NamedTuple):
+    """An entry of a table in the object: an address, and the number that follows it."""
+
+    section: int
+    offset: int
+    tag: int
+
+
+@dataclass(frozen=True)
+class Section:
+    index: int  # In its object.
+    name: str
+    contents: bytes
+    labels: Sequence[Label]
+    marks: Sequence[tuple[int, bool]]  # Where code (True) and data (False) start, in order.
+    relocations: Mapping[int, int | None]  # Where each points; None outside this section.
+
+    def holds(self, offset: int) -> bool:
+        return offset % INSTRUCTION_BYTES == 0 and 0 <= offset <= len(self.contents) - 4
+
+    def is_code(self, offset: int) -> bool:
+        index = bisect_right(self.marks, (offset, True))
+        if not (self.holds(offset) and index > 0 and self.marks[index - 1][1]):
+            return False
+        # The zero word that aligns a literal pool is marked as code.
+        end = offset + INSTRUCTION_BYTES
+        return any(self.contents[offset:end]) or (end, False) not in self.marks[index : index + 1]
+
+    def has_code_after(self, offset: int) -> bool:
+        return any(is_code for _, is_code in self.marks[bisect_right(self.marks, (offset, True)) :])
+
+    def instruction(self, offset: int) -> Decoded:
+        return decode(struct.unpack_from("<I", self.contents, offset)[0])
+
+    def branch_target(self, offset: int) -> int | None:
+        """Where a direct branch goes, if it stays in this section."""
+        displacement = self.instruction(offset).displacement
+        if displacement is None:
+            return None
+        if offset in self.relocations:
+            return self.relocations[offset]
+        return offset + displacement

@@ -1,0 +1,105 @@
+"""The modelled cycles of what a program executed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from threading import Lock
+from typing import NamedTuple
+
+from lanesmith.analysis.mca import pinning
+from lanesmith.analysis.mca.runner import Line, Mca, Timed
+from lanesmith.analysis.mca.timing import time_each
+from lanesmith.analysis.static.pricing import Priced, price, slot_floor
+from lanesmith.analysis.trace.counts import SAMPLE_LENGTH, Region, Sample
+from lanesmith.cores import Core
+from lanesmith.isa.aarch64.decode import decode
+
+WINDOWS = 40
+
+_DECODER = Lock()  # One disassembler serves every thread.
+
+
+class FunctionCost(NamedTuple):
+    name: str
+    instructions: float
+    slot_floor: float
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of the mean call. Times are in cycles."""
+
+    calls: int
+    instructions: float
+    slot_floor: float
+    pinned: float | None
+    board_estimate: float
+    functions: Sequence[FunctionCost]  # Each without what it calls; the dearest first.
+    threads: Sequence[float]  # The instructions of each; the longest first.
+    code_lines: Sequence[int]
+    refused_by_mca: Sequence[str]  # Mnemonics that were timed as nop.
+
+
+class Model:
+    """A core and its llvm-mca. It prices each instruction word once."""
+
+    def __init__(self, core: Core, mca: Mca | None) -> None:
+        self.core = core
+        self.mca = mca
+        self._priced: dict[int, Priced] = {}
+        self._pinned: dict[int, list[Line]] = {}
+
+    def priced(self, word: int) -> Priced:
+        if word not in self._priced:
+            with _DECODER:
+                self._priced[word] = price(decode(word), self.core)
+        return self._priced[word]
+
+    def cost(self, region: Region) -> Cost:
+        instructions: Counter[str] = Counter()
+        slots: Counter[str] = Counter()
+        for site, runs in region.runs.items():
+            instructions[site.function] += runs
+            slots[site.function] += runs * self.priced(site.word).slots
+        calls = region.calls
+        floor = slot_floor(slots.total(), self.core) / calls
+        timed = self._time(region, self.mca) if self.mca else None
+        pinned = timed.cycles / calls if timed else None
+        return Cost(
+            calls=calls,
+            instructions=instructions.total() / calls,
+            slot_floor=floor,
+            pinned=pinned,
+            board_estimate=max(floor * (self.core.floor_factor or 1), pinned or 0),
+            functions=[
+                FunctionCost(name, instructions[name] / calls, slot_floor(n, self.core) / calls)
+                for name, n in slots.most_common()
+            ],
+            threads=sorted((each / calls for each in region.threads), reverse=True),
+            code_lines=region.code_lines,
+            refused_by_mca=sorted({text.split()[0] for text in timed.refused}) if timed else [],
+        )
+
+    def _time(self, region: Region, mca: Mca) -> Timed:
+        total = sum(region.threads)
+        if total <= WINDOWS * SAMPLE_LENGTH:
+            # So short a run is never thinned: its samples are the whole of it.
+            words = [word for sample in region.samples for word in sample.words]
+            return time_each([self._lines(words)], mca)
+        windows = [sample.words for sample in spread(region.samples, total)]
+        timed = time_each([self._lines(words) for words in windows], mca)
+        return timed._replace(cycles=timed.cycles * total / sum(map(len, windows)))
+
+    def _lines(self, words: Sequence[int]) -> list[Line]:
+        for word in set(words).difference(self._pinned):
+            self._pinned[word], _ = pinning.pinned([self.priced(word)], self.core)
+        return [line for word in words for line in self._pinned[word]]
+
+
+def spread(samples: Sequence[Sample], total: int) -> list[Sample]:
+    """The sample nearest to the middle of each of `WINDOWS` equal parts of the run."""
+
+    def nearest(start: float) -> Sample:
+        return min(samples, key=lambda sample: abs(sample.start - start))
+
+    return [nearest((part + 0.5) * total / WINDOWS - SAMPLE_LENGTH / 2) for part in range(WINDOWS)]

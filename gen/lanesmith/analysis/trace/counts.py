@@ -1,0 +1,106 @@
+"""What the counter saw."""
+
+import os
+import struct
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from lanesmith.analysis.trace.symbols import Image
+from lanesmith.errors import LanesmithError
+from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES
+
+SAMPLE_LENGTH = 3000
+PERIOD = 2_000_000  # Instructions over which the code in use is gathered.
+LINE_BYTES = 64
+
+
+class Site(NamedTuple):
+    """One instruction of the program."""
+
+    function: str
+    offset: int  # In the file that holds it.
+    word: int
+
+
+class Sample(NamedTuple):
+    start: int  # How many instructions ran before it, with the threads laid end to end.
+    code: bytes
+
+    @property
+    def words(self) -> Sequence[int]:
+        return struct.unpack(f"<{len(self.code) // INSTRUCTION_BYTES}I", self.code)
+
+
+@dataclass
+class Region:
+    """All the calls of one function, or a whole program."""
+
+    calls: int = 0
+    runs: Counter[Site] = field(default_factory=Counter)
+    threads: list[int] = field(default_factory=list)  # The instructions of each.
+    samples: list[Sample] = field(default_factory=list)
+    code_lines: list[int] = field(default_factory=list)  # Touched in each period.
+
+
+def read(folder: Path, region_count: int) -> list[Region]:
+    index = folder / "index"
+    rows = os.fsdecode(index.read_bytes()).split("\n") if index.exists() else []
+    if rows[-2:] != ["end", ""]:
+        raise LanesmithError(
+            "the program ended without leaving its counts; one that replaces itself with exec "
+            f"cannot be followed, and {folder.parent} must have room"
+        )
+    regions = [Region() for _ in range(region_count)]
+    blocks = _Blocks()
+    with (folder / "samples").open("rb") as samples:
+        for row in rows[:-2]:
+            kind, _, rest = row.partition(" ")
+            if kind == "block":
+                blocks.add(rest)
+                continue
+            numbers = [int(number) for number in rest.split()]
+            if kind == "tally":
+                region = regions[numbers[0]]
+                before = sum(region.threads)
+                region.calls += numbers[1]
+                region.threads.append(numbers[2])
+            elif kind == "runs":
+                for site in blocks.sites(numbers[0]):
+                    region.runs[site] += numbers[1]
+            elif kind == "sample":
+                code = samples.read(numbers[1] * INSTRUCTION_BYTES)
+                region.samples.append(Sample(before + numbers[0], code))
+            else:
+                region.code_lines.append(numbers[0])
+    return regions
+
+
+class _Blocks:
+    def __init__(self) -> None:
+        self._rows: dict[int, str] = {}
+        self._images: dict[str, Image | None] = {}
+
+    def add(self, row: str) -> None:
+        number, _, rest = row.partition(" ")
+        self._rows[int(number)] = rest
+
+    def sites(self, number: int) -> list[Site]:
+        start, digits, file = self._rows[number].split(" ", 2)
+        image = self._image(file)
+        unnamed = f"({Path(file).name or 'no file'})"
+        sites = []
+        for index, (word,) in enumerate(struct.iter_unpack(">I", bytes.fromhex(digits))):
+            offset = int(start) + index * INSTRUCTION_BYTES
+            sites.append(Site((image and image.function_at(offset)) or unnamed, offset, word))
+        return sites
+
+    def _image(self, file: str) -> Image | None:
+        if file not in self._images:
+            self._images[file] = None
+            with suppress(LanesmithError):  # Code made at run time has no names.
+                self._images[file] = Image(Path(file))
+        return self._images[file]

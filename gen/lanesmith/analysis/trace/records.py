@@ -1,0 +1,24 @@
+"""A program's cost as JSON values. Programs read these keys: add, never rename."""
+
+from lanesmith.analysis.records import Record
+from lanesmith.analysis.trace.costs import Cost
+from lanesmith.analysis.trace.counts import LINE_BYTES
+
+
+def cost_record(cost: Cost) -> Record:
+    return {
+        "calls": cost.calls,
+        "instructions": round(cost.instructions, 2),
+        "modelled_cycles": {
+            "slot_floor": round(cost.slot_floor, 2),
+            "llvm_mca_pinned": None if cost.pinned is None else round(cost.pinned, 2),
+            "board_estimate": round(cost.board_estimate, 2),
+        },
+        "functions": [
+            {"symbol": name, "instructions": round(instructions, 2), "slot_floor": round(floor, 2)}
+            for name, instructions, floor in cost.functions
+        ],
+        "thread_instructions": [round(each, 2) for each in cost.threads],
+        "code_bytes": max(cost.code_lines) * LINE_BYTES,
+        "refused_by_llvm_mca": list(cost.refused_by_mca),
+    }

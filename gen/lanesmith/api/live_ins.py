@@ -1,0 +1,143 @@
+"""Brings each value to the later blocks that use it.
+
+A block computes such a value again where it can, which costs no register in between and lets
+hoisting work. Otherwise registers carry it.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from lanesmith.api.aliasing import reloadable
+from lanesmith.api.iterations import Variable
+from lanesmith.ir import ops
+from lanesmith.ir.graph import Block, Loop, Node, Role
+from lanesmith.ir.labels import Label
+from lanesmith.ir.lanes import Shape
+
+_ANY_SHAPE = Shape(32, 4)
+_LAST = Label("next block", serial=1 << 62)
+
+
+@dataclass
+class Stretch:
+    """A block as it was written: its nodes may read those of earlier ones."""
+
+    nodes: list[Node]
+    loop: Loop | None = None
+    variables: list[Variable] = field(default_factory=list)
+
+
+def connect(stretches: Sequence[Stretch]) -> list[Block]:
+    """Loops and straight stretches alternate, and the first and the last are straight."""
+    written = [Block(stretch.nodes, stretch.loop) for stretch in stretches]
+    homes = {node: i for i, stretch in enumerate(stretches) for node in stretch.nodes}
+    order = {node: i for i, node in enumerate(homes)}
+    blocks: list[Block] = []
+    leaving: list[Node | None] = []  # What the block after the one in hand starts with.
+    for number in reversed(range(len(stretches))):
+        connection = _Connection(stretches[number], number, written, homes, order)
+        if stretches[number].loop:
+            nodes, entering = connection.loop(leaving)
+        else:
+            nodes, entering = connection.straight(leaving)
+        blocks.append(Block(nodes, stretches[number].loop))
+        leaving = entering
+    return [block for block in reversed(blocks) if block.nodes]
+
+
+class _Connection:
+    def __init__(
+        self,
+        stretch: Stretch,
+        number: int,
+        written: Sequence[Block],
+        homes: dict[Node, int],
+        order: dict[Node, int],
+    ) -> None:
+        self.stretch, self.number, self.written, self.homes = stretch, number, written, homes
+        self.order = order
+        self.variables = {variable.current: variable for variable in self.stretch.variables}
+        self.entering: dict[Node, Node] = {}  # A carried value, and its BLOCK_PARAM.
+        self.hoists = True  # Nothing is hoisted from a loop that carries values.
+        self.local: dict[Node, Node] = {}
+        self.repeatable: dict[Node, bool] = {}
+        self.reloadable: dict[int, set[Node]] = {}  # By block.
+
+    def straight(self, leaving: Sequence[Node | None]) -> tuple[list[Node], list[Node | None]]:
+        work = self._work(node for node in leaving if node)
+        values = [self.local[node] if node else self._zero(work) for node in leaving]
+        return self._framed(work, values), list(self.entering)
+
+    def loop(self, leaving: Sequence[Node | None]) -> tuple[list[Node], list[Node | None]]:
+        """Its list of values starts with those that the next block wants, in that order."""
+        for node in filter(None, leaving):
+            self._enter(node)
+        while True:
+            carried = list(self.entering)
+            if self.hoists and (carried or self.variables):
+                self.hoists, self.repeatable = False, {}
+            following = [self.variables[n].following if n in self.variables else n for n in carried]
+            work = self._work(following)
+            if len(carried) == len(self.entering):
+                break
+        firsts = [self.variables[n].first if n in self.variables else n for n in carried]
+        return self._framed(work, [self.local[node] for node in following]), firsts
+
+    def _enter(self, node: Node) -> None:
+        if node not in self.entering:
+            self.entering[node] = Node(
+                ops.BLOCK_PARAM, node.shape, (), len(self.entering), label=node.label
+            )
+
+    def _work(self, wanted: Iterable[Node]) -> list[Node]:
+        """All that this block's stores and the wanted values need, in the order written."""
+        waiting = [*wanted, *(node for node in self.stretch.nodes if node.is_result)]
+        needed: set[Node] = set()
+        while waiting:
+            node = waiting.pop()
+            if node in needed or node in self.entering:
+                continue
+            if self.homes.get(node) == self.number or self._is_repeatable(node):
+                needed.add(node)
+                waiting += node.args
+            else:
+                self._enter(node)
+        self.local = dict(self.entering)
+        for node in sorted(needed, key=self.order.__getitem__):
+            self.local[node] = node.with_args(self.local[arg] for arg in node.args)
+        return list(self.local.values())[len(self.entering) :]
+
+    def _is_repeatable(self, root: Node) -> bool:
+        waiting = [root]
+        while waiting:
+            node = waiting[-1]
+            if unknown := [arg for arg in node.args if arg not in self.repeatable]:
+                waiting += unknown
+                continue
+            waiting.pop()
+            if node not in self.repeatable:
+                self.repeatable[node] = all(map(self.repeatable.get, node.args)) and self._alone(
+                    node
+                )
+        return self.repeatable[root]
+
+    def _alone(self, node: Node) -> bool:
+        """Whether it could run again here, given its arguments."""
+        if node not in self.homes or self.written[self.homes[node]].loop:
+            return False
+        if node.op.role is Role.LOAD:
+            if (home := self.homes[node]) not in self.reloadable:
+                self.reloadable[home] = reloadable(self.written[home : self.number + 1])
+            return node in self.reloadable[home]
+        is_free = node.op.role is Role.CONSTANT or node.op is ops.VIEW
+        return is_free or self.hoists
+
+    def _zero(self, work: list[Node]) -> Node:
+        """For a variable that the next loop sets before anything reads it."""
+        origin = self.written[self.number + 1].nodes[0].label.origin
+        work.append(Node(ops.CONSTANT, _ANY_SHAPE, label=Label(origin=origin)))
+        return work[-1]
+
+    def _framed(self, work: Sequence[Node], leaving: Sequence[Node]) -> list[Node]:
+        last = [Node(ops.YIELD, leaving[0].shape, tuple(leaving), label=_LAST)] if leaving else []
+        return [*self.entering.values(), *work, *last]

@@ -1,0 +1,101 @@
+"""What a machine with a given core runs: our back end, and OpenSSL's choice of code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from lanesmith.analysis.trace import qemu
+from lanesmith.cores import Core
+from lanesmith.errors import LanesmithError, lookup
+
+
+class Extensions(IntEnum):
+    """Each includes those before it."""
+
+    NONE = 0
+    SHA2 = 1
+    SHA3 = 2
+
+
+# What each back end of the library needs.
+BACKENDS = {
+    "portable": Extensions.NONE,
+    "neon": Extensions.NONE,
+    "neon-inorder": Extensions.NONE,
+    "sha2": Extensions.SHA2,
+    "sha2-inorder": Extensions.SHA2,
+    "sha3": Extensions.SHA3,
+}
+
+# The bits of OpenSSL's crypto/arm_arch.h: NEON; then AES, SHA-1, SHA-256 and PMULL, which come
+# together; then SHA-512 and SHA-3.
+_ARMCAP = {Extensions.NONE: 0x1, Extensions.SHA2: 0x3D, Extensions.SHA3: 0x87D}
+_ARMCAP_SHA3_IS_WORTH_USING = 1 << 15  # OpenSSL sets it for Apple's cores, and not for Arm's.
+_EMULATED = {
+    Extensions.NONE: qemu.DEFAULT_CPU,
+    Extensions.SHA2: "neoverse-n1",
+    # qemu 7.2 has no Neoverse V1. Signed pointers are slow in it, and SVE is not priced.
+    Extensions.SHA3: "max,pauth=off,sve=off,sme=off",
+}
+_TIMING_CLASSES = {Extensions.SHA2: "vector_sha2_round", Extensions.SHA3: "vector_sha3"}
+
+
+@dataclass(frozen=True)
+class Board:
+    backend: str
+    extensions: Extensions
+    instruction_cache_kb: int | None = None
+    openssl_uses_sha3: bool = False
+
+    @property
+    def emulated_cpu(self) -> str:
+        return _EMULATED[self.extensions]
+
+    @property
+    def openssl_armcap(self) -> str:
+        choice = _ARMCAP_SHA3_IS_WORTH_USING if self.openssl_uses_sha3 else 0
+        return f"{_ARMCAP[self.extensions] | choice:#x}"
+
+    @property
+    def our_environment(self) -> Mapping[str, str]:
+        """Always forced: qemu's processors claim extensions that the boards lack."""
+        return {"LANESMITH_BACKEND": self.backend}
+
+    @property
+    def openssl_environment(self) -> Mapping[str, str]:
+        return {"OPENSSL_armcap": self.openssl_armcap}
+
+
+# The Raspberry Pi 3 and 4 were built without the extension that their cores can have. On the
+# Neoverse V1 the SHA-3 instructions are slower than the plain ones, so the library leaves them.
+BOARDS = {
+    "cortex-a53": Board("neon-inorder", Extensions.NONE, 32),
+    "cortex-a55": Board("sha2-inorder", Extensions.SHA2, 32),
+    "cortex-a72": Board("neon", Extensions.NONE, 48),
+    "cortex-a76": Board("sha2", Extensions.SHA2, 64),
+    "neoverse-n1": Board("sha2", Extensions.SHA2, 64),
+    "neoverse-v1": Board("sha2", Extensions.SHA3, 64),
+    "apple-m1": Board("sha3", Extensions.SHA3, 192, openssl_uses_sha3=True),
+}
+
+
+def board_for(core: Core, backend: str | None = None) -> Board:
+    """The usual board with that core. If `backend` needs more, OpenSSL is given it too."""
+    board = BOARDS.get(core.name) or _with_all_that_is_priced(core)
+    if backend is None:
+        return board
+    needs = lookup("back end", backend, BACKENDS)
+    if needs and (missing := core.lacks(_TIMING_CLASSES[needs])):
+        raise LanesmithError(
+            f"the back end {backend} needs the {missing} extension, which core {core.origin} lacks"
+        )
+    return replace(board, backend=backend.strip().lower(), extensions=max(needs, board.extensions))
+
+
+def _with_all_that_is_priced(core: Core) -> Board:
+    order = "-inorder" if core.in_order else ""
+    if core.lacks(_TIMING_CLASSES[Extensions.SHA2]):
+        return Board(f"neon{order}", Extensions.NONE)
+    if core.lacks(_TIMING_CLASSES[Extensions.SHA3]):
+        return Board(f"sha2{order}", Extensions.SHA2)
+    return Board("sha3", Extensions.SHA3, openssl_uses_sha3=True)

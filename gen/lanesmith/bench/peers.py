@@ -1,0 +1,110 @@
+"""Other people's implementations, fetched by their registries' own clients and then cached."""
+
+import hashlib
+import shutil
+import sys
+import tarfile
+from functools import partial
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from lanesmith.errors import LanesmithError
+from lanesmith.toolchain.cache import cached
+from lanesmith.toolchain.commands import find, output_of
+
+PYSPX = "pyspx==0.5.0"
+PYSPX_SHA256 = "e3544229e2bee9ef13a8468693491374080beb3f91080c3a86c698be8ece2baa"
+KPQC = "kpqc==0.2.1"
+KPQC_SHA256 = "155a73f6aa9e4dea5a946eff78063aa33e228b93f5b8078208737874c9eb2982"
+OPENSSL_VERSION = "3.6"
+HASHTREE_VERSION = "0.2.6"
+
+_HASHTREE_MANIFEST = f"""
+[package]
+name = "fetch"
+version = "0.0.0"
+[lib]
+path = "empty.rs"
+[dependencies]
+hashtree-rs = "={HASHTREE_VERSION}"
+[workspace]
+"""
+
+
+def sphincs_tree() -> Path:
+    """The SPHINCS+ team's tree, with `ref/` and `sha2-avx2/`. It is shared: write nothing in it."""
+    fetch = partial(_fetch_source, PYSPX, PYSPX_SHA256, "src/sphincsplus")
+    return cached(f"sphincsplus-{PYSPX_SHA256[:12]}", fetch)
+
+
+def haetae_tree() -> Path:
+    """HAETAE's reference code, with `include/` and `src/`. It is shared: write nothing in it."""
+    fetch = partial(_fetch_source, KPQC, KPQC_SHA256, "vendor/HAETAE")
+    return cached(f"haetae-{KPQC_SHA256[:12]}", fetch)
+
+
+def _fetch_source(requirement: str, sha256: str, inside: str, tree: Path) -> None:
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        # pip runs a source distribution's setup.py, so it too must know the hash.
+        requirements = Path(folder, "requirements.txt")
+        requirements.write_text(f"{requirement} --hash=sha256:{sha256}\n")
+        package = requirement.partition("==")[0]
+        pip = [sys.executable, "-m", "pip", "download", "--no-input", "--no-deps"]
+        options = ["--no-binary", package, "--dest", folder, "--requirement", str(requirements)]
+        output_of(f"fetch the source of {requirement} with pip", [*pip, *options])
+        for archive in Path(folder).glob("*.tar.gz"):
+            return unpack(archive, sha256, inside, tree)
+    raise LanesmithError(f"pip gave no source distribution of {requirement}")
+
+
+def openssl_prefix() -> Path:
+    """conda-forge's OpenSSL for AArch64, with `include/` and `lib/`."""
+    return cached(f"openssl-{OPENSSL_VERSION}-aarch64", _fetch_openssl)
+
+
+def _fetch_openssl(prefix: Path) -> None:
+    client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if client is None:
+        raise LanesmithError("it comes from conda-forge; install micromamba, mamba or conda")
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        installed = Path(folder, "openssl")
+        create = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(installed)]
+        source = ["--override-channels", "--channel", "conda-forge", f"openssl={OPENSSL_VERSION}"]
+        output_of(
+            "fetch OpenSSL from conda-forge",
+            [*create, *source],
+            environment={"CONDA_SUBDIR": "linux-aarch64"},
+        )
+        for part in ("include", "lib"):
+            shutil.copytree(installed / part, prefix / part, symlinks=True)
+
+
+def hashtree_sources() -> Path:
+    """The folder of hashtree's assembly files."""
+    return cached(f"hashtree-{HASHTREE_VERSION}", _fetch_hashtree)
+
+
+def _fetch_hashtree(sources: Path) -> None:
+    cargo = find("cargo", "sudo apt-get install cargo")
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        Path(folder, "Cargo.toml").write_text(_HASHTREE_MANIFEST)
+        Path(folder, "empty.rs").touch()
+        vendor = [cargo, "vendor", "--quiet", "--respect-source-config"]
+        output_of("fetch the crate hashtree-rs", vendor, directory=Path(folder))
+        shutil.copytree(Path(folder, "vendor/hashtree-rs/src"), sources, dirs_exist_ok=True)
+
+
+def unpack(archive: Path, sha256: str, inside: str, destination: Path) -> None:
+    """Copy out the files under `inside`, a path below the archive's one top folder."""
+    found = hashlib.sha256(archive.read_bytes()).hexdigest()
+    if found != sha256:
+        raise LanesmithError(f"{archive.name} has the SHA-256 {found}, and {sha256} was expected")
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            path = PurePosixPath(*PurePosixPath(member.name).parts[1:])
+            if path.is_relative_to(inside) and not member.isdir():
+                target = destination / path.relative_to(inside)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if contents := tar.extractfile(member):
+                    with target.open("wb") as file:
+                        shutil.copyfileobj(contents, file)

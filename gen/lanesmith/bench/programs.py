@@ -1,0 +1,117 @@
+"""Building each implementation with the driver that runs it."""
+
+import fcntl
+from collections.abc import Sequence
+from pathlib import Path
+
+from lanesmith.analysis.mca.timing import WORKERS
+from lanesmith.bench import peers
+from lanesmith.bench.instances import Instance
+from lanesmith.errors import LanesmithError
+from lanesmith.toolchain import compilers
+from lanesmith.toolchain.commands import find, output_of
+
+DRIVERS = Path(__file__).with_name("drivers")
+HASHED_MESSAGES = 16
+
+_RULES = "c_wrapper/lib.mk"
+_BUILD = "build/bench"  # Its own, so that it never races with another make.
+_MAIN = (DRIVERS / "main.c", DRIVERS / "stopwatch.c")
+_REFERENCE = ("address", "fors", "merkle", "sign", "utils", "utilsx1", "wots", "wotsx1")
+
+
+def checkout() -> Path:
+    """The source tree around the current folder, or else the one that this package runs from."""
+    for folder in (Path.cwd(), *Path.cwd().parents, *Path(__file__).resolve().parents):
+        if (folder / _RULES).is_file():
+            return folder
+    raise LanesmithError(
+        "this benchmark builds the C library, so run it inside a checkout of lanesmith; "
+        "--program works anywhere"
+    )
+
+
+def _compiler(for_host: bool) -> str:
+    return compilers.host_gcc() if for_host else compilers.aarch64_gcc()
+
+
+def library(root: Path, *, for_host: bool = False) -> Path:
+    return _with_library("lanesmith", [*_MAIN, DRIVERS / "library.c"], root, for_host)
+
+
+def general_hash(root: Path) -> Path:
+    return _with_library("general-hash", [DRIVERS / "general_hash.c"], root, for_host=False)
+
+
+def keccak(root: Path) -> Path:
+    return _with_library("keccak", [DRIVERS / "keccak.c"], root, for_host=False)
+
+
+def _with_library(name: str, sources: Sequence[Path], root: Path, for_host: bool) -> Path:
+    compiler = _compiler(for_host)
+    archive = f"{_BUILD}/{'host' if for_host else 'aarch64'}/liblanesmith.a"
+    make = [find("make", "sudo apt-get install make"), "-f", _RULES, f"-j{WORKERS}"]
+    options = ["-O2", "-static", "-pthread", f"-I{root / 'c_wrapper/include'}"]
+    try:
+        (root / _BUILD).mkdir(parents=True, exist_ok=True)
+        with (root / _BUILD / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            command = [*make, f"BUILD={_BUILD}", archive]
+            output_of("build the library", command, directory=root, environment={"MAKEFLAGS": ""})
+            return compilers.build(name, compiler, [*options, *sources, root / archive])
+    except OSError as error:
+        raise LanesmithError(f"cannot build in {root / _BUILD}: {error.strerror}") from None
+
+
+def reference(instance: Instance, *, for_host: bool = False) -> Path:
+    arguments = [*_MAIN, DRIVERS / "reference.c", *reference_sources(instance)]
+    return compilers.build("reference", _compiler(for_host), ["-O3", "-static", *arguments])
+
+
+def reference_sources(instance: Instance) -> list[str | Path]:
+    """With the options that choose the instance."""
+    folder = peers.sphincs_tree() / "ref"
+    family = instance.family
+    primitive = "sha2" if family == "sha2" else "fips202"
+    names = (*_REFERENCE, primitive, f"hash_{family}", f"thash_{family}_{instance.variant}")
+    options = [f"-I{folder}", f"-DPARAMS=sphincs-{family}-{instance.size}"]
+    return [*options, *(folder / f"{name}.c" for name in names)]
+
+
+def openssl() -> Path:
+    prefix = peers.openssl_prefix()
+    libraries = prefix / "lib"
+    options = ["-O2", f"-I{prefix / 'include'}", "-Xlinker", f"-rpath={libraries}", "-Wl,-z,now"]
+    sources = [*_MAIN, DRIVERS / "openssl.c", libraries / "libcrypto.so"]
+    return compilers.build("openssl", compilers.aarch64_gcc(), [*options, *sources])
+
+
+def our_hash(root: Path) -> Path:
+    return _hash("fixed64", root / "kernels/cortex-a72/sha256x4_fixed64.S")
+
+
+def hashtree() -> Path:
+    kernels = [peers.hashtree_sources() / f"sha256_armv8_neon_x{lanes}.S" for lanes in (1, 4)]
+    return _hash("hashtree", "-DHASHTREE", *kernels)
+
+
+def _hash(name: str, *kernel: str | Path) -> Path:
+    options = ["-O2", "-static", f"-DMESSAGES={HASHED_MESSAGES}"]
+    return compilers.build(
+        name, compilers.aarch64_gcc(), [*options, DRIVERS / "fixed_hash.c", *kernel]
+    )
+
+
+def our_ntt(root: Path) -> Path:
+    kernels = sorted((root / "kernels/cortex-a72").glob("haetae_*.S"))
+    options = ["-O2", "-static", f"-I{root / 'c_wrapper/include'}"]
+    return compilers.build("ntt", compilers.aarch64_gcc(), [*options, DRIVERS / "ntt.c", *kernels])
+
+
+def haetae_reference(flags: Sequence[str]) -> Path:
+    tree = peers.haetae_tree()
+    sources = [DRIVERS / "ntt.c", *(tree / f"src/{name}.c" for name in ("ntt", "poly", "reduce"))]
+    # The rest of poly.c needs the whole scheme, so the linker must drop it.
+    options = ["-static", "-ffunction-sections", "-Wl,--gc-sections", "-DREFERENCE"]
+    arguments = [*flags, *options, f"-I{tree / 'include'}"]
+    return compilers.build("haetae", compilers.aarch64_gcc(), [*arguments, *sources])

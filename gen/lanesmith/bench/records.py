@@ -1,0 +1,101 @@
+"""The benchmark as JSON values. Programs read these keys: add, never rename."""
+
+import platform
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lanesmith.analysis.records import Record, models_record
+from lanesmith.analysis.trace.costs import Cost, Model
+from lanesmith.analysis.trace.records import cost_record
+from lanesmith.bench import signing
+from lanesmith.bench.instances import OPERATIONS
+from lanesmith.bench.signing import Absent, Comparison
+from lanesmith.toolchain import compilers
+
+# `make bench-docs` writes it, so that a report needs neither qemu nor a checkout.
+RECORDED = Path(__file__).with_name("recorded.json")
+
+# Bulky, or naming paths on the machine that ran it.
+_NOT_KEPT = (
+    "functions",
+    "thread_instructions",
+    "code_bytes",
+    "calls",
+    "program",
+    "absent",
+    "refused_by_llvm_mca",
+)
+
+
+def program_record(cost: Cost, model: Model) -> Record:
+    return {**models_record(model.core, model.mca), "cost": cost_record(cost)}
+
+
+def benchmark_record(
+    comparisons: Sequence[Comparison],
+    kernels: Mapping[str, Cost | Absent],
+    permutations: Mapping[str, Cost],
+    model: Model,
+) -> Record:
+    absent = {name: each.reason for name, each in kernels.items() if isinstance(each, Absent)}
+    for comparison in comparisons:
+        absent.update(comparison.absent)
+    board = comparisons[0].board
+    timed = any(comparison.measured for comparison in comparisons)
+    return {
+        **models_record(model.core, model.mca),
+        "compiler": compilers.version_of(compilers.aarch64_gcc()),
+        "backend": board.backend,
+        "openssl_armcap": board.openssl_armcap,
+        "instances": [
+            {
+                "name": comparison.instance.name,
+                **{name: _operation_record(comparison, name, model) for name in OPERATIONS},
+                "signing_code_bytes": comparison.signing_code._asdict(),
+            }
+            for comparison in comparisons
+        ],
+        "sha256_of_4x64_bytes": {
+            name: cost_record(each) for name, each in kernels.items() if isinstance(each, Cost)
+        },
+        "keccakf1600": {name: cost_record(each) for name, each in permutations.items()},
+        "absent": absent,
+        "measured_on": (
+            {"machine": platform.machine(), "backend": signing.host_backend(board)}
+            if timed
+            else None
+        ),
+    }
+
+
+def kept_record(
+    comparisons: Sequence[Comparison], kernels: Mapping[str, Cost | Absent], model: Model
+) -> Any:
+    """The part of the benchmark's record that the package carries."""
+    return _trimmed(benchmark_record(comparisons, kernels, {}, model))
+
+
+def _trimmed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _trimmed(each) for key, each in value.items() if key not in _NOT_KEPT}
+    return list(map(_trimmed, value)) if isinstance(value, list) else value
+
+
+def _operation_record(comparison: Comparison, operation: str, model: Model) -> Record:
+    floors, useful = comparison.floors(operation), comparison.useful_lanes(operation)
+    return {
+        "costs": {name: cost_record(run.costs[operation]) for name, run in comparison.runs.items()},
+        "recorded_slot_floors": {
+            name: floor for name, floor in floors.items() if name not in comparison.runs
+        },
+        "speedups": {name: round(n, 3) for name, n in comparison.speedups(operation).items()},
+        "speedups_by_llvm_mca": {
+            name: round(n, 3) for name, n in comparison.pinned_speedups(operation).items()
+        },
+        "floor_holds": signing.floor_holds(comparison.runs[signing.OURS].costs[operation], model),
+        "useful_lanes": None if useful is None else round(useful, 4),
+        "measured": {
+            name: timings[operation]._asdict() for name, timings in comparison.measured.items()
+        },
+    }

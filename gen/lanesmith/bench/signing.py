@@ -1,0 +1,214 @@
+"""The benchmark: our library and its peers, on the same inputs and by the same method."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from lanesmith.analysis.mca.timing import WORKERS
+from lanesmith.analysis.trace.costs import Cost, Model
+from lanesmith.analysis.trace.counts import LINE_BYTES
+from lanesmith.bench import programs, runs
+from lanesmith.bench.boards import Board, board_for
+from lanesmith.bench.instances import FIPS, OPERATIONS, Instance
+from lanesmith.bench.published import SLHDSA_C_FLOORS
+from lanesmith.bench.runs import Driver, Run, Timing
+from lanesmith.cores import Core
+from lanesmith.errors import LanesmithError
+from lanesmith.toolchain import compilers
+
+OURS, THREADED, REFERENCE, OPENSSL = "lanesmith", "lanesmith_threaded", "reference", "openssl"
+SLHDSA_C, HASHTREE = "slhdsa-c", "hashtree"
+CORE = "cortex-a72"
+
+Progress = Callable[[int, int], None]
+
+
+class Absent(NamedTuple):
+    reason: str
+
+
+class SigningCode(NamedTuple):
+    """The bytes of code, in whole cache lines, that one period of signing touches."""
+
+    fors: int
+    hypertree: int
+    most: int  # Usually where FORS ends and the hypertree begins, so that both loops count.
+
+    @property
+    def larger_loop(self) -> int:
+        return max(self.fors, self.hypertree)
+
+    def each_loop_fits(self, cache_kb: int) -> bool:
+        return self.larger_loop <= cache_kb << 10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    instance: Instance
+    core: Core
+    board: Board
+    runs: Mapping[str, Run]  # This and the next two are by implementation.
+    absent: Mapping[str, str]
+    measured: Mapping[str, Mapping[str, Timing]]
+
+    def peer_costs(self, operation: str) -> dict[str, Cost]:
+        peers = (name for name in (REFERENCE, OPENSSL) if name in self.runs)
+        return {name: self.runs[name].costs[operation] for name in peers}
+
+    def floors(self, operation: str) -> dict[str, float]:
+        """Of each peer, whether it ran or was recorded."""
+        floors = {name: cost.slot_floor for name, cost in self.peer_costs(operation).items()}
+        if self.core.origin == CORE and (recorded := SLHDSA_C_FLOORS.get(self.instance.name)):
+            floors[SLHDSA_C] = recorded[OPERATIONS.index(operation)]
+        return floors
+
+    def speedups(self, operation: str) -> dict[str, float]:
+        """By slot floor, which says little about a core that has no calibration."""
+        if self.core.floor_factor is None:
+            return {}
+        ours = self.runs[OURS].costs[operation].slot_floor
+        return {name: floor / ours for name, floor in self.floors(operation).items()}
+
+    def pinned_speedups(self, operation: str) -> dict[str, float]:
+        ours, peers = self.runs[OURS].costs[operation].pinned, self.peer_costs(operation)
+        return {name: cost.pinned / ours for name, cost in peers.items() if ours and cost.pinned}
+
+    def useful_lanes(self, operation: str) -> float | None:
+        if operation != "verify":
+            needed = float(self.instance.lanes_needed(operation))
+        elif REFERENCE in self.runs:
+            needed = self.runs[REFERENCE].lanes[operation]
+        else:
+            return None
+        run = self.runs[OURS].lanes[operation]
+        return needed / run if run else None
+
+    def thread_speedup(self, operation: str) -> float:
+        """At best: with a core for each thread, and none ever waiting."""
+        longest = self.runs[THREADED].costs[operation].threads[0]
+        return self.runs[OURS].costs[operation].instructions / longest
+
+    @property
+    def signing_code(self) -> SigningCode:
+        sizes = [lines * LINE_BYTES for lines in self.runs[OURS].costs["sign"].code_lines]
+        # FORS comes first. Where it runs past the middle, as at 256s, it can only add to this.
+        return SigningCode(sizes[0], max(sizes[len(sizes) // 2 :]), max(sizes))
+
+
+def floor_holds(cost: Cost, model: Model) -> bool | None:
+    """Whether the floor, and not the order of the instructions, sets the estimate."""
+    if cost.pinned is None or model.core.floor_factor is None:
+        return None
+    return cost.pinned < cost.slot_floor * model.core.floor_factor
+
+
+def compare(
+    instances: Sequence[Instance],
+    model: Model,
+    progress: Progress,
+    *,
+    board: Board | None = None,
+    threads: int = 1,
+    peers: Sequence[str] = (REFERENCE, OPENSSL),
+    time_peers: bool = True,
+) -> list[Comparison]:
+    """Without `time_peers`, llvm-mca runs for our library alone."""
+    library = programs.library(programs.checkout())
+    board = board or board_for(model.core)
+    driver = partial(Driver, cpu=board.emulated_cpu)
+    untimed = Model(model.core, None)
+    count_peer = partial(runs.count, model=model if time_peers else untimed)
+    wants_openssl = OPENSSL in peers and any(each.variant == FIPS for each in instances)
+    openssl = obtain(programs.openssl) if wants_openssl else None
+    jobs: dict[tuple[str, Instance], Callable[[], Run | Absent]] = {}
+
+    def count_reference(instance: Instance) -> Run | Absent:
+        program = obtain(partial(programs.reference, instance))
+        return program if isinstance(program, Absent) else count_peer(driver(program, instance, {}))
+
+    def count_openssl(instance: Instance, program: Path | Absent) -> Run | Absent:
+        if isinstance(program, Absent):
+            return program
+        return count_peer(driver(program, instance, board.openssl_environment))
+
+    for instance in instances:
+        ours = driver(library, instance, board.our_environment)
+        jobs[OURS, instance] = partial(runs.count, ours, model)
+        if REFERENCE in peers:
+            jobs[REFERENCE, instance.in_reference] = partial(count_reference, instance.in_reference)
+        if openssl and instance.variant == FIPS:
+            jobs[OPENSSL, instance] = partial(count_openssl, instance, openssl)
+        if threads > 1:
+            threaded = ours._replace(threads=threads)
+            jobs[THREADED, instance] = partial(runs.count, threaded, untimed)
+    results = _run_all(jobs, progress)
+    return [_comparison(instance, model.core, board, results) for instance in instances]
+
+
+def require_peers(comparisons: Sequence[Comparison]) -> None:
+    for comparison in comparisons:
+        for name, reason in comparison.absent.items():
+            raise LanesmithError(f"these tables need the peer {name}, which is absent: {reason}")
+
+
+def obtain(build: Callable[[], Path]) -> Path | Absent:
+    try:
+        return build()
+    except LanesmithError as error:
+        return Absent(str(error))
+
+
+def _run_all(
+    jobs: Mapping[tuple[str, Instance], Callable[[], Run | Absent]], progress: Progress
+) -> dict[tuple[str, Instance], Run | Absent]:
+    pool = ThreadPoolExecutor(WORKERS)
+    try:
+        futures = {key: pool.submit(job) for key, job in jobs.items()}
+        progress(0, len(jobs))
+        for done, future in enumerate(as_completed(futures.values()), 1):
+            future.result()
+            progress(done, len(jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return {key: future.result() for key, future in futures.items()}
+
+
+def _comparison(
+    instance: Instance,
+    core: Core,
+    board: Board,
+    results: Mapping[tuple[str, Instance], Run | Absent],
+) -> Comparison:
+    found, absent = {}, {}
+    for name in (OURS, THREADED, REFERENCE, OPENSSL):
+        ran_as = instance.in_reference if name == REFERENCE else instance
+        result = results.get((name, ran_as))
+        if isinstance(result, Absent):
+            absent[name] = result.reason
+        elif result:
+            found[name] = result
+            if ran_as == instance and result.signature != found[OURS].signature:
+                raise LanesmithError(f"{OURS} and {name} gave unequal {instance.name} signatures")
+    return Comparison(instance, core, board, found, absent, {})
+
+
+def host_backend(board: Board) -> str:
+    return board.backend if compilers.host_is_aarch64() else "portable"
+
+
+def with_timings(comparison: Comparison, threads: int) -> Comparison:
+    """Time this machine's own builds, one after another."""
+    instance = comparison.instance
+    library = programs.library(programs.checkout(), for_host=True)
+    here = replace(comparison.board, backend=host_backend(comparison.board))
+    drivers = {OURS: Driver(library, instance, here.our_environment)}
+    if threads > 1:
+        drivers[THREADED] = drivers[OURS]._replace(threads=threads)
+    if REFERENCE in comparison.runs:
+        program = programs.reference(instance.in_reference, for_host=True)
+        drivers[REFERENCE] = Driver(program, instance.in_reference, {})
+    measured = {name: runs.time_natively(driver) for name, driver in drivers.items()}
+    return replace(comparison, measured=measured)

@@ -1,0 +1,165 @@
+"""Whether the other ways to build a file give the object that was proved."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from lanesmith.check.driver import layout, macho
+from lanesmith.check.driver.attributes import spelled_out
+from lanesmith.check.driver.layout import Difference
+from lanesmith.check.driver.outline import Outline
+from lanesmith.check.driver.variants import TooHard, Variant, variants
+from lanesmith.check.isa.aarch64 import linking
+from lanesmith.check.symex.program import Program
+from lanesmith.check.verdicts import ASSEMBLERS, BTI, CONTENTS, STACK_NOTE, Fault, Undecided
+from lanesmith.errors import LanesmithError
+from lanesmith.toolchain.assembler import (
+    Assembler,
+    Rejected,
+    Source,
+    assemble,
+    assemble_with,
+    elf_assemblers,
+    errors_in,
+    every_assembler,
+)
+
+_MAX_BUILDS = 64
+_ADVICE = "settle each macro with -D, or with #undef in the file"
+
+
+def require_assemblers() -> None:
+    for assembler in every_assembler():
+        if not assembler.command:
+            raise LanesmithError(
+                f"{assembler.name} is needed to check that the file assembles everywhere; install "
+                f"it with: sudo apt-get install {assembler.package}, or pass --skip {ASSEMBLERS}"
+            )
+
+
+class Builds:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._assembler, built = _first_build(source)
+        self.program = Program(built)  # The one to prove.
+        self._layout = layout.of_elf(self.program)
+        self._known_faults = {fault.check for fault in linking.in_tables(self.program)}
+        self._objects: dict[tuple[Assembler, frozenset[int]], bytes | None] = {}
+
+    def of_other_assemblers(self) -> Fault | None:
+        assemblers = every_assembler()
+        for assembler in (each for each in assemblers if each != self._assembler):
+            try:
+                difference = self._compare(assemble_with(assembler, self._source))
+            except Rejected as rejection:
+                errors = errors_in(rejection.complaint, self._source.path)
+                first = next(iter(errors), "it gave no reason")
+                return Fault(ASSEMBLERS, f"{assembler.name} refuses the file: {first}")
+            except macho.NotUnderstood as doubt:
+                message = f"{assembler.name} {doubt}, which the checker has not accounted for"
+                return Undecided(ASSEMBLERS, message)
+            if difference:
+                message = f"{assembler.name} {difference.what}, and that was not checked"
+                return Fault(ASSEMBLERS, message, difference.place)
+        return self._of_variants(ASSEMBLERS, assemblers, every_macro=True)
+
+    def of_other_options(self) -> Fault | None:
+        """These matter even to a file that is meant for one assembler."""
+        return self._of_variants(CONTENTS, [self._assembler], every_macro=False)
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return Outline(self._source)
+
+    def _of_variants(
+        self, check: str, assemblers: Sequence[Assembler], *, every_macro: bool
+    ) -> Fault | None:
+        try:
+            found = {
+                each: [*variants(self._source, self._outline, each, every_macro=every_macro)]
+                for each in assemblers
+            }
+        except TooHard as doubt:
+            return Undecided(check, f"{doubt}; {_ADVICE}")
+        accounted = {piece for each in found.values() if each for piece in each[0].pieces}
+        refused = []
+        for number, (assembler, variant) in enumerate(_distinct(found)):
+            if number == _MAX_BUILDS:
+                return Undecided(check, f"its branches give over {_MAX_BUILDS} builds; {_ADVICE}")
+            build = f"with {_shown(variant)}, {assembler.name}"
+            if (built := self._build(assembler, variant)) is None:
+                refused.append((build, variant))
+                continue
+            try:
+                difference = self._compare(built, variant)
+            except macho.NotUnderstood as doubt:
+                difference = Difference(str(doubt))
+            if difference:
+                message = f"{build} {difference.what}, and that was not checked; {_ADVICE}"
+                return Undecided(check, message, difference.place)
+            accounted |= variant.pieces
+        # The tools of the system that such a branch is written for may well accept it.
+        for build, variant in refused:
+            if variant.pieces - accounted:
+                return Undecided(check, f"{build} takes a branch that it cannot build; {_ADVICE}")
+        return None
+
+    def _build(self, assembler: Assembler, variant: Variant) -> bytes | None:
+        if (key := (assembler, variant.pieces)) not in self._objects:
+            source = replace(self._source, text=spelled_out(self._source.text))
+            try:
+                self._objects[key] = assemble_with(assembler, source, *variant.options)
+            except Rejected:
+                self._objects[key] = None
+        return self._objects[key]
+
+    def _compare(self, built: bytes, variant: Variant | None = None) -> Difference | None:
+        faults = []
+        if built.startswith(b"\x7fELF"):
+            program = Program(built)
+            other, faults = layout.of_elf(program), [*linking.in_tables(program)]
+        else:
+            other = macho.read(
+                built, {each.name for each in self.program.symbols if each.is_global}
+            )
+        # A variant that leaves everything out fails to link, which is as safe as an #error.
+        is_empty = variant is not None and not other.parts and not other.exports
+        waived = self._known_faults
+        if is_empty or (variant and variant.is_foreign):
+            waived = waived | {BTI, STACK_NOTE}
+        may_hide = variant is not None
+        if not is_empty and (
+            found := layout.first_difference(self._layout, other, may_hide=may_hide)
+        ):
+            return found
+        for fault in (each for each in faults if each.check not in waived):
+            return Difference(f"gives an object that fails `{fault.check}` ({fault.message})")
+        return None
+
+
+def _first_build(source: Source) -> tuple[Assembler, bytes]:
+    plainer = replace(source, text=spelled_out(source.text))
+    for each in dict.fromkeys((source, plainer)):
+        for assembler in elf_assemblers():
+            with suppress(Rejected):
+                return assembler, assemble_with(assembler, each)
+    assemble(plainer)  # For its account of what is wrong.
+    raise LanesmithError(f"{source.path} does not assemble to an ELF object as it is")
+
+
+def _distinct(found: dict[Assembler, list[Variant]]) -> Iterator[tuple[Assembler, Variant]]:
+    """Each text once for each format, without those of the plain builds."""
+    elf = {each: each.name != every_assembler()[-1].name for each in found}
+    seen = {(elf[each], listed[0].pieces) for each, listed in found.items() if listed}
+    pairs = [(each, variant) for each, listed in found.items() for variant in listed]
+    # A foreign variant is held to less, so it must not stand for another.
+    for assembler, variant in sorted(pairs, key=lambda pair: pair[1].is_foreign):
+        if (key := (elf[assembler], variant.pieces)) not in seen:
+            seen.add(key)
+            yield assembler, variant
+
+
+def _shown(variant: Variant) -> str:
+    defined = {option[2:].partition("=")[0] for option in variant.options if option[1] == "D"}
+    return " ".join(each for each in variant.options if each[1] == "D" or each[2:] not in defined)

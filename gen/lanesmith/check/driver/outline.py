@@ -1,0 +1,198 @@
+"""A source file and all that it includes, cut down to what decides which lines are assembled.
+
+The outline keeps the preprocessor's directives, and has a mark, `@n`, for each piece of text.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lanesmith.errors import LanesmithError
+from lanesmith.files import read_text
+from lanesmith.toolchain.assembler import MAX_SOURCE_BYTES, Source
+
+# Those that a compiler, a system or a build tool defines without being asked.
+AUTOMATIC = re.compile(r"_[A-Z_]\w*|N?DEBUG|PIC|linux|unix|ANDROID|WIN(32|64)|TARGET_OS_\w+")
+# Those that every real build has as one of the compared builds does.
+_FIXED = re.compile(
+    r"__(aarch64|arm64|ASSEMBLER|APPLE|MACH|x86_64|amd64|i386|arm|thumb2?|powerpc(64)?|s390x?)__"
+    r"|__cplusplus|__riscv|__ARM_(64BIT_STATE|ARCH_ISA_A64)|_M_(X64|AMD64|IX86)"
+    r"|__(USER_LABEL_PREFIX|FILE|LINE|COUNTER|VA_ARGS|VA_OPT)__"
+)
+# Outside a condition, a name with a leading underscore is more often a symbol.
+_AUTOMATIC_IN_TEXT = r"__ARM_\w*|__\w+__(?!\.\d)|_WIN\d\d|NDEBUG|_Pragma"
+_GUARD_NAME = re.compile(r"\w+_(H|S|INC|INCLUDED|GUARD)_*")
+_MAX_INCLUDES = 200
+
+_STRING = r'"(?:\\.|[^"\\\n])*"'
+_LEXEME = re.compile(rf"({_STRING}|'(?:\\.|[^'\\\n])*')|//.*|/\*(?s:.*?)\*/")
+_DIRECTIVE = re.compile(
+    r"^[^\S\n]*(?:#|%:)[^\S\n]*"
+    r"((?:el)?if(?:n?def)?|else|endif|define|undef|include(?:_next)?|import|error|pragma)\b(.*)",
+    re.MULTILINE,
+)
+_NAME = r"(?<![\w$])[A-Za-z_$][\w$]*"
+_DEFINED = re.compile(rf"\bdefined\b\s*(?:\(\s*({_NAME})\s*\)|({_NAME}))")
+_COMPARISON = re.compile(
+    rf"!?\s*({_NAME})\s*(?:(?:[=!]=|[<>]=?)\s*(0|[1-9]\d*|0[xX][\da-fA-F]+)[uUlL]*)?"
+)
+
+
+class Outline:
+    def __init__(self, source: Source) -> None:
+        self.lines: list[str] = []
+        self.open: dict[str, set[int]] = {}  # Macros that a build decides; numbers they meet.
+        self.bodies: dict[str, set[str]] = {}  # The file's own macros, with the names in them.
+        self.errors: set[int] = set()  # The pieces that are an #error.
+        self.doubts: dict[int, str] = {}  # The pieces whose meaning no trial settles, and why.
+        self._pieces: list[str] = []
+        self._settled = {re.split(r"[=(]", define)[0] for define in source.defines}
+        self._folders = (*source.include_dirs, Path())
+        self._guards: list[str | None] = []  # For each open conditional, its macro if it is one.
+        self._includes = 0
+        # The assembler does not preprocess a .s file unless it has directives.
+        has_directives = re.search(r"#[ \t]*(endif|include|define)\b", source.text)
+        if source.path.suffix != ".s" or source.defines or has_directives:
+            self._read(source.text, (source.path,))
+        self._doubt_uses()
+
+    def _mark(self, text: str = "") -> int:
+        self.lines.append(f"@{len(self._pieces)}")
+        self._pieces.append(text)
+        return len(self._pieces) - 1
+
+    def _doubt(self, reason: str) -> None:
+        self.doubts[self._mark()] = reason
+
+    def _read(self, text: str, files: tuple[Path, ...]) -> None:
+        text = _LEXEME.sub(lambda found: found[1] or " ", re.sub(r"\\[^\S\n]*\n", "", text))
+        depth, lines = len(self._guards), [*_without_refusals(_split(text))]
+        for number, (word, rest) in enumerate(lines):
+            if word.startswith(("if", "el")):
+                self._branch(word, rest, lines[number + 1 : number + 2])
+            elif word == "endif":
+                self.lines.append("#endif")
+                del self._guards[-1:]
+            elif word in ("define", "undef"):
+                self._define(word, rest)
+            elif word == "include":
+                self._include(rest, files)
+            elif word == "error":
+                self.errors.add(self._mark())
+            elif (word, rest) == ("pragma", "once"):
+                name = f"once_{files[-1].resolve().as_posix().encode().hex()}"
+                self.lines += [f"#ifndef {name}", f"#define {name}"]
+                self._guards.append(name)
+                self.bodies[name] = set()
+            elif word:
+                self._doubt(f"`#{word} {rest}` is not followed")
+            else:
+                self._mark(rest)
+        while len(self._guards) > depth:
+            self.lines.append("#endif")
+            self._guards.pop()
+
+    def _define(self, word: str, rest: str) -> None:
+        if found := re.match(rf"({_NAME})(\([^)]*\))?(.*)", rest):
+            name, parameters, body = found.groups("")
+            names = {*re.findall(rf"{_NAME}|##", body)} - {*re.findall(_NAME, parameters)}
+            self.bodies.setdefault(name, set()).update(names)
+            if all(self._guards) or not AUTOMATIC.fullmatch(name):
+                self._settled.add(name)
+            self.lines.append(f"#{word} {rest}")
+            self._mark(body)
+
+    def _include(self, rest: str, files: tuple[Path, ...]) -> None:
+        self._includes += 1
+        folders = (files[-1].parent, *self._folders) if rest[:1] == '"' else self._folders
+        try:
+            paths = [folder / rest[1:-1] for folder in folders if rest[:1] in ('"', "<")]
+            path = next((each for each in paths if each.is_file()), None)
+            # A file that includes itself is read twice, so that its guard can end the round.
+            if path and files.count(path) < 2 and self._includes <= _MAX_INCLUDES:
+                self._read(read_text(path, MAX_SOURCE_BYTES), (*files, path))
+                return
+        except (LanesmithError, OSError):
+            pass
+        self._doubt(f"`#include {rest}` may give another build other text")
+
+    def _branch(self, word: str, rest: str, following: list[tuple[str, str]]) -> None:
+        if word.endswith("def"):
+            rest = f"{'!' * word.endswith('ndef')}defined({(rest.split() or [''])[0]})"
+        if word.startswith("if"):
+            self._guards.append(_guard(rest, following))
+        elif self._guards and (guard := self._guards[-1]):
+            self.open.setdefault(guard, set())  # With a second branch it is a choice after all.
+            self._guards[-1] = None
+        directive = "#if" if word.startswith("if") else "#elif"
+        if word == "else":
+            self.lines.append("#else")
+        elif (self._guards and self._guards[-1]) or self._note_macros(rest):
+            self.lines.append(f"{directive} {rest}")
+        else:
+            self.lines.append(f"{directive} 1")
+            self._doubt(f"the checker cannot try every outcome of `{directive} {rest}`")
+
+    def _note_macros(self, condition: str) -> bool:
+        """False unless each open macro is only tested, or compared with a number."""
+        for found in _DEFINED.finditer(condition):
+            if self._is_open(name := found[1] or found[2]):
+                self.open.setdefault(name, set())
+        rest = _DEFINED.sub("0", condition)
+        if not any(map(self._varies, re.findall(_NAME, rest))):
+            return True
+        for test in (each.strip("!( \t").rstrip(") \t") for each in re.split(r"&&|\|\|", rest)):
+            simple = _COMPARISON.fullmatch(test)
+            if simple and self._is_open(simple[1]):
+                self.open.setdefault(simple[1], set()).update({0, int(simple[2] or "0", 0)})
+            elif any(map(self._varies, re.findall(_NAME, test))):
+                return False
+        return True
+
+    def _is_open(self, name: str) -> bool:
+        return name not in self._settled and not _FIXED.fullmatch(name)
+
+    def _varies(self, name: str) -> bool:
+        """Whether a build can change what it expands to, other than through the file's branches."""
+        names = [name]
+        for each in names:
+            names += self.bodies.get(each, set()) - {*names}
+        return any(map(self._is_open, names))
+
+    def _doubt_uses(self) -> None:
+        names = "|".join([_AUTOMATIC_IN_TEXT, *map(re.escape, self.open)])
+        use = re.compile(rf"{_STRING}|\b({names})\b")
+        for number, text in enumerate(self._pieces):
+            for name in filter(None, use.findall(text)):
+                if self._is_open(name) or name in self.open:
+                    self.doubts[number] = f"the text uses {name}, whose value differs by build"
+
+
+def _split(text: str) -> list[tuple[str, str]]:
+    """Each directive's word and operand, and between them any text, with no word."""
+    first, *parts = _DIRECTIVE.split(text)
+    lines = [("", first)]
+    for word, rest, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        lines += [(word, rest.strip()), ("", after)]
+    return [(word, rest) for word, rest in lines if word or rest.strip()]
+
+
+def _without_refusals(lines: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """A conditional that only stops the build cannot make it wrong, whatever it tests."""
+    number = 0
+    while number < len(lines):
+        words = [word for word, _ in lines[number : number + 3]]
+        if words[0].startswith("if") and words[1:] == ["error", "endif"]:
+            number += 3
+        else:
+            yield lines[number]
+            number += 1
+
+
+def _guard(condition: str, following: list[tuple[str, str]]) -> str | None:
+    """The macro of an include guard or of a default, which the file defines if no one else has."""
+    found = _DEFINED.fullmatch(condition[1:].strip()) if condition[:1] == "!" else None
+    name = found[1] or found[2] if found else ""
+    is_own = not AUTOMATIC.fullmatch(name) or _GUARD_NAME.fullmatch(name)
+    defined = [re.split(r"[\s(]", rest)[0] for word, rest in following if word == "define"]
+    return name if name and is_own and defined == [name] else None

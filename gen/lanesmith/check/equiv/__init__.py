@@ -1,0 +1,1 @@
+"""Proves straight-line code equal to its description. Start at `lockstep.py`."""

@@ -1,0 +1,160 @@
+"""Compares the memory that the code left with the description's, and explains a difference."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from lanesmith.check.equiv.prover import Prover
+from lanesmith.check.equiv.sweep import Doubt
+from lanesmith.check.explain.counterexamples import Inputs, evaluate, from_corners, from_solver
+from lanesmith.check.explain.localize import blame
+from lanesmith.check.explain.localize_bitwise import bitwise_blame
+from lanesmith.check.symex.cpu import Cpu
+from lanesmith.check.symex.description import Description
+from lanesmith.check.symex.execute import Origins
+from lanesmith.check.symex.memory import STACK, Memory
+from lanesmith.check.terms import samples
+from lanesmith.check.terms.term import Taint, Term, cone, join
+from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Undecided, Witness
+
+_DOUBTS_TRIED = 2
+_MAX_SOLVED_TERMS = 400
+_MAX_SOLVED_BITWISE_TERMS = 100  # Two rounds of Keccak only use up z3's effort.
+_MAX_WITNESS_BYTES = 1 << 16  # A prototype may declare gigabytes.
+
+
+class _Word(NamedTuple):
+    region: str
+    offset: int
+    found: Term
+    expected: Term
+
+
+class Comparison:
+    def __init__(
+        self, description: Description, origins: Origins, data: Sequence[str], *, bitwise: bool
+    ) -> None:
+        """`bitwise` says that the description mixes 64-bit words by logic and rotations alone."""
+        self._description, self._origins = description, origins
+        self._data = data  # The regions that a caller fills.
+        self._most_solved = _MAX_SOLVED_BITWISE_TERMS if bitwise else _MAX_SOLVED_TERMS
+        self._blame = bitwise_blame if bitwise else blame
+        self._prover = Prover(bitwise=bitwise)
+
+    def require_equal(self, cpu: Cpu, expected: Memory, counts: Mapping[str, int] | None) -> None:
+        """`counts` are the call's integer arguments. Without them, no witness is sought."""
+        words = list(_words(cpu.memory, expected, cpu.word_bits // 8))
+        for word in words:
+            if word.found.samples != word.expected.samples:
+                raise self._wrong(cpu, expected, counts, word, words)
+        if unproved := self._prover.first_unproved([(w.found, w.expected) for w in words]):
+            word = next(word for word in words if (word.found, word.expected) == unproved)
+            raise self._unproved(cpu, expected, counts, word, words)
+
+    def same(self, found: Term, expected: Term) -> bool:
+        return self._prover.same(found, expected)
+
+    def _wrong(
+        self,
+        cpu: Cpu,
+        expected: Memory,
+        counts: Mapping[str, int] | None,
+        word: _Word,
+        words: Sequence[_Word],
+    ) -> Fault:
+        output = f"{word.region} at byte {word.offset}"
+        writer = cpu.memory.writers.get((word.region, word.offset))
+        if counts is None:
+            return Undecided(
+                EQUIVALENCE, f"cannot show that {output} is right in every round", writer
+            )
+        sample = samples.first_difference(word.found.samples, word.expected.samples)
+        witness = self._witness(expected, counts, word, {}, sample)
+        if writer is None:
+            return Fault(EQUIVALENCE, f"returns without writing {output}", cpu.place, (), witness)
+        culprit = self._blame([word.found], [w.expected for w in words])
+        place = culprit and self._origins.of(culprit.term)
+        if culprit is None or place is None:
+            return Fault(EQUIVALENCE, f"stores a wrong value in {output}", writer, (), witness)
+        mistake = "adds a wrong constant" if culprit.has_wrong_constant else "goes wrong"
+        goal = f" on the way to {self._name(culprit.intended)}" if culprit.intended else ""
+        if culprit.after in self._description.labels:
+            goal = f" after {self._name(culprit.after)}"
+        message = f"{mistake}{goal}, so {output} is wrong"
+        return Fault(EQUIVALENCE, message, place, self._places(culprit.sources, place), witness)
+
+    def _unproved(
+        self,
+        cpu: Cpu,
+        expected: Memory,
+        counts: Mapping[str, int] | None,
+        word: _Word,
+        words: Sequence[_Word],
+    ) -> Fault:
+        behind = set(cone([word.found]))
+        doubts = [doubt for doubt in self._prover.doubts if doubt.term in behind]
+        doubts = [*dict.fromkeys([*doubts[:_DOUBTS_TRIED], Doubt(word.found, word.expected)])]
+        writer = cpu.memory.writers.get((word.region, word.offset), cpu.place)
+        for doubt in doubts if counts is not None else ():
+            for inputs in chain(from_corners(*doubt), from_solver(*doubt, self._most_solved)):
+                if wrong := _first_wrong(words, inputs):
+                    witness = self._witness(expected, counts or {}, wrong, inputs, 0)
+                    message = f"for rare inputs, does not give {self._name(doubt.match)}"
+                    place = self._origins.of(doubt.term) or writer
+                    return Fault(EQUIVALENCE, message, place, (), witness)
+        message = (
+            f"cannot show that it always gives {self._name(doubts[0].match)}, although it does for "
+            "random inputs; the kernel is not proved"
+        )
+        return Undecided(EQUIVALENCE, message, self._origins.of(doubts[0].term) or writer)
+
+    def _name(self, term: Term) -> str:
+        if term.value is not None:
+            return f"{term.value:#x}"
+        label = self._description.labels.get(term)
+        text = f"{label.step} {label.part}".strip() if label else ""
+        return f"the value `{text}`" if text else "the description's value"
+
+    def _places(self, terms: Sequence[Term], apart_from: Place) -> list[Place]:
+        return sorted({p for term in terms if (p := self._origins.of(term)) and p != apart_from})
+
+    def _witness(
+        self, memory: Memory, counts: Mapping[str, int], word: _Word, inputs: Inputs, sample: int
+    ) -> Witness | None:
+        def as_bytes(terms: Sequence[Term]) -> bytes:
+            values = evaluate(terms, inputs, sample)
+            return b"".join(n.to_bytes(terms[0].width // 8, "little") for n in values)
+
+        regions = [memory.regions[name] for name in self._data]
+        if sum(region.size or 0 for region in regions) > _MAX_WITNESS_BYTES:
+            return None
+        arguments = {
+            r.name: as_bytes([r.initial(at) for at in range(r.size or 0)]) for r in regions
+        }
+        unset = [t for t in cone([word.found]) if t.op == "variable" and t.taint != Taint.DATA]
+        return Witness(
+            {**arguments, **counts},
+            dict(zip([term.name for term in unset], evaluate(unset, inputs, sample), strict=True)),
+            f"{word.region}+{word.offset}",
+            as_bytes([word.expected]),
+            as_bytes([word.found]),
+        )
+
+
+def looks_equal(cpu: Cpu, expected: Memory) -> bool:
+    """Going by the samples."""
+    words = _words(cpu.memory, expected, cpu.word_bits // 8)
+    return all(word.found.samples == word.expected.samples for word in words)
+
+
+def _words(found: Memory, expected: Memory, size: int) -> Iterator[_Word]:
+    cells = {(name, at - at % size) for name, at in (*found.written, *expected.written)}
+    for name, offset in sorted(cells):
+        if name != STACK:
+            values = (join(memory.read(name, offset, size)) for memory in (found, expected))
+            yield _Word(name, offset, *values)
+
+
+def _first_wrong(words: Sequence[_Word], inputs: Inputs) -> _Word | None:
+    values = iter(evaluate([t for word in words for t in (word.found, word.expected)], inputs, 0))
+    return next((word for word in words if next(values) != next(values)), None)

@@ -1,0 +1,63 @@
+"""Proves terms of the code equal to the description's, by the cheapest sweep that can."""
+
+from collections.abc import Sequence
+
+from lanesmith.check.equiv.bitwise_sweep import BitwiseSweep
+from lanesmith.check.equiv.sweep import Doubt, SolverSweep, Sweep
+from lanesmith.check.explain import counterexamples
+from lanesmith.check.terms.solver import QUERY_EFFORT, Budget
+from lanesmith.check.terms.term import Term, cone
+
+Pair = tuple[Term, Term]  # The code's, and the description's.
+
+_MAX_SOLVED_BITWISE_TERMS = 2000  # A Keccak permutation has several times as many.
+_CLAIM_EFFORT, _GUESS_EFFORT = 8 * QUERY_EFFORT, QUERY_EFFORT  # That z3 may spend in vain.
+
+
+class Prover:
+    def __init__(self, *, bitwise: bool) -> None:
+        """`bitwise` says that the description mixes 64-bit words by logic and rotations alone."""
+        self._bitwise = BitwiseSweep() if bitwise else None
+        self._normal, self._solving = Sweep(), SolverSweep()
+        self._guesses = Budget(_GUESS_EFFORT)
+        self._doubts: Sequence[Doubt] = ()
+
+    @property
+    def doubts(self) -> Sequence[Doubt]:
+        """The steps at which the last failed proof stopped."""
+        return self._bitwise.doubts if self._bitwise else self._doubts
+
+    def first_unproved(self, pairs: Sequence[Pair]) -> Pair | None:
+        """For pairs that agree on the samples."""
+        pairs = self._by_solver(self._by_normal_forms(pairs), Budget(_CLAIM_EFFORT))
+        return pairs[0] if pairs else None
+
+    def same(self, found: Term, expected: Term) -> bool:
+        """For a guess, such as part of an invariant. Many are false, so they share one budget."""
+        if found.samples != expected.samples:
+            return False
+        if not (pairs := self._by_normal_forms([(found, expected)])):
+            return True
+        if next(counterexamples.from_corners(found, expected), None) is not None:
+            return False
+        return not self._by_solver(pairs, self._guesses)
+
+    def _by_normal_forms(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
+        pairs = [(found, expected) for found, expected in pairs if found is not expected]
+        return _left_by(self._normal, _left_by(self._bitwise, pairs) if self._bitwise else pairs)
+
+    def _by_solver(self, pairs: Sequence[Pair], budget: Budget) -> Sequence[Pair]:
+        if not pairs or (self._bitwise and len(cone(pairs[0][1:])) > _MAX_SOLVED_BITWISE_TERMS):
+            return pairs
+        self._solving.budget = budget
+        if pairs := _left_by(self._solving, pairs):
+            # What it gave up on must not stay apart for the next proof.
+            self._doubts, self._solving = self._solving.doubts, SolverSweep()
+        return pairs
+
+
+def _left_by(sweep: Sweep | BitwiseSweep, pairs: Sequence[Pair]) -> Sequence[Pair]:
+    """From the first pair that it cannot prove."""
+    sweep.visit((expected for _, expected in pairs), described=True)
+    sweep.visit(found for found, _ in pairs)
+    return next((pairs[i:] for i, pair in enumerate(pairs) if not sweep.same(*pair)), ())

@@ -1,0 +1,1 @@
+"""Finds the input and the instruction behind a wrong result. Start at `localize.py`."""

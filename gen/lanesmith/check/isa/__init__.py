@@ -1,0 +1,1 @@
+"""The checker's own semantics, one folder for each instruction set."""

@@ -1,0 +1,1 @@
+"""What AArch64 instructions and objects mean. Start at `scalar.py`."""

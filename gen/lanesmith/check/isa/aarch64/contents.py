@@ -1,0 +1,181 @@
+"""What an object may hold. A linker or a loader acts on much that no instruction shows, so any
+section, symbol or reference that is not listed here stops the proof."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from elftools.elf.constants import SH_FLAGS
+
+from lanesmith.check.isa.aarch64 import notes
+from lanesmith.check.symex.program import INSTRUCTION_BYTES, Program, Section, Symbol
+from lanesmith.check.verdicts import CONTENTS, Fault, Place, Undecided
+
+CODE, CONSTANTS, VARIABLES = "code", "constants", "variables"
+_UNWINDING, _RECORD = "unwinding", "record"
+
+_LOADED, _WRITABLE, _RUNS = SH_FLAGS.SHF_ALLOC, SH_FLAGS.SHF_WRITE, SH_FLAGS.SHF_EXECINSTR
+_MERGED, _GROUPED = SH_FLAGS.SHF_MERGE | SH_FLAGS.SHF_STRINGS, SH_FLAGS.SHF_GROUP
+_RETAINED, _EXECUTE_ONLY = 0x200000, 0x20000000
+
+
+class _Known(NamedTuple):
+    role: str
+    names: str
+    types: str
+    flags: int = 0
+    optional_flags: int = 0
+
+
+# Linkers place a section by its name, so a name counts as much as a type or a flag.
+_SECTIONS = (
+    _Known(CODE, r"\.text(\..+)?", "PROGBITS", _LOADED | _RUNS, _RETAINED | _EXECUTE_ONLY),
+    _Known(CONSTANTS, r"\.rodata(\..+)?", "PROGBITS", _LOADED, _MERGED | _RETAINED),
+    _Known(CONSTANTS, r"\.data\.rel\.ro(\..+)?", "PROGBITS", _LOADED | _WRITABLE, _RETAINED),
+    _Known(VARIABLES, r"\.data(\..+)?", "PROGBITS", _LOADED | _WRITABLE, _RETAINED),
+    _Known(VARIABLES, r"\.bss(\..+)?", "NOBITS", _LOADED | _WRITABLE, _RETAINED),
+    _Known(_UNWINDING, r"\.eh_frame", "PROGBITS", _LOADED),
+    _Known(_UNWINDING, r"\.sframe", "PROGBITS|GNU_SFRAME|0x6ffffff4", _LOADED),
+    _Known(_RECORD, r"\.note\.gnu\.property", "NOTE", _LOADED),
+    _Known(_RECORD, r"\.note\.GNU-stack", "PROGBITS|NOTE", 0, _RUNS),  # See `stack-note`.
+    _Known(_RECORD, r"\.ARM\.attributes", "AARCH64_ATTRIBUTES|0x70000003"),
+    _Known(_RECORD, r"\.comment|\.GCC\.command\.line", "PROGBITS", 0, _MERGED),
+    _Known(
+        _RECORD,
+        r"\.debug_[\w.]+",
+        "PROGBITS",
+        0,
+        _MERGED | _GROUPED | SH_FLAGS.SHF_COMPRESSED | SH_FLAGS.SHF_EXCLUDE,
+    ),
+    _Known(_RECORD, r"\.llvm_addrsig", "LLVM_ADDRSIG|0x6fff4c03", SH_FLAGS.SHF_EXCLUDE),
+    _Known(_RECORD, r"\.rela\..+", "RELA", SH_FLAGS.SHF_INFO_LINK, _GROUPED),
+    _Known(_RECORD, r"\.group", "GROUP"),  # Its members are judged by their own flag.
+    _Known(_RECORD, r"\.symtab", "SYMTAB"),
+    _Known(_RECORD, r"\.(sh)?strtab", "STRTAB"),
+)
+_SYMBOL_TYPES = ("NOTYPE", "OBJECT", "FUNC", "SECTION", "FILE")
+_RUN_BY_THE_LOADER = ("_init", "_fini")
+_BRANCHES = ("CALL26", "JUMP26", "CONDBR19", "TSTBR14")
+
+
+def role_of(section: Section) -> str | None:
+    for role, names, types, flags, optional_flags in _SECTIONS:
+        is_named = re.fullmatch(names, section.name) and re.fullmatch(types, section.type)
+        if is_named and section.flags & ~optional_flags == flags:
+            return role
+    return None
+
+
+def in_tables(program: Program) -> Iterator[Fault]:
+    """Of sections, symbols and relocations."""
+    for section in program.every_section:
+        if problem := _section_problem(section):
+            yield Undecided(CONTENTS, f"the section {section.name} {problem}")
+    used = {relocation.symbol.name for relocation in program.relocations.values()}
+    for symbol in program.symbols:
+        if problem := _symbol_problem(program, symbol, symbol.name in used):
+            yield Undecided(CONTENTS, f"the symbol {symbol.name} {problem}")
+    for place, relocation in program.relocations.items():
+        section = program.sections[place.section]
+        role, where = role_of(section), place if section.is_code else None
+        if role == _RECORD:
+            yield Undecided(CONTENTS, f"the linker changes what {section.name} says")
+        elif role != _UNWINDING and relocation.target.section in program.sections:
+            jumps = relocation.kind.name in _BRANCHES
+            if problem := _target_problem(program, relocation.target, jumps, where is None):
+                yield Undecided(CONTENTS, f"{section.name} {problem}", where)
+
+
+def in_code(program: Program) -> Iterator[Fault]:
+    for place in program.instructions:
+        instruction = program.instruction(place)
+        if instruction.is_hint and instruction.hint is None:
+            yield Undecided(CONTENTS, "a newer core may give this hint a meaning", place)
+        elif instruction.mnemonic == "adr" and place not in program.relocations:
+            target = place.moved(instruction.distance or 0)
+            if problem := _target_problem(program, target, jumps=False, from_data=False):
+                yield Undecided(CONTENTS, f"this instruction {problem}", place)
+
+
+def _section_problem(section: Section) -> str:
+    role = role_of(section)
+    if role is None:
+        if section.is_code and section.is_writable:
+            return "holds writable code, which may change after it is checked"
+        if section.flags & _GROUPED:
+            return "is in a group, so the linker may take another file's in its place"
+        return (
+            f"(type {section.type}, flags {section.flags:#x}) is not one that the checker knows, "
+            "and a linker or loader may act on it; keep code in .text and tables in .rodata"
+        )
+    if role == CODE and section.size and section.alignment < INSTRUCTION_BYTES:
+        return "may be linked at an address where code cannot run; use .balign 4"
+    if section.name == notes.PROPERTIES and (
+        section.alignment != 8 or notes.note_features(section.contents) is None
+    ):
+        return "must be one note, aligned to 8 bytes, with only the BTI, PAC and GCS bits"
+    if section.name == notes.ATTRIBUTES and notes.attribute_features(section.contents) is None:
+        return "has attributes other than BTI, PAC and GCS"
+    if section.name == ".eh_frame" and not is_plain_unwinding(section.contents):
+        return "names a routine for the unwinder to run, or cannot be read"
+    return ""
+
+
+def is_plain_unwinding(frames: bytes) -> bool:
+    """Whether no common entry of an .eh_frame asks for a personality routine."""
+    position = 0
+    while position < len(frames):
+        length = int.from_bytes(frames[position : position + 4], "little")
+        entry = frames[position + 4 : position + 4 + length]
+        is_common = entry.startswith(bytes(4))
+        if is_common and not re.match(rb"(z[RSBG]*)?\0", entry[5:]):
+            return False
+        position += 4 + length
+    return position == len(frames)
+
+
+def _symbol_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
+    if symbol.is_resolver:
+        return "is an ifunc: the loader runs it, and it picks code that was not checked"
+    if symbol.type not in _SYMBOL_TYPES or symbol.binding not in ("LOCAL", "GLOBAL", "WEAK"):
+        return f"is {symbol.binding} {symbol.type}, which the checker does not know"
+    if symbol.has_own_convention:
+        return "has a calling convention of its own"
+    if symbol.is_global:
+        return _export_problem(program, symbol, is_used)
+    if symbol.place and symbol.name.partition(".")[0] == "$x":
+        section = program.sections[symbol.place.section]
+        if not section.is_code and symbol.place.offset < section.size:
+            return f"marks instructions in {section.name}, where they are not checked"
+    return ""
+
+
+def _export_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
+    if "@" in symbol.name or symbol.name in _RUN_BY_THE_LOADER:
+        return "has a name that the linker gives a meaning to"
+    if not symbol.is_defined:
+        is_needed = is_used or symbol.name == "_GLOBAL_OFFSET_TABLE_"
+        return "" if is_needed else "is neither defined nor used, yet may bring in another file"
+    if symbol.is_weak:
+        return "is weak, so the linker may take another file's in its place"
+    if symbol.place is None:
+        return "is common, absolute or in a section that is not loaded"
+    if program.holds_code(symbol.place):
+        return ""
+    holds_data = role_of(program.sections[symbol.place.section]) in (CONSTANTS, VARIABLES)
+    if holds_data and (symbol.type == "OBJECT" or (symbol.type == "NOTYPE" and is_used)):
+        return ""
+    return "is global, but is neither code that can be checked nor data marked as %object"
+
+
+def _target_problem(program: Program, target: Place, jumps: bool, from_data: bool) -> str:
+    section = program.sections[target.section]
+    if jumps:
+        return "" if program.holds_code(target) else f"branches out of the code, to {section.name}"
+    if role_of(section) in (_UNWINDING, _RECORD):
+        return f"refers to {section.name}, which the linker rewrites"
+    if not section.is_code or (from_data and target in program.functions().values()):
+        return ""
+    if program.is_data(target):
+        return ""  # See `read-only-tables`.
+    return "takes the address of instructions, which may then be read as data or run unchecked"

@@ -1,0 +1,218 @@
+"""What the instructions on general registers do, after the Arm Architecture Reference Manual."""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from lanesmith.check.symex.cpu import Cpu, Operands, Semantics, Unmodelled, general, immediate
+from lanesmith.check.terms.term import Term, choose, join, regroup
+
+_SHIFTS: Mapping[str, Callable[[Term, int], Term]] = {
+    "lsl": operator.lshift,
+    "lsr": operator.rshift,
+    "asr": Term.shifted_signed,
+    "ror": Term.rotated_right,
+}
+_EXTENDED_BITS = {"b": 8, "h": 16, "w": 32, "x": 64}
+
+
+def _extend(value: Term, how: str, width: int) -> Term:
+    part = value.bits(0, min(_EXTENDED_BITS[how[-1]], value.width))
+    return part.sign_extended(width) if how[0] == "s" else part.extended(width)
+
+
+def flexible(cpu: Cpu, operands: Operands, width: int) -> Term:
+    """An immediate or a register, with the shift or extension that may follow it."""
+    source, *change = operands
+    value = cpu.pool.constant(width, immediate(source)) if source[0] == "#" else cpu.get(source)
+    if not change:
+        return value
+    how, _, amount = change[0].partition(" ")
+    count = immediate(amount) if amount else 0
+    return _SHIFTS[how](value, count) if how in _SHIFTS else _extend(value, how, width) << count
+
+
+def condition(cpu: Cpu, name: str) -> Term:
+    n, z, c, v = cpu.flags
+    pairs = {
+        ("eq", "ne"): z,
+        ("hs", "lo"): c,
+        ("mi", "pl"): n,
+        ("vs", "vc"): v,
+        ("hi", "ls"): c & ~z,
+        ("ge", "lt"): ~(n ^ v),
+        ("gt", "le"): ~(n ^ v) & ~z,
+    }
+    for names, holds in pairs.items():
+        if name in names:
+            return holds if name == names[0] else ~holds
+    return z.like(1)
+
+
+def _sign(value: Term) -> Term:
+    return value.bits(value.width - 1, 1)
+
+
+def _arithmetic(cpu: Cpu, operands: Operands, *, subtracts: bool, sets_flags: bool) -> None:
+    left = cpu.get(operands[1])
+    table = None if subtracts else cpu.linked("ADD_ABS_LO12_NC")
+    right = flexible(cpu, operands[2:], left.width)
+    if table:
+        if left.width != 64 or operands[3:]:
+            raise Unmodelled
+        right = cpu.page_offset(table)
+    result = left - right if subtracts else left + right
+    if sets_flags:
+        carry = ~cpu.memory.below(left, right) if subtracts else result.below(left)
+        overflow = (left ^ result) & (left ^ right if subtracts else ~(left ^ right))
+        cpu.flags = [_sign(result), result.equals(0), carry, _sign(overflow)]
+    cpu.set(operands[0], result)
+
+
+def _logic(
+    function: Callable[[Term, Term], Term],
+    cpu: Cpu,
+    operands: Operands,
+    *,
+    sets_flags: bool = False,
+) -> None:
+    left = cpu.get(operands[1])
+    result = function(left, flexible(cpu, operands[2:], left.width))
+    if sets_flags:
+        cpu.flags = [_sign(result), result.equals(0), *[cpu.pool.constant(1, 0)] * 2]
+    cpu.set(operands[0], result)
+
+
+def _with_zero(mnemonic: str, position: int) -> Semantics:
+    """An alias that leaves out the zero register."""
+
+    def run(cpu: Cpu, operands: Operands) -> None:
+        zero = "xzr" if general(operands[0])[1] == 64 else "wzr"
+        SCALAR[mnemonic](cpu, (*operands[:position], zero, *operands[position:]))
+
+    return run
+
+
+def _move(cpu: Cpu, operands: Operands) -> None:
+    cpu.set(operands[0], flexible(cpu, operands[1:], general(operands[0])[1]))
+
+
+def _move_keeping(cpu: Cpu, operands: Operands) -> None:
+    old, low = cpu.get(operands[0]), immediate(operands[2]) if operands[2:] else 0
+    cpu.set(operands[0], old & ~(0xFFFF << low) | immediate(operands[1]) << low)
+
+
+def _shift(how: str, cpu: Cpu, operands: Operands) -> None:
+    value = cpu.get(operands[1])
+    if operands[2][0] == "#":
+        value = _SHIFTS[how](value, immediate(operands[2]))
+    else:  # Only the count's low bits matter, which is why compilers do not extend it.
+        for bit in range(value.width.bit_length() - 1):
+            is_set = -cpu.get(operands[2]).bits(bit, 1).extended(value.width)
+            value = choose(is_set, _SHIFTS[how](value, 1 << bit), value)
+    cpu.set(operands[0], value)
+
+
+def _extension(how: str, cpu: Cpu, operands: Operands) -> None:
+    cpu.set(operands[0], _extend(cpu.get(operands[1]), how, general(operands[0])[1]))
+
+
+def _extract_from_pair(cpu: Cpu, operands: Operands) -> None:
+    high, low, count = cpu.get(operands[1]), cpu.get(operands[2]), immediate(operands[3])
+    cpu.set(operands[0], low >> count | high << high.width - count)
+
+
+def _move_field(rest: str, places: bool, cpu: Cpu, operands: Operands) -> None:
+    """To or from the lowest bits. The rest of the result is zero, the sign, or kept."""
+    source, (low, width) = cpu.get(operands[1]), map(immediate, operands[2:])
+    start, end = (0, low) if places else (low, 0)
+    field, mask = source.bits(start, width), (1 << width) - 1
+    if rest == "sign":
+        result = field.sign_extended(source.width) << end
+    else:
+        result = (source & mask) << end if places else field.extended(source.width)
+    cpu.set(
+        operands[0], result | cpu.get(operands[0]) & ~(mask << end) if rest == "kept" else result
+    )
+
+
+def _swap_bytes(cpu: Cpu, operands: Operands) -> None:
+    cpu.set(operands[0], join(regroup([cpu.get(operands[1])], 8)[::-1]))
+
+
+def _multiply(function: Callable[[Term, Term], Term], cpu: Cpu, operands: Operands) -> None:
+    left, right, total = map(cpu.get, operands[1:])
+    cpu.set(operands[0], function(total, left * right))
+
+
+def _select(change: Callable[[Term], Term], cpu: Cpu, operands: Operands) -> None:
+    """An alias with one source changes it where the condition holds."""
+    first, second = cpu.get(operands[1]), change(cpu.get(operands[-2]))
+    if len(operands) == 3:
+        first, second = second, first
+    cpu.set(operands[0], choose(-condition(cpu, operands[-1]).extended(first.width), first, second))
+
+
+def _compare_if(mnemonic: str, cpu: Cpu, operands: Operands) -> None:
+    holds, otherwise = condition(cpu, operands[3]), immediate(operands[2])
+    SCALAR[mnemonic](cpu, operands[:2])
+    cpu.flags = [
+        choose(holds, flag, flag.like(otherwise >> 3 - i)) for i, flag in enumerate(cpu.flags)
+    ]
+
+
+def _page(cpu: Cpu, operands: Operands) -> None:
+    if (table := cpu.linked("ADR_PREL_PG_HI21")) is None:
+        raise Unmodelled
+    cpu.set(operands[0], cpu.address_of(table) - cpu.page_offset(table))
+
+
+def _nearby(cpu: Cpu, operands: Operands) -> None:
+    cpu.set(operands[0], cpu.address_of(cpu.label(operands[1], "ADR_PREL_LO21")))
+
+
+SCALAR: Mapping[str, Semantics] = {
+    "add": partial(_arithmetic, subtracts=False, sets_flags=False),
+    "adds": partial(_arithmetic, subtracts=False, sets_flags=True),
+    "sub": partial(_arithmetic, subtracts=True, sets_flags=False),
+    "subs": partial(_arithmetic, subtracts=True, sets_flags=True),
+    "and": partial(_logic, operator.and_),
+    "ands": partial(_logic, operator.and_, sets_flags=True),
+    "orr": partial(_logic, operator.or_),
+    "eor": partial(_logic, operator.xor),
+    "bic": partial(_logic, lambda left, right: left & ~right),
+    "bics": partial(_logic, lambda left, right: left & ~right, sets_flags=True),
+    "orn": partial(_logic, lambda left, right: left | ~right),
+    "eon": partial(_logic, lambda left, right: left ^ ~right),
+    "cmp": _with_zero("subs", 0),
+    "cmn": _with_zero("adds", 0),
+    "tst": _with_zero("ands", 0),
+    "neg": _with_zero("sub", 1),
+    "negs": _with_zero("subs", 1),
+    "ccmp": partial(_compare_if, "cmp"),
+    "ccmn": partial(_compare_if, "cmn"),
+    "mvn": _with_zero("orn", 1),
+    "mul": _with_zero("madd", 3),
+    "mov": _move,
+    "movz": _move,
+    "movk": _move_keeping,
+    **{how: partial(_shift, how) for how in _SHIFTS},
+    **{how: partial(_extension, how) for how in ("uxtb", "uxth", "sxtb", "sxth", "sxtw")},
+    "extr": _extract_from_pair,
+    "ubfx": partial(_move_field, "zero", False),
+    "ubfiz": partial(_move_field, "zero", True),
+    "sbfx": partial(_move_field, "sign", False),
+    "sbfiz": partial(_move_field, "sign", True),
+    "bfxil": partial(_move_field, "kept", False),
+    "bfi": partial(_move_field, "kept", True),
+    "rev": _swap_bytes,
+    "madd": partial(_multiply, operator.add),
+    "msub": partial(_multiply, operator.sub),
+    "csel": partial(_select, lambda value: value),
+    **dict.fromkeys(("csinc", "cinc"), partial(_select, lambda value: value + 1)),
+    **dict.fromkeys(("csinv", "cinv"), partial(_select, operator.invert)),
+    **dict.fromkeys(("csneg", "cneg"), partial(_select, operator.neg)),
+    "cset": lambda cpu, operands: cpu.set(operands[0], condition(cpu, operands[1])),
+    "adrp": _page,
+    "adr": _nearby,
+}

@@ -1,0 +1,1 @@
+"""Proves loops of run-time count by induction. Start at `induction.py`."""

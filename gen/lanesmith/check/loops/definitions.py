@@ -1,0 +1,106 @@
+"""Guesses what expression each location of a loop holds, from how a trial run computed it.
+
+A register may hold the square of a word that the next iteration reads, say, or the early values of
+a pipelined loop. Nothing here is trusted: `Relations` proves each guess or drops it.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from lanesmith.check.loops.locations import Boundary, Kind, Location
+from lanesmith.check.loops.relations import Definition, is_varied
+from lanesmith.check.symex.cpu import Cpu
+from lanesmith.check.terms.term import Taint, Term, cone, join, rebuild, regroup
+
+
+class Trace:
+    """Names each instruction's results, or the next one's would be simplified past them."""
+
+    def __init__(self, cpu: Cpu) -> None:
+        self.meanings: dict[Term, Term] = {}
+        self._names: dict[Term, Term] = {}
+        self._vectors: list[Sequence[Term]] = [() for _ in cpu.v]
+        self.follow(cpu)
+
+    def follow(self, cpu: Cpu) -> None:
+        for number, words in enumerate(cpu.v):
+            if words is not self._vectors[number]:
+                cpu.v[number] = self._vectors[number] = [self._name(cpu, word) for word in words]
+        for number, value in enumerate(cpu.x):
+            if value.taint == Taint.DATA:
+                words = regroup([value], cpu.word_bits)
+                cpu.x[number] = join([self._name(cpu, word) for word in words])
+
+    def _name(self, cpu: Cpu, word: Term) -> Term:
+        if word.args and word not in self._names:
+            self._names[word] = name = _stand_in(cpu, word)
+            self.meanings[name] = word
+        return self._names.get(word, word)
+
+
+def guess(
+    trial: Boundary, trace: Trace, locations: Collection[Location], fixed: Collection[Location]
+) -> dict[Location, Definition]:
+    """The description's state explains most. Only what it cannot is put in terms of the code's."""
+    # Of several that hold one value, the first serves: a store elsewhere may spoil a buffer's word.
+    ranked = sorted(locations, key=lambda each: (each not in fixed, each.is_code, -each.kind))
+    stand_ins = {each: _stand_in(trial.state.cpu, trial.read(each)) for each in ranked}
+    found: dict[Location, Definition] = {}
+    for last in (Kind.BUFFER, Kind.VARIABLE, max(Kind)):
+        sources = {each: stand_ins[each] for each in ranked if each in fixed or each.kind <= last}
+        rewriter = _Rewriter(trial, trace.meanings, sources)
+        for location in ranked:
+            is_open = location.kind is not Kind.BUFFER and location not in fixed
+            if is_open and location not in found and (definition := rewriter.define(location)):
+                found[location] = definition
+    return found
+
+
+class _Rewriter:
+    def __init__(
+        self, trial: Boundary, meanings: Mapping[Term, Term], sources: Mapping[Location, Term]
+    ) -> None:
+        self._trial, self._meanings = trial, meanings
+        self._locations = {stand_in: location for location, stand_in in sources.items()}
+        self._new: dict[Term, Term] = {}
+        self._by_samples: dict[tuple[int, int], Term] = {}
+        for location, stand_in in sources.items():
+            self._new.setdefault(trial.read(location), stand_in)
+            if is_varied(stand_in):
+                self._by_samples.setdefault((stand_in.width, stand_in.samples), stand_in)
+
+    def define(self, location: Location) -> Definition | None:
+        value = self._trial.read(location)
+        value = self._meanings.get(value, value)
+        if not value.args:
+            return None
+        self._rewrite(value.args)
+        expression = rebuild(value, tuple(self._new[arg] for arg in value.args))
+        if expression.samples != value.samples:
+            return None
+        sources = {t: self._locations[t] for t in cone([expression]) if t in self._locations}
+        return Definition(expression, sources) if location not in sources.values() else None
+
+    def _rewrite(self, roots: Iterable[Term]) -> None:
+        new, waiting = self._new, list(roots)
+        while waiting:
+            if (term := waiting.pop()) in new:
+                continue
+            parts = [self._meanings[term]] if term in self._meanings else term.args
+            if source := self._by_samples.get((term.width, term.samples)):
+                new[term] = source
+            elif missing := [part for part in parts if part not in new]:
+                waiting += [term, *missing]
+            elif term in self._meanings:
+                new[term] = new[parts[0]]
+            elif term.op == "variable":
+                # An input that is gone matters not if it cancels, as in the sum of a window.
+                new[term] = term.like(0)
+            else:
+                new[term] = rebuild(term, tuple(new[arg] for arg in term.args))
+
+
+def _stand_in(cpu: Cpu, term: Term) -> Term:
+    """A new variable that takes the term's values on the samples."""
+    variable = cpu.unknown("a value of the trial", term.width, term.taint)
+    variable.samples = term.samples
+    return variable

@@ -1,0 +1,391 @@
+"""Proves one loop of run-time count, for every count but zero.
+
+The code is cut at each branch that the count leaves open. There its memory must be the
+description's after a whole number of iterations. A pipelined loop has also begun the next one by
+then, so it goes round once less, and finishes that iteration after it leaves.
+
+The first iterations are proved outright, until the code comes to a place that it will return to.
+A round leads from there back to it, and is one iteration unless the loop is unrolled. Any round is
+proved from an invariant that holds before the first, and that a round keeps.
+
+A word that every iteration overwrites may be sunk: the code keeps it in a register, and stores it
+after the loop. The two memories are then unrelated there, until they are compared after the loop.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from lanesmith.check.equiv.lockstep import Lockstep, State, stored_cells
+from lanesmith.check.equiv.outputs import looks_equal
+from lanesmith.check.loops import definitions
+from lanesmith.check.loops.invariant import Invariant
+from lanesmith.check.loops.locations import Boundary, Kind, Location
+from lanesmith.check.loops.relations import Definition, Relations, is_varied, look_same
+from lanesmith.check.symex import execute, footprint
+from lanesmith.check.symex.cpu import Cpu
+from lanesmith.check.symex.execute import Branch, Stuck
+from lanesmith.check.symex.memory import STACK, Access, Memory
+from lanesmith.check.symex.program import INSTRUCTION_BYTES
+from lanesmith.check.terms import integers
+from lanesmith.check.terms.term import Taint, Term, cone, regroup
+from lanesmith.check.verdicts import Fault, Place, Undecided
+from lanesmith.ir.graph import Block
+
+_MAX_COPIES = 12  # Of the body, peeled or unrolled.
+_MAX_DEPTH = 32  # For how many iterations a value may be kept.
+_MAX_TRIAL_TERMS = 100_000
+_ENDS_FLAGS = ("cmp", "cmn", "tst", "adds", "subs", "ands", "b", "ret")
+_WRONG_COUNT = "it may not go round exactly as often as its count says"
+
+
+class WrongTurn(Stuck):
+    """A branch may go the wrong way, perhaps in a call where these one-bit terms are 1."""
+
+    def __init__(self, place: Place, cases: Sequence[Sequence[Term]]) -> None:
+        super().__init__(_WRONG_COUNT, place)
+        self.cases = cases
+
+
+class _Point(NamedTuple):
+    state: State
+    done: Term  # The iterations that are complete.
+    further: int  # How many of them lie beyond the buffers' origins.
+    facts: Sequence[Term]
+
+    @property
+    def is_outright(self) -> bool:
+        """Then the origins are still the buffers' starts."""
+        return self.done.value is not None
+
+    def fork(self) -> "_Point":
+        return self._replace(state=self.state.fork())
+
+
+class _Cut(NamedTuple):
+    point: _Point
+    branch: Branch
+
+
+class _Round(NamedTuple):
+    before: _Point
+    cuts: Sequence[_Cut]
+    after: _Point
+
+
+class Induction:
+    def __init__(
+        self, proof: Lockstep, body: Block, count: Term, facts: Sequence[Term], state: State
+    ) -> None:
+        """The description has run up to the loop. The code may be anywhere before it."""
+        self._proof, self._body, self._count, self._facts = proof, body, count, facts
+        self._strides = footprint.strides_of(body)
+        self._accesses = footprint.accesses_of(body)
+        self._reach = footprint.extents([Block(body.nodes)], {})
+        self._changed = footprint.changed_places(body)
+        self._entry = state
+        self._ahead = 0  # 1 if the loop is pipelined.
+        self._period = 1  # Iterations in a round.
+        self._sunk: set[tuple[str, int]] = set()  # Bytes, by buffer and offset.
+
+    def exits(self) -> list[tuple[State, Sequence[Term]]]:
+        """The states in which the loop can end, each with what is then known of its count."""
+        state = self._entry.fork()
+        branch = self._to_branch(state, self._facts)
+        try:
+            return [*self._exits(self._first(state.fork(), branch))]
+        except (Stuck, Undecided):
+            with suppress(Stuck, Fault):  # The first attempt explains a failure better.
+                self._ahead = 0
+                self._sunk = self._unstored(state, branch)
+                if self._sunk:
+                    return [*self._exits(self._first(state, branch))]
+            raise
+
+    def _unstored(self, state: State, branch: Branch) -> set[tuple[str, int]]:
+        """The bytes to take as sunk. No other buffer may see that they are out of date."""
+        others = self._proof.overlaps.others
+        cells = stored_cells(
+            access
+            for access in self._accesses
+            if access.region not in self._strides and not others(access.region)
+        )
+        if cells:
+            first = _Cut(_Point(state, self._count.like(1), 1, self._facts), branch)
+            second = self._iterate(self._go_round(first), describes=False).point.state
+            cells -= stored_cells(second.cpu.memory.accesses[len(state.cpu.memory.accesses) :])
+        return cells
+
+    def _exits(self, first: _Cut) -> Iterator[tuple[State, Sequence[Term]]]:
+        outright = [first]
+        self._require_agreement(first.point)
+        start = self._go_round(outright[0])
+        peeled, second = self._find_round(start)
+        for _ in range(peeled):
+            outright.append(self._iterate(start))
+            self._require_agreement(outright[-1].point)
+            start = self._go_round(outright[-1])
+        invariant, later = self._any_round(start, second, None)
+        for reference, cuts in ((start, outright), (later.before, later.cuts)):
+            for cut in cuts:
+                state, facts = self._leave(cut)
+                zero = self._count - (cut.point.done + self._ahead)
+                invariant.rewrite(state.cpu, reference.state.cpu, zero, self._period)
+                yield state, facts
+
+    def _first(self, state: State, branch: Branch) -> _Cut:
+        after = state.fork()
+        self._describe(after, 0)
+        may_lag = not self._sunk and looks_equal(state.cpu, state.expected)
+        if may_lag and _is_pipelined(state, after.expected):
+            self._ahead = 1
+        else:
+            state = after
+        done = 1 - self._ahead
+        return _Cut(_Point(state, self._count.like(done), done, self._facts), branch)
+
+    def _find_round(self, point: _Point) -> tuple[int, _Point]:
+        """How many more iterations come before the first round, and a trial's state after it."""
+        places: list[object] = []
+        while (place := (point.state.cpu.place, point.state.cpu.calls)) not in places:
+            if len(places) == _MAX_COPIES:
+                raise Stuck("its iterations do not come back to one place", place[0])
+            places.append(place)
+            point = self._go_round(
+                self._iterate(point, describes=bool(self._changed or self._sunk))
+            )
+        self._period = len(places) - places.index(place)
+        return places.index(place), point
+
+    def _any_round(
+        self, start: _Point, second: _Point, guesses: Mapping[Location, Definition] | None
+    ) -> tuple[Invariant, _Round]:
+        """The invariant is weakened until a round keeps it: on the samples first, which is cheap.
+
+        Equalities serve for most loops, so definitions are guessed only once those fall short.
+        """
+        same, first = self._proof.comparison.same, self._boundary(start)
+        invariant = Invariant(start.state.cpu, second.state.cpu)
+        locations = self._locations(start, invariant)
+        relations = Relations(locations, guesses or {}, self._proof.overlaps)
+        relations.weaken(self._boundary(second), look_same)
+        relations.weaken(first, same)
+        while True:
+            point = self._havoc(start, invariant)
+            before = self._boundary(point)
+            fixed = {each for each in locations if before.read(each) is first.read(each)}
+            relations.assume(before, fixed)
+            later = self._round(point)
+            after, state = self._boundary(later.after), later.after.state
+            is_kept = invariant.weaken(point.state.cpu, state.cpu)
+            if not relations.weaken(after, look_same) or not is_kept:
+                continue
+            if guesses is None and (
+                not looks_equal(self._caught_up(state), state.expected)
+                or relations.have_gaps(before, after, fixed)
+            ):
+                return self._any_round(start, second, self._guess(start, locations, fixed))
+            for cut in later.cuts:
+                self._require_agreement(cut.point)
+            if relations.weaken(after, same):
+                return invariant, later
+
+    def _locations(self, start: _Point, invariant: Invariant) -> list[Location]:
+        """Masks all look alike, and each pair costs a proof, so dead ones are left out."""
+        first, held, bits = self._boundary(start), start.state.held, self._proof.word_bits
+        needed = self._words(access for access in self._accesses if not access.is_store) | {
+            Location(Kind.VARIABLE, place, word)
+            for place in footprint.places(self._body)
+            for word in range(len(regroup(held[place], bits)))
+        }
+        others = sorted(self._words(self._accesses).union(invariant.locations()) - needed)
+        values = map(first.read, others)
+        if all(is_varied(value) or value.value is not None for value in values):
+            return [*needed, *others]
+        blind = self._round(self._havoc(start, invariant))
+        before, results = self._boundary(blind.before), list[Term]()
+        for point, _ in blind.cuts:
+            results += map(self._boundary(point).read, [*needed, *others])
+            results += point.state.cpu.memory.written.values()
+        live = {*cone(results), *map(first.read, others)}
+        return [*needed, *(each for each in others if before.read(each) in live)]
+
+    def _words(self, accesses: Iterable[Access]) -> set[Location]:
+        """Those that they reach in this or some later iteration, up to where this one ends."""
+        return {
+            self._word(name, at)
+            for name, offset, size, _, _ in accesses
+            for start in {offset - i * self._strides.get(name, 0) for i in range(_MAX_DEPTH)}
+            for at in range(max(start, 0), start + size, self._proof.word_bits // 8)
+        }
+
+    def _word(self, name: str, offset: int) -> Location:
+        span = range(offset, offset + self._proof.word_bits // 8)
+        is_sunk = any((name, at) in self._sunk for at in span)
+        return Location(Kind.VARIABLE if is_sunk else Kind.BUFFER, offset, buffer=name)
+
+    def _guess(
+        self, start: _Point, locations: Sequence[Location], fixed: set[Location]
+    ) -> dict[Location, Definition]:
+        """The trial goes on until nothing that the loop renews can date from before it."""
+        pool, point = self._proof.pool, start.fork()
+        spans = (self._reach[name] // by for name, by in self._strides.items())
+        depth = min(max([len(self._changed), *spans]) + 1, _MAX_DEPTH)
+        trace, most_terms = definitions.Trace(point.state.cpu), len(pool) + _MAX_TRIAL_TERMS
+        while point.further < start.further + depth and len(pool) < most_terms:
+            point = self._round(point, trace.follow).after
+        return definitions.guess(self._boundary(point), trace, locations, fixed)
+
+    def _havoc(self, start: _Point, invariant: Invariant) -> _Point:
+        """The state before any round, with all unknown that a round may change."""
+        proof, (_, expected, held) = self._proof, start.state.fork()
+        rounds = proof.pool.variable(f"the rounds done at {len(proof.pool)}", 64, Taint.PUBLIC)
+        done = start.done + rounds * self._period
+        state = State(invariant.after(rounds), expected, held)
+        for place in self._changed:
+            words = regroup(held[place], proof.word_bits)
+            held[place] = [state.cpu.unknown("a variable", w.width, Taint.DATA) for w in words]
+        windows = {
+            name: (expected.regions[name].origin + done * by, 0)
+            for name, by in self._strides.items()
+        }
+        self._forget(state, windows, self._accesses)
+        most = rounds.like((rounds.mask - start.further) // self._period)  # So `done` is exact.
+        return _Point(state, done, 0, [*self._facts, ~most.below(rounds)])
+
+    def _forget(
+        self, state: State, windows: Mapping[str, tuple[Term, int | None]], coming: Sequence[Access]
+    ) -> None:
+        self._proof.forget(state, windows, coming, self._strides)
+        for cell in sorted(self._sunk):
+            state.cpu.memory.written[cell] = state.cpu.unknown("a stale byte", 8, Taint.DATA)
+
+    def _round(self, before: _Point, watch: Callable[..., None] | None = None) -> _Round:
+        point, cuts = before, []
+        for _ in range(self._period):
+            cuts.append(self._iterate(point, watch=watch))
+            point = self._go_round(cuts[-1])
+        return _Round(before, cuts, point)
+
+    def _iterate(
+        self, point: _Point, *, describes: bool = True, watch: Callable[..., None] | None = None
+    ) -> _Cut:
+        """One more iteration is known to come, so the buffers reach as far as it does."""
+        state, done, further, facts = point.fork()
+        facts = [*(self._facts if point.is_outright else facts), done.below(self._count)]
+        facts += [(done + 1).below(self._count)] * self._ahead
+        for name, by in self._strides.items():
+            region = state.expected.regions[name]
+            size = max(region.size or 0, self._reach[name] + (further + self._ahead) * by)
+            for memory in (state.cpu.memory, state.expected):
+                memory.regions[name] = replace(region, size=size)
+        branch = self._to_branch(state, facts, partial(watch, state.cpu) if watch else bool)
+        if describes:
+            self._describe(state, further)
+        return _Cut(_Point(state, done + 1, further + 1, facts), branch)
+
+    def _describe(self, state: State, further: int) -> None:
+        self._proof.description.run(self._body, state.expected, state.held, further)
+
+    def _boundary(self, point: _Point) -> Boundary:
+        moved = {name: point.further * by for name, by in self._strides.items()}
+        return Boundary(point.state, moved, {} if point.is_outright else self._strides)
+
+    def _to_branch(
+        self, state: State, facts: Sequence[Term], each_step: Callable[[], object] = bool
+    ) -> Branch:
+        if (branch := self._proof.run(state.cpu, facts, each_step)) is None:
+            raise WrongTurn(state.cpu.place, [facts])
+        return branch
+
+    def _require_agreement(self, point: _Point) -> None:
+        state = point.state
+        self._proof.comparison.require_equal(self._caught_up(state), state.expected, None)
+        self._proof.require_order(state, self._boundary(point).strides)
+
+    def _caught_up(self, state: State) -> Cpu:
+        """A copy with the description's values in the sunk bytes, to compare the others."""
+        cpu = state.cpu.fork()
+        for name, offset in sorted(self._sunk):
+            cpu.memory.write(name, offset, state.expected.read(name, offset, 1))
+        return cpu
+
+    def _follow(self, cut: _Cut, fact: Term) -> _Point:
+        point, condition, facts = cut.point.fork(), cut.branch.condition, [*cut.point.facts, fact]
+        if (taken := integers.decide(condition, facts)) is None:
+            raise WrongTurn(point.state.cpu.place, [[*facts, condition], [*facts, ~condition]])
+        execute.follow(point.state.cpu, cut.branch, taken)
+        return point
+
+    def _go_round(self, cut: _Cut) -> _Point:
+        """Up to the next instruction that does any work."""
+        goes_on = (cut.point.done + self._ahead).below(self._count)
+        point = self._follow(cut, goes_on)
+        cpu = point.state.cpu
+        for _ in range(_MAX_COPIES):
+            execute.skip_padding(cpu)  # A prologue runs through it into the loop.
+            mnemonic = cpu.program.holds_code(cpu.place) and cpu.program.instruction(cpu.place)[1]
+            if str(mnemonic).partition(".")[0] != "b" or not (branch := execute.step(cpu)):
+                break
+            point = self._follow(_Cut(point, branch), goes_on)
+            cpu = point.state.cpu
+        if _tests_flags_again(cpu):  # The invariant keeps a flag only if it is a constant.
+            values = [integers.decide(flag, [*point.facts, goes_on]) for flag in cpu.flags]
+            cpu.flags = [
+                flag if value is None else flag.like(value)
+                for flag, value in zip(cpu.flags, values, strict=True)
+            ]
+        return point
+
+    def _leave(self, cut: _Cut) -> tuple[State, Sequence[Term]]:
+        is_last = self._count.equals(cut.point.done + self._ahead)
+        point = self._follow(cut, is_last)
+        state, facts = point.state, [*point.facts, is_last]
+        if self._ahead:
+            self._describe(state, point.further)
+            self._drain(state, facts)
+            self._require_agreement(point)
+        if not point.is_outright:
+            regions = {name: self._entry.expected.regions[name] for name in self._strides}
+            windows = {name: (region.origin, region.size) for name, region in regions.items()}
+            self._forget(state, windows, [])
+            stored = {access.region for access in self._accesses if access.is_store}
+            for name in sorted(regions.keys() - stored):
+                self._proof.remember(state, name, self._entry.expected)
+        return state, facts
+
+    def _drain(self, state: State, facts: Sequence[Term]) -> None:
+        """Run the epilogue. No branch need end it, so it ends with its last store."""
+        accesses = state.cpu.memory.accesses
+        seen, wanted = len(accesses), _stored_bytes(self._accesses)
+
+        def is_done() -> bool:
+            nonlocal seen, wanted
+            seen, wanted = len(accesses), wanted - _stored_bytes(accesses[seen:])
+            return wanted <= 0
+
+        if self._proof.run(state.cpu, facts, is_done) or state.cpu.has_returned:
+            raise Stuck("it does not finish its last iteration", state.cpu.place)
+
+
+def _tests_flags_again(cpu: Cpu) -> bool:
+    """Only a guess, to save questions: whether a branch on them comes before a comparison."""
+    place = cpu.place
+    while cpu.program.holds_code(place):
+        mnemonic = cpu.program.instruction(place).mnemonic
+        if mnemonic.startswith("b.") or mnemonic in _ENDS_FLAGS:
+            return mnemonic.startswith("b.")
+        place = place.moved(INSTRUCTION_BYTES)
+    return False
+
+
+def _is_pipelined(state: State, after: Memory) -> bool:
+    """Only a guess. An iteration may happen to store what was there."""
+    stored = _stored_bytes(state.cpu.memory.accesses)
+    return not looks_equal(state.cpu, after) or stored < _stored_bytes(after.accesses)
+
+
+def _stored_bytes(accesses: Sequence[Access]) -> int:
+    return sum(access.size for access in accesses if access.is_store and access.region != STACK)

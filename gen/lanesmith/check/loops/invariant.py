@@ -1,0 +1,128 @@
+"""What a loop leaves alone in the registers and on the stack, and what it moves by fixed steps."""
+
+from lanesmith.check.loops.locations import Kind, Location
+from lanesmith.check.symex.cpu import SP, Cpu
+from lanesmith.check.symex.execute import Stuck
+from lanesmith.check.symex.memory import STACK
+from lanesmith.check.terms.sums import distance
+from lanesmith.check.terms.term import Taint, Term, join
+
+_SPILL_BYTES = 8
+
+
+class Invariant:
+    """Each value stays or is unknown. A general register or its spill may move by a fixed step."""
+
+    def __init__(self, first: Cpu, second: Cpu) -> None:
+        """From the states before two successive rounds. It holds of the first by construction."""
+        self._first, self._second = first, second
+        self._steps = [distance(new, old) for old, new in zip(first.x, second.x, strict=True)]
+        self._spill_steps = {
+            offset: step
+            for name, offset in first.memory.written
+            if name == STACK and offset % _SPILL_BYTES == 0 and _spill(first, offset).is_public
+            if (step := distance(_spill(second, offset), _spill(first, offset)))
+        }
+        self._words: set[tuple[int, int]] = set()  # Of vector registers.
+        self._slots: set[int] = set()
+        self._flags: set[int] = set()
+        self._writers = dict(first.memory.writers)
+        self._abandoned = dict(first.memory.abandoned)
+        self.weaken(first, second)
+
+    def locations(self) -> list[Location]:
+        """Those that may hold data, and so not pointers or counters."""
+        first, second, bits = self._first, self._second, self._first.word_bits
+        found = [
+            Location(Kind.VECTOR, number, word)
+            for number, words in enumerate(first.v)
+            for word in range(len(words))
+        ]
+        found += [
+            Location(Kind.GENERAL, number, word)
+            for number, step in enumerate(self._steps)
+            if step is None or first.x[number].taint == Taint.DATA
+            for word in range(64 // bits)
+        ]
+        slots = {
+            offset - offset % (bits // 8)
+            for name, offset in (*first.memory.written, *second.memory.written)
+            if name == STACK and offset - offset % _SPILL_BYTES not in self._spill_steps
+        }
+        return found + [Location(Kind.SLOT, offset) for offset in sorted(slots)]
+
+    def after(self, rounds: Term) -> Cpu:
+        """So many rounds on from the first state."""
+        cpu = self._first.fork()
+
+        def unknown(width: int) -> Term:
+            return cpu.unknown("what an iteration left", width, Taint.DATA)
+
+        for number, step in enumerate(self._steps):
+            cpu.x[number] = unknown(64) if step is None else cpu.x[number] + rounds * step
+        for number, words in enumerate(cpu.v):
+            cpu.v[number] = [
+                unknown(word.width) if (number, i) in self._words else word
+                for i, word in enumerate(words)
+            ]
+        cpu.flags = [unknown(1) if i in self._flags else flag for i, flag in enumerate(cpu.flags)]
+        cpu.memory.forget_unwritten_stack()  # A round may have left it below sp for a while.
+        cpu.memory.writers.update(self._writers)
+        cpu.memory.abandoned.update(self._abandoned)
+        size = cpu.word_bits // 8
+        for start in sorted({offset - offset % size for offset in self._slots}):
+            word = unknown(cpu.word_bits)
+            for offset in self._slots.intersection(range(start, start + size)):
+                cpu.memory.write(STACK, offset, [word.bits(8 * (offset - start), 8)])
+        for offset, step in self._spill_steps.items():
+            cpu.memory.write(STACK, offset, [_spill(self._first, offset) + rounds * step])
+        return cpu
+
+    def weaken(self, before: Cpu, after: Cpu) -> bool:
+        """Give up what this round did not keep. True if it kept everything."""
+        if (after.place, after.calls) != (before.place, before.calls):
+            raise Stuck("its iterations do not all start at one place", after.place)
+        known = self._extent()
+        for number, (old, new) in enumerate(zip(before.x, after.x, strict=True)):
+            if distance(new, old) != self._steps[number]:
+                self._steps[number] = None
+        for offset, step in list(self._spill_steps.items()):
+            if distance(_spill(after, offset), _spill(before, offset)) != step:
+                del self._spill_steps[offset]
+                self._slots.update(range(offset, offset + _SPILL_BYTES))
+        if self._steps[SP] != 0:
+            raise Stuck("sp moves from one iteration to the next", after.place)
+        self._words.update(
+            (number, i)
+            for number, words in enumerate(before.v)
+            for i, word in enumerate(words)
+            if word is not after.v[number][i]
+        )
+        self._flags.update(i for i, flag in enumerate(before.flags) if flag is not after.flags[i])
+        old_cells, new_cells = before.memory.written, after.memory.written
+        self._slots.update(
+            offset
+            for name, offset in (*old_cells, *new_cells)
+            if name == STACK and old_cells.get((name, offset)) is not new_cells.get((name, offset))
+        )
+        self._writers.update(after.memory.writers)
+        self._abandoned.update(after.memory.abandoned)
+        return known == self._extent()
+
+    def rewrite(self, cpu: Cpu, start: Cpu, zero: Term, period: int) -> None:
+        """Move each pointer and counter on by `zero` iterations, which changes no value.
+
+        At the exit, that is the count less the iterations done, so the latter cancel and later code
+        can wind a pointer back by the count. What has been set anew since `start` is left alone.
+        """
+        for number, step in enumerate(self._steps):
+            if step and distance(cpu.x[number], start.x[number]) is not None:
+                cpu.x[number] += zero * (step // period)
+
+    def _extent(self) -> tuple[int, ...]:
+        sizes = len(self._words), len(self._slots), len(self._spill_steps), len(self._abandoned)
+        return self._steps.count(None), len(self._flags), *sizes
+
+
+def _spill(cpu: Cpu, offset: int) -> Term:
+    return join(cpu.memory.read(STACK, offset, _SPILL_BYTES))

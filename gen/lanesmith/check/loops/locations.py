@@ -1,0 +1,74 @@
+"""The words in which code and description keep values from one iteration to the next."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from lanesmith.check.equiv.lockstep import State
+from lanesmith.check.symex.memory import STACK
+from lanesmith.check.terms.term import Term, join, regroup
+
+
+class Kind(IntEnum):
+    BUFFER = 0
+    VARIABLE = 1  # Of the description, or its word of a buffer that the code stores only later.
+    VECTOR = 2
+    GENERAL = 3
+    SLOT = 4  # Of the stack.
+
+
+class Location(NamedTuple):
+    kind: Kind
+    number: int  # Of the register or variable, or the offset in bytes.
+    word: int = 0  # Within a register or variable.
+    buffer: str = ""
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind > Kind.VARIABLE
+
+
+class Boundary(NamedTuple):
+    """A state between two iterations. Locations in buffers count from the one that comes next."""
+
+    state: State
+    moved: Mapping[str, int]  # Where that iteration starts in the buffers that move.
+    strides: Mapping[str, int]  # Of the buffers whose origin has moved too.
+
+    def offset(self, location: Location) -> int:
+        return location.number + self.moved.get(location.buffer, 0)
+
+    def read(self, location: Location) -> Term:
+        cpu, expected, held = self.state
+        kind, number, word, buffer = location
+        if kind is Kind.VECTOR:
+            return cpu.v[number][word]
+        if kind is Kind.GENERAL:
+            return regroup([cpu.x[number]], cpu.word_bits)[word]
+        if kind is Kind.VARIABLE and not buffer:
+            return regroup(held[number], cpu.word_bits)[word]
+        memory = expected if kind is Kind.VARIABLE else cpu.memory
+        return join(memory.read(buffer or STACK, self.offset(location), cpu.word_bits // 8))
+
+    def write(self, location: Location, value: Term) -> None:
+        cpu, expected, held = self.state
+        kind, number, word, buffer = location
+
+        def with_value(*pieces: Term) -> list[Term]:
+            words = list(regroup(pieces, cpu.word_bits))
+            words[word] = value
+            return words
+
+        if kind is Kind.VECTOR:
+            cpu.v[number] = with_value(*cpu.v[number])
+        elif kind is Kind.GENERAL:
+            cpu.x[number] = join(with_value(cpu.x[number]))
+        elif kind is Kind.VARIABLE and buffer:
+            expected.write(buffer, number, [value])
+        elif kind is Kind.VARIABLE:
+            held[number] = with_value(*held[number])
+        elif kind is Kind.SLOT:
+            cpu.memory.write(STACK, number, [value])
+        else:
+            for memory in (cpu.memory, expected):
+                memory.write(buffer, self.offset(location), [value])

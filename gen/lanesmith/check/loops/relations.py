@@ -1,0 +1,134 @@
+"""The part of a loop's invariant that relates registers, stack slots, variables and buffers.
+
+Some locations are equal, and some are expressions in others. All that is a guess, which shrinks
+until it is proved both of the first state and after any round that starts from it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from lanesmith.check.equiv.aliasing import Overlaps
+from lanesmith.check.loops.locations import Boundary, Kind, Location
+from lanesmith.check.symex.memory import Access
+from lanesmith.check.terms import samples
+from lanesmith.check.terms.term import Term, cone, substitute
+
+Same = Callable[[Term, Term], bool]
+
+
+class Definition(NamedTuple):
+    expression: Term
+    sources: Mapping[Term, Location]  # What each of its variables stands for.
+
+
+def look_same(found: Term, expected: Term) -> bool:
+    return found.samples == expected.samples
+
+
+def is_varied(term: Term) -> bool:
+    """Whether its samples tell it from other terms. Those of a mask do not."""
+    return len({samples.pick(term.samples, i) for i in range(samples.COUNT)}) > samples.COUNT // 2
+
+
+class Relations:
+    def __init__(
+        self,
+        locations: Iterable[Location],
+        definitions: Mapping[Location, Definition],
+        overlaps: Overlaps,
+    ) -> None:
+        self._locations = sorted(locations)  # The description's come first.
+        self._groups = [self._locations]
+        self._definitions, self._overlaps = dict(definitions), overlaps
+
+    def assume(self, boundary: Boundary, fixed: Collection[Location]) -> None:
+        """Put equals for equals in a state where all but the `fixed` locations are unknown."""
+        groups = {member: group for group in self._groups for member in group}
+        settled: dict[Location, Term] = {}
+
+        def value_of(location: Location, waiting: Sequence[Location]) -> Term | None:
+            """None if that needs one of the groups that are `waiting` for it."""
+            group = groups.get(location, [location])
+            if (head := group[0]) in waiting or head in settled:
+                return settled.get(head)
+            known = (each for each in group if each in fixed or each.kind is Kind.BUFFER)
+            if anchor := max(known, key=fixed.__contains__, default=None):
+                return settled.setdefault(head, boundary.read(anchor))
+            for expression, sources in filter(None, map(self._definitions.get, group)):
+                values = {
+                    variable: value
+                    for variable, source in sources.items()
+                    if (value := value_of(source, [*waiting, head]))
+                }
+                if len(values) == len(sources):
+                    return settled.setdefault(head, *substitute([expression], values))
+            return settled.setdefault(head, boundary.read(head))
+
+        values = {each: value_of(each, []) for each in (*groups, *self._definitions)}
+        for location, value in values.items():
+            if value and location not in fixed and value is not boundary.read(location):
+                boundary.write(location, value)
+
+    def weaken(self, boundary: Boundary, same: Same) -> bool:
+        """Give up what does not hold here. True if everything does."""
+        read, cpu = cache(boundary.read), boundary.state.cpu
+        stores = [access for access in cpu.memory.accesses if access.is_store]
+
+        @cache
+        def is_known(location: Location) -> bool:
+            """A word of a buffer is not, if a store through another may have changed it."""
+            load = Access(
+                location.buffer, boundary.offset(location), cpu.word_bits // 8, False, None
+            )
+            return not self._overlaps.reach(stores, load, boundary.strides)
+
+        old = self._groups, self._definitions
+        self._groups = [
+            part for group in self._groups for part in _split(filter(is_known, group), read, same)
+        ]
+        usable = {
+            location: definition
+            for location, definition in self._definitions.items()
+            if all(map(is_known, definition.sources.values()))
+        }
+        values = substitute(
+            [definition.expression for definition in usable.values()],
+            {v: read(source) for each in usable.values() for v, source in each.sources.items()},
+        )
+        self._definitions = {
+            location: definition
+            for (location, definition), value in zip(usable.items(), values, strict=True)
+            if same(read(location), value)
+        }
+        return (self._groups, self._definitions) == old
+
+    def have_gaps(self, before: Boundary, after: Boundary, fixed: Collection[Location]) -> bool:
+        """Whether a round starts from a value that only the code or only the description knows."""
+        groups = {member: group for group in self._groups for member in group}
+        loose: set[Term] = set()
+        for location in self._locations:
+            group = groups.get(location, [location])
+            if not any(member in fixed for member in group):
+                if all(member.kind is Kind.VARIABLE for member in group):
+                    return True
+                if group[0].is_code:
+                    loose.add(before.read(location))
+        return not loose.isdisjoint(cone(map(after.read, self._locations)))
+
+
+def _split(
+    members: Iterable[Location], read: Callable[[Location], Term], same: Same
+) -> list[list[Location]]:
+    """Into the groups of two or more that are equal."""
+    alike: dict[int, list[list[Location]]] = defaultdict(list)
+    joined: dict[Term, list[Location]] = {}
+    for member in members:
+        if (value := read(member)) not in joined:
+            groups = alike[value.samples]
+            joined[value] = next((group for group in groups if same(value, read(group[0]))), [])
+            if not joined[value]:
+                groups.append(joined[value])
+        joined[value].append(member)
+    return [group for groups in alike.values() for group in groups if len(group) > 1]

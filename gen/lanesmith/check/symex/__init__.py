@@ -1,0 +1,1 @@
+"""Symbolic execution of code and of descriptions. Start at `execute.py`."""

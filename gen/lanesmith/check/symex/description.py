@@ -1,0 +1,125 @@
+"""Runs an algorithm's description on terms, as it was written, before any pass."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+
+from lanesmith.check.symex.memory import Access, Memory
+from lanesmith.check.terms.term import Pool, Term, join, regroup
+from lanesmith.ir import ops
+from lanesmith.ir.graph import Block, Buffer, Node, Operation, Role
+from lanesmith.ir.labels import Label
+from lanesmith.ir.lanes import Shape
+
+Lanes = Sequence[Term]
+Held = dict[int, Lanes]  # The variables that pass between blocks and iterations, by place.
+_Meaning = Callable[..., Lanes]  # (immediate, *arguments)
+
+
+def _lanewise(function: Callable[..., Term]) -> _Meaning:
+    return lambda _, *args: list(map(function, *args))
+
+
+def _counted(function: Callable[[Term, int], Term]) -> _Meaning:
+    return lambda count, lanes: [function(lane, count) for lane in lanes]
+
+
+def _weave(parity: int) -> _Meaning:
+    def meaning(bits: int, first: Lanes, second: Lanes) -> Lanes:
+        pairs = zip(regroup(first, bits)[parity::2], regroup(second, bits)[parity::2], strict=True)
+        return regroup([group for pair in pairs for group in pair], first[0].width)
+
+    return meaning
+
+
+def _wide_product(half: int, *, signed: bool) -> _Meaning:
+    def meaning(_: int, left: Lanes, right: Lanes) -> Lanes:
+        own = slice(half * len(left) // 2, (half + 1) * len(left) // 2)
+        return list(map(partial(Term.times_wide, signed=signed), left[own], right[own]))
+
+    return meaning
+
+
+def _shuffle(numbers: int, *args: Lanes) -> Lanes:
+    lanes = [lane for arg in args for lane in arg]
+    return [lanes[number] for number in ops.LANE_NUMBERS.split(numbers)[: len(args[0])]]
+
+
+MEANINGS: Mapping[Operation, _Meaning] = {
+    ops.ADD: _lanewise(operator.add),
+    ops.SUB: _lanewise(operator.sub),
+    ops.MUL: _lanewise(operator.mul),
+    ops.MUL_DOUBLED: _lanewise(partial(Term.times_doubled, rounded=False)),
+    ops.MUL_DOUBLED_ROUNDED: _lanewise(partial(Term.times_doubled, rounded=True)),
+    **{
+        op: _wide_product(half, signed=signed)
+        for signed, halves in ops.MUL_WIDE.items()
+        for half, op in enumerate(halves)
+    },
+    ops.AND: _lanewise(operator.and_),
+    ops.OR: _lanewise(operator.or_),
+    ops.XOR: _lanewise(operator.xor),
+    ops.NOT: _lanewise(operator.invert),
+    ops.SHL: _counted(operator.lshift),
+    ops.SHR: _counted(operator.rshift),
+    ops.SAR: _counted(Term.shifted_signed),
+    ops.ROTR: _counted(Term.rotated_right),
+    ops.SWAP_BYTES: _lanewise(lambda lane: join(regroup([lane], 8)[::-1])),
+    ops.VIEW: lambda _, lanes: lanes,
+    ops.SHUFFLE: _shuffle,
+    ops.TRANSPOSE_EVEN: _weave(0),
+    ops.TRANSPOSE_ODD: _weave(1),
+}
+
+
+class Description:
+    def __init__(self, pool: Pool, word_bits: int) -> None:
+        self.pool, self.word_bits = pool, word_bits
+        self.labels: dict[Term, Label] = {}
+        self._tables: dict[Buffer, bytes | None] = {}
+
+    def run_whole(
+        self, blocks: Iterable[Block], memory: Memory, held: Held, counts: Mapping[str, int]
+    ) -> None:
+        for block in blocks:
+            for done in range(block.loop.times(counts) if block.loop else 1):
+                self.run(block, memory, held, done)
+
+    def run(self, block: Block, memory: Memory, held: Held, done: int = 0) -> None:
+        """Once, with the buffers as far on as `done` iterations take them."""
+        values: dict[Node, Lanes] = {}
+        entering = dict(held)
+        strides = block.loop.strides if block.loop else {}
+        for node in block.nodes:
+            args, shape = [values[arg] for arg in node.args], node.shape
+            if node.buffer is not None:
+                name, is_store = node.buffer.name, node.op.role is Role.STORE
+                offset = node.immediate + done * strides.get(node.buffer, 0)
+                if node.buffer not in self._tables:
+                    self._tables[node.buffer] = node.buffer.table
+                if table := self._tables[node.buffer]:
+                    vector = int.from_bytes(table[offset : offset + shape.size], "little")
+                    values[node] = self._constant(shape, vector)
+                    continue
+                memory.accesses.append(Access(name, offset, shape.size, is_store, None))
+                if is_store:
+                    memory.write(name, offset, args[0])
+                    continue
+                lanes = memory.read(name, offset, shape.size)
+            elif node.op.role is Role.YIELD:
+                held.update(enumerate(args))
+                continue
+            elif node.op.role is Role.BLOCK_PARAM:
+                lanes = [*entering[node.immediate]]
+            elif node.op.role is Role.CONSTANT:
+                lanes = [*self._constant(shape, node.immediate)]
+            else:
+                if node.op in ops.BITWISE:  # In the words that the code's logic works in.
+                    args = [regroup(arg, min(self.word_bits, shape.bits)) for arg in args]
+                lanes = [*MEANINGS[node.op](node.immediate, *args)]
+            values[node] = regroup(lanes, shape.bits)
+            for lane in values[node]:
+                self.labels.setdefault(lane, node.label)
+
+    def _constant(self, shape: Shape, vector: int) -> Lanes:
+        return [self.pool.constant(shape.bits, lane) for lane in shape.split(vector)]

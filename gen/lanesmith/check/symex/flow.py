@@ -1,0 +1,175 @@
+"""The checks that need no description, over every path of any function.
+
+A few paths are each run whole, so their addresses are known. Otherwise states are merged where they
+meet, until nothing changes: what differs becomes an unknown, as secret as either side.
+"""
+
+import operator
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+from lanesmith.check.symex import call, execute
+from lanesmith.check.symex.cpu import Cpu
+from lanesmith.check.symex.execute import Origins, Stuck, TooLong
+from lanesmith.check.symex.memory import PADDING, Memory
+from lanesmith.check.symex.program import Program
+from lanesmith.check.symex.prototype import MAX_ARGUMENTS, Argument
+from lanesmith.check.terms.term import Pool, Taint, Term, join
+from lanesmith.check.terms.undefined import Undefined
+from lanesmith.check.verdicts import (
+    ADDRESSES,
+    MEMORY,
+    SAVED,
+    TIMING,
+    Fault,
+    Findings,
+    Place,
+    Undecided,
+)
+
+CHECKS = (TIMING, MEMORY, SAVED, ADDRESSES)
+_MAX_PATHS = 16
+_MAX_STEPS = 5 * execute.MAX_STEPS
+_Point = tuple[Place, tuple[Place, ...]]
+
+
+def explore(
+    program: Program, entry: Place, prototype: Sequence[Argument] | None, result_bits: int = 0
+) -> Findings:
+    """Without a prototype, x0 to x7 are public and all that they point at is secret."""
+    pool, findings = Pool(), Findings()
+    arguments = (
+        [Argument(f"x{n}") for n in range(MAX_ARGUMENTS)] if prototype is None else prototype
+    )
+    regions = [region for each in arguments for region in call.regions_of(pool, each, None)]
+    values = [call.register_of(pool, argument) for argument in arguments]
+    cpu = call.enter(
+        program, entry, values, regions, pool, strict=False, stack_arguments=prototype is None
+    )
+    if any(argument.bits < 64 for argument in arguments):
+        cpu.memory.padding = Undefined(lambda variable: variable.name.startswith(PADDING))
+    try:
+        for fault in _faults_on_return(cpu, result_bits):
+            findings.add(fault)
+    except Stuck as stuck:
+        findings.stop(Undecided(SAVED, f"not proved: {stuck.reason}", stuck.place))
+    except Fault as fault:
+        findings.stop(fault)
+    else:
+        findings.proved.update((TIMING, SAVED, ADDRESSES))
+        if not cpu.memory.unbounded:
+            findings.proved.add(MEMORY)
+        elif prototype is None:
+            findings.unchecked[MEMORY] = "no prototype gives the buffers' sizes; see --prototype"
+        else:
+            findings.unchecked[MEMORY] = "a buffer has no size, or an address is not fixed"
+    for leak in cpu.memory.leaks:
+        findings.add(leak)
+    return findings
+
+
+def _faults_on_return(start: Cpu, result_bits: int) -> Iterator[Fault]:
+    whole = _whole_paths(start)
+    if not (returns := whole or list(_merged_returns(start))):
+        raise Stuck("no path returns", start.place)
+    for cpu in returns:
+        if result_bits and cpu.memory.shows_padding(cpu.x[0].bits(0, result_bits)):
+            message = "returns the bits above a narrow argument, which the caller need not set"
+            yield Fault(SAVED, message, cpu.place)
+        for fault in call.convention_faults(cpu):
+            # A merged state also stands for states that never arise.
+            yield (
+                fault
+                if whole
+                else Undecided(SAVED, f"on some path, perhaps {fault.message}", fault.place)
+            )
+
+
+def _whole_paths(start: Cpu) -> list[Cpu]:
+    """Empty if there are too many, or if the arguments decide how often a loop goes round."""
+    returns, waiting = [], [(start.fork(), frozenset[_Point]())]
+    while waiting:
+        cpu, choices = waiting.pop()
+        try:
+            branch = execute.run(cpu, Origins(cpu.pool))
+        except TooLong:
+            return []
+        if branch is None:
+            returns.append(cpu)
+            continue
+        point = (cpu.place, cpu.calls)
+        if point in choices or len(returns) + len(waiting) + 2 > _MAX_PATHS:
+            return []
+        for taken in (True, False):
+            execute.follow(other := cpu.fork(), branch, taken)
+            waiting.append((other, choices | {point}))
+    return returns
+
+
+def _merged_returns(start: Cpu) -> Iterator[Cpu]:
+    states: dict[_Point, Cpu] = {(start.place, ()): start}
+    waiting = set(states)
+    steps = 0
+    while waiting:
+        waiting.remove(point := min(waiting))
+        cpu = states[point].fork()
+        while not (branch := execute.step(cpu)) and not cpu.has_returned:
+            steps += 1
+        if (steps := steps + 1) > _MAX_STEPS:
+            raise Stuck(f"its paths take over {_MAX_STEPS:,} instructions to follow", cpu.place)
+        if branch is None:
+            yield cpu
+            continue
+        for taken in (True, False):
+            if branch.condition.value in (None, taken):
+                arrival = cpu.fork()
+                execute.follow(arrival, branch, taken)
+                point = (arrival.place, arrival.calls)
+                if point not in states or _merge(states[point], arrival):
+                    states.setdefault(point, arrival)
+                    waiting.add(point)
+
+
+def _unknown(memory: Memory, name: str, *values: Term) -> Term:
+    """As secret as any of the values. The low bits of a narrow argument stay public."""
+    pool, width = values[0].pool, values[0].width
+    taint = max(value.taint for value in values)
+    if taint != Taint.LEFTOVER:
+        return pool.variable(name, width, taint)
+    unset = reduce(operator.or_, map(memory.unset.bits, values), 1 << width)
+    low = (unset & -unset).bit_length() - 1
+    low_taint = max(memory.unset.zeroed(value).taint for value in values)
+    pieces = ((name, low, low_taint), (f"{name}, above", width - low, taint))
+    return join([pool.variable(*piece) for piece in pieces if piece[1]])
+
+
+def _merge(state: Cpu, arrival: Cpu) -> bool:
+    """Make `state` stand for `arrival` too. True if it had to change.
+
+    A slot's unknown keeps its name from one iteration to the next. That ties no two values
+    together, since every other slot holds its own unknown, or a term from before the first merge.
+    """
+    prefix = f"merged at {state.place}, {state.calls}: "
+    changes = 0
+
+    def merged(where: object, old: Term, new: Term) -> Term:
+        nonlocal changes
+        if old is new:
+            return old
+        result = _unknown(state.memory, f"{prefix}{where}", old, new)
+        changes += result is not old
+        return result
+
+    def merged_all(name: str, old: Sequence[Term], new: Sequence[Term]) -> list[Term]:
+        return [merged((name, i), *pair) for i, pair in enumerate(zip(old, new, strict=True))]
+
+    state.x = merged_all("x", state.x, arrival.x)
+    state.flags = merged_all("flags", state.flags, arrival.flags)
+    state.v = [merged_all(f"v{n}", old, arrival.v[n]) for n, old in enumerate(state.v)]
+    memory = state.memory
+    for cell in sorted({*memory.written, *arrival.memory.written}):
+        old, new = (each.read(*cell, 1)[0] for each in (memory, arrival.memory))
+        memory.written[cell] = merged(cell, old, new)
+    memory.writers = arrival.memory.writers | memory.writers
+    memory.accesses = []
+    return changes > 0

@@ -1,0 +1,108 @@
+"""What a description's blocks touch, and how much there is to run."""
+
+from collections.abc import Iterable, Mapping
+
+from lanesmith.check.symex.memory import Access, Region
+from lanesmith.check.terms.term import Term
+from lanesmith.errors import LanesmithError
+from lanesmith.ir.graph import Block, Kernel, Node, Role
+
+MAX_OPERATIONS = 50_000
+MAX_OPEN_LOOPS = 4  # Each one doubles the paths through what follows it.
+_ADDRESS_SPACE = 1 << 56
+_NO_ACCESS = "with 0, no memory is touched"
+
+
+def count_of(block: Block) -> str | None:
+    """The argument that counts the block, if it is a loop of run-time count."""
+    return block.loop.count.name if block.loop and not isinstance(block.loop.count, int) else None
+
+
+def counts_of(kernel: Kernel) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(count_of, kernel.blocks))))
+
+
+def promises_no_access(kernel: Kernel, counts: Mapping[str, int]) -> bool:
+    """Whether a count's contract lets such a call pass null for every array, of any size."""
+    return any(counts.get(p.name) == 0 and _NO_ACCESS in p.contract for p in kernel.parameters)
+
+
+def strides_of(block: Block) -> dict[str, int]:
+    """Of the buffers that it uses and moves through."""
+    strides = block.loop.strides if block.loop else {}
+    return {b.name: by for b in block.buffers() if (by := strides.get(b))}
+
+
+def accesses_of(block: Block) -> list[Access]:
+    """In its first iteration."""
+    return [
+        Access(n.buffer.name, n.immediate, n.shape.size, n.op.role is Role.STORE, None)
+        for n in block.nodes
+        if n.buffer and not n.buffer.parameter.contents
+    ]
+
+
+def places(block: Block) -> range:
+    """Of the variables that pass through a loop."""
+    return range(len(_leaving(block)))
+
+
+def changed_places(block: Block) -> list[int]:
+    """Of the variables that an iteration does not just pass on."""
+    return [
+        place
+        for place, value in enumerate(_leaving(block))
+        if (value.op.role, value.immediate) != (Role.BLOCK_PARAM, place)
+    ]
+
+
+def _leaving(block: Block) -> tuple[Node, ...]:
+    return next((node.args for node in block.nodes if node.op.role is Role.YIELD), ())
+
+
+def extents(blocks: Iterable[Block], counts: Mapping[str, int]) -> dict[str, int]:
+    """How many bytes of each buffer a call reaches. A buffer that it never uses is left out."""
+    ends: dict[str, int] = {}
+    for block in blocks:
+        times, strides = block.loop.times(counts) if block.loop else 1, strides_of(block)
+        for name, offset, size, _, _ in accesses_of(block) if times else ():
+            end = offset + size + (times - 1) * strides.get(name, 0)
+            ends[name] = max(end, ends.get(name, 0))
+    return ends
+
+
+def guarantees(regions: Mapping[str, Region], loops: Iterable[tuple[Block, Term]]) -> list[Term]:
+    """What is known of a call in which these loops have these counts, of which none is zero.
+
+    C says that an array is not at address 0, and that its end lies above its start. It says nothing
+    of any address beyond the end, such as that of a next iteration that has a gap before it.
+    """
+    facts, ends = [], [(r.origin, r.origin + r.size) for r in regions.values() if r.size]
+    for block, count in loops:
+        facts.append(~count.equals(0))
+        reach = extents([Block(block.nodes)], {})
+        for name, stride in strides_of(block).items():
+            facts.append((count - 1).below(-((reach[name] - _ADDRESS_SPACE) // stride)))
+            start = regions[name].origin
+            ends.append((start, start + count * stride + (reach[name] - stride)))
+    facts += [fact for start, end in ends for fact in (~start.equals(0), start.below(end))]
+    return list(dict.fromkeys(facts))
+
+
+def operations(kernel: Kernel, counts: Mapping[str, int]) -> int:
+    return sum(len(b.nodes) * (b.loop.times(counts) if b.loop else 1) for b in kernel.blocks)
+
+
+def require_within_limits(kernel: Kernel) -> None:
+    counts = [name for block in kernel.blocks if (name := count_of(block))]
+    if len(counts) > MAX_OPEN_LOOPS:
+        raise LanesmithError(
+            f"{kernel.name} has {len(counts)} loops of run-time count, and the checker proves at "
+            f"most {MAX_OPEN_LOOPS}; split the kernel"
+        )
+    if (total := operations(kernel, dict.fromkeys(counts, 1))) > MAX_OPERATIONS:
+        raise LanesmithError(
+            f"{kernel.name} has {total:,} operations with its fixed loops written out, and the "
+            f"checker proves at most {MAX_OPERATIONS:,}; a loop whose count is a size_t argument "
+            "counts only once"
+        )

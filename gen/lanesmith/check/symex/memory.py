@@ -1,0 +1,218 @@
+"""Memory as separate regions of symbolic bytes. An access must be proved to lie inside one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from lanesmith.check.terms.sums import distance, normal_sum
+from lanesmith.check.terms.term import Pool, Taint, Term, regroup
+from lanesmith.check.terms.undefined import Undefined
+from lanesmith.check.verdicts import ADDRESSES, MEMORY, TIMING, Fault, Place, Undecided
+
+STACK = "the stack"
+PAGE_OFFSET = "page offset of "  # Starts the name of a variable that only the linker knows.
+PADDING = "the bits above "  # Starts the name of what a narrow argument leaves of its register.
+MAX_FRAME = 1 << 20
+
+
+@dataclass(frozen=True)
+class Region:
+    name: str
+    origin: Term
+    size: int | None  # None if no one has said.
+    writable: bool
+    initial: Callable[[int], Term]  # The byte at an offset, until it is written.
+
+
+class Access(NamedTuple):
+    region: str
+    offset: int
+    size: int
+    is_store: bool
+    place: Place | None  # None for a description's.
+
+
+def unknown_bytes(pool: Pool, name: str, word_bits: int, taint: int) -> Callable[[int], Term]:
+    def byte(offset: int) -> Term:
+        within = offset % (word_bits // 8)
+        return pool.variable(f"{name}+{offset - within}", word_bits, taint).bits(8 * within, 8)
+
+    return byte
+
+
+def changing_bytes(pool: Pool, taint: int) -> Callable[[int], Term]:
+    """For memory that a store through another pointer may have changed since any earlier load."""
+    return lambda _: pool.variable(f"byte {len(pool)}", 8, taint)
+
+
+class Memory:
+    def __init__(self, regions: Sequence[Region], *, strict: bool) -> None:
+        """Unless `strict`, a leak or an access with no known bounds is noted and let by."""
+        self.regions = {region.name: region for region in regions}
+        self.strict = strict
+        self.written: dict[tuple[str, int], Term] = {}
+        self.writers: dict[tuple[str, int], Place] = {}
+        self.accesses: list[Access] = []
+        self.scrambled = 0  # If not 0, stores to buffers leave unknown words of so many bits.
+        self.unbounded: list[Place] = []  # Shared with copies.
+        self._top = 0  # Where sp was last, from where it was on entry.
+        self.leaks: list[Fault] = []  # Shared too.
+        self.unset = Undefined(lambda variable: not variable.is_public)
+        self.padding: Undefined | None = None  # Only if an argument is narrow.
+        self.abandoned: dict[int, Place] = {}  # Data in released stack bytes, and who wrote it.
+
+    def fork(self) -> Memory:
+        other = copy(self)
+        other.regions, other.written = dict(self.regions), dict(self.written)
+        other.writers, other.abandoned = dict(self.writers), dict(self.abandoned)
+        other.accesses = list(self.accesses)
+        return other
+
+    def defined(self, term: Term) -> Term:
+        """An equal term that is public, if leftovers are part of it but cannot change it."""
+        is_spared = term.taint == Taint.LEFTOVER and not self.unset.bits(term)
+        return self.unset.zeroed(term) if is_spared else term
+
+    def shows_padding(self, term: Term) -> bool:
+        """Whether the bits above a narrow argument are seen to change it."""
+        return self.padding is not None and self.padding.zeroed(term).samples != term.samples
+
+    def require_public(self, term: Term, what: str, place: Place) -> None:
+        if not (term := self.defined(term)).is_public:
+            source = "data" if term.taint == Taint.DATA else "a value that nothing has set"
+            if term.taint == Taint.LEFTOVER and self.padding and self.padding.bits(term):
+                source = "the bits above a narrow argument, which the caller need not set"
+            self._leak(Fault(TIMING, f"{what} depends on {source}", place))
+
+    def below(self, left: Term, right: Term) -> Term:
+        """Unsigned. Places in one array, or at its end, are in the order of their offsets."""
+        is_open = left.width == 64 and left.is_public and right.value is None
+        if is_open and (gap := distance(right, left)) is not None:
+            for region in self.regions.values():
+                start, size = distance(left, region.origin), region.size or 0
+                if start is not None and 0 <= start <= size and 0 <= start + gap <= size:
+                    return left.pool.constant(1, int(gap > 0))
+        return left.below(right)
+
+    def replace(self, region: Region) -> None:
+        self.regions[region.name] = region
+        self.written = {at: byte for at, byte in self.written.items() if at[0] != region.name}
+
+    def read(self, name: str, offset: int, size: int) -> list[Term]:
+        initial, written = self.regions[name].initial, self.written
+        return [written.get((name, at)) or initial(at) for at in range(offset, offset + size)]
+
+    def write(self, name: str, offset: int, pieces: Sequence[Term]) -> None:
+        for at, byte in enumerate(regroup(pieces, 8), offset):
+            self.written[name, at] = byte
+
+    def load(self, address: Term, size: int, sp: Term, place: Place) -> Sequence[Term]:
+        if found := self._locate(self.defined(address), size, sp, place, is_store=False):
+            return self.read(*found, size)
+        byte = unknown_bytes(address.pool, f"load {len(address.pool)}", 64, Taint.DATA)
+        return [byte(offset) for offset in range(size)]
+
+    def store(self, address: Term, pieces: Sequence[Term], sp: Term, place: Place) -> None:
+        size = len(pieces) * pieces[0].width // 8
+        address = self.defined(address)
+        found = self._locate(address, size, sp, place, is_store=True)
+        is_in_frame = found[0] == STACK if found else address.taint == Taint.FRAME
+        if not is_in_frame and any(map(self.shows_padding, pieces)):
+            message = "stores the bits above a narrow argument, which the caller need not set"
+            self._leak(Fault(MEMORY, message, place))
+        if found and (self.strict or found[0] == STACK):
+            name, offset = found
+            if self.scrambled and name != STACK:
+                pool = address.pool
+                unknown = unknown_bytes(pool, f"store {len(pool)}", self.scrambled, Taint.DATA)
+                pieces = [unknown(at) for at in range(offset, offset + size)]
+            self.write(name, offset, pieces)
+            for at in range(offset, offset + size):
+                self.writers[name, at] = place
+                if name == STACK:
+                    self.abandoned.pop(at, None)
+        elif not found and address.taint != Taint.PUBLIC:
+            # It may have hit any slot but those of saved registers, which no array overlaps.
+            stored = max(piece.taint for piece in pieces)
+            for cell, byte in self.written.items():
+                if byte.taint != Taint.LEFTOVER or self.unset.bits(byte) != byte.mask:
+                    self.written[cell] = changing_bytes(byte.pool, max(byte.taint, stored))(0)
+
+    def _leak(self, fault: Fault) -> None:
+        if self.strict:
+            raise fault
+        self.leaks.append(fault)
+
+    def move_stack(self, sp: Term, place: Place) -> None:
+        """A signal handler may overwrite whatever lies below sp."""
+        stack = self.regions[STACK]
+        top = distance(sp, stack.origin)
+        if top is None and sp.taint == Taint.FRAME and not self.strict:
+            self.unbounded.append(place)  # A frame of variable size.
+            return
+        if top is None and sp.taint == Taint.FRAME:
+            raise Undecided(MEMORY, "cannot show that sp stays in the function's frame", place)
+        if top is None or top > 0:
+            raise Fault(MEMORY, "sp leaves the function's frame, where a signal does harm", place)
+        if self.strict and top > self._top:
+            self.forget_unwritten_stack()
+        self._top = top
+        for cell in [cell for cell in self.written if cell[0] == STACK and cell[1] < top]:
+            if self.written.pop(cell).taint == Taint.DATA:
+                self.abandoned[cell[1]] = self.writers[cell]
+
+    def forget_unwritten_stack(self) -> None:
+        stack = self.regions[STACK]
+        pool = stack.origin.pool
+        reused = unknown_bytes(pool, f"reused stack {len(pool)}", 64, Taint.LEFTOVER)
+        self.regions[STACK] = replace(stack, initial=reused)
+
+    def _locate(
+        self, address: Term, size: int, sp: Term, place: Place, *, is_store: bool
+    ) -> tuple[str, int] | None:
+        self.require_public(address, "the address", place)
+        bases = normal_sum(address, scaled=True).factors
+        for region in self.regions.values():
+            if normal_sum(region.origin, scaled=True).factors == bases:
+                offset = distance(address, region.origin) or 0
+                if region.name == STACK:
+                    self._check_frame(offset, size, distance(sp, region.origin), place, is_store)
+                else:
+                    self._check_bounds(region, offset, size, place, is_store)
+                self.accesses.append(Access(region.name, offset, size, is_store, place))
+                return region.name, offset
+        if any(base.name.startswith(PAGE_OFFSET) for base in bases):
+            message = "the page and the offset in it are not of one address, so they may not fit"
+            raise Fault(ADDRESSES, message, place)
+        if self.strict:
+            raise Undecided(MEMORY, "cannot show that the address lies inside an argument", place)
+        self.unbounded.append(place)
+        return None
+
+    def _check_bounds(
+        self, region: Region, offset: int, size: int, place: Place, is_store: bool
+    ) -> None:
+        if is_store and not region.writable:
+            raise Fault(MEMORY, f"writes to {region.name}, which is read-only", place)
+        if region.size is None:
+            self.unbounded.append(place)
+        elif not 0 <= offset <= region.size - size:
+            span = f"bytes {offset} to {offset + size - 1} of {region.name}"
+            allowed = f"only 0 to {region.size - 1}" if region.size else "none"
+            raise Fault(MEMORY, f"touches {span}, where {allowed} may be touched", place)
+
+    def _check_frame(
+        self, offset: int, size: int, top: int | None, place: Place, is_store: bool
+    ) -> None:
+        if top is None or top < -MAX_FRAME:
+            message = f"the frame has no known size of at most {MAX_FRAME} bytes"
+            raise Undecided(MEMORY, message, place)
+        if offset < top:
+            raise Fault(MEMORY, "touches the stack below sp, which signals overwrite", place)
+        if offset + size > 0:
+            if is_store or self.regions[STACK].size is not None:
+                raise Fault(MEMORY, "touches the caller's stack", place)
+            self.unbounded.append(place)  # Perhaps a ninth argument.

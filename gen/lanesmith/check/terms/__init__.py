@@ -1,0 +1,1 @@
+"""Symbolic words, their normal forms, and the solvers that decide them. Start at `term.py`."""

@@ -1,0 +1,38 @@
+"""A claim about terms without their names, so that a step of every round is proved only once."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lanesmith.check.terms.term import Term
+
+
+class Step(NamedTuple):
+    op: str
+    width: int
+    detail: int  # For a leaf, the bits that can be 1.
+    args: tuple[int, ...]  # Earlier steps.
+
+
+Formula = tuple[Step, ...]
+
+
+def flatten(claim: Term, leaves: Collection[Term]) -> tuple[Formula, dict[Term, int]]:
+    """The formula, whose last step is the claim, and each term's place in it."""
+    places: dict[Term, int] = {}
+    steps = []
+    waiting = [claim]
+    while waiting:
+        term = waiting[-1]
+        if term in places:
+            waiting.pop()
+            continue
+        if term.op == "variable" or term in leaves:
+            steps.append(Step("leaf", term.width, term.used, ()))
+        elif missing := [arg for arg in term.args if arg not in places]:
+            waiting += missing
+            continue
+        else:
+            args = tuple(places[arg] for arg in term.args)
+            steps.append(Step(term.op, term.width, term.detail, args))
+        places[term] = len(places)
+    return tuple(steps), places

@@ -1,0 +1,155 @@
+"""Questions to z3. Its effort is bounded in steps, so the answers do not depend on the machine."""
+
+import operator
+import signal
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from typing import Any
+
+import z3
+
+from lanesmith.check.terms.formulas import Formula, flatten
+from lanesmith.check.terms.term import Term
+
+QUERY_EFFORT = 6_000_000  # About two seconds.
+_LEAST_EFFORT = 50_000  # What setting up a query costs, in the same unit.
+
+
+def _as_bit(condition: Any) -> Any:
+    return z3.If(condition, z3.BitVecVal(1, 1), z3.BitVecVal(0, 1))
+
+
+def _wide(extend: Callable[[int, Any], Any], left: Any, right: Any) -> Any:
+    return extend(left.size(), left) * extend(right.size(), right)
+
+
+def _doubled(rounding: int, left: Any, right: Any) -> Any:
+    width = left.size()
+    high = (_wide(z3.SignExt, left, right) + (rounding << width - 2)) >> width - 1
+    largest = (1 << width - 1) - 1
+    return z3.Extract(width - 1, 0, z3.If(high > largest, largest, high))
+
+
+_BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "smull": partial(_wide, z3.SignExt),
+    "umull": partial(_wide, z3.ZeroExt),
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "concat": lambda low, high: z3.Concat(high, low),
+    "equal": lambda left, right: _as_bit(left == right),
+    "below": lambda left, right: _as_bit(z3.ULT(left, right)),
+}
+
+
+def _translate(formula: Formula) -> list[Any]:
+    values: list[Any] = []
+    for op, width, detail, places in formula:
+        args = [values[place] for place in places]
+        if op == "leaf":
+            value = z3.BitVec(f"leaf{len(values)}", width) & detail
+        elif op == "constant":
+            value = z3.BitVecVal(detail, width)
+        elif op == "extract":
+            value = z3.Extract(detail + width - 1, detail, *args)
+        elif op in ("shl", "shr"):
+            value = args[0] << detail if op == "shl" else z3.LShR(args[0], detail)
+        elif op == "sar":
+            value = args[0] >> detail
+        elif op == "doubled":
+            value = _doubled(detail, *args)
+        else:
+            value = _BINARY[op](*args)
+        values.append(value)
+    return values
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Inside z3's wrappers, KeyboardInterrupt would be lost in a destructor or become an error."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
+
+
+def _solver(goal: Any) -> Any:
+    solver = z3.SolverFor("QF_BV")
+    solver.set("rlimit", QUERY_EFFORT)
+    solver.set("ctrl_c", False)  # Or z3 would take the signal, and answer "unknown".
+    solver.add(goal)
+    return solver
+
+
+@lru_cache(maxsize=4096)
+@_interrupts_deferred()
+def _attempt(formula: Formula) -> tuple[bool, int]:
+    """Whether it is proved valid, and the effort spent."""
+    solver = _solver(_translate(formula)[-1] == 0)
+    before = _effort_so_far(solver)
+    is_valid = solver.check() == z3.unsat
+    return is_valid, (_effort_so_far(solver) - before) % (1 << 32) + _LEAST_EFFORT
+
+
+def _effort_so_far(solver: Any) -> int:
+    """z3 counts for the whole process, and its older versions in 32 bits."""
+    return int(getattr(solver.statistics(), "rlimit_count", 0))
+
+
+class Budget:
+    """How much effort may still go into claims that are then not proved."""
+
+    def __init__(self, effort: int) -> None:
+        self.left = effort
+
+    def always(self, claim: Term, leaves: Collection[Term]) -> bool:
+        if self.left <= 0:
+            return False
+        is_valid, spent = _attempt(flatten(claim, leaves)[0])
+        self.left -= 0 if is_valid else spent
+        return is_valid
+
+
+def always(claim: Term, leaves: Collection[Term] = ()) -> bool:
+    """Whether a one-bit term is proved to be 1, whatever values `leaves` take."""
+    return _attempt(flatten(claim, leaves)[0])[0]
+
+
+def decide(condition: Term, facts: Sequence[Term]) -> bool | None:
+    """The value of a one-bit term wherever the facts hold, if it has just one."""
+    if condition.value is not None:
+        return bool(condition.value)
+    excluded = condition.like(0)
+    for fact in facts:
+        excluded |= ~fact
+    if always(excluded | condition):
+        return True
+    return False if always(excluded | ~condition) else None
+
+
+@_interrupts_deferred()
+def example(claim: Term) -> dict[Term, int] | None:
+    """Values of the variables that make a one-bit term 1, if z3 finds some."""
+    formula, places = flatten(claim, ())
+    values = _translate(formula)
+    solver = _solver(values[-1] == 1)
+    if solver.check() != z3.sat:
+        return None
+    model = solver.model()
+    return {
+        term: model.eval(values[place], model_completion=True).as_long()
+        for term, place in places.items()
+        if term.op == "variable"
+    }

@@ -1,0 +1,1 @@
+"""Decoding, one folder for each instruction set."""

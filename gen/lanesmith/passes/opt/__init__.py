@@ -1,0 +1,1 @@
+"""Rewrites of the graph that need no instructions. Start at `fold.py`."""

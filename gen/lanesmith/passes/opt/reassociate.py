@@ -1,0 +1,125 @@
+"""Regroups sums and other associative chains, so that the slowest operand joins last.
+
+This shortens the critical path, merges constants, gathers what a loop does not change, and uses up
+old values early, which lets destructive instructions overwrite them. Where the target can make a
+term and join it in one instruction, the chain absorbs that term.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from lanesmith.ir.graph import Node, Role, readers, without_dead
+from lanesmith.ir.interpreter import evaluate
+from lanesmith.passes.context import Context
+from lanesmith.passes.opt.invariants import invariants
+from lanesmith.passes.opt.trades import trade_at
+from lanesmith.targets.base import Absorption, Instruction, instruction_of
+
+
+def reassociate(nodes: Sequence[Node], context: Context) -> list[Node]:
+    read_by = readers(nodes)
+    fixed = invariants(nodes, context.loop)
+    chains = _Chains(context)
+    rebuilt: dict[Node, Node] = {}
+    terms: dict[Node, deque[Node]] = {}  # Of the chains that their one reader will continue.
+    for node in nodes:
+        if instruction_of(node).associative:
+            chain = _joined(
+                *(terms.pop(a) if a in terms else deque([rebuilt[a]]) for a in node.args)
+            )
+            if [(reader.op, reader.shape) for reader in read_by[node]] == [(node.op, node.shape)]:
+                terms[node] = chain
+                continue
+            result = chains.build(node, chain)
+        else:
+            result = chains.add(node.with_args(rebuilt[arg] for arg in node.args))
+        rebuilt[node] = result
+        if node in fixed:
+            chains.fixed.add(result)
+        if len(read_by[node]) > 1:
+            chains.shared.add(result)
+            if any(reader.label != node.label for reader in read_by[node]):
+                chains.effort[result] = 0
+    return without_dead(list(chains.depth))
+
+
+def _joined(first: deque[Node], second: deque[Node]) -> deque[Node]:
+    """The longer one grows, so that a long chain is not copied at each step."""
+    if len(first) < len(second):
+        second.extendleft(reversed(first))
+        return second
+    first.extend(second)
+    return first
+
+
+class _Chains:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.depth: dict[Node, int] = {}  # Cycles from the block's start.
+        self.effort: dict[Node, int] = {}  # Cycles from the nearest value that other parts share.
+        self.fixed: set[Node] = set()
+        self.shared: set[Node] = set()
+        self.constants: dict[int, Node] = {}  # Those that absorbing brings in.
+
+    def add(self, node: Node) -> Node:
+        latency = self.context.core.timing(instruction_of(node).timing_class).latency
+        self.depth[node] = max((self.depth[arg] + latency for arg in node.args), default=0)
+        self.effort[node] = max((self.effort[arg] + latency for arg in node.args), default=0)
+        return node
+
+    def build(self, chain: Node, terms: Sequence[Node]) -> Node:
+        waiting = sorted(terms, key=self._readiness)
+        while len(waiting) > 1 and waiting[1] in self.fixed:
+            waiting[:2] = [self._join(chain, *waiting[:2])]
+            self.fixed.add(waiting[0])
+
+        plain = (i for i, term in enumerate(waiting) if not self._absorption(chain, term))
+        total = waiting.pop(next(plain, 0))
+        while waiting:
+            absorption = self._absorption(chain, waiting[0])
+            if absorption and not (absorption.instruction.destructive and total in self.shared):
+                total = self._absorb(chain, total, waiting.pop(0), absorption)
+            else:
+                # Absorbing needs a total of its own to overwrite, but is not worth waiting for.
+                ready = (term for term in islice(waiting, 1, None) if not self.effort[term])
+                term = next(ready, waiting[0]) if absorption else waiting[0]
+                waiting.remove(term)
+                total = self._join(chain, total, term)
+        return total
+
+    def _readiness(self, node: Node) -> tuple[bool, bool, int, int]:
+        is_constant = node.op.role is Role.CONSTANT
+        return not is_constant, node not in self.fixed, self.effort[node], self.depth[node]
+
+    def _join(self, chain: Node, left: Node, right: Node) -> Node:
+        if left.op.role is right.op.role is Role.CONSTANT:
+            value = evaluate(chain, [left.immediate, right.immediate])
+            return self.add(replace(left, immediate=value, label=chain.label))
+        return self.add(chain.with_args((left, right)))
+
+    def _absorption(self, chain: Node, term: Node) -> Absorption | None:
+        absorption = self.context.target.absorptions.get((chain.op, term.op))
+        if (
+            absorption is None
+            or absorption.instruction.timing_class not in self.context.core.timings
+            or not absorption.fits(term)
+            or term.shape != chain.shape
+            or (absorption.is_trade and trade_at(term) not in self.context.trades)
+        ):
+            return None
+        # Any other term that is shared or hoisted would only be computed again.
+        is_spent = term in self.shared or term in self.fixed
+        return None if is_spent and term.op.role is not Role.CONSTANT else absorption
+
+    def _absorb(self, chain: Node, total: Node, term: Node, absorption: Absorption) -> Node:
+        label = chain.label if term.op.role is Role.CONSTANT else term.label
+
+        def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
+            node = Node(instruction, chain.shape, args, immediate, label=label)
+            if instruction.role is Role.CONSTANT:
+                node = self.constants.setdefault(immediate, node)
+            return self.add(node)
+
+        return absorption.rule(emit, term, [total, *term.args])

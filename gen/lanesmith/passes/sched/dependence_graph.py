@@ -1,0 +1,117 @@
+"""A block priced on a core, as the plain lists that the schedulers' inner loops need."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from lanesmith.cores.issue import Claim
+from lanesmith.cores.model import Core, Timing
+from lanesmith.ir.graph import Node, Role
+from lanesmith.passes.order import predecessors
+from lanesmith.targets.base import instruction_of
+
+NEVER = 1 << 60  # A cycle, or a count, that is not reached.
+
+_FREE = Timing(pipes=(), latency=0, occupancy=0, accumulate_latency=0)
+
+
+class Problem:
+    """An instruction is known by its position in `nodes`, which is a legal order."""
+
+    def __init__(self, nodes: Sequence[Node], core: Core) -> None:
+        self.nodes = nodes
+        self.core = core
+        index = {node: i for i, node in enumerate(nodes)}
+        timings = [_timing(node, core) for node in nodes]
+
+        self.latency = [t.latency_of(node.op.name) for node, t in zip(nodes, timings, strict=True)]
+        self.occupancy = [
+            timing.occupancy_of(half_width=node.shape.narrow)
+            for node, timing in zip(nodes, timings, strict=True)
+        ]
+        self.claims = [_claim(node, core) for node in nodes] if core.in_order else []
+        # The work that only one pipe can do. An instruction's pipes are listed least wanted first.
+        demand = dict.fromkeys(core.pipes, 0)
+        for timing, occupancy in zip(timings, self.occupancy, strict=True):
+            if len(timing.pipes) == 1:
+                demand[timing.pipes[0]] += occupancy
+        self.pipes = [
+            tuple(core.pipes.index(pipe) for pipe in sorted(timing.pipes, key=demand.__getitem__))
+            for timing in timings
+        ]
+
+        # (producer, cycles from its issue to this instruction's)
+        self.inputs = [
+            [
+                (index[arg], delay(arg, node, slot, core))
+                for slot, arg in enumerate(node.args)
+                if timing is not _FREE and timings[index[arg]] is not _FREE
+            ]
+            for node, timing in zip(nodes, timings, strict=True)
+        ]
+        self.outputs: list[list[tuple[int, int]]] = [[] for _ in nodes]
+        for i, inputs in enumerate(self.inputs):
+            for producer, wait in inputs:
+                self.outputs[producer].append((i, wait))
+
+        self.defines = [int(node.in_register) for node in nodes]
+        self.reads = [sorted({index[arg] for arg in n.args if arg.in_register}) for n in nodes]
+        self.read_by: list[list[int]] = [[] for _ in nodes]
+        for i, values in enumerate(self.reads):
+            for value in values:
+                self.read_by[value].append(i)
+
+    @cached_property
+    def before(self) -> list[list[int]]:
+        index = {node: i for i, node in enumerate(self.nodes)}
+        return [[index[p] for p in needed] for needed in predecessors(self.nodes).values()]
+
+    @cached_property
+    def after(self) -> list[list[int]]:
+        after: list[list[int]] = [[] for _ in self.nodes]
+        for i, needed in enumerate(self.before):
+            for earlier in needed:
+                after[earlier].append(i)
+        return after
+
+    def heights(self) -> list[int]:
+        """Cycles from each instruction's issue to the block's end, with unlimited pipes."""
+        height = list(self.latency)
+        for i in reversed(range(len(height))):
+            for earlier in self.before[i]:
+                height[earlier] = max(height[earlier], height[i])
+            for producer, wait in self.inputs[i]:
+                height[producer] = max(height[producer], height[i] + wait)
+        return height
+
+
+def _timing(node: Node, core: Core) -> Timing:
+    """A value's entry to a block, or its exit, is no instruction."""
+    if node.op.role in (Role.BLOCK_PARAM, Role.YIELD):
+        return _FREE
+    return core.timing(instruction_of(node).timing_class)
+
+
+def _claim(node: Node, core: Core) -> Claim:
+    timing = _timing(node, core)
+    if timing is _FREE:
+        return Claim(slots=0)
+    narrow = node.shape.narrow
+    return Claim(
+        slots=1 if narrow or node.shape.is_scalar else core.slots_per_vector,
+        first_slot_cycles=0 if narrow else timing.first_slot_cycles,
+        writeback=timing.writeback or timing.latency_of(node.op.name) if node.in_register else None,
+    )
+
+
+def delay(value: Node, reader: Node, slot: int, core: Core) -> int:
+    """Cycles from the issue of a value to that of a reader, which has it as argument `slot`."""
+    producer, consumer = instruction_of(value), instruction_of(reader)
+    timing = core.timing(producer.timing_class)
+    forwarded = (
+        slot == 0 and consumer.accumulates and consumer.timing_class == producer.timing_class
+    )
+    latency = timing.latency_of(producer.name)
+    if forwarded:
+        return min(latency, timing.accumulate_latency)
+    is_last = slot == len(reader.args) - 1
+    return latency + (core.timing(consumer.timing_class).early_operand if is_last else 0)

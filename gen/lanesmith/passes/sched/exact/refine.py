@@ -1,0 +1,119 @@
+"""Gives each short block to the solver, and keeps its order unless the simulator objects."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from lanesmith.errors import LanesmithError
+from lanesmith.ir.graph import Block, Kernel, Node
+from lanesmith.passes.context import Context, Pass, context_of, strands
+from lanesmith.passes.order import pressure
+from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.iterations import loop_time
+from lanesmith.passes.sched.simulator import cycles
+
+MAX_INSTRUCTIONS = 128
+
+
+class _Outcome(NamedTuple):
+    nodes: Sequence[Node]
+    if_taken: str
+    if_left: str
+
+
+def require_solver() -> None:
+    if find_spec("ortools") is None:
+        raise LanesmithError("schedule \"exact\" needs OR-Tools: pip install 'lanesmith[exact]'")
+
+
+def refining(finish: Sequence[Pass]) -> Pass:
+    """`finish` is the passes that follow, so that what is timed is what will be written."""
+
+    def times(kernel: Kernel, context: Context) -> list[Fraction]:
+        for run in finish:
+            kernel = run(kernel, context)
+        return [_simulated(block, context) for block in kernel.blocks]
+
+    def refine(kernel: Kernel, context: Context) -> Kernel:
+        outcomes = []
+        for done, block in enumerate(kernel.blocks):
+            if context.progress:
+                context.progress(done, len(kernel.blocks))
+            outcomes.append([_solved(s, context_of(s, block, context)) for s in strands(block)])
+        solved = [
+            replace(block, nodes=[node for each in parts for node in each.nodes])
+            for block, parts in zip(kernel.blocks, outcomes, strict=True)
+        ]
+        listed, taken = times(kernel, context), set(range(len(solved)))
+        while True:
+            blocks = tuple((solved if i in taken else kernel.blocks)[i] for i in range(len(solved)))
+            found = times(replace(kernel, blocks=blocks), context)
+            if not (slower := {i for i, time in enumerate(found) if time > listed[i]}):
+                break
+            # A block can also lose by the registers that another leaves its values in.
+            taken = taken - slower if taken & slower else set()
+        notes = [
+            f"{_title(i, block, each.nodes)}: {each.if_taken if i in taken else each.if_left}."
+            for i, block in enumerate(blocks)
+            for each in outcomes[i]
+        ]
+        return replace(kernel, blocks=blocks, notes=(*kernel.notes, _model(context), *notes))
+
+    return refine
+
+
+def _simulated(block: Block, context: Context) -> Fraction:
+    if block.loop:
+        return loop_time([block], context).simulated
+    return Fraction(cycles(Problem(block.nodes, context.core)))
+
+
+def _size(nodes: Sequence[Node]) -> int:
+    return sum(not node.is_carry for node in nodes)
+
+
+def _solved(nodes: Sequence[Node], context: Context) -> _Outcome:
+    if not 0 < _size(nodes) <= MAX_INSTRUCTIONS:
+        why = f"over the limit of {MAX_INSTRUCTIONS}, so it has the list order"
+        note = why if _size(nodes) else "nothing to order"
+        return _Outcome(nodes, note, note)
+
+    from lanesmith.passes.sched.exact.solver import solve
+
+    # A loop that carries values keeps a register to trade through, as it does for `list`.
+    spare = bool(context.loop) and nodes[-1].is_carry
+    registers = max(context.registers - spare, *pressure(nodes))
+    found = solve(Problem(nodes, context.core), registers, repeats=context.loop is not None)
+
+    def verdict(time: int) -> str:
+        unit = "cycles an iteration" if context.loop else "cycles"
+        if time == found.bound:
+            return f"{time} {unit}, proved optimal"
+        return f"{time} {unit}, not proved optimal; no order takes under {found.bound}"
+
+    if found.cycles == found.given:
+        return _Outcome(nodes, verdict(found.given), verdict(found.given))
+    return _Outcome(
+        [nodes[i] for i in found.order],
+        f"{verdict(found.cycles)} (list takes {found.given})",
+        f"{verdict(found.given)}. It has the list order, since the one found, of {found.cycles}, "
+        "is slower in the simulator",
+    )
+
+
+def _title(number: int, block: Block, nodes: Sequence[Node]) -> str:
+    kind = "" if len(strands(block)) == 1 else "scalar " if nodes[0].shape.is_scalar else "vector "
+    return (
+        f"Block {number + 1} ({'a loop of ' * bool(block.loop)}{_size(nodes):,} {kind}instructions)"
+    )
+
+
+def _model(context: Context) -> str:
+    core = context.core
+    return (
+        f"Exact model: each block alone, issued in order, {core.dispatch_width} a cycle, with the "
+        f"pipes, latencies and registers of {core.name}"
+        + (" and its rules of issue." if core.in_order else ". The real core also reorders.")
+    )

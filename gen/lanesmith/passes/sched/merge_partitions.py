@@ -1,0 +1,57 @@
+"""Interleaves a block's scalar and vector strands, so that both kinds of pipe always have work.
+
+Each strand keeps its own order.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from lanesmith.cores.model import Core
+from lanesmith.ir.graph import Block, Kernel, Node
+from lanesmith.passes.context import Context, strands
+from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.in_order import InOrderSimulator
+from lanesmith.passes.sched.simulator import cycles
+
+_LEADS = (Fraction(0), Fraction(1, 50), Fraction(1, 10))  # Of the vectors, as a share of the block.
+
+
+def weave(kernel: Kernel, context: Context) -> Kernel:
+    blocks = (replace(block, nodes=_woven(block, context.core)) for block in kernel.blocks)
+    return replace(kernel, blocks=tuple(blocks))
+
+
+def _woven(block: Block, core: Core) -> Sequence[Node]:
+    if len(strands(block)) < 2:
+        return block.nodes
+    progress: dict[Node, Fraction] = {}
+    for strand in strands(block):
+        done, total = 0, sum(not node.is_carry for node in strand)
+        for node in strand:
+            done += not node.is_carry
+            progress[node] = Fraction(done, total + 1)
+    even = sorted(progress, key=progress.__getitem__)
+    if not core.in_order:
+        return even
+    problem = Problem(even, core)
+    places = [progress[node] for node in even]
+    orders = [range(len(even)), *(_around_stalls(problem, places, lead) for lead in _LEADS)]
+    return [even[i] for i in min(orders, key=partial(cycles, problem))]
+
+
+def _around_stalls(problem: Problem, progress: Sequence[Fraction], lead: Fraction) -> list[int]:
+    """The strand that can issue first goes next, and on a tie the one that lags."""
+    core, order = InOrderSimulator(problem), []
+    kinds = [node.shape.is_scalar for node in problem.nodes]
+    queues = [[i for i in reversed(range(len(kinds))) if kinds[i] == k] for k in (False, True)]
+
+    def start(i: int) -> tuple[int, Fraction]:
+        return core.earliest(i, core.inputs_ready(i)), progress[i] + lead * kinds[i]
+
+    while any(queues):
+        chosen = min(filter(None, queues), key=lambda queue: start(queue[-1])).pop()
+        core.issue(chosen, start(chosen)[0])
+        order.append(chosen)
+    return order

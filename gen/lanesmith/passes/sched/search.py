@@ -1,0 +1,124 @@
+"""The `search` schedule: local search from the `list` order, scored by our own simulator.
+
+A window slides over the order. Each step moves one instruction inside it, and the move stays if
+the code just after the window finishes no later. Only whole numbers and `Random.random`, whose
+stream Python keeps fixed, decide anything, so a seed gives the same order everywhere.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from random import Random
+
+from lanesmith.ir.graph import Node
+from lanesmith.passes.context import Context
+from lanesmith.passes.sched import critical_path
+from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.in_order import InOrderSimulator
+from lanesmith.passes.sched.simulator import Simulator, cycles, simulator_for
+
+_WINDOW = 20
+_SLIDE = 8
+_ATTEMPTS = 20  # To find a move that fits the registers.
+
+
+def schedule(nodes: Sequence[Node], context: Context) -> list[Node]:
+    problem = Problem(critical_path.schedule(nodes, context), context.core)
+    search = _Search(problem, context)
+    size = len(problem.nodes)
+    best = latest = list(range(size))
+    while size and search.steps_done < context.steps:
+        # Light sweeps: a thorough one finds orders that lose their gain at the least disturbance.
+        latest = search.sweep(latest, min(context.steps - search.steps_done, size))
+        best = min(best, latest, key=partial(cycles, problem))
+    return [problem.nodes[i] for i in best]
+
+
+class _Search:
+    def __init__(self, problem: Problem, context: Context) -> None:
+        self.problem = problem
+        self.context = context
+        self.random = Random(context.seed)
+        self.steps_done = 0
+
+    def sweep(self, order: Sequence[int], steps: int) -> list[int]:
+        order = list(order)
+        simulator = simulator_for(self.problem)
+        registers = _Registers(self.problem, self.context.registers)
+        first_step = self.steps_done
+        for start in range(0, len(order), _SLIDE):
+            settled, end = min(start + _SLIDE, len(order)), start + _WINDOW
+            simulator.run(order, dispatch=start)
+            score = _score(simulator, order, end)
+            while self.steps_done < first_step + steps * settled // len(order):
+                self.steps_done += 1
+                window = order[start:end]
+                order[start:end] = self._move(window, registers.fit) or window
+                if (moved_score := _score(simulator, order, end)) <= score:
+                    score = moved_score
+                else:
+                    order[start:end] = window
+            registers.settle(order[start:settled])
+            if self.context.progress:
+                self.context.progress(self.steps_done, self.context.steps)
+        return order
+
+    def _move(self, window: list[int], fits: Callable[[list[int]], bool]) -> list[int] | None:
+        for _ in range(_ATTEMPTS):
+            source, goal = (int(self.random.random() * len(window)) for _ in range(2))
+            low, high = min(source, goal), max(source, goal) + 1
+            if source < goal:
+                span = _push(window[low:high], self.problem.after)
+            else:
+                span = _push(window[low:high][::-1], self.problem.before)[::-1]
+            moved = window[:low] + span + window[high:]
+            if moved != window and fits(moved):
+                return moved
+        return None
+
+
+def _score(simulator: Simulator | InOrderSimulator, order: Sequence[int], window_end: int) -> int:
+    """The times of the second half of the lookahead."""
+    trial, end = simulator.fork(), window_end + simulator.lookahead
+    trial.run(order, retire=end)
+    if end >= len(order):
+        return trial.cycle
+    return sum(trial.finished[i] for i in order[end - simulator.lookahead // 2 : end])
+
+
+def _push(span: Sequence[int], followers: Sequence[Sequence[int]]) -> list[int]:
+    """Move the first instruction to the end, along with all that must follow it."""
+    moving = {span[0]}
+    for i in span:
+        if i in moving:
+            moving.update(followers[i])
+    return sorted(span, key=moving.__contains__)
+
+
+class _Registers:
+    """Counts the registers in use after a settled start of an order."""
+
+    def __init__(self, problem: Problem, limit: int) -> None:
+        self.problem = problem
+        self.limit = limit
+        self.in_use = 0
+        self.reads_left = [len(readers) for readers in problem.read_by]
+
+    def fit(self, instructions: Sequence[int]) -> bool:
+        in_use = self.in_use
+        reads: Counter[int] = Counter()
+        for i in instructions:
+            in_use += self.problem.defines[i]
+            for value in self.problem.reads[i]:
+                reads[value] += 1
+                in_use -= reads[value] == self.reads_left[value]
+            if in_use > self.limit:
+                return False
+        return True
+
+    def settle(self, instructions: Sequence[int]) -> None:
+        for i in instructions:
+            self.in_use += self.problem.defines[i]
+            for value in self.problem.reads[i]:
+                self.reads_left[value] -= 1
+                self.in_use -= not self.reads_left[value]

@@ -1,0 +1,161 @@
+"""Whole-signature figures, read from the JSON of `lanesmith bench`."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lanesmith.analysis.figures import PINNED, SLOT_FLOOR
+from lanesmith.bench.instances import FIPS, INSTANCES, OPERATIONS
+from lanesmith.bench.published import THESIS_CYCLES
+from lanesmith.bench.records import RECORDED
+from lanesmith.bench.signing import OPENSSL, OURS, REFERENCE, SLHDSA_C
+from lanesmith.errors import LanesmithError
+from lanesmith.files import read_text
+
+MAX_BYTES = 16 << 20
+PEERS = {REFERENCE: "SPHINCS+ reference", SLHDSA_C: "slhdsa-c", OPENSSL: "OpenSSL"}
+
+_THESIS_CORE = "cortex-a72"
+_MOST_CYCLES = 1e15
+_KINDS: Mapping[type, str] = {str: "text", list: "a list", dict: "an object"}
+
+
+class Operation(NamedTuple):
+    compared: float  # The slot floor on a calibrated core, and pinned llvm-mca on another.
+    board_estimate: float
+    floor_holds: bool | None  # None if llvm-mca did not run.
+    peers: Mapping[str, float]  # The same figure, by the peer's title.
+    thesis_measured: tuple[int, int] | None  # The reference code, and the thesis's own.
+    measured: float | None  # Our cycles on the machine that ran the benchmark.
+
+
+class InstanceFigures(NamedTuple):
+    name: str
+    operations: Mapping[str, Operation]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    file: str | None  # None for the one recorded in the package.
+    core: str
+    calibrated: bool
+    compiler: str | None
+    measured_on: str | None
+    instances: Sequence[InstanceFigures]
+
+    @property
+    def peers(self) -> list[str]:
+        present = {peer for each in self.instances for peer in each.operations["sign"].peers}
+        return [title for title in PEERS.values() if title in present]
+
+
+class _Value(NamedTuple):
+    """A part of the file, which knows its place there for the sake of errors."""
+
+    content: Any
+    place: str
+
+    def of(self, kind: type) -> Any:
+        if not isinstance(self.content, kind):
+            raise ValueError(f"{self.place or 'its top level'} is not {_KINDS[kind]}")
+        return self.content
+
+    def at(self, *keys: str) -> "_Value":
+        value = self
+        for key in keys:
+            place = f"{value.place}.{key}".lstrip(".")
+            if key not in value.of(dict):
+                raise ValueError(f"it has no {place}")
+            value = _Value(value.content[key], place)
+        return value
+
+    def maybe(self, key: str, *deeper: str) -> "_Value | None":
+        if self.of(dict).get(key) is None:
+            return None
+        return self.at(key).maybe(*deeper) if deeper else self.at(key)
+
+    def cycles(self) -> float:
+        if type(self.content) not in (int, float) or not 1 <= self.content <= _MOST_CYCLES:
+            raise ValueError(f"{self.place} is not a number of cycles")
+        return float(self.content)
+
+
+def read_benchmark(path: Path | None) -> Benchmark:
+    """The named file, or else the run that was recorded with this version."""
+    text = read_text(path or RECORDED, MAX_BYTES)
+    try:
+        return _benchmark(_Value(json.loads(text), ""), str(path) if path else None)
+    except (ValueError, RecursionError) as error:
+        raise LanesmithError(
+            f"{path or RECORDED} is not what `lanesmith bench --json` prints: {error}"
+        ) from None
+
+
+def _benchmark(top: _Value, file: str | None) -> Benchmark:
+    if top.at("format").content != 1:
+        raise ValueError("its format is not 1")
+    records = top.at("instances").of(list)
+    if not 1 <= len(records) <= len(INSTANCES):
+        raise ValueError(f"it has {len(records):,} instances, not 1 to {len(INSTANCES)}")
+    compiler, machine = top.maybe("compiler"), top.maybe("measured_on", "machine")
+    core, calibrated = top.at("core", "name").of(str), top.maybe("core", "floor_factor") is not None
+    if not (calibrated or top.maybe("llvm_mca")):
+        raise LanesmithError(
+            f"{file} cannot be drawn: its core has no calibration, and llvm-mca did not run"
+        )
+    return Benchmark(
+        file,
+        core,
+        calibrated,
+        compiler.of(str) if compiler else None,
+        machine.of(str) if machine else None,
+        [
+            _instance(_Value(each, f"instances[{i}]"), core, calibrated=calibrated)
+            for i, each in enumerate(records)
+        ],
+    )
+
+
+def _instance(record: _Value, core: str, *, calibrated: bool) -> InstanceFigures:
+    name = record.at("name").of(str)
+    operations = {
+        each: _operation(
+            record.at(each),
+            _thesis(name, each) if core == _THESIS_CORE else None,
+            calibrated=calibrated,
+        )
+        for each in OPERATIONS
+    }
+    return InstanceFigures(name, operations)
+
+
+def _operation(record: _Value, thesis: tuple[int, int] | None, *, calibrated: bool) -> Operation:
+    basis = SLOT_FLOOR if calibrated else PINNED
+    ours = record.at("costs", OURS, "modelled_cycles")
+    peers = {}
+    for peer, title in PEERS.items():
+        if cost := record.maybe("costs", peer):
+            # llvm-mca may have been run on our code alone.
+            if calibrated or cost.maybe("modelled_cycles", basis):
+                peers[title] = cost.at("modelled_cycles", basis).cycles()
+        elif calibrated and (recorded := record.maybe("recorded_slot_floors", peer)):
+            peers[title] = recorded.cycles()
+    holds, measured = record.maybe("floor_holds"), record.maybe("measured", OURS, "cycles")
+    return Operation(
+        ours.at(basis).cycles(),
+        ours.at("board_estimate").cycles(),
+        holds.content is True if holds and calibrated else None,
+        peers,
+        thesis,
+        measured.cycles() if measured else None,
+    )
+
+
+def _thesis(name: str, operation: str) -> tuple[int, int] | None:
+    for instance in INSTANCES:
+        if instance.name == name and instance.family == "sha2" and instance.variant != FIPS:
+            reference, neon = THESIS_CYCLES[instance.size, instance.variant]
+            return reference[OPERATIONS.index(operation)], neon[OPERATIONS.index(operation)]
+    return None

@@ -1,0 +1,1 @@
+"""Runs assemblers and compilers, and reads their objects. Start at `assembler.py`."""

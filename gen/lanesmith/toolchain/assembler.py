@@ -1,0 +1,189 @@
+"""From assembly text to an object file, through a real preprocessor and assembler."""
+
+import platform
+import re
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from lanesmith.errors import LanesmithError
+from lanesmith.files import read_text
+from lanesmith.toolchain import limits
+from lanesmith.toolchain.foreign import describe_binary, describe_text, has_apple_syntax
+
+MAX_SOURCE_BYTES = 16 << 20
+
+_MAX_ERRORS_SHOWN, _FEW_ERRORS = 10, 2
+# Every extension is let through, so that what a core lacks is reported instead of refused.
+_GAS_FEATURES = "-Wa,-march=all"
+_CLANG_FEATURES = "-Wa,-march=armv8.6-a+crypto+sha3+sm4+fp16+fp16fml+sve2"
+_MACHO = "clang for Mach-O"
+_DIRECTIVE = re.compile(
+    r"""^[ \t]*\#(define\b|error\b|[ \t]*(include[ \t]*["<]|endif\b|define[ \t]+[A-Z_]))""",
+    re.MULTILINE,
+)
+_OWN_INPUT = re.compile(r"<stdin>|\{standard input\}")
+_EXHAUSTED = re.compile(
+    r"out of memory|memory exhausted|size limit exceeded|can't allocate", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    path: Path  # Names it in messages. Its folder is searched for included files.
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE.
+
+
+class Assembler(NamedTuple):
+    name: str
+    package: str
+    command: tuple[str, ...]  # Empty if it is not installed.
+
+
+@dataclass
+class Rejected(Exception):
+    complaint: str
+
+
+def read_source(
+    path: Path, include_dirs: tuple[Path, ...] = (), defines: tuple[str, ...] = ()
+) -> Source:
+    try:
+        text = read_text(path, MAX_SOURCE_BYTES)
+    except LanesmithError:
+        data = _small_file(path)
+        if description := describe_binary(data):
+            raise LanesmithError(f"{path} is not a text file: it is {description}") from None
+        # `clang -g` prints raw zero bytes in comments.
+        text = re.sub(r"(//|;) \0", r"\1", data.decode("utf-8-sig", errors="replace"))
+        if not text or "\0" in text or len(data) > MAX_SOURCE_BYTES:
+            raise
+        text = text.replace("\r\n", "\n")
+    return Source(text, path, include_dirs, defines)
+
+
+def _small_file(path: Path) -> bytes:
+    """Its start, up to just beyond the limit. Nothing if it cannot be read a second time."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(MAX_SOURCE_BYTES + 1)
+    return b""
+
+
+def assemble(source: Source, *flags: str) -> bytes:
+    """An ELF object. Each installed assembler is tried: each has directives of its own."""
+    return _first_object(source, flags, accept_macho=False)
+
+
+def assemble_for_any_system(source: Source) -> bytes:
+    """An ELF object, or a Mach-O one of a file that only Apple's assembler takes."""
+    return _first_object(source, (), accept_macho=True)
+
+
+def _first_object(source: Source, flags: tuple[str, ...], *, accept_macho: bool) -> bytes:
+    complaints = []
+    for assembler in elf_assemblers():
+        try:
+            return assemble_with(assembler, source, *flags)
+        except Rejected as rejection:
+            complaints.append(errors_in(rejection.complaint, source.path))
+    path, errors = source.path, complaints[0]
+    apple = next(each for each in every_assembler() if each.name == _MACHO)
+    if apple.command:
+        try:
+            macho = assemble_with(apple, source, *flags)
+        except Rejected as rejection:
+            if has_apple_syntax(source.text):  # Otherwise a typing error is lost among the rest.
+                errors = min(errors, errors_in(rejection.complaint, path), key=len)
+        else:
+            if accept_macho:
+                return macho
+            advice = "only `analyze` and `report` read a file that assembles for Mach-O alone"
+            raise LanesmithError(_explain(f"{path} does not assemble for ELF; {advice}:", errors))
+    heading = f"{path} does not assemble for AArch64:"
+    if description := describe_text(source.text, len(errors)):
+        # So few errors may yet be a slip in real assembly.
+        shown = errors if len(errors) <= _FEW_ERRORS and path.suffix.lower() == ".s" else []
+        raise LanesmithError(_explain(f"{heading} it looks like {description}", shown))
+    if not apple.command and has_apple_syntax(source.text):
+        heading = (
+            f"{path} has Apple's syntax, which needs clang; install it with: "
+            "sudo apt-get install clang. For ELF, it does not assemble:"
+        )
+    raise LanesmithError(_explain(heading, errors))
+
+
+def assemble_with(assembler: Assembler, source: Source, *flags: str) -> bytes:
+    with TemporaryDirectory(prefix="lanesmith-", dir=limits.temporary_folder()) as folder:
+        output = Path(folder, "code.o")
+        command = [*assembler.command, *_options(source), *flags, "-c", "-o", str(output), "-"]
+        outcome = limits.run(command, source.text + "\n", source.path.parent)
+        if outcome.succeeded:
+            return output.read_bytes()
+    if _EXHAUSTED.search(outcome.errors):
+        raise LanesmithError(
+            f"{source.path} expands beyond the assembler's limits of "
+            f"{limits.MEMORY_LIMIT_GIB} GiB of memory and {limits.FILE_LIMIT_MIB} MiB of output"
+        )
+    raise Rejected(outcome.errors)
+
+
+def every_assembler() -> list[Assembler]:
+    """Installed or not."""
+    native = platform.system() == "Linux" and platform.machine() == "aarch64"
+    gcc = shutil.which("aarch64-linux-gnu-gcc") or (shutil.which("gcc") if native else None)
+    clang = shutil.which("clang")
+
+    def command(program: str | None, *options: str) -> tuple[str, ...]:
+        return (str(Path(program).absolute()), *options) if program else ()
+
+    return [
+        Assembler("gas", "gcc" if native else "gcc-aarch64-linux-gnu", command(gcc, _GAS_FEATURES)),
+        Assembler("clang", "clang", command(clang, "--target=aarch64-linux-gnu", _CLANG_FEATURES)),
+        Assembler(_MACHO, "clang", command(clang, "--target=arm64-apple-macos11", _CLANG_FEATURES)),
+    ]
+
+
+def elf_assemblers() -> list[Assembler]:
+    """Those that are installed; at least one."""
+    known = every_assembler()
+    if found := [each for each in known if each.command and each.name != _MACHO]:
+        return found
+    raise LanesmithError(
+        f"no AArch64 assembler found; install one with: sudo apt-get install {known[0].package} "
+        "(clang works too)"
+    )
+
+
+def _options(source: Source) -> list[str]:
+    for define in source.defines:
+        if not re.match(r"[A-Za-z_]\w*($|=|\()", define):
+            raise LanesmithError(f"cannot define {define!r}; write NAME or NAME=VALUE")
+    # In a .s file, `# if it is zero` is a comment, so only clear signs call for the preprocessor.
+    plain = source.path.suffix == ".s" and not source.defines and not _DIRECTIVE.search(source.text)
+    return [
+        *("-x", "assembler" if plain else "assembler-with-cpp"),
+        *(f"-I{folder.absolute()}" for folder in (*source.include_dirs, Path())),
+        *(f"-D{define}" for define in source.defines),
+    ]
+
+
+def errors_in(complaint: str, path: Path) -> list[str]:
+    lines = [line for line in complaint.splitlines() if line.strip()]
+    errors = [
+        line for line in lines if re.search(r"\b(error|Info): ", line, re.IGNORECASE)
+    ] or lines
+    return [_OWN_INPUT.sub(lambda _: str(path), line[:300]) for line in errors]
+
+
+def _explain(heading: str, errors: list[str]) -> str:
+    shown = errors[:_MAX_ERRORS_SHOWN]
+    if len(errors) > len(shown):
+        shown.append(f"and {len(errors) - len(shown):,} more")
+    return "\n".join([heading, *shown])

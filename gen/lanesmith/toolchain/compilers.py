@@ -1,0 +1,47 @@
+"""The C compilers for AArch64 and for this machine."""
+
+import platform
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from lanesmith.toolchain.cache import cached, fingerprint
+from lanesmith.toolchain.commands import find, output_of
+
+
+def host_is_aarch64() -> bool:
+    return platform.machine() in ("aarch64", "arm64")
+
+
+def host_gcc() -> str:
+    return find("gcc", "sudo apt-get install gcc libc6-dev")
+
+
+def aarch64_gcc() -> str:
+    if host_is_aarch64():
+        return host_gcc()
+    return find(
+        "aarch64-linux-gnu-gcc", "sudo apt-get install gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
+    )
+
+
+@cache
+def version_of(compiler: str) -> str:
+    return output_of(f"run {compiler}", [compiler, "--version"]).partition("\n")[0]
+
+
+def build(name: str, compiler: str, arguments: Sequence[str | Path]) -> Path:
+    """Compile and link, once for each content of the files among `arguments` and their headers."""
+    files = [each for each in arguments if isinstance(each, Path)]
+    headers = sorted({header for file in files for header in file.parent.glob("*.h")})
+    key = fingerprint(
+        version_of(compiler),
+        platform.machine(),
+        *(each for each in arguments if isinstance(each, str)),
+        *(file.read_bytes() for file in (*files, *headers)),
+    )
+
+    def link(folder: Path) -> None:
+        output_of(f"build {name}", [compiler, *arguments, "-o", folder / name])
+
+    return cached(f"programs/{name}-{key}", link) / name

@@ -1,0 +1,1 @@
+"""Rewrites the manual's tables and the baseline. The wheel leaves it out."""

@@ -1,0 +1,44 @@
+"""Tables in Markdown, and their places in a page."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from lanesmith.bench.instances import OPERATIONS
+from lanesmith.bench.signing import Comparison
+from lanesmith.errors import LanesmithError
+
+TITLES = [operation.capitalize() for operation in OPERATIONS]
+
+
+def fill(page: str, contents: Mapping[str, str]) -> str:
+    for name, text in contents.items():
+        begin, end = f"<!-- begin {name} -->", f"<!-- end {name} -->"
+        found = re.search(f"{begin}(.*?){end}", page, re.DOTALL)
+        if found is None:
+            raise LanesmithError(f"the page lacks the markers {begin} and {end}")
+        page = f"{page[: found.start(1)]}\n{text}\n{page[found.end(1) :]}"
+    return page
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
+    """The columns after the first `labels` are aligned to the right."""
+    rule = "|" + "---|" * labels + "--:|" * (len(headers) - labels)
+    head, *body = (f"| {' | '.join(row)} |" for row in (headers, *rows))
+    return "\n".join([head, rule, *body])
+
+
+def count(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.0f}"
+
+
+def usage_table(comparisons: Sequence[Comparison]) -> str:
+    rows = (
+        [
+            each.instance.name,
+            *("-" if n is None else f"{n:.1%}" for n in map(each.useful_lanes, OPERATIONS)),
+            *(f"{size / 1024:.1f}" for size in each.signing_code),
+        ]
+        for each in comparisons
+    )
+    lanes = [f"Lanes, {operation}" for operation in OPERATIONS]
+    return table(["Instance", *lanes, "FORS, KB", "Hypertree, KB", "Most, KB"], rows)

@@ -1,0 +1,78 @@
+"""The polynomial kernels beside HAETAE's reference code: the tables of docs/ntt.md."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from lanesmith.analysis.analyze import analyze, mca_for
+from lanesmith.analysis.trace import qemu
+from lanesmith.analysis.trace.costs import Model
+from lanesmith.bench import programs, published
+from lanesmith.cores import load_core
+from lanesmith.errors import LanesmithError
+from lanesmith.files import read_text, write_text
+from lanesmith.toolchain import compilers
+from lanesmith.toolchain.assembler import read_source
+from tools.markdown import count, fill, table
+
+CORE = "cortex-a72"
+FUNCTIONS = {"ntt": "NTT", "invntt_tomont": "Inverse", "pointwise_montgomery": "Pointwise"}
+# The reference's reduction is in a file of its own, so only -flto lets gcc inline it.
+REFERENCE_BUILDS = {
+    "with a call for each reduction": ("-O3",),
+    "inlined, not vectorised": ("-O3", "-flto", "-fno-tree-vectorize"),
+    "inlined and vectorised": ("-O3", "-flto"),
+}
+
+
+_MAX_PAGE_BYTES = 1 << 20
+
+
+def write_page(page: Path) -> str:
+    """Gives the tables too."""
+    tables = current_tables(programs.checkout())
+    write_text(page, fill(read_text(page, _MAX_PAGE_BYTES), {"figures": tables}))
+    return tables
+
+
+def current_tables(root: Path) -> str:
+    core = load_core(CORE)
+    mca = mca_for(core)
+    assert mca is not None
+    model = Model(core, mca)
+    _, product = qemu.count(qemu.Command(programs.our_ntt(root)))
+    ours = _analysed(root, "haetae", model)
+    estimates: dict[str, Sequence[float]] = {
+        "lanesmith, HAETAE": ours,
+        "lanesmith, ML-DSA": _analysed(root, "mldsa", model),
+        **{f"{name} (recorded)": each for name, each in published.NTT_ESTIMATES.items()},
+    }
+    gains: dict[str, Sequence[float]] = {}
+    for name, flags in REFERENCE_BUILDS.items():
+        theirs, their_product = _traced(programs.haetae_reference(flags), model)
+        if their_product != product:
+            raise LanesmithError(f"the reference code, {name}, gave another product than ours")
+        estimates[f"Reference C, {name}: `{' '.join(flags)}`"] = theirs
+        gains[f"lanesmith, over C {name}"] = [a / b for a, b in zip(theirs, ours, strict=True)]
+    gains["The HAETAE paper's own figures"] = published.HAETAE_PAPER_GAINS
+    cycles = ([name, *map(count, row)] for name, row in estimates.items())
+    ratios = ([name, *(f"{n:.2f}×" for n in row)] for name, row in gains.items())
+    compiler = compilers.version_of(compilers.aarch64_gcc()).split()[-1]
+    return "\n\n".join(
+        [
+            table(["Modelled cycles", *FUNCTIONS.values()], cycles),
+            table(["Gain", *FUNCTIONS.values()], ratios),
+            f"With gcc {compiler} and llvm-mca {mca.version}.",
+        ]
+    )
+
+
+def _traced(program: Path, model: Model) -> tuple[list[float], str]:
+    """Each function's board estimate, and what the program printed."""
+    regions, output = qemu.count(qemu.Command(program), [f"haetae_{name}" for name in FUNCTIONS])
+    return [model.cost(region).board_estimate for region in regions], output
+
+
+def _analysed(root: Path, ring: str, model: Model) -> list[float]:
+    sources = (read_source(root / f"kernels/{CORE}/{ring}_{name}.S") for name in FUNCTIONS)
+    reports = (each for source in sources for each in analyze(source, model.core, model.mca))
+    return [(each.whole_call or each.call).board_estimate for each in reports]

@@ -1,0 +1,65 @@
+"""The manual's tables that cover every core: ours against OpenSSL, and Keccak's whole calls."""
+
+from collections.abc import Sequence
+
+from lanesmith.analysis.trace.costs import Model
+from lanesmith.bench import signing
+from lanesmith.bench.boards import board_for
+from lanesmith.bench.instances import OPERATIONS, Instance
+from lanesmith.bench.keccak import permutations
+from lanesmith.bench.published import MLKEM_NATIVE_KECCAK_X4
+from lanesmith.bench.signing import OPENSSL, OURS, Comparison
+from tools.markdown import TITLES, count, table
+
+TABLES = ("cores", "keccak")
+INSTANCES = ("SLH-DSA-SHA2-128f", "SLH-DSA-SHA2-192f", "SLH-DSA-SHAKE-128f")
+
+
+def tables(
+    instances: Sequence[Instance], models: Sequence[Model], progress: signing.Progress
+) -> dict[str, str]:
+    comparisons = [
+        comparison
+        for model in models
+        for comparison in signing.compare(instances, model, progress, peers=[OPENSSL])
+    ]
+    signing.require_peers(comparisons)
+    return {"cores": against_openssl(comparisons), "keccak": _keccak(models)}
+
+
+def against_openssl(comparisons: Sequence[Comparison]) -> str:
+    rows = (
+        [
+            each.core.name,
+            f"`{each.board.backend}`",
+            each.instance.name.removeprefix("SLH-DSA-"),
+            *(count(each.runs[name].costs["sign"].pinned) for name in (OURS, OPENSSL)),
+            *(_gain(each.pinned_speedups(operation).get(OPENSSL)) for operation in OPERATIONS),
+            f"{each.signing_code.larger_loop / 1024:.0f} of {each.board.instruction_cache_kb}",
+        ]
+        for each in comparisons
+    )
+    headers = ("Core", "Back end", "Set", "Our cycles to sign", "OpenSSL's", *TITLES, "Loop, KB")
+    return table(headers, rows, labels=3)
+
+
+def _gain(speedup: float | None) -> str:
+    if speedup is None:
+        return "-"
+    return f"**{speedup:.2f}×, slower**" if speedup < 1 else f"{speedup:.2f}×"
+
+
+def _keccak(models: Sequence[Model]) -> str:
+    rows = []
+    for model in models:
+        for name, cost in permutations(model, board_for(model.core)).items():
+            figures = map(count, (cost.instructions, cost.slot_floor, cost.pinned))
+            function, kernel = (
+                f"`{each.removeprefix('lanesmith_')}`" for each in (name, cost.functions[0].name)
+            )
+            rows.append([model.core.name, function, kernel, *figures])
+        if model.core.name == signing.CORE:
+            peer = ["four states", "mlkem-native's (recorded)", "-"]
+            rows.append([signing.CORE, *peer, *map(count, MLKEM_NATIVE_KECCAK_X4)])
+    headers = ("Core", "Function", "Kernel that it runs", "Instructions", "Slot floor", "Pinned")
+    return table(headers, rows, labels=3)
