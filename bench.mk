@@ -1,4 +1,4 @@
-# Rewrites the committed figures of the benchmark. See docs/bench.md.
+# Rewrites the committed figures of the benchmark. See docs/reference/bench.md.
 
 BENCH_FILES := .venv/bin/python -m tools.bench_files
 
@@ -15,7 +15,7 @@ bench-chacha20:
 
 bench-docs:
 	@scripts/set-up test
-	$(BENCH_FILES) docs docs/speed.md $(PARTS)
+	$(BENCH_FILES) docs docs/performance.md $(PARTS)
 
 bench-generation:
 	@scripts/set-up test
@@ -31,4 +31,4 @@ bench-proofs:
 
 bench-ntt:
 	@scripts/set-up test
-	$(BENCH_FILES) ntt docs/ntt.md
+	$(BENCH_FILES) ntt docs/reference/ntt.md

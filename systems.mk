@@ -1,4 +1,4 @@
-# Tests on other systems and versions than this checkout's. See docs/development.md.
+# Tests on other systems and versions than this checkout's. See docs/design/development.md.
 
 RELEASE ?= trixie
 

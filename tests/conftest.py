@@ -25,7 +25,7 @@ def pytest_terminal_summary(terminalreporter):
     count = sum(vectors.ABSENT in str(report.longrepr) for report in skipped)
     if count:
         terminalreporter.write_line(
-            f"NOT CHECKED: {vectors.ABSENT}, so {count} skipped. See docs/development.md.",
+            f"NOT CHECKED: {vectors.ABSENT}, so {count} skipped. See docs/design/development.md.",
             yellow=True,
             bold=True,
         )

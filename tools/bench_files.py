@@ -17,7 +17,7 @@ from tools.speed_page import PARTS, write_page
 @click.argument("file", type=click.Path(path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 def main(kind: str, file: Path, parts: tuple[str, ...]) -> None:
-    """Example: python -m tools.bench_files docs docs/speed.md"""
+    """Example: python -m tools.bench_files docs docs/performance.md"""
     try:
         if kind == "baseline":
             write_baseline(file)

@@ -1,4 +1,4 @@
-"""The polynomial kernels beside HAETAE's reference code: the tables of docs/ntt.md."""
+"""The polynomial kernels beside HAETAE's reference code: the tables of docs/reference/ntt.md."""
 
 from collections.abc import Sequence
 from pathlib import Path

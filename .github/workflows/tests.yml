@@ -24,7 +24,7 @@ jobs:
         with:
           persist-credentials: false
 
-      # They are not in the repository, and the tests fail without them. See docs/development.md.
+      # They are not in the repository, and the tests fail without them. See docs/design/development.md.
       - name: Fetch the test vectors
         if: vars.VECTORS_URL != ''
         env:

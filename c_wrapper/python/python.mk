@@ -1,4 +1,4 @@
-# The Python package: the full runs of what `make test` samples. See docs/development.md.
+# The Python package: the full runs of what `make test` samples. See docs/design/development.md.
 
 OPENSSL_VERSION ?= 3.5
 LIB_LINT_SOURCES += c_wrapper/python/native_build/glue.c

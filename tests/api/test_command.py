@@ -252,7 +252,9 @@ def test_a_kernel_that_is_not_there(kernel, message):
 
 
 def test_the_reference_lists_every_public_name():
-    named = set(re.findall(r"`(?:@|with )?(\w+)", (ROOT / "docs" / "kernel-api.md").read_text()))
+    named = set(
+        re.findall(r"`(?:@|with )?(\w+)", (ROOT / "docs/reference/kernel-api.md").read_text())
+    )
     assert set(api.__all__) <= named
 
 

@@ -91,7 +91,7 @@ def test_absent_peers_are_reported_with_the_reason(monkeypatch, capsys):
 def test_the_page_keeps_its_prose_and_gets_new_tables(tmp_path, monkeypatch):
     monkeypatch.setattr(speed_page, "mca_for", lambda core: None)
     page = tmp_path / "speed.md"
-    shutil.copy(ROOT / "docs/speed.md", page)
+    shutil.copy(ROOT / "docs/performance.md", page)
     empty = partial(markdown.fill, contents=dict.fromkeys(speed_page.PARTS["sha2"], ""))
     prose = empty(page.read_text())
     speed_page.write_page(page, tmp_path / "record.json", ["sha2"], ignore, only=[SIMPLE])

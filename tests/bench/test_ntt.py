@@ -11,7 +11,7 @@ def rows(text, start):
 def test_the_manual_is_current_and_plain_c_is_slower():
     tables = ntt_page.current_tables(ROOT)
     # The reference's rows depend on the compiler's version.
-    page = (ROOT / "docs/ntt.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/ntt.md").read_text(encoding="utf-8")
     for ring in ("HAETAE", "ML-DSA"):
         (row,) = rows(tables, f"lanesmith, {ring}")
         assert row in page, "run: make bench-ntt"

@@ -84,7 +84,7 @@ def test_the_json_and_its_manual_agree(analyze):
     for (name, promised), record in zip(PROMISED_KEYS.items(), records, strict=True):
         assert set(promised.split()) <= set(record), name
     keys = {key for each in records for key in each}
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/analysis.md").read_text()))
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/guide/analysis.md").read_text()))
     assert keys - documented == set()
 
 

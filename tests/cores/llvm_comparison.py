@@ -1,4 +1,4 @@
-"""Each class of instruction in the core files and in LLVM. Run it to rewrite docs/cores.md."""
+"""Holds the core files against the models of llvm-mca, and rewrites the table of differences."""
 
 import json
 from pathlib import Path
@@ -14,7 +14,7 @@ from lanesmith.toolchain.assembler import Source, assemble
 from support.paths import ROOT
 from support.tools import DOCUMENTED_LLVM, has_documented_llvm, llvm_mca
 
-PAGE = ROOT / "docs" / "cores.md"
+PAGE = ROOT / "docs/reference/core-files.md"
 CORES = ("cortex-a53", "cortex-a55", "neoverse-n1", "neoverse-v1", "apple-m1")
 # Where an instruction can, it reads its own result, so that repeating it shows its latency.
 SAMPLES = (

@@ -15,9 +15,25 @@ from lanesmith.toolchain import cache
 from support import tools
 from support.paths import ROOT
 
-QUICK_PAGES = ["README.md", "docs/generating.md", "docs/analysis.md", "docs/checking.md"]
-PAGES = [*QUICK_PAGES, "docs/cores.md", "docs/report.md", "docs/c-api.md", "docs/linking.md"]
-PAGES += ["docs/keccak.md", "docs/extensions.md", "docs/ntt.md", "docs/scheduling.md"]
+QUICK_PAGES = [
+    "README.md",
+    "docs/guide/generating.md",
+    "docs/guide/analysis.md",
+    "docs/guide/checking.md",
+]
+PAGES = [
+    *QUICK_PAGES,
+    "docs/reference/core-files.md",
+    "docs/reference/report.md",
+    "docs/reference/c-api.md",
+    "docs/guide/linking.md",
+]
+PAGES += [
+    "docs/keccak.md",
+    "docs/targets/aarch64.md",
+    "docs/reference/ntt.md",
+    "docs/design/scheduling.md",
+]
 ELSEWHERE = re.compile(r"make (demo|test)\b")  # CI runs these itself.
 SLOW = re.compile(r"lanesmith (compare|regenerate|bench|report)|\*\.S|make |cc .*(\.c|\.a)\b")
 OWN_ASSEMBLY = """
@@ -98,7 +114,7 @@ def test_the_commands_run(page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if "c-api" not in page] + ["docs/bench.md"]
+    "page", [page for page in PAGES if "c-api" not in page] + ["docs/reference/bench.md"]
 )
 def test_even_the_slow_commands_have_real_options(page):
     words = [shlex.split(command, comments=True) for command in commands(page)]

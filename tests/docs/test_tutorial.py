@@ -8,7 +8,7 @@ from docs.pages import blocks
 from support import tools
 from support.paths import ROOT
 
-PAGE = "docs/tutorial.md"
+PAGE = "docs/guide/tutorial.md"
 EXAMPLE = ROOT / "examples/chacha20"
 
 
@@ -42,6 +42,6 @@ def test_the_commands_run(tmp_path):
 
 
 def test_the_example_of_the_reference_for_testing():
-    (example,), names = blocks("docs/testing-kernels.md", "python"), {}
+    (example,), names = blocks("docs/guide/testing.md", "python"), {}
     exec(example, names)
     names["test_square"]()

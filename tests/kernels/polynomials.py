@@ -19,7 +19,7 @@ class Ring(NamedTuple):
     pointwise_input: int
 
 
-# The bounds that docs/ntt.md promises.
+# The bounds that docs/reference/ntt.md promises.
 RINGS = {
     "haetae": Ring(64_513, 426, 2_146_967_551, 134_217_727, 11_770_327),
     "mldsa": Ring(8_380_417, 1753, 2_080_440_319, 134_217_727, 134_152_183),

@@ -30,7 +30,7 @@ def edited(folder, edits):
 
 
 def test_the_recorded_run_agrees_with_the_manual():
-    table = (ROOT / "docs/speed.md").read_text().partition("<!-- begin ours -->")[2]
+    table = (ROOT / "docs/performance.md").read_text().partition("<!-- begin ours -->")[2]
     rows = re.findall(r"^\| (\S+ \w+) \| (.*) \|$", table.replace(",", ""), re.MULTILINE)
     operations = recorded()
     assert [name for name, _ in rows] == list(operations)

@@ -1,7 +1,8 @@
 """Arithmetic in Z_q[x]/(x^256 + 1), for HAETAE and ML-DSA. It uses the public API alone.
 
 Each transform sees the coefficients as a 16 x 16 matrix, and takes one pass over its columns and
-one over its rows. A lane holds one column or row. docs/ntt.md derives the formulas and the ranges.
+one over its rows. A lane holds one column or row. docs/reference/ntt.md derives the formulas and
+the ranges.
 """
 
 from collections.abc import Callable, Iterable, Sequence

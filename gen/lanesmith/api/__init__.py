@@ -1,4 +1,4 @@
-"""The public API for writing kernels. docs/kernel-api.md lists all that it promises."""
+"""The public API for writing kernels. docs/reference/kernel-api.md lists all that it promises."""
 
 from lanesmith.api.arrays import Array, table
 from lanesmith.api.definition import KernelDefinition, kernel

@@ -1,4 +1,4 @@
-"""Calls a kernel from a test on any host. docs/testing-kernels.md lists all that it promises."""
+"""Calls a kernel from a test on any host. docs/guide/testing.md lists all that it promises."""
 
 from lanesmith.testing._call import call
 
