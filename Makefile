@@ -1,4 +1,5 @@
-# Every path here is relative, so the checkout's location may contain spaces.
+# The targets that a user needs. c_wrapper/lib.mk has the C library's, and tools/dev.mk has the
+# maintainers'. Every path is relative, so the checkout's location may contain spaces.
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -6,57 +7,25 @@ MAKEFLAGS += --no-print-directory
 
 BIN := .venv/bin
 FILE := README.md
-FUZZ_SECONDS ?= 600
 WORKERS ?= $(shell n=$$(nproc); echo $$((n < 2 ? 2 : n > 8 ? 8 : n)))
-THOROUGH_TESTS := every_set memory secrets constant_time
-SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build c_wrapper/install/copy \
-                $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
 
-include c_wrapper/lib.mk c_wrapper/linking.mk c_wrapper/install/install.mk bench.mk
-include c_wrapper/python/python.mk systems.mk variables.mk
+include c_wrapper/lib.mk tools/dev.mk
 
-.PHONY: help setup demo test lint pytest kernels clean distclean
-.PHONY: test-linking test-thorough test-checker test-generator test-docs test-huge test-faults fuzz
-.PHONY: test-browser report-picture figure-docs
+.PHONY: help setup demo test kernels clean distclean
 
 help:
 	@echo 'make demo       set up, generate a kernel, check it, and sign FILE=README.md with it'
-	@echo 'make test       set up, lint, and run every test'
+	@echo 'make test       set up, lint, and run the tests'
+	@echo 'make setup      only set up: install the tools, and the commands in .venv/bin'
 	@echo 'make lib        build liblanesmith.a for AArch64 and this host; needs no Python'
-	@echo 'make install    install the C library; takes PREFIX and DESTDIR, as uninstall does'
+	@echo 'make install    install the C library; takes PREFIX and DESTDIR'
+	@echo 'make uninstall  remove it again; takes the same'
 	@echo 'make nist       build the NIST API for one instance: PARAMS=SLH-DSA-SHA2-128f'
 	@echo 'make upstream   build the SPHINCS+ tree UPSTREAM=path with our kernel, for PARAMS=name'
 	@echo 'make kernels    regenerate kernels/ from kernels/kernels.toml'
-	@echo 'make setup      only install what the tests need'
-	@echo 'make lint       only lint'
-	@echo 'make pytest     only run the tests; ARGS="-k name" goes to pytest'
-	@echo 'make test-vectors  run every test vector, the slow ones too'
-	@echo 'make test-linking  test make nist and make upstream on every instance; slow'
-	@echo 'make test-thorough run the memory, secrecy and bit-flip tests on every set; slow'
-	@echo 'make test-checker  try lanesmith check on every mutant and edit; slow'
-	@echo 'make test-generator  try the passes on more random dataflow; slow'
-	@echo 'make test-docs     run every example of the manual; slow'
-	@echo 'make test-huge     sign and verify a message over 4 GiB; slow'
-	@echo 'make test-huge-file  measure the memory that signing a 5 GiB file takes; slow'
-	@echo 'make test-installs install the wheel, the sdist and a git URL, and use each; slow'
-	@echo 'make test-openssl  compare keys and signatures with OpenSSL; needs micromamba'
-	@echo 'make test-debian   run the demo, the benchmark and make test in a new RELEASE=trixie; slow'
-	@echo 'make test-oldest   run the tests on the oldest packages that pyproject.toml allows; slow'
-	@echo 'make test-wheels   check that every package has a wheel for Debian 12 on AArch64'
-	@echo 'make test-faults   put each known fault in, and see its test fail; slow'
-	@echo 'make test-browser  install Chromium, and test the report page in it'
-	@echo 'make report-picture  retake docs/report.png'
-	@echo 'make figure-docs   rewrite the tables of docs/kernel-figures.md and docs/reference/core-files.md'
-	@echo 'make fuzz          fuzz verification for FUZZ_SECONDS=600'
-	@echo 'make bench-baseline  rewrite the instruction counts that the tests guard'
-	@echo 'make bench-docs    rewrite the tables of docs/performance.md, and the run that reports show'
-	@echo 'make bench-ntt  compare the NTT kernels with plain C, and rewrite the tables of docs/reference/ntt.md'
-	@echo 'make bench-chacha20  model the ChaCha20 example beside NEON intrinsics'
-	@echo 'make bench-generation  time lanesmith generate on kernels of growing size; slow'
-	@echo 'make bench-proofs  prove 2,000 random kernels, and print the times; slow'
-	@echo 'make bench-pipelining  print the modelled gain of --pipeline'
 	@echo 'make clean      remove what was built'
-	@echo 'make distclean  also remove .venv and the AArch64 Python'
+	@echo
+	@echo 'docs/design/development.md lists the other targets.'
 
 setup:
 	@scripts/set-up test
@@ -67,63 +36,9 @@ demo:
 	@scripts/set-up demo
 	@scripts/demo "$$DEMO_FILE"
 
-test: lint pytest
-
-lint: setup
-	$(BIN)/ruff check
-	$(BIN)/ruff format --check
-	$(BIN)/mypy
-	$(BIN)/lint-imports --no-logo
-	shellcheck --severity=warning $(SHELL_SCRIPTS)
-	$(CLANG_FORMAT) --dry-run --Werror $(wildcard examples/*/*.c tests/tutorial/*.c)
-	@$(MAKE) lint-c
-
-# The libraries come from a second make, which starts only once the compilers are installed.
-pytest: setup
-	@$(MAKE) --silent --jobs 2 test-libs
-	PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
-
-test-linking: export LANESMITH_ALL_LINKING := 1
-test-linking:
-	@$(MAKE) pytest ARGS='tests/c_wrapper/test_nist_api.py tests/c_wrapper/test_upstream.py'
-
-test-thorough: export LANESMITH_THOROUGH := 1
-test-thorough:
-	@$(MAKE) pytest ARGS='$(THOROUGH_TESTS:%=tests/c_wrapper/test_%.py) $(ARGS)'
-
-test-checker test-generator test-docs: export LANESMITH_THOROUGH := 1
-test-checker:
-	@$(MAKE) pytest ARGS='tests/check $(ARGS)'
-
-test-generator:
-	@$(MAKE) pytest ARGS='tests/passes $(ARGS)'
-
-test-docs:
-	@$(MAKE) pytest ARGS='tests/docs $(ARGS)'
-
-test-huge:
-	@$(MAKE) pytest ARGS='tests/c_wrapper/huge_messages.py $(ARGS)'
-
-test-faults:
-	@$(MAKE) pytest ARGS='tests/faults/injection.py $(ARGS)'
-
-# A snap has a /tmp of its own, so the pages are written inside the checkout.
-test-browser:
-	@scripts/install-tools browser && scripts/make-venv && mkdir -p build/browser
-	$(BIN)/pytest --basetemp build/browser/tests tests/report/in_browser.py $(ARGS)
-
-figure-docs:
-	@scripts/set-up test
-	PYTHONPATH=tests $(BIN)/python -m kernels.figures
-	PYTHONPATH=tests $(BIN)/python -m cores.llvm_comparison
-
-report-picture:
-	@scripts/install-tools browser && scripts/make-venv && mkdir -p build/browser
-	PYTHONPATH=tests $(BIN)/python -m report.picture build/browser docs/report.png
-
-fuzz: export LANESMITH_FUZZ_SECONDS := $(FUZZ_SECONDS)
-fuzz:
-	@$(MAKE) pytest WORKERS=0 ARGS='tests/c_wrapper/test_fuzz.py -s $(ARGS)'
+test: setup
+	@$(MAKE) $(IN_PARALLEL) $(LINTS) test-libs
+	$(PYTEST)
 
 kernels:
 	@scripts/set-up python
@@ -134,3 +49,38 @@ clean:
 
 distclean: clean
 	rm -rf .venv .cache
+
+# ---- Ignored variables
+
+# make takes any variable without a word. This warns of a file or folder that is named on the
+# command line and would be ignored: because the variable is misspelt, or belongs to another target.
+
+goals := $(or $(MAKECMDGOALS),help)
+own_build_goals := help setup demo kernels clean distclean figure-docs report-picture bench-% \
+                   test-browser test-debian test-oldest test-wheels
+
+# For each variable, the goals of this run that read it. Packagers give `make lib` the install's too.
+readers_FILE := $(filter demo,$(goals))
+readers_UPSTREAM := $(filter upstream,$(goals))
+readers_BUILD := $(filter-out $(own_build_goals),$(goals))
+readers_KERNEL_DIR := $(readers_BUILD) $(filter bench-%,$(goals))
+$(foreach name,PREFIX LIBDIR INCLUDEDIR DESTDIR, \
+    $(eval readers_$(name) := $(filter install uninstall lib lib-host,$(goals))))
+
+# Whatever reads these reports a wrong one itself.
+other_variables := %CC %AR %FLAGS %PATH ARGS BIN CLANG_FORMAT HOME MAKE% PARAMS PYTHON RELEASE \
+                   SHELL TMPDIR LANESMITH_% PIP_% QEMU_% SSL_% XDG_%
+
+given_variables := $(foreach name,$(.VARIABLES),$(if $(findstring command,$(origin $(name))),$(name)))
+# Not a number or a switch.
+names_a_path = $(or $(findstring /,$(value $(1))),$(filter %DIR %dir,$(1)), \
+                    $(if $(value $(1)),$(wildcard $(value $(1)))))
+
+ifeq ($(MAKELEVEL),0)
+$(foreach name,$(filter-out $(other_variables) -%,$(given_variables)), \
+    $(if $(filter undefined,$(origin readers_$(name))), \
+        $(if $(call names_a_path,$(name)), \
+            $(warning warning: $(name)=$(value $(name)) is ignored: there is no such variable)), \
+        $(if $(strip $(readers_$(name))),, \
+            $(warning warning: $(name)=$(value $(name)) is ignored by make $(goals)))))
+endif

@@ -1,4 +1,4 @@
-# Builds the C library with a C compiler alone. From the repository's root:
+# Builds, installs and lints the C library. It needs no Python. From the repository's root:
 #
 #     make -f c_wrapper/lib.mk lib
 #
@@ -54,16 +54,11 @@ LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden $(LIB_THREADS) \
 # One object without landing pads would turn branch protection off for the whole program.
 LIB_AARCH64_FLAGS := -mbranch-protection=standard
 
-.PHONY: lib lib-host test-libs test-vectors examples lint-c lib-force
+.PHONY: lib lib-host test-libs examples lib-force
 lib: $(BUILD)/host/liblanesmith.a $(BUILD)/aarch64/liblanesmith.a
 lib-host: $(BUILD)/host/liblanesmith.a
 test-libs: $(BUILD)/host/liblanesmith.so $(BUILD)/aarch64/liblanesmith.so
 examples: $(LIB_EXAMPLES:%=$(BUILD)/host/%) $(LIB_EXAMPLES:%=$(BUILD)/aarch64/%)
-
-# `make test` samples the slow cases of the s sets; this runs them all. It needs `make setup`.
-test-vectors:
-	LANESMITH_ALL_VECTORS=1 BUILD=$(BUILD) .venv/bin/pytest --numprocesses auto --dist worksteal \
-	    tests/c_wrapper/test_vectors.py $(ARGS)
 
 lib_host_CC = $(CC)
 lib_host_AR = $(AR)
@@ -125,16 +120,124 @@ endef
 $(foreach machine,host aarch64,$(eval $(call lib_rules,$(machine))) \
     $(foreach kernel,$(LIB_KERNELS),$(eval $(call lib_kernel_rule,$(machine),$(kernel)))))
 
-LIB_LINT_SOURCES := $(LIB_SOURCES) $(wildcard c_wrapper/examples/*.c tests/c_wrapper/programs/*.c)
-LIB_LINT_HEADERS := $(wildcard c_wrapper/include/*.h c_wrapper/src/*/*.h tests/c_wrapper/programs/*.h)
-LIB_LINT_COMPILERS := gcc clang \
-    $(if $(LIB_HOST_IS_AARCH64),,aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu')
+# The shared library inside the Python package, for python/native_build/library.py.
+$(BUILD)/python.so: $(lib_host_OBJECTS) $(BUILD)/host/obj/python/native_build/glue.o
+	$(CC) $(lib_host_CFLAGS) $(LDFLAGS) $(LIB_THREADS) -shared $^ -o $@
 
-# Compiles in full, because some warnings come only from the optimiser.
-lint-c:
-	$(CLANG_FORMAT) --dry-run --Werror $(LIB_LINT_SOURCES) $(LIB_LINT_HEADERS)
-	@for compiler in $(LIB_LINT_COMPILERS); do \
-	    echo "$$compiler -Wall -Wextra -Werror"; \
-	    echo $(LIB_LINT_SOURCES) | xargs -n 1 -P $(or $(WORKERS),1) $$compiler \
-	        $(LIB_FLAGS) -O2 -Werror -Wpedantic -Wshadow -Wvla -S -o /dev/null || exit 1; \
-	done
+# ---- make install, make uninstall
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+
+# Programs that were linked against any release keep working, so this number stays.
+INSTALL_ABI := 0
+INSTALL_VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' pyproject.toml 2>/dev/null)
+ifeq ($(findstring -apple-,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+INSTALL_LINK := liblanesmith.so
+INSTALL_SONAME := liblanesmith.so.$(INSTALL_ABI)
+INSTALL_SHARED := liblanesmith.so.$(INSTALL_VERSION)
+INSTALL_LDFLAGS := -shared -Wl,-soname,$(INSTALL_SONAME),-z,defs,-z,relro,-z,now
+else
+INSTALL_LINK := liblanesmith.dylib
+INSTALL_SONAME := liblanesmith.$(INSTALL_ABI).dylib
+INSTALL_SHARED := liblanesmith.$(INSTALL_VERSION).dylib
+INSTALL_LDFLAGS := -dynamiclib -install_name @rpath/$(INSTALL_SONAME) \
+                   -current_version $(INSTALL_VERSION)
+endif
+
+$(BUILD)/host/$(INSTALL_SHARED): $(lib_host_OBJECTS)
+	$(CC) $(lib_host_CFLAGS) $(LDFLAGS) $(LIB_THREADS) $(INSTALL_LDFLAGS) $^ -o $@
+
+.PHONY: install uninstall
+install: $(BUILD)/host/liblanesmith.a $(BUILD)/host/$(INSTALL_SHARED)
+
+# Through the environment, so that the shell never parses a folder's name.
+install uninstall: export INSTALL_PREFIX = $(PREFIX)
+install uninstall: export INSTALL_LIBDIR = $(LIBDIR)
+install uninstall: export INSTALL_INCLUDEDIR = $(INCLUDEDIR)
+install uninstall: export INSTALL_DESTDIR = $(DESTDIR)
+install uninstall:
+	@c_wrapper/install/copy $@ $(BUILD)/host $(INSTALL_VERSION) \
+	    $(INSTALL_SHARED) $(INSTALL_SONAME) $(INSTALL_LINK) '$(LIB_THREADS)'
+
+# ---- make nist: NIST's signature API for the instance PARAMS
+
+NIST_DIR = $(BUILD)/nist/$(PARAMS)
+NIST_WRITE_API := $(BUILD)/host/write_nist_api
+
+.PHONY: nist nist-host nist-aarch64 nist-headers
+nist: nist-host nist-aarch64
+
+$(NIST_WRITE_API): c_wrapper/nist/write_api.c $(BUILD)/host/liblanesmith.a
+	$(lib_host_COMPILE) $(LDFLAGS) $^ -o $@
+
+# The name is checked before it becomes part of a path.
+nist-headers: export NIST_INSTANCE = $(value PARAMS)
+nist-headers: $(NIST_WRITE_API)
+	@$(NIST_WRITE_API) "$$NIST_INSTANCE" >/dev/null
+	@mkdir -p $(NIST_DIR)
+	$(NIST_WRITE_API) $(PARAMS) >$(NIST_DIR)/api.h
+	cp c_wrapper/nist/crypto_sign.h $(NIST_DIR)
+
+# The whole library and one more object, so that a program names one archive.
+nist-host nist-aarch64: nist-%: nist-headers $(BUILD)/%/liblanesmith.a
+	@mkdir -p $(NIST_DIR)/$*
+	$(lib_$*_COMPILE) -I$(NIST_DIR) -c c_wrapper/nist/crypto_sign.c -o $(NIST_DIR)/$*/crypto_sign.o
+	cp $(BUILD)/$*/liblanesmith.a $(NIST_DIR)/$*/liblanesmith_nist.a
+	$(lib_$*_AR) rs $(NIST_DIR)/$*/liblanesmith_nist.a $(NIST_DIR)/$*/crypto_sign.o
+
+# ---- make upstream: an upstream SPHINCS+ tree with our kernel
+
+UPSTREAM_CFLAGS ?= -O3
+
+.PHONY: upstream
+
+# Through the environment, so that the shell never parses the tree's path.
+upstream: export SPX_TREE = $(value UPSTREAM)
+upstream: export SPX_INSTANCE = $(value PARAMS)
+upstream: export SPX_BUILD = $(BUILD)
+upstream: export SPX_KERNEL = $(call lib_kernel_file,cortex-a72/sha256x4_blocks)
+upstream: export SPX_CC = $(AARCH64_CC)
+upstream: export SPX_AR = $(AARCH64_AR)
+upstream: export SPX_CFLAGS = $(UPSTREAM_CFLAGS)
+upstream:
+	$(if $(filter-out $(SPX_KERNEL),$(LIB_OWN_KERNELS)),$(warning warning: not used, since \
+	    upstream takes only sha256x4_blocks.S: $(filter-out $(SPX_KERNEL),$(LIB_OWN_KERNELS))))
+	@c_wrapper/upstream/build
+
+# ---- make lint-c
+
+LINT_PROGRAMS := c_wrapper/python/native_build/glue.c \
+                 $(wildcard c_wrapper/examples/*.c tests/c_wrapper/programs/*.c)
+LINT_LINKING := $(wildcard c_wrapper/nist/*.c c_wrapper/examples/vendoring/*.c \
+                           c_wrapper/upstream/sign_once.c tests/c_wrapper/nist_programs/*.c)
+LINT_COMPILERS := gcc clang $(if $(LIB_HOST_IS_AARCH64),,gcc-aarch64 clang-aarch64)
+lint_gcc := gcc
+lint_clang := clang
+lint_gcc-aarch64 := aarch64-linux-gnu-gcc
+lint_clang-aarch64 := clang --target=aarch64-linux-gnu
+
+# Compiles each of the files $(2) with the compiler $(1), and the further flags $(3).
+lint_each = echo $(2) | xargs -n 1 $(lint_$(1)) $(LIB_FLAGS) $(3) \
+                -Werror -Wpedantic -Wshadow -Wvla -S -o /dev/null
+# gcc's optimiser warns of much. clang's warns only of unroll pragmas, and the programs have none.
+lint_programs = $(call lint_each,$(1),$(2),$(if $(filter clang%,$(1)),-O0,-O2) $(3))
+
+.PHONY: lint-c lint-c-format lint-linking $(LINT_COMPILERS:%=lint-c-%)
+lint-c: lint-c-format $(LINT_COMPILERS:%=lint-c-%) lint-linking
+
+lint-c-format:
+	find c_wrapper tests/c_wrapper -name '*.[ch]' -exec $(CLANG_FORMAT) --dry-run --Werror {} +
+
+$(LINT_COMPILERS:%=lint-c-%): lint-c-%:
+	@echo '$(lint_$*) -Wall -Wextra -Werror'
+	@$(call lint_each,$*,$(LIB_SOURCES),-O2)
+	@$(call lint_programs,$*,$(LINT_PROGRAMS))
+
+# eight_way.c needs upstream's headers, so its warnings are checked by the tests, which fetch them.
+lint-linking: lint-c-format $(NIST_WRITE_API)
+	@mkdir -p $(BUILD)/lint
+	@$(NIST_WRITE_API) SLH-DSA-SHA2-128f >$(BUILD)/lint/api.h
+	@$(foreach compiler,$(LINT_COMPILERS), \
+	    $(call lint_programs,$(compiler),$(LINT_LINKING),-I$(BUILD)/lint -Ic_wrapper/nist) &&) true

@@ -1,4 +1,4 @@
-"""Rewrites the committed files that hold the benchmark's figures. bench.mk runs this."""
+"""Rewrites the committed files that hold the benchmark's figures. dev.mk runs this."""
 
 from pathlib import Path
 

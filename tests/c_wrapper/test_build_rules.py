@@ -57,8 +57,8 @@ def test_a_file_in_kernel_dir_replaces_every_cores_file_of_its_name(make, tmp_pa
 
 @pytest.fixture
 def complaints(tmp_path):
-    for path in (ROOT / "c_wrapper", ROOT / "kernels", ROOT / "pyproject.toml", *ROOT.glob("*.mk")):
-        (tmp_path / path.name).symlink_to(path)
+    for name in ("c_wrapper", "kernels", "tools", "pyproject.toml"):
+        (tmp_path / name).symlink_to(ROOT / name)
 
     def run(arguments, files=(), status=0):
         for file in map(Path, files):

@@ -72,14 +72,9 @@ def commands(page):
 
 
 def what_the_reader_has(folder, page):
-    for name in ("c_wrapper", "kernels", "gen", "scripts"):
+    for name in ("c_wrapper", "kernels", "gen", "scripts", "tools"):
         shutil.copytree(ROOT / name, folder / name)
-    for path in (
-        *ROOT.glob("*.mk"),
-        ROOT / "Makefile",
-        ROOT / "pyproject.toml",
-        ROOT / "README.md",
-    ):
+    for path in (ROOT / "Makefile", ROOT / "pyproject.toml", ROOT / "README.md"):
         shutil.copy(path, folder)
     for name in ("include", "path/to/project", "home"):
         (folder / name).mkdir(parents=True)

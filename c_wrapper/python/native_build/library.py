@@ -22,8 +22,9 @@ LIBRARY = "liblanesmith.so"
 DECLARATIONS = "declarations.py"
 STAMP = "sources.sha256"
 
+RULES = "c_wrapper/lib.mk"
 SOURCES = (
-    "c_wrapper/lib.mk",
+    RULES,
     "c_wrapper/include/*.h",
     "c_wrapper/src/*/*.[ch]",
     "c_wrapper/python/native_build/*.*",
@@ -70,10 +71,9 @@ def compile_library(compiler: list[str], scratch: Path) -> Path:
     # make cannot take spaces in paths, so it sees the sources through links.
     for name in ("c_wrapper", "kernels", "pyproject.toml"):
         (scratch / name).symlink_to(ROOT / name)
-    rules = str((HERE / "library.mk").relative_to(ROOT))
     settings = [f"-j{os.cpu_count() or 1}", f"CC={shlex.join(compiler)}", "BUILD=build"]
     settings.append("KERNEL_DIR=")  # The stamp covers only the committed kernels.
-    run(["make", "--silent", "-f", rules, *settings, "build/python.so"], scratch)
+    run(["make", "--silent", "-f", RULES, *settings, "build/python.so"], scratch)
     return scratch / "build/python.so"
 
 

@@ -1,0 +1,160 @@
+# The maintainers' targets, which docs/design/development.md describes. The Makefile includes this.
+
+# For a second make, which starts only once `setup` has installed the compilers.
+IN_PARALLEL = --silent --jobs $$(nproc)
+
+# ---- Lint
+
+LINTS := lint-types lint-style lint-imports lint-c
+SHELL_SCRIPTS = .ci/run c_wrapper/upstream/build c_wrapper/install/copy \
+                $(shell grep -ls '^.!/usr/bin/env bash' scripts/*)
+
+.PHONY: lint lint-types lint-style lint-imports
+
+lint: setup
+	@$(MAKE) $(IN_PARALLEL) $(LINTS)
+
+lint-types:
+	$(BIN)/mypy
+
+lint-style:
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	shellcheck --severity=warning $(SHELL_SCRIPTS)
+	$(CLANG_FORMAT) --dry-run --Werror $(wildcard examples/*/*.c tests/tutorial/*.c)
+
+lint-imports:
+	$(BIN)/lint-imports --no-logo
+
+# ---- Tests
+
+PYTEST = PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
+FUZZ_SECONDS ?= 600
+OPENSSL_VERSION ?= 3.5
+THOROUGH_TESTS := every_set memory secrets constant_time
+
+.PHONY: pytest test-kernels test-vectors test-linking test-thorough test-checker test-generator
+.PHONY: test-docs test-huge test-faults test-browser fuzz test-openssl test-installs test-huge-file
+
+pytest: setup
+	@$(MAKE) $(IN_PARALLEL) test-libs
+	$(PYTEST)
+
+# Regenerates and proves every committed kernel.
+test-kernels:
+	@$(MAKE) pytest ARGS='tests/kernels/every_file.py $(ARGS)'
+
+# `make test` samples the slow cases of the s sets; this runs them all. It needs `make setup`.
+test-vectors:
+	LANESMITH_ALL_VECTORS=1 BUILD=$(BUILD) .venv/bin/pytest --numprocesses auto --dist worksteal \
+	    tests/c_wrapper/test_vectors.py $(ARGS)
+
+test-linking: export LANESMITH_ALL_LINKING := 1
+test-linking:
+	@$(MAKE) pytest ARGS='tests/c_wrapper/test_nist_api.py tests/c_wrapper/test_upstream.py'
+
+test-thorough: export LANESMITH_THOROUGH := 1
+test-thorough:
+	@$(MAKE) pytest ARGS='$(THOROUGH_TESTS:%=tests/c_wrapper/test_%.py) $(ARGS)'
+
+test-checker test-generator test-docs: export LANESMITH_THOROUGH := 1
+test-checker:
+	@$(MAKE) pytest ARGS='tests/check $(ARGS)'
+
+test-generator:
+	@$(MAKE) pytest ARGS='tests/passes $(ARGS)'
+
+test-docs:
+	@$(MAKE) pytest ARGS='tests/docs $(ARGS)'
+
+test-huge:
+	@$(MAKE) pytest ARGS='tests/c_wrapper/huge_messages.py $(ARGS)'
+
+test-faults:
+	@$(MAKE) pytest ARGS='tests/faults/injection.py $(ARGS)'
+
+# A snap has a /tmp of its own, so the pages are written inside the checkout.
+test-browser:
+	@scripts/install-tools browser && scripts/make-venv && mkdir -p build/browser
+	$(BIN)/pytest --basetemp build/browser/tests tests/report/in_browser.py $(ARGS)
+
+fuzz: export LANESMITH_FUZZ_SECONDS := $(FUZZ_SECONDS)
+fuzz:
+	@$(MAKE) pytest WORKERS=0 ARGS='tests/c_wrapper/test_fuzz.py -s $(ARGS)'
+
+test-openssl: export LANESMITH_OPENSSL_VERSION := $(OPENSSL_VERSION)
+test-openssl:
+	@$(MAKE) pytest ARGS='tests/signing/against_openssl.py $(ARGS)'
+
+test-installs: export LANESMITH_THOROUGH := 1
+test-installs:
+	@$(MAKE) pytest ARGS='tests/signing/test_installs.py $(ARGS)'
+
+test-huge-file:
+	@$(MAKE) pytest WORKERS=0 ARGS='tests/signing/huge_file.py -s $(ARGS)'
+
+# ---- Tests on other systems and versions than this checkout's
+
+RELEASE ?= trixie
+
+.PHONY: test-debian test-oldest test-wheels
+
+# Through the environment, so that only the make at the far end parses them.
+test-debian: export PYTEST_ARGUMENTS := $(value ARGS)
+test-debian:
+	@scripts/set-up demo
+	scripts/fresh-system '$(RELEASE)' sh -ec \
+	    'make demo; .venv/bin/lanesmith bench; make test WORKERS=$(WORKERS) ARGS="$$0"' \
+	    "$$PYTEST_ARGUMENTS"
+
+test-oldest: setup
+	$(BIN)/python scripts/dependencies.py install-oldest build/oldest
+	@$(MAKE) pytest BIN=build/oldest/bin
+
+test-wheels:
+	@scripts/set-up python
+	$(BIN)/python scripts/dependencies.py find-wheels
+
+# ---- Figures
+
+BENCH_FILES := .venv/bin/python -m tools.bench_files
+
+.PHONY: bench-baseline bench-docs bench-chacha20 bench-ntt bench-generation bench-pipelining
+.PHONY: bench-proofs figure-docs report-picture
+
+bench-baseline:
+	@scripts/set-up test
+	$(BENCH_FILES) baseline tests/bench/baseline.json
+
+bench-chacha20:
+	@scripts/set-up test
+	PYTHONPATH=tests:examples/chacha20 .venv/bin/python -m tutorial.chacha20_rivals
+
+bench-docs:
+	@scripts/set-up test
+	$(BENCH_FILES) docs docs/performance.md $(PARTS)
+
+bench-generation:
+	@scripts/set-up test
+	PYTHONPATH=tests .venv/bin/python -m passes.scaling $(ARGS)
+
+bench-pipelining:
+	@scripts/set-up test
+	PYTHONPATH=tests .venv/bin/python -m passes.pipelining_figures
+
+bench-proofs:
+	@scripts/set-up test
+	PYTHONPATH=tests .venv/bin/python -m check.proof_times $(ARGS)
+
+bench-ntt:
+	@scripts/set-up test
+	$(BENCH_FILES) ntt docs/reference/ntt.md
+
+figure-docs:
+	@scripts/set-up test
+	PYTHONPATH=tests $(BIN)/python -m kernels.figures
+	PYTHONPATH=tests $(BIN)/python -m cores.llvm_comparison
+
+report-picture:
+	@scripts/install-tools browser && scripts/make-venv && mkdir -p build/browser
+	PYTHONPATH=tests $(BIN)/python -m report.picture build/browser docs/report.png
