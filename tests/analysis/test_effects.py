@@ -7,9 +7,8 @@ import pytest
 
 from analysis import execution
 from lanesmith.analysis.figures import measure
-from lanesmith.isa.aarch64 import effects
 from lanesmith.isa.aarch64.decode import decode
-from lanesmith.isa.aarch64.effects import TABLE, row_of
+from lanesmith.isa.aarch64.instructions import TABLE, row_of
 
 THOROUGH = os.environ.get("LANESMITH_THOROUGH") == "1"
 # What the search of opcodes cannot reach.
@@ -120,7 +119,9 @@ def test_the_table_is_what_execution_shows(forms, disagreement):
 )
 def test_a_wrong_row_is_found(disagreement, monkeypatch, text, wrong, reads, writes):
     (word,) = execution.words_of(text)
-    monkeypatch.setattr(effects, "row_of", lambda mnemonic: row_of(mnemonic)._replace(**wrong))
+    monkeypatch.setattr(
+        "lanesmith.isa.aarch64.decode.row_of", lambda mnemonic: row_of(mnemonic)._replace(**wrong)
+    )
     assert disagreement(word) == (reads, writes)
 
 

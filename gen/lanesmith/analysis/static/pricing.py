@@ -9,8 +9,8 @@ from typing import NamedTuple
 from lanesmith.cores import Core, Timing
 from lanesmith.cores.issue import Claim
 from lanesmith.cores.vocabulary import FORWARDING
-from lanesmith.isa.aarch64.classify import Step
 from lanesmith.isa.aarch64.decode import Decoded
+from lanesmith.isa.aarch64.steps import Step
 
 _ADVANCE = Step("scalar_alu")  # Writing a base register back.
 _FETCHES = ("vector_load", "vector_transfer")

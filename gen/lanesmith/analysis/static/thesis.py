@@ -9,8 +9,8 @@ from collections.abc import Iterable
 
 from lanesmith.analysis.static.pricing import Priced, Work, work_of
 from lanesmith.cores import load_core
-from lanesmith.isa.aarch64.classify import Step
 from lanesmith.isa.aarch64.decode import Decoded
+from lanesmith.isa.aarch64.steps import Step
 
 # The thesis's table 4.4, for one block.
 _OPERATIONS = {

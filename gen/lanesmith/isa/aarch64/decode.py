@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import capstone
 
-from lanesmith.isa.aarch64.classify import ATOMIC, BRANCH, LOAD, STORE, Step, classify
-from lanesmith.isa.aarch64.effects import Effects, effects_of
+from lanesmith.isa.aarch64.effects import Effects, effects_of, is_scalable, unknown_effects
+from lanesmith.isa.aarch64.instructions import row_of
 from lanesmith.isa.aarch64.operands import Operand, parse_operands
+from lanesmith.isa.aarch64.steps import Step, steps_of
 
 INSTRUCTION_BYTES = 4
 UNDECODED = ".inst"
@@ -57,15 +58,17 @@ class Decoded:
 
     @property
     def is_branch(self) -> bool:
-        return bool(BRANCH.fullmatch(self.mnemonic))
+        return self.steps == (Step("branch"),)
 
     @property
     def is_store(self) -> bool:
-        return bool(STORE.fullmatch(self.mnemonic))
+        row = row_of(self.mnemonic)
+        return bool(row and row.is_store)
 
     @property
     def accesses_memory(self) -> bool:
-        loads = LOAD.fullmatch(self.mnemonic) or ATOMIC.fullmatch(self.mnemonic)
+        row = row_of(self.mnemonic)
+        loads = row and (row.is_load or row.scalar == "scalar_atomic")
         return self.is_store or bool(loads) or self.mnemonic[:3] == "prf"
 
 
@@ -73,15 +76,17 @@ class Decoded:
 def decode(word: int) -> Decoded:
     found = next(_DISASSEMBLER.disasm_lite(word.to_bytes(4, "little"), _ORIGIN), None)
     if found is None:
-        return Decoded(UNDECODED, (Operand(f"{word:#010x}", ()),), None, effects_of(UNDECODED, ()))
+        return Decoded(UNDECODED, (Operand(f"{word:#010x}", ()),), None, unknown_effects(()))
     _, _, mnemonic, operand_text = found
     operands = parse_operands(operand_text)
     if word & _HINT_MASK == _HINT:
         return Decoded(mnemonic, operands, (), _NO_EFFECTS)
-    flow = _FLOWS.get(mnemonic, Flow.CONDITIONAL if BRANCH.fullmatch(mnemonic) else Flow.NEXT)
+    row = row_of(mnemonic)
+    flow = _FLOWS.get(mnemonic, Flow.CONDITIONAL if row and row.scalar == "branch" else Flow.NEXT)
     displacement = None
     if flow in (Flow.JUMP, Flow.CONDITIONAL) or mnemonic == "bl":
         displacement = int(operands[-1].text.lstrip("#"), 0) - _ORIGIN
-    effects = effects_of(mnemonic, operands)
-    steps = classify(mnemonic, operands) if effects.known else None
+    if row is None or is_scalable(operands):
+        return Decoded(mnemonic, operands, None, unknown_effects(operands), flow, displacement)
+    steps, effects = steps_of(row, mnemonic, operands), effects_of(row, mnemonic, operands)
     return Decoded(mnemonic, operands, steps, effects, flow, displacement)

@@ -1,9 +1,15 @@
-"""The operands of a disassembled instruction."""
+"""The registers, and the operands of a disassembled instruction."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 VECTOR_BYTES = 16
+FLAGS, LINK, STACK_POINTER = "nzcv", "x30", "sp"
+GENERAL = tuple(f"x{number}" for number in range(31))
+VECTOR = tuple(f"v{number}" for number in range(32))
+CALLER_SAVED = (*GENERAL[:19], *VECTOR[:8], *VECTOR[16:], FLAGS)
 
 _OPERAND = re.compile(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,\s])(?:\[[^\]]*\]|\{[^}]*\}|[^,])*")
 _REGISTER = re.compile(
@@ -43,6 +49,16 @@ def parse_operands(text: str) -> tuple[Operand, ...]:
         Operand(part, tuple(map(_register, _REGISTER.finditer(part))))
         for part in _OPERAND.findall(text)
     )
+
+
+def registers_in(operands: Iterable[Operand]) -> list[Register]:
+    return [register for operand in operands for register in operand.registers]
+
+
+def transferred(mnemonic: str, operands: Sequence[Operand]) -> list[Register]:
+    """The registers that a load fills or a store empties."""
+    data = operands[1:] if mnemonic.startswith(("stx", "stlx")) else operands
+    return registers_in(takewhile(lambda operand: not operand.is_address, data))
 
 
 def _register(found: re.Match[str]) -> Register:
