@@ -8,11 +8,22 @@ from lanesmith.errors import LanesmithError
 from lanesmith.files import read_text, write_text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
     (tmp_path / "a").write_text("café\nnext\n", encoding=encoding, newline=newline)
     assert read_text(tmp_path / "a", 100) == "café\nnext\n"
+
+
+def test_big_endian_utf16_is_read(tmp_path):
+    (tmp_path / "a").write_text("\ufeffcafé\n", encoding="utf-16-be")
+    assert read_text(tmp_path / "a", 100) == "café\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_legacy_code_page_keeps_all_its_ascii(tmp_path, newline):
+    (tmp_path / "a").write_text('"café"\nnext é\n', encoding="cp1252", newline=newline)
+    assert read_text(tmp_path / "a", 100) == '"caf\ufffd"\nnext \ufffd\n'
 
 
 def test_the_size_limit_is_exact(tmp_path):

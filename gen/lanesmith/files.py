@@ -1,6 +1,5 @@
 """Reading text as people save it, and writing files whole or not at all."""
 
-import codecs
 import errno
 import os
 import secrets
@@ -9,11 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import webencodings
+
 from lanesmith.errors import LanesmithError
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """Read UTF-8 or UTF-16, with or without a byte-order mark, with any line ending."""
+    """Read UTF-8, or UTF-16 that has a byte-order mark, with any line ending."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
@@ -21,20 +22,11 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise LanesmithError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > max_bytes:
         raise LanesmithError(f"{path} is larger than the limit of {max_bytes:,} bytes")
-    text = _decode(data)
+    # Our formats are ASCII outside comments and notes, so a byte that is replaced does no harm.
+    text: str = webencodings.decode(data, "utf-8")[0]
     if "\0" in text:
         raise LanesmithError(f"{path} is not a text file")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        # Our formats are ASCII outside comments and notes, so a legacy code page does no harm.
-        return data.decode("cp1252", errors="replace")
 
 
 def check_destination(name: str, sources: Iterable[Path] = ()) -> None:
