@@ -66,6 +66,6 @@ def complaints(committed: Counts, current: Counts) -> Iterator[str]:
 
 
 def write_baseline(path: Path) -> None:
-    compiler = compilers.version_of(compilers.aarch64_gcc())
+    compiler = compilers.version_of(compilers.target_gcc())
     baseline = {"compiler": compiler, "counts": current_counts(programs.checkout())}
     write_text(path, json.dumps(baseline, indent=2) + "\n")

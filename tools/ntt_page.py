@@ -56,7 +56,7 @@ def current_tables(root: Path) -> str:
     gains["The HAETAE paper's own figures"] = published.HAETAE_PAPER_GAINS
     cycles = ([name, *map(count, row)] for name, row in estimates.items())
     ratios = ([name, *(f"{n:.2f}×" for n in row)] for name, row in gains.items())
-    compiler = compilers.version_of(compilers.aarch64_gcc()).split()[-1]
+    compiler = compilers.version_of(compilers.target_gcc()).split()[-1]
     return "\n\n".join(
         [
             table(["Modelled cycles", *FUNCTIONS.values()], cycles),

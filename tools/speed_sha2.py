@@ -44,7 +44,7 @@ def _tables(
         if REFERENCE in comparison.absent:
             raise LanesmithError(f"no reference code: {comparison.absent[REFERENCE]}")
     in_thesis = [each for each in comparisons if each.instance.variant != FIPS]
-    compiler = compilers.version_of(compilers.aarch64_gcc())
+    compiler = compilers.version_of(compilers.target_gcc())
     return {
         "tools": f"Built with `{compiler}`, and modelled for the {model.core.name}"
         + (f" with llvm-mca {model.mca.version}." if model.mca else "."),

@@ -23,7 +23,7 @@ from lanesmith.check.symex.program import Program, decode
 from lanesmith.check.terms import samples
 from lanesmith.check.terms.term import Pool, Taint, regroup, substitute
 from lanesmith.check.verdicts import Fault, Place
-from lanesmith.testing.runners.emulator import Q, X
+from lanesmith.testing.runners.aarch64.emulator import Q, X
 from lanesmith.toolchain.assembler import Source, assemble
 
 CODE, DATA, DATA_BYTES = 0x1000, 0x100000, 0x40000

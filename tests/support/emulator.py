@@ -11,8 +11,8 @@ from elftools.elf.elffile import ELFFile
 
 from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.testing._arguments import reach
-from lanesmith.testing.runners.emulator import STACK_TOP, Q, X, emulating
-from lanesmith.testing.runners.image import Image
+from lanesmith.testing.runners.aarch64.emulator import STACK_TOP, Q, X, emulating
+from lanesmith.testing.runners.aarch64.image import Image
 from support import tools
 
 _MAX_STEPS = 200_000

@@ -13,8 +13,8 @@ import pytest
 from lanesmith.algorithms.sha256 import INITIAL_STATE
 from lanesmith.api import LanesmithError, kernel, loop, table, u32x4
 from lanesmith.testing import _build, call
-from lanesmith.testing.runners.emulator import Machine
-from lanesmith.testing.runners.image import link
+from lanesmith.testing.runners.aarch64.emulator import Machine
+from lanesmith.testing.runners.aarch64.image import link
 from lanesmith.toolchain.assembler import Source, assemble
 
 

@@ -19,7 +19,7 @@ from lanesmith.cores import load_core
 from lanesmith.isa.aarch64.decode import decode
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
-from lanesmith.testing.runners.emulator import STACK_TOP, emulating
+from lanesmith.testing.runners.aarch64.emulator import STACK_TOP, emulating
 from lanesmith.toolchain.assembler import Source, assemble
 from support import emulator, tools
 from support.paths import ROOT

@@ -32,7 +32,7 @@ def checkout() -> Path:
 
 
 def _compiler(for_host: bool) -> str:
-    return compilers.host_gcc() if for_host else compilers.aarch64_gcc()
+    return compilers.host_gcc() if for_host else compilers.target_gcc()
 
 
 def library(root: Path, *, for_host: bool = False) -> Path:
@@ -83,7 +83,7 @@ def openssl() -> Path:
     libraries = prefix / "lib"
     options = ["-O2", f"-I{prefix / 'include'}", "-Xlinker", f"-rpath={libraries}", "-Wl,-z,now"]
     sources = [*_MAIN, DRIVERS / "openssl.c", libraries / "libcrypto.so"]
-    return compilers.build("openssl", compilers.aarch64_gcc(), [*options, *sources])
+    return compilers.build("openssl", compilers.target_gcc(), [*options, *sources])
 
 
 def our_hash(root: Path) -> Path:
@@ -98,14 +98,14 @@ def hashtree() -> Path:
 def _hash(name: str, *kernel: str | Path) -> Path:
     options = ["-O2", "-static", f"-DMESSAGES={HASHED_MESSAGES}"]
     return compilers.build(
-        name, compilers.aarch64_gcc(), [*options, DRIVERS / "fixed_hash.c", *kernel]
+        name, compilers.target_gcc(), [*options, DRIVERS / "fixed_hash.c", *kernel]
     )
 
 
 def our_ntt(root: Path) -> Path:
     kernels = sorted((root / "kernels/cortex-a72").glob("haetae_*.S"))
     options = ["-O2", "-static", f"-I{root / 'c_wrapper/include'}"]
-    return compilers.build("ntt", compilers.aarch64_gcc(), [*options, DRIVERS / "ntt.c", *kernels])
+    return compilers.build("ntt", compilers.target_gcc(), [*options, DRIVERS / "ntt.c", *kernels])
 
 
 def haetae_reference(flags: Sequence[str]) -> Path:
@@ -114,4 +114,4 @@ def haetae_reference(flags: Sequence[str]) -> Path:
     # The rest of poly.c needs the whole scheme, so the linker must drop it.
     options = ["-static", "-ffunction-sections", "-Wl,--gc-sections", "-DREFERENCE"]
     arguments = [*flags, *options, f"-I{tree / 'include'}"]
-    return compilers.build("haetae", compilers.aarch64_gcc(), [*arguments, *sources])
+    return compilers.build("haetae", compilers.target_gcc(), [*arguments, *sources])

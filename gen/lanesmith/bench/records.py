@@ -45,7 +45,7 @@ def benchmark_record(
     timed = any(comparison.measured for comparison in comparisons)
     return {
         **models_record(model.core, model.mca),
-        "compiler": compilers.version_of(compilers.aarch64_gcc()),
+        "compiler": compilers.version_of(compilers.target_gcc()),
         "backend": board.backend,
         "openssl_armcap": board.openssl_armcap,
         "instances": [

@@ -196,7 +196,7 @@ def _comparison(
 
 
 def host_backend(board: Board) -> str:
-    return board.backend if compilers.host_is_aarch64() else "portable"
+    return board.backend if compilers.host_is_target() else "portable"
 
 
 def with_timings(comparison: Comparison, threads: int) -> Comparison:

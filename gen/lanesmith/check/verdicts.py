@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from lanesmith.toolchain.elf import Address
 
 EQUIVALENCE, TIMING, MEMORY, WIPE = "equivalence", "constant-time", "memory", "stack-wiped"
 SAVED, X18, BTI, STACK_NOTE = "callee-saved", "x18", "branch-protection", "stack-note"
@@ -41,12 +42,7 @@ def claim_of(check: str) -> str:
     return CLAIMS[name].replace("ARMv8.0", allowed)
 
 
-class Place(NamedTuple):
-    section: int
-    offset: int
-
-    def moved(self, distance: int) -> "Place":
-        return Place(self.section, self.offset + distance)
+Place = Address
 
 
 @dataclass(frozen=True)

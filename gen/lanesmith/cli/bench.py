@@ -140,7 +140,7 @@ def _library(
     from lanesmith.bench.signing import compare, with_timings
     from lanesmith.cli import bench_text
     from lanesmith.cli.terminal import print_json, progress_bar
-    from lanesmith.toolchain.compilers import host_is_aarch64
+    from lanesmith.toolchain.compilers import host_is_target
 
     instances = choose(names)
     families = {instance.family for instance in instances}
@@ -148,7 +148,7 @@ def _library(
         comparisons = compare(instances, model, progress, board=board, threads=threads)
         kernels = fixed_kernels(model) if board.backend == "neon" else {}
         keccak = permutations(model, board) if "shake" in families else {}
-    if native or (host_is_aarch64() and not BACKENDS[board.backend]):
+    if native or (host_is_target() and not BACKENDS[board.backend]):
         with progress_bar("Timing") as progress:
             for index, comparison in enumerate(comparisons):
                 progress(index, len(comparisons))

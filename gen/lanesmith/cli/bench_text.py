@@ -13,7 +13,7 @@ from lanesmith.bench.instances import OPERATIONS
 from lanesmith.bench.signing import OURS, REFERENCE, THREADED, Absent, Comparison
 from lanesmith.cli.analysis_text import models, say
 from lanesmith.cli.terminal import console, table
-from lanesmith.toolchain.compilers import host_is_aarch64
+from lanesmith.toolchain.compilers import host_is_target
 
 _FIGURES = ("Instructions", "Slot floor", "Pinned", "Board")
 _PROGRAM_FUNCTIONS = 20
@@ -222,5 +222,5 @@ def _show_timings(out: Console, comparison: Comparison) -> None:
     out.print(rows)
     if comparison.measured[OURS]["sign"].cycles is None:
         say(out, "No cycle counter could be opened; see the sysctl kernel.perf_event_paranoid.")
-    if not host_is_aarch64():
+    if not host_is_target():
         say(out, "This is no AArch64 machine, so these times say nothing about the model.")

@@ -1,4 +1,4 @@
-"""From a kernel and the options of `lanesmith generate` to linked code, once in a process."""
+"""From a kernel and the options of `lanesmith generate` to an object, once in a process."""
 
 import os
 from collections.abc import Mapping
@@ -12,7 +12,6 @@ from lanesmith.errors import LanesmithError, unknown
 from lanesmith.ir.graph import Kernel
 from lanesmith.pipeline.generate import generate, prepare
 from lanesmith.pipeline.recipe import SCHEDULE_OPTIONS, Recipe
-from lanesmith.testing.runners.image import Image, link
 from lanesmith.toolchain.assembler import Source, assemble, elf_assemblers
 
 _OPTIONS = {
@@ -24,7 +23,7 @@ _OPTIONS = {
 
 class Built(NamedTuple):
     description: Kernel
-    image: Image
+    elf: bytes
 
 
 def build(kernel: object, options: Mapping[str, object]) -> Built:
@@ -59,4 +58,4 @@ def _build(kernel: KernelDefinition | str, **options: Any) -> Built:
         recipe = Recipe(f"definition.py:{described.name}", description=described, **options)
     _, description, _ = prepare(recipe)
     source = Source(generate(recipe), Path(f"{description.name}.S"))
-    return Built(description, link(assemble(source)))
+    return Built(description, assemble(source))

@@ -1,26 +1,21 @@
 """From assembly text to an object file, through a real preprocessor and assembler."""
 
-import platform
 import re
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 from lanesmith.errors import LanesmithError
 from lanesmith.files import read_text
 from lanesmith.toolchain import limits
-from lanesmith.toolchain.foreign import describe_binary, describe_text, has_apple_syntax
+from lanesmith.toolchain.binaries import describe_binary
+from lanesmith.toolchain.interface import Assembler
+from lanesmith.toolchain.registry import TOOLCHAIN
 
 MAX_SOURCE_BYTES = 16 << 20
 
 _MAX_ERRORS_SHOWN, _FEW_ERRORS = 10, 2
-# Every extension is let through, so that what a core lacks is reported instead of refused.
-_GAS_FEATURES = "-Wa,-march=all"
-_CLANG_FEATURES = "-Wa,-march=armv8.6-a+crypto+sha3+sm4+fp16+fp16fml+sve2"
-_MACHO = "clang for Mach-O"
 _DIRECTIVE = re.compile(
     r"""^[ \t]*\#(define\b|error\b|[ \t]*(include[ \t]*["<]|endif\b|define[ \t]+[A-Z_]))""",
     re.MULTILINE,
@@ -37,12 +32,6 @@ class Source:
     path: Path  # Names it in messages. Its folder is searched for included files.
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE.
-
-
-class Assembler(NamedTuple):
-    name: str
-    package: str
-    command: tuple[str, ...]  # Empty if it is not installed.
 
 
 @dataclass
@@ -94,24 +83,26 @@ def _first_object(source: Source, flags: tuple[str, ...], *, accept_macho: bool)
         except Rejected as rejection:
             complaints.append(errors_in(rejection.complaint, source.path))
     path, errors = source.path, complaints[0]
-    apple = next(each for each in every_assembler() if each.name == _MACHO)
+    apple = next(each for each in TOOLCHAIN.assemblers() if not each.is_elf)
     if apple.command:
         try:
             macho = assemble_with(apple, source, *flags)
         except Rejected as rejection:
-            if has_apple_syntax(source.text):  # Otherwise a typing error is lost among the rest.
+            if TOOLCHAIN.has_apple_syntax(
+                source.text
+            ):  # Otherwise a typing error is lost among the rest.
                 errors = min(errors, errors_in(rejection.complaint, path), key=len)
         else:
             if accept_macho:
                 return macho
             advice = "only `analyze` and `report` read a file that assembles for Mach-O alone"
             raise LanesmithError(_explain(f"{path} does not assemble for ELF; {advice}:", errors))
-    heading = f"{path} does not assemble for AArch64:"
-    if description := describe_text(source.text, len(errors)):
+    heading = f"{path} does not assemble for {TOOLCHAIN.name}:"
+    if description := TOOLCHAIN.describe_foreign(source.text, len(errors)):
         # So few errors may yet be a slip in real assembly.
         shown = errors if len(errors) <= _FEW_ERRORS and path.suffix.lower() == ".s" else []
         raise LanesmithError(_explain(f"{heading} it looks like {description}", shown))
-    if not apple.command and has_apple_syntax(source.text):
+    if not apple.command and TOOLCHAIN.has_apple_syntax(source.text):
         heading = (
             f"{path} has Apple's syntax, which needs clang; install it with: "
             "sudo apt-get install clang. For ELF, it does not assemble:"
@@ -134,30 +125,14 @@ def assemble_with(assembler: Assembler, source: Source, *flags: str) -> bytes:
     raise Rejected(outcome.errors)
 
 
-def every_assembler() -> list[Assembler]:
-    """Installed or not."""
-    native = platform.system() == "Linux" and platform.machine() == "aarch64"
-    gcc = shutil.which("aarch64-linux-gnu-gcc") or (shutil.which("gcc") if native else None)
-    clang = shutil.which("clang")
-
-    def command(program: str | None, *options: str) -> tuple[str, ...]:
-        return (str(Path(program).absolute()), *options) if program else ()
-
-    return [
-        Assembler("gas", "gcc" if native else "gcc-aarch64-linux-gnu", command(gcc, _GAS_FEATURES)),
-        Assembler("clang", "clang", command(clang, "--target=aarch64-linux-gnu", _CLANG_FEATURES)),
-        Assembler(_MACHO, "clang", command(clang, "--target=arm64-apple-macos11", _CLANG_FEATURES)),
-    ]
-
-
 def elf_assemblers() -> list[Assembler]:
     """Those that are installed; at least one."""
-    known = every_assembler()
-    if found := [each for each in known if each.command and each.name != _MACHO]:
+    known = TOOLCHAIN.assemblers()
+    if found := [each for each in known if each.command and each.is_elf]:
         return found
     raise LanesmithError(
-        f"no AArch64 assembler found; install one with: sudo apt-get install {known[0].package} "
-        "(clang works too)"
+        f"no {TOOLCHAIN.name} assembler found; install one with: "
+        f"sudo apt-get install {known[0].package} (clang works too)"
     )
 
 

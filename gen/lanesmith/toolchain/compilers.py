@@ -1,4 +1,4 @@
-"""The C compilers for AArch64 and for this machine."""
+"""The C compilers for the target and for this machine."""
 
 import platform
 from collections.abc import Sequence
@@ -7,22 +7,21 @@ from pathlib import Path
 
 from lanesmith.toolchain.cache import cached, fingerprint
 from lanesmith.toolchain.commands import find, output_of
+from lanesmith.toolchain.registry import TOOLCHAIN
 
 
-def host_is_aarch64() -> bool:
-    return platform.machine() in ("aarch64", "arm64")
+def host_is_target() -> bool:
+    return TOOLCHAIN.is_host()
 
 
 def host_gcc() -> str:
     return find("gcc", "sudo apt-get install gcc libc6-dev")
 
 
-def aarch64_gcc() -> str:
-    if host_is_aarch64():
+def target_gcc() -> str:
+    if host_is_target():
         return host_gcc()
-    return find(
-        "aarch64-linux-gnu-gcc", "sudo apt-get install gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
-    )
+    return find(TOOLCHAIN.cross_gcc, f"sudo apt-get install {TOOLCHAIN.cross_packages}")
 
 
 @cache

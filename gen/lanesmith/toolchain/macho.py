@@ -10,7 +10,6 @@ from typing import NamedTuple
 PURE_INSTRUCTIONS, SOME_INSTRUCTIONS, ZERO_FILL = 0x80000000, 0x400, 1  # A section's flags.
 EXTERNAL, PRIVATE, UNDEFINED, ABSOLUTE, IN_SECTION = 0x1, 0x10, 0, 0x2, 0xE  # A symbol's bits.
 NO_DEAD_STRIP, ALTERNATE_ENTRY = 0x20, 0x200  # A symbol's traits.
-UNSIGNED, SUBTRACTOR, BRANCH26, ADDEND = 0, 1, 2, 10  # Kinds of relocation.
 
 _MAGIC = b"\xcf\xfa\xed\xfe"
 _HEADER_BYTES, _SEGMENT_BYTES, _SECTION_BYTES = 32, 72, 80
@@ -24,11 +23,6 @@ class Relocation(NamedTuple):
     size: int
     number: int  # Of a symbol or a section; or an addend.
     is_symbol: bool
-
-    @property
-    def addend(self) -> int:
-        """What an ADDEND entry gives the entry after it."""
-        return self.number - (self.number >> 23 << 24)
 
 
 class Section(NamedTuple):

@@ -11,10 +11,11 @@ from elftools.elf.elffile import ELFFile
 
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain.assembler import Source, assemble
+from lanesmith.toolchain.elf import ObjectFile
+from lanesmith.toolchain.registry import TOOLCHAIN
 
 _OWN_INPUT = (b"<stdin>", b"{standard input}")
 _DW_LNE_SET_ADDRESS = 2
-_R_AARCH64_ABS64 = 257
 _LONGEST_LINE = 240  # A macro can put one line behind any number of instructions.
 
 
@@ -49,7 +50,7 @@ def _rows(elf_object: bytes) -> Iterator[tuple[str, int, int]]:
     """Section, offset and line, which is 0 for a line of another file."""
     elf: Any = ELFFile(io.BytesIO(elf_object))
     dwarf = elf.get_dwarf_info()
-    sections, section = _addressed_sections(elf), ""
+    sections, section = _addressed_sections(TOOLCHAIN.read(elf_object)), ""
     for unit in dwarf.iter_CUs() if dwarf.has_debug_info else ():
         if (table := dwarf.line_program_for_CU(unit)) is None:
             continue
@@ -62,12 +63,9 @@ def _rows(elf_object: bytes) -> Iterator[tuple[str, int, int]]:
                 yield section, state.address, state.line if is_own else 0
 
 
-def _addressed_sections(elf: Any) -> Iterator[str]:
+def _addressed_sections(file: ObjectFile) -> Iterator[str]:
     """Every section starts at address 0, so only the table's relocations tell them apart."""
-    if (table := elf.get_section_by_name(".rela.debug_line")) is None:
-        return
-    symbols = elf.get_section(table["sh_link"])
-    for relocation in sorted(table.iter_relocations(), key=lambda each: each["r_offset"]):
-        if relocation["r_info_type"] == _R_AARCH64_ABS64:
-            index = symbols.get_symbol(relocation["r_info_sym"])["st_shndx"]
-            yield elf.get_section(index).name if isinstance(index, int) else ""
+    for relocation in file.relocations_in(".debug_line"):
+        if relocation.type == TOOLCHAIN.pointer_relocation:
+            target = file.target(relocation)
+            yield file.sections[target.section].name if target else ""

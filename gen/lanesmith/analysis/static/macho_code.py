@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lanesmith.analysis.static.sections import Label, Pointer, Section
 from lanesmith.toolchain import macho
 from lanesmith.toolchain.macho import MachO
+from lanesmith.toolchain.registry import TOOLCHAIN
 
 
 def code_sections(file: MachO) -> list[Section]:
@@ -60,11 +61,9 @@ def _marks(file: MachO, section: macho.Section) -> list[tuple[int, bool]]:
 
 
 def _branches(file: MachO, index: int) -> Iterator[tuple[int, int | None]]:
-    section, addend = file.sections[index], 0
-    for entry in section.relocations:
-        if entry.kind == macho.BRANCH26:
-            target = None
-            if entry.is_symbol and _is_in(symbol := file.symbols[entry.number], index):
-                target = symbol.value + addend - section.address
-            yield entry.offset, target
-        addend = entry.addend if entry.kind == macho.ADDEND else 0
+    section = file.sections[index]
+    for entry, addend in TOOLCHAIN.macho_branches(section):
+        target = None
+        if entry.is_symbol and _is_in(symbol := file.symbols[entry.number], index):
+            target = symbol.value + addend - section.address
+        yield entry.offset, target

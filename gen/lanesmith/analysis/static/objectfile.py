@@ -1,65 +1,54 @@
-"""Reads an object file: ELF here, and Mach-O through its own module."""
+"""The code of an object file, as the analysis sees it: ELF here, and Mach-O in its own module."""
 
-import io
 import struct
-from collections.abc import Sequence
-from typing import Any
-
-from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
 
 from lanesmith.analysis.static import macho_code
 from lanesmith.analysis.static.sections import Label, Pointer, Section
 from lanesmith.toolchain import macho
+from lanesmith.toolchain.elf import Content, ObjectFile
+from lanesmith.toolchain.registry import TOOLCHAIN
 
 
 def pointers(contents: bytes, table_name: str) -> list[Pointer]:
     """The entries of a section that holds pairs of an address and a number, each of 64 bits."""
     if macho.is_macho(contents):
         return list(macho_code.pointers(macho.parse(contents), table_name))
-    elf: Any = ELFFile(io.BytesIO(contents))
-    if (relocations := elf.get_section_by_name(f".rela{table_name}")) is None:
-        return []
-    table = elf.get_section(relocations["sh_info"]).data()
-    symbols = elf.get_section(relocations["sh_link"])
-    found = []
-    for relocation in sorted(relocations.iter_relocations(), key=lambda each: each["r_offset"]):
-        symbol = symbols.get_symbol(relocation["r_info_sym"])
-        (tag,) = struct.unpack_from("<Q", table, relocation["r_offset"] + 8)
-        found.append(Pointer(symbol["st_shndx"], symbol["st_value"] + relocation["r_addend"], tag))
+    file, found = TOOLCHAIN.read(contents), []
+    for relocation in file.relocations_in(table_name):
+        if target := file.target(relocation):
+            table, offset = relocation.address
+            (tag,) = struct.unpack_from("<Q", file.sections[table].contents, offset + 8)
+            found.append(Pointer(*target, tag))
     return found
 
 
 def code_sections(contents: bytes) -> list[Section]:
     if macho.is_macho(contents):
         return macho_code.code_sections(macho.parse(contents))
-    elf: Any = ELFFile(io.BytesIO(contents))
-    symbols = [
-        symbol for table in elf.iter_sections("SHT_SYMTAB") for symbol in table.iter_symbols()
-    ]
-    tables = {table["sh_info"]: table for table in elf.iter_sections("SHT_RELA")}
+    file = TOOLCHAIN.read(contents)
     return [
-        _section(section, index, symbols, tables.get(index))
-        for index, section in enumerate(elf.iter_sections())
-        if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR and section["sh_type"] == "SHT_PROGBITS"
+        _section(file, index)
+        for index, section in file.sections.items()
+        if section.is_code and section.type == "PROGBITS"
     ]
 
 
-def _section(section: Any, index: int, symbols: Sequence[Any], relocation_table: Any) -> Section:
+def _section(file: ObjectFile, index: int) -> Section:
     labels, marks = [], {}
-    for symbol in symbols:
-        kind, offset = symbol["st_info"]["type"], symbol["st_value"]
-        if symbol["st_shndx"] != index or kind not in ("STT_FUNC", "STT_NOTYPE"):
+    for symbol in file.symbols:
+        address, is_function = symbol.address, symbol.type == "FUNC"
+        if not address or address.section != index or symbol.type not in ("FUNC", "NOTYPE"):
             continue
-        if symbol.name.partition(".")[0] in ("$x", "$d"):
-            marks[offset] = symbol.name.startswith("$x")
-        elif symbol.name:
-            is_global = symbol["st_info"]["bind"] != "STB_LOCAL"
-            size = symbol["st_size"]
-            labels.append(Label(symbol.name, offset, size, kind == "STT_FUNC", is_global))
+        if symbol.starts:
+            marks[address.offset] = symbol.starts is Content.CODE
+        elif name := symbol.name:
+            labels.append(Label(name, address.offset, symbol.size, is_function, symbol.is_global))
     relocations = {}
-    for relocation in relocation_table.iter_relocations() if relocation_table else ():
-        symbol = symbols[relocation["r_info_sym"]]
-        target = symbol["st_value"] + relocation["r_addend"]
-        relocations[relocation["r_offset"]] = target if symbol["st_shndx"] == index else None
-    return Section(index, section.name, section.data(), labels, sorted(marks.items()), relocations)
+    for relocation in file.relocations:
+        if relocation.address.section == index:
+            target = file.target(relocation)
+            inside = target.offset if target and target.section == index else None
+            relocations[relocation.address.offset] = inside
+    section = file.sections[index]
+    marked = sorted(marks.items())
+    return Section(index, section.name, section.contents, labels, marked, relocations)

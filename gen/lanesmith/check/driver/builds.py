@@ -15,22 +15,23 @@ from lanesmith.check.symex.program import Program
 from lanesmith.check.verdicts import ASSEMBLERS, BTI, CONTENTS, STACK_NOTE, Fault, Undecided
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain.assembler import (
-    Assembler,
     Rejected,
     Source,
     assemble,
     assemble_with,
     elf_assemblers,
     errors_in,
-    every_assembler,
 )
+from lanesmith.toolchain.elf import is_elf
+from lanesmith.toolchain.interface import Assembler
+from lanesmith.toolchain.registry import TOOLCHAIN
 
 _MAX_BUILDS = 64
 _ADVICE = "settle each macro with -D, or with #undef in the file"
 
 
 def require_assemblers() -> None:
-    for assembler in every_assembler():
+    for assembler in TOOLCHAIN.assemblers():
         if not assembler.command:
             raise LanesmithError(
                 f"{assembler.name} is needed to check that the file assembles everywhere; install "
@@ -48,7 +49,7 @@ class Builds:
         self._objects: dict[tuple[Assembler, frozenset[int]], bytes | None] = {}
 
     def of_other_assemblers(self) -> Fault | None:
-        assemblers = every_assembler()
+        assemblers = TOOLCHAIN.assemblers()
         for assembler in (each for each in assemblers if each != self._assembler):
             try:
                 difference = self._compare(assemble_with(assembler, self._source))
@@ -116,7 +117,7 @@ class Builds:
 
     def _compare(self, built: bytes, variant: Variant | None = None) -> Difference | None:
         faults = []
-        if built.startswith(b"\x7fELF"):
+        if is_elf(built):
             program = Program(built)
             other, faults = layout.of_elf(program), [*linking.in_tables(program)]
         else:
@@ -150,12 +151,11 @@ def _first_build(source: Source) -> tuple[Assembler, bytes]:
 
 def _distinct(found: dict[Assembler, list[Variant]]) -> Iterator[tuple[Assembler, Variant]]:
     """Each text once for each format, without those of the plain builds."""
-    elf = {each: each.name != every_assembler()[-1].name for each in found}
-    seen = {(elf[each], listed[0].pieces) for each, listed in found.items() if listed}
+    seen = {(each.is_elf, listed[0].pieces) for each, listed in found.items() if listed}
     pairs = [(each, variant) for each, listed in found.items() for variant in listed]
     # A foreign variant is held to less, so it must not stand for another.
     for assembler, variant in sorted(pairs, key=lambda pair: pair[1].is_foreign):
-        if (key := (elf[assembler], variant.pieces)) not in seen:
+        if (key := (assembler.is_elf, variant.pieces)) not in seen:
             seen.add(key)
             yield assembler, variant
 

@@ -56,9 +56,9 @@ def of_elf(program: Program) -> Layout:
             name, _, _, alignment, size, contents = section
             parts[index] = Part(name, role or name, alignment, size, contents, section.is_merged)
     exports = {
-        symbol.name: Export(symbol.place, symbol.visibility in ("HIDDEN", "INTERNAL"))
+        symbol.name: Export(symbol.address, symbol.visibility in ("HIDDEN", "INTERNAL"))
         for symbol in program.symbols
-        if symbol.is_global and symbol.place
+        if symbol.is_global and symbol.address
     }
     references = {}
     for place, (kind, symbol, target) in program.relocations.items():
@@ -66,8 +66,8 @@ def of_elf(program: Program) -> Layout:
         if place.section in parts:
             references[place] = Reference(
                 BRANCH if name in ("CALL26", "JUMP26") else name,
-                target if symbol.place else Place(ELSEWHERE, target.offset),
-                "" if symbol.place else symbol.name,
+                target if symbol.address else Place(ELSEWHERE, target.offset),
+                "" if symbol.address else symbol.name,
                 symbol.is_preemptible,
             )
     return Layout(parts, exports, references)

@@ -20,6 +20,7 @@ from lanesmith.check.isa.aarch64.contents import CODE, CONSTANTS, VARIABLES, is_
 from lanesmith.check.symex.program import INSTRUCTION_BYTES, decode
 from lanesmith.check.verdicts import Place
 from lanesmith.toolchain import macho
+from lanesmith.toolchain.aarch64 import macho_relocations as arm64
 
 # The index of the symbols, and the system's version.
 _INERT_COMMANDS = (0xB, 0x24, 0x32)
@@ -38,11 +39,11 @@ _DEBUGGING = 0x02000000
 _COMPACT_ENTRY, _COMPACT_ROUTINE = 32, 16  # An entry's size, and where it names a personality.
 
 _IN_INSTRUCTIONS = {
-    macho.BRANCH26: BRANCH,
-    3: "ADR_PREL_PG_HI21",
-    4: PAGE_OFFSET,
-    5: "ADR_GOT_PAGE",
-    6: "LD64_GOT_LO12_NC",
+    arm64.BRANCH26: BRANCH,
+    arm64.PAGE21: "ADR_PREL_PG_HI21",
+    arm64.PAGEOFF12: PAGE_OFFSET,
+    arm64.GOT_LOAD_PAGE21: "ADR_GOT_PAGE",
+    arm64.GOT_LOAD_PAGEOFF12: "LD64_GOT_LO12_NC",
 }
 
 
@@ -125,7 +126,7 @@ class _Reader:
         contents = bytearray(part.contents)
         for entry in entries:
             # Either of these is a prefix to the entry after it.
-            prefix = entry if entry.kind in (macho.ADDEND, macho.SUBTRACTOR) else None
+            prefix = entry if entry.kind in (arm64.ADDEND, arm64.SUBTRACTOR) else None
             offset, kind, size, number, is_symbol = next(entries) if prefix else entry
             target, name = (
                 self._symbols[number]
@@ -134,9 +135,9 @@ class _Reader:
             )
             place, field = Place(index, offset), slice(offset, offset + size)
             if kind in _IN_INSTRUCTIONS:
-                addend = prefix.addend if prefix else 0
+                addend = arm64.addend_of(prefix) if prefix else 0
                 reference = Reference(_IN_INSTRUCTIONS[kind], target.moved(addend), name)
-            elif kind == macho.UNSIGNED:
+            elif kind == arm64.UNSIGNED:
                 target = target.moved(int.from_bytes(contents[field], "little", signed=True))
                 contents[field] = bytes(size)
                 reference = Reference(f"ABS{8 * size}", target, name)

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lanesmith.check.driver.outline import AUTOMATIC, Outline
-from lanesmith.toolchain.assembler import Assembler, Rejected, Source, assemble_with
+from lanesmith.toolchain.assembler import Rejected, Source, assemble_with
+from lanesmith.toolchain.interface import Assembler
 
 # A build may lack these, but never gains one: an ELF object is not made for Apple's systems.
 _PLATFORM = re.compile(r"__(ELF|GNUC|clang|llvm|gnu_linux)__|(__)?(linux|unix)(__)?")

@@ -259,7 +259,7 @@ def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
     if relocation:
         symbol = relocation.symbol
         may_be_replaced = cpu.memory.strict and (symbol.is_preemptible or symbol.is_weak)
-        if symbol.place is None or symbol.is_resolver or may_be_replaced:
+        if symbol.address is None or symbol.is_resolver or may_be_replaced:
             raise Unmodelled
         for number in (16, 17):  # The linker may put a veneer in between.
             _spoil(cpu, number)

@@ -1,6 +1,5 @@
 """An assembled ELF object: its sections, symbols, relocations and decoded instructions."""
 
-import io
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,13 +7,11 @@ from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import capstone
-from elftools.common.exceptions import ELFError
-from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
 
 from lanesmith.check.isa.aarch64.relocations import SEVERAL, Kind, kind_of
 from lanesmith.check.verdicts import Place
-from lanesmith.errors import LanesmithError
+from lanesmith.toolchain.elf import Content, Symbol
+from lanesmith.toolchain.registry import TOOLCHAIN
 
 INSTRUCTION_BYTES = 4
 _WITH_LABEL = re.compile(r"b|bl|b\.\w+|[ct]bn?z|adrp?|ldr|ldrsw")
@@ -75,81 +72,35 @@ def decode(word: int) -> Instruction:
     return Instruction(word, ".inst", (f"{word:#010x}",))
 
 
-class Section(NamedTuple):
-    name: str
-    type: str  # Without SHT_, or in hexadecimal if it has no name.
-    flags: int
-    alignment: int
-    size: int
-    contents: bytes  # Empty for zeros that the file leaves out, and for what no check reads.
-
-    @property
-    def is_code(self) -> bool:
-        return bool(self.flags & SH_FLAGS.SHF_EXECINSTR)
-
-    @property
-    def is_writable(self) -> bool:
-        return bool(self.flags & SH_FLAGS.SHF_WRITE)
-
-    @property
-    def is_loaded(self) -> bool:
-        return bool(self.flags & SH_FLAGS.SHF_ALLOC)
-
-    @property
-    def is_merged(self) -> bool:
-        """The linker may drop and move its entries one by one."""
-        return bool(self.flags & SH_FLAGS.SHF_MERGE)
-
-
-class Symbol(NamedTuple):
-    name: str
-    place: Place | None  # None unless it is in one of the program's sections.
-    is_defined: bool
-    type: str  # Without STT_.
-    binding: str  # Without STB_.
-    visibility: str  # Without STV_.
-    has_own_convention: bool
-
-    @property
-    def is_global(self) -> bool:
-        return self.binding != "LOCAL"
-
-    @property
-    def is_weak(self) -> bool:
-        return self.binding == "WEAK"
-
-    @property
-    def is_resolver(self) -> bool:
-        """The loader calls it to learn a function's address."""
-        return self.type in ("LOOS", "GNU_IFUNC")
-
-    @property
-    def is_preemptible(self) -> bool:
-        """In a shared object, another file's definition may take its place."""
-        return self.is_global and self.visibility == "DEFAULT"
-
-
 class Relocation(NamedTuple):
     kind: Kind
     symbol: Symbol
     target: Place  # Each symbol of another file has a negative section to itself.
 
 
-def _constant(value: str | int) -> str:
-    """pyelftools gives a name where it knows one."""
-    return value.partition("_")[2] if isinstance(value, str) else hex(value)
-
-
 class Program:
     def __init__(self, elf_object: bytes) -> None:
-        self.every_section: list[Section] = []
-        self.sections: dict[int, Section] = {}  # Those that are loaded, notes and attributes.
-        self.symbols: list[Symbol] = []
+        file = TOOLCHAIN.read(elf_object)
+        self.every_section = [*file.sections.values()]
+        self.sections = {
+            index: section
+            for index, section in file.sections.items()
+            if section.is_loaded or section.name.startswith((".note", ".ARM."))
+        }
+        # A symbol in any other section has no address here.
+        self.symbols = [
+            each
+            if each.address and each.address.section in self.sections
+            else each._replace(address=None)
+            for each in file.symbols
+        ]
         self.relocations: dict[Place, Relocation] = {}
-        try:
-            self._read(ELFFile(io.BytesIO(elf_object)))
-        except (ELFError, LookupError) as error:
-            raise LanesmithError(f"the file assembles to a malformed object: {error}") from None
+        for place, number, index, addend in file.relocations:
+            if place.section in self.sections:
+                kind = SEVERAL if place in self.relocations else kind_of(number)
+                symbol = self.symbols[index]
+                target = symbol.address or Place(-1 - index, 0)
+                self.relocations[place] = Relocation(kind, symbol, target.moved(addend))
         # The words of code that the linker will change in a way that the checker cannot follow.
         self.obscured = {
             Place(place.section, (place.offset + reach) & -INSTRUCTION_BYTES)
@@ -160,58 +111,18 @@ class Program:
         }
         # Assemblers mark where code and data start.
         self._marks = sorted(
-            (symbol.place, symbol.name[1] == "x")
+            (symbol.address, symbol.starts is Content.CODE)
             for symbol in self.symbols
-            if symbol.place and symbol.name.partition(".")[0] in ("$x", "$d")
-        )
-
-    def _read(self, elf: Any) -> None:
-        headers = [*elf.iter_sections()]
-        for index, header in enumerate(headers[1:], 1):
-            name, kind, flags = header.name, _constant(header["sh_type"]), header["sh_flags"]
-            is_read = flags & SH_FLAGS.SHF_ALLOC or name.startswith((".note", ".ARM."))
-            contents = header.data() if is_read and kind != "NOBITS" else b""
-            alignment = max(header["sh_addralign"], 1)
-            self.every_section.append(
-                Section(name, kind, flags, alignment, header["sh_size"], contents)
-            )
-            if is_read:
-                self.sections[index] = self.every_section[-1]
-        for table in (each for each in headers if each["sh_type"] == "SHT_SYMTAB"):
-            self.symbols += map(self._symbol, table.iter_symbols())
-        for table in headers:
-            if table["sh_type"] == "SHT_RELA" and table["sh_info"] in self.sections:
-                for entry in table.iter_relocations():
-                    place = Place(table["sh_info"], entry["r_offset"])
-                    relocation = self._relocation(entry)
-                    if place in self.relocations:
-                        relocation = relocation._replace(kind=SEVERAL)
-                    self.relocations[place] = relocation
-
-    def _relocation(self, entry: Any) -> Relocation:
-        symbol = self.symbols[number := entry["r_info_sym"]]
-        place = symbol.place or Place(-1 - number, 0)
-        return Relocation(kind_of(entry["r_info_type"]), symbol, place.moved(entry["r_addend"]))
-
-    def _symbol(self, symbol: Any) -> Symbol:
-        section, other = symbol["st_shndx"], symbol["st_other"]
-        return Symbol(
-            symbol.name,
-            Place(section, symbol["st_value"]) if section in self.sections else None,
-            section != "SHN_UNDEF",
-            _constant(symbol["st_info"]["type"]),
-            _constant(symbol["st_info"]["bind"]),
-            _constant(other["visibility"]),
-            bool(other["local"]),  # pyelftools' name for the bits that hold VARIANT_PCS.
+            if symbol.address and symbol.starts
         )
 
     def functions(self) -> dict[str, Place]:
         """Those that other files can call."""
         return {
-            symbol.name: symbol.place
+            symbol.name: symbol.address
             for symbol in self.symbols
             if symbol.is_global and not symbol.is_resolver
-            if symbol.place and self.holds_code(symbol.place)
+            if symbol.address and self.holds_code(symbol.address)
         }
 
     def holds_code(self, place: Place) -> bool:

@@ -1,1 +1,4 @@
-"""One file for each way to execute code. All of it is private. Start at `emulator.py`."""
+"""The ways to execute generated code. All of it is private.
+
+Start at `interface.py`. `registry.py` picks the runner.
+"""

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from elftools.elf.constants import SH_FLAGS
 
 from lanesmith.check.isa.aarch64 import notes
-from lanesmith.check.symex.program import INSTRUCTION_BYTES, Program, Section, Symbol
+from lanesmith.check.symex.program import INSTRUCTION_BYTES, Program
 from lanesmith.check.verdicts import CONTENTS, Fault, Place, Undecided
+from lanesmith.toolchain.elf import Content, Section, Symbol
 
 CODE, CONSTANTS, VARIABLES = "code", "constants", "variables"
 _UNWINDING, _RECORD = "unwinding", "record"
@@ -139,13 +140,13 @@ def _symbol_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
         return "is an ifunc: the loader runs it, and it picks code that was not checked"
     if symbol.type not in _SYMBOL_TYPES or symbol.binding not in ("LOCAL", "GLOBAL", "WEAK"):
         return f"is {symbol.binding} {symbol.type}, which the checker does not know"
-    if symbol.has_own_convention:
+    if symbol.processor_flags:  # STO_AARCH64_VARIANT_PCS is the only one.
         return "has a calling convention of its own"
     if symbol.is_global:
         return _export_problem(program, symbol, is_used)
-    if symbol.place and symbol.name.partition(".")[0] == "$x":
-        section = program.sections[symbol.place.section]
-        if not section.is_code and symbol.place.offset < section.size:
+    if symbol.address and symbol.starts is Content.CODE:
+        section = program.sections[symbol.address.section]
+        if not section.is_code and symbol.address.offset < section.size:
             return f"marks instructions in {section.name}, where they are not checked"
     return ""
 
@@ -158,11 +159,11 @@ def _export_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
         return "" if is_needed else "is neither defined nor used, yet may bring in another file"
     if symbol.is_weak:
         return "is weak, so the linker may take another file's in its place"
-    if symbol.place is None:
+    if symbol.address is None:
         return "is common, absolute or in a section that is not loaded"
-    if program.holds_code(symbol.place):
+    if program.holds_code(symbol.address):
         return ""
-    holds_data = role_of(program.sections[symbol.place.section]) in (CONSTANTS, VARIABLES)
+    holds_data = role_of(program.sections[symbol.address.section]) in (CONSTANTS, VARIABLES)
     if holds_data and (symbol.type == "OBJECT" or (symbol.type == "NOTYPE" and is_used)):
         return ""
     return "is global, but is neither code that can be checked nor data marked as %object"

@@ -80,7 +80,7 @@ def _in_relocations(program: Program) -> Iterator[Fault]:
     for place, relocation in program.relocations.items():
         if problem := _problem(program, place, relocation):
             kind, symbol, target = relocation
-            name = symbol.name or (symbol.place and program.sections[target.section].name)
+            name = symbol.name or (symbol.address and program.sections[target.section].name)
             where = place if program.sections[place.section].is_code else None
             failure = Undecided if problem == _UNKNOWN else Fault
             yield failure(RELOCATIONS, f"the {kind.name} reference to {name} {problem}", where)
@@ -102,6 +102,6 @@ def _problem(program: Program, place: Place, relocation: Relocation) -> str:
         return "cannot be used in a shared object; make the symbol local or hidden"
     if name in _SHORT_REACH:
         return "may not reach in a big program; use adrp"
-    if symbol.place and (program.sections[target.section].alignment | target.offset) % alignment:
+    if symbol.address and (program.sections[target.section].alignment | target.offset) % alignment:
         return f"links only where its target is aligned to {alignment} bytes; use .balign"
     return ""

@@ -1,29 +1,17 @@
-"""Says what a file is, and what to do with it, once it has failed as AArch64 assembly."""
+"""Says what a text is, and what to do with it, once it has failed as AArch64 assembly."""
 
 import re
 from collections import Counter
+
+from lanesmith.toolchain.binaries import GIVE_THE_SOURCE
 
 _LINES_READ, _COLUMNS_READ = 20_000, 200
 _FEWEST_LINES, _LEAST_SHARE = 4, 0.05
 _PROSE = "text of some other kind, with hardly an instruction, label or directive"
 _COMPILE = "compile it to assembly first, as with: aarch64-linux-gnu-gcc -O2 -S"
-_SOURCE = "give the assembly source that it was made from"
 _OTHER_SET = "only AArch64 is read"
 
-_BINARIES = {
-    (b"\x7fELF",): f"an ELF object or program; {_SOURCE}",
-    (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe"): (
-        f"a Mach-O object or program; {_SOURCE}"
-    ),
-    (b"MZ", b"\x64\xaa", b"\x64\x86"): f"a Windows object or program; {_SOURCE}",
-    (b"!<arch>\n",): f"a library of object files; {_SOURCE}",
-    (b"BC\xc0\xde", b"\xde\xc0\x17\x0b"): "LLVM bitcode; compile it to assembly first, with llc",
-    (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd"): (
-        "compressed; unpack it first"
-    ),
-}
-
-_LISTING = f"a disassembly listing, as objdump or a debugger prints; {_SOURCE}"
+_LISTING = f"a disassembly listing, as objdump or a debugger prints; {GIVE_THE_SOURCE}"
 _WINDOWS = "assembly for Windows; compile for Linux or macOS, whose directives are read"
 
 # One line settles these, whose instructions look like any others.
@@ -86,10 +74,6 @@ _APPLE = re.compile(
     r"|@(GOT|TLVP)?PAGE|^[ \t]*\w+\.(16b|8h|4s|2d)\s",
     re.MULTILINE | re.IGNORECASE,
 )
-
-
-def describe_binary(start: bytes) -> str | None:
-    return next((text for magic, text in _BINARIES.items() if start.startswith(magic)), None)
 
 
 def describe_text(text: str, errors: int) -> str | None:

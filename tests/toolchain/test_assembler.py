@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from lanesmith.analysis.analyze import analyze
+from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain import limits
 from lanesmith.toolchain.assembler import read_source
@@ -40,6 +41,11 @@ int pick(int n, long d) {
     }
 }
 """
+
+
+@pytest.fixture(scope="module")
+def a72():
+    return load_core("cortex-a72")
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from typing import Any
 import unicorn
 from unicorn import arm64_const as arm
 
-from lanesmith.testing.runners.image import Image
+from lanesmith.testing.runners.aarch64.image import Image
 
 X = [getattr(arm, f"UC_ARM64_REG_X{n}") for n in range(31)]
 Q = [getattr(arm, f"UC_ARM64_REG_Q{n}") for n in range(32)]

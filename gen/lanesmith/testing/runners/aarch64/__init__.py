@@ -1,0 +1,1 @@
+"""Runs AArch64 code in unicorn, on any host. Start at `runner.py`."""

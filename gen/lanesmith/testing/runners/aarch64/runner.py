@@ -1,0 +1,63 @@
+"""Copies a call's buffers into the emulator, runs it, and copies the results out."""
+
+import struct
+from collections.abc import Iterator, Sequence
+
+from lanesmith.testing.runners.aarch64.emulator import Machine, emulating
+from lanesmith.testing.runners.aarch64.image import link
+from lanesmith.testing.runners.interface import Argument, GuardedBuffer
+
+_Addresses = dict[GuardedBuffer, int]
+
+
+class UnicornRunner:
+    def call(self, elf: bytes, arguments: Sequence[Argument], max_steps: int) -> list[str]:
+        buffers = [*_buffers(arguments)]
+        with emulating(link(elf)) as machine:
+            addresses = _copy_in(machine, buffers)
+            values = [_value(machine, argument, addresses) for argument in arguments]
+            if faults := machine.run(values, max_steps):
+                return faults
+            for buffer in buffers:
+                if buffer.writable:
+                    buffer.view[:] = machine.read(addresses[buffer], len(buffer.view))
+        return []
+
+
+def _buffers(arguments: Sequence[Argument]) -> Iterator[GuardedBuffer]:
+    for argument in arguments:
+        if isinstance(argument, GuardedBuffer):
+            yield argument
+        elif not isinstance(argument, int):
+            yield from argument
+
+
+def _value(machine: Machine, argument: Argument, addresses: _Addresses) -> int:
+    if isinstance(argument, int):
+        return argument
+    if isinstance(argument, GuardedBuffer):
+        return addresses[argument]
+    pointers = struct.pack(f"<{len(argument)}Q", *(addresses[buffer] for buffer in argument))
+    address = machine.place(pointers)
+    machine.allow(address, len(pointers), writing=False)
+    return address
+
+
+def _copy_in(machine: Machine, buffers: Sequence[GuardedBuffer]) -> _Addresses:
+    """What overlaps in this process overlaps alike in the machine."""
+    groups: list[list[GuardedBuffer]] = []
+    for buffer in sorted(buffers, key=lambda each: each.start):
+        if not groups or all(each.end <= buffer.start for each in groups[-1]):
+            groups.append([])
+        groups[-1].append(buffer)
+    addresses = {}
+    for group in groups:
+        start = group[0].start
+        data = bytearray(max(each.end for each in group) - start)
+        for buffer in group:
+            data[buffer.start - start : buffer.end - start] = buffer.view
+        base = machine.place(bytes(data))
+        for buffer in group:
+            address = addresses[buffer] = base + buffer.start - start
+            machine.allow(address, len(buffer.view), writing=buffer.writable)
+    return addresses
