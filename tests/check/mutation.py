@@ -28,7 +28,7 @@ def run(listing, image, arguments, leftovers=None):
 
 
 def behaviour(listing, image):
-    counts = (0, 1, 3) if any(block.loop for block in listing.kernel.blocks) else (1,)
+    counts = (0, 1, 3) if listing.kernel.loops else (1,)
     calls = [emulator.random_arguments(listing.kernel, count, count) for count in counts]
     return [run(listing, image, arguments) for arguments in calls]
 

@@ -3,9 +3,11 @@ import struct
 import pytest
 
 from lanesmith.errors import LanesmithError
+from lanesmith.ir import ops
 from lanesmith.ir.builder import rotr, swap_bytes, transpose
 from lanesmith.ir.interpreter import run
 from lanesmith.ir.labels import part, step
+from lanesmith.ir.lanes import Shape
 from support.dataflow import builder, kernel_of
 
 X = [0x80000001, 0x01020304, 0xFFFFFFFF, 0]
@@ -45,6 +47,15 @@ def test_transpose():
     assert lanes_of(lambda a, b, c, d: transpose([a, b, c, d]), *rows) == [
         4 * lane + row for row in range(4) for lane in range(4)
     ]
+
+
+def test_a_shuffle_keeps_every_index_of_many_lanes():
+    k, out, source = builder(Shape(8, 16))
+    indices = tuple(range(31, 0, -2))
+    k.store(out, 0, k.load(source, 0).apply(ops.SHUFFLE, k.load(source, 1), indices=indices))
+    memory = {"out": bytearray(16), "in": bytearray(range(32))}
+    run(k.finish("shuffle", ""), memory, {})
+    assert memory["out"] == bytes(indices)
 
 
 @pytest.mark.parametrize("count", [0, 1, 3])

@@ -21,7 +21,7 @@ from lanesmith.targets.aarch64.sha3 import with_sha3
 from lanesmith.toolchain.assembler import Source, assemble
 from support import dataflow, emulator
 
-SCALAR, NARROW, VECTOR = Shape(64, 1), Shape(64, 1, narrow=True), Shape(64, 2)
+SCALAR, NARROW, VECTOR = Shape.scalar(64), Shape(64, 1), Shape(64, 2)
 LOGIC = (operator.xor, operator.xor, operator.and_, operator.or_, lambda x, y: x & ~y)
 
 

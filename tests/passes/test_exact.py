@@ -16,7 +16,7 @@ from lanesmith.passes.order import pressure
 from lanesmith.passes.sched.dependence_graph import Problem
 from lanesmith.passes.sched.exact.refine import MAX_INSTRUCTIONS
 from lanesmith.passes.sched.exact.solver import solve
-from lanesmith.passes.sched.iterations import loop_time
+from lanesmith.passes.sched.iterations import body_time
 from lanesmith.passes.sched.simulator import cycles
 from lanesmith.pipeline.generate import lower
 from support import dataflow, tools
@@ -126,8 +126,8 @@ def test_a_spent_budget_gives_a_bound_and_the_same_order_each_time():
 @pytest.mark.parametrize("core", [A55, dataflow.A72], ids=lambda core: core.name)
 def test_it_is_never_slower_than_list(core):
     def time(lowered):
-        if any(block.loop for block in lowered.blocks):
-            return loop_time([block for block in lowered.blocks if block.loop], context).simulated
+        if lowered.loops:
+            return body_time(lowered.loops[0].body.nodes, lowered.loops[0], context).simulated
         return cycles(Problem(lowered.blocks[0].nodes, core))
 
     gains = []

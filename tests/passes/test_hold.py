@@ -69,8 +69,8 @@ def test_a_small_loop_needs_no_stack_and_is_proved(description, pipeline):
 
 
 def body_of(description, context=dataflow.CONTEXT):
-    (body,) = (block for block in lower(description, "list", context).blocks if block.loop)
-    return body.nodes
+    (only,) = lower(description, "list", context).loops
+    return only.body.nodes
 
 
 @pytest.mark.parametrize("carries", [False, True])

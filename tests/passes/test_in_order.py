@@ -69,4 +69,4 @@ def test_narrow_vector_forms_go_twice_as_fast(core):
 
         return cost(20) - cost(10)
 
-    assert more_cycles(Shape(64, 2)) == 2 * more_cycles(Shape(64, 1, narrow=True)) > 0
+    assert more_cycles(Shape(64, 2)) == 2 * more_cycles(Shape(64, 1)) > 0

@@ -14,7 +14,7 @@ from lanesmith.check.driver import equivalence
 from lanesmith.check.symex.program import Program
 from lanesmith.cores import load_core
 from lanesmith.ir import interpreter
-from lanesmith.ir.graph import Role
+from lanesmith.ir.graph import Role, walk
 from lanesmith.passes.order import pressure
 from lanesmith.passes.sched.iterations import loop_time
 from lanesmith.passes.sched.software_pipeline.plans import plans
@@ -82,10 +82,10 @@ def random_loops(seeds):
 def memory_for(description, n):
     """Not a byte more than the plain loop reaches."""
     sizes = {"out": 0, "a": 0}
-    for block in description.blocks:
-        times = block.loop.times({"n": n}) if block.loop else 1
+    for block, around in walk(description.regions):
+        times = around.times({"n": n}) if around else 1
         for node in (node for node in block.nodes if times and node.buffer):
-            moved = block.loop.strides.get(node.buffer, 0) * (times - 1) if block.loop else 0
+            moved = around.strides.get(node.buffer, 0) * (times - 1) if around else 0
             if (name := node.buffer.name) in sizes:
                 sizes[name] = max(sizes[name], node.immediate + 16 + moved)
     return {name: Random(name).randbytes(size) for name, size in sizes.items()}
@@ -125,16 +125,14 @@ def assert_proved(definition, text):
 def test_every_plan_fits_and_computes_the_same():
     context, depths = dataflow.with_registers(10, A55), set()
     for _, description in random_loops(range(40)):
-        *before, body = dataflow.until("overwrite", description, context=context).blocks
-        before = [replace(block, leads_into_loop=False) for block in before]
+        (plain,) = dataflow.until("overwrite", description, context=context).regions
         may_be_one = not description.parameters[0].restrict
-        for plan in plans(body.nodes, body.loop, replace(context, loop=body.loop)):
-            blocks = [plan.prologue(), plan.body(), *[plan.epilogue()] * bool(plan.ahead)]
-            assert max(max(pressure(block.nodes), default=0) for block in blocks) <= 10
+        for plan in plans(plain.body.nodes, plain, replace(context, loop=plain)):
+            code = replace(description, regions=(plan.pipelined(),))
+            assert max(max(pressure(block.nodes), default=0) for block in code.blocks) <= 10
             depths.add(plan.ahead)
-            for n in (1, 2, 4) if not isinstance(body.loop.count, int) else (1,):
+            for n in (1, 2, 4) if not isinstance(plain.count, int) else (1,):
                 memory = memory_for(description, n)
-                code = replace(description, blocks=(*before, *blocks))
                 for as_one in {False, may_be_one}:
                     expected = interpreted(description, memory, n, as_one=as_one)
                     assert interpreted(code, memory, n, as_one=as_one) == expected
@@ -175,11 +173,11 @@ def test_the_header_gives_the_simulated_gain():
     plain, overlapped = (
         lower(describe(chain(40)), "list", replace(A55, pipeline=on)) for on in (False, True)
     )
-    before, after = (round(loop_time(k.blocks, A55).simulated) for k in (plain, overlapped))
+    before, after = (round(loop_time(k.regions, A55).simulated) for k in (plain, overlapped))
     assert after < 0.65 * before
     assert f"40 iterations: {before:,} before, {after:,} after" in notes(pipelined(chain(40)))
-    (body,) = (block for block in overlapped.blocks if block.loop)
-    assert not any(node.op.role is Role.CONSTANT for node in body.nodes)
+    (only,) = overlapped.loops
+    assert not any(node.op.role is Role.CONSTANT for node in only.body.nodes)
 
 
 def test_a_loop_that_cannot_gain_is_left_as_it_was():

@@ -27,7 +27,7 @@ def _there_and_back(words, between):
         (lambda a, b, c, d: _there_and_back([a, b, c, d], swap_bytes), {"swap bytes": 4}),
         (
             lambda a, b, c, d: transpose(transpose([a, b, c, d])),
-            {"weave even": 8, "weave odd": 8},
+            {"transpose even": 8, "transpose odd": 8},
         ),
     ],
 )

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from elftools.elf.elffile import ELFFile
 
 from lanesmith.check.symex.prototype import parse_argument
-from lanesmith.testing._arguments import reach
 from lanesmith.testing.runners.aarch64.emulator import STACK_TOP, Q, X, emulating
 from lanesmith.testing.runners.aarch64.image import Image
 from support import tools
@@ -44,9 +43,9 @@ def link(elf_object, symbol):
 def random_arguments(kernel, seed, count):
     """Bytes for each buffer of a description, and `count` for each loop that takes one."""
     random = Random(seed)
-    counts = [block.loop.count for block in kernel.blocks if block.loop]
+    counts = [loop.count for loop in kernel.loops]
     arguments = {each.name: count for each in counts if not isinstance(each, int)}
-    ends = reach(kernel, arguments)
+    ends = kernel.reach(arguments)
     for block in kernel.blocks:
         for buffer in block.buffers():
             if buffer.parameter in kernel.parameters:

@@ -17,8 +17,8 @@ from lanesmith.ir.graph import Buffer
 from lanesmith.ir.labels import step
 from lanesmith.ir.lanes import Shape
 
-_SCALAR = Shape(64, 1)
-_HALF_VECTOR = Shape(64, 1, narrow=True)
+_SCALAR = Shape.scalar(64)
+_HALF_VECTOR = Shape(64, 1)
 # In a loop's body. A scalar state has so few spare registers that it takes three rounds to bring
 # every word back to its own without copies.
 _FEWEST_SCALAR_ROUNDS = 3
@@ -60,7 +60,7 @@ class Group:
     def load(self, buffer: Buffer, row: int, count: int) -> list[Word]:
         """The first words of each state's row, in an array whose rows have `row` words."""
         words = []
-        piece = _SCALAR if self.shape.is_scalar else _HALF_VECTOR
+        piece = _SCALAR if self.shape == _SCALAR else _HALF_VECTOR
         for i in range(count):
             with step(f"{self.name} {buffer.name}[{{}}]", i):
                 lanes = [self.k.load_at(buffer, at, piece) for at in self._offsets(row, i)]

@@ -8,7 +8,7 @@ from lanesmith.ir.lanes import Shape
 
 
 def words(_: int, *, sha: Sha2) -> Kernel:
-    k = Builder(Shape(sha.word_bits, lanes=1))
+    k = Builder(Shape.scalar(sha.word_bits))
     state = _state_parameter(k)
     w = k.pointer("w", f"const uint{sha.word_bits}_t w[16]", "the block, as native words")
     block = layout.load_words(k, w, BLOCK_WORDS, "w[{}]")
@@ -18,7 +18,7 @@ def words(_: int, *, sha: Sha2) -> Kernel:
 
 
 def blocks(_: int, *, sha: Sha2) -> Kernel:
-    k = Builder(Shape(sha.word_bits, lanes=1))
+    k = Builder(Shape.scalar(sha.word_bits))
     state, message, count = blocks_parameters(k, sha)
     with k.repeat(count, advance={message: sha.block_bytes}):
         block = layout.load_big_endian(k, [(message, 0)], BLOCK_WORDS, "w[{}]")

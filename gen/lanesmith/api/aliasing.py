@@ -7,17 +7,18 @@ from itertools import permutations
 from typing import NamedTuple
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Block, Buffer, Kernel, Node, Role
+from lanesmith.ir.graph import Block, Buffer, Kernel, Loop, Node, Region, Role, walk
 
 
 class _Access(NamedTuple):
     node: Node
     buffer: Buffer
     block: Block
+    loop: Loop | None
 
     @property
     def stride(self) -> int:
-        return self.block.loop.strides.get(self.buffer, 0) if self.block.loop else 0
+        return self.loop.strides.get(self.buffer, 0) if self.loop else 0
 
     @property
     def is_store(self) -> bool:
@@ -31,14 +32,19 @@ class _Access(NamedTuple):
         return self.node.immediate
 
     def _last(self) -> float:
-        if not (self.block.loop and self.stride):
+        if not (self.loop and self.stride):
             return self._first()
-        count = self.block.loop.count
+        count = self.loop.count
         return self._first() + self.stride * (count - 1) if isinstance(count, int) else float("inf")
 
 
-def _accesses(blocks: Sequence[Block]) -> list[_Access]:
-    return [_Access(n, n.buffer, block) for block in blocks for n in block.nodes if n.buffer]
+def _accesses(regions: Sequence[Region]) -> list[_Access]:
+    return [
+        _Access(node, node.buffer, block, loop)
+        for block, loop in walk(regions)
+        for node in block.nodes
+        if node.buffer
+    ]
 
 
 class _Latest:
@@ -69,31 +75,31 @@ def _later_pairs(
 ) -> Iterator[tuple[_Access, _Access]]:
     """Each store of `first`, with the accesses of `second` that can run after it and matter."""
     latest = _Latest(second)
-    in_loop = {id(access.block): access for access in second if access.block.loop}
+    in_loop = {id(access.block): access for access in second if access.loop}
     for store in (access for access in first if access.is_store):
         for access in (*latest.near(store), in_loop.get(id(store.block))):
             if access and (
                 order[access.node] > order[store.node]
-                or (store.block is access.block and store.block.loop)
+                or (store.block is access.block and store.loop)
             ):
                 yield store, access
 
 
 def _sees(store: _Access, access: _Access, order: dict[Node, int]) -> bool:
     """Whether an access that can follow the store would meet it, in one array."""
-    if store.block is not access.block or not store.block.loop:
+    if store.block is not access.block or not store.loop:
         return store.may_reach(access)
     if store.stride != access.stride or not store.stride:
         return store.stride != access.stride or store.may_reach(access)
     iterations, rest = divmod(store.node.immediate - access.node.immediate, store.stride)
-    count = store.block.loop.count
+    count = store.loop.count
     is_later = iterations > 0 or (iterations == 0 and order[access.node] > order[store.node])
     return not rest and is_later and (not isinstance(count, int) or iterations < count)
 
 
 def settle_aliasing(kernel: Kernel) -> Kernel:
     """Arrays without `restrict` may be one array. Any overlap is fine if all loads come first."""
-    accesses = _accesses(kernel.blocks)
+    accesses = _accesses(kernel.regions)
     order = {access.node: i for i, access in enumerate(accesses)}
     by_buffer: dict[Buffer, list[_Access]] = {}
     for access in (access for access in accesses if not access.buffer.parameter.restrict):
@@ -123,23 +129,24 @@ def _in_place(kernel: Kernel, buffers: Sequence[Buffer]) -> Kernel:
         for node in block.nodes:
             buffer = new.get(node.buffer, node.buffer) if node.buffer else None
             nodes[node] = replace(node, args=tuple(nodes[a] for a in node.args), buffer=buffer)
-        loop = block.loop and replace(
-            block.loop, strides={new.get(b, b): by for b, by in block.loop.strides.items()}
-        )
-        blocks.append(replace(block, nodes=list(nodes.values()), loop=loop))
+        blocks.append(Block(list(nodes.values())))
+
+    def with_new_strides(loop: Loop) -> Loop:
+        return replace(loop, strides={new.get(b, b): by for b, by in loop.strides.items()})
+
     parameters = tuple(changed.get(parameter, parameter) for parameter in kernel.parameters)
-    return replace(kernel, parameters=parameters, blocks=tuple(blocks))
+    return replace(kernel.with_blocks(blocks).with_loops(with_new_strides), parameters=parameters)
 
 
-def reloadable(blocks: Sequence[Block]) -> set[Node]:
-    """The loads of the first of these blocks that give the same in the last."""
-    strides = blocks[-1].loop.strides if blocks[-1].loop else {}
+def reloadable(regions: Sequence[Region]) -> set[Node]:
+    """The loads of the first of these regions, a block, that give the same in the last."""
+    strides = regions[-1].strides if isinstance(regions[-1], Loop) else {}
     stores: dict[Buffer, _Latest] = defaultdict(_Latest)
     found = set()
-    for access in reversed(_accesses(blocks)):
+    for access in reversed(_accesses(regions)):
         if access.is_store:
             stores[access.buffer].add(access)
-        elif access.block is blocks[0] and not strides.get(access.buffer):
+        elif access.block is regions[0] and not strides.get(access.buffer):
             others = (buffer for buffer in stores if buffer != access.buffer)
             if all(map(access.buffer.is_apart_from, others)) and not (
                 access.buffer in stores

@@ -16,7 +16,7 @@ from lanesmith.api.tracing import VECTOR_BITS, caller, tracing
 from lanesmith.api.validate_trace import require_faithful
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.arguments import called_as, not_called, shown
-from lanesmith.ir.graph import Block, Buffer, Kernel
+from lanesmith.ir.graph import Buffer, Kernel, Loop
 from lanesmith.ir.labels import Origin
 from lanesmith.ir.operand import MisuseError
 
@@ -105,13 +105,13 @@ def describe(definition: KernelDefinition, vector_bits: int = VECTOR_BITS) -> Ke
     stretches = []
     for before, loop in k.loops:
         stretches += [Stretch(before), Stretch(loop.body, loop.loop, [*loop.variables.values()])]
-    blocks = tuple(connect([*stretches, Stretch(k.take_nodes())]))
-    if not blocks:
+    regions = tuple(connect([*stretches, Stretch(k.take_nodes())]))
+    described = Kernel(definition._name, definition._summary, parameters, regions)
+    if not any(described.nodes()):
         raise LanesmithError(f"{origin}: this kernel stores nothing")
-    described = Kernel(definition._name, definition._summary, parameters, blocks)
     if k.loops:
         require_faithful(described, write, [loop for _, loop in k.loops], origin)
-    return settle_aliasing(replace(described, blocks=tuple(map(_with_true_strides, blocks))))
+    return settle_aliasing(described.without_empty().with_loops(_with_true_strides))
 
 
 @lru_cache(maxsize=64)
@@ -126,9 +126,6 @@ def _argument(declared: Declared) -> Array | Count:
     return Array(Buffer(declared.parameter), declared.lanes, declared.size, declared.writable)
 
 
-def _with_true_strides(block: Block) -> Block:
-    if block.loop is None:
-        return block
-    used = block.buffers()
-    strides = {buffer: by for buffer, by in block.loop.strides.items() if by and buffer in used}
-    return replace(block, loop=replace(block.loop, strides=strides))
+def _with_true_strides(loop: Loop) -> Loop:
+    used = loop.body.buffers()
+    return replace(loop, strides={b: by for b, by in loop.strides.items() if by and b in used})

@@ -87,7 +87,7 @@ def require_alike(first: Sequence[Node], later: Sequence[Node]) -> None:
 
 
 def _work(node: Node) -> tuple[object, ...]:
-    return node.op, node.shape, node.immediate, node.buffer, len(node.args)
+    return node.computation, node.buffer, len(node.args)
 
 
 def _changing() -> LanesmithError:

@@ -5,12 +5,12 @@ hoisting work. Otherwise registers carry it.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lanesmith.api.aliasing import reloadable
 from lanesmith.api.iterations import Variable
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Block, Loop, Node, Role
+from lanesmith.ir.graph import Block, Loop, Node, Region, Role, walk
 from lanesmith.ir.labels import Label
 from lanesmith.ir.lanes import Shape
 
@@ -26,13 +26,16 @@ class Stretch:
     loop: Loop | None = None
     variables: list[Variable] = field(default_factory=list)
 
+    def region(self, nodes: Sequence[Node]) -> Region:
+        return replace(self.loop, body=Block(nodes)) if self.loop else Block(nodes)
 
-def connect(stretches: Sequence[Stretch]) -> list[Block]:
+
+def connect(stretches: Sequence[Stretch]) -> list[Region]:
     """Loops and straight stretches alternate, and the first and the last are straight."""
-    written = [Block(stretch.nodes, stretch.loop) for stretch in stretches]
+    written = [stretch.region(stretch.nodes) for stretch in stretches]
     homes = {node: i for i, stretch in enumerate(stretches) for node in stretch.nodes}
     order = {node: i for i, node in enumerate(homes)}
-    blocks: list[Block] = []
+    regions: list[Region] = []
     leaving: list[Node | None] = []  # What the block after the one in hand starts with.
     for number in reversed(range(len(stretches))):
         connection = _Connection(stretches[number], number, written, homes, order)
@@ -40,9 +43,9 @@ def connect(stretches: Sequence[Stretch]) -> list[Block]:
             nodes, entering = connection.loop(leaving)
         else:
             nodes, entering = connection.straight(leaving)
-        blocks.append(Block(nodes, stretches[number].loop))
+        regions.append(stretches[number].region(nodes))
         leaving = entering
-    return [block for block in reversed(blocks) if block.nodes]
+    return regions[::-1]
 
 
 class _Connection:
@@ -50,7 +53,7 @@ class _Connection:
         self,
         stretch: Stretch,
         number: int,
-        written: Sequence[Block],
+        written: Sequence[Region],
         homes: dict[Node, int],
         order: dict[Node, int],
     ) -> None:
@@ -123,7 +126,7 @@ class _Connection:
 
     def _alone(self, node: Node) -> bool:
         """Whether it could run again here, given its arguments."""
-        if node not in self.homes or self.written[self.homes[node]].loop:
+        if node not in self.homes or isinstance(self.written[self.homes[node]], Loop):
             return False
         if node.op.role is Role.LOAD:
             if (home := self.homes[node]) not in self.reloadable:
@@ -134,7 +137,8 @@ class _Connection:
 
     def _zero(self, work: list[Node]) -> Node:
         """For a variable that the next loop sets before anything reads it."""
-        origin = self.written[self.number + 1].nodes[0].label.origin
+        following, _ = next(walk(self.written[self.number + 1 :]))
+        origin = following.nodes[0].label.origin
         work.append(Node(ops.CONSTANT, _ANY_SHAPE, label=Label(origin=origin)))
         return work[-1]
 

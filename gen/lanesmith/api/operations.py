@@ -68,7 +68,7 @@ def shuffle(a: Word, b: Word | None = None, /, *, lanes: Sequence[int]) -> Word:
     if len(lanes) != count or not all(isinstance(n, int) and n in choices for n in lanes):
         found = f"over {count} of them" if len(lanes) > count else shown(lanes)
         raise LanesmithError(f"{requirement}, not {found}")
-    return a.apply(ops.SHUFFLE, *others, immediate=ops.LANE_NUMBERS.join(lanes))
+    return a.apply(ops.SHUFFLE, *others, indices=tuple(map(int, lanes)))
 
 
 @called_as("broadcast(vector, lane)")

@@ -25,16 +25,16 @@ _MOST_COMBINATIONS = 81
 def require_faithful(
     kernel: Kernel, write: Callable[[], object], loops: Sequence[Iterations], origin: Origin
 ) -> None:
-    """The kernel's blocks have the very `Loop` objects of `loops`."""
+    """`loops` has the trace of each of the kernel's loops."""
     for arguments, most in _rehearsals(kernel, loops):
         # A loop whose state never came to repeat ends rightly only if it runs whole.
-        fixed = {
-            id(each.loop): min(each.loop.count, max(most, each.runs))
+        fixed = [
+            min(each.loop.count, max(most, each.runs))
             for each in loops
             if isinstance(each.loop.count, int)
-        }
+        ]
         with tracing() as k:
-            k.rehearsal = Rehearsal(arguments, fixed.values())
+            k.rehearsal = Rehearsal(arguments, fixed)
             write()
         if not _agree(k.finish("", ""), _with_counts(kernel, fixed), arguments):
             raise LanesmithError(
@@ -48,7 +48,7 @@ def _rehearsals(
     kernel: Kernel, loops: Sequence[Iterations]
 ) -> Iterator[tuple[dict[str, int], int]]:
     """The counts that are arguments, and where fixed ones are cut short."""
-    names = [each.name for each in kernel.parameters if each.declaration.startswith("size_t ")]
+    names = [each.name for each in kernel.parameters if not each.declared.is_pointer]
     runs = max((each.runs for each in loops if not isinstance(each.loop.count, int)), default=0)
     # Up to `runs`, each count can leave something else behind, for a later loop to meet or miss.
     counts = range(runs + 1)
@@ -68,14 +68,11 @@ def _rehearsals(
         yield dict.fromkeys(names, most), most
 
 
-def _with_counts(kernel: Kernel, counts: Mapping[int, int]) -> Kernel:
-    blocks = (
-        replace(block, loop=replace(block.loop, count=counts[id(block.loop)]))
-        if block.loop and id(block.loop) in counts
-        else block
-        for block in kernel.blocks
+def _with_counts(kernel: Kernel, fixed: Sequence[int]) -> Kernel:
+    counts = iter(fixed)
+    return kernel.with_loops(
+        lambda loop: replace(loop, count=next(counts)) if isinstance(loop.count, int) else loop
     )
-    return replace(kernel, blocks=tuple(blocks))
 
 
 def _agree(unrolled: Kernel, looping: Kernel, counts: Mapping[str, int]) -> bool:
@@ -86,7 +83,7 @@ def _agree(unrolled: Kernel, looping: Kernel, counts: Mapping[str, int]) -> bool
         """One for each expression, since a mask or shift can hide a difference in true values."""
         if node.op.meaning is None:
             return evaluate(node, args)
-        return tokens[node.op, node.shape, node.immediate, tuple(args)]
+        return tokens[node.computation, tuple(args)]
 
     buffers = (buffer for block in unrolled.blocks for buffer in block.buffers())
     first = {

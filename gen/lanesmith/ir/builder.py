@@ -11,9 +11,9 @@ from typing import NoReturn
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import ops
 from lanesmith.ir.arguments import not_called, shown
-from lanesmith.ir.graph import Block, Buffer, Kernel, Loop, Node, Operation, Parameter
+from lanesmith.ir.graph import Block, Buffer, Kernel, Loop, Node, Operation, Parameter, Region
 from lanesmith.ir.labels import Label, current_label, step
-from lanesmith.ir.lanes import Shape
+from lanesmith.ir.lanes import RegClass, Shape
 from lanesmith.ir.operand import MisuseError, Undecidable
 
 
@@ -41,8 +41,10 @@ class Word(Undecidable):
             raise LanesmithError(f"cannot mix {self!r} with {other!r}; convert one with view()")
         return other
 
-    def apply(self, op: Operation, *others: Word | int, immediate: int = 0) -> Word:
-        word = self.builder.emit(op, [self, *map(self.like, others)], immediate)
+    def apply(
+        self, op: Operation, *others: Word | int, immediate: int = 0, indices: tuple[int, ...] = ()
+    ) -> Word:
+        word = self.builder.emit(op, [self, *map(self.like, others)], immediate, indices=indices)
         return replace(word, signed=True) if self.signed else word
 
     def shifted(self, op: Operation, count: int) -> Word:
@@ -135,8 +137,7 @@ def pair(low: Word, high: Word) -> Word:
 
 
 def lane_of(word: Word, lane: int) -> Word:
-    narrow = Shape(word.node.shape.bits, 1, narrow=True)
-    return word.builder.emit(ops.LANE, [word], lane, shape=narrow)
+    return word.builder.emit(ops.LANE, [word], lane, shape=Shape(word.node.shape.bits, 1))
 
 
 def swap_bytes(word: Word, /) -> Word:
@@ -167,7 +168,7 @@ class Builder:
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
         self._parameters: list[Parameter] = []
-        self._blocks: list[Block] = []
+        self._regions: list[Region] = []
         self._nodes: dict[Node, None] = {}
         self._in_loop = False
 
@@ -222,11 +223,12 @@ class Builder:
         buffer: Buffer | None = None,
         *,
         shape: Shape | None = None,
+        indices: tuple[int, ...] = (),
     ) -> Word:
         """The result has the shape of the first argument, unless one is given."""
         operands = tuple(map(self.operand, args))
         shape = shape or (operands[0].shape if operands else self.shape)
-        node = Node(op, shape, operands, immediate, buffer, self.label())
+        node = Node(op, shape, operands, immediate, buffer, self.label(), indices=indices)
         self._nodes[node] = None
         return Word(self, node)
 
@@ -266,42 +268,43 @@ class Builder:
     ) -> None:
         """Like `iterate`, but a count of zero skips the block that makes `words` too."""
         self._leave(words)
-        with self._loop(Loop(count, dict(advance))):
-            self._blocks[-1] = replace(self._blocks[-1], leads_into_loop=True)
+        with self._loop(Loop(count, dict(advance), preheader=self._take_block())):
             self._leave(body(self._enter(words)))
 
     def carry(self, words: Sequence[Word]) -> list[Word]:
         """End the block here. The next one starts with these words."""
         self._leave(words)
-        self._end_block(None)
+        self._end_block()
         return self._enter(words)
 
     def _leave(self, words: Sequence[Word]) -> None:
-        for is_scalar in (False, True):
-            if kind := [word for word in words if word.node.shape.is_scalar == is_scalar]:
+        for reg_class in RegClass:
+            if members := [word for word in words if word.node.shape.reg_class is reg_class]:
                 with step("next block"):
-                    self.emit(ops.YIELD, kind, 0)
+                    self.emit(ops.YIELD, members, 0)
 
     def _enter(self, like: Sequence[Word]) -> list[Word]:
-        places = {False: itertools.count(), True: itertools.count()}
+        places = {reg_class: itertools.count() for reg_class in RegClass}
         shapes = (word.node.shape for word in like)
-        return [self.emit(ops.BLOCK_PARAM, [], next(places[s.is_scalar]), shape=s) for s in shapes]
+        return [self.emit(ops.BLOCK_PARAM, [], next(places[s.reg_class]), shape=s) for s in shapes]
 
     @contextmanager
     def _loop(self, loop: Loop) -> Iterator[None]:
         if self._in_loop:
             raise LanesmithError("loops cannot be nested")
-        self._end_block(None)
+        self._end_block()
         self._in_loop = True
         yield
         self._in_loop = False
-        self._end_block(loop)
+        self._regions.append(replace(loop, body=self._take_block()))
 
     def finish(self, name: str, summary: str) -> Kernel:
-        self._end_block(None)
-        return Kernel(name, summary, tuple(self._parameters), tuple(self._blocks))
+        self._end_block()
+        return Kernel(name, summary, tuple(self._parameters), tuple(self._regions)).without_empty()
 
-    def _end_block(self, loop: Loop | None) -> None:
-        if self._nodes:
-            self._blocks.append(Block(list(self._nodes), loop))
-        self._nodes = {}
+    def _end_block(self) -> None:
+        self._regions.append(self._take_block())
+
+    def _take_block(self) -> Block:
+        block, self._nodes = Block(list(self._nodes)), {}
+        return block

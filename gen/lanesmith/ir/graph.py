@@ -9,9 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
+from lanesmith.ir.declarations import Declaration, parse_declaration
 from lanesmith.ir.labels import Label
 from lanesmith.ir.lanes import Shape
 
@@ -23,7 +25,7 @@ class Role(Enum):
     STORE = auto()
     SPILL = auto()  # Gives its argument a home on the stack.
     FILL = auto()  # Brings a spilled value back.
-    # Registers pass values from block to block. Scalars and vectors each have one list of them.
+    # Registers pass values from block to block. Each register class has one list of them.
     BLOCK_PARAM = auto()  # The immediate is a place in that list.
     YIELD = auto()  # Its arguments are the next list.
 
@@ -35,7 +37,7 @@ class Operation:
     # (shape, immediate, *arguments) -> vector. Without one, the argument passes through.
     meaning: Callable[..., int] | None = field(default=None, repr=False)
 
-    def apply(self, shape: Shape, immediate: int, *args: int) -> int:
+    def apply(self, shape: Shape, immediate: int | tuple[int, ...], *args: int) -> int:
         return self.meaning(shape, immediate, *args) if self.meaning else args[0]
 
 
@@ -48,6 +50,12 @@ class Parameter:
     # Makes it a table inside the kernel, not an argument: the bits of an entry, and the entries.
     contents: tuple[int, tuple[int, ...]] | None = field(default=None, repr=False, hash=False)
     in_place: bool = False  # Two such are the same memory or apart, and move alike in a loop.
+
+    @cached_property
+    def declared(self) -> Declaration:
+        if not (declared := parse_declaration(self.declaration)):
+            raise ValueError(f"{self.name} has no C declaration")
+        return declared
 
     @classmethod
     def of_table(cls, entries: Sequence[int], bits: int, name: str = "") -> Parameter:
@@ -100,6 +108,12 @@ class Node:
     buffer: Buffer | None = None
     label: Label = field(default_factory=Label)
     home: Home | None = None
+    indices: tuple[int, ...] = ()  # A shuffle has these in place of an immediate.
+
+    @property
+    def computation(self) -> tuple[object, ...]:
+        """Equal for nodes that do the same to their arguments."""
+        return self.op, self.shape, self.immediate, self.indices
 
     @property
     def in_register(self) -> bool:
@@ -116,7 +130,14 @@ class Node:
 
     def with_args(self, args: Iterable[Node]) -> Node:
         return Node(
-            self.op, self.shape, tuple(args), self.immediate, self.buffer, self.label, self.home
+            self.op,
+            self.shape,
+            tuple(args),
+            self.immediate,
+            self.buffer,
+            self.label,
+            self.home,
+            self.indices,
         )
 
     def may_overlap(self, other: Node) -> bool:
@@ -130,25 +151,10 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Loop:
-    count: Parameter | int  # A parameter may be zero; a number is at least 1.
-    strides: Mapping[Buffer, int]  # Bytes by which a buffer advances after each iteration.
-    # Iterations that the block before begins and the block after ends. The body runs that many
-    # fewer times. A count that is not zero is never below it.
-    ahead: int = 0
-
-    def times(self, arguments: Mapping[str, int]) -> int:
-        return self.count if isinstance(self.count, int) else arguments[self.count.name]
-
-
-@dataclass(frozen=True)
 class Block:
-    """Straight-line code, run once or as the body of a loop."""
+    """Straight-line code."""
 
-    nodes: Sequence[Node]
-    loop: Loop | None = None
-    leads_into_loop: bool = False  # Skipped when the next block's count is zero.
-    drains_loop: bool = False  # Skipped with the loop before it, and finds buffers as it left them.
+    nodes: Sequence[Node] = ()
 
     @property
     def carries(self) -> bool:
@@ -159,26 +165,100 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Loop:
+    """A count of zero skips all its blocks. Loops do not nest."""
+
+    count: Parameter | int  # A parameter may be zero; a number is at least 1.
+    strides: Mapping[Buffer, int]  # Bytes by which a buffer advances after each iteration.
+    body: Block = Block()
+    preheader: Block | None = None
+    epilogue: Block | None = None  # It finds the buffers as far on as the body has left them.
+    # Iterations that the preheader begins and the epilogue ends. The body runs that many fewer
+    # times. A count that is not zero is never below it.
+    ahead: int = 0
+
+    def times(self, arguments: Mapping[str, int]) -> int:
+        return self.count if isinstance(self.count, int) else arguments[self.count.name]
+
+
+Region = Block | Loop
+
+
+def walk(regions: Iterable[Region]) -> Iterator[tuple[Block, Loop | None]]:
+    """Each block in program order, with the loop that it is the body of."""
+    for region in regions:
+        if isinstance(region, Block):
+            yield region, None
+            continue
+        if region.preheader:
+            yield region.preheader, None
+        yield region.body, region
+        if region.epilogue:
+            yield region.epilogue, None
+
+
+@dataclass(frozen=True)
 class Kernel:
     name: str
     summary: str
     parameters: tuple[Parameter, ...]
-    blocks: tuple[Block, ...]
+    regions: tuple[Region, ...]
     notes: tuple[str, ...] = ()  # What passes have to tell the user.
+
+    @property
+    def blocks(self) -> list[Block]:
+        """In program order. A block's number, as in labels and notes, is its place here."""
+        return [block for block, _ in walk(self.regions)]
+
+    @property
+    def loops(self) -> list[Loop]:
+        return [region for region in self.regions if isinstance(region, Loop)]
 
     def nodes(self) -> Iterator[Node]:
         for block in self.blocks:
             yield from block.nodes
 
+    def with_blocks(self, blocks: Iterable[Block]) -> Kernel:
+        """The same control flow, with one new block for each of `self.blocks`."""
+        new = iter(blocks)
+
+        def rebuilt(region: Region) -> Region:
+            if isinstance(region, Block):
+                return next(new)
+            preheader, body = region.preheader and next(new), next(new)
+            epilogue = region.epilogue and next(new)
+            return replace(region, preheader=preheader, body=body, epilogue=epilogue)
+
+        return replace(self, regions=tuple(map(rebuilt, self.regions)))
+
+    def with_loops(self, change: Callable[[Loop], Loop]) -> Kernel:
+        regions = (change(each) if isinstance(each, Loop) else each for each in self.regions)
+        return replace(self, regions=tuple(regions))
+
+    def without_empty(self) -> Kernel:
+        """Drop the regions that have no nodes."""
+        kept = (each for each in self.regions if any(block.nodes for block, _ in walk([each])))
+        return replace(self, regions=tuple(kept))
+
     def shortened(self, most: int) -> Kernel:
         """With no fixed count above `most`."""
-        blocks = (
-            replace(block, loop=replace(block.loop, count=min(block.loop.count, most)))
-            if block.loop and isinstance(block.loop.count, int)
-            else block
-            for block in self.blocks
-        )
-        return replace(self, blocks=tuple(blocks))
+
+        def shorter(loop: Loop) -> Loop:
+            count = loop.count
+            return replace(loop, count=min(count, most)) if isinstance(count, int) else loop
+
+        return self.with_loops(shorter)
+
+    def reach(self, counts: Mapping[str, int]) -> dict[Buffer, int]:
+        """For a description: where the bytes end that a call touches in each buffer."""
+        ends: dict[Buffer, int] = {}
+        for block, loop in walk(self.regions):
+            times, strides = (loop.times(counts), loop.strides) if loop else (1, {})
+            for node in block.nodes:
+                if node.buffer and times:
+                    start = (times - 1) * strides.get(node.buffer, 0) + node.immediate
+                    ends[node.buffer] = max(start + node.shape.size, ends.get(node.buffer, 0))
+        return ends
 
     def tables(self) -> list[Buffer]:
         buffers = (buffer for block in self.blocks for buffer in block.buffers())

@@ -1,8 +1,8 @@
 """Runs a kernel at any stage of the pipeline, so that a pass can be checked by itself."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from lanesmith.ir.graph import LOCALS, Buffer, Kernel, Node, Role
+from lanesmith.ir.graph import LOCALS, Block, Buffer, Kernel, Node, Role
 
 _Evaluator = Callable[[Node, Sequence[int]], int]
 
@@ -11,7 +11,7 @@ def evaluate(node: Node, args: Sequence[int]) -> int:
     """The value of a node that touches no buffer."""
     if node.op.role is Role.CONSTANT:
         return node.immediate
-    return node.op.apply(node.shape, node.immediate, *args)
+    return node.op.apply(node.shape, node.indices or node.immediate, *args)
 
 
 def run(
@@ -28,18 +28,23 @@ def run(
     values: dict[object, int] = {}
     tables = {buffer.name: bytearray(buffer.table or b"") for buffer in kernel.tables()}
     memory = {**memory, **tables, LOCALS.name: bytearray(kernel.size_of(LOCALS))}
-    for number, block in enumerate(kernel.blocks):
-        loop = block.loop
-        following = kernel.blocks[number + 1].loop if block.leads_into_loop else None
-        if following and not following.times(counts):
-            continue
-        iterations = range(loop.times(counts) - loop.ahead if loop else 1)
-        if block.drains_loop and (loop := kernel.blocks[number - 1].loop):
-            done = loop.times(counts) - loop.ahead
-            iterations = range(max(done, 0), done + 1)
-        for iteration in iterations:
-            moved = {name: iteration * by for name, by in loop.strides.items()} if loop else {}
-            _run_once(block.nodes, values, memory, moved, value_of)
+    for block, moved in _executed(kernel, counts):
+        _run_once(block.nodes, values, memory, moved, value_of)
+
+
+def _executed(
+    kernel: Kernel, counts: Mapping[str, int]
+) -> Iterator[tuple[Block, Mapping[Buffer, int]]]:
+    """Each run of a block, with the bytes by which the buffers have advanced."""
+    for region in kernel.regions:
+        if isinstance(region, Block):
+            yield region, {}
+        elif times := region.times(counts):
+            if region.preheader:
+                yield region.preheader, {}
+            blocks = [region.body] * (times - region.ahead)
+            for done, block in enumerate([*blocks, region.epilogue] if region.epilogue else blocks):
+                yield block, {buffer: done * by for buffer, by in region.strides.items()}
 
 
 def _run_once(
@@ -52,11 +57,11 @@ def _run_once(
     for node in nodes:
         args = [values[_place(arg)] for arg in node.args]
         if node.op.role is Role.YIELD:
-            values.update(((node.shape.is_scalar, i), value) for i, value in enumerate(args))
+            values.update(((node.shape.reg_class, i), value) for i, value in enumerate(args))
             continue
         if node.op.role is Role.BLOCK_PARAM:
             if node.home is None:  # Otherwise it must be in its register already.
-                values[node] = values[node.shape.is_scalar, node.immediate]
+                values[node] = values[node.shape.reg_class, node.immediate]
             continue
         if node.buffer is None:
             values[_place(node)] = value_of(node, args)
@@ -73,4 +78,4 @@ def _run_once(
 
 
 def _place(node: Node) -> object:
-    return node if node.home is None else (node.shape.is_scalar, node.home)
+    return node if node.home is None else (node.shape.reg_class, node.home)

@@ -1,17 +1,30 @@
 """Arithmetic on vectors, each held as one integer with lane 0 in the lowest bits."""
 
 from collections.abc import Callable, Iterable
+from enum import IntEnum
 from typing import NamedTuple
+
+
+class RegClass(IntEnum):
+    """The kind of register that holds a value. Passes take the classes in this order."""
+
+    VECTOR = 0
+    GENERAL = 1
 
 
 class Shape(NamedTuple):
     bits: int  # Of one lane.
     lanes: int
-    narrow: bool = False  # One lane, yet held in a vector register.
+    reg_class: RegClass = RegClass.VECTOR
+
+    @classmethod
+    def scalar(cls, bits: int) -> "Shape":
+        return cls(bits, 1, RegClass.GENERAL)
 
     @property
-    def is_scalar(self) -> bool:
-        return self.lanes == 1 and not self.narrow
+    def is_partial_vector(self) -> bool:
+        """Whether it is a single lane in a vector register."""
+        return self.lanes == 1 and self.reg_class is RegClass.VECTOR
 
     @property
     def lane_mask(self) -> int:

@@ -49,9 +49,9 @@ def _wide_product(half: int, *, signed: bool) -> Meaning:
     return meaning
 
 
-def _shuffle(shape: Shape, numbers: int, *args: int) -> int:
+def _shuffle(shape: Shape, indices: tuple[int, ...], *args: int) -> int:
     lanes = [lane for arg in args for lane in shape.split(arg)]
-    return shape.join(lanes[number] for number in LANE_NUMBERS.split(numbers)[: shape.lanes])
+    return shape.join(lanes[index] for index in indices)
 
 
 def _rotate_right(shape: Shape, count: int, vector: int) -> int:
@@ -105,9 +105,8 @@ MUL_WIDE = {
 }
 
 VIEW = Operation("view")  # The same bits in another shape.
-# The immediate holds, for each lane, its number among the lanes of one or two arguments.
+# The node's indices give, for each lane, its number among the lanes of one or two arguments.
 SHUFFLE = Operation("shuffle", meaning=_shuffle)
-LANE_NUMBERS = Shape(4, 4)
 
 SWAP_BYTES = Operation("swap bytes", meaning=_swap_bytes)
 
@@ -115,7 +114,7 @@ SWAP_BYTES = Operation("swap bytes", meaning=_swap_bytes)
 TRANSPOSE_EVEN = Operation("transpose even", meaning=_transpose(0))
 TRANSPOSE_ODD = Operation("transpose odd", meaning=_transpose(1))
 
-# Two narrow words side by side, and the lane that the immediate names as a narrow word.
+# Two single lanes side by side, and the single lane that the immediate names.
 PAIR = Operation("pair", meaning=lambda shape, _, low, high: shape.join((low, high)))
 LANE = Operation(
     "take a lane", meaning=lambda shape, lane, vector: vector >> lane * shape.bits & shape.mask

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lanesmith.cores.model import Core
-from lanesmith.ir.graph import Block, Kernel, Loop, Node
+from lanesmith.ir.graph import Block, Kernel, Loop, Node, walk
+from lanesmith.ir.lanes import RegClass
 from lanesmith.targets.base import Target
 
 Progress = Callable[[int, int], None]  # Steps done, steps in all.
@@ -48,31 +49,33 @@ Pass = Callable[[Kernel, Context], Kernel]
 def each_block(rewrite: BlockPass) -> Pass:
     """The rewrite sees one strand of a block at a time, with the target of its registers."""
 
-    def rewritten(block: Block, context: Context) -> Block:
-        parts = (rewrite(nodes, context_of(nodes, block, context)) for nodes in strands(block))
-        return replace(block, nodes=[node for part in parts for node in part])
+    def rewritten(block: Block, loop: Loop | None, context: Context) -> Block:
+        parts = (rewrite(each, context_of(each, block, loop, context)) for each in strands(block))
+        return Block([node for part in parts for node in part])
 
     def run(kernel: Kernel, context: Context) -> Kernel:
-        return replace(kernel, blocks=tuple(rewritten(block, context) for block in kernel.blocks))
+        return kernel.with_blocks(rewritten(*each, context) for each in walk(kernel.regions))
 
     return run
 
 
 def strands(block: Block) -> list[list[Node]]:
-    """Its vector nodes and its scalar nodes. They share no value, and none that either stores."""
-    kinds = ([n for n in block.nodes if n.shape.is_scalar == scalar] for scalar in (False, True))
+    """Its nodes of each register class. They share no value, and none that either stores."""
+    kinds = ([n for n in block.nodes if n.shape.reg_class is each] for each in RegClass)
     return [nodes for nodes in kinds if nodes]
 
 
-def context_of(strand: Sequence[Node], block: Block, context: Context) -> Context:
-    is_scalar, target, rotate = strand[0].shape.is_scalar, context.target, context.rotate
-    if is_scalar and target.scalar:
+def context_of(
+    strand: Sequence[Node], block: Block, loop: Loop | None, context: Context
+) -> Context:
+    reg_class, target, rotate = strand[0].shape.reg_class, context.target, context.rotate
+    if reg_class is RegClass.GENERAL and target.scalar:
         target = target.scalar
         rotate = next(iter(target.rotate_forms))
     if target.registers_in:
         target = replace(target, registers=target.registers_in(block))
-    beside = sum(slots(n, context.core) for n in block.nodes if n.shape.is_scalar != is_scalar)
-    return replace(context, target=target, rotate=rotate, loop=block.loop, slots_beside=beside)
+    beside = sum(slots(n, context.core) for n in block.nodes if n.shape.reg_class is not reg_class)
+    return replace(context, target=target, rotate=rotate, loop=loop, slots_beside=beside)
 
 
 def slots(node: Node, core: Core) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of
+from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of, walk
 from lanesmith.passes.context import BlockPass, Context, Pass, context_of, strands
 from lanesmith.passes.order import pressure
 from lanesmith.passes.regalloc.spill import spill
@@ -12,9 +12,9 @@ from lanesmith.passes.regalloc.spill import spill
 
 def require_frame(kernel: Kernel, context: Context) -> Kernel:
     """Constants, pointers and carried values are settled long before any order is."""
-    for block in kernel.blocks:
+    for block, loop in walk(kernel.regions):
         for nodes in strands(block):
-            _require_carriers(nodes[-1], context_of(nodes, block, context))
+            _require_carriers(nodes[-1], context_of(nodes, block, loop, context))
     context.target.require_frame(kernel)
     return kernel
 
@@ -37,9 +37,9 @@ def foreseeing_spills(first_order: BlockPass) -> Pass:
         # Pipelining may find an order that needs no spills.
         context = replace(context, spills=context.spills or context.pipeline)
         reserved = kernel.size_of(LOCALS)
-        for block in kernel.blocks:
+        for block, loop in walk(kernel.regions):
             for nodes in strands(block):
-                inside = context_of(nodes, block, context)
+                inside = context_of(nodes, block, loop, context)
                 size = max(node.shape.size for node in nodes)
                 # A schedule moves spills and fills, and `hold` frees slots, only so far.
                 most = context.target.stack_bytes + inside.registers * size - reserved

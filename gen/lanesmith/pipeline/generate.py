@@ -7,6 +7,7 @@ from lanesmith.algorithms.catalogue import EXTENSIONS
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError, lookup
 from lanesmith.ir.graph import Kernel
+from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Context, Progress
 from lanesmith.passes.isel.select import cheapest_rotate
 from lanesmith.passes.regalloc.spill import OutOfRegistersError
@@ -49,7 +50,9 @@ def prepare(recipe: Recipe) -> tuple[Recipe, Kernel, Context]:
         describe = EXTENSIONS[recipe.extension][recipe.kernel] or describe
     with blaming("kernel"):
         description = describe(target.vector_bits)
-    if target.scalar and all(node.shape.is_scalar for node in description.nodes()):
+    if target.scalar and all(
+        node.shape.reg_class is RegClass.GENERAL for node in description.nodes()
+    ):
         target = target.scalar
     with blaming("rotate"):
         rotate = cheapest_rotate(target, core) if recipe.rotate is None else recipe.rotate

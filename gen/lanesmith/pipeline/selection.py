@@ -11,7 +11,7 @@ from math import inf
 from typing import NamedTuple
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Kernel
+from lanesmith.ir.graph import Kernel, walk
 from lanesmith.passes.context import Context, Trade, slots
 from lanesmith.passes.opt.fold import fold
 from lanesmith.passes.opt.trades import offered
@@ -60,8 +60,8 @@ def _cost(kernel: Kernel, context: Context) -> _Cost:
         return _Cost(inf, inf)
     core = context.core
     floor = simulated = Fraction()
-    for block in kernel.blocks:
-        runs = block.loop.times(defaultdict(lambda: _ITERATIONS)) if block.loop else 1
+    for block, loop in walk(kernel.regions):
+        runs = loop.times(defaultdict(lambda: _ITERATIONS)) if loop else 1
         floor += Fraction(runs * sum(slots(n, core) for n in block.nodes), core.dispatch_width)
         simulated += runs * cycles(Problem(block.nodes, core))
     return _Cost(floor * Fraction(core.floor_factor or 1), simulated * _MARGIN)

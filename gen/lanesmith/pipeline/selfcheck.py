@@ -21,8 +21,8 @@ def require_same(description: Kernel, results: Mapping[str, Kernel]) -> None:
 class SelfCheck:
     def __init__(self, description: Kernel) -> None:
         self._counts = {parameter.name: _ITERATIONS for parameter in description.parameters}
-        random, extents = Random(0), _extents(description.shortened(_MOST_FIXED), self._counts)
-        self._input = {name: random.randbytes(n) for name, n in extents.items()}
+        random, extents = Random(0), description.shortened(_MOST_FIXED).reach(self._counts)
+        self._input = {buffer.name: random.randbytes(n) for buffer, n in extents.items()}
         self._expected = self._output(description)
 
     def after(self, name: str, kernel: Kernel) -> None:
@@ -40,15 +40,3 @@ class SelfCheck:
         memory = {name: bytearray(data) for name, data in self._input.items()}
         run(kernel.shortened(_MOST_FIXED), memory, self._counts)
         return memory
-
-
-def _extents(kernel: Kernel, counts: Mapping[str, int]) -> dict[str, int]:
-    extents: dict[str, int] = {}
-    for block in kernel.blocks:
-        for node in block.nodes:
-            if node.buffer:
-                end = node.immediate + node.shape.size
-                if block.loop:
-                    end += block.loop.strides.get(node.buffer, 0) * (block.loop.times(counts) - 1)
-                extents[node.buffer.name] = max(end, extents.get(node.buffer.name, 0))
-    return extents

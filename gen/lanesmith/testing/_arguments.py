@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cffi import FFI
 
-from lanesmith.check.symex.prototype import parse_argument
+from lanesmith.check.symex.prototype import argument_of
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Buffer, Kernel, Parameter
 
@@ -43,7 +43,7 @@ def bind(kernel: Kernel, values: Sequence[object]) -> Arguments:
         )
     numbers, given = {}, {}
     for parameter, value in zip(kernel.parameters, values, strict=True):
-        declared = parse_argument(parameter.declaration)
+        declared = argument_of(parameter.declared)
         if not declared.is_pointer:
             numbers[parameter.name] = _number(parameter, value)
         elif not declared.pointers:
@@ -52,7 +52,7 @@ def bind(kernel: Kernel, values: Sequence[object]) -> Arguments:
             given |= {Buffer(parameter, index): each for index, each in enumerate(value)}
         else:
             raise LanesmithError(f"{parameter.name} must be a list of {declared.pointers} buffers")
-    ends = reach(kernel, numbers)
+    ends = kernel.reach(numbers)
     memories = [_memory(buffer, value, ends.get(buffer, 0)) for buffer, value in given.items()]
     for first, second in combinations(memories, 2):
         _check_overlap(first, second)
@@ -71,20 +71,8 @@ def _number(parameter: Parameter, value: Any) -> int:
     return number
 
 
-def reach(kernel: Kernel, numbers: Mapping[str, int]) -> dict[Buffer, int]:
-    """The end of the last byte that this call touches in each buffer."""
-    ends: dict[Buffer, int] = {}
-    for block in kernel.blocks:
-        times, strides = (block.loop.times(numbers), block.loop.strides) if block.loop else (1, {})
-        for node in block.nodes:
-            if node.buffer and times:
-                end = (times - 1) * strides.get(node.buffer, 0) + node.immediate + node.shape.size
-                ends[node.buffer] = max(end, ends.get(node.buffer, 0))
-    return ends
-
-
 def _memory(buffer: Buffer, value: Any, end: int) -> Memory:
-    declared = parse_argument(buffer.parameter.declaration)
+    declared = argument_of(buffer.parameter.declared)
     try:
         view = memoryview(value)
     except (TypeError, ValueError):
@@ -118,10 +106,10 @@ def _check_items(buffer: Buffer, view: memoryview) -> None:
         raise LanesmithError(
             f"{buffer.name} must hold little-endian integers, not items of format {view.format!r}"
         )
-    element = re.search(r"int(\d+)_t", buffer.parameter.declaration)
-    if element and int(element[1]) not in (8, 8 * view.itemsize):
+    bits = buffer.parameter.declared.element_bits
+    if bits not in (None, 8, 8 * view.itemsize):
         raise LanesmithError(
-            f"{buffer.name} holds integers of {element[1]} bits, not of {8 * view.itemsize}"
+            f"{buffer.name} holds integers of {bits} bits, not of {8 * view.itemsize}"
         )
 
 

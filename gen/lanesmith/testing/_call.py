@@ -4,7 +4,7 @@ import os
 
 from lanesmith.api import KernelDefinition
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Buffer, Parameter
+from lanesmith.ir.graph import Buffer, Parameter, walk
 from lanesmith.testing._arguments import Arguments, bind
 from lanesmith.testing._build import Built, build
 from lanesmith.testing.runners.interface import Argument, GuardedBuffer, Runner
@@ -33,8 +33,8 @@ def call(
 
 def _run(runner: Runner, built: Built, arguments: Arguments) -> None:
     operations = sum(
-        len(block.nodes) * (block.loop.times(arguments.numbers) if block.loop else 1)
-        for block in built.description.blocks
+        len(block.nodes) * (loop.times(arguments.numbers) if loop else 1)
+        for block, loop in walk(built.description.regions)
     )
     if operations > MAX_OPERATIONS:
         raise LanesmithError(

@@ -50,7 +50,7 @@ def _algebra(specification: Specification) -> Algebra:
 def _run(
     kernel: Kernel, specification: Specification, description: Description
 ) -> tuple[dict[Term, Atom], list[Term]]:
-    pool, sizes = description.pool, footprint.extents(kernel.blocks, {})
+    pool, sizes = description.pool, footprint.extents(kernel.regions, {})
     sizes[specification.output] = max(
         sizes.get(specification.output, 0), _BYTES * specification.length
     )
@@ -69,7 +69,7 @@ def _run(
         for name, size in sizes.items()
         for index in range(size // _BYTES)
     }
-    description.run_whole(kernel.blocks, memory, {}, {})
+    description.run_whole(kernel.regions, memory, {}, {})
     return inputs, [entry(specification.output, i) for i in range(specification.length)]
 
 

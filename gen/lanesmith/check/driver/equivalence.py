@@ -22,7 +22,7 @@ from lanesmith.check.verdicts import (
     Place,
     Undecided,
 )
-from lanesmith.ir.graph import Block, Kernel
+from lanesmith.ir.graph import Block, Kernel, Loop
 
 CHECKS = (EQUIVALENCE, TIMING, MEMORY, WIPE, SAVED, ADDRESSES)
 
@@ -45,7 +45,7 @@ def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
 
 def _every_call(proof: Lockstep, zeros: Mapping[str, int], findings: Findings) -> None:
     """In which just these counts are zero. A fault is only a doubt until a real call shows it."""
-    blocks = [block for block in proof.kernel.blocks if footprint.count_of(block) not in zeros]
+    blocks = [block for block in proof.kernel.regions if footprint.count_of(block) not in zeros]
     state = proof.enter(zeros)
     loops = [
         (block, call.value_of(proof.pool, name))
@@ -83,7 +83,7 @@ def _every_call(proof: Lockstep, zeros: Mapping[str, int], findings: Findings) -
 def _from_here(
     proof: Lockstep,
     state: State,
-    blocks: Sequence[Block],
+    blocks: Sequence[Block | Loop],
     given: Sequence[Term],
     facts: Sequence[Term],
     counts: Mapping[str, int] | None = None,

@@ -28,7 +28,7 @@ from lanesmith.check.isa.aarch64 import linking
 from lanesmith.check.isa.aarch64.extensions import EXTENSIONS
 from lanesmith.check.symex import flow, footprint
 from lanesmith.check.symex.cpu import VECTOR_BITS
-from lanesmith.check.symex.prototype import Argument, parse_argument, parse_prototype, result_bits
+from lanesmith.check.symex.prototype import Argument, argument_of, parse_prototype, result_bits
 from lanesmith.check.verdicts import (
     ASSEMBLERS,
     BASE,
@@ -260,4 +260,4 @@ def _arguments(source: Source, prototype: str | None) -> list[Argument] | None:
     if prototype is not None:
         return parse_prototype(prototype)
     kernel = _named_in_header(source)
-    return [parse_argument(each.declaration) for each in kernel.parameters] if kernel else None
+    return [argument_of(each.declared) for each in kernel.parameters] if kernel else None

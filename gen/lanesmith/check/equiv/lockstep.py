@@ -12,7 +12,7 @@ from lanesmith.check.symex.description import Description, Held
 from lanesmith.check.symex.execute import MAX_STEPS, Branch, Origins, Stuck
 from lanesmith.check.symex.memory import Access, Memory, Region, unknown_bytes
 from lanesmith.check.symex.program import Program
-from lanesmith.check.symex.prototype import parse_argument
+from lanesmith.check.symex.prototype import argument_of
 from lanesmith.check.terms import integers
 from lanesmith.check.terms.term import Pool, Taint, Term
 from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Undecided
@@ -40,7 +40,7 @@ class Lockstep:
         self.word_bits = min((node.shape.bits for node in kernel.nodes()), default=64)
         self.origins = Origins(self.pool)
         self.description = Description(self.pool, self.word_bits)
-        self._arguments = [parse_argument(each.declaration) for each in kernel.parameters]
+        self._arguments = [argument_of(each.declared) for each in kernel.parameters]
         # Even one that the description never uses, since the code may.
         self._buffers = {
             Buffer(parameter, index).name: parameter
@@ -85,7 +85,7 @@ class Lockstep:
         """An array has the size that the prototype states, or else just what the counts need."""
         kernel = self.kernel
         least = dict.fromkeys(footprint.counts_of(kernel), 1)
-        ends = footprint.extents(kernel.blocks, {**least, **known})
+        ends = footprint.extents(kernel.regions, {**least, **known})
         is_idle = footprint.promises_no_access(kernel, known)
         return [
             replace(region, size=0 if is_idle else region.size or ends.get(region.name, 0))
@@ -116,7 +116,7 @@ class Lockstep:
     def run_whole(self, state: State, counts: Mapping[str, int]) -> list[Fault]:
         """One whole call, as `finish`."""
         facts = footprint.guarantees(state.cpu.memory.regions, [])
-        self.description.run_whole(self.kernel.blocks, state.expected, state.held, counts)
+        self.description.run_whole(self.kernel.regions, state.expected, state.held, counts)
         return self.finish(state, facts)
 
     def finish(self, state: State, facts: Sequence[Term]) -> list[Fault]:

@@ -32,7 +32,7 @@ from lanesmith.check.symex.program import INSTRUCTION_BYTES
 from lanesmith.check.terms import integers
 from lanesmith.check.terms.term import Taint, Term, cone, regroup
 from lanesmith.check.verdicts import Fault, Place, Undecided
-from lanesmith.ir.graph import Block
+from lanesmith.ir.graph import Block, Loop
 
 _MAX_COPIES = 12  # Of the body, peeled or unrolled.
 _MAX_DEPTH = 32  # For how many iterations a value may be kept.
@@ -77,13 +77,13 @@ class _Round(NamedTuple):
 
 class Induction:
     def __init__(
-        self, proof: Lockstep, body: Block, count: Term, facts: Sequence[Term], state: State
+        self, proof: Lockstep, body: Block | Loop, count: Term, facts: Sequence[Term], state: State
     ) -> None:
         """The description has run up to the loop. The code may be anywhere before it."""
         self._proof, self._body, self._count, self._facts = proof, body, count, facts
         self._strides = footprint.strides_of(body)
         self._accesses = footprint.accesses_of(body)
-        self._reach = footprint.extents([Block(body.nodes)], {})
+        self._reach = footprint.extents([footprint.body_of(body)], {})
         self._changed = footprint.changed_places(body)
         self._entry = state
         self._ahead = 0  # 1 if the loop is pipelined.
@@ -196,9 +196,9 @@ class Induction:
         """Masks all look alike, and each pair costs a proof, so dead ones are left out."""
         first, held, bits = self._boundary(start), start.state.held, self._proof.word_bits
         needed = self._words(access for access in self._accesses if not access.is_store) | {
-            Location(Kind.VARIABLE, place, word)
-            for place in footprint.places(self._body)
-            for word in range(len(regroup(held[place], bits)))
+            Location(Kind.VARIABLE, place, word, reg_class=reg_class)
+            for reg_class, place in footprint.places(self._body)
+            for word in range(len(regroup(held[reg_class, place], bits)))
         }
         others = sorted(self._words(self._accesses).union(invariant.locations()) - needed)
         values = map(first.read, others)

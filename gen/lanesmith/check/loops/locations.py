@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lanesmith.check.equiv.lockstep import State
 from lanesmith.check.symex.memory import STACK
 from lanesmith.check.terms.term import Term, join, regroup
+from lanesmith.ir.lanes import RegClass
 
 
 class Kind(IntEnum):
@@ -22,6 +23,7 @@ class Location(NamedTuple):
     number: int  # Of the register or variable, or the offset in bytes.
     word: int = 0  # Within a register or variable.
     buffer: str = ""
+    reg_class: RegClass = RegClass.VECTOR  # Of a variable.
 
     @property
     def is_code(self) -> bool:
@@ -40,19 +42,19 @@ class Boundary(NamedTuple):
 
     def read(self, location: Location) -> Term:
         cpu, expected, held = self.state
-        kind, number, word, buffer = location
+        kind, number, word, buffer, reg_class = location
         if kind is Kind.VECTOR:
             return cpu.v[number][word]
         if kind is Kind.GENERAL:
             return regroup([cpu.x[number]], cpu.word_bits)[word]
         if kind is Kind.VARIABLE and not buffer:
-            return regroup(held[number], cpu.word_bits)[word]
+            return regroup(held[reg_class, number], cpu.word_bits)[word]
         memory = expected if kind is Kind.VARIABLE else cpu.memory
         return join(memory.read(buffer or STACK, self.offset(location), cpu.word_bits // 8))
 
     def write(self, location: Location, value: Term) -> None:
         cpu, expected, held = self.state
-        kind, number, word, buffer = location
+        kind, number, word, buffer, reg_class = location
 
         def with_value(*pieces: Term) -> list[Term]:
             words = list(regroup(pieces, cpu.word_bits))
@@ -66,7 +68,7 @@ class Boundary(NamedTuple):
         elif kind is Kind.VARIABLE and buffer:
             expected.write(buffer, number, [value])
         elif kind is Kind.VARIABLE:
-            held[number] = with_value(*held[number])
+            held[reg_class, number] = with_value(*held[reg_class, number])
         elif kind is Kind.SLOT:
             cpu.memory.write(STACK, number, [value])
         else:

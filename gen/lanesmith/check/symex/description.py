@@ -4,15 +4,17 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
+from lanesmith.check.symex.footprint import body_of, times_of
 from lanesmith.check.symex.memory import Access, Memory
 from lanesmith.check.terms.term import Pool, Term, join, regroup
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Block, Buffer, Node, Operation, Role
+from lanesmith.ir.graph import Block, Buffer, Loop, Node, Operation, Role
 from lanesmith.ir.labels import Label
-from lanesmith.ir.lanes import Shape
+from lanesmith.ir.lanes import RegClass, Shape
 
 Lanes = Sequence[Term]
-Held = dict[int, Lanes]  # The variables that pass between blocks and iterations, by place.
+# The variables that pass between blocks and iterations, by register class and place.
+Held = dict[tuple[RegClass, int], Lanes]
 _Meaning = Callable[..., Lanes]  # (immediate, *arguments)
 
 
@@ -24,7 +26,7 @@ def _counted(function: Callable[[Term, int], Term]) -> _Meaning:
     return lambda count, lanes: [function(lane, count) for lane in lanes]
 
 
-def _weave(parity: int) -> _Meaning:
+def _transpose(parity: int) -> _Meaning:
     def meaning(bits: int, first: Lanes, second: Lanes) -> Lanes:
         pairs = zip(regroup(first, bits)[parity::2], regroup(second, bits)[parity::2], strict=True)
         return regroup([group for pair in pairs for group in pair], first[0].width)
@@ -40,9 +42,9 @@ def _wide_product(half: int, *, signed: bool) -> _Meaning:
     return meaning
 
 
-def _shuffle(numbers: int, *args: Lanes) -> Lanes:
+def _shuffle(indices: Sequence[int], *args: Lanes) -> Lanes:
     lanes = [lane for arg in args for lane in arg]
-    return [lanes[number] for number in ops.LANE_NUMBERS.split(numbers)[: len(args[0])]]
+    return [lanes[index] for index in indices]
 
 
 MEANINGS: Mapping[Operation, _Meaning] = {
@@ -67,8 +69,8 @@ MEANINGS: Mapping[Operation, _Meaning] = {
     ops.SWAP_BYTES: _lanewise(lambda lane: join(regroup([lane], 8)[::-1])),
     ops.VIEW: lambda _, lanes: lanes,
     ops.SHUFFLE: _shuffle,
-    ops.TRANSPOSE_EVEN: _weave(0),
-    ops.TRANSPOSE_ODD: _weave(1),
+    ops.TRANSPOSE_EVEN: _transpose(0),
+    ops.TRANSPOSE_ODD: _transpose(1),
 }
 
 
@@ -79,18 +81,18 @@ class Description:
         self._tables: dict[Buffer, bytes | None] = {}
 
     def run_whole(
-        self, blocks: Iterable[Block], memory: Memory, held: Held, counts: Mapping[str, int]
+        self, regions: Iterable[Block | Loop], memory: Memory, held: Held, counts: Mapping[str, int]
     ) -> None:
-        for block in blocks:
-            for done in range(block.loop.times(counts) if block.loop else 1):
-                self.run(block, memory, held, done)
+        for region in regions:
+            for done in range(times_of(region, counts)):
+                self.run(region, memory, held, done)
 
-    def run(self, block: Block, memory: Memory, held: Held, done: int = 0) -> None:
+    def run(self, region: Block | Loop, memory: Memory, held: Held, done: int = 0) -> None:
         """Once, with the buffers as far on as `done` iterations take them."""
         values: dict[Node, Lanes] = {}
         entering = dict(held)
-        strides = block.loop.strides if block.loop else {}
-        for node in block.nodes:
+        strides = region.strides if isinstance(region, Loop) else {}
+        for node in body_of(region).nodes:
             args, shape = [values[arg] for arg in node.args], node.shape
             if node.buffer is not None:
                 name, is_store = node.buffer.name, node.op.role is Role.STORE
@@ -107,16 +109,16 @@ class Description:
                     continue
                 lanes = memory.read(name, offset, shape.size)
             elif node.op.role is Role.YIELD:
-                held.update(enumerate(args))
+                held.update(((shape.reg_class, place), arg) for place, arg in enumerate(args))
                 continue
             elif node.op.role is Role.BLOCK_PARAM:
-                lanes = [*entering[node.immediate]]
+                lanes = [*entering[shape.reg_class, node.immediate]]
             elif node.op.role is Role.CONSTANT:
                 lanes = [*self._constant(shape, node.immediate)]
             else:
                 if node.op in ops.BITWISE:  # In the words that the code's logic works in.
                     args = [regroup(arg, min(self.word_bits, shape.bits)) for arg in args]
-                lanes = [*MEANINGS[node.op](node.immediate, *args)]
+                lanes = [*MEANINGS[node.op](node.indices or node.immediate, *args)]
             values[node] = regroup(lanes, shape.bits)
             for lane in values[node]:
                 self.labels.setdefault(lane, node.label)

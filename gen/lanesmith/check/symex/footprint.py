@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from lanesmith.check.symex.memory import Access, Region
 from lanesmith.check.terms.term import Term
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Block, Kernel, Node, Role
+from lanesmith.ir.graph import Block, Kernel, Loop, Node, Role
+from lanesmith.ir.lanes import RegClass
 
 MAX_OPERATIONS = 50_000
 MAX_OPEN_LOOPS = 4  # Each one doubles the paths through what follows it.
@@ -13,13 +14,27 @@ _ADDRESS_SPACE = 1 << 56
 _NO_ACCESS = "with 0, no memory is touched"
 
 
-def count_of(block: Block) -> str | None:
+def body_of(block: Block | Loop) -> Block:
+    if isinstance(block, Block):
+        return block
+    if block.preheader or block.epilogue:
+        raise LanesmithError("a loop of a description cannot have a preheader or an epilogue")
+    return block.body
+
+
+def times_of(block: Block | Loop, counts: Mapping[str, int]) -> int:
+    return block.times(counts) if isinstance(block, Loop) else 1
+
+
+def count_of(block: Block | Loop) -> str | None:
     """The argument that counts the block, if it is a loop of run-time count."""
-    return block.loop.count.name if block.loop and not isinstance(block.loop.count, int) else None
+    return (
+        block.count.name if isinstance(block, Loop) and not isinstance(block.count, int) else None
+    )
 
 
 def counts_of(kernel: Kernel) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(count_of, kernel.blocks))))
+    return list(dict.fromkeys(filter(None, map(count_of, kernel.regions))))
 
 
 def promises_no_access(kernel: Kernel, counts: Mapping[str, int]) -> bool:
@@ -27,51 +42,58 @@ def promises_no_access(kernel: Kernel, counts: Mapping[str, int]) -> bool:
     return any(counts.get(p.name) == 0 and _NO_ACCESS in p.contract for p in kernel.parameters)
 
 
-def strides_of(block: Block) -> dict[str, int]:
+def strides_of(block: Block | Loop) -> dict[str, int]:
     """Of the buffers that it uses and moves through."""
-    strides = block.loop.strides if block.loop else {}
-    return {b.name: by for b in block.buffers() if (by := strides.get(b))}
+    strides = block.strides if isinstance(block, Loop) else {}
+    return {b.name: by for b in body_of(block).buffers() if (by := strides.get(b))}
 
 
-def accesses_of(block: Block) -> list[Access]:
+def accesses_of(block: Block | Loop) -> list[Access]:
     """In its first iteration."""
     return [
         Access(n.buffer.name, n.immediate, n.shape.size, n.op.role is Role.STORE, None)
-        for n in block.nodes
+        for n in body_of(block).nodes
         if n.buffer and not n.buffer.parameter.contents
     ]
 
 
-def places(block: Block) -> range:
+def places(block: Block | Loop) -> list[tuple[RegClass, int]]:
     """Of the variables that pass through a loop."""
-    return range(len(_leaving(block)))
+    return list(_yielded(block))
 
 
-def changed_places(block: Block) -> list[int]:
+def changed_places(block: Block | Loop) -> list[tuple[RegClass, int]]:
     """Of the variables that an iteration does not just pass on."""
     return [
-        place
-        for place, value in enumerate(_leaving(block))
+        (reg_class, place)
+        for (reg_class, place), value in _yielded(block).items()
         if (value.op.role, value.immediate) != (Role.BLOCK_PARAM, place)
     ]
 
 
-def _leaving(block: Block) -> tuple[Node, ...]:
-    return next((node.args for node in block.nodes if node.op.role is Role.YIELD), ())
+def _yielded(block: Block | Loop) -> dict[tuple[RegClass, int], Node]:
+    return {
+        (node.shape.reg_class, place): value
+        for node in body_of(block).nodes
+        if node.op.role is Role.YIELD
+        for place, value in enumerate(node.args)
+    }
 
 
-def extents(blocks: Iterable[Block], counts: Mapping[str, int]) -> dict[str, int]:
+def extents(blocks: Iterable[Block | Loop], counts: Mapping[str, int]) -> dict[str, int]:
     """How many bytes of each buffer a call reaches. A buffer that it never uses is left out."""
     ends: dict[str, int] = {}
     for block in blocks:
-        times, strides = block.loop.times(counts) if block.loop else 1, strides_of(block)
+        times, strides = times_of(block, counts), strides_of(block)
         for name, offset, size, _, _ in accesses_of(block) if times else ():
             end = offset + size + (times - 1) * strides.get(name, 0)
             ends[name] = max(end, ends.get(name, 0))
     return ends
 
 
-def guarantees(regions: Mapping[str, Region], loops: Iterable[tuple[Block, Term]]) -> list[Term]:
+def guarantees(
+    regions: Mapping[str, Region], loops: Iterable[tuple[Block | Loop, Term]]
+) -> list[Term]:
     """What is known of a call in which these loops have these counts, of which none is zero.
 
     C says that an array is not at address 0, and that its end lies above its start. It says nothing
@@ -80,7 +102,7 @@ def guarantees(regions: Mapping[str, Region], loops: Iterable[tuple[Block, Term]
     facts, ends = [], [(r.origin, r.origin + r.size) for r in regions.values() if r.size]
     for block, count in loops:
         facts.append(~count.equals(0))
-        reach = extents([Block(block.nodes)], {})
+        reach = extents([body_of(block)], {})
         for name, stride in strides_of(block).items():
             facts.append((count - 1).below(-((reach[name] - _ADDRESS_SPACE) // stride)))
             start = regions[name].origin
@@ -90,11 +112,11 @@ def guarantees(regions: Mapping[str, Region], loops: Iterable[tuple[Block, Term]
 
 
 def operations(kernel: Kernel, counts: Mapping[str, int]) -> int:
-    return sum(len(b.nodes) * (b.loop.times(counts) if b.loop else 1) for b in kernel.blocks)
+    return sum(len(body_of(b).nodes) * times_of(b, counts) for b in kernel.regions)
 
 
 def require_within_limits(kernel: Kernel) -> None:
-    counts = [name for block in kernel.blocks if (name := count_of(block))]
+    counts = [name for block in kernel.regions if (name := count_of(block))]
     if len(counts) > MAX_OPEN_LOOPS:
         raise LanesmithError(
             f"{kernel.name} has {len(counts)} loops of run-time count, and the checker proves at "

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lanesmith.errors import LanesmithError
+from lanesmith.ir.declarations import Declaration, parse_declaration
 
 MAX_ARGUMENTS = 8  # Those that arrive in registers.
 MAX_POINTERS = 64  # In one array of pointers.
@@ -24,10 +25,6 @@ _SIZES = {
     "size_t": 8,
 }
 _QUALIFIERS = {"const", "restrict", "volatile", "signed", "unsigned"}
-_DECLARATION = re.compile(
-    r"(?P<type>[\w ]+?) ?(?P<stars>(?:\* ?(?:const |restrict )*)*)\b(?P<name>[A-Za-z_]\w*) ?"
-    r"(?P<sizes>(?:\[ ?(?:static |restrict )*(?:\d{1,9} ?)?\] ?)*)"
-)
 
 
 class Argument(NamedTuple):
@@ -53,16 +50,23 @@ def result_bits(prototype: str) -> int:
 
 def parse_argument(declaration: str) -> Argument:
     text = re.sub(r"\b__restrict(__)?\b", "restrict", " ".join(declaration.split()))
-    match = _DECLARATION.fullmatch(text)
-    if not match:
+    if not (declared := parse_declaration(text)):
         raise LanesmithError(f"cannot read the parameter {text!r}; write it as in `uint8_t a[32]`")
-    name, stars, words = match["name"], match["stars"].count("*"), match["type"].split()
+    return argument_of(declared)
+
+
+def argument_of(declared: Declaration) -> Argument:
+    name, stars, counts, words = (
+        declared.name,
+        declared.stars,
+        declared.dims,
+        [*declared.specifiers],
+    )
     if name in _SIZES or name in _QUALIFIERS:  # As in `unsigned char`, which has no name.
         words.append(name)
-    counts = [re.search(r"\d+", size) for size in match["sizes"].split("]")[:-1]]
-    if any(found and re.match(r"0\d", found[0]) for found in counts):
+    if re.search(r"\[[a-z ]*0\d", declared.text):
         raise LanesmithError(f"C reads the size of {name} as octal; write it without the first 0")
-    count = math.prod(int(found[0]) if found else 0 for found in counts)
+    count = math.prod(counts)
     kind = _kind(words)
     writable = "const" not in words
     if stars and (counts or stars > 1):
@@ -73,8 +77,9 @@ def parse_argument(declaration: str) -> Argument:
         return Argument(name, True, None, writable, count)
     if not stars and not counts:
         if kind not in _SIZES:
+            kind = kind or " ".join(declared.specifiers)
             raise LanesmithError(
-                f"{name} has the type {kind or match['type']}; only integers and pointers are known"
+                f"{name} has the type {kind}; only integers and pointers are known"
             )
         return Argument(name, bits=8 * _SIZES[kind])
     size = count * _SIZES[kind] if counts and count and kind in _SIZES else None

@@ -17,7 +17,7 @@ def fold(nodes: Sequence[Node], _: Context) -> list[Node]:
     for original in nodes:
         node = _simplify(original.with_args(folded[arg] for arg in original.args))
         # An identity may give back an earlier load, which has its own place already.
-        key = node if node.buffer else (node.op, node.shape, node.immediate, node.args)
+        key = node if node.buffer else (node.computation, node.args)
         folded[original] = known.setdefault(key, node)
     return without_dead(list(known.values()))
 
@@ -69,4 +69,4 @@ def _woven_from(weave: Node, even: Node, odd: Node) -> Node | None:
 
 
 def _constant(node: Node, value: int) -> Node:
-    return replace(node, op=ops.CONSTANT, args=(), immediate=value)
+    return replace(node, op=ops.CONSTANT, args=(), immediate=value, indices=())

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from lanesmith.ir.graph import Home, Kernel, Node, Role
+from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Context, each_block
 from lanesmith.passes.regalloc.recolor import settle
 from lanesmith.targets.base import victim
@@ -13,16 +14,16 @@ _SPARE_REGISTERS = 4  # To trade through. Those further down the list may need s
 
 
 def allocate(kernel: Kernel, context: Context) -> Kernel:
-    passed_in: dict[bool, list[int]] = {}  # The last registers passed on, scalar or not.
+    passed_in: dict[RegClass, list[int]] = {}  # The last registers passed on.
 
     def allocate_block(nodes: Sequence[Node], context: Context) -> list[Node]:
         last = nodes[-1]
-        incoming = passed_in.get(last.shape.is_scalar, [])
+        incoming = passed_in.get(last.shape.reg_class, [])
         homes = _first_free(nodes, context, incoming)
         if last.op.role is not Role.YIELD:
             return _housed(nodes, homes)
         outgoing = _arrange(nodes, context, homes, incoming if context.loop else None)
-        passed_in[last.shape.is_scalar] = outgoing
+        passed_in[last.shape.reg_class] = outgoing
         *body, leave = _housed(nodes, homes)
         return [*body, *_copy_into(leave, outgoing, context)]
 

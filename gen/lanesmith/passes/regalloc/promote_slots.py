@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from lanesmith.ir import ops
-from lanesmith.ir.graph import LOCALS, Block, Kernel, Node, Role, without_dead
+from lanesmith.ir.graph import LOCALS, Block, Kernel, Node, Role, walk, without_dead
+from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import CROWDED, as_written, on_demand, pressure, renews_in_place
 from lanesmith.targets.base import Target, marker, victim
@@ -16,23 +17,23 @@ _SPARE = 1  # For the allocator to trade through.
 
 
 def hold(kernel: Kernel, context: Context) -> Kernel:
-    blocks = list(kernel.blocks)
-    for number in range(1, len(blocks)):
-        if blocks[number].loop and _slots(blocks[number - 1], Role.STORE):
+    blocks = kernel.blocks
+    for number, (_, loop) in enumerate(walk(kernel.regions)):
+        if loop and number and _slots(blocks[number - 1], Role.STORE):
             around = slice(number - 1, number + 2)
-            blocks[around] = _holding_most(blocks[around], context)
+            blocks[around] = _holding_most(blocks[around], bool(loop.epilogue), context)
     if all(new is old for new, old in zip(blocks, kernel.blocks, strict=True)):
         return kernel
-    return replace(kernel, blocks=tuple(blocks))
+    return kernel.with_blocks(blocks)
 
 
-def _holding_most(blocks: Sequence[Block], context: Context) -> Sequence[Block]:
+def _holding_most(blocks: Sequence[Block], has_epilogue: bool, context: Context) -> Sequence[Block]:
     """The blocks are a loop, the one before it and, if there is one, the one after it."""
     before, body, *after = blocks
-    if any(node.shape.is_scalar for node in (*before.nodes, *body.nodes)):
+    if any(node.shape.reg_class is RegClass.GENERAL for node in (*before.nodes, *body.nodes)):
         return blocks
-    draining = [block for block in after if block.drains_loop]
-    read = {slot for block in (body, *draining) for slot in _slots(block, Role.LOAD)}
+    epilogue, later = (after, []) if has_epilogue else ([], after)
+    read = {slot for block in (body, *epilogue) for slot in _slots(block, Role.LOAD)}
     # A pipelined loop has some in registers already, which only its prologue loads.
     forwarded = _slots(before, Role.LOAD) & _slots(before, Role.STORE) - read
     slots = sorted(read, reverse=True)  # From the top, so that the frame shrinks.
@@ -40,13 +41,15 @@ def _holding_most(blocks: Sequence[Block], context: Context) -> Sequence[Block]:
     fewest = len(slots) if _need(body) > CROWDED * context.registers else 1
     count = min(len(slots), context.registers)
     while count or forwarded:
-        promoted = _promoted(blocks, slots[:count], forwarded, context.target)
+        promoted = _promoted(
+            [before, body, *epilogue], later, slots[:count], forwarded, context.target
+        )
         excess = _need(promoted[1]) + _SPARE - context.registers if count else 0
         if not context.spills:  # Otherwise one spill outside the loop beats a load in it.
-            outside = [promoted[0], *promoted[2 : 2 + len(draining)]]
+            outside = [promoted[0], *promoted[2:]]
             excess = max(excess, *(_need(block) - context.registers for block in outside))
         if excess <= 0:
-            return promoted
+            return [*promoted, *later]
         if not count:
             break
         count = count - excess if count - excess >= fewest else 0
@@ -65,18 +68,19 @@ def _need(block: Block) -> int:
 
 
 def _promoted(
-    blocks: Sequence[Block], held: Sequence[int], forwarded: Collection[int], target: Target
+    blocks: Sequence[Block],
+    later: Sequence[Block],
+    held: Sequence[int],
+    forwarded: Collection[int],
+    target: Target,
 ) -> list[Block]:
-    before, body, *after = blocks
+    before, body, *epilogue = blocks
     first_place = len(body.nodes[-1].args) if body.carries else 0
-    later = {slot for block in after if not block.drains_loop for slot in _incoming(block)}
-    nodes, values = _in_registers(before.nodes, {*held, *forwarded}, {}, later, target)
+    still_stored = {slot for block in later for slot in _incoming(block)}
+    nodes, values = _in_registers(before.nodes, {*held, *forwarded}, {}, still_stored, target)
     passed = [values[slot] for slot in held]
     promoted = [replace(before, nodes=_leaving(nodes, passed, target))]
-    for block in (body, *after):
-        if block is not body and not block.drains_loop:
-            promoted.append(block)
-            continue
+    for block in (body, *epilogue):
         entering = [
             marker(target, ops.BLOCK_PARAM, v, (), first_place + i) for i, v in enumerate(passed)
         ]

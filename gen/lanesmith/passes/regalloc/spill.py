@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Node, Role, readers
+from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.accesses import Stores
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import pressure
@@ -22,7 +23,7 @@ def spill(nodes: Sequence[Node], context: Context) -> list[Node]:
     if not context.spills:
         label = nodes[in_use.index(peak)].label
         where = label.step or label.origin or "its busiest point"
-        kind = "general" if nodes[0].shape.is_scalar else "vector"
+        kind = "general" if nodes[0].shape.reg_class is RegClass.GENERAL else "vector"
         raise OutOfRegistersError(
             f"needs {peak} {kind} registers at {where} "
             f"and {context.target.name} has {context.registers}"

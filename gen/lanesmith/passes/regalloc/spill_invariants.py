@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from lanesmith.ir.graph import LOCALS, Block, Kernel, Node, Role, without_dead
+from lanesmith.ir.graph import LOCALS, Block, Kernel, Node, Role, walk, without_dead
+from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Context
 from lanesmith.targets.base import Target
 
 
 def park(kernel: Kernel, context: Context) -> Kernel:
-    blocks, target = list(kernel.blocks), context.target
-    for number in range(len(blocks)):
-        if offsets := _offsets(blocks[number], context):
+    blocks, target = kernel.blocks, context.target
+    for number, (_, loop) in enumerate(walk(kernel.regions)):
+        if loop and (offsets := _offsets(blocks[number], context)):
             blocks[number - 1] = _leaving_without(blocks[number - 1], offsets, target)
             *work, leave = blocks[number].nodes
             blocks[number] = replace(blocks[number], nodes=[*work, *_shorter(leave, offsets)])
@@ -19,12 +20,12 @@ def park(kernel: Kernel, context: Context) -> Kernel:
                 blocks[later] = _entering_without(blocks[later], offsets, target)
     if all(new is old for new, old in zip(blocks, kernel.blocks, strict=True)):
         return kernel
-    return replace(kernel, blocks=tuple(block for block in blocks if block.nodes))
+    return kernel.with_blocks(blocks).without_empty()
 
 
 def _offsets(block: Block, context: Context) -> dict[int, int]:
     """On the stack, by place in the list of carried values."""
-    if not (block.loop and block.carries) or any(node.shape.is_scalar for node in block.nodes):
+    if not block.carries or any(node.shape.reg_class is RegClass.GENERAL for node in block.nodes):
         return {}
     values = block.nodes[-1].args
     if len(values) < context.registers:

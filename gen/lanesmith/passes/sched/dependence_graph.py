@@ -25,7 +25,7 @@ class Problem:
 
         self.latency = [t.latency_of(node.op.name) for node, t in zip(nodes, timings, strict=True)]
         self.occupancy = [
-            timing.occupancy_of(half_width=node.shape.narrow)
+            timing.occupancy_of(half_width=node.shape.is_partial_vector)
             for node, timing in zip(nodes, timings, strict=True)
         ]
         self.claims = [_claim(node, core) for node in nodes] if core.in_order else []
@@ -95,10 +95,9 @@ def _claim(node: Node, core: Core) -> Claim:
     timing = _timing(node, core)
     if timing is _FREE:
         return Claim(slots=0)
-    narrow = node.shape.narrow
     return Claim(
-        slots=1 if narrow or node.shape.is_scalar else core.slots_per_vector,
-        first_slot_cycles=0 if narrow else timing.first_slot_cycles,
+        slots=1 if node.shape.lanes == 1 else core.slots_per_vector,
+        first_slot_cycles=0 if node.shape.is_partial_vector else timing.first_slot_cycles,
         writeback=timing.writeback or timing.latency_of(node.op.name) if node.in_register else None,
     )
 

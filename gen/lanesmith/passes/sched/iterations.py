@@ -1,11 +1,12 @@
 """Times a loop in the simulator, by writing several iterations out one after another."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from lanesmith.ir.graph import Block, Loop, Node, Role
-from lanesmith.ir.lanes import Shape
+from lanesmith.ir.graph import Block, Loop, Node, Region, Role, walk
+from lanesmith.ir.lanes import RegClass, Shape
 from lanesmith.passes.context import Context, slots
 from lanesmith.passes.sched.dependence_graph import Problem
 from lanesmith.passes.sched.simulator import simulator_for
@@ -24,18 +25,23 @@ def assumed_count(loop: Loop) -> int:
     return loop.count if isinstance(loop.count, int) else _USUAL_COUNT
 
 
-def loop_time(blocks: Sequence[Block], context: Context) -> Time:
+def body_time(nodes: Sequence[Node], loop: Loop, context: Context) -> Time:
+    """Of a loop with this body, and no block around it."""
+    return loop_time([replace(loop, preheader=None, body=Block(nodes), epilogue=None)], context)
+
+
+def loop_time(regions: Sequence[Region], context: Context) -> Time:
     """Of one loop and the blocks around it. Later iterations go at the pace of those simulated."""
     core, trace = context.core, _Trace()
     ends: list[int] = []
     taken = left_out = 0
-    for block in blocks:
-        if block.loop is None:
+    for block, loop in walk(regions):
+        if loop is None:
             taken += sum(slots(node, core) for node in trace.add(block.nodes))
             continue
-        count = assumed_count(block.loop) - block.loop.ahead
+        count = assumed_count(loop) - loop.ahead
         enough = _FEWEST_ITERATIONS + (4 * core.reorder_buffer) // len(block.nodes)
-        nodes = [*block.nodes, *_control(block.loop, context)]
+        nodes = [*block.nodes, *_control(loop, context)]
         for _ in range(min(count, enough)):
             added = trace.add(nodes)
             ends.append(len(trace.nodes))
@@ -59,7 +65,7 @@ def _control(loop: Loop, context: Context) -> list[Node]:
     if context.target.scalar is None:
         return []
     count = len(loop.strides) + _LOOP_CONTROL
-    return [Node(context.target.scalar.copy, Shape(64, 1)) for _ in range(count)]
+    return [Node(context.target.scalar.copy, Shape.scalar(64)) for _ in range(count)]
 
 
 class _Trace:
@@ -67,15 +73,15 @@ class _Trace:
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
-        self._passed: list[Node] = []
+        self._passed: dict[RegClass, list[Node]] = {}
 
     def add(self, nodes: Sequence[Node]) -> list[Node]:
         start, made = len(self.nodes), dict[Node, Node]()
         for node in nodes:
             if node.op.role is Role.YIELD:
-                self._passed = [made[arg] for arg in node.args]
-            elif node.op.role is Role.BLOCK_PARAM and self._passed:
-                made[node] = self._passed[node.immediate]
+                self._passed[node.shape.reg_class] = [made[arg] for arg in node.args]
+            elif node.op.role is Role.BLOCK_PARAM and node.shape.reg_class in self._passed:
+                made[node] = self._passed[node.shape.reg_class][node.immediate]
             else:
                 made[node] = node.with_args(made[arg] for arg in node.args)
                 self.nodes.append(made[node])

@@ -4,12 +4,12 @@ Each strand keeps its own order.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Block, Kernel, Node
+from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Context, strands
 from lanesmith.passes.sched.dependence_graph import Problem
 from lanesmith.passes.sched.in_order import InOrderSimulator
@@ -19,8 +19,7 @@ _LEADS = (Fraction(0), Fraction(1, 50), Fraction(1, 10))  # Of the vectors, as a
 
 
 def weave(kernel: Kernel, context: Context) -> Kernel:
-    blocks = (replace(block, nodes=_woven(block, context.core)) for block in kernel.blocks)
-    return replace(kernel, blocks=tuple(blocks))
+    return kernel.with_blocks(Block(_woven(block, context.core)) for block in kernel.blocks)
 
 
 def _woven(block: Block, core: Core) -> Sequence[Node]:
@@ -44,11 +43,13 @@ def _woven(block: Block, core: Core) -> Sequence[Node]:
 def _around_stalls(problem: Problem, progress: Sequence[Fraction], lead: Fraction) -> list[int]:
     """The strand that can issue first goes next, and on a tie the one that lags."""
     core, order = InOrderSimulator(problem), []
-    kinds = [node.shape.is_scalar for node in problem.nodes]
-    queues = [[i for i in reversed(range(len(kinds))) if kinds[i] == k] for k in (False, True)]
+    kinds = [node.shape.reg_class for node in problem.nodes]
+    queues = [[i for i in reversed(range(len(kinds))) if kinds[i] == k] for k in RegClass]
 
     def start(i: int) -> tuple[int, Fraction]:
-        return core.earliest(i, core.inputs_ready(i)), progress[i] + lead * kinds[i]
+        return core.earliest(i, core.inputs_ready(i)), progress[i] + lead * (
+            kinds[i] is RegClass.GENERAL
+        )
 
     while any(queues):
         chosen = min(filter(None, queues), key=lambda queue: start(queue[-1])).pop()

@@ -4,7 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import LOCALS, Block, Buffer, Kernel, Loop, Node, Role, place_of
+from lanesmith.ir.graph import (
+    LOCALS,
+    Block,
+    Buffer,
+    Kernel,
+    Loop,
+    Node,
+    Region,
+    Role,
+    place_of,
+    walk,
+)
 from lanesmith.targets.aarch64.pool import MAX_SCALED_OFFSET, Pool
 from lanesmith.targets.aarch64.registers import (
     GENERAL,
@@ -32,10 +43,12 @@ def require_frame(kernel: Kernel) -> None:
 
 def _listing(kernel: Kernel, *, with_code: bool) -> Listing:
     is_crowded = any(map(carries_scalars, kernel.blocks))
-    function = (_CrowdedFunction if is_crowded else _Function)(kernel)
+    function = (_CrowdedFunction if is_crowded else _Function)(kernel, with_code=with_code)
     lines = [*function.enter()]
-    for number, block in enumerate(kernel.blocks):
-        lines += function.block(block, number, block.nodes if with_code else ())
+    number = 0
+    for region in kernel.regions:
+        lines += function.region(region, number)
+        number += len(list(walk([region])))
     lines += [*function.stack.close(), Line("ret", "", "branch", "frame")]
     return Listing(lines, function.pool.lines, function.register_map())
 
@@ -79,19 +92,26 @@ def _ranges(prefix: str, numbers: Iterable[int]) -> str:
 class _Function:
     """Each argument, pointer and counter has a general register of its own."""
 
-    def __init__(self, kernel: Kernel, stack_words: int = 0) -> None:
+    def __init__(self, kernel: Kernel, *, with_code: bool, stack_words: int = 0) -> None:
         self.most_pointers = min(
             (file_of(n).pointers for n in kernel.nodes()), default=VECTOR.pointers
         )
         if len(kernel.parameters) > (most := min(_ARGUMENT_REGISTERS, self.most_pointers)):
             raise LanesmithError(f"the kernel can take at most {most} parameters")
-        self.kernel = kernel
+        self.kernel, self.with_code = kernel, with_code
         self.pool = Pool(kernel)
         self.stack = Stack(kernel, stack_words)
         self.scalars = [parameter.name for parameter in kernel.parameters]  # By register number.
         self.bases: dict[Buffer, str] = {}
-        finding = ((i, block) for i, block in enumerate(kernel.blocks) if not block.drains_loop)
-        self.last_use = {buffer: i for i, block in finding for buffer in block.buffers()}
+        numbered = list(enumerate(walk(kernel.regions)))
+        epilogues = {i + 1 for i, (_, loop) in numbered if loop and loop.epilogue}
+        self.last_use = {
+            buffer: i
+            for i, (block, _) in numbered
+            if i not in epilogues
+            for buffer in block.buffers()
+        }
+        self.last_loop = max((i for i, (_, loop) in numbered if loop), default=0)
         self.constants = ""  # The register that points at the pool.
         self.place = ""  # The user's line that is in hand.
 
@@ -112,71 +132,65 @@ class _Function:
             yield from _point_at_pool(self.constants, 0, "constants")
         yield from self.stack.open()
 
-    def block(self, block: Block, number: int, nodes: Iterable[Node]) -> Iterator[Line]:
-        self.place = place_of(block.nodes)
-        code = (self._instruction(node) for node in nodes if not _does_nothing(node))
-        if block.leads_into_loop:
-            yield from self._skip_if_none(number + 1)
-        if block.drains_loop:
-            yield from code
-            yield from self._end_of_loop(number - 1)
-            return
-        if block.loop is None:
-            yield from self._find_buffers(number)
-            yield from code
-            return
-        top = f"{2 * number + 1}"
-        if not self.kernel.blocks[number - 1].leads_into_loop:
-            yield from self._skip_if_none(number)
-        yield from self._find_buffers(number)
-        start, count_down = self._counting(block.loop, number)
+    def region(self, region: Region, number: int) -> Iterator[Line]:
+        """`number` is that of its first block."""
+        if isinstance(region, Loop):
+            yield from self._loop(region, number + bool(region.preheader))
+        else:
+            yield from self._find_buffers(region, None, number)
+            yield from self._code(region)
+
+    def _code(self, block: Block) -> Iterator[Line]:
+        nodes = block.nodes if self.with_code else ()
+        return (self._instruction(node) for node in nodes if not _does_nothing(node))
+
+    def _loop(self, loop: Loop, number: int) -> Iterator[Line]:
+        """`number` is that of its body, and gives the labels."""
+        top, end, epilogue = (2 * number + i for i in (1, 2, 3))
+        if not isinstance(loop.count, int):
+            count = self.kernel.parameters.index(loop.count)
+            yield Line("cbz", f"x{count}, {end}f", "branch", "loop")
+        if loop.preheader:
+            yield from self.region(loop.preheader, number - 1)
+        yield from self._find_buffers(loop.body, loop, number)
+        start, count_down = self._counting(loop, number, epilogue)
         yield from start
         yield Line(".p2align", "4")
         yield Line(f"{top}:")
-        yield from code
-        for buffer, stride in block.loop.strides.items():
+        yield from self._code(loop.body)
+        for buffer, stride in loop.strides.items():
             if not 0 <= stride <= _MAX_ADD:
                 raise LanesmithError(f"{buffer.name} can advance by 0 to {_MAX_ADD} bytes")
             if base := self.bases.get(buffer):
                 yield _alu("add", f"{base}, {base}, #{stride}", f"advance {buffer.name}")
         yield from count_down
         yield Line("b.ne", f"{top}b", "branch", "loop")
-        if not block.loop.ahead:
-            yield from self._end_of_loop(number)
-        elif not isinstance(block.loop.count, int):
-            yield Line(f"{2 * number + 3}:")
+        may_skip = not isinstance(loop.count, int)
+        if loop.epilogue:
+            yield from [Line(f"{epilogue}:")] * may_skip
+            yield from self._code(loop.epilogue)
+        if may_skip:
+            yield Line(f"{end}:")
 
-    def _end_of_loop(self, number: int) -> Iterator[Line]:
-        loop = self.kernel.blocks[number].loop
-        if loop and not isinstance(loop.count, int):
-            yield Line(f"{2 * number + 2}:")
-
-    def _counting(self, loop: Loop, number: int) -> tuple[list[Line], list[Line]]:
+    def _counting(self, loop: Loop, number: int, epilogue: int) -> tuple[list[Line], list[Line]]:
         """What comes before the loop, and what sets the flags for its branch."""
         if isinstance(loop.count, int):
             count = self._claim("iterations left")
             start = [_set_count(count, loop.count - loop.ahead)]
         else:
             count, start = f"x{self.kernel.parameters.index(loop.count)}", []
-            if any(later.loop for later in self.kernel.blocks[number + 1 :]):
+            if self.last_loop > number:
                 original, count = count, self._claim("iterations left")
                 start = [_alu("mov", f"{count}, {original}", "loop")]
             if loop.ahead:
                 start.append(_alu("subs", f"{count}, {count}, #{loop.ahead}", "loop"))
-                start.append(Line("b.eq", f"{2 * number + 3}f", "branch", "loop"))
+                start.append(Line("b.eq", f"{epilogue}f", "branch", "loop"))
         return start, [_alu("subs", f"{count}, {count}, #1", "loop")]
 
-    def _skip_if_none(self, number: int) -> Iterator[Line]:
-        """Jump past the loop that is block `number` if its count is zero."""
-        loop = self.kernel.blocks[number].loop
-        if loop and not isinstance(loop.count, int):
-            count = self.kernel.parameters.index(loop.count)
-            yield Line("cbz", f"x{count}, {2 * number + 2}f", "branch", "loop")
-
-    def _find_buffers(self, number: int) -> Iterator[Line]:
+    def _find_buffers(self, block: Block, loop: Loop | None, number: int) -> Iterator[Line]:
         """Give each buffer of the block a base register. One that advances must keep its
         argument for later blocks."""
-        block = self.kernel.blocks[number]
+        self.place = place_of(block.nodes)
         self.bases = {}
         tables = 0
         for buffer in _pointed_at(block):
@@ -191,7 +205,7 @@ class _Function:
                 base = self._claim(buffer.name)
                 address = f"[{argument}, #{8 * buffer.index}]"
                 yield Line("ldr", f"{base}, {address}", "scalar_load", buffer.name)
-            elif block.loop and buffer in block.loop.strides and self.last_use[buffer] > number:
+            elif loop and buffer in loop.strides and self.last_use[buffer] > number:
                 base = self._claim(f"{buffer.name}, advancing")
                 yield _alu("mov", f"{base}, {argument}", buffer.name)
             else:
@@ -209,7 +223,7 @@ class _Function:
             i=node.immediate,
             address=self._address(node),
         )
-        operands = _narrowed(operands) if node.shape.narrow else operands
+        operands = _narrowed(operands) if node.shape.is_partial_vector else operands
         return Line(instruction.name, operands, instruction.timing_class, node=node)
 
     def _address(self, node: Node) -> str:
@@ -258,8 +272,8 @@ def _pointed_at(block: Block) -> list[Buffer]:
 class _CrowdedFunction(_Function):
     """Arguments and the counter live on the stack. See `CARRIERS`."""
 
-    def __init__(self, kernel: Kernel) -> None:
-        super().__init__(kernel, stack_words=len(kernel.parameters) + 1)
+    def __init__(self, kernel: Kernel, *, with_code: bool) -> None:
+        super().__init__(kernel, with_code=with_code, stack_words=len(kernel.parameters) + 1)
         self.scalars = [f"{name}, until it is put on the stack" for name in self.scalars]
 
     def enter(self) -> Iterator[Line]:
@@ -267,10 +281,9 @@ class _CrowdedFunction(_Function):
         for i, parameter in enumerate(self.kernel.parameters):
             yield Line("str", f"x{i}, {self.stack.word(i)}", "scalar_store", parameter.name)
 
-    def _find_buffers(self, number: int) -> Iterator[Line]:
-        block = self.kernel.blocks[number]
+    def _find_buffers(self, block: Block, loop: Loop | None, number: int) -> Iterator[Line]:
         self.bases = {buffer: f"x{i}" for i, buffer in enumerate(_pointed_at(block))}
-        needed = len(self.bases) + has_constants(block) + bool(block.loop)
+        needed = len(self.bases) + has_constants(block) + bool(loop)
         if needed > self.most_pointers or any(b.index is not None for b in self.bases):
             raise LanesmithError("a block that carries scalars has too many pointers")
         for buffer, base in self.bases.items():
@@ -283,7 +296,7 @@ class _CrowdedFunction(_Function):
             self.constants = f"x{len(self.bases)}"
             yield from _point_at_pool(self.constants, 0, "constants")
 
-    def _counting(self, loop: Loop, number: int) -> tuple[list[Line], list[Line]]:
+    def _counting(self, loop: Loop, number: int, epilogue: int) -> tuple[list[Line], list[Line]]:
         if not isinstance(loop.count, int):
             raise LanesmithError("a kernel that carries scalars can have only loops of fixed count")
         count = f"x{self.most_pointers - 1}"  # Free between iterations.

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
-from lanesmith.ir import ops
 from lanesmith.ir.graph import Node
 from lanesmith.ir.lanes import Shape
 from lanesmith.targets.aarch64 import instructions as isa
@@ -80,7 +79,7 @@ DUP = {
 
 def shuffle(emit: Emit, node: Node, args: Sequence[Node]) -> Node:
     count = node.shape.lanes
-    lanes = ops.LANE_NUMBERS.split(node.immediate)[:count]
+    lanes = node.indices
     if len(set(lanes)) == 1:
         return emit(DUP[node.shape.bits], args[lanes[0] // count], immediate=lanes[0] % count)
     return _permuted(emit, _picks(node.shape.bits, lanes), args)
@@ -113,7 +112,11 @@ def _permuted(emit: Emit, picks: Picks, args: Sequence[Node]) -> Node:
 def byte_rotate(rotate: Node, uses: int) -> Rule | None:
     """One permutation, where there is one or enough like rotates share its table."""
     shape, count = rotate.shape, rotate.immediate
-    if count % 8 or shape.narrow or (2 * count != shape.bits and uses < _USES_THAT_PAY_FOR_A_TABLE):
+    if (
+        count % 8
+        or shape.is_partial_vector
+        or (2 * count != shape.bits and uses < _USES_THAT_PAY_FOR_A_TABLE)
+    ):
         return None
     size = shape.bits // 8
     picks = tuple(byte - byte % size + (byte + count // 8) % size for byte in range(16))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from lanesmith.ir.graph import LOCALS, Block, Node, Role
+from lanesmith.ir.lanes import RegClass
 
 
 class RegisterFile(NamedTuple):
@@ -27,11 +28,11 @@ CARRIERS = (*GENERAL.usable, LINK)
 
 
 def file_of(node: Node) -> RegisterFile:
-    return GENERAL if node.shape.is_scalar else VECTOR
+    return GENERAL if node.shape.reg_class is RegClass.GENERAL else VECTOR
 
 
 def carries_scalars(block: Block) -> bool:
-    return any(node.is_carry and node.shape.is_scalar for node in block.nodes)
+    return any(node.is_carry and node.shape.reg_class is RegClass.GENERAL for node in block.nodes)
 
 
 def has_constants(block: Block) -> bool:

@@ -7,11 +7,12 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Block, Kernel, Node
+from lanesmith.ir.graph import Block, Kernel, Loop, Node, walk
+from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Context, Pass, context_of, strands
 from lanesmith.passes.order import pressure
 from lanesmith.passes.sched.dependence_graph import Problem
-from lanesmith.passes.sched.iterations import loop_time
+from lanesmith.passes.sched.iterations import body_time
 from lanesmith.passes.sched.simulator import cycles
 
 MAX_INSTRUCTIONS = 128
@@ -34,39 +35,40 @@ def refining(finish: Sequence[Pass]) -> Pass:
     def times(kernel: Kernel, context: Context) -> list[Fraction]:
         for run in finish:
             kernel = run(kernel, context)
-        return [_simulated(block, context) for block in kernel.blocks]
+        return [_simulated(block, loop, context) for block, loop in walk(kernel.regions)]
 
     def refine(kernel: Kernel, context: Context) -> Kernel:
-        outcomes = []
-        for done, block in enumerate(kernel.blocks):
+        outcomes, given = [], kernel.blocks
+        for done, (block, loop) in enumerate(walk(kernel.regions)):
             if context.progress:
-                context.progress(done, len(kernel.blocks))
-            outcomes.append([_solved(s, context_of(s, block, context)) for s in strands(block)])
-        solved = [
-            replace(block, nodes=[node for each in parts for node in each.nodes])
-            for block, parts in zip(kernel.blocks, outcomes, strict=True)
-        ]
+                context.progress(done, len(given))
+            outcomes.append(
+                [_solved(s, context_of(s, block, loop, context)) for s in strands(block)]
+            )
+        solved = [Block([node for each in parts for node in each.nodes]) for parts in outcomes]
         listed, taken = times(kernel, context), set(range(len(solved)))
         while True:
-            blocks = tuple((solved if i in taken else kernel.blocks)[i] for i in range(len(solved)))
-            found = times(replace(kernel, blocks=blocks), context)
+            mixed = kernel.with_blocks(
+                (solved if i in taken else given)[i] for i in range(len(given))
+            )
+            found = times(mixed, context)
             if not (slower := {i for i, time in enumerate(found) if time > listed[i]}):
                 break
             # A block can also lose by the registers that another leaves its values in.
             taken = taken - slower if taken & slower else set()
         notes = [
-            f"{_title(i, block, each.nodes)}: {each.if_taken if i in taken else each.if_left}."
-            for i, block in enumerate(blocks)
+            f"{_title(i, *placed, each.nodes)}: {each.if_taken if i in taken else each.if_left}."
+            for i, placed in enumerate(walk(mixed.regions))
             for each in outcomes[i]
         ]
-        return replace(kernel, blocks=blocks, notes=(*kernel.notes, _model(context), *notes))
+        return replace(mixed, notes=(*kernel.notes, _model(context), *notes))
 
     return refine
 
 
-def _simulated(block: Block, context: Context) -> Fraction:
-    if block.loop:
-        return loop_time([block], context).simulated
+def _simulated(block: Block, loop: Loop | None, context: Context) -> Fraction:
+    if loop:
+        return body_time(block.nodes, loop, context).simulated
     return Fraction(cycles(Problem(block.nodes, context.core)))
 
 
@@ -103,11 +105,15 @@ def _solved(nodes: Sequence[Node], context: Context) -> _Outcome:
     )
 
 
-def _title(number: int, block: Block, nodes: Sequence[Node]) -> str:
-    kind = "" if len(strands(block)) == 1 else "scalar " if nodes[0].shape.is_scalar else "vector "
-    return (
-        f"Block {number + 1} ({'a loop of ' * bool(block.loop)}{_size(nodes):,} {kind}instructions)"
+def _title(number: int, block: Block, loop: Loop | None, nodes: Sequence[Node]) -> str:
+    kind = (
+        ""
+        if len(strands(block)) == 1
+        else "scalar "
+        if nodes[0].shape.reg_class is RegClass.GENERAL
+        else "vector "
     )
+    return f"Block {number + 1} ({'a loop of ' * bool(loop)}{_size(nodes):,} {kind}instructions)"
 
 
 def _model(context: Context) -> str:

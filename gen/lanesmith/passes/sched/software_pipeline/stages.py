@@ -70,22 +70,29 @@ class Stages:
         crossing = (arg for arg, node in reads if arg in times and stage[arg] < stage[node])
         self.carried = [*self.held, *dict.fromkeys(crossing)]
 
-    def prologue(self) -> Block:
+    def pipelined(self) -> Loop:
+        """The prologue joins the preheader."""
+        epilogue = self._epilogue() if self.ahead else None
+        hoisted = self.loop.preheader.nodes if self.loop.preheader else ()
+        preheader = Block([*hoisted, *self._prologue().nodes])
+        return replace(self.loop, preheader=preheader, body=self.body(), epilogue=epilogue)
+
+    def _prologue(self) -> Block:
         values = {(node, 0): node for node in self.held}
         nodes = [*self.held, *self._run(range(self.ahead), range(self.ahead), values)]
-        return Block([*nodes, self._leave(values, self.ahead - 1)], leads_into_loop=True)
+        return Block([*nodes, self._leave(values, self.ahead - 1)])
 
     def body(self) -> Block:
         values = self._enter()
         nodes = [*values.values(), *self._run([self.ahead], range(self.ahead + 1), values)]
         leave = replace(self._leave(values, self.ahead), immediate=IN_PLACE)
-        return Block([*nodes, leave], self.loop)
+        return Block([*nodes, leave])
 
-    def epilogue(self) -> Block:
+    def _epilogue(self) -> Block:
         values = self._enter()
         rounds = range(self.ahead, 2 * self.ahead)
         nodes = [*values.values(), *self._run(rounds, range(self.ahead), values)]
-        return Block(without_dead(nodes), drains_loop=True)
+        return Block(without_dead(nodes))
 
     def _run(
         self, rounds: Iterable[int], iterations: range, values: dict[tuple[Node, int], Node]
