@@ -33,7 +33,7 @@ PROMISED_KEYS = {
     "mix": "mnemonic class count",
     "correction": "mnemonic timed_as count",
 }
-A72 = (ROOT / "gen/lanesmith/cores/cortex-a72.toml").read_text()
+A72 = (ROOT / "gen/lanesmith/cores/aarch64/cortex-a72.toml").read_text()
 
 
 @pytest.fixture

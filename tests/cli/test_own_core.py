@@ -8,7 +8,7 @@ from report.pages import report
 from support.paths import ROOT
 from support.tools import LANESMITH, run
 
-A55 = (ROOT / "gen/lanesmith/cores/cortex-a55.toml").read_text()
+A55 = (ROOT / "gen/lanesmith/cores/aarch64/cortex-a55.toml").read_text()
 CORE = ("--core", "my core.toml")
 KERNEL = "sha256x4_interleave32"
 

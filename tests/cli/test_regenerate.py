@@ -49,7 +49,7 @@ def test_a_windows_file_in_another_letter_case_gives_the_same_kernel(tmp_path):
 
 
 def test_a_core_file_is_found_beside_the_recipes(tmp_path):
-    core = Path(lanesmith.__file__).parent / "cores" / "cortex-a72.toml"
+    core = Path(lanesmith.__file__).parent / "cores/aarch64/cortex-a72.toml"
     (tmp_path / "mine.toml").write_text(core.read_text())
     assert regenerate(tmp_path, RECIPES + 'core = "mine.toml"').exit_code == 0
     assert " --core mine.toml " in (tmp_path / "out" / "a.S").read_text()

@@ -52,7 +52,7 @@ def test_sha3_runs_on_every_vector_pipe_of_the_m1_and_one_of_the_v1():
 
 def test_a_copy_of_a_built_in_file_loads_by_path(tmp_path):
     copy = tmp_path / "copy"
-    copy.write_bytes((Path(cores.__file__).parent / "cortex-a72.toml").read_bytes())
+    copy.write_bytes((Path(cores.__file__).parent / "aarch64/cortex-a72.toml").read_bytes())
     core = load_core(str(copy))
     assert (core.origin, core.timings) == (str(copy), load_core("cortex-a72").timings)
 

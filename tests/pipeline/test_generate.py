@@ -17,7 +17,7 @@ from lanesmith.pipeline.registry import rotate_forms
 from support.dataflow import A72, CONTEXT, kernel_of, mix, result_of, until
 
 PACKAGE = Path(lanesmith.__file__).parent
-A72_TEXT = (PACKAGE / "cores" / "cortex-a72.toml").read_text()
+A72_TEXT = (PACKAGE / "cores/aarch64/cortex-a72.toml").read_text()
 WORDS = Recipe("sha256x4_words", schedule="interleaved")
 
 

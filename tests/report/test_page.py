@@ -13,7 +13,7 @@ from support.paths import KERNELS, ROOT
 from support.tools import LANESMITH, run
 
 COMMITTED = "search schedule, as committed"
-A72 = (ROOT / "gen/lanesmith/cores/cortex-a72.toml").read_text()
+A72 = (ROOT / "gen/lanesmith/cores/aarch64/cortex-a72.toml").read_text()
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,7 @@
-"""Processor cores as data: one TOML file each."""
+"""Processor cores as data: one TOML file each, in a folder for each instruction set.
+
+Start at `model.py` for what a core is, and at `loader.py` for how its file is read.
+"""
 
 from lanesmith.cores.loader import built_in_cores, load_core
 from lanesmith.cores.model import Core, Timing

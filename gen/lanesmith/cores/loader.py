@@ -6,18 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from capstone import arm64_const
-
 from lanesmith import tomlfile
 from lanesmith.cores.model import Core, LlvmModel, StandIn, Timing
-from lanesmith.cores.vocabulary import (
-    ELIMINATED,
-    EXTENSIONS,
-    FALLBACKS,
-    INSTRUCTION_CLASSES,
-    STAND_INS,
-    TARGETS,
-)
+from lanesmith.cores.registry import TARGETS, Mnemonics
+from lanesmith.cores.vocabulary import ELIMINATED, EXTENSIONS, FALLBACKS, INSTRUCTION_CLASSES
 from lanesmith.errors import unknown
 from lanesmith.tomlfile import Table
 
@@ -48,15 +40,18 @@ _FOLDER = Path(__file__).parent
 
 def built_in_cores() -> list[str]:
     """The one that commands default to comes first."""
-    names = (path.stem for path in _FOLDER.glob("*.toml"))
-    return sorted(names, key=lambda name: (name != "cortex-a72", name))
+    return sorted(_built_in_files(), key=lambda name: (name != "cortex-a72", name))
+
+
+def _built_in_files() -> dict[str, Path]:
+    return {path.stem: path for target in TARGETS for path in (_FOLDER / target).glob("*.toml")}
 
 
 def load_core(name_or_path: str, folder: Path = Path()) -> Core:
     """Load a built-in core by its name, in any letter case, or a core file by its path."""
     name = name_or_path.strip().lower()
-    if name in built_in_cores():
-        return _read(_FOLDER / f"{name}.toml", origin=name)
+    if built_in := _built_in_files().get(name):
+        return _read(built_in, origin=name)
     if name.endswith(".toml") or os.sep in name or _is_file(folder / name_or_path):
         return _read(folder / name_or_path, origin=name_or_path)
     raise unknown("core", name_or_path, [*built_in_cores(), "or the path of a core file"])
@@ -78,6 +73,7 @@ def _read(path: Path, origin: str) -> Core:
     target = top.text("target").lower()
     if target not in TARGETS:
         raise top.error("target", f"is {target!r}; choose from: {', '.join(TARGETS)}")
+    mnemonics = TARGETS[target]
     pipes = tuple(_plain(top, "pipes", pipe) for pipe in _distinct(top, "pipes"))
     if len(pipes) > _MAX_PIPES:
         raise top.error("pipes", f"has {len(pipes)} names, and the limit is {_MAX_PIPES}")
@@ -88,7 +84,7 @@ def _read(path: Path, origin: str) -> Core:
         raise top.error("reorder_buffer", "cannot go with in_order = true; leave one out")
     _refuse_out_of_order(top, ("ordered_writeback",), in_order=in_order)
     timings = {
-        key.lower(): _timing(classes.table(key), pipes, in_order=in_order)
+        key.lower(): _timing(classes.table(key), pipes, mnemonics, in_order=in_order)
         for key in classes.names()
     }
     fallbacks = {
@@ -104,7 +100,7 @@ def _read(path: Path, origin: str) -> Core:
         slots_per_vector=top.integer("slots_per_vector", 1, 8),
         timings=timings | {new: timings[old] for new, old in fallbacks.items()},
         floor_factor=top.number("floor_factor", 1, 10) if "floor_factor" in top else None,
-        llvm=_llvm_model(top.table("llvm"), pipes, timings) if "llvm" in top else None,
+        llvm=_llvm_model(top.table("llvm"), pipes, timings, mnemonics) if "llvm" in top else None,
         fallbacks=fallbacks,
         in_order=in_order,
         ordered_writeback=_switch(top, "ordered_writeback"),
@@ -128,7 +124,9 @@ def _renamed(top: Table, origin: str) -> Core:
     return replace(load_core(twin), name=_plain(top, "name", top.text("name")), origin=origin)
 
 
-def _timing(table: Table, core_pipes: tuple[str, ...], *, in_order: bool) -> Timing:
+def _timing(
+    table: Table, core_pipes: tuple[str, ...], mnemonics: Mnemonics, *, in_order: bool
+) -> Timing:
     table.allow_only(_CLASS_KEYS + _IN_ORDER_CLASS_KEYS)
     _refuse_out_of_order(table, _IN_ORDER_CLASS_KEYS, in_order=in_order)
     latency = table.integer("latency", 1, _MAX_CYCLES)
@@ -141,17 +139,17 @@ def _timing(table: Table, core_pipes: tuple[str, ...], *, in_order: bool) -> Tim
             if "accumulate_latency" in table
             else latency
         ),
-        latencies=_latencies(table.table("latencies")) if "latencies" in table else {},
+        latencies=_latencies(table.table("latencies"), mnemonics) if "latencies" in table else {},
         early_operand=_cycles(table, "early_operand") or 0,
         first_slot_cycles=_cycles(table, "first_slot_cycles") or 0,
         writeback=_cycles(table, "writeback"),
     )
 
 
-def _latencies(table: Table) -> dict[str, int]:
+def _latencies(table: Table, mnemonics: Mnemonics) -> dict[str, int]:
     for name in table.names():
-        if not hasattr(arm64_const, f"ARM64_INS_{name.upper()}"):
-            raise table.error(name, "is not an AArch64 mnemonic")
+        if not mnemonics.is_mnemonic(name):
+            raise table.error(name, f"is not an {mnemonics.TITLE} mnemonic")
     return {name.lower(): table.integer(name, 1, _MAX_CYCLES) for name in table.names()}
 
 
@@ -169,17 +167,23 @@ def _cycles(table: Table, key: str) -> int | None:
     return table.integer(key, 1, _MAX_CYCLES) if key in table else None
 
 
-def _llvm_model(table: Table, core_pipes: tuple[str, ...], classes: Iterable[str]) -> LlvmModel:
+def _llvm_model(
+    table: Table, core_pipes: tuple[str, ...], classes: Iterable[str], mnemonics: Mnemonics
+) -> LlvmModel:
     table.allow_only(("cpu", "override_latencies", "override_accumulators", "stand_ins"))
     cpu = _plain(table, "cpu", table.text("cpu")).lower()
     extensions = tuple(sorted({EXTENSIONS[name] for name in classes if name in EXTENSIONS}))
-    stand_ins = _stand_ins(table.table("stand_ins"), core_pipes) if "stand_ins" in table else ()
+    stand_ins: tuple[StandIn, ...] = ()
+    if "stand_ins" in table:
+        stand_ins = _stand_ins(table.table("stand_ins"), core_pipes, mnemonics)
     overrides = (_switch(table, key) for key in ("override_latencies", "override_accumulators"))
     return LlvmModel(cpu, stand_ins, extensions, *overrides)
 
 
-def _stand_ins(table: Table, core_pipes: tuple[str, ...]) -> tuple[StandIn, ...]:
-    table.allow_only(STAND_INS)
+def _stand_ins(
+    table: Table, core_pipes: tuple[str, ...], mnemonics: Mnemonics
+) -> tuple[StandIn, ...]:
+    table.allow_only(mnemonics.STAND_INS)
     return tuple(_stand_in(key, table.table(key), core_pipes) for key in table.names())
 
 

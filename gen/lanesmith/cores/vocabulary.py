@@ -1,7 +1,5 @@
 """The names that a core file may use. Files in the wild depend on them: add, never rename."""
 
-TARGETS = ("aarch64",)
-
 INSTRUCTION_CLASSES = (
     "vector_alu",
     "vector_permute",
@@ -92,5 +90,3 @@ FORWARDING = {
 
 # What a core may do by renaming alone: copy a whole register, or clear one.
 ELIMINATED = ("move", "zero")
-
-STAND_INS = ("urshr", "uaba", "trn1", "sri", "bsl")
