@@ -14,9 +14,19 @@ AARCH64_CC ?= $(if $(LIB_HOST_IS_AARCH64),$(CC),aarch64-linux-gnu-gcc)
 AARCH64_AR ?= $(if $(LIB_HOST_IS_AARCH64),$(AR),aarch64-linux-gnu-ar)
 AARCH64_CFLAGS ?= $(CFLAGS)
 
-LIB_SOURCES := $(sort $(wildcard c_wrapper/src/*/*.c))
-# Each kernel is CORE/NAME here.
-LIB_KERNELS := $(sort $(patsubst kernels/%.S,%,$(wildcard kernels/*/*.S)))
+# Every build has these. The architectures add their folder of src/backend/, and their cores' kernels.
+LIB_COMMON_SOURCES := $(wildcard c_wrapper/src/*/*.c c_wrapper/src/backend/portable/*.c)
+LIB_ARCHITECTURES := aarch64
+LIB_CORES_aarch64 := apple-m1 cortex-a55 cortex-a72 neoverse-n1
+
+# What the architectures $(1) need. Each kernel is CORE/NAME here.
+lib_sources = $(sort $(LIB_COMMON_SOURCES) $(wildcard $(1:%=c_wrapper/src/backend/%/*.c)))
+lib_cores = $(foreach architecture,$(1),$(LIB_CORES_$(architecture)))
+lib_kernels = $(sort $(patsubst kernels/%.S,%, \
+                  $(wildcard $(patsubst %,kernels/%/*.S,$(call lib_cores,$(1))))))
+
+LIB_SOURCES := $(call lib_sources,$(LIB_ARCHITECTURES))
+LIB_KERNELS := $(call lib_kernels,$(LIB_ARCHITECTURES))
 # A file in KERNEL_DIR replaces every core's file of that name; the rest are the committed ones.
 lib_kernel_file = $(firstword $(wildcard $(KERNEL_DIR:%=%/$(notdir $(1)).S)) kernels/$(1).S)
 # cortex-a72/sha256x4_words is linked as lanesmith_a72_sha256x4_words.
@@ -63,22 +73,24 @@ examples: $(LIB_EXAMPLES:%=$(BUILD)/host/%) $(LIB_EXAMPLES:%=$(BUILD)/aarch64/%)
 lib_host_CC = $(CC)
 lib_host_AR = $(AR)
 lib_host_CFLAGS = $(if $(LIB_HOST_IS_AARCH64),$(LIB_AARCH64_FLAGS)) $(CFLAGS)
-lib_host_KERNELS = $(if $(LIB_HOST_IS_AARCH64),$(LIB_KERNELS))
+lib_host_ARCHITECTURE = $(if $(LIB_HOST_IS_AARCH64),aarch64)
 lib_host_PACKAGES = gcc libc6-dev
 
 lib_aarch64_CC = $(AARCH64_CC)
 lib_aarch64_AR = $(AARCH64_AR)
 lib_aarch64_CFLAGS = $(LIB_AARCH64_FLAGS) $(AARCH64_CFLAGS)
-lib_aarch64_KERNELS = $(LIB_KERNELS)
+lib_aarch64_ARCHITECTURE = aarch64
 lib_aarch64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 
 # The rules of one build; $(1) is host or aarch64.
 define lib_rules
 lib_$(1)_COMPILE = $$(lib_$(1)_CC) $$(LIB_FLAGS) $$(CPPFLAGS) $$(lib_$(1)_CFLAGS)
-lib_$(1)_OBJECTS := $$(LIB_SOURCES:c_wrapper/%.c=$(BUILD)/$(1)/obj/%.o) \
+lib_$(1)_SOURCES := $$(call lib_sources,$$(lib_$(1)_ARCHITECTURE))
+lib_$(1)_KERNELS := $$(call lib_kernels,$$(lib_$(1)_ARCHITECTURE))
+lib_$(1)_OBJECTS := $$(lib_$(1)_SOURCES:c_wrapper/%.c=$(BUILD)/$(1)/obj/%.o) \
                     $$(patsubst %,$(BUILD)/$(1)/obj/kernels/%.o, \
                                 $$(call lib_kernel_name,$$(lib_$(1)_KERNELS)))
-lib_$(1)_SETTINGS = $$(lib_$(1)_COMPILE) $$(LDFLAGS) $$(LIB_KERNEL_FILES) $$(LIB_SOURCES)
+lib_$(1)_SETTINGS = $$(lib_$(1)_COMPILE) $$(LDFLAGS) $$(LIB_KERNEL_FILES) $$(lib_$(1)_SOURCES)
 
 # Rewritten only when it differs, so that other flags or kernels rebuild everything.
 $(BUILD)/$(1)/obj/settings: export LIB_SETTINGS = $$(lib_$(1)_SETTINGS)
@@ -118,7 +130,7 @@ $(BUILD)/$(1)/obj/kernels/$(call lib_kernel_name,$(2)).o: $(call lib_kernel_file
 endef
 
 $(foreach machine,host aarch64,$(eval $(call lib_rules,$(machine))) \
-    $(foreach kernel,$(LIB_KERNELS),$(eval $(call lib_kernel_rule,$(machine),$(kernel)))))
+    $(foreach kernel,$(lib_$(machine)_KERNELS),$(eval $(call lib_kernel_rule,$(machine),$(kernel)))))
 
 # The shared library inside the Python package, for python/native_build/library.py.
 $(BUILD)/python.so: $(lib_host_OBJECTS) $(BUILD)/host/obj/python/native_build/glue.o

@@ -48,6 +48,11 @@ def test_neon_is_an_error_unless_the_host_is_aarch64(builds, signed):
         assert_every_call_fails(host, signed, Code.BACKEND_UNAVAILABLE)
 
 
+@pytest.mark.parametrize("backend", GENERATED)
+def test_every_build_knows_every_back_ends_name(builds, backend):
+    assert builds["host"].load(backend).backend()[0] in (Code.OK, Code.BACKEND_UNAVAILABLE)
+
+
 def test_asking_for_the_back_end_needs_a_place_for_its_name(lib):
     assert lib.backend(null=True) == (Code.NULL_POINTER, None)
 

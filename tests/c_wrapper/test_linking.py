@@ -58,8 +58,8 @@ def test_a_users_copy_of_one_kernel_sits_beside_the_librarys_other(builds):
 
 
 def test_every_committed_kernel_is_in_a_table(builds):
-    objects = builds["aarch64"].directory / "obj"
-    used = set().union(*(symbols(path, ".symtab")[1] for path in objects.glob("src/backend/*.o")))
+    objects = (builds["aarch64"].directory / "obj/src/backend/aarch64").glob("*.o")
+    used = set().union(*(symbols(path, ".symtab")[1] for path in objects))
     committed = [f"{path.parent.name.split('-')[1]}_{path.stem}" for path in KERNELS.glob("*/*.S")]
     assert [name for name in committed if f"lanesmith_{name}" not in used] == []
 
@@ -70,6 +70,22 @@ def test_a_program_that_only_signs_links_no_fixed_size_or_polynomial_kernel(buil
         names = [s.name for s in ELFFile(file).get_section_by_name(".symtab").iter_symbols()]
     assert [name for name in names if name.startswith("lanesmith_a72_")]
     assert not [name for name in names if re.search("sha256x4_(fixed|(de)?interleave)|ntt", name)]
+
+
+def test_a_program_that_only_verifies_links_no_random_source(builds, tmp_path):
+    def needs(function):
+        archive, linked = builds["aarch64"].directory / "liblanesmith.a", tmp_path / "linked.o"
+        tools.run(tools.AARCH64_GCC, "-r", "-nostdlib", "-u", function, archive, "-o", linked)
+        return symbols(linked, ".symtab")[1]
+
+    assert "getentropy" in needs("lanesmith_sign")
+    for function in ("lanesmith_verify", "lanesmith_verify_batch", "lanesmith_verify_begin"):
+        assert "getentropy" not in needs(function)
+
+
+def test_no_two_members_of_the_archive_share_a_name(build):
+    members = tools.run("ar", "t", build.directory / "liblanesmith.a").stdout.split()
+    assert len(members) == len(set(members))
 
 
 def test_every_public_kernel_is_weak(build):

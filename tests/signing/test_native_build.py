@@ -52,6 +52,7 @@ def build_without_a_compiler(checkout, status):
     [
         "c_wrapper/src/api/sign.c",
         "c_wrapper/src/util/wipe.h",
+        "c_wrapper/src/backend/portable/portable_keccak.c",
         "c_wrapper/include/lanesmith.h",
         "c_wrapper/lib.mk",
         "c_wrapper/python/native_build/glue.c",

@@ -23,10 +23,11 @@ DECLARATIONS = "declarations.py"
 STAMP = "sources.sha256"
 
 RULES = "c_wrapper/lib.mk"
+# Those of every architecture. The rules choose among them.
 SOURCES = (
     RULES,
     "c_wrapper/include/*.h",
-    "c_wrapper/src/*/*.[ch]",
+    "c_wrapper/src/**/*.[ch]",
     "c_wrapper/python/native_build/*.*",
     "kernels/*/*.S",
 )

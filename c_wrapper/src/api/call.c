@@ -1,7 +1,6 @@
 #include "api/call.h"
 
 #include "util/parallel.h"
-#include "util/random.h"
 
 _Static_assert(sizeof(lanesmith_options) == 128, "compiled callers rely on this size");
 
@@ -32,14 +31,4 @@ int lsm_call_begin(struct call *call, const lanesmith_params *params,
     if (status == LANESMITH_OK)
         status = lsm_framing_init(&call->framing, params, call->options);
     return status != LANESMITH_OK ? status : lsm_chosen_kernels(&call->suite.kernels);
-}
-
-int lsm_call_opt_rand(const struct call *call, uint8_t *opt_rand, const uint8_t *pk) {
-    const unsigned n = call->suite.params->n;
-    const uint8_t *given =
-        call->options->deterministic ? pk + PK_SEED * n : call->options->randomness;
-    if (given == NULL)
-        return lsm_random(opt_rand, n);
-    memcpy(opt_rand, given, n);
-    return LANESMITH_OK;
 }

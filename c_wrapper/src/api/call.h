@@ -13,9 +13,6 @@ struct call {
 int lsm_call_begin(struct call *call, const lanesmith_params *params,
                    const lanesmith_options *options);
 
-/* Gives the n bytes that make a signature differ from the last, as the options ask. */
-int lsm_call_opt_rand(const struct call *call, uint8_t *opt_rand, const uint8_t *pk);
-
 /* NULL with length 0 is the empty string; with any other length it is a mistake. */
 static inline bool is_missing(const uint8_t *bytes, size_t len) {
     return bytes == NULL && len > 0;

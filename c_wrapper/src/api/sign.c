@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "api/call.h"
+#include "api/opt_rand.h"
 #include "api/verify.h"
 #include "scheme/cache.h"
 #include "scheme/signature.h"

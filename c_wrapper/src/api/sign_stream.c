@@ -1,10 +1,11 @@
 /* The first pass gives R, and the second the digest. The second also works R out again: R is a MAC
  * of the message, so equal values show that both passes saw the same bytes. */
 #include "api/call.h"
+#include "api/opt_rand.h"
 #include "api/stream.h"
+#include "backend/registers.h"
 #include "scheme/signature.h"
 #include "util/compare.h"
-#include "util/registers.h"
 
 struct LSM_OVERLAY signing {
     struct progress progress;
@@ -124,8 +125,8 @@ struct destination {
 };
 
 /* The other lanes hold secrets that the signature does not reveal, and the writer may save
- * registers where no wipe reaches. It must not be a tail call, which would restore d8 to d15 first.
- */
+ * registers where no wipe reaches. It must not be a tail call, which would first restore the
+ * callee-saved registers. */
 static int write_to_caller(void *target, const uint8_t *piece, size_t len) {
     const struct destination *destination = target;
     clear_vector_registers();

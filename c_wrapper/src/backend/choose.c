@@ -7,41 +7,44 @@
 
 #include "lanesmith.h"
 
-/* Fastest first. The Neoverse V1 has one pipe of four for the SHA-3 extension, and is faster
- * without it, so only cores that are known to gain take it. */
-static const struct backend backends[] = {
-    {"sha3", lsm_sha3_kernels, CPU_NEON | CPU_SHA2 | CPU_SHA3, is_apple_core},
-    {"sha2-inorder", lsm_sha2_inorder_kernels, CPU_NEON | CPU_SHA2, is_small_core},
-    {"sha2", lsm_sha2_kernels, CPU_NEON | CPU_SHA2, NULL},
-    {"neon-inorder", lsm_neon_inorder_kernels, CPU_NEON, is_small_core},
-    {"neon", lsm_neon_kernels, CPU_NEON, NULL},
-    {"portable", lsm_portable_kernels, 0, NULL},
+/* Every build knows them all, so that another architecture's is unavailable and not unknown. */
+static const char *const names[BACKEND_COUNT] = {
+    [BACKEND_PORTABLE] = "portable",         [BACKEND_NEON] = "neon",
+    [BACKEND_NEON_INORDER] = "neon-inorder", [BACKEND_SHA2] = "sha2",
+    [BACKEND_SHA2_INORDER] = "sha2-inorder", [BACKEND_SHA3] = "sha3",
 };
 
-int lsm_find_backend(struct cpu cpu, const char *wanted, const struct backend **found) {
+static bool is_known(const char *name) {
+    for (size_t id = 0; id < BACKEND_COUNT; id++)
+        if (strcmp(name, names[id]) == 0)
+            return true;
+    return false;
+}
+
+/* Sets *found to the back end named wanted, or to the fastest if that is NULL or empty. */
+static int find_backend(struct cpu cpu, const char *wanted, const struct backend **found) {
     const bool take_fastest = wanted == NULL || *wanted == '\0';
-    int status = LANESMITH_ERR_UNKNOWN_BACKEND;
-    for (size_t i = 0; i < sizeof backends / sizeof *backends; i++) {
-        const struct backend *backend = &backends[i];
-        const bool suits = backend->suits == NULL || backend->suits(cpu.midr);
-        if (take_fastest ? !suits : strcmp(wanted, backend->name) != 0)
-            continue;
-        if ((backend->needs & ~cpu.features) == 0) {
+    if (!take_fastest && !is_known(wanted))
+        return LANESMITH_ERR_UNKNOWN_BACKEND;
+    for (const struct backend *backend = lsm_backends;; backend++) {
+        const bool suits = backend->suits == NULL || backend->suits(cpu);
+        const bool matches = take_fastest ? suits : strcmp(wanted, names[backend->id]) == 0;
+        if (matches && (backend->needs & ~cpu.features) == 0) {
             *found = backend;
             return LANESMITH_OK;
         }
-        status = LANESMITH_ERR_BACKEND_UNAVAILABLE;
+        if (backend->id == BACKEND_PORTABLE)
+            return LANESMITH_ERR_BACKEND_UNAVAILABLE;
     }
-    return status;
 }
 
-static int chosen_backend(const struct backend **backend) {
+int lsm_chosen_backend(const struct backend **backend) {
     /* It points to constant data, so no ordering is needed. */
     static const struct backend *_Atomic chosen;
     *backend = atomic_load_explicit(&chosen, memory_order_relaxed);
     if (*backend != NULL)
         return LANESMITH_OK;
-    const int status = lsm_find_backend(lsm_this_cpu(), getenv("LANESMITH_BACKEND"), backend);
+    const int status = find_backend(lsm_this_cpu(), getenv("LANESMITH_BACKEND"), backend);
     /* Of threads that race here, the first decides for all. */
     const struct backend *earlier = NULL;
     if (status == LANESMITH_OK && !atomic_compare_exchange_strong(&chosen, &earlier, *backend))
@@ -51,8 +54,8 @@ static int chosen_backend(const struct backend **backend) {
 
 int lsm_chosen_kernels(const struct kernels **kernels) {
     const struct backend *backend;
-    const int status = chosen_backend(&backend);
-    *kernels = status == LANESMITH_OK ? backend->kernels() : NULL;
+    const int status = lsm_chosen_backend(&backend);
+    *kernels = status == LANESMITH_OK ? backend->kernels : NULL;
     return status;
 }
 
@@ -60,7 +63,7 @@ int lanesmith_backend(const char **name) {
     if (name == NULL)
         return LANESMITH_ERR_NULL_POINTER;
     const struct backend *backend;
-    const int status = chosen_backend(&backend);
-    *name = status == LANESMITH_OK ? backend->name : NULL;
+    const int status = lsm_chosen_backend(&backend);
+    *name = status == LANESMITH_OK ? names[backend->id] : NULL;
     return status;
 }

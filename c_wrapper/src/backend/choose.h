@@ -1,20 +1,10 @@
-/* Which back end suits a processor. */
+/* The back end in use. */
 #ifndef LSM_BACKEND_CHOOSE_H
 #define LSM_BACKEND_CHOOSE_H
 
-#include "backend/backend.h"
-#include "backend/cpu.h"
+#include "backend/architecture.h"
 
-struct backend {
-    const char *name;
-    const struct kernels *(*kernels)(void);
-    unsigned needs; /* features */
-    /* The cores on which it is the fastest, or NULL for all. Others take it only by name. */
-    bool (*suits)(uint32_t midr);
-};
-
-/* Sets *found to the back end named wanted, or to the fastest if that is NULL or empty. It depends
- * on its arguments alone. */
-int lsm_find_backend(struct cpu cpu, const char *wanted, const struct backend **found);
+/* Sets *backend, or returns why LANESMITH_BACKEND cannot be obeyed. */
+int lsm_chosen_backend(const struct backend **backend);
 
 #endif

@@ -3,22 +3,27 @@
 #ifndef LSM_BACKEND_FIXED_H
 #define LSM_BACKEND_FIXED_H
 
-#include <stdint.h>
+#include "backend/architecture.h"
 
-struct fixed_kernels {
-    void (*fixed32)(uint8_t out[4][32], const uint8_t in[4][32]);
-    void (*fixed64)(uint8_t out[4][32], const uint8_t in[4][64]);
-    void (*fixed32_interleaved)(uint32_t out[8][4], const uint32_t in[8][4]);
-    void (*fixed64_interleaved)(uint32_t out[8][4], const uint32_t in[16][4]);
-    void (*interleave32)(uint32_t out[8][4], const uint8_t in[4][32]);
-    void (*interleave64)(uint32_t out[16][4], const uint8_t in[4][64]);
-    void (*deinterleave32)(uint8_t out[4][32], const uint32_t in[8][4]);
+struct fixed_hashes {
+    void (*fixed32)(uint8_t out[LANES][32], const uint8_t in[LANES][32]);
+    void (*fixed64)(uint8_t out[LANES][32], const uint8_t in[LANES][64]);
+    void (*fixed32_interleaved)(uint32_t out[8][LANES], const uint32_t in[8][LANES]);
+    void (*fixed64_interleaved)(uint32_t out[8][LANES], const uint32_t in[16][LANES]);
 };
 
-/* C around the compression kernel of the back end in use, so it serves any back end. */
-const struct fixed_kernels *lsm_portable_fixed_kernels(void);
+struct fixed_layouts {
+    void (*interleave32)(uint32_t out[8][LANES], const uint8_t in[LANES][32]);
+    void (*interleave64)(uint32_t out[16][LANES], const uint8_t in[LANES][64]);
+    void (*deinterleave32)(uint8_t out[LANES][32], const uint32_t in[8][LANES]);
+};
 
-/* NULL where lsm_neon_kernels gives NULL. */
-const struct fixed_kernels *lsm_neon_fixed_kernels(void);
+struct fixed_kernels {
+    const struct fixed_hashes *hashes;
+    const struct fixed_layouts *layouts;
+};
+
+/* By the id of each of lsm_backends. */
+extern const struct fixed_kernels lsm_fixed_kernels[BACKEND_COUNT];
 
 #endif

@@ -1,21 +1,14 @@
 /* The public names of the fixed-size kernels. */
-#include <stdbool.h>
-
 #include "backend/fixed.h"
 #include "backend/public_kernels.h"
 #include "lanesmith_hash.h"
 
-/* With the SHA-2 extension, C around its compression beats folded NEON. */
-static const struct fixed_kernels *hashes(void) {
-    const struct kernels *kernels = lsm_kernels_or_abort();
-    if (kernels == lsm_neon_kernels() || kernels == lsm_neon_inorder_kernels())
-        return lsm_neon_fixed_kernels();
-    return lsm_portable_fixed_kernels();
+static const struct fixed_hashes *hashes(void) {
+    return lsm_fixed_kernels[lsm_backend_or_abort()].hashes;
 }
 
-static const struct fixed_kernels *layouts(void) {
-    const bool generated = lsm_kernels_or_abort()->fused != NULL;
-    return generated ? lsm_neon_fixed_kernels() : lsm_portable_fixed_kernels();
+static const struct fixed_layouts *layouts(void) {
+    return lsm_fixed_kernels[lsm_backend_or_abort()].layouts;
 }
 
 LSM_WEAK void lanesmith_sha256x4_fixed32(uint8_t out[4][32], const uint8_t in[4][32]) {

@@ -3,7 +3,7 @@
 #ifndef LSM_BACKEND_NTT_H
 #define LSM_BACKEND_NTT_H
 
-#include <stdint.h>
+#include "backend/architecture.h"
 
 struct ring_kernels {
     void (*ntt)(int32_t a[256]);
@@ -15,9 +15,7 @@ struct ntt_kernels {
     struct ring_kernels haetae, mldsa;
 };
 
-const struct ntt_kernels *lsm_portable_ntt_kernels(void);
-
-/* NULL where lsm_neon_kernels gives NULL. */
-const struct ntt_kernels *lsm_neon_ntt_kernels(void);
+/* By the id of each of lsm_backends. */
+extern const struct ntt_kernels *const lsm_ntt_kernels[BACKEND_COUNT];
 
 #endif

@@ -1,14 +1,10 @@
 /* The public names of the polynomial kernels. */
-#include <stdbool.h>
-#include <stddef.h>
-
 #include "backend/ntt.h"
 #include "backend/public_kernels.h"
 #include "lanesmith_ntt.h"
 
 static const struct ntt_kernels *chosen(void) {
-    const bool generated = lsm_kernels_or_abort()->fused != NULL;
-    return generated ? lsm_neon_ntt_kernels() : lsm_portable_ntt_kernels();
+    return lsm_ntt_kernels[lsm_backend_or_abort()];
 }
 
 LSM_WEAK void lanesmith_haetae_ntt(int32_t a[256]) {

@@ -4,15 +4,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backend/choose.h"
 #include "lanesmith_hash.h"
 
-const struct kernels *lsm_kernels_or_abort(void) {
-    const struct kernels *kernels;
-    const int status = lsm_chosen_kernels(&kernels);
+static void abort_on_error(int status) {
     if (status != LANESMITH_OK) {
         fprintf(stderr, "lanesmith: %s\n", lanesmith_strerror(status));
         abort();
     }
+}
+
+enum backend_id lsm_backend_or_abort(void) {
+    const struct backend *backend;
+    abort_on_error(lsm_chosen_backend(&backend));
+    return backend->id;
+}
+
+const struct kernels *lsm_kernels_or_abort(void) {
+    const struct kernels *kernels;
+    abort_on_error(lsm_chosen_kernels(&kernels));
     return kernels;
 }
 

@@ -3,11 +3,12 @@
 #ifndef LSM_BACKEND_PUBLIC_KERNELS_H
 #define LSM_BACKEND_PUBLIC_KERNELS_H
 
-#include "backend/backend.h"
+#include "backend/architecture.h"
 
 #define LSM_WEAK __attribute__((weak))
 
-/* The table in use, for callers that cannot return an error. */
+/* The back end in use and its table, for callers that cannot return an error. */
+enum backend_id lsm_backend_or_abort(void);
 const struct kernels *lsm_kernels_or_abort(void);
 
 #endif

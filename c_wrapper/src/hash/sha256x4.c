@@ -9,7 +9,8 @@
 
 _Static_assert(sizeof(lanesmith_sha256x4_state) == 392, "compiled callers rely on this size");
 
-int lsm_sha256x4_prepare(const struct kernels **kernels, const uint8_t *const in[4], size_t len) {
+int lsm_sha256x4_prepare(const struct kernels **kernels, const uint8_t *const in[LANES],
+                         size_t len) {
     if (len > 0 && (in == NULL || in[0] == NULL || in[1] == NULL || in[2] == NULL || in[3] == NULL))
         return LANESMITH_ERR_NULL_POINTER;
     return lsm_chosen_kernels(kernels);
@@ -40,7 +41,7 @@ static void compress_pending(const struct kernels *kernels, lanesmith_sha256x4_s
 }
 
 void lsm_sha256x4_update(const struct kernels *kernels, lanesmith_sha256x4_state *state,
-                         const uint8_t *const in[4], size_t len) {
+                         const uint8_t *const in[LANES], size_t len) {
     const size_t room = SHA256_BLOCK_BYTES - state->length % SHA256_BLOCK_BYTES;
     size_t done = 0;
     if (room < SHA256_BLOCK_BYTES && len >= room) {
@@ -72,8 +73,8 @@ static void finish(const struct kernels *kernels, uint8_t out[LANES][SHA256_DIGE
     lsm_wipe(state, sizeof *state);
 }
 
-void lsm_sha256x4_end(const struct kernels *kernels, uint8_t out[4][32],
-                      const lanesmith_sha256x4_state *state, const uint8_t *const in[4],
+void lsm_sha256x4_end(const struct kernels *kernels, uint8_t out[LANES][32],
+                      const lanesmith_sha256x4_state *state, const uint8_t *const in[LANES],
                       size_t len) {
     _Alignas(word4) lanesmith_sha256x4_state copy = *state;
     lsm_sha256x4_update(kernels, &copy, in, len);

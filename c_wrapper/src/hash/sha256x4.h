@@ -7,15 +7,16 @@
 #include "lanesmith_hash.h"
 
 /* Checks a caller's four messages, and sets *kernels to the table in use. */
-int lsm_sha256x4_prepare(const struct kernels **kernels, const uint8_t *const in[4], size_t len);
+int lsm_sha256x4_prepare(const struct kernels **kernels, const uint8_t *const in[LANES],
+                         size_t len);
 
 void lsm_sha256x4_begin(lanesmith_sha256x4_state *state);
 void lsm_sha256x4_update(const struct kernels *kernels, lanesmith_sha256x4_state *state,
-                         const uint8_t *const in[4], size_t len);
+                         const uint8_t *const in[LANES], size_t len);
 
 /* Leaves state as it is. */
-void lsm_sha256x4_end(const struct kernels *kernels, uint8_t out[4][32],
-                      const lanesmith_sha256x4_state *state, const uint8_t *const in[4],
+void lsm_sha256x4_end(const struct kernels *kernels, uint8_t out[LANES][32],
+                      const lanesmith_sha256x4_state *state, const uint8_t *const in[LANES],
                       size_t len);
 
 #endif

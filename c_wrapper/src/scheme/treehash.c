@@ -1,5 +1,8 @@
 #include "scheme/treehash.h"
 
+_Static_assert(LANES == 4,
+               "hash_parents shuffles four lanes, and lsm_treehash_end takes two levels");
+
 void lsm_treehash_begin(struct treehash *tree, const struct address4 *address, unsigned height,
                         uint32_t first_leaf, uint32_t path_leaf) {
     tree->address = *address;

@@ -9,6 +9,7 @@ enum {
     LANES = 4,
     LOG_LANES = 2
 };
+_Static_assert(LANES == 1 << LOG_LANES, "LOG_LANES follows LANES");
 
 typedef uint32_t word4 __attribute__((vector_size(LANES * sizeof(uint32_t))));
 

@@ -8,7 +8,7 @@
 
 #include <lanesmith_stream.h>
 
-#include "backend/backend.h"
+#include "backend/portable/portable.h"
 #include "registers.h"
 #include "util/wipe.h"
 
@@ -51,7 +51,7 @@ static void marking_kernel(uint64_t state[4][25]) {
 
 int __wrap_lsm_chosen_kernels(const struct kernels **kernels) {
     static struct kernels marking;
-    marking = *lsm_portable_kernels();
+    marking = lsm_portable_kernels;
     marking.keccakf1600x4 = marking_kernel;
     *kernels = &marking;
     return LANESMITH_OK;

@@ -10,7 +10,7 @@
 
 #include <lanesmith.h>
 
-#include "backend/backend.h"
+#include "backend/portable/portable.h"
 
 enum {
     FIRST_CALLS = 12 /* enough to cover the hashing of the message */
@@ -51,7 +51,7 @@ static void keccakf1600x4(uint64_t state[4][25]) {
 int __wrap_lsm_chosen_kernels(const struct kernels **kernels) {
     static struct kernels glitching;
     if (real == NULL) {
-        real = lsm_portable_kernels();
+        real = &lsm_portable_kernels;
         glitching = *real;
         glitching.sha256x4_words = sha256x4_words;
         glitching.sha256_blocks = sha256_blocks;

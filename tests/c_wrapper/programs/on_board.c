@@ -18,7 +18,7 @@
 #include <lanesmith_ntt.h>
 #include <lanesmith_stream.h>
 
-#include "backend/cpu.h"
+#include "backend/architecture.h"
 
 enum {
     AT_HWCAP = 16
@@ -158,6 +158,6 @@ int main(int argc, char **argv) {
     if (errno != 0)
         return 1;
     const unsigned asked = questions;
-    printf("%d %s %u %u\n", code, name != NULL ? name : "-", lsm_this_cpu().midr, asked);
+    printf("%d %s %u %u\n", code, name != NULL ? name : "-", lsm_this_cpu().model, asked);
     return 0;
 }

@@ -1,6 +1,6 @@
 /* The polynomial kernels in plain C. Each twiddle comes from the one before, so there is no table.
  */
-#include "backend/ntt.h"
+#include "backend/portable/portable.h"
 
 enum {
     N = 256
@@ -109,10 +109,13 @@ static void mldsa_pointwise_montgomery(int32_t c[N], const int32_t a[N], const i
     pointwise(MLDSA, c, a, b);
 }
 
-const struct ntt_kernels *lsm_portable_ntt_kernels(void) {
-    static const struct ntt_kernels kernels = {
-        .haetae = {haetae_ntt, haetae_invntt_tomont, haetae_pointwise_montgomery},
-        .mldsa = {mldsa_ntt, mldsa_invntt_tomont, mldsa_pointwise_montgomery},
-    };
-    return &kernels;
-}
+const struct ntt_kernels lsm_portable_ntt = {
+    .haetae = {haetae_ntt, haetae_invntt_tomont, haetae_pointwise_montgomery},
+    .mldsa = {mldsa_ntt, mldsa_invntt_tomont, mldsa_pointwise_montgomery},
+};
+
+#ifdef LSM_ARCH_PORTABLE
+const struct ntt_kernels *const lsm_ntt_kernels[BACKEND_COUNT] = {
+    [BACKEND_PORTABLE] = &lsm_portable_ntt,
+};
+#endif

@@ -1,7 +1,7 @@
 /* The fixed-size kernels in C. Each works on a copy, because out may equal in. */
 #include <string.h>
 
-#include "backend/fixed.h"
+#include "backend/portable/portable.h"
 #include "backend/public_kernels.h"
 #include "hash/sha256.h"
 #include "util/bytes.h"
@@ -17,15 +17,15 @@ static void interleave(uint32_t out[][LANES], const uint8_t *in, unsigned count)
     lsm_wipe(words, sizeof words);
 }
 
-static void interleave32(uint32_t out[8][4], const uint8_t in[4][32]) {
+static void interleave32(uint32_t out[8][LANES], const uint8_t in[LANES][32]) {
     interleave(out, (const uint8_t *)in, 8);
 }
 
-static void interleave64(uint32_t out[16][4], const uint8_t in[4][64]) {
+static void interleave64(uint32_t out[16][LANES], const uint8_t in[LANES][64]) {
     interleave(out, (const uint8_t *)in, 16);
 }
 
-static void deinterleave32(uint8_t out[4][32], const uint32_t in[8][4]) {
+static void deinterleave32(uint8_t out[LANES][32], const uint32_t in[8][LANES]) {
     uint32_t words[8][LANES];
     memcpy(words, in, sizeof words);
     for (unsigned lane = 0; lane < LANES; lane++)
@@ -53,15 +53,15 @@ static void hash_words(uint32_t out[8][LANES], const uint32_t in[][LANES], unsig
     lsm_wipe(padded, sizeof padded);
 }
 
-static void fixed32_interleaved(uint32_t out[8][4], const uint32_t in[8][4]) {
+static void fixed32_interleaved(uint32_t out[8][LANES], const uint32_t in[8][LANES]) {
     hash_words(out, in, 8);
 }
 
-static void fixed64_interleaved(uint32_t out[8][4], const uint32_t in[16][4]) {
+static void fixed64_interleaved(uint32_t out[8][LANES], const uint32_t in[16][LANES]) {
     hash_words(out, in, 16);
 }
 
-static void hash_bytes(uint8_t out[4][32], const uint8_t *in, unsigned count) {
+static void hash_bytes(uint8_t out[LANES][32], const uint8_t *in, unsigned count) {
     uint32_t words[16][LANES];
     interleave(words, in, count);
     hash_words(words, (const uint32_t (*)[LANES])words, count);
@@ -69,23 +69,29 @@ static void hash_bytes(uint8_t out[4][32], const uint8_t *in, unsigned count) {
     lsm_wipe(words, sizeof words);
 }
 
-static void fixed32(uint8_t out[4][32], const uint8_t in[4][32]) {
+static void fixed32(uint8_t out[LANES][32], const uint8_t in[LANES][32]) {
     hash_bytes(out, (const uint8_t *)in, 8);
 }
 
-static void fixed64(uint8_t out[4][32], const uint8_t in[4][64]) {
+static void fixed64(uint8_t out[LANES][32], const uint8_t in[LANES][64]) {
     hash_bytes(out, (const uint8_t *)in, 16);
 }
 
-const struct fixed_kernels *lsm_portable_fixed_kernels(void) {
-    static const struct fixed_kernels kernels = {
-        .fixed32 = fixed32,
-        .fixed64 = fixed64,
-        .fixed32_interleaved = fixed32_interleaved,
-        .fixed64_interleaved = fixed64_interleaved,
-        .interleave32 = interleave32,
-        .interleave64 = interleave64,
-        .deinterleave32 = deinterleave32,
-    };
-    return &kernels;
-}
+const struct fixed_hashes lsm_portable_fixed_hashes = {
+    .fixed32 = fixed32,
+    .fixed64 = fixed64,
+    .fixed32_interleaved = fixed32_interleaved,
+    .fixed64_interleaved = fixed64_interleaved,
+};
+
+const struct fixed_layouts lsm_portable_fixed_layouts = {
+    .interleave32 = interleave32,
+    .interleave64 = interleave64,
+    .deinterleave32 = deinterleave32,
+};
+
+#ifdef LSM_ARCH_PORTABLE
+const struct fixed_kernels lsm_fixed_kernels[BACKEND_COUNT] = {
+    [BACKEND_PORTABLE] = {&lsm_portable_fixed_hashes, &lsm_portable_fixed_layouts},
+};
+#endif

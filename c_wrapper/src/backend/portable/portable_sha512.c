@@ -1,5 +1,5 @@
 /* The SHA-512 kernels in C, after FIPS 180-4 section 6.4.2. */
-#include "backend/backend.h"
+#include "backend/portable/portable.h"
 #include "util/bytes.h"
 
 static const uint64_t round_constants[80] = {

@@ -1,10 +1,11 @@
+/* Detects the processor. */
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE
 #endif
 
-#include "backend/cpu.h"
+#include "backend/aarch64/cpu.h"
 
-#if defined(__AARCH64EL__) && defined(__linux__)
+#if defined(LSM_ARCH_AARCH64) && defined(__linux__)
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,13 +54,12 @@ static uint32_t biggest_core(unsigned long hwcap) {
 struct cpu lsm_this_cpu(void) {
     const unsigned long hwcap = getauxval(AT_HWCAP);
     return (struct cpu){
-        .features =
-            CPU_NEON | (hwcap & LINUX_SHA2 ? CPU_SHA2 : 0) | (hwcap & LINUX_SHA3 ? CPU_SHA3 : 0),
-        .midr = biggest_core(hwcap),
+        .features = (hwcap & LINUX_SHA2 ? CPU_SHA2 : 0) | (hwcap & LINUX_SHA3 ? CPU_SHA3 : 0),
+        .model = biggest_core(hwcap),
     };
 }
 
-#elif defined(__AARCH64EL__) && defined(__APPLE__)
+#elif defined(LSM_ARCH_AARCH64) && defined(__APPLE__)
 
 #include <stddef.h>
 #include <sys/sysctl.h>
@@ -73,17 +73,11 @@ static bool has(const char *name) {
 /* macOS 11 has only the older name for SHA-3, and none for SHA-2, which every Apple core has. */
 struct cpu lsm_this_cpu(void) {
     const bool sha3 = has("hw.optional.arm.FEAT_SHA3") || has("hw.optional.armv8_2_sha3");
-    return (struct cpu){.features = CPU_NEON | CPU_SHA2 | (sha3 ? CPU_SHA3 : 0),
-                        .midr = MADE_BY_APPLE << MAKER_SHIFT};
+    return (struct cpu){.features = CPU_SHA2 | (sha3 ? CPU_SHA3 : 0),
+                        .model = MADE_BY_APPLE << MAKER_SHIFT};
 }
 
-#elif defined(__AARCH64EL__)
-
-struct cpu lsm_this_cpu(void) {
-    return (struct cpu){.features = CPU_NEON};
-}
-
-#else
+#elif defined(LSM_ARCH_AARCH64)
 
 struct cpu lsm_this_cpu(void) {
     return (struct cpu){0};

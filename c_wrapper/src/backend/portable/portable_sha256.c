@@ -1,7 +1,7 @@
-/* The SHA-256 kernels in C, after FIPS 180-4 section 6.2.2, and the portable table. */
+/* The SHA-256 kernels in C, after FIPS 180-4 section 6.2.2. */
 #include <string.h>
 
-#include "backend/backend.h"
+#include "backend/portable/portable.h"
 #include "util/bytes.h"
 #include "util/lanes.h"
 
@@ -31,7 +31,7 @@ static const uint32_t round_constants[64] = {
 #define DEFINE_COMPRESS(name, word)                                                                \
     static inline void name(word state[8], word w[16]) {                                           \
         word a = state[0], b = state[1], c = state[2], d = state[3];                               \
-        word e = state[4], f = state[5], g = state[6], h = state[7];                               \
+        word e = state[LANES], f = state[5], g = state[6], h = state[7];                               \
         _Pragma("GCC unroll 64")                                                                   \
         for (unsigned t = 0; t < 64; t++) {                                                        \
             if (t >= 16)                                                                           \
@@ -43,7 +43,7 @@ static const uint32_t round_constants[64] = {
             d = c, c = b, b = a, a = t1 + t2;                                                      \
         }                                                                                          \
         state[0] += a, state[1] += b, state[2] += c, state[3] += d;                                \
-        state[4] += e, state[5] += f, state[6] += g, state[7] += h;                                \
+        state[LANES] += e, state[5] += f, state[6] += g, state[7] += h;                                \
     }
 /* clang-format on */
 
@@ -60,7 +60,7 @@ void lsm_portable_sha256_blocks(uint32_t state[8], const uint8_t *in, size_t blo
     }
 }
 
-static void sha256x4_words(uint32_t state[8][4], const uint32_t w[16][4]) {
+void lsm_portable_sha256x4_words(uint32_t state[8][LANES], const uint32_t w[16][LANES]) {
     /* Copies, because the caller's arrays need not be aligned for vectors. */
     word4 vector_state[8], vector_w[16];
     memcpy(vector_state, state, sizeof vector_state);
@@ -69,28 +69,13 @@ static void sha256x4_words(uint32_t state[8][4], const uint32_t w[16][4]) {
     memcpy(state, vector_state, sizeof vector_state);
 }
 
-static void sha256x4_blocks(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks) {
+void lsm_portable_sha256x4_blocks(uint32_t state[8][LANES], const uint8_t *const in[LANES],
+                                  size_t blocks) {
     for (size_t block = 0; block < blocks; block++) {
         uint32_t w[16][LANES];
         for (unsigned lane = 0; lane < LANES; lane++)
             for (unsigned t = 0; t < 16; t++)
                 w[t][lane] = load_be32(in[lane] + 64 * block + 4 * t);
-        sha256x4_words(state, (const uint32_t (*)[LANES])w);
+        lsm_portable_sha256x4_words(state, (const uint32_t (*)[LANES])w);
     }
-}
-
-const struct kernels *lsm_portable_kernels(void) {
-    static const struct kernels kernels = {
-        .sha256x4_words = sha256x4_words,
-        .sha256x4_blocks = sha256x4_blocks,
-        .sha256_blocks = lsm_portable_sha256_blocks,
-        .sha512_blocks = lsm_portable_sha512_blocks,
-        .sha512_words = lsm_portable_sha512_words,
-        .keccakf1600 = lsm_portable_keccakf1600,
-        .keccakf1600x2 = lsm_portable_keccakf1600x2,
-        .keccakf1600x4 = lsm_portable_keccakf1600x4,
-        .sha256_fewest_lanes = 3,
-        .keccak_fewest_lanes = 4,
-    };
-    return &kernels;
 }

@@ -1,5 +1,5 @@
 /* Keccak-f[1600] in C, after FIPS 202 section 3. Word x + 5y of a state is its lane (x, y). */
-#include "backend/backend.h"
+#include "backend/portable/portable.h"
 
 enum {
     ROUNDS = 24
@@ -61,7 +61,7 @@ void lsm_portable_keccakf1600x2(uint64_t state[2][25]) {
     lsm_portable_keccakf1600(state[1]);
 }
 
-void lsm_portable_keccakf1600x4(uint64_t state[4][25]) {
-    for (unsigned lane = 0; lane < 4; lane++)
+void lsm_portable_keccakf1600x4(uint64_t state[LANES][25]) {
+    for (unsigned lane = 0; lane < LANES; lane++)
         lsm_portable_keccakf1600(state[lane]);
 }

@@ -1,8 +1,9 @@
-/* The tables of generated kernels. A core has a kernel of its own only where that gains, so a table
- * may draw on several folders of kernels/. */
-#include "backend/backend.h"
+/* The back ends and their tables of generated kernels. A core has a kernel of its own only where
+ * that gains, so a table may draw on several folders of kernels/. */
+#include "backend/aarch64/cpu.h"
+#include "backend/portable/portable.h"
 
-#if defined(__AARCH64EL__)
+#ifdef LSM_ARCH_AARCH64
 
 /* The names that lib.mk gives them. */
 #define A72(kernel) lanesmith_a72_##kernel
@@ -15,8 +16,9 @@
 /* clang-format off */
 #define DECLARE_SHA256(from)                                                                       \
     void from(sha256_blocks)(uint32_t state[8], const uint8_t *in, size_t blocks);                 \
-    void from(sha256x4_words)(uint32_t state[8][4], const uint32_t w[16][4]);                      \
-    void from(sha256x4_blocks)(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks);   \
+    void from(sha256x4_words)(uint32_t state[8][LANES], const uint32_t w[16][LANES]);              \
+    void from(sha256x4_blocks)(uint32_t state[8][LANES], const uint8_t *const in[LANES],           \
+                               size_t blocks);                                                     \
     sphincs_f_kernel from(sphincs_f16), from(sphincs_f24), from(sphincs_f32);                      \
     sphincs_h_kernel from(sphincs_h16);                                                            \
     sphincs_simple_chain_kernel                                                                    \
@@ -32,7 +34,7 @@
 #define DECLARE_KECCAK(from)                                                                       \
     void from(keccakf1600)(uint64_t state[25]);                                                    \
     void from(keccakf1600x2)(uint64_t state[2][25]);                                               \
-    void from(keccakf1600x4)(uint64_t state[4][25]);                                               \
+    void from(keccakf1600x4)(uint64_t state[LANES][25]);                                           \
     sphincs_shake_f_kernel from(sphincs_shake_f16), from(sphincs_shake_f24), from(sphincs_shake_f32)
 
 #define KECCAK(from, one_state, two_states, fewest_lanes)                                          \
@@ -66,7 +68,7 @@ static void a55_two_in_turn(uint64_t state[2][25]) {
     A55(keccakf1600)(state[1]);
 }
 
-static void a55_four_in_turn(uint64_t state[4][25]) {
+static void a55_four_in_turn(uint64_t state[LANES][25]) {
     a55_two_in_turn(state);
     a55_two_in_turn(state + 2);
 }
@@ -123,27 +125,23 @@ static const struct kernels sha3 = {
     KECCAK(SHA3, N1(keccakf1600), SHA3(keccakf1600x2), 2),
 };
 
-#define TABLE(name) (&name)
-#else
-#define TABLE(name) NULL
+static bool is_apple(struct cpu cpu) {
+    return is_apple_core(cpu.model);
+}
+
+static bool is_in_order(struct cpu cpu) {
+    return is_small_core(cpu.model);
+}
+
+/* The Neoverse V1 has one pipe of four for the SHA-3 extension, and is faster without it, so only
+ * cores that are known to gain take it. */
+const struct backend lsm_backends[] = {
+    {BACKEND_SHA3, &sha3, CPU_SHA2 | CPU_SHA3, is_apple},
+    {BACKEND_SHA2_INORDER, &sha2_inorder, CPU_SHA2, is_in_order},
+    {BACKEND_SHA2, &sha2, CPU_SHA2, NULL},
+    {BACKEND_NEON_INORDER, &neon_inorder, 0, is_in_order},
+    {BACKEND_NEON, &neon, 0, NULL},
+    {BACKEND_PORTABLE, &lsm_portable_kernels, 0, NULL},
+};
+
 #endif
-
-const struct kernels *lsm_neon_kernels(void) {
-    return TABLE(neon);
-}
-
-const struct kernels *lsm_neon_inorder_kernels(void) {
-    return TABLE(neon_inorder);
-}
-
-const struct kernels *lsm_sha2_kernels(void) {
-    return TABLE(sha2);
-}
-
-const struct kernels *lsm_sha2_inorder_kernels(void) {
-    return TABLE(sha2_inorder);
-}
-
-const struct kernels *lsm_sha3_kernels(void) {
-    return TABLE(sha3);
-}

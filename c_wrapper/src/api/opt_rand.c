@@ -1,0 +1,15 @@
+#include "api/opt_rand.h"
+
+#include <string.h>
+
+#include "util/random.h"
+
+int lsm_call_opt_rand(const struct call *call, uint8_t *opt_rand, const uint8_t *pk) {
+    const unsigned n = call->suite.params->n;
+    const uint8_t *given =
+        call->options->deterministic ? pk + PK_SEED * n : call->options->randomness;
+    if (given == NULL)
+        return lsm_random(opt_rand, n);
+    memcpy(opt_rand, given, n);
+    return LANESMITH_OK;
+}

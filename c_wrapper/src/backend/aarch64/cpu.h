@@ -1,0 +1,29 @@
+/* What struct cpu holds on AArch64. Its model is MIDR_EL1. */
+#ifndef LSM_BACKEND_AARCH64_CPU_H
+#define LSM_BACKEND_AARCH64_CPU_H
+
+#include "backend/architecture.h"
+
+/* Advanced SIMD is always there. */
+enum {
+    CPU_SHA2 = 1 << 0,
+    CPU_SHA3 = 1 << 1
+};
+
+enum {
+    MADE_BY_ARM = 0x41,
+    MADE_BY_APPLE = 0x61,
+    MAKER_SHIFT = 24
+};
+
+static inline bool is_apple_core(uint32_t midr) {
+    return midr >> MAKER_SHIFT == MADE_BY_APPLE;
+}
+
+/* Cortex-A53 and A55, of any variant and revision. */
+static inline bool is_small_core(uint32_t midr) {
+    const uint32_t part = midr >> 4 & 0xfff;
+    return midr >> MAKER_SHIFT == MADE_BY_ARM && (part == 0xd03 || part == 0xd05);
+}
+
+#endif
