@@ -10,7 +10,7 @@ from support import aarch64, vectors
 # The same examples on every run, and no deadline: emulation and a busy machine are slow.
 settings.register_profile("lanesmith", derandomize=True, deadline=None, database=None)
 settings.load_profile("lanesmith")
-pytest.register_assert_rewrite("kernels.ring_contract")
+pytest.register_assert_rewrite("kernels.proofs", "kernels.ring_contract")
 gc.set_threshold(30_000)  # As the command does, for speed.
 
 

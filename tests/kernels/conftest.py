@@ -5,8 +5,10 @@ import os
 
 import pytest
 
+from kernels import objects
 from kernels.catalogue import Variant
-from support import aarch64, tools
+from support import aarch64
+from support.command import lanesmith
 from support.paths import TESTS
 
 
@@ -34,16 +36,30 @@ def _build_once(output, build):
 @pytest.fixture
 def source(variant, builds):
     """The variant's assembly file."""
-    command = (tools.LANESMITH, "generate", variant.kernel, *variant.options, "-o")
+    command = ("generate", variant.kernel, *variant.options, "-o")
     output = builds / f"{variant.label}.S"
-    return variant.path or _build_once(output, lambda path: tools.run(*command, path))
+    return variant.path or _build_once(output, lambda path: lanesmith(*command, path))
 
 
 @pytest.fixture
-def library(variant, source, builds):
+def object_by(variant, source, builds):
+    """Gives the variant's object file, by the name of its assembler."""
+
+    def build(assembler):
+        output = builds / f"{variant.label}.{assembler}.o"
+        return _build_once(output, lambda path: objects.assemble(assembler, source, path))
+
+    return build
+
+
+@pytest.fixture
+def library(variant, object_by, builds):
     """The variant as an AArch64 shared object."""
-    output = builds / f"{variant.label}.so"
-    return _build_once(output, lambda path: aarch64.shared_object([source], path, "-nostdlib"))
+
+    def link(output):
+        aarch64.shared_object([object_by("gas")], output, "-nostdlib")
+
+    return _build_once(builds / f"{variant.label}.so", link)
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,29 @@
-"""Reading object files."""
+"""Making and reading object files."""
 
 import io
+import shutil
 import struct
 
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
+from support import tools
+
+ASSEMBLERS = {
+    "gas": (tools.AARCH64_GCC, "-Wa,--fatal-warnings"),
+    "clang": ("clang", "--target=aarch64-linux-gnu"),
+    "mach-o": ("clang", "--target=arm64-apple-macos11"),
+}
 MACHO_SYMBOL_TABLE = 2
 MACHO_EXTERNAL = 0x01
 MACHO_PRIVATE = 0x10
+
+
+def assemble(assembler, source, output, *flags):
+    # From a copy, to show that the file needs nothing beside it.
+    alone = shutil.copy(source, output.with_suffix(".alone.S"))
+    tools.run(*ASSEMBLERS[assembler], "-Werror", *flags, "-c", alone, "-o", output)
+    return output
 
 
 def elf(path):

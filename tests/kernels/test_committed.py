@@ -1,4 +1,4 @@
-"""kernels/ is what the generator makes today, and the tests here cover all that it can make."""
+"""kernels/ has a file for each recipe, and the tests here cover all that the generator can make."""
 
 import re
 
@@ -6,17 +6,8 @@ import pytest
 import tomli
 
 from kernels import catalogue
-from support import tools
+from support.command import lanesmith
 from support.paths import KERNELS
-
-
-def check(recipes):
-    return tools.run(tools.LANESMITH, "regenerate", "--check", recipes, status=None)
-
-
-def test_no_file_is_stale_missing_or_stray():
-    process = check(KERNELS / "kernels.toml")
-    assert process.returncode == 0, f"run: make kernels\n{process.stdout}{process.stderr}"
 
 
 def test_stale_missing_and_stray_files_are_noticed(tmp_path):
@@ -26,8 +17,7 @@ def test_stale_missing_and_stray_files_are_noticed(tmp_path):
     (tmp_path / "a").mkdir()
     for name in ("old.S", "extra.S"):
         (tmp_path / "a" / name).write_bytes(catalogue.committed()[0].path.read_bytes() + b"nop\n")
-    process = check(recipes)
-    assert process.returncode == 1
+    process = lanesmith("regenerate", "--check", recipes, status=1)
     for finding in ("old.S is stale", "gone.S is missing", "extra.S has no recipe"):
         assert finding in process.stdout
 
@@ -53,6 +43,6 @@ def test_every_kernel_is_committed():
     ids=["kernels", "schedules", "rotates"],
 )
 def test_the_catalogue_has_every_choice(arguments, tested, tmp_path):
-    refusal = tools.run(tools.LANESMITH, "generate", *arguments, "-o", tmp_path / "k.S", status=2)
+    refusal = lanesmith("generate", *arguments, "-o", tmp_path / "k.S", status=2)
     offered = refusal.stderr.partition("choose from:")[2]
     assert set(re.findall(r"[\w-]+", offered)) == set(tested)

@@ -9,7 +9,8 @@ import pytest
 
 from kernels import buffer_calls, catalogue
 from kernels.catalogue import Variant
-from support import aarch64, tools
+from support import aarch64
+from support.command import lanesmith
 from support.paths import KERNELS
 
 STATES = {"keccakf1600": 1, "keccakf1600x2": 2, "keccakf1600x4": 4}
@@ -93,7 +94,7 @@ def test_the_core_decides_how_many_rotates_are_operands():
 
 def test_the_extension_leaves_no_plain_rotate():
     options = ("--core", "neoverse-v1", "--extension", "sha3")
-    text = tools.run(tools.LANESMITH, "generate", "keccakf1600x2", *options).stdout
+    text = lanesmith("generate", "keccakf1600x2", *options).stdout
     mnemonics = set(re.findall(r"^    (\w+) ", text, re.MULTILINE))
     assert {"eor3", "rax1", "xar", "bcax"} <= mnemonics
     assert not {"shl", "sri", "usra", "bic"} & mnemonics

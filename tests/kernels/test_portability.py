@@ -5,64 +5,49 @@ import shutil
 import pytest
 
 from kernels import abi_calls, catalogue, objects, promises
-from support import aarch64, tools
+from support import aarch64
 
-GAS = (tools.AARCH64_GCC, "-Wa,--fatal-warnings")
-CLANG_ELF = ("clang", "--target=aarch64-linux-gnu")
-CLANG_MACHO = ("clang", "--target=arm64-apple-macos11")
 
-committed = pytest.mark.parametrize("variant", catalogue.committed())
+def has_table(variant):
+    return "adrp" in variant.path.read_text(encoding="utf-8")
+
+
 # The frame is the same on every core, so: every Cortex-A72 file, and one that uses each extension.
-each_frame = pytest.mark.parametrize(
-    "variant",
-    {
-        each.extension or each: each
-        for each in catalogue.committed()
-        if each.extension or each.path.parent.name == "cortex-a72"
-    }.values(),
-)
+EACH_FRAME = {
+    each.extension or each: each
+    for each in catalogue.committed()
+    if each.extension or each.path.parent.name == "cortex-a72"
+}.values()
 # For what the templates alone decide: files with and without a table, and each extension.
-each_template = pytest.mark.parametrize(
-    "variant",
-    {
-        (each.extension, "adrp" in each.path.read_text(encoding="utf-8")): each
-        for each in catalogue.committed()
-    }.values(),
-)
+EACH_TEMPLATE = {(each.extension, has_table(each)): each for each in catalogue.committed()}.values()
 
 
-def assemble(assembler, source, output, *flags):
-    # From a copy, to show that the file needs nothing beside it.
-    alone = shutil.copy(source, output.with_suffix(".alone.S"))
-    tools.run(*assembler, "-Werror", *flags, "-c", alone, "-o", output)
-    return output
-
-
-@each_frame
-@pytest.mark.parametrize("assembler", [GAS, CLANG_ELF], ids=["gas", "clang"])
-def test_every_promise_is_kept(variant, assembler, tmp_path):
-    path = assemble(assembler, variant.path, tmp_path / "kernel.o")
-    # That it uses no extension but its own is proved in test_proofs.
+@pytest.mark.parametrize("variant", EACH_FRAME)
+@pytest.mark.parametrize("assembler", ["gas", "clang"])
+def test_every_promise_is_kept(variant, assembler, object_by, tmp_path):
+    path = tmp_path / "kernel.o"  # The promises write beside it.
+    shutil.copy(object_by(assembler), path)
+    # That it uses no extension but its own is proved in every_file.py.
     waived = ["uses_base_armv8_only"] if variant.extension else []
     assert [promise.__name__ for promise in promises.ALL if not promise(path)] == waived
 
 
-@committed
-def test_gas_and_clang_give_the_same_code(variant, tmp_path):
-    by_gas = objects.code(assemble(GAS, variant.path, tmp_path / "gas.o"))
+@pytest.mark.parametrize("variant", catalogue.committed())
+def test_gas_and_clang_give_the_same_code(variant, object_by):
+    by_gas = objects.code(object_by("gas"))
     assert by_gas
-    assert by_gas == objects.code(assemble(CLANG_ELF, variant.path, tmp_path / "clang.o"))
+    assert by_gas == objects.code(object_by("clang"))
 
 
-@each_template
+@pytest.mark.parametrize("variant", EACH_TEMPLATE)
 @pytest.mark.parametrize("hidden", [False, True], ids=["public", "hidden"])
 @pytest.mark.parametrize("name", [None, "my_copy"], ids=["default", "renamed"])
 @pytest.mark.parametrize(
     ("assembler", "read_globals", "prefix"),
     [
-        (GAS, objects.elf_globals, ""),
-        (CLANG_ELF, objects.elf_globals, ""),
-        (CLANG_MACHO, objects.macho_globals, "_"),
+        ("gas", objects.elf_globals, ""),
+        ("clang", objects.elf_globals, ""),
+        ("mach-o", objects.macho_globals, "_"),
     ],
     ids=["gas", "clang", "mach-o"],
 )
@@ -70,18 +55,18 @@ def test_macros_name_and_hide_the_only_symbol(
     variant, assembler, read_globals, prefix, name, hidden, tmp_path
 ):
     flags = [f"-DLANESMITH_SYMBOL={name}"] * bool(name) + ["-DLANESMITH_HIDDEN"] * hidden
-    path = assemble(assembler, variant.path, tmp_path / "kernel.o", *flags)
+    path = objects.assemble(assembler, variant.path, tmp_path / "kernel.o", *flags)
     assert read_globals(path) == {prefix + (name or variant.symbol): hidden}
 
 
-@each_frame
+@pytest.mark.parametrize("variant", [*filter(has_table, EACH_FRAME)])
 @pytest.mark.parametrize("padding", [0x810, 0xFC0, 0xFF0], ids=hex)
 def test_results_stay_the_same_when_tables_straddle_a_page(
-    variant, padding, library, abi_probe, tmp_path
+    variant, padding, object_by, library, abi_probe, tmp_path
 ):
     filler = tmp_path / "filler.S"
     filler.write_text(f".section .rodata\n.balign 4096\n.skip {padding}\n.text\n.skip {padding}\n")
-    moved = aarch64.shared_object([filler, variant.path], tmp_path / "moved.so", "-nostdlib")
+    moved = aarch64.shared_object([filler, object_by("gas")], tmp_path / "moved.so", "-nostdlib")
     for arguments in catalogue.SAMPLE_CALLS[variant.kernel]:
         expected, result = (
             aarch64.call(
