@@ -13,13 +13,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lanesmith_sphincs import InvalidKey, PublicKey, SecretKey
-from lanesmith_sphincs._keyfile import der, encryption, pem
+from lanesmith_sphincs._keyfile import der, pem
 from signing.command import SAMPLES, SETS, key_of
 
 KEY, OTHER = key_of(), key_of(first=1)
 SECRET, PUBLIC = KEY.to_pem(), KEY.public_key().to_pem()
 ENCRYPTED = (SAMPLES / "openssl-encrypted-default.pem").read_bytes()
 RSA = rsa.generate_private_key(65537, 2048)
+PBES2, PBKDF2 = "1.2.840.113549.1.5.13", "1.2.840.113549.1.5.12"
+SCRYPT, AES_256_CBC = "1.3.6.1.4.1.11591.4.11", "2.16.840.1.101.3.4.1.42"
 
 
 def sequence(*parts):
@@ -63,6 +65,11 @@ FORMS = {
     "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
     "utf-32": lambda text: text.encode("utf-32"),
     "a legacy code page": lambda text: f"clé\n{text}".encode("cp1252"),
+    "dashes in utf-16": lambda text: text.replace("-----", "\u2014\u2013").encode("utf-16"),
+    "line separators in utf-16": lambda text: text.replace("\n", "\u2028").encode("utf-16"),
+    "utf-16 after ascii": lambda text: b"notes\n" + text.encode("utf-16"),
+    "no-break spaces in cp1252": lambda text: text.replace(" ", "\xa0").encode("cp1252"),
+    "indented base64 in utf-16": lambda text: f"\xa0{body_of(text)}".encode("utf-16"),
     "indented": lambda text: textwrap.indent(text, " \t\xa0").encode(),
     "quoted in mail": lambda text: textwrap.indent(text, "> ").encode(),
     "text around": lambda text: f"0 Bag Attributes\n  name: x\n{text}Regards\n".encode(),
@@ -140,6 +147,7 @@ NOT_SECRET_KEYS = {
     "cut-off der": (KEY.to_der()[:50], "cut off"),
     "two in der": (KEY.to_der() + OTHER.to_der(), "other data follows"),
     "not base64": (SECRET.replace(b"MFIC", b"MF!C"), "not base64"),
+    "a stray byte": (SECRET.replace(b"MFIC", b"MF\xe9IC"), "not base64"),
     "two keys": (SECRET + OTHER.to_pem(), "2 different secret keys"),
     "one encrypted too": (SECRET + ENCRYPTED, "2 different secret keys"),
     "no passphrase": (ENCRYPTED, "needs a passphrase"),
@@ -211,21 +219,23 @@ def encrypted_with(function, *numbers):
     block = der.write(der.OCTET_STRING, bytes(16))
     steps = sequence(
         sequence(der.write_oid(function), settings),
-        sequence(der.write_oid(encryption._AES_256_CBC), block),
+        sequence(der.write_oid(AES_256_CBC), block),
     )
-    return sequence(sequence(der.write_oid(encryption._PBES2), steps), block)
+    return sequence(sequence(der.write_oid(PBES2), steps), block)
 
 
 @pytest.mark.parametrize(
     ("function", "numbers", "words"),
     [
-        (encryption._PBKDF2, [10_000_001], "10,000,001 iterations"),
-        (encryption._PBKDF2, [2**100], "limits are 1 and 10,000,000"),
-        (encryption._PBKDF2, [0], "0 iterations"),
-        (encryption._SCRYPT, [2**19, 8, 1], "256 MiB"),
-        (encryption._SCRYPT, [2, 1, 2**19], "1,024 for r"),
-        (encryption._SCRYPT, [2**16, 1, 1], "invalid"),
-        (encryption._SCRYPT, [1000, 8, 1], "invalid"),
+        (PBKDF2, [10_000_001], "10,000,001 iterations"),
+        (PBKDF2, [2**100], "limits are 1 and 10,000,000"),
+        (PBKDF2, [0], "0 iterations"),
+        (SCRYPT, [2**19, 8, 1], "256 MiB"),
+        (SCRYPT, [2, 1, 2**19], "1,024 for r"),
+        (SCRYPT, [2**16, 1, 1], "invalid"),
+        (SCRYPT, [1000, 8, 1], "invalid"),
+        (PBKDF2, [2**1000], "unexpected structure"),
+        (PBKDF2, [1] * 2000, "unexpected structure"),
         ("1.2.3", [1], "1.2.3, is not supported"),
     ],
 )
@@ -241,7 +251,7 @@ CORPUS = [
     SPHINCS,
     with_public_key(KEY),
     certificate(KEY.public_key().to_der(), b"leaf", b"root"),
-    encrypted_with(encryption._SCRYPT, 16, 8, 1),
+    encrypted_with(SCRYPT, 16, 8, 1),
     base64.b64decode(body_of(ENCRYPTED.decode())),
 ]
 

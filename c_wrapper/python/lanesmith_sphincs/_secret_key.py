@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from lanesmith_sphincs import _streams
 from lanesmith_sphincs._buffers import Buffer, borrow, secret_array, to_bytes, view
 from lanesmith_sphincs._errors import InvalidKey, check
-from lanesmith_sphincs._keyfile import encryption, loading, pem, structures
+from lanesmith_sphincs._keyfile import loading, pem, structures
 from lanesmith_sphincs._native import ffi, lib
 from lanesmith_sphincs._options import Options, digest_of
 from lanesmith_sphincs._params import ParameterSet, by_name, pointer_to
@@ -101,7 +101,11 @@ class SecretKey:
         """PKCS#8, encrypted if there is a passphrase."""
         plain = structures.write_secret(self._params, self.to_bytes())
         phrase = _passphrase(passphrase)
-        return plain if phrase is None else encryption.encrypt(plain, phrase)
+        if phrase is None:
+            return plain
+        from lanesmith_sphincs._keyfile import encryption
+
+        return encryption.encrypt(plain, phrase)
 
     def to_pem(self, passphrase: Buffer | None = None) -> bytes:
         """PKCS#8, encrypted if there is a passphrase."""

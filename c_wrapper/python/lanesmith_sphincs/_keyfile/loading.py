@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lanesmith_sphincs._buffers import Buffer, view
 from lanesmith_sphincs._errors import InvalidKey, PassphraseNeeded
-from lanesmith_sphincs._keyfile import der, encryption, pem, structures, text
+from lanesmith_sphincs._keyfile import der, pem, structures, text
 from lanesmith_sphincs._keyfile.algorithms import ForeignKey
 from lanesmith_sphincs._keyfile.structures import Key, Kind
 
@@ -79,6 +79,8 @@ def secret_key(data: bytes, passphrase: memoryview | None) -> Key:
     if encrypted:
         if passphrase is None:
             raise PassphraseNeeded("the key is encrypted, and needs a passphrase")
+        from lanesmith_sphincs._keyfile import encryption
+
         return structures.read_secret(encryption.decrypt(encrypted.pop(), passphrase))
     if contents.foreign or not contents.public_keys():
         raise contents.foreign or der.Malformed()
