@@ -1,1 +1,1 @@
-"""Rewrites the manual's tables and the baseline. The wheel leaves it out."""
+"""Rewrites the manual's tables and the baseline. The wheel leaves it out. Start at __main__.py."""

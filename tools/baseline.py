@@ -15,6 +15,7 @@ from lanesmith.cores import load_core
 from lanesmith.files import write_text
 from lanesmith.toolchain import compilers
 from lanesmith.toolchain.assembler import read_source
+from tools.paths import ROOT
 
 TOLERANCE = 0.01
 
@@ -67,5 +68,5 @@ def complaints(committed: Counts, current: Counts) -> Iterator[str]:
 
 def write_baseline(path: Path) -> None:
     compiler = compilers.version_of(compilers.target_gcc())
-    baseline = {"compiler": compiler, "counts": current_counts(programs.checkout())}
+    baseline = {"compiler": compiler, "counts": current_counts(ROOT)}
     write_text(path, json.dumps(baseline, indent=2) + "\n")

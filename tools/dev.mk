@@ -117,14 +117,12 @@ test-wheels:
 
 # ---- Figures
 
-BENCH_FILES := .venv/bin/python -m tools.bench_files
-
 .PHONY: bench-baseline bench-docs bench-chacha20 bench-ntt bench-generation bench-pipelining
 .PHONY: bench-proofs figure-docs report-picture
 
-bench-baseline:
+bench-baseline bench-ntt bench-pipelining figure-docs:
 	@scripts/set-up test
-	$(BENCH_FILES) baseline tests/bench/baseline.json
+	$(BIN)/python -m tools $@
 
 bench-chacha20:
 	@scripts/set-up test
@@ -132,28 +130,15 @@ bench-chacha20:
 
 bench-docs:
 	@scripts/set-up test
-	$(BENCH_FILES) docs docs/performance.md $(PARTS)
+	$(BIN)/python -m tools $@ $(PARTS)
 
 bench-generation:
 	@scripts/set-up test
-	PYTHONPATH=tests .venv/bin/python -m passes.scaling $(ARGS)
-
-bench-pipelining:
-	@scripts/set-up test
-	PYTHONPATH=tests .venv/bin/python -m passes.pipelining_figures
+	$(BIN)/python -m tools $@ $(ARGS)
 
 bench-proofs:
 	@scripts/set-up test
 	PYTHONPATH=tests .venv/bin/python -m check.proof_times $(ARGS)
-
-bench-ntt:
-	@scripts/set-up test
-	$(BENCH_FILES) ntt docs/reference/ntt.md
-
-figure-docs:
-	@scripts/set-up test
-	PYTHONPATH=tests $(BIN)/python -m kernels.figures
-	PYTHONPATH=tests $(BIN)/python -m cores.llvm_comparison
 
 report-picture:
 	@scripts/install-tools browser && scripts/make-venv && mkdir -p build/browser

@@ -17,7 +17,8 @@ from lanesmith.cores import built_in_cores, load_core
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain.assembler import read_source
 from support.paths import ROOT
-from tools import speed_cores, speed_shake
+from tools.tables import shake
+from tools.tables.cores import against_openssl
 
 SHA2, SHAKE = "SLH-DSA-SHA2-128f", "SLH-DSA-SHAKE-128f"
 
@@ -106,13 +107,13 @@ def test_a_core_without_a_calibration_is_compared_by_llvm_mca(capsys):
     assert "no calibration" in text
     assert "0.75×" in text
     assert "WARNING" not in text
-    assert "| 400 | 300 | **0.75×, slower** |" in speed_cores.against_openssl([comparison])
+    assert "| 400 | 300 | **0.75×, slower** |" in against_openssl([comparison])
 
 
 def test_a_shake_gain_that_does_not_count_is_marked():
     comparison, model = compared(signing.CORE, SHAKE)
     comparison = with_pinned(comparison, lanesmith=1e9, reference=2e9)
-    row = speed_shake.row(comparison, "sign", model)
+    row = shake.row(comparison, "sign", model)
     assert row[2:] == ["1,000,000,000", "1.00× †", "2.00×", "-", "-"]
 
 

@@ -15,7 +15,7 @@ from lanesmith.errors import LanesmithError
 from lanesmith.report.signatures import read_benchmark
 from support.paths import ROOT
 from support.tools import AARCH64_GCC, LANESMITH, run
-from tools import markdown, speed_page
+from tools.tables import markdown, signatures
 
 SIMPLE = "sphincs-sha2-128f-simple"
 MODEL = Model(load_core(signing.CORE), None)
@@ -89,12 +89,12 @@ def test_absent_peers_are_reported_with_the_reason(monkeypatch, capsys):
 
 
 def test_the_page_keeps_its_prose_and_gets_new_tables(tmp_path, monkeypatch):
-    monkeypatch.setattr(speed_page, "mca_for", lambda core: None)
+    monkeypatch.setattr(signatures, "mca_for", lambda core: None)
     page = tmp_path / "speed.md"
     shutil.copy(ROOT / "docs/performance.md", page)
-    empty = partial(markdown.fill, contents=dict.fromkeys(speed_page.PARTS["sha2"], ""))
+    empty = partial(markdown.fill, contents=dict.fromkeys(signatures.PARTS["sha2"], ""))
     prose = empty(page.read_text())
-    speed_page.write_page(page, tmp_path / "record.json", ["sha2"], ignore, only=[SIMPLE])
+    signatures.write_page(page, tmp_path / "record.json", ["sha2"], ignore, only=[SIMPLE])
     text = page.read_text()
     assert empty(text) == prose
     assert "| 128f simple sign | 100,211,109 | 100,381,406 | 1.00× |" in text

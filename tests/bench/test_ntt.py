@@ -1,7 +1,7 @@
 """The benchmark of the polynomial kernels runs, and the manual gives its figures for ours."""
 
-from support.paths import ROOT
-from tools import ntt_page
+from tools.paths import PERFORMANCE_PAGE
+from tools.tables import ntt
 
 
 def rows(text, start):
@@ -9,9 +9,9 @@ def rows(text, start):
 
 
 def test_the_manual_is_current_and_plain_c_is_slower():
-    tables = ntt_page.current_tables(ROOT)
+    tables = ntt.tables()["ntt"]
     # The reference's rows depend on the compiler's version.
-    page = (ROOT / "docs/reference/ntt.md").read_text(encoding="utf-8")
+    page = PERFORMANCE_PAGE.read_text(encoding="utf-8")
     for ring in ("HAETAE", "ML-DSA"):
         (row,) = rows(tables, f"lanesmith, {ring}")
         assert row in page, "run: make bench-ntt"

@@ -3,24 +3,26 @@
 import re
 from dataclasses import replace
 
-from cores import llvm_comparison
 from lanesmith.analysis.mca.runner import find_mca
 from lanesmith.cores import built_in_cores, load_core
 from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
 from support.tools import has_documented_llvm, llvm_mca
+from tools.paths import AARCH64_PAGE
+from tools.tables import llvm_comparison
+from tools.tables.markdown import fill
 
 FIRST_WITH_N1 = 17
 
 
 def test_the_manuals_table_is_what_llvm_mca_gives():
-    page = llvm_comparison.PAGE.read_text(encoding="utf-8")
+    page = AARCH64_PAGE.read_text(encoding="utf-8")
     if not has_documented_llvm():  # The figures in bold are that version's.
         page = re.sub(r" \(\*\*[^*]+\*\*\)", "", page)
-    assert page == llvm_comparison.current_page(), "run: make figure-docs"
+    assert page == fill(page, llvm_comparison.tables()), "run: make figure-docs"
 
 
 def test_the_table_has_every_class_and_every_core():
-    classes = {each.steps[0].timing_class for each in llvm_comparison.instructions()}
+    classes = set(map(llvm_comparison.timing_class, llvm_comparison.instructions()))
     assert classes == set(INSTRUCTION_CLASSES) - {"scalar_atomic"}  # llvm-mca cannot time it.
     # The A72's differences are its stand-ins, and the A76 is the N1.
     assert {*llvm_comparison.CORES, "cortex-a72", "cortex-a76"} == set(built_in_cores())

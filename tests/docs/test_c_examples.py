@@ -43,10 +43,12 @@ int main(void) {
     return code;
 }
 """
+PAGES = ["guide/streaming", "guide/threads"]
+PAGES += ["reference/c-api", "reference/hash-api", "reference/ntt"]
 FUNCTION = re.compile(r"(?ms)^static .*?^}\n")
 
 
-@pytest.mark.parametrize("page", ["c-api", "hash-api", "ntt", "streaming", "threads"])
+@pytest.mark.parametrize("page", PAGES)
 def test_the_fragments(page, tmp_path):
     flags = ("-std=c11", "-Wall", "-Werror", "-Wno-unused-variable", "-pthread")
     for fragment in blocks(f"docs/{page}.md", "c"):

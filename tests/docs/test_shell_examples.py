@@ -29,7 +29,6 @@ PAGES = [
     "docs/guide/linking.md",
 ]
 PAGES += [
-    "docs/keccak.md",
     "docs/targets/aarch64.md",
     "docs/reference/ntt.md",
     "docs/design/scheduling.md",

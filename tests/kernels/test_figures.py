@@ -4,10 +4,12 @@ import re
 
 import pytest
 
-from kernels import figures
-from kernels.figures import BASE, cycles
 from support.paths import KERNELS
 from support.tools import LANESMITH, has_documented_llvm, run
+from tools.paths import PERFORMANCE_PAGE
+from tools.tables import kernels
+from tools.tables.kernels import BASE, cycles
+from tools.tables.markdown import fill
 
 SLOT_FLOOR_TARGETS = {
     "sha256x4_words": 1740,
@@ -60,19 +62,19 @@ def test_an_in_order_cores_schedule_beats_the_source_order_and_the_a72s(tmp_path
 
 def test_each_cores_own_file_gains_enough_and_the_manual_is_current():
     # One test, so that parallel workers do not each model every file.
-    page = figures.PAGE.read_text(encoding="utf-8")
+    page = PERFORMANCE_PAGE.read_text(encoding="utf-8")
     if has_documented_llvm():
-        assert page == figures.current_page(), "run: make figure-docs"
+        assert page == fill(page, kernels.tables()), "run: make figure-docs"
     else:  # Of LLVM's models, only the Cortex-A57's is the same in every version.
         for path in BASE.glob("*.S"):
-            *exact, pinned, _ = figures.base_row(path)
+            *exact, pinned, _ = kernels.base_row(path)
             row = re.search(rf"\| {re.escape(' | '.join(exact))} \| ([\d,]+) ", page)
             assert row, path
             documented = int(row[1].replace(",", ""))
             assert int(pinned.replace(",", "")) == pytest.approx(documented, rel=OTHER_LLVM), path
     gains = {
         (each.path, each.core): each.gain if has_documented_llvm() else each.timeline_gain
-        for each in figures.rivals()
+        for each in kernels.rivals()
         if each.must_gain
     }
     assert gains

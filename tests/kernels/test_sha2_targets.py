@@ -2,9 +2,9 @@
 
 import pytest
 
-from kernels.figures import cycles, timeline
 from support.paths import KERNELS
 from support.tools import has_documented_llvm
+from tools.tables.kernels import cycles, timeline
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,8 @@ def edited(folder, edits):
 
 
 def test_the_recorded_run_agrees_with_the_manual():
-    table = (ROOT / "docs/performance.md").read_text().partition("<!-- begin ours -->")[2]
+    page = (ROOT / "docs/performance.md").read_text()
+    table = re.split(r"<!-- \w+ ours -->", page)[1]
     rows = re.findall(r"^\| (\S+ \w+) \| (.*) \|$", table.replace(",", ""), re.MULTILINE)
     operations = recorded()
     assert [name for name, _ in rows] == list(operations)

@@ -18,7 +18,7 @@ def test_the_example_is_modelled_no_slower_than_intrinsics():
     mca = mca_for(core, llvm_mca())
     ours = rivals.per_group(rivals.generated(), core, mca)
     start = rf"\| {ours.instructions:,} \| {ours.slot_floor:.0f} \|"
-    row = re.search(rf"{start} (\d+) \|", (ROOT / "docs/guide/tutorial.md").read_text())
+    row = re.search(rf"{start} (\d+) \|", (ROOT / "docs/performance.md").read_text())
     assert row, "run make bench-chacha20 for its table"
     # Without the real latencies, llvm-mca finds each rotation a cycle slower.
     margin = 0 if has_documented_llvm() else 0.1

@@ -1,13 +1,25 @@
 """Tables in Markdown, and their places in a page."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from lanesmith.bench.instances import OPERATIONS
 from lanesmith.bench.signing import Comparison
 from lanesmith.errors import LanesmithError
+from lanesmith.files import read_text, write_text
 
 TITLES = [operation.capitalize() for operation in OPERATIONS]
+
+_MAX_PAGE_BYTES = 1 << 20
+
+
+def read_page(page: Path) -> str:
+    return read_text(page, _MAX_PAGE_BYTES)
+
+
+def rewrite(page: Path, contents: Mapping[str, str]) -> None:
+    write_text(page, fill(read_page(page), contents))
 
 
 def fill(page: str, contents: Mapping[str, str]) -> str:
@@ -21,10 +33,16 @@ def fill(page: str, contents: Mapping[str, str]) -> str:
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> str:
+    return "\n".join(table_lines(headers, rows, labels))
+
+
+def table_lines(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1
+) -> Iterator[str]:
     """The columns after the first `labels` are aligned to the right."""
-    rule = "|" + "---|" * labels + "--:|" * (len(headers) - labels)
-    head, *body = (f"| {' | '.join(row)} |" for row in (headers, *rows))
-    return "\n".join([head, rule, *body])
+    yield f"| {' | '.join(headers)} |"
+    yield "|" + "---|" * labels + "--:|" * (len(headers) - labels)
+    yield from (f"| {' | '.join(row)} |" for row in rows)
 
 
 def count(value: float | None) -> str:
@@ -41,4 +59,4 @@ def usage_table(comparisons: Sequence[Comparison]) -> str:
         for each in comparisons
     )
     lanes = [f"Lanes, {operation}" for operation in OPERATIONS]
-    return table(["Instance", *lanes, "FORS, KB", "Hypertree, KB", "Most, KB"], rows)
+    return table(["Instance", *lanes, "FORS, KB", "Hypertree, KB", "Peak, KB"], rows)

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 from lanesmith.analysis.trace.costs import Model
 from lanesmith.bench import signing
-from lanesmith.bench.boards import board_for
+from lanesmith.bench.boards import BOARDS, board_for
 from lanesmith.bench.instances import OPERATIONS, Instance
 from lanesmith.bench.keccak import permutations
 from lanesmith.bench.published import MLKEM_NATIVE_KECCAK_X4
 from lanesmith.bench.signing import OPENSSL, OURS, Comparison
-from tools.markdown import TITLES, count, table
+from tools.tables.markdown import TITLES, count, table
 
 TABLES = ("cores", "keccak")
+# The Cortex-A76 has the core file of the Neoverse N1, and so its figures.
+CORES = [name for name in BOARDS if name != "cortex-a76"]
 INSTANCES = ("SLH-DSA-SHA2-128f", "SLH-DSA-SHA2-192f", "SLH-DSA-SHAKE-128f")
 
 

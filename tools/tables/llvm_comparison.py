@@ -1,20 +1,19 @@
-"""Holds the core files against the models of llvm-mca, and rewrites the table of differences."""
+"""Holds the core files against the models of llvm-mca, instruction by instruction."""
 
 import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-
-from limits.markdown import fill, table
 
 from lanesmith.analysis.figures import CRITICAL_PATH, measure
 from lanesmith.analysis.static.objectfile import code_sections
-from lanesmith.cores import load_core
+from lanesmith.cores import Core, load_core
 from lanesmith.isa.aarch64 import mca_text
+from lanesmith.isa.aarch64.decode import Decoded
 from lanesmith.toolchain import limits
 from lanesmith.toolchain.assembler import Source, assemble
-from support.paths import ROOT
-from support.tools import DOCUMENTED_LLVM, has_documented_llvm, llvm_mca
+from tools.llvm import documented_mca
+from tools.tables.markdown import table
 
-PAGE = ROOT / "docs/reference/core-files.md"
 CORES = ("cortex-a53", "cortex-a55", "neoverse-n1", "neoverse-v1", "apple-m1")
 # Where an instruction can, it reads its own result, so that repeating it shows its latency.
 SAMPLES = (
@@ -71,52 +70,52 @@ SAMPLES = (
 _ITERATIONS = 500
 
 
-def instructions():
+def instructions() -> list[Decoded]:
     (code,) = code_sections(assemble(Source("\n".join(SAMPLES), Path("samples.s"))))
     return [code.instruction(4 * index) for index in range(len(SAMPLES))]
 
 
-def by_core_file(instruction, core):
+def by_core_file(instruction: Decoded, core: Core) -> tuple[float, float]:
     """Cycles for each of a run of copies, and the same if none waited for another."""
     bounds = measure([instruction], core, None, is_loop=True).true_bounds
     chain = bounds.pop(CRITICAL_PATH)
     return max(chain, *bounds.values()), max(bounds.values())
 
 
-def by_llvm(code, model):
+def by_llvm(code: Sequence[Decoded], core: Core, program: str) -> list[tuple[float, float]]:
     """The same two figures for each instruction."""
+    model = core.llvm
+    assert model is not None
     text = "".join(f"// LLVM-MCA-BEGIN\n{mca_text.plain(each)}\n// LLVM-MCA-END\n" for each in code)
     target = ("-mtriple=aarch64", f"-mcpu={model.cpu}", f"-mattr=+{',+'.join(model.extensions)}")
     options = (f"-iterations={_ITERATIONS}", "-all-views=false", "-summary-view", "-json")
-    output = limits.run([llvm_mca(), *target, *options], text).output
+    output = limits.run([program, *target, *options], text).output
     summaries = [region["SummaryView"] for region in json.loads(output)["CodeRegions"]]
     return [(each["TotalCycles"] / _ITERATIONS, each["BlockRThroughput"]) for each in summaries]
 
 
-def _pair(cycles):
+def _pair(cycles: Iterable[float]) -> str:
     """In twelfths, which hides the filling of the pipeline but keeps thirds and quarters."""
     return " / ".join(f"{round(round(each * 12) / 12, 2):g}" for each in cycles)
 
 
-def _column(code, core):
-    runs = [each for each in code if not core.lacks(each.steps[0].timing_class)]
+def timing_class(instruction: Decoded) -> str:
+    assert instruction.steps, instruction
+    return instruction.steps[0].timing_class
+
+
+def _column(code: Sequence[Decoded], core: Core) -> list[str]:
+    runs = [each for each in code if not core.lacks(timing_class(each))]
     cells = {each: _pair(by_core_file(each, core)) for each in runs}
-    if has_documented_llvm():
-        for instruction, figures in zip(runs, by_llvm(runs, core.llvm), strict=True):
+    if program := documented_mca():
+        for instruction, figures in zip(runs, by_llvm(runs, core, program), strict=True):
             if _pair(figures) != cells[instruction]:
                 cells[instruction] += f" (**{_pair(figures)}**)"
     return [cells.get(instruction, "") for instruction in code]
 
 
-def current_page():
+def tables() -> dict[str, str]:
     code = instructions()
     columns = [_column(code, load_core(name)) for name in CORES]
     rows = zip((f"`{sample}`" for sample in SAMPLES), *columns, strict=True)
-    tables = {"llvm": table(["Instruction", *CORES], rows)}
-    return fill(PAGE.read_text(encoding="utf-8"), tables)
-
-
-if __name__ == "__main__":
-    if not has_documented_llvm():
-        raise SystemExit(f"the manual's figures need llvm-mca {DOCUMENTED_LLVM}")
-    PAGE.write_text(current_page(), encoding="utf-8")
+    return {"llvm": table(["Instruction", *CORES], rows)}

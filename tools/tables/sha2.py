@@ -11,17 +11,9 @@ from lanesmith.bench.records import kept_record
 from lanesmith.bench.signing import OPENSSL, OURS, REFERENCE, SLHDSA_C, Absent, Comparison
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain import compilers
-from tools.markdown import TITLES, count, table, usage_table
+from tools.tables.markdown import TITLES, count, table, usage_table
 
 TABLES = ("tools", "speedups", "ours", "peers", "thesis", "hash", "kernel", "calibration", "usage")
-
-# The project's goals for keygen, sign and verify, by (is 128-bit, is robust).
-_TARGETS = {
-    (True, False): (2.0, 2.0, 1.75),
-    (False, False): (1.8, 1.75, 1.6),
-    (True, True): (1.8, 1.8, 1.6),
-    (False, True): (1.5, 1.5, 1.4),
-}
 
 
 def run(
@@ -65,19 +57,12 @@ def _figures(cost: Cost) -> list[str]:
 
 
 def _speedups(comparisons: Sequence[Comparison], model: Model) -> str:
-    def row(comparison: Comparison) -> list[str]:
-        instance = comparison.instance
-        targets = _TARGETS[instance.size.startswith("128"), instance.variant == "robust"]
-        cells = [instance.name]
-        for operation, target in zip(OPERATIONS, targets, strict=True):
-            speedup = comparison.speedups(operation)[REFERENCE]
-            holds = signing.floor_holds(comparison.runs[OURS].costs[operation], model)
-            verdict = "missed" if speedup < target else "met" if holds else "not counted"
-            cells += [f"**{speedup:.2f}×**" + ("" if holds else " †"), f"{target:g}× {verdict}"]
-        return cells
+    def cell(comparison: Comparison, operation: str) -> str:
+        holds = signing.floor_holds(comparison.runs[OURS].costs[operation], model)
+        return f"{comparison.speedups(operation)[REFERENCE]:.2f}×" + ("" if holds else " †")
 
-    headers = [text for title in TITLES for text in (title, "Target")]
-    return table(["Instance", *headers], map(row, comparisons))
+    rows = ([each.instance.name, *(cell(each, n) for n in OPERATIONS)] for each in comparisons)
+    return table(["Instance", *TITLES], rows)
 
 
 def _ours(comparisons: Sequence[Comparison]) -> str:
@@ -120,7 +105,7 @@ def _thesis(comparisons: Sequence[Comparison]) -> str:
             ours = each.runs[OURS].costs[operation].board_estimate
             name = f"{each.instance.size} {each.instance.variant} {operation}"
             rows.append([name, f"{scalar:,}", *_against(scalar, neon), *_against(scalar, ours)])
-    headers = ("Reference, measured", "Thesis, measured", "Gain", "Ours, modelled", "Gain")
+    headers = ("Reference, measured", "Thesis, measured", "Speed-up", "Ours, modelled", "Speed-up")
     return table(["Operation", *headers], rows)
 
 
@@ -134,7 +119,7 @@ def _hash(hashes: Mapping[int, Cost]) -> str:
         scalar, neon = THESIS_HASH_CYCLES[length]
         gains = (*_against(scalar, neon), *_against(scalar, cost.board_estimate))
         rows.append([f"4 × {length} bytes", f"{scalar:,}", *gains])
-    headers = ("Scalar C, measured", "Thesis, measured", "Gain", "Ours, modelled", "Gain")
+    headers = ("Scalar C, measured", "Thesis, measured", "Speed-up", "Ours, modelled", "Speed-up")
     return table(["Messages", *headers], rows)
 
 

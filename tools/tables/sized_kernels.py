@@ -2,14 +2,14 @@
 
 import os
 
-from lanesmith.api import kernel, loop, rotl, u32x4
+from lanesmith.api import Array, Count, kernel, loop, rotl, u32x4
 
 SIZE = int(os.environ.get("SIZE", "1000"))
 VECTORS = 4096  # The most that an offset reaches.
 
 
 @kernel("uint32_t state[64]")
-def rounds(state):
+def rounds(state: Array) -> None:
     x = [state[i] for i in range(16)]
     for n in range(SIZE // 15):
         a, b, c, d = (4 * row + (n + row * (n // 4 % 2)) % 4 for row in range(4))
@@ -23,7 +23,7 @@ def rounds(state):
 
 
 @kernel("uint32_t *a")
-def one_array(a):
+def one_array(a: Array) -> None:
     for n in range(SIZE // 6):
         i, j = 2 * n % 64, (6 * n + 1) % 64
         x, y = a[i], a[j]
@@ -31,7 +31,7 @@ def one_array(a):
 
 
 @kernel("uint32_t *c", "const uint32_t *a")
-def in_place(c, a):
+def in_place(c: Array, a: Array) -> None:
     for i in range(SIZE // 13):
         for _ in range(2):
             c[i] = (c[i] + a[i + 1]) * a[i + 2]
@@ -39,7 +39,7 @@ def in_place(c, a):
 
 
 @kernel("uint32_t *out", "const uint32_t *a")
-def loads_then_stores(out, a):
+def loads_then_stores(out: Array, a: Array) -> None:
     x = a[0]
     for n in range(SIZE // 4):
         x = x * a[n % VECTORS] if n % 2 else x - a[n % VECTORS]
@@ -48,12 +48,12 @@ def loads_then_stores(out, a):
 
 
 @kernel("uint32_t out[4]", "const uint32_t *a")
-def long_sum(out, a):
+def long_sum(out: Array, a: Array) -> None:
     out[0] = sum((a[n % VECTORS] for n in range(SIZE // 2)), u32x4(1))
 
 
 @kernel("uint32_t *state")
-def spilling(state):
+def spilling(state: Array) -> None:
     x = [state[i] for i in range(64)]
     for n in range(SIZE // 5):
         x[n % 64] = x[n % 64] * x[(n + 23) % 64] ^ x[(n + 41) % 64]
@@ -64,7 +64,7 @@ def spilling(state):
 
 
 @kernel("uint32_t state[16]")
-def constants(state):
+def constants(state: Array) -> None:
     x = [state[i] for i in range(4)]
     for n in range(SIZE * 4 // 13):
         x[n % 4] = x[n % 4] * (2 * (n % 3000) + 3) ^ n % 3000 + 1
@@ -73,14 +73,14 @@ def constants(state):
 
 
 @kernel("uint32_t *restrict out", "const uint32_t *a", "size_t n")
-def long_loop(out, a, n):
+def long_loop(out: Array, a: Array, n: Count) -> None:
     for _ in loop(n):
         for k in range(SIZE // 4):
             out[k % VECTORS] += a[7 * k % VECTORS]
 
 
 @kernel("uint32_t *a")
-def many_loops(a):
+def many_loops(a: Array) -> None:
     for n in range(SIZE // 30):
         for i in loop(8):
             x = a[i + n % 8]
@@ -90,7 +90,7 @@ def many_loops(a):
 
 
 @kernel("uint32_t *state", "size_t n")
-def crowded_loop(state, n):
+def crowded_loop(state: Array, n: Count) -> None:
     x = [state[i] for i in range(16)]
     for _ in loop(n):
         y = x + [state[16 + i] for i in range(32)]

@@ -1,4 +1,4 @@
-"""The polynomial kernels beside HAETAE's reference code: the tables of docs/reference/ntt.md."""
+"""The polynomial kernels beside HAETAE's reference code."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,10 +9,10 @@ from lanesmith.analysis.trace.costs import Model
 from lanesmith.bench import programs, published
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError
-from lanesmith.files import read_text, write_text
 from lanesmith.toolchain import compilers
 from lanesmith.toolchain.assembler import read_source
-from tools.markdown import count, fill, table
+from tools.paths import KERNELS, ROOT
+from tools.tables.markdown import count, table
 
 CORE = "cortex-a72"
 FUNCTIONS = {"ntt": "NTT", "invntt_tomont": "Inverse", "pointwise_montgomery": "Pointwise"}
@@ -24,26 +24,16 @@ REFERENCE_BUILDS = {
 }
 
 
-_MAX_PAGE_BYTES = 1 << 20
-
-
-def write_page(page: Path) -> str:
-    """Gives the tables too."""
-    tables = current_tables(programs.checkout())
-    write_text(page, fill(read_text(page, _MAX_PAGE_BYTES), {"figures": tables}))
-    return tables
-
-
-def current_tables(root: Path) -> str:
+def tables() -> dict[str, str]:
     core = load_core(CORE)
     mca = mca_for(core)
     assert mca is not None
     model = Model(core, mca)
-    _, product = qemu.count(qemu.Command(programs.our_ntt(root)))
-    ours = _analysed(root, "haetae", model)
+    _, product = qemu.count(qemu.Command(programs.our_ntt(ROOT)))
+    ours = _analysed("haetae", model)
     estimates: dict[str, Sequence[float]] = {
         "lanesmith, HAETAE": ours,
-        "lanesmith, ML-DSA": _analysed(root, "mldsa", model),
+        "lanesmith, ML-DSA": _analysed("mldsa", model),
         **{f"{name} (recorded)": each for name, each in published.NTT_ESTIMATES.items()},
     }
     gains: dict[str, Sequence[float]] = {}
@@ -57,13 +47,14 @@ def current_tables(root: Path) -> str:
     cycles = ([name, *map(count, row)] for name, row in estimates.items())
     ratios = ([name, *(f"{n:.2f}×" for n in row)] for name, row in gains.items())
     compiler = compilers.version_of(compilers.target_gcc()).split()[-1]
-    return "\n\n".join(
+    text = "\n\n".join(
         [
             table(["Modelled cycles", *FUNCTIONS.values()], cycles),
-            table(["Gain", *FUNCTIONS.values()], ratios),
+            table(["Speed-up", *FUNCTIONS.values()], ratios),
             f"With gcc {compiler} and llvm-mca {mca.version}.",
         ]
     )
+    return {"ntt": text}
 
 
 def _traced(program: Path, model: Model) -> tuple[list[float], str]:
@@ -72,7 +63,7 @@ def _traced(program: Path, model: Model) -> tuple[list[float], str]:
     return [model.cost(region).board_estimate for region in regions], output
 
 
-def _analysed(root: Path, ring: str, model: Model) -> list[float]:
-    sources = (read_source(root / f"kernels/{CORE}/{ring}_{name}.S") for name in FUNCTIONS)
+def _analysed(ring: str, model: Model) -> list[float]:
+    sources = (read_source(KERNELS / f"{CORE}/{ring}_{name}.S") for name in FUNCTIONS)
     reports = (each for source in sources for each in analyze(source, model.core, model.mca))
     return [(each.whole_call or each.call).board_estimate for each in reports]

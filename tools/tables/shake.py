@@ -6,7 +6,7 @@ from lanesmith.analysis.trace.costs import Model
 from lanesmith.bench import signing
 from lanesmith.bench.instances import OPERATIONS, Instance
 from lanesmith.bench.signing import OPENSSL, OURS, REFERENCE, Comparison
-from tools.markdown import count, table, usage_table
+from tools.tables.markdown import count, table, usage_table
 
 TABLES = ("shake", "shake-usage")
 # A simple instance does the work of its FIPS 205 set, and a robust s one takes minutes to follow.

@@ -1,0 +1,72 @@
+"""`python -m tools COMMAND`. Each command is named after the target of dev.mk that runs it."""
+
+import click
+
+from lanesmith.bench.records import RECORDED
+from lanesmith.cli.terminal import progress_bar
+from lanesmith.errors import LanesmithError
+from tools import baseline, llvm
+from tools.paths import AARCH64_PAGE, BASELINE, PERFORMANCE_PAGE
+from tools.tables import generation_time, kernels, llvm_comparison, ntt, pipelining, signatures
+from tools.tables.markdown import rewrite
+
+
+@click.group()
+def main() -> None:
+    """Rewrite the manual's tables, or the baseline."""
+
+
+@main.command()
+def bench_baseline() -> None:
+    """Rewrite the instruction counts that the tests guard."""
+    baseline.write_baseline(BASELINE)
+    click.echo(f"wrote {BASELINE}")
+
+
+@main.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(signatures.PARTS)))
+def bench_docs(parts: tuple[str, ...]) -> None:
+    """Rewrite the tables of whole signatures, and the run that reports show."""
+    with progress_bar("Counting") as progress:
+        signatures.write_page(PERFORMANCE_PAGE, RECORDED, parts or list(signatures.PARTS), progress)
+    click.echo(f"wrote {PERFORMANCE_PAGE}")
+
+
+@main.command()
+def bench_ntt() -> None:
+    """Print and rewrite the tables of the polynomial kernels."""
+    tables = ntt.tables()
+    rewrite(PERFORMANCE_PAGE, tables)
+    click.echo(f"{tables['ntt']}\nwrote {PERFORMANCE_PAGE}")
+
+
+@main.command()
+def figure_docs() -> None:
+    """Rewrite the tables of the committed kernels, and that of LLVM's models."""
+    if llvm.documented_mca() is None:
+        raise LanesmithError(f"the manual's figures need llvm-mca {llvm.DOCUMENTED_VERSION}")
+    for page, writer in ((PERFORMANCE_PAGE, kernels), (AARCH64_PAGE, llvm_comparison)):
+        rewrite(page, writer.tables())
+        click.echo(f"wrote {page}")
+
+
+@main.command()
+def bench_pipelining() -> None:
+    """Print the modelled gain of --pipeline."""
+    click.echo(pipelining.gains())
+
+
+@main.command()
+@click.argument("shapes", nargs=-1, type=click.Choice(generation_time.SHAPES))
+def bench_generation(shapes: tuple[str, ...]) -> None:
+    """Print the time that generating takes, for kernels of growing size."""
+    for line in generation_time.lines(shapes or generation_time.SHAPES):
+        click.echo(line)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except LanesmithError as error:
+        click.echo(f"Error: {error}", err=True)
+        raise SystemExit(2) from None

@@ -1,0 +1,9 @@
+"""The places in the checkout that the tools read and write."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+KERNELS = ROOT / "kernels"
+BASELINE = ROOT / "tests/bench/baseline.json"
+PERFORMANCE_PAGE = ROOT / "docs/performance.md"
+AARCH64_PAGE = ROOT / "docs/targets/aarch64.md"
