@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from lanesmith.analysis.mca.runner import installed
+from lanesmith.analysis.mca.discovery import installed
 
 DOCUMENTED_VERSION = 22
 

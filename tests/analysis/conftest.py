@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.analysis.analyze import analyze
-from lanesmith.analysis.mca.runner import find_mca
+from lanesmith.analysis.analyze import analyze, mca_for
 from lanesmith.analysis.static.objectfile import code_sections
 from lanesmith.cores import load_core
+from lanesmith.isa.registry import decoder_for
 from lanesmith.toolchain.assembler import Source, assemble
 from support.tools import llvm_mcas
 
@@ -26,17 +26,17 @@ def shifts_on_both_pipes(a72):
 
 
 @pytest.fixture(scope="session", params=[min, max], ids=["oldest", "newest"])
-def mca(request):
+def mca(request, a72):
     installed = llvm_mcas()
-    return find_mca("cortex-a72", installed[request.param(installed)])
+    return mca_for(a72, installed[request.param(installed)])
 
 
 @pytest.fixture(scope="session")
-def decoded():
+def decoded(a72):
     """Assemble instructions, separated by semicolons or lines, and decode them."""
 
     def decode_all(text):
-        sections = code_sections(assemble(Source(text, Path("test.S"))))
+        sections = code_sections(assemble(Source(text, Path("test.S"))), decoder_for(a72))
         return [s.instruction(at) for s in sections for at in range(0, len(s.contents), 4)]
 
     return decode_all

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from lanesmith.analysis.mca.runner import find_mca
+from lanesmith.analysis.mca.discovery import find_mca
 from lanesmith.cores import built_in_cores, load_core
 from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
+from lanesmith.isa.aarch64.mca_text import TARGET
 from support.tools import has_documented_llvm, llvm_mca
 from tools.paths import AARCH64_PAGE
 from tools.tables import llvm_comparison
@@ -31,14 +32,16 @@ def test_the_table_has_every_class_and_every_core():
 def test_the_a76_is_the_n1_because_llvm_takes_it_for_an_a57():
     a76, n1 = load_core("cortex-a76"), load_core("neoverse-n1")
     assert replace(a76, name=n1.name, origin=n1.origin) == n1
-    assert find_mca("cortex-a76", llvm_mca()).scheduling_model == "Cortex-A57"
-    mca = find_mca(a76.llvm.cpu, llvm_mca())
+    assert find_mca(TARGET, "cortex-a76", llvm_mca()).scheduling_model == "Cortex-A57"
+    mca = find_mca(TARGET, a76.llvm.cpu, llvm_mca())
     has_n1 = int(mca.version.split(".")[0]) >= FIRST_WITH_N1
     assert mca.scheduling_model == ("Neoverse N1" if has_n1 else "Cortex-A57")
 
 
 def test_llvm_takes_the_m1_for_a_cyclone():
-    m1, a7 = (find_mca(cpu, llvm_mca()) for cpu in (load_core("apple-m1").llvm.cpu, "cyclone"))
+    m1, a7 = (
+        find_mca(TARGET, cpu, llvm_mca()) for cpu in (load_core("apple-m1").llvm.cpu, "cyclone")
+    )
     assert m1.scheduling_model == a7.scheduling_model == "Cyclone"
 
 

@@ -42,12 +42,12 @@ def run(program, *arguments, status=0, timeout=600, **options):
 @cache
 def llvm_mcas():
     """The supported versions that are installed: a path by major version, oldest first."""
-    from lanesmith.analysis.mca import runner
+    from lanesmith.analysis.mca import discovery
 
-    found = {version[0]: path for version, path in runner.installed()}
-    if max(found, default=0) < runner.OLDEST_VERSION:
-        pytest.fail(f"llvm-mca {runner.OLDEST_VERSION} or later is missing; run: make setup")
-    return {major: path for major, path in found.items() if major >= runner.OLDEST_VERSION}
+    found = {version[0]: path for version, path in discovery.installed()}
+    if max(found, default=0) < discovery.OLDEST_VERSION:
+        pytest.fail(f"llvm-mca {discovery.OLDEST_VERSION} or later is missing; run: make setup")
+    return {major: path for major, path in found.items() if major >= discovery.OLDEST_VERSION}
 
 
 def llvm_mca():

@@ -16,7 +16,7 @@ from lanesmith.analysis.figures import measure
 from lanesmith.cli.analysis_text import cycles, models, say
 from lanesmith.cli.terminal import console, table
 from lanesmith.cores import load_core
-from lanesmith.isa.aarch64.decode import decode
+from lanesmith.isa.aarch64.decoder import decode_word
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.testing.runners.aarch64.emulator import STACK_TOP, emulating
@@ -82,7 +82,7 @@ def per_group(image, core, mca):
     period, middle = len(longer) - len(shorter), len(longer) // 2
     iteration = longer[middle : middle + period]
     assert iteration == longer[middle - period : middle]
-    return measure([decode(word) for word in iteration], core, mca, is_loop=True)
+    return measure([decode_word(word) for word in iteration], core, mca, is_loop=True)
 
 
 def main():

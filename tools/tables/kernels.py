@@ -6,14 +6,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lanesmith.analysis.analyze import chosen_functions, mca_for
+from lanesmith.analysis.analyze import choose, mca_for
 from lanesmith.analysis.figures import measure
 from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.static.fixed_loops import Unroller
 from lanesmith.analysis.static.pricing import price_all
 from lanesmith.analysis.static.timeline import simulate
 from lanesmith.cores import Core, load_core
-from lanesmith.isa.aarch64.decode import Decoded
+from lanesmith.isa.decoded import Decoded
 from lanesmith.toolchain.assembler import read_source
 from tools.llvm import documented_mca
 from tools.paths import KERNELS
@@ -63,7 +63,7 @@ def _model(name: str) -> tuple[Core, Mca | None]:
 @cache
 def _counted(path: Path) -> tuple[str, Sequence[Decoded]]:
     """What is counted, and its instructions."""
-    ((_, function),) = chosen_functions(read_source(path), ())
+    ((_, function),) = choose(read_source(path), load_core("cortex-a72"), ()).functions
     loops = function.loop_starts()
     if not loops:
         return CALL, function.call().instructions

@@ -8,7 +8,8 @@ from lanesmith.analysis.figures import CRITICAL_PATH, measure
 from lanesmith.analysis.static.objectfile import code_sections
 from lanesmith.cores import Core, load_core
 from lanesmith.isa.aarch64 import mca_text
-from lanesmith.isa.aarch64.decode import Decoded
+from lanesmith.isa.aarch64.decoder import AArch64Decoder
+from lanesmith.isa.decoded import Decoded
 from lanesmith.toolchain import limits
 from lanesmith.toolchain.assembler import Source, assemble
 from tools.llvm import documented_mca
@@ -71,7 +72,9 @@ _ITERATIONS = 500
 
 
 def instructions() -> list[Decoded]:
-    (code,) = code_sections(assemble(Source("\n".join(SAMPLES), Path("samples.s"))))
+    (code,) = code_sections(
+        assemble(Source("\n".join(SAMPLES), Path("samples.s"))), AArch64Decoder()
+    )
     return [code.instruction(4 * index) for index in range(len(SAMPLES))]
 
 

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lanesmith.analysis.figures import Figures, measure
-from lanesmith.analysis.mca.runner import Mca, find_mca
+from lanesmith.analysis.mca.discovery import find_mca
+from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.static.fixed_loops import Unroller
 from lanesmith.analysis.static.functions import Function, Route, find_functions
 from lanesmith.analysis.static.markers import Marked, Region, find_marked
 from lanesmith.analysis.static.objectfile import code_sections
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError, unknown
-from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES
+from lanesmith.isa.decoder import Decoder
+from lanesmith.isa.registry import decoder_for
 from lanesmith.toolchain.assembler import Source, assemble_for_any_system
 
 MAX_CODE_BYTES = 1 << 20
@@ -59,7 +61,9 @@ class Chosen(NamedTuple):
 
 def mca_for(core: Core, program: str | None = None) -> Mca | None:
     """llvm-mca for a core, or None if its file names no LLVM processor."""
-    return find_mca(core.llvm.cpu, program, core.llvm.extensions) if core.llvm else None
+    if core.llvm is None:
+        return None
+    return find_mca(decoder_for(core).mca_target, core.llvm.cpu, program, core.llvm.extensions)
 
 
 def analyze(
@@ -70,28 +74,24 @@ def analyze(
     progress: Progress | None = None,
 ) -> list[FunctionReport]:
     """Report on the named functions, or on all."""
-    return report_on(chosen_functions(source, symbols), core, mca, Unroller(), progress)
+    return report_on(choose(source, core, symbols).functions, core, mca, Unroller(), progress)
 
 
 def analyze_file(
     source: Source, core: Core, mca: Mca | None, symbols: Sequence[str], progress: Progress
 ) -> FileReport:
     """The same, with the regions that are marked in those functions."""
-    functions, marked = choose(source, symbols)
+    functions, marked = choose(source, core, symbols)
     reports = report_on(functions, core, mca, Unroller(), progress)
     regions = [report_on_region(region, core, mca) for region in marked.regions]
     return FileReport(reports, regions, marked.warnings)
 
 
-def chosen_functions(source: Source, symbols: Sequence[str]) -> list[tuple[str, Function]]:
-    return choose(source, symbols).functions
-
-
-def choose(source: Source, symbols: Sequence[str]) -> Chosen:
+def choose(source: Source, core: Core, symbols: Sequence[str]) -> Chosen:
     """What a report will cover, if that is within the limits."""
-    contents = assemble_for_any_system(source)
-    functions = _choose(_functions(source, contents), symbols)
-    marked = find_marked(source, contents)
+    contents, decoder = assemble_for_any_system(source), decoder_for(core)
+    functions = _choose(_functions(source, contents, decoder), symbols)
+    marked = find_marked(source, contents, decoder)
     if symbols:
         marked = marked.within([function for _, function in functions])
     total = _count_regions(functions) + len(marked.regions)
@@ -101,7 +101,7 @@ def choose(source: Source, symbols: Sequence[str]) -> Chosen:
             f"{source.path} has {total:,} {kinds} to report, and the limit is "
             f"{MAX_REGIONS}; choose fewer with --symbol"
         )
-    if sum(len(region.offsets) for region in marked.regions) * INSTRUCTION_BYTES > MAX_CODE_BYTES:
+    if sum(len(region.span) for region in marked.regions) > MAX_CODE_BYTES:
         raise LanesmithError(
             f"the marked regions of {source.path} add up to over {MAX_CODE_BYTES:,} bytes of code, "
             "which is the limit; mark less, or choose functions with --symbol"
@@ -154,8 +154,8 @@ def _count_regions(functions: Sequence[tuple[str, Function]]) -> int:
     return sum(1 + len(function.loop_starts()) for _, function in functions)
 
 
-def _functions(source: Source, contents: bytes) -> list[Function]:
-    sections = code_sections(contents)
+def _functions(source: Source, contents: bytes, decoder: Decoder) -> list[Function]:
+    sections = code_sections(contents, decoder)
     size = sum(len(section.contents) for section in sections)
     if size > MAX_CODE_BYTES:
         raise LanesmithError(

@@ -13,7 +13,7 @@ from lanesmith.analysis.static.pricing import Priced, price_all, slot_floor
 from lanesmith.analysis.static.thesis import is_sha256, thesis_bound
 from lanesmith.analysis.static.timeline import simulate
 from lanesmith.cores import Core
-from lanesmith.isa.aarch64.decode import Decoded
+from lanesmith.isa.decoded import Decoded
 
 SLOT_FLOOR = "slot_floor"
 CRITICAL_PATH = "critical_path"
@@ -93,7 +93,7 @@ def measure(
     corrections: Counter[pinning.Correction] = Counter()
     if mca is not None:
         time = mca.time_loop if is_loop else mca.time_once
-        stock = time(pinning.stock(code))
+        stock = time(pinning.stock(code, core))
         pinned_lines, corrections = pinning.pinned(
             code,
             core,

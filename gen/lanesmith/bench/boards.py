@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from lanesmith.analysis.trace import qemu
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError, lookup
 
@@ -32,7 +31,7 @@ BACKENDS = {
 _ARMCAP = {Extensions.NONE: 0x1, Extensions.SHA2: 0x3D, Extensions.SHA3: 0x87D}
 _ARMCAP_SHA3_IS_WORTH_USING = 1 << 15  # OpenSSL sets it for Apple's cores, and not for Arm's.
 _EMULATED = {
-    Extensions.NONE: qemu.DEFAULT_CPU,
+    Extensions.NONE: "cortex-a72",
     Extensions.SHA2: "neoverse-n1",
     # qemu 7.2 has no Neoverse V1. Signed pointers are slow in it, and SVE is not priced.
     Extensions.SHA3: "max,pauth=off,sve=off,sme=off",

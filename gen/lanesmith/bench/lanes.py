@@ -2,7 +2,7 @@
 
 Nearly all of a compression's shifts to the right survive folding and any choice of instructions,
 so they identify one in any kernel, and no list of kernels has to be kept. With the SHA-2
-extension its `sha256h` do. Keccak's functions permute once a call, and their names give the lanes.
+extension its rounds do. Keccak's functions permute once a call, and their names give the lanes.
 """
 
 import re
@@ -10,13 +10,12 @@ from collections import Counter
 
 from lanesmith.analysis.trace.costs import Model
 from lanesmith.analysis.trace.counts import Region
-from lanesmith.isa.aarch64.decode import Decoded
 
 _GENERATED = "lanesmith_"
 _ROTATES = 6 * 64 + 4 * 48  # In the rounds and in the message schedule.
 # Of the 672 rotates and shifts, a kernel keeps 384 or more. One loop may hold four compressions.
 _SHIFTS_WHEN_FOLDED = 600
-_SHA256H_WHEN_FOLDED = 15.5  # Of 16, the first may be hoisted.
+_ROUNDS_WHEN_FOLDED = 62  # Of 64, the first four may be hoisted.
 _PERMUTATION = re.compile(
     rf"{_GENERATED}[a-z0-9]+_(?:keccakf1600(?:x(?P<states>\d))?|(?P<fused>sphincs_shake_f\d+))"
     r"(?:_sha3)?|lsm_portable_keccakf1600|KeccakF1600_StatePermute"
@@ -40,38 +39,27 @@ def _permutations(region: Region) -> int:
 
 
 def _extension_compressions(region: Region, model: Model) -> int:
-    stretches = Counter(
-        (site.function, runs)
-        for site, runs in region.runs.items()
-        if model.priced(site.word).instruction.mnemonic == "sha256h"
-    )
-    return sum(runs * round(n / _SHA256H_WHEN_FOLDED) for (_, runs), n in stretches.items())
+    stretches: Counter[tuple[str, int]] = Counter()
+    for site, runs in region.runs.items():
+        stretches[site.function, runs] += model.priced(site.code).instruction.sha256_rounds
+    return sum(runs * round(n / _ROUNDS_WHEN_FOLDED) for (_, runs), n in stretches.items())
 
 
 def _compressions(region: Region, model: Model) -> float:
     stretches: Counter[tuple[str, int, int]] = Counter()
     rotates = 0
     for site, runs in region.runs.items():
-        instruction = model.priced(site.word).instruction
-        lanes = _lanes_shifted(instruction)
-        if lanes and site.function.startswith(_GENERATED):
+        instruction = model.priced(site.code).instruction
+        shift = instruction.right_shift
+        if shift is None or instruction.half_width:
+            continue
+        if site.function.startswith(_GENERATED):
             # Kernels are unrolled, and a loop's body runs more often than what is hoisted from it.
-            stretches[site.function, lanes, runs] += 1
-        elif lanes and "ror" in instruction.text:
+            stretches[site.function, shift.lanes, runs] += 1
+        elif shift.rotates:
             rotates += runs
     unrolled = sum(
         lanes * runs * round(shifts / _SHIFTS_WHEN_FOLDED)
         for (_, lanes, runs), shifts in stretches.items()
     )
     return unrolled + rotates / _ROTATES
-
-
-def _lanes_shifted(instruction: Decoded) -> int:
-    """The 32-bit words that an instruction shifts or rotates to the right."""
-    if not instruction.operands:
-        return 0
-    result, last = instruction.operands[0].text, instruction.operands[-1].text
-    if instruction.mnemonic in ("ushr", "usra", "sri"):
-        return 4 if result.endswith(".4s") else 0
-    shifts = instruction.mnemonic in ("ror", "lsr") or last.startswith(("ror", "lsr"))
-    return int(shifts and result.startswith("w"))

@@ -32,7 +32,7 @@ class Driver(NamedTuple):
     instance: Instance
     environment: Mapping[str, str]
     threads: int = 1
-    cpu: str = qemu.DEFAULT_CPU
+    cpu: str | None = None
 
     def arguments(self, mode: str) -> list[str]:
         return [mode, self.instance.name, str(self.threads), str(VERIFIED_MESSAGES)]

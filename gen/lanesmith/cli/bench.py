@@ -102,11 +102,12 @@ def bench(
     from lanesmith.analysis.trace.costs import Model
     from lanesmith.bench.boards import board_for
     from lanesmith.cores import load_core
+    from lanesmith.isa.registry import guest_for
 
     core = load_core(core_name)
     board = board_for(core, backend)
     model = Model(core, None if quick else mca_for(core, mca_program))
-    if not qemu.has_plugins():
+    if not qemu.has_plugins(guest_for(core)):
         click.echo(_WITHOUT_PLUGINS, err=True)
     if program is None:
         _library(names or [_DEFAULT_INSTANCE], threads or 1, native, model, board, as_json)

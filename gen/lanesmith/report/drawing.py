@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from lanesmith.analysis.records import Record
-from lanesmith.analysis.static.pressure import CAPACITY
+from lanesmith.analysis.static.pressure import capacity
 from lanesmith.analysis.static.purposes import MOST_PURPOSES
 from lanesmith.cores import Core
-from lanesmith.isa.aarch64.decode import Decoded
+from lanesmith.isa.decoded import Decoded
+from lanesmith.isa.registry import decoder_for
 from lanesmith.report.tracks import Track
 
 
@@ -18,7 +19,7 @@ def drawing_record(tracks: Sequence[Track], core: Core) -> Record:
         "pipes": core.pipes,
         "dispatchWidth": core.dispatch_width,
         "inOrder": core.in_order,
-        "capacity": CAPACITY._asdict(),
+        "capacity": capacity(decoder_for(core))._asdict(),
         "tracks": [_track_record(track, core, shared) for track in tracks],
     }
 
@@ -59,9 +60,6 @@ def _legend(counts: Counter[str], shared: Mapping[str, int]) -> list[Record]:
 
 def _text(instruction: Decoded) -> str:
     """An address means nothing before linking."""
-    operands = instruction.operands
-    is_literal = instruction.accesses_memory and not any(each.is_address for each in operands)
-    is_relative = instruction.displacement is not None or instruction.mnemonic in ("adr", "adrp")
-    if operands and (is_literal or is_relative):
-        return instruction.text.removesuffix(operands[-1].text) + "<label>"
-    return instruction.text
+    if instruction.address is None:
+        return instruction.text
+    return instruction.text.removesuffix(instruction.address) + "<label>"

@@ -22,6 +22,7 @@ from lanesmith.analysis.static.purposes import Purposes, purposes
 from lanesmith.analysis.static.timeline import Timeline, simulate
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError
+from lanesmith.isa.registry import decoder_for
 from lanesmith.toolchain.assembler import Source
 from lanesmith.toolchain.source_lines import SourceLine, SourceLines
 
@@ -85,7 +86,8 @@ def find_tracks(
     symbols: Sequence[str],
     progress: Progress,
 ) -> Drawn:
-    plans = list(_plans(subjects, symbols))
+    decoder = decoder_for(core)
+    plans = list(_plans(subjects, core, symbols))
     total = sum(len(parts) for _, _, parts in plans)
     drawn, unroller = Drawn([], []), Unroller()
     for subject, chosen, parts in plans:
@@ -106,7 +108,7 @@ def find_tracks(
                     code=code,
                     lines=[line and _tidied(line) for line in found],
                     purposes=purposes(code, [line.text if line else "" for line in found]),
-                    pressure=register_pressure(route.instructions, is_loop=part.is_loop),
+                    pressure=register_pressure(route.instructions, decoder, is_loop=part.is_loop),
                     figures=result.figures,
                     passes=part.passes,
                     timeline=simulate(code * part.passes, core),
@@ -119,12 +121,12 @@ def find_tracks(
 
 
 def _plans(
-    subjects: Sequence[Subject], symbols: Sequence[str]
+    subjects: Sequence[Subject], core: Core, symbols: Sequence[str]
 ) -> Iterator[tuple[Subject, Chosen, list[_Part]]]:
     """Everything that the page will draw, if it is within the limits."""
     drawn = count = 0
     for subject in subjects:
-        chosen, parts = choose(subject.source, symbols), []
+        chosen, parts = choose(subject.source, core, symbols), []
         for part in _parts(chosen, subject.name):
             parts.append(part)
             drawn += part.passes * len(part.route.instructions)

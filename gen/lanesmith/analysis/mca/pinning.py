@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lanesmith.analysis.mca.runner import Line
 from lanesmith.analysis.static.pricing import Priced
 from lanesmith.cores import Core
-from lanesmith.isa.aarch64 import mca_text
+from lanesmith.isa.registry import decoder_for
 
 
 class Correction(NamedTuple):
@@ -15,8 +15,9 @@ class Correction(NamedTuple):
     timed_as: str
 
 
-def stock(code: Iterable[Priced]) -> list[Line]:
-    return [Line(mca_text.plain(priced.instruction)) for priced in code]
+def stock(code: Iterable[Priced], core: Core) -> list[Line]:
+    decoder = decoder_for(core)
+    return [Line(decoder.mca_text(priced.instruction)) for priced in code]
 
 
 def pinned(
@@ -28,26 +29,28 @@ def pinned(
     refused: Container[str] = (),
 ) -> tuple[list[Line], Counter[Correction]]:
     """Only what llvm-mca will obey is corrected, since reports list the corrections."""
+    decoder = decoder_for(core)
     lines: list[Line] = []
     corrections: Counter[Correction] = Counter()
     wanted = core.llvm is not None and core.llvm.override_accumulators
     forwarded = _forwarded(code, is_loop=is_loop) if wanted else set()
     for index, priced in enumerate(code):
         instruction = priced.instruction
-        text, timed_as = mca_text.plain(instruction), None
+        text, timed_as = decoder.mca_text(instruction), None
         if text in refused:
             lines.append(Line(text))
         elif stand_in := _stand_in(priced, core):
             lines.append(stand_in)
             timed_as = stand_in.text.split()[0]
-        elif halves := mca_text.split_write_back(instruction):
+        elif halves := decoder.mca_split_write_back(instruction):
             # Depending on the model and the form, llvm-mca makes the pointer wait for the data.
             # In order, a separate addition would wait too, behind the access's own write-back.
             lines += map(Line, halves[:1] if core.in_order else halves)
-            timed_as = instruction.mnemonic + (" without write-back" if core.in_order else " + add")
+            rest = "without write-back" if core.in_order else f"+ {halves[1].split()[0]}"
+            timed_as = f"{instruction.mnemonic} {rest}"
         elif priced.is_fused and instruction.effects.reads == instruction.effects.writes:
-            lines.append(Line(mca_text.NOP))
-            timed_as = mca_text.NOP
+            lines.append(Line(decoder.mca_target.nop))
+            timed_as = decoder.mca_target.nop
         else:
             latency = priced.accumulate_latency if index in forwarded else _latency(priced, core)
             latency = latency if overrides_latency else None
@@ -90,7 +93,7 @@ def _stand_in(priced: Priced, core: Core) -> Line | None:
     timing = core.timing(priced.timing_class)
     for stand_in in core.llvm.stand_ins:
         if priced.instruction.mnemonic in stand_in.replaces and stand_in.imitates(timing):
-            text = mca_text.stand_in(priced.instruction, stand_in.mnemonic)
+            text = decoder_for(core).mca_stand_in(priced.instruction, stand_in.mnemonic)
             latency = timing.latency_of(priced.instruction.mnemonic)
             return Line(text, None if latency == stand_in.latency else latency) if text else None
     return None

@@ -1,19 +1,15 @@
 """Unrolls loops of fixed count, by following their counters.
 
-A counter is set by `mov`, lowered by `sub` or `subs`, tested by `b.ne` or `cbnz`, and may wait on
-the stack. Stores through other pointers than sp are taken to leave it alone.
+A counter is set to a constant, lowered by constants and tested for zero, and may be spilled to
+the stack. Stores through other pointers than the stack pointer are taken to leave it alone.
 """
 
-import re
-
 from lanesmith.analysis.static.functions import Function
-from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES, Decoded, Flow
+from lanesmith.isa.decoded import Decoded, Flow
 
 MAX_UNROLLED, MAX_UNROLLED_IN_ALL = 50_000, 250_000  # Instructions of a call, and of a report.
 
-_STACK = re.compile(r"\[sp(?:, #(\w+))?\]")
-_COUNTER = re.compile(r"[xw]\d+|fp|lr")
-_WORD_BYTES = 8
+_COUNTER_BYTES = 8  # At most, in the stack.
 
 
 class Unroller:
@@ -34,6 +30,7 @@ def _unrolled(function: Function, limit: int) -> list[Decoded] | None:
     if not uncounted:
         return None
     counters, trace = _Counters(), list[Decoded]()
+    positions = {offset: position for position, offset in enumerate(route.offsets)}
     for end, instruction in enumerate(route.instructions):
         counters.follow(instruction)
         trace.append(instruction)
@@ -41,9 +38,8 @@ def _unrolled(function: Function, limit: int) -> list[Decoded] | None:
         target = route.offsets[end] + displacement
         if instruction.flow is not Flow.CONDITIONAL or displacement >= 0 or target not in uncounted:
             continue
-        start = end + displacement // INSTRUCTION_BYTES
-        body = route.instructions[start : end + 1]
-        if start < 0 or any(each.flow is not Flow.NEXT for each in body[:-1]):
+        body = route.instructions[positions.get(target, end + 1) : end + 1]
+        if not body or any(each.flow is not Flow.NEXT for each in body[:-1]):
             return None
         while left := counters.tested_by(instruction):
             for each in body:
@@ -60,57 +56,37 @@ def _unrolled(function: Function, limit: int) -> list[Decoded] | None:
 
 class _Counters:
     def __init__(self) -> None:
-        # By register or by offset from sp. The flags stand for the difference that set them.
+        # By register or by offset in the stack. The flags stand for the difference that set them.
         self._known: dict[str | int, int] = {}
 
     def tested_by(self, branch: Decoded) -> int | None:
         """The number that takes the branch unless it is zero."""
-        reads = branch.effects.reads
-        return self._known.get(reads[0]) if reads and branch.mnemonic in ("b.ne", "cbnz") else None
+        return self._known.get(branch.effects.reads[0]) if branch.branches_if_nonzero else None
 
     def follow(self, instruction: Decoded) -> None:
-        effects, value = instruction.effects, self._value(instruction)
+        effects, stack, value = instruction.effects, instruction.stack, self._value(instruction)
         changed: list[str | int] = [*effects.writes, *effects.advances[:1]]
         if instruction.flow is Flow.CALL or instruction.steps is None:
             self._known.clear()
-        if "sp" in changed or (instruction.is_store and "sp" in effects.reads[:1]):
+        if stack.moves_pointer or (instruction.is_store and stack.is_accessed):
             self._forget_stack(instruction)
         for place in changed:
             self._known.pop(place, None)
         if value is not None:
-            slot = _slot(instruction) if instruction.is_store else None
+            slot = stack.offset if instruction.is_store else None
             self._known.update(dict.fromkeys(changed if slot is None else [slot], value))
 
     def _value(self, instruction: Decoded) -> int | None:
         """What it writes or stores, if that is a known count."""
-        name, operands, reads = (
-            instruction.mnemonic,
-            instruction.operands,
-            instruction.effects.reads,
-        )
-        if not operands or not _COUNTER.fullmatch(operands[0].text):
+        if instruction.count is None:
             return None
-        if name in ("ldr", "str") and (slot := _slot(instruction)) is not None:
-            if not operands[0].text.startswith("x"):
-                return None
-            return self._known.get(slot if name == "ldr" else reads[-1])
-        if name not in ("mov", "sub", "subs") or not re.fullmatch(r"#\w+", operands[-1].text):
-            return None
-        number = int(operands[-1].text[1:], 0)
-        if name == "mov":
-            return number
-        before = self._known.get(reads[0], -1)
-        return before - number if before >= number else None
+        source, addend = instruction.count
+        before = 0 if source is None else self._known.get(source)
+        return None if before is None or before + addend < 0 else before + addend
 
     def _forget_stack(self, instruction: Decoded) -> None:
-        start = _slot(instruction)
+        start = instruction.stack.offset
         size = sum(register.size for register in instruction.effects.moved)
         for place in list(self._known):
-            if isinstance(place, int) and (start is None or -_WORD_BYTES < place - start < size):
+            if isinstance(place, int) and (start is None or -_COUNTER_BYTES < place - start < size):
                 del self._known[place]
-
-
-def _slot(instruction: Decoded) -> int | None:
-    """The offset of an access at sp that leaves sp as it is."""
-    found = _STACK.fullmatch(instruction.operands[-1].text)
-    return int(found[1] or "0", 0) if found else None

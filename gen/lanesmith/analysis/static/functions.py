@@ -7,7 +7,7 @@ from functools import cached_property
 
 from lanesmith.analysis.static.flow import FlowGraph
 from lanesmith.analysis.static.sections import Label, Section
-from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES, Decoded, Flow
+from lanesmith.isa.decoded import Decoded, Flow
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,14 @@ class Function:
         passed = {offset for block in self._graph.longest_call() for offset in self._blocks[block]}
         later = (entry for entry in self._entries if entry > self.start)
         end = self.start + self._size if self._size else min(later, default=None)
-        span = range(self.start, end or len(self._section.contents), INSTRUCTION_BYTES)
-        own = {offset for offset in span if self._section.is_code(offset)} | set(self._successors)
+        code = self._section.code_between(self.start, end or len(self._section.contents))
+        own = {*code, *self._successors}
         return sum(not self._section.instruction(offset).is_hint for offset in own - passed)
 
     def covers(self) -> set[int]:
         """Every offset that a call can reach, or that the function's size claims."""
         end = min(self.start + self._size, len(self._section.contents))
-        return set(self._successors) | set(range(self.start, end, INSTRUCTION_BYTES))
+        return set(self._successors) | set(range(self.start, end, self._section.decoder.alignment))
 
     def _route(self, blocks: Sequence[int]) -> Route:
         offsets = [offset for block in blocks for offset in self._blocks[block]]
@@ -73,8 +73,8 @@ class Function:
         return successors
 
     def _after(self, offset: int) -> Iterator[int]:
-        section, flow = self._section, self._section.instruction(offset).flow
-        following = offset + INSTRUCTION_BYTES
+        section, instruction = self._section, self._section.instruction(offset)
+        flow, following = instruction.flow, offset + instruction.size
         if flow in (Flow.NEXT, Flow.CALL, Flow.CONDITIONAL) and self._within(following):
             # Old sources spell new instructions as `.long`. Data after a call that never returns,
             # or after the end of a fragment, is only data.
@@ -115,8 +115,7 @@ class Function:
 
 def find_functions(section: Section) -> list[Function]:
     """Code that is declared a function, global or called; then labelled code that none reaches."""
-    offsets = range(0, len(section.contents), INSTRUCTION_BYTES)
-    code = [offset for offset in offsets if section.is_code(offset)]
+    code = list(section.code_between(0, len(section.contents)))
     calls = (offset for offset in code if section.instruction(offset).flow is Flow.CALL)
     called = {section.branch_target(offset) for offset in calls}
 

@@ -5,12 +5,13 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from lanesmith.analysis.static.sections import Label, Pointer, Section
+from lanesmith.isa.decoder import Decoder
 from lanesmith.toolchain import macho
 from lanesmith.toolchain.macho import MachO
 from lanesmith.toolchain.registry import TOOLCHAIN
 
 
-def code_sections(file: MachO) -> list[Section]:
+def code_sections(file: MachO, decoder: Decoder) -> list[Section]:
     return [
         Section(
             index,
@@ -19,6 +20,7 @@ def code_sections(file: MachO) -> list[Section]:
             list(_labels(file, index)),
             _marks(file, section),
             dict(_branches(file, index)),
+            decoder,
         )
         for index, section in file.sections.items()
         if section.flags & (macho.PURE_INSTRUCTIONS | macho.SOME_INSTRUCTIONS) and section.size

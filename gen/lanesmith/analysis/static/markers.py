@@ -5,6 +5,7 @@ that macros, repetitions and conditions act on markers as they do on code.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from lanesmith.analysis.static.functions import Function, Route
 from lanesmith.analysis.static.objectfile import code_sections, pointers
 from lanesmith.analysis.static.sections import Pointer, Section
 from lanesmith.errors import LanesmithError
-from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES, Flow
+from lanesmith.isa.decoded import Flow
+from lanesmith.isa.decoder import Decoder
 from lanesmith.toolchain.assembler import Source, assemble_for_any_system
 from lanesmith.toolchain.macho import is_macho
 
@@ -38,7 +40,7 @@ class Region:
     name: str  # Empty if it has none.
     line: int  # Of its first marker.
     section: Section
-    offsets: range
+    span: range  # Of bytes.
 
     @property
     def title(self) -> str:
@@ -50,7 +52,7 @@ class Region:
 
     def route(self) -> Route:
         """Every instruction as it is written, which is how llvm-mca reads a region."""
-        offsets = [offset for offset in self.offsets if self.section.is_code(offset)]
+        offsets = list(self.section.code_between(self.span.start, self.span.stop))
         instructions = [self.section.instruction(offset) for offset in offsets]
         return Route(instructions, offsets, sum(each.flow is Flow.CALL for each in instructions))
 
@@ -60,17 +62,19 @@ class Marked(NamedTuple):
     warnings: Sequence[str] = ()
 
     def within(self, functions: Sequence[Function]) -> "Marked":
-        covered = {(each.section_name, offset) for each in functions for offset in each.covers()}
+        covered: dict[str, set[int]] = defaultdict(set)
+        for function in functions:
+            covered[function.section_name] |= function.covers()
         return self._replace(
             regions=[
                 region
                 for region in self.regions
-                if any((region.section.name, offset) in covered for offset in region.offsets)
+                if not covered[region.section.name].isdisjoint(region.span)
             ]
         )
 
 
-def find_marked(source: Source, contents: bytes) -> Marked:
+def find_marked(source: Source, contents: bytes, decoder: Decoder) -> Marked:
     """`contents` is the object of the source as it is."""
     if "LLVM-MCA-" not in source.text.upper():
         return Marked()
@@ -84,7 +88,7 @@ def find_marked(source: Source, contents: bytes) -> Marked:
     table = pointers(contents, _TABLE)
     if len(table) > _MAX_MARKERS:
         raise LanesmithError(f"{source.path} has more markers than the limit of {_MAX_MARKERS:,}")
-    sections = {section.index: section for section in code_sections(contents)}
+    sections = {section.index: section for section in code_sections(contents, decoder)}
     regions, warnings = [], list[str]()
     for start, end in sorted(_pairs(table, markers, warnings), key=lambda pair: pair[0]):
         marker = markers[start.tag]
@@ -149,11 +153,8 @@ def _region(
     """In the section of its start, or in that of its end if the first has none of its code."""
     for index in (start.section, *([end.section] if end else [])):
         if section := sections.get(index):
-            first = (
-                start.offset + -start.offset % INSTRUCTION_BYTES if index == start.section else 0
-            )
+            first = start.offset if index == start.section else 0
             last = end.offset if end and index == end.section else len(section.contents)
-            offsets = range(first, last, INSTRUCTION_BYTES)
-            if any(map(section.is_code, offsets)):
-                return Region(marker.name, marker.line, section, offsets)
+            if next(section.code_between(first, last), None) is not None:
+                return Region(marker.name, marker.line, section, range(first, last))
     return None

@@ -4,6 +4,7 @@ import struct
 
 from lanesmith.analysis.static import macho_code
 from lanesmith.analysis.static.sections import Label, Pointer, Section
+from lanesmith.isa.decoder import Decoder
 from lanesmith.toolchain import macho
 from lanesmith.toolchain.elf import Content, ObjectFile
 from lanesmith.toolchain.registry import TOOLCHAIN
@@ -22,18 +23,18 @@ def pointers(contents: bytes, table_name: str) -> list[Pointer]:
     return found
 
 
-def code_sections(contents: bytes) -> list[Section]:
+def code_sections(contents: bytes, decoder: Decoder) -> list[Section]:
     if macho.is_macho(contents):
-        return macho_code.code_sections(macho.parse(contents))
+        return macho_code.code_sections(macho.parse(contents), decoder)
     file = TOOLCHAIN.read(contents)
     return [
-        _section(file, index)
+        _section(file, index, decoder)
         for index, section in file.sections.items()
         if section.is_code and section.type == "PROGBITS"
     ]
 
 
-def _section(file: ObjectFile, index: int) -> Section:
+def _section(file: ObjectFile, index: int, decoder: Decoder) -> Section:
     labels, marks = [], {}
     for symbol in file.symbols:
         address, is_function = symbol.address, symbol.type == "FUNC"
@@ -51,4 +52,4 @@ def _section(file: ObjectFile, index: int) -> Section:
             relocations[relocation.address.offset] = inside
     section = file.sections[index]
     marked = sorted(marks.items())
-    return Section(index, section.name, section.contents, labels, marked, relocations)
+    return Section(index, section.name, section.contents, labels, marked, relocations, decoder)

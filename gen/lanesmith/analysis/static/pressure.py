@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanesmith.isa.aarch64.decode import Decoded
+from lanesmith.isa.decoded import Decoded
+from lanesmith.isa.decoder import Decoder
 
 
 class Pressure(NamedTuple):
@@ -11,10 +12,13 @@ class Pressure(NamedTuple):
     general: int
 
 
-CAPACITY = Pressure(vector=32, general=31)
+def capacity(decoder: Decoder) -> Pressure:
+    return Pressure(len(decoder.vector_registers), len(decoder.general_registers))
 
 
-def register_pressure(instructions: Sequence[Decoded], *, is_loop: bool = False) -> list[Pressure]:
+def register_pressure(
+    instructions: Sequence[Decoded], decoder: Decoder, *, is_loop: bool = False
+) -> list[Pressure]:
     """At each instruction: those live before it, or those live after it, whichever are more.
 
     A result that nothing here reads counts only where it is written.
@@ -24,13 +28,12 @@ def register_pressure(instructions: Sequence[Decoded], *, is_loop: bool = False)
     # A first walk finds what the next iteration reads.
     for instruction in list(reversed(instructions)) * (2 if is_loop else 1):
         effects = instruction.effects
-        after = _count(live.union(effects.writes))
+        after = _count(live.union(effects.writes), decoder)
         live.difference_update(effects.writes)
         live.update(effects.reads, effects.advances, filter(None, [effects.accumulator]))
-        pressures.append(Pressure(*map(max, after, _count(live))))
+        pressures.append(Pressure(*map(max, after, _count(live, decoder))))
     return pressures[::-1][: len(instructions)]
 
 
-def _count(names: set[str]) -> Pressure:
-    banks = [name[0] for name in names]
-    return Pressure(banks.count("v"), banks.count("x"))
+def _count(names: set[str], decoder: Decoder) -> Pressure:
+    return Pressure(len(names & decoder.vector_registers), len(names & decoder.general_registers))

@@ -1,6 +1,5 @@
 """What one decoded instruction costs on one core."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,14 +8,10 @@ from typing import NamedTuple
 from lanesmith.cores import Core, Timing
 from lanesmith.cores.issue import Claim
 from lanesmith.cores.vocabulary import FORWARDING
-from lanesmith.isa.aarch64.decode import Decoded
-from lanesmith.isa.aarch64.steps import Step
+from lanesmith.isa.decoded import Decoded, Step
 
 _ADVANCE = Step("scalar_alu")  # Writing a base register back.
 _FETCHES = ("vector_load", "vector_transfer")
-_FUSED = (("aese", "aesmc"), ("aesd", "aesimc"))
-_WHOLE = re.compile(r"x\d+|v\d+\.16b")
-_ZERO = re.compile(r"#0+|[xw]zr")
 
 
 class Work(NamedTuple):
@@ -68,17 +63,7 @@ def price_all(instructions: Iterable[Decoded], core: Core) -> list[Priced]:
 
 
 def _fuses(first: Decoded, second: Decoded) -> bool:
-    """Every core that we model runs an AES round and its column mix as one operation."""
-    pair = (first.mnemonic, second.mnemonic)
-    return pair in _FUSED and first.effects.writes == second.effects.reads
-
-
-def _is_eliminated(instruction: Decoded, core: Core) -> bool:
-    if not core.eliminates or instruction.mnemonic not in ("mov", "movi"):
-        return False
-    result, source = (operand.text for operand in instruction.operands[:2])
-    kind = "move" if _WHOLE.fullmatch(source) else "zero" if _ZERO.fullmatch(source) else None
-    return kind in core.eliminates and "[" not in result
+    return first.fuses_with == second.mnemonic and first.effects.writes == second.effects.reads
 
 
 def _slots_only(priced: Priced) -> Priced:
@@ -100,9 +85,8 @@ def price(instruction: Decoded, core: Core) -> Priced:
 
     main = steps[-1 if instruction.is_store else 0]
     latency = sum(timing(step).latency_of(instruction.mnemonic) for step in steps)
-    registers = [register for operand in instruction.operands for register in operand.registers]
-    is_narrow = {each.is_full_vector for each in registers if each.is_vector} == {False}
-    merges = main.timing_class in _FETCHES and len(steps) > 1 and registers[0].single_lane
+    merges = main.timing_class in _FETCHES and len(steps) > 1 and instruction.merges_lane
+    first_slot_cycles = main.repeats * timing(main).first_slot_cycles
     priced = Priced(
         instruction,
         slots,
@@ -113,10 +97,10 @@ def price(instruction: Decoded, core: Core) -> Priced:
         advance_latency=sum(timing(step).latency for step in advance),
         early_operand=timing(main).early_operand,
         fetch_latency=timing(main).latency_of(instruction.mnemonic) if merges else 0,
-        first_slot_cycles=0 if is_narrow else main.repeats * timing(main).first_slot_cycles,
+        first_slot_cycles=0 if instruction.half_width else first_slot_cycles,
         writeback=timing(main).writeback or latency if instruction.effects.writes else None,
     )
-    return _slots_only(priced) if _is_eliminated(instruction, core) else priced
+    return _slots_only(priced) if instruction.elimination in core.eliminates else priced
 
 
 def work_of(step: Step, core: Core) -> Work:

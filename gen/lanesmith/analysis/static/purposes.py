@@ -37,7 +37,7 @@ def _named_in(line: str) -> str:
 
 def _kind(priced: Priced) -> str:
     instruction = priced.instruction
-    if instruction.accesses_memory and "sp" in instruction.effects.reads:
+    if instruction.stack.is_accessed:
         return "stack store" if instruction.is_store else "stack load"
     if priced.timing_class is None:
         return "not priced" if priced.unpriced else "hint"

@@ -1,12 +1,12 @@
 """A section of code from any kind of object file, with its labels and branch targets."""
 
-import struct
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES, Decoded, decode
+from lanesmith.isa.decoded import Decoded
+from lanesmith.isa.decoder import Decoder
 
 
 class Label(NamedTuple):
@@ -33,23 +33,36 @@ class Section:
     labels: Sequence[Label]
     marks: Sequence[tuple[int, bool]]  # Where code (True) and data (False) start, in order.
     relocations: Mapping[int, int | None]  # Where each points; None outside this section.
+    decoder: Decoder
 
     def holds(self, offset: int) -> bool:
-        return offset % INSTRUCTION_BYTES == 0 and 0 <= offset <= len(self.contents) - 4
+        alignment = self.decoder.alignment
+        return offset % alignment == 0 and 0 <= offset <= len(self.contents) - alignment
 
     def is_code(self, offset: int) -> bool:
         index = bisect_right(self.marks, (offset, True))
         if not (self.holds(offset) and index > 0 and self.marks[index - 1][1]):
             return False
         # The zero word that aligns a literal pool is marked as code.
-        end = offset + INSTRUCTION_BYTES
+        end = offset + self.decoder.alignment
         return any(self.contents[offset:end]) or (end, False) not in self.marks[index : index + 1]
+
+    def code_between(self, start: int, end: int) -> Iterator[int]:
+        """The offset of each instruction that starts in a span, by linear sweep."""
+        alignment = self.decoder.alignment
+        offset = start + -start % alignment
+        while offset < min(end, len(self.contents)):
+            if self.is_code(offset):
+                yield offset
+                offset += self.instruction(offset).size
+            else:
+                offset += alignment
 
     def has_code_after(self, offset: int) -> bool:
         return any(is_code for _, is_code in self.marks[bisect_right(self.marks, (offset, True)) :])
 
     def instruction(self, offset: int) -> Decoded:
-        return decode(struct.unpack_from("<I", self.contents, offset)[0])
+        return self.decoder.decode(self.contents, offset)
 
     def branch_target(self, offset: int) -> int | None:
         """Where a direct branch goes, if it stays in this section."""

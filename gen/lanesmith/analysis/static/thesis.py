@@ -4,13 +4,11 @@ It adds up count / throughput over the kinds of operation, and ignores loads, st
 No kind overlaps another in it, so a good schedule runs faster than this "bound".
 """
 
-import re
 from collections.abc import Iterable
 
 from lanesmith.analysis.static.pricing import Priced, Work, work_of
 from lanesmith.cores import load_core
-from lanesmith.isa.aarch64.decode import Decoded
-from lanesmith.isa.aarch64.steps import Step
+from lanesmith.isa.decoded import Decoded, Step
 
 # The thesis's table 4.4, for one block.
 _OPERATIONS = {
@@ -26,18 +24,15 @@ _OPERATIONS = {
 # Those of the rounds, or of the message schedule: fast code nests the rotations of one of them.
 _SIGMAS = ({2, 13, 22, 6, 11, 25}, {7, 18, 3, 17, 19, 10})
 _MOST_DISTANCES = 18  # SHA-256 has twelve. Code that packs bit fields has nearly all 31.
-_RIGHT_SHIFT = re.compile(
-    r"(?:(?:ushr|usra|sri) v\d+\.[24]s.*|(?:ror|lsr) w.*|\w+ w.*, (?:ror|lsr)) #(\w+)"
-)
 
 
 def is_sha256(instructions: Iterable[Decoded]) -> bool:
     """Whether the code has SHA-256's rounds. Beside other code, the thesis's result is noise."""
     distinct = set(instructions)
-    shifts = filter(None, (_RIGHT_SHIFT.fullmatch(each.text) for each in distinct))
-    distances = {int(shift[1], 0) for shift in shifts}
+    shifts = filter(None, (each.right_shift for each in distinct))
+    distances = {shift.distance for shift in shifts if shift.distance is not None}
     rotates = any(distances >= each for each in _SIGMAS) and len(distances) <= _MOST_DISTANCES
-    return rotates or any(each.mnemonic == "sha256h" for each in distinct)
+    return rotates or any(each.sha256_rounds for each in distinct)
 
 
 def thesis_reference() -> float:

@@ -12,7 +12,7 @@ from lanesmith.analysis.mca.timing import time_each
 from lanesmith.analysis.static.pricing import Priced, price, slot_floor
 from lanesmith.analysis.trace.counts import SAMPLE_LENGTH, Region, Sample
 from lanesmith.cores import Core
-from lanesmith.isa.aarch64.decode import decode
+from lanesmith.isa.registry import decoder_for
 
 WINDOWS = 40
 
@@ -34,33 +34,33 @@ class Cost:
     slot_floor: float
     pinned: float | None
     board_estimate: float
-    functions: Sequence[FunctionCost]  # Each without what it calls; the dearest first.
+    functions: Sequence[FunctionCost]  # Each without what it calls; the costliest first.
     threads: Sequence[float]  # The instructions of each; the longest first.
     code_lines: Sequence[int]
     refused_by_mca: Sequence[str]  # Mnemonics that were timed as nop.
 
 
 class Model:
-    """A core and its llvm-mca. It prices each instruction word once."""
+    """A core and its llvm-mca. It prices each distinct instruction once."""
 
     def __init__(self, core: Core, mca: Mca | None) -> None:
         self.core = core
         self.mca = mca
-        self._priced: dict[int, Priced] = {}
-        self._pinned: dict[int, list[Line]] = {}
+        self._priced: dict[bytes, Priced] = {}
+        self._pinned: dict[bytes, list[Line]] = {}
 
-    def priced(self, word: int) -> Priced:
-        if word not in self._priced:
+    def priced(self, code: bytes) -> Priced:
+        if code not in self._priced:
             with _DECODER:
-                self._priced[word] = price(decode(word), self.core)
-        return self._priced[word]
+                self._priced[code] = price(decoder_for(self.core).decode(code, 0), self.core)
+        return self._priced[code]
 
     def cost(self, region: Region) -> Cost:
         instructions: Counter[str] = Counter()
         slots: Counter[str] = Counter()
         for site, runs in region.runs.items():
             instructions[site.function] += runs
-            slots[site.function] += runs * self.priced(site.word).slots
+            slots[site.function] += runs * self.priced(site.code).slots
         calls = region.calls
         floor = slot_floor(slots.total(), self.core) / calls
         timed = self._time(region, self.mca) if self.mca else None
@@ -84,16 +84,16 @@ class Model:
         total = sum(region.threads)
         if total <= WINDOWS * SAMPLE_LENGTH:
             # So short a run is never thinned: its samples are the whole of it.
-            words = [word for sample in region.samples for word in sample.words]
-            return time_each([self._lines(words)], mca)
-        windows = [sample.words for sample in spread(region.samples, total)]
-        timed = time_each([self._lines(words) for words in windows], mca)
+            executed = [code for sample in region.samples for code in sample.instructions]
+            return time_each([self._lines(executed)], mca)
+        windows = [sample.instructions for sample in spread(region.samples, total)]
+        timed = time_each([self._lines(executed) for executed in windows], mca)
         return timed._replace(cycles=timed.cycles * total / sum(map(len, windows)))
 
-    def _lines(self, words: Sequence[int]) -> list[Line]:
-        for word in set(words).difference(self._pinned):
-            self._pinned[word], _ = pinning.pinned([self.priced(word)], self.core)
-        return [line for word in words for line in self._pinned[word]]
+    def _lines(self, executed: Sequence[bytes]) -> list[Line]:
+        for code in set(executed).difference(self._pinned):
+            self._pinned[code], _ = pinning.pinned([self.priced(code)], self.core)
+        return [line for code in executed for line in self._pinned[code]]
 
 
 def spread(samples: Sequence[Sample], total: int) -> list[Sample]:

@@ -1,17 +1,15 @@
 """What the counter saw."""
 
 import os
-import struct
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from lanesmith.analysis.trace.symbols import Image
 from lanesmith.errors import LanesmithError
-from lanesmith.isa.aarch64.decode import INSTRUCTION_BYTES
 
 SAMPLE_LENGTH = 3000
 PERIOD = 2_000_000  # Instructions over which the code in use is gathered.
@@ -23,16 +21,17 @@ class Site(NamedTuple):
 
     function: str
     offset: int  # In the file that holds it.
-    word: int
+    code: bytes
 
 
 class Sample(NamedTuple):
     start: int  # How many instructions ran before it, with the threads laid end to end.
     code: bytes
+    sizes: bytes  # Of each instruction.
 
     @property
-    def words(self) -> Sequence[int]:
-        return struct.unpack(f"<{len(self.code) // INSTRUCTION_BYTES}I", self.code)
+    def instructions(self) -> list[bytes]:
+        return [self.code[start:end] for start, end in pairwise(accumulate(self.sizes, initial=0))]
 
 
 @dataclass
@@ -72,8 +71,8 @@ def read(folder: Path, region_count: int) -> list[Region]:
                 for site in blocks.sites(numbers[0]):
                     region.runs[site] += numbers[1]
             elif kind == "sample":
-                code = samples.read(numbers[1] * INSTRUCTION_BYTES)
-                region.samples.append(Sample(before + numbers[0], code))
+                sizes = samples.read(numbers[1])
+                region.samples.append(Sample(before + numbers[0], samples.read(sum(sizes)), sizes))
             else:
                 region.code_lines.append(numbers[0])
     return regions
@@ -92,10 +91,10 @@ class _Blocks:
         start, digits, file = self._rows[number].split(" ", 2)
         image = self._image(file)
         unnamed = f"({Path(file).name or 'no file'})"
-        sites = []
-        for index, (word,) in enumerate(struct.iter_unpack(">I", bytes.fromhex(digits))):
-            offset = int(start) + index * INSTRUCTION_BYTES
-            sites.append(Site((image and image.function_at(offset)) or unnamed, offset, word))
+        sites, offset = [], int(start)
+        for code in map(bytes.fromhex, digits.split(",")):
+            sites.append(Site((image and image.function_at(offset)) or unnamed, offset, code))
+            offset += len(code)
         return sites
 
     def _image(self, file: str) -> Image | None:

@@ -13,15 +13,10 @@ from tempfile import TemporaryDirectory
 from lanesmith.analysis.trace import counts, tracers
 from lanesmith.analysis.trace.symbols import Image
 from lanesmith.errors import LanesmithError
+from lanesmith.isa.guest import Guest
 from lanesmith.toolchain.commands import find, last_words, output_of
 
-DEFAULT_CPU = "cortex-a72"
-
 _INSTALL = "sudo apt-get install qemu-user"
-# qemu has had these since 7.1. The back end is forced, so more extensions do no harm.
-_BEFORE_7_1 = dict.fromkeys(
-    ("neoverse-n1", "max,pauth=off,sve=off,sme=off"), "max,pauth=off,sve=off"
-)
 
 
 @dataclass(frozen=True)
@@ -29,12 +24,12 @@ class Command:
     program: Path
     arguments: Sequence[str] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
-    cpu: str = DEFAULT_CPU  # What qemu's -cpu takes.
+    cpu: str | None = None  # What qemu's -cpu takes, if not the guest's default.
 
 
-def has_plugins() -> bool:
+def has_plugins(guest: Guest) -> bool:
     """Without them the counts are the same, but take longer."""
-    return tracers.plugin_api_version(_qemu()) is not None
+    return tracers.plugin_api_version(_qemu(guest), guest.header) is not None
 
 
 def count(
@@ -47,9 +42,9 @@ def count(
     image = Image(command.program)
     if not os.access(command.program, os.X_OK):
         raise LanesmithError(f"{command.program} is not executable; run: chmod +x on it")
-    root = _system_root(image.interpreter) if image.interpreter else Path("/")
+    root = _system_root(image.interpreter, image.guest) if image.interpreter else Path("/")
     loader = root / image.interpreter.lstrip("/") if image.interpreter else None
-    emulator = _emulator(command, root)
+    emulator = _emulator(command, image.guest, root)
     request = "".join(
         f"{region} {offset} {holder.path.resolve()}\n"
         for region, name in enumerate(functions)
@@ -82,8 +77,8 @@ def count(
     return regions, process.stdout or ""
 
 
-def _qemu() -> str:
-    return find("qemu-aarch64", _INSTALL)
+def _qemu(guest: Guest) -> str:
+    return find(guest.qemu, _INSTALL)
 
 
 @cache
@@ -92,24 +87,24 @@ def _version(qemu: str) -> tuple[int, ...]:
     return tuple(map(int, found.groups())) if found else ()
 
 
-def _emulator(command: Command, root: Path) -> list[str]:
-    qemu, cpu = _qemu(), command.cpu
+def _emulator(command: Command, guest: Guest, root: Path) -> list[str]:
+    qemu, cpu = _qemu(guest), command.cpu or guest.default_cpu
     if _version(qemu) < (7, 1):
-        cpu = _BEFORE_7_1.get(cpu, cpu)
+        cpu = guest.cpus_before_7_1.get(cpu, cpu)
     emulator = [qemu, "-cpu", cpu, "-L", str(root)]
     for name, value in command.environment.items():
         emulator += ["-E", f"{name}={value}"]
     return emulator
 
 
-def _system_root(interpreter: str) -> Path:
+def _system_root(interpreter: str, guest: Guest) -> Path:
     chosen = os.environ.get("QEMU_LD_PREFIX")
-    for root in [chosen] if chosen else ["/", "/usr/aarch64-linux-gnu"]:
-        if Path(root, interpreter.lstrip("/")).exists():
-            return Path(root).absolute()
+    for root in [Path(chosen)] if chosen else [Path("/"), guest.system_root]:
+        if (root / interpreter.lstrip("/")).exists():
+            return root.absolute()
     raise LanesmithError(
         f"the program's loader {interpreter} was not found; set QEMU_LD_PREFIX to the root of an "
-        "AArch64 system, or install one with: sudo apt-get install libc6-arm64-cross"
+        f"{guest.title} system, or install one with: sudo apt-get install {guest.libc_package}"
     )
 
 

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lanesmith.analysis.trace import counts, qemu, symbols, tracers
+from lanesmith.isa.registry import GUESTS
 from lanesmith.toolchain.cache import cached, fingerprint
 
 
 def count_once(command: qemu.Command, functions: Sequence[str]) -> tuple[list[counts.Region], str]:
     """As `qemu.count`. No core's prices are in a trace, so one serves them all."""
     modules = (qemu, symbols, counts, tracers)
-    method = [*tracers.SOURCES, *(Path(inspect.getfile(module)) for module in modules)]
+    headers = (guest.header for guest in GUESTS.values())
+    method = [*tracers.SOURCES, *headers, *(Path(inspect.getfile(module)) for module in modules)]
     contents = (path.read_bytes() for path in (command.program, *method))
     key = fingerprint(repr((command, functions)), *contents)
 

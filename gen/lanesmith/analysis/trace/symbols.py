@@ -1,4 +1,4 @@
-"""The functions of a linked AArch64 program or library, by their offsets in the file."""
+"""The functions of a linked program or library, by their offsets in the file."""
 
 import struct
 from bisect import bisect_right
@@ -11,6 +11,8 @@ from elftools.elf.constants import P_FLAGS
 from elftools.elf.elffile import ELFFile
 
 from lanesmith.errors import LanesmithError
+from lanesmith.isa.guest import Guest
+from lanesmith.isa.registry import GUESTS
 
 # pyelftools takes seconds over the symbols of a large library.
 _SYMBOL = struct.Struct("<IBBHQQ")
@@ -35,10 +37,7 @@ class Image:
         try:
             with path.open("rb") as file:
                 elf: Any = ELFFile(file)
-                if elf["e_machine"] != "EM_AARCH64" or not elf.little_endian or elf.elfclass != 64:
-                    raise LanesmithError(
-                        f"{path} is not built for AArch64; compile it with aarch64-linux-gnu-gcc"
-                    )
+                self.guest = _guest_of(elf, path)
                 if elf["e_type"] not in ("ET_EXEC", "ET_DYN"):
                     raise LanesmithError(f"{path} is not a program; link it first")
                 self.interpreter: str | None = next(
@@ -68,6 +67,17 @@ class Image:
             return None
         start, size, name = self.symbols[index - 1]
         return name if size == 0 or offset < start + size else None
+
+
+def _guest_of(elf: Any, path: Path) -> Guest:
+    guests = GUESTS.values()
+    for guest in guests if elf.little_endian and elf.elfclass == 64 else ():
+        if elf["e_machine"] == guest.elf_machine:
+            return guest
+    raise LanesmithError(
+        f"{path} is not built for {' or '.join(each.title for each in guests)}; "
+        f"compile it with {' or '.join(each.compiler for each in guests)}"
+    )
 
 
 def _plainest_name_last(symbol: Symbol) -> tuple[int, int, str]:

@@ -35,17 +35,18 @@ def attach(
     qemu: str, folder: Path, program: Image, loader: Path | None, root: Path
 ) -> AbstractContextManager[Attachment]:
     """If qemu runs inside this context, the counter's results are in `folder` afterwards."""
-    api_version = plugin_api_version(qemu)
+    header = program.guest.header
+    api_version = plugin_api_version(qemu, header)
     if api_version is None:
         return _reading_log(folder, program, loader, root)
-    option = f"file={_escaped(_plugin(api_version))},folder={_escaped(folder)}"
+    option = f"file={_escaped(_plugin(api_version, header))},folder={_escaped(folder)}"
     return nullcontext(Attachment(["-plugin", option]))
 
 
 @cache
-def plugin_api_version(qemu: str) -> int | None:
+def plugin_api_version(qemu: str, header: Path) -> int | None:
     """None if qemu cannot load our plugin. It tells its version only as it refuses a newer one."""
-    option = f"file={_escaped(_plugin(_NO_SUCH_API))},folder=."
+    option = f"file={_escaped(_plugin(_NO_SUCH_API, header))},folder=."
     refusal = subprocess.run(
         [qemu, "-plugin", option, os.devnull],
         stdin=subprocess.DEVNULL,
@@ -56,18 +57,20 @@ def plugin_api_version(qemu: str) -> int | None:
     return int(found[1]) if found and int(found[1]) in PLUGIN_API_VERSIONS else None
 
 
-def plugin_arguments(api_version: int) -> list[str | Path]:
+def plugin_arguments(api_version: int, header: Path) -> list[str | Path]:
     options = ("-shared", "-fPIC", "-fvisibility=hidden", f"-DAPI_VERSION={api_version}")
-    return [*options, *_with_counter("plugin")]
+    return [*options, *_with_counter("plugin", header)]
 
 
-def reader_arguments() -> list[str | Path]:
-    return _with_counter("log")
+def reader_arguments(header: Path) -> list[str | Path]:
+    return _with_counter("log", header)
 
 
-def _with_counter(feeder: str) -> list[str | Path]:
+def _with_counter(feeder: str, header: Path) -> list[str | Path]:
+    """`header` is the guest's."""
     return [
         *("-std=c11", "-O2", "-flto", "-pthread", "-D_GNU_SOURCE"),
+        *("-include", header),
         f"-DSAMPLE_LENGTH={counts.SAMPLE_LENGTH}",
         f"-DPERIOD={counts.PERIOD}",
         f"-DLINE_BYTES={counts.LINE_BYTES}",
@@ -75,8 +78,10 @@ def _with_counter(feeder: str) -> list[str | Path]:
     ]
 
 
-def _plugin(api_version: int) -> Path:
-    return compilers.build("counter.so", compilers.host_gcc(), plugin_arguments(api_version))
+def _plugin(api_version: int, header: Path) -> Path:
+    return compilers.build(
+        "counter.so", compilers.host_gcc(), plugin_arguments(api_version, header)
+    )
 
 
 def _escaped(path: Path) -> str:
@@ -93,7 +98,8 @@ def _reading_log(
         image = Image(loader)
         segments += _segments("entry", image, image.entry)
     (folder / "segments").write_bytes(os.fsencode(segments))
-    command = [compilers.build("reader", compilers.host_gcc(), reader_arguments()), folder, root]
+    arguments = reader_arguments(program.guest.header)
+    command = [compilers.build("reader", compilers.host_gcc(), arguments), folder, root]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as reader:
         assert reader.stdin is not None
         log = reader.stdin.fileno()

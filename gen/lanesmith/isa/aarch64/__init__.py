@@ -1,1 +1,1 @@
-"""Decodes AArch64, with each instruction's class, reads and writes. Start at `decode.py`."""
+"""Decodes AArch64. Start at `instructions.py`, the table, and `decoder.py`, which applies it."""

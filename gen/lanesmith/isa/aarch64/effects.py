@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, repeat
 
 from lanesmith.isa.aarch64.instructions import Row
@@ -16,20 +15,10 @@ from lanesmith.isa.aarch64.operands import (
     registers_in,
     transferred,
 )
+from lanesmith.isa.decoded import Effects, Moved
 
 _EVERY_REGISTER = (*GENERAL, *VECTOR, FLAGS)
 _SCALABLE = re.compile(r"\b(?:z(\d+)|za|p\d+)")
-
-
-@dataclass(frozen=True)
-class Effects:
-    reads: tuple[str, ...]
-    writes: tuple[str, ...]
-    moved: tuple[Register, ...]  # Written, loaded or stored: what takes dispatch slots.
-    accumulator: str | None = None  # Read late. It is in `reads` only if it is a factor too.
-    advances: tuple[str, ...] = ()  # The base that is written back, then any register added to it.
-    clobbers: tuple[str, ...] = ()  # Perhaps overwritten, so no chain is followed through it.
-    known: bool = True
 
 
 def is_scalable(operands: Sequence[Operand]) -> bool:
@@ -52,12 +41,12 @@ def effects_of(row: Row, mnemonic: str, operands: Sequence[Operand]) -> Effects:
         reads = (LINK,)
     elif any(operand.text == FLAGS for operand in operands):
         reads, writes = ((FLAGS,), writes) if mnemonic == "mrs" else (reads, (FLAGS,))
-    is_transfer = row.is_load or row.is_store
+    moved = transferred(mnemonic, operands) if row.is_load or row.is_store else having("wma")
     written_back = len(address) > 1 or any(operand.text.endswith("!") for operand in address)
     return Effects(
         reads,
         writes,
-        moved=tuple(transferred(mnemonic, operands) if is_transfer else having("wma")),
+        moved=tuple(Moved(register.size, register.is_full_vector) for register in moved),
         accumulator=next(iter(_names(having("al"))), None),
         advances=_names_in(address) if written_back else (),
         clobbers=row.clobbers,
@@ -77,9 +66,7 @@ def unknown_effects(operands: Sequence[Operand]) -> Effects:
     text = ", ".join(operand.text for operand in operands)
     named = _names_in(operands) + tuple(f"v{n}" for n in _SCALABLE.findall(text) if n)
     names_none = not named and not is_scalable(operands)
-    return Effects(
-        (), (), (), clobbers=_EVERY_REGISTER if names_none else (*named, FLAGS), known=False
-    )
+    return Effects(clobbers=_EVERY_REGISTER if names_none else (*named, FLAGS), known=False)
 
 
 def _names(registers: Iterable[Register]) -> tuple[str, ...]:

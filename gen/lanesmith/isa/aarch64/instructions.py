@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from lanesmith.isa.aarch64.operands import CALLER_SAVED, FLAGS, LINK, STACK_POINTER
 
+UNDECODED = ".inst"  # The mnemonic of a word that is no instruction.
+
 
 class Form(Enum):
     """The kinds of operand by which one mnemonic's timing class can differ."""

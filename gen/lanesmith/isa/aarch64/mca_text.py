@@ -1,10 +1,11 @@
 """Instructions as llvm-mca is shown them. This text is for timing only and is never run."""
 
-from lanesmith.isa.aarch64.decode import UNDECODED, Decoded, Flow
+from lanesmith.isa.aarch64.instructions import UNDECODED
+from lanesmith.isa.aarch64.operands import parse_operands, registers_in
+from lanesmith.isa.decoded import Decoded, Flow
+from lanesmith.isa.decoder import McaTarget
 
-TRIPLE = "aarch64"
-NOP = "nop"
-PROBE = "add x0, x0, #1"
+TARGET = McaTarget(triple="aarch64", nop="nop", probe="add x0, x0, #1")
 
 _STAND_INS = {
     "urshr": "urshr {result}.{words}, {first}.{words}, #1",
@@ -20,15 +21,15 @@ def plain(instruction: Decoded) -> str:
     if instruction.flow is not Flow.NEXT:
         return "b ."
     if instruction.is_hint or instruction.mnemonic in ("adr", "adrp", UNDECODED):
-        return NOP
-    if instruction.accesses_memory and not any(part.is_address for part in instruction.operands):
-        return f"{instruction.mnemonic} {instruction.operands[0].text}, ."
+        return TARGET.nop
+    if instruction.address is not None:
+        return f"{instruction.mnemonic} {parse_operands(instruction.operands)[0].text}, ."
     return instruction.text
 
 
 def stand_in(instruction: Decoded, mnemonic: str) -> str | None:
     """`mnemonic` on the same registers, if the instruction is from vectors to a vector."""
-    registers = [register for operand in instruction.operands for register in operand.registers]
+    registers = registers_in(parse_operands(instruction.operands))
     if len(registers) < 2 or not all(register.is_vector for register in registers):
         return None
     full = registers[0].is_full_vector
@@ -46,7 +47,7 @@ def split_write_back(instruction: Decoded) -> tuple[str, str] | None:
     if not instruction.effects.advances:
         return None
     base = instruction.effects.advances[0]
-    *others, last = (operand.text for operand in instruction.operands)
+    *others, last = (operand.text for operand in parse_operands(instruction.operands))
     if last.endswith("!"):
         data, step = others, last.removesuffix("]!").partition(", ")[2] or "#0"
     else:

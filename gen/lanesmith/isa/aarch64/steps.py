@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
 
 from lanesmith.isa.aarch64.instructions import Form, Row
 from lanesmith.isa.aarch64.operands import (
@@ -13,15 +12,7 @@ from lanesmith.isa.aarch64.operands import (
     registers_in,
     transferred,
 )
-
-
-class Step(NamedTuple):
-    """One stage of an instruction. Its stages run one after another."""
-
-    timing_class: str
-    repeats: int = 1
-    half_width: bool = False  # It holds its pipe for half the class's occupancy, rounded up.
-
+from lanesmith.isa.decoded import Step
 
 _SHIFT = re.compile(r"lsl|lsr|asr|ror|[su]xt[bhwx]")
 _SHORT_SHIFT = re.compile(r"lsl #[0-4]")

@@ -1,4 +1,4 @@
-/* Follows the threads of an AArch64 program, block by block, through the regions that are wanted.
+/* Follows the threads of a program, block by block, through the regions that are wanted.
  *
  * The file `request` in the counter's folder has a line "REGION OFFSET FILE" for each function that
  * opens a region. With no line, region 0 is the whole program. */
@@ -91,7 +91,7 @@ static void follow_calls(struct thread *thread, const struct block *block) {
             thread->stack = grow(thread->stack, thread->depth * sizeof *thread->stack,
                                  thread->capacity * sizeof *thread->stack);
         }
-        thread->stack[thread->depth++] = block->address + 4 * block->length;
+        thread->stack[thread->depth++] = block->end;
     }
 }
 
@@ -102,17 +102,19 @@ void thread_run(struct thread *thread, const struct block *block) {
         tally_block(thread->current, block);
 }
 
-/* The masks let through the forms that authenticate a pointer. */
-static enum ending ending_of(uint32_t word) {
-    if ((word & 0xFC000000) == 0x94000000 || (word & 0xFEFFF000) == 0xD63F0000)
+static enum ending ending_of(const uint8_t *code) {
+    if (guest_is_call(code))
         return ENDS_IN_CALL;
-    if ((word & 0xFFE0001F) == 0xD4000001)
+    if (guest_is_system_call(code))
         return ENDS_IN_SYSTEM_CALL;
-    return (word & 0xFFFFF000) == 0xD65F0000 ? ENDS_IN_RETURN : ENDS_OTHERWISE;
+    return guest_is_return(code) ? ENDS_IN_RETURN : ENDS_OTHERWISE;
 }
 
 void block_add(struct block *block) {
-    block->ending = ending_of(block->words[block->length - 1]);
+    block->end = block->address;
+    for (size_t i = 0; i < block->length; i++)
+        block->end += block->code[i].size;
+    block->ending = ending_of(block->code[block->length - 1].bytes);
     block->opens_region = NO_REGION;
     for (const struct entry *entry = entries; entry != NULL; entry = entry->next)
         if (entry->offset == block->file_offset && strcmp(entry->file, block->file) == 0)
@@ -131,9 +133,12 @@ void counter_write(void) {
         return;
     for (const struct block *block = blocks; block != NULL; block = block->next) {
         fprintf(index, "block %zu %" PRIu64 " ", block->id, block->file_offset);
-        for (size_t i = 0; i < block->length; i++)
-            fprintf(index, "%08" PRIx32, block->words[i]);
-        fprintf(index, " %s\n", block->file);
+        for (size_t i = 0; i < block->length; i++) {
+            for (size_t byte = 0; byte < block->code[i].size; byte++)
+                fprintf(index, "%02x", block->code[i].bytes[byte]);
+            fputc(i + 1 < block->length ? ',' : ' ', index);
+        }
+        fprintf(index, "%s\n", block->file);
     }
     for (struct tally *tally = tallies; tally != NULL; tally = tally->next)
         tally_write(tally, index, samples);

@@ -1,5 +1,6 @@
 /* The counter, which the plugin or the log's reader feeds. ../qemu.py writes its request, and
- * ../trace.py reads its results. */
+ * ../counts.py reads its results. Names that start with guest_ or GUEST_ come from the guest.h of
+ * the instruction set, which the compiler's command line includes. */
 #ifndef COUNTER_COUNTER_H
 #define COUNTER_COUNTER_H
 
@@ -20,15 +21,19 @@ enum ending {
     ENDS_IN_SYSTEM_CALL
 };
 
+struct encoding {
+    uint8_t size, bytes[GUEST_MAX_INSTRUCTION_BYTES];
+};
+
 /* Straight-line code, as qemu translated it. */
 struct block {
     struct block *next;
-    size_t id, length;
-    uint64_t address, file_offset;
+    size_t id, length; /* The second in instructions. */
+    uint64_t address, end, file_offset;
     const char *file; /* Empty for code that no file holds. */
     int opens_region;
     enum ending ending;
-    uint32_t words[];
+    struct encoding code[];
 };
 
 struct runs {
@@ -38,7 +43,7 @@ struct runs {
 
 struct sample {
     size_t length;
-    uint32_t *words;
+    struct encoding *code;
 };
 
 /* What one thread executed in one region. */
@@ -66,7 +71,7 @@ int counter_start(const char *folder);
 void counter_write(void);
 FILE *open_in_folder(const char *name, const char *mode);
 
-/* Takes a block of which the caller has set the address, length, words, file and file offset. */
+/* Takes a block of which the caller has set the address, length, code, file and file offset. */
 void block_add(struct block *block);
 
 struct thread *thread_main(void);

@@ -28,9 +28,9 @@ static void drop_odd_samples(struct tally *tally) {
 static void sample_block(struct tally *tally, const struct block *block, uint64_t start) {
     while (tally->next_sampled < start + block->length) {
         struct sample *sample = &tally->samples[tally->full_samples];
-        if (sample->words == NULL)
-            sample->words = grow(NULL, 0, SAMPLE_LENGTH * sizeof *sample->words);
-        sample->words[sample->length++] = block->words[tally->next_sampled++ - start];
+        if (sample->code == NULL)
+            sample->code = grow(NULL, 0, SAMPLE_LENGTH * sizeof *sample->code);
+        sample->code[sample->length++] = block->code[tally->next_sampled++ - start];
         if (sample->length == SAMPLE_LENGTH) {
             if (++tally->full_samples == MAX_SAMPLES)
                 drop_odd_samples(tally);
@@ -56,7 +56,7 @@ static void end_period(struct tally *tally) {
     uint64_t counted_to = 0;
     for (size_t i = 0; i < count; i++) {
         const uint64_t first = used[i]->address / LINE_BYTES;
-        const uint64_t end = (used[i]->address + 4 * used[i]->length - 1) / LINE_BYTES + 1;
+        const uint64_t end = (used[i]->end - 1) / LINE_BYTES + 1;
         if (end > counted_to) {
             lines += end - (first > counted_to ? first : counted_to);
             counted_to = end;
@@ -87,6 +87,14 @@ void tally_block(struct tally *tally, const struct block *block) {
         sample_block(tally, block, start);
 }
 
+/* The instructions' sizes, then their bytes. */
+static void write_sample(const struct sample *sample, FILE *file) {
+    for (size_t i = 0; i < sample->length; i++)
+        fputc(sample->code[i].size, file);
+    for (size_t i = 0; i < sample->length; i++)
+        fwrite(sample->code[i].bytes, 1, sample->code[i].size, file);
+}
+
 void tally_write(struct tally *tally, FILE *index, FILE *samples) {
     end_period(tally);
     fprintf(index, "tally %d %" PRIu64 " %" PRIu64 "\n", tally->region, tally->calls,
@@ -96,7 +104,7 @@ void tally_write(struct tally *tally, FILE *index, FILE *samples) {
             fprintf(index, "runs %zu %" PRIu64 "\n", id, tally->runs[id].count);
     for (size_t i = 0; i < MAX_SAMPLES && tally->samples[i].length != 0; i++) {
         fprintf(index, "sample %" PRIu64 " %zu\n", i * tally->stride, tally->samples[i].length);
-        fwrite(tally->samples[i].words, sizeof(uint32_t), tally->samples[i].length, samples);
+        write_sample(&tally->samples[i], samples);
     }
     for (size_t i = 0; i < tally->periods; i++)
         fprintf(index, "lines %zu\n", tally->lines[i]);

@@ -44,7 +44,7 @@ void threads_announce(size_t cpu) {
         if (block != NULL && block->ending == ENDS_IN_SYSTEM_CALL) {
             catch_up(each);
             child->parents[child->parent_count++] =
-                (struct parent){block->address + 4 * block->length, thread_region(each->thread)};
+                (struct parent){block->end, thread_region(each->thread)};
         }
     }
 }

@@ -4,8 +4,8 @@
 #include "log.h"
 
 enum {
-    BUCKETS = 1 << 16,
-    MAX_WORDS = 4096 /* qemu stops at 512. */
+    BUCKETS = 65521,  /* A prime, so that aligned addresses fill them all. */
+    MAX_LENGTH = 4096 /* qemu stops at 512. */
 };
 
 /* One address can have several, of different lengths. The host's address tells them apart, but the
@@ -17,26 +17,26 @@ struct translation {
 };
 
 static struct translation *buckets[BUCKETS];
-static uint32_t words[MAX_WORDS];
+static struct encoding code[MAX_LENGTH];
 static size_t length;
 static uint64_t start;
 static int is_listing;
 
 static struct translation **bucket_of(uint64_t address) {
-    return &buckets[address / sizeof *words % BUCKETS];
+    return &buckets[address % BUCKETS];
 }
 
-static void add_word(uint32_t word) {
-    if (length == MAX_WORDS)
+static void add_instruction(struct encoding instruction) {
+    if (length == MAX_LENGTH)
         refuse("qemu's log lists a block that is too long");
-    words[length++] = word;
+    code[length++] = instruction;
 }
 
 static void add_block(void) {
-    struct block *block = grow(NULL, 0, sizeof *block + length * sizeof *words);
+    struct block *block = grow(NULL, 0, sizeof *block + length * sizeof *code);
     block->address = start;
     block->length = length;
-    memcpy(block->words, words, length * sizeof *words);
+    memcpy(block->code, code, length * sizeof *code);
     block->file = layout_file(start, &block->file_offset);
     block_add(block);
     struct translation *translation = grow(NULL, 0, sizeof *translation);
@@ -47,22 +47,23 @@ static void add_block(void) {
 int translations_read(const char *line) {
     static const char dump[] = "OBJD-T: ";
     uint64_t address;
-    uint32_t word;
+    struct encoding next;
     if (strncmp(line, "IN:", 3) == 0) {
         is_listing = 1;
         length = 0;
     } else if (!is_listing) {
         return 0;
     } else if (strncmp(line, dump, strlen(dump)) == 0) {
-        /* A qemu without a disassembler gives the bytes. */
-        for (line += strlen(dump); strlen(line) >= 8 && sscanf(line, "%8" SCNx32, &word); line += 8)
-            add_word(__builtin_bswap32(word));
+        line += strlen(dump);
+        for (; (next.size = (uint8_t)guest_read_dumped(line, next.bytes)) != 0;
+             line += 2 * next.size)
+            add_instruction(next);
     } else if (*line != '\0') {
-        const int fields = sscanf(line, "0x%" SCNx64 ": %8" SCNx32, &address, &word);
-        if (fields >= 1 && length == 0)
+        int used = 0;
+        if (sscanf(line, "0x%" SCNx64 ":%n", &address, &used) == 1 && length == 0)
             start = address;
-        if (fields == 2)
-            add_word(word);
+        if (used != 0 && (next.size = (uint8_t)guest_read_listed(line + used, next.bytes)) != 0)
+            add_instruction(next);
     } else {
         is_listing = 0;
         if (length > 0)

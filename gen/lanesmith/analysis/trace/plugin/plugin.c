@@ -7,14 +7,6 @@
 #include "mappings.h"
 #include "qemu_api.h"
 
-/* Linux on AArch64, whatever the host is. */
-enum {
-    GUEST_MUNMAP = 215,
-    GUEST_CLONE = 220,
-    GUEST_MMAP = 222,
-    GUEST_CLONE3 = 435
-};
-
 /* A thread that has been started and has not yet run. */
 struct birth {
     struct birth *next;
@@ -61,11 +53,14 @@ static void on_translation(struct translation *translation) {
     const size_t length = qemu_plugin_tb_n_insns(translation);
     if (length == 0)
         return;
-    struct block *block = grow(NULL, 0, sizeof *block + length * sizeof *block->words);
+    struct block *block = grow(NULL, 0, sizeof *block + length * sizeof *block->code);
     block->length = length;
     block->address = qemu_plugin_tb_vaddr(translation);
-    for (size_t i = 0; i < length; i++)
-        block->words[i] = instruction_word(qemu_plugin_tb_get_insn(translation, i));
+    for (size_t i = 0; i < length; i++) {
+        const struct instruction *instruction = qemu_plugin_tb_get_insn(translation, i);
+        block->code[i].size = (uint8_t)qemu_plugin_insn_size(instruction);
+        copy_instruction(instruction, block->code[i].bytes, block->code[i].size);
+    }
 
     pthread_mutex_lock(&lock);
     const void *code = qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(translation, 0));

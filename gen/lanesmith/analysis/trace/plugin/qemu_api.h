@@ -22,6 +22,7 @@ void qemu_plugin_register_vcpu_tb_exec_cb(struct translation *, void (*)(unsigne
 size_t qemu_plugin_tb_n_insns(const struct translation *);
 uint64_t qemu_plugin_tb_vaddr(const struct translation *);
 struct instruction *qemu_plugin_tb_get_insn(const struct translation *, size_t index);
+size_t qemu_plugin_insn_size(const struct instruction *);
 void *qemu_plugin_insn_haddr(const struct instruction *);
 
 #if API_VERSION >= 3
@@ -30,14 +31,12 @@ size_t qemu_plugin_insn_data(const struct instruction *, void *out, size_t size)
 const void *qemu_plugin_insn_data(const struct instruction *);
 #endif
 
-static inline uint32_t instruction_word(const struct instruction *instruction) {
-    uint32_t word;
+static inline void copy_instruction(const struct instruction *instruction, void *out, size_t size) {
 #if API_VERSION >= 3
-    qemu_plugin_insn_data(instruction, &word, sizeof word);
+    qemu_plugin_insn_data(instruction, out, size);
 #else
-    memcpy(&word, qemu_plugin_insn_data(instruction), sizeof word);
+    memcpy(out, qemu_plugin_insn_data(instruction), size);
 #endif
-    return word;
 }
 
 /* The plugin defines these, and the rest of this file lets qemu call them. */

@@ -8,10 +8,11 @@ import pytest
 
 from lanesmith.analysis.trace import counts, qemu, tracers
 from lanesmith.errors import LanesmithError
+from lanesmith.isa.aarch64.guest import AARCH64_GUEST as GUEST
 from lanesmith.toolchain import compilers
 from support.tools import AARCH64_GCC, LANESMITH, run
 
-NOP, RET = 0xD503201F, 0xD65F03C0
+NOP, RET = bytes.fromhex("1f2003d5"), bytes.fromhex("c0035fd6")
 STRICT = ("-Wall", "-Wextra", "-Werror")
 TOO_NEW = "plugin requires API version 1000, but this QEMU supports only up to version {}"
 
@@ -101,7 +102,7 @@ def test_the_log_gives_what_the_installed_qemu_does(program, refuse_plugins):
     expected = counted(program, "library", "main")
     assert {"main", "(libm.so.6)"} < {site.function for site in expected[0].runs}
     refuse_plugins()
-    assert not qemu.has_plugins()
+    assert not qemu.has_plugins(GUEST)
     assert counted(program, "library", "main") == expected
 
 
@@ -134,25 +135,29 @@ def test_without_plugins_a_fork_is_refused(program, refuse_plugins):
 
 def test_bench_says_that_the_log_is_slower(program, refuse_plugins):
     command = (LANESMITH, "bench", "--quick", "--json", "--program", program, "--", "nothing")
-    assert ("slower" in run(*command).stderr) != qemu.has_plugins()
+    assert ("slower" in run(*command).stderr) != qemu.has_plugins(GUEST)
     refuse_plugins()
     assert "slower" in run(*command).stderr
 
 
 @pytest.mark.parametrize(("newest", "chosen"), [(0, None), (1, 1), (7, 7), (8, None)])
 def test_an_unknown_interface_is_not_used(refuse_plugins, newest, chosen):
-    assert tracers.plugin_api_version(refuse_plugins(TOO_NEW.format(newest))) == chosen
+    assert (
+        tracers.plugin_api_version(refuse_plugins(TOO_NEW.format(newest)), GUEST.header) == chosen
+    )
 
 
 @pytest.mark.parametrize("api_version", [2, 3, 7])
 def test_the_plugin_counts_on_each_form_of_the_interface(api_version, tmp_path):
-    plugin = compilers.build("counter.so", "gcc", [*STRICT, *tracers.plugin_arguments(api_version)])
+    plugin = compilers.build(
+        "counter.so", "gcc", [*STRICT, *tracers.plugin_arguments(api_version, GUEST.header)]
+    )
     source = Path(__file__).with_name("plugin_host.c")
     run("gcc", "-rdynamic", f"-DAPI_VERSION={api_version}", source, "-o", tmp_path / "host")
     (tmp_path / "request").touch()
     run(tmp_path / "host", plugin, f"folder={tmp_path}")
     (region,) = counts.read(tmp_path, 1)
-    assert {site.word: runs for site, runs in region.runs.items()} == {NOP: 3, RET: 3}
+    assert {site.code: runs for site, runs in region.runs.items()} == {NOP: 3, RET: 3}
 
 
 @pytest.mark.parametrize(
@@ -167,7 +172,7 @@ def test_the_reader_takes_each_form_of_listing_and_entries_in_mid_line(listing, 
         f"IN: f\n{listing}\n{ran}{stopped}{ran}9 futex(0){ran} = 0\n9 exit_group(0)\n"
     )
     (tmp_path / "request").touch()
-    reader = compilers.build("reader", "gcc", [*STRICT, *tracers.reader_arguments()])
+    reader = compilers.build("reader", "gcc", [*STRICT, *tracers.reader_arguments(GUEST.header)])
     run("sh", "-c", '"$0" . / <log', reader, cwd=tmp_path)
     (region,) = counts.read(tmp_path, 1)
-    assert {site.word: runs for site, runs in region.runs.items()} == {NOP: 2, RET: 2}
+    assert {site.code: runs for site, runs in region.runs.items()} == {NOP: 2, RET: 2}

@@ -12,6 +12,8 @@ import unicorn
 from unicorn import arm64_const
 
 from lanesmith.analysis.static.objectfile import code_sections
+from lanesmith.isa.aarch64.decoder import AArch64Decoder
+from lanesmith.isa.aarch64.operands import parse_operands
 from lanesmith.toolchain.assembler import Source, assemble
 from support import tools
 
@@ -60,7 +62,7 @@ _start:
 
 
 def words_of(text):
-    (code,) = code_sections(assemble(Source(text, Path("words.s"))))
+    (code,) = code_sections(assemble(Source(text, Path("words.s"))), AArch64Decoder())
     return [word for (word,) in struct.iter_unpack("<I", code.contents)]
 
 
@@ -180,9 +182,9 @@ def _value(name, rng):
 def observe(instruction, word, execute, trials, seed):
     """The registers seen to be read and to be written, or None if it does not run."""
     rng = random.Random(seed)
-    text = instruction.text
-    named = [r.name for each in instruction.operands for r in each.registers if r.name != "zr"]
-    address = [r.name for each in instruction.operands if each.is_address for r in each.registers]
+    text, operands = instruction.text, parse_operands(instruction.operands)
+    named = [r.name for each in operands for r in each.registers if r.name != "zr"]
+    address = [r.name for each in operands if each.is_address for r in each.registers]
     is_jump = instruction.mnemonic in ("br", "blr", "ret")
     suspects = [*dict.fromkeys([*named, "nzcv", *(["x30"] if text == "ret" else [])])]
 

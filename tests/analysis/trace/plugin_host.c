@@ -52,6 +52,10 @@ const uint32_t *qemu_plugin_tb_get_insn(const uint32_t *tb, size_t index) {
     return tb + index;
 }
 
+size_t qemu_plugin_insn_size(const uint32_t *instruction) {
+    return sizeof *instruction;
+}
+
 const void *qemu_plugin_insn_haddr(const uint32_t *instruction) {
     return instruction;
 }

@@ -1,6 +1,7 @@
 import pytest
 
 from lanesmith.analysis.static.pressure import register_pressure
+from lanesmith.isa.registry import decoder_for
 
 
 @pytest.mark.parametrize(
@@ -16,11 +17,11 @@ from lanesmith.analysis.static.pressure import register_pressure
     ],
     ids=["reads", "accumulator", "flags, sp and zr", "unread results"],
 )
-def test_straight_code(decoded, text, expected):
-    assert register_pressure(decoded(text)) == expected
+def test_straight_code(a72, decoded, text, expected):
+    assert register_pressure(decoded(text), decoder_for(a72)) == expected
 
 
-def test_what_the_next_iteration_reads_stays_live(decoded):
+def test_what_the_next_iteration_reads_stays_live(a72, decoded):
     body = decoded("eor v0.16b, v0.16b, v1.16b; subs x0, x0, #1; b.ne .-8")
-    assert register_pressure(body, is_loop=True) == [(2, 1)] * 3
-    assert register_pressure(body) == [(2, 1), (0, 1), (0, 0)]
+    assert register_pressure(body, decoder_for(a72), is_loop=True) == [(2, 1)] * 3
+    assert register_pressure(body, decoder_for(a72)) == [(2, 1), (0, 1), (0, 0)]

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from lanesmith.analysis.analyze import chosen_functions, mca_for
+from lanesmith.analysis.analyze import choose, mca_for
 from lanesmith.analysis.figures import measure
 from lanesmith.analysis.static.pricing import price_all
 from lanesmith.analysis.static.timeline import simulate
+from lanesmith.cores import load_core
 from lanesmith.toolchain.assembler import read_source
 from support.paths import KERNELS
 
@@ -65,7 +66,8 @@ def test_hints_and_unpriced_instructions_take_slots_and_no_pipe(timeline):
 
 
 def call_of(name):
-    ((_, function),) = chosen_functions(read_source(KERNELS / f"cortex-a72/{name}.S"), ())
+    source = read_source(KERNELS / f"cortex-a72/{name}.S")
+    ((_, function),) = choose(source, load_core("cortex-a72"), ()).functions
     return function.call().instructions
 
 

@@ -81,7 +81,7 @@ def test_clangs_output_is_priced_whole(a72, tmp_path, options):
     loops = {name: len(each.loops) for name, each in functions.items()}
     assert loops == {"_total": 1, "_pick": 0, "_look_up": 0}
     assert not any(each.call.unpriced for each in functions.values())
-    (region,) = choose(source, ()).marked.regions
+    (region,) = choose(source, a72, ()).marked.regions
     assert region.name == "term"
     assert "fcvt" in [each.mnemonic for each in region.route().instructions]
 

@@ -121,6 +121,6 @@ def test_bad_input(folder, options, message):
 
 
 def test_the_c_sources_are_formatted():
-    sources = sorted(Path(qemu.__file__).parents[1].rglob("*.[ch]"))
+    sources = sorted(Path(qemu.__file__).parents[2].rglob("*.[ch]"))
     assert set(tracers.SOURCES) < set(sources)
     run(LANESMITH.with_name("clang-format"), "--dry-run", "--Werror", *sources)

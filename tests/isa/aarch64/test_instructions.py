@@ -1,14 +1,13 @@
-"""The table of reads and writes, against execution."""
+"""The table of instructions, against execution."""
 
 import os
 import re
 
 import pytest
 
-from analysis import execution
-from lanesmith.analysis.figures import measure
-from lanesmith.isa.aarch64.decode import decode
-from lanesmith.isa.aarch64.instructions import TABLE, row_of
+from isa.aarch64 import execution
+from lanesmith.isa.aarch64.decoder import decode_word
+from lanesmith.isa.aarch64.instructions import TABLE, Form, row_of, timing_class
 
 THOROUGH = os.environ.get("LANESMITH_THOROUGH") == "1"
 # What the search of opcodes cannot reach.
@@ -52,19 +51,19 @@ def sample(forms):
 
 
 def test_only_what_no_core_has_is_unknown(forms):
-    unknown = {each.mnemonic for each in map(decode, forms.values()) if not each.effects.known}
+    unknown = {each.mnemonic for each in map(decode_word, forms.values()) if not each.effects.known}
     assert {mnemonic for mnemonic in unknown if not UNKNOWN.fullmatch(mnemonic)} == set()
 
 
 def test_every_row_is_tried_and_no_mnemonic_has_two(forms):
-    mnemonics = {decode(word).mnemonic for word in forms.values()}
+    mnemonics = {decode_word(word).mnemonic for word in forms.values()}
     assert {row_of(mnemonic) for mnemonic in mnemonics} >= set(TABLE)
     for mnemonic in mnemonics:
         assert sum(bool(re.fullmatch(row.mnemonics, mnemonic)) for row in TABLE) <= 1, mnemonic
 
 
 def test_whatever_computes_has_a_class(forms):
-    known = [each for each in map(decode, forms.values()) if each.effects.known]
+    known = [each for each in map(decode_word, forms.values()) if each.effects.known]
     assert {each.mnemonic for each in known if each.steps is None} == {"dmb", "isb", "mrs", "msr"}
 
 
@@ -74,7 +73,7 @@ def disagreement(tmp_path_factory):
     old, new = execution.Unicorn(), execution.Qemu(tmp_path_factory.mktemp("qemu"))
 
     def compare(word):
-        instruction = decode.__wrapped__(word)  # Not cached, since a test changes the table.
+        instruction = decode_word.__wrapped__(word)  # Not cached, since a test changes the table.
         expected = declared(instruction)
         is_new = NEWER_THAN_UNICORN.fullmatch(instruction.mnemonic)
         is_partial = UNOBSERVABLE.fullmatch(instruction.mnemonic)
@@ -95,7 +94,7 @@ def disagreement(tmp_path_factory):
 
 
 def test_the_table_is_what_execution_shows(forms, disagreement):
-    words = {decode(word): word for word in sample(forms)}
+    words = {decode_word(word): word for word in sample(forms)}
     # A load of a literal names no address, so it would read the harness's own code.
     tried = {
         each.text: disagreement(word)
@@ -120,23 +119,35 @@ def test_the_table_is_what_execution_shows(forms, disagreement):
 def test_a_wrong_row_is_found(disagreement, monkeypatch, text, wrong, reads, writes):
     (word,) = execution.words_of(text)
     monkeypatch.setattr(
-        "lanesmith.isa.aarch64.decode.row_of", lambda mnemonic: row_of(mnemonic)._replace(**wrong)
+        "lanesmith.isa.aarch64.decoder.row_of", lambda mnemonic: row_of(mnemonic)._replace(**wrong)
     )
     assert disagreement(word) == (reads, writes)
 
 
+@pytest.mark.parametrize("text", ["svc #0", ".inst -1", "fadd z1.s, z2.s, z3.s"])
+def test_what_has_no_row_is_marked_unknown(text):
+    (instruction,) = map(decode_word, execution.words_of(".arch armv8.2-a+sve; " + text))
+    assert (instruction.effects.known, instruction.steps) == (False, None)
+
+
 @pytest.mark.parametrize(
-    ("between", "unknown", "path"),
+    ("text", "form"),
     [
-        ("nop", {}, 4),
-        ("dmb ish", {}, 4),
-        ("fadd z1.s, z2.s, z3.s", {"fadd": 1}, 4),
-        ("fadd z0.s, z2.s, z3.s", {"fadd": 1}, 0),
-        (".inst -1", {".inst": 1}, 0),
-        ("svc #0", {"svc": 1}, 0),
-        ("bl elsewhere", {}, 0),
+        ("eor x0, x1, x2", Form.SCALAR),
+        ("eor x0, x1, x2, ror #1", Form.SHIFTED),
+        ("add x0, x1, x2, lsr #7", Form.SHIFTED),
+        ("ldr q0, [x0]", Form.VECTOR),
+        ("tbl v0.16b, {v1.16b}, v2.16b", Form.VECTOR),
+        ("mla v0.4s, v1.4s, v2.s[1]", Form.LANE),
+        ("mov d0, v1.d[1]", Form.LANE),
     ],
 )
-def test_no_chain_runs_through_what_may_overwrite_it(decoded, a72, between, unknown, path):
-    figures = measure(decoded(f"fmul s0, s0, s9; {between}"), a72, None, is_loop=True)
-    assert (figures.unknown_effects, figures.critical_path) == (unknown, path)
+def test_the_look_up_gives_the_class_that_decoding_does(text, form):
+    (instruction,) = map(decode_word, execution.words_of(text))
+    assert instruction.steps[0].timing_class == timing_class(instruction.mnemonic, form)
+
+
+@pytest.mark.parametrize(("mnemonic", "form"), [("svc", Form.SCALAR), ("usra", Form.SCALAR)])
+def test_the_look_up_refuses_what_the_table_lacks(mnemonic, form):
+    with pytest.raises(KeyError, match=f"no scalar form of {mnemonic}"):
+        timing_class(mnemonic, form)

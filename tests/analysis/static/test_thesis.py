@@ -3,9 +3,10 @@
 import pytest
 from click.testing import CliRunner
 
-from lanesmith.analysis.analyze import chosen_functions
+from lanesmith.analysis.analyze import choose
 from lanesmith.analysis.static.thesis import is_sha256
 from lanesmith.cli.main import main
+from lanesmith.cores import load_core
 from lanesmith.toolchain.assembler import read_source
 from support.paths import KERNELS
 
@@ -25,7 +26,9 @@ SIGMAS = "".join(f"ror {{0}}1, {{0}}0, #{distance}\n" for distance in (2, 13, 22
     ],
 )
 def test_our_kernels(name, expected):
-    ((_, function),) = chosen_functions(read_source(KERNELS / f"{name}.S"), ())
+    ((_, function),) = choose(
+        read_source(KERNELS / f"{name}.S"), load_core("cortex-a72"), ()
+    ).functions
     assert is_sha256(function.call().instructions) == expected
 
 

@@ -9,7 +9,7 @@ from lanesmith.analysis.figures import measure
 from lanesmith.analysis.mca import pinning
 from lanesmith.analysis.static.pricing import price
 from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
-from lanesmith.isa.aarch64.decode import decode
+from lanesmith.isa.registry import decoder_for
 
 COSTS = [  # Instruction, slots, latency, cycles of each set of pipes.
     ("add v0.4s, v1.4s, v2.4s", 2, 3, {"F0/F1": 1}),
@@ -68,7 +68,9 @@ def test_a_class_that_the_core_file_lacks_is_reported(decoded, a72):
 @given(st.integers(0, 2**32 - 1))
 def test_any_word_is_priced_and_shown_to_llvm_mca(a72, seed):
     for step in range(50):
-        instruction = decode((seed + step * 0x9E3779B1) % 2**32)
+        instruction = decoder_for(a72).decode(
+            ((seed + step * 0x9E3779B1) % 2**32).to_bytes(4, "little"), 0
+        )
         priced = price(instruction, a72)
         assert all(step.timing_class in INSTRUCTION_CLASSES for step in instruction.steps or ())
         assert 1 <= priced.slots <= 8

@@ -128,3 +128,20 @@ def test_llvm_mca_times_a_fused_pair_as_one(decoded, timed):
     figures = timed(code, "neoverse-v1")
     assert figures.corrections == {("aesmc", "nop"): 1}
     assert figures.pinned == pytest.approx(figures.stock / 2, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("between", "unknown", "path"),
+    [
+        ("nop", {}, 4),
+        ("dmb ish", {}, 4),
+        ("fadd z1.s, z2.s, z3.s", {"fadd": 1}, 4),
+        ("fadd z0.s, z2.s, z3.s", {"fadd": 1}, 0),
+        (".inst -1", {".inst": 1}, 0),
+        ("svc #0", {"svc": 1}, 0),
+        ("bl elsewhere", {}, 0),
+    ],
+)
+def test_no_chain_runs_through_what_may_overwrite_it(decoded, a72, between, unknown, path):
+    figures = measure(decoded(f"fmul s0, s0, s9; {between}"), a72, None, is_loop=True)
+    assert (figures.unknown_effects, figures.critical_path) == (unknown, path)

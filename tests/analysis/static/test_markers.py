@@ -21,10 +21,10 @@ f:  neg x0, x0
 
 
 @pytest.fixture
-def marked(tmp_path):
+def marked(tmp_path, a72):
     def regions(text, name="a.s", newline="\n", symbols=()):
         (tmp_path / name).write_text(text, newline=newline)
-        found = choose(read_source(tmp_path / name), symbols).marked
+        found = choose(read_source(tmp_path / name), a72, symbols).marked
         return [
             (each.name, each.line, " ".join(one.mnemonic for one in each.route().instructions))
             for each in found.regions

@@ -1,0 +1,106 @@
+"""What the analysis knows about one instruction, in terms that fit every instruction set."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Flow(Enum):
+    NEXT = auto()
+    CALL = auto()
+    JUMP = auto()
+    CONDITIONAL = auto()
+    INDIRECT = auto()
+    STOP = auto()  # A return or a trap.
+
+
+class Step(NamedTuple):
+    """One stage of an instruction. Its stages run one after another."""
+
+    timing_class: str
+    repeats: int = 1
+    half_width: bool = False  # It holds its pipe for half the class's occupancy, rounded up.
+
+
+class Moved(NamedTuple):
+    """A register that is written, loaded or stored, and so takes dispatch slots."""
+
+    size: int  # In bytes.
+    is_full_vector: bool
+
+
+@dataclass(frozen=True)
+class Effects:
+    """Registers go by the decoder's own names, with one name for all the parts of each."""
+
+    reads: tuple[str, ...] = ()  # Those of an address first, and a destination that is kept last.
+    writes: tuple[str, ...] = ()
+    moved: tuple[Moved, ...] = ()
+    accumulator: str | None = None  # Read late. It is in `reads` only if it is a factor too.
+    advances: tuple[str, ...] = ()  # The base that is written back, then any register added to it.
+    clobbers: tuple[str, ...] = ()  # Perhaps overwritten, so no chain is followed through it.
+    known: bool = True  # If not, `clobbers` is a guess: safe for a bound, but not for reordering.
+
+
+class StackUse(NamedTuple):
+    is_accessed: bool = False  # Through the stack pointer.
+    offset: int | None = None  # Of that access, if it is a constant and the pointer stays.
+    moves_pointer: bool = False
+
+
+class Count(NamedTuple):
+    """The value that an instruction writes or stores, as a loop's counter is set or lowered."""
+
+    source: str | int | None  # A register, an offset in the stack, or None for zero.
+    addend: int = 0
+
+
+class RightShift(NamedTuple):
+    """A shift or a rotate of 32-bit words, alone or as part of an instruction."""
+
+    lanes: int
+    distance: int | None  # None if a register holds it.
+    rotates: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Decoded:
+    """An instruction, apart from its address."""
+
+    size: int  # In bytes.
+    mnemonic: str
+    operands: str
+    steps: tuple[Step, ...] | None  # None if it has no class; empty for a hint, which does nothing.
+    effects: Effects
+
+    flow: Flow = Flow.NEXT
+    displacement: int | None = None  # In bytes from its own start, of a direct branch.
+    address: str | None = None  # The end of `operands`, if that is relative to the program counter.
+
+    accesses_memory: bool = False
+    is_store: bool = False
+    stack: StackUse = field(default_factory=StackUse)
+
+    # What changes its price.
+    half_width: bool = False  # It names vector registers, but none in full.
+    merges_lane: bool = False  # Its first register is a single lane, so the others are kept.
+    elimination: str | None = None  # The entry of a core's `eliminates` that covers it.
+    fuses_with: str | None = None  # A mnemonic that runs as one with it, given only its result.
+
+    # What loops of fixed count, and SHA-256, are recognised by.
+    count: Count | None = None
+    branches_if_nonzero: bool = False  # By the first register that it reads.
+    right_shift: RightShift | None = None
+    sha256_rounds: int = 0  # Of instructions that share rounds, only one counts them.
+
+    @property
+    def text(self) -> str:
+        return f"{self.mnemonic} {self.operands}".rstrip()
+
+    @property
+    def is_hint(self) -> bool:
+        return self.steps == ()
+
+    @property
+    def is_branch(self) -> bool:
+        return self.steps == (Step("branch"),)
