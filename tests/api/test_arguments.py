@@ -7,6 +7,7 @@ import pytest
 from lanesmith import api
 from lanesmith.algorithms.sources import describer_of
 from lanesmith.api import LanesmithError, kernel, shuffle
+from lanesmith.api.definition import describe_once
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.testing import call
@@ -157,3 +158,12 @@ def test_a_bool_gives_the_code_of_its_number(tmp_path):
         (tmp_path / "k.py").write_text(f"{HEAD}        {body.replace('ONE', one)}\n")
         texts.add(generate(Recipe("k.py:f", folder=tmp_path)))
     assert len(texts) == 1
+
+
+def test_a_users_kernel_is_refused_on_a_target_of_another_width():
+    @kernel("uint32_t *a")
+    def example(a):
+        a[1] = a[0]
+
+    with pytest.raises(LanesmithError, match="vectors do not have 128 bits"):
+        describe_once(example, 256)

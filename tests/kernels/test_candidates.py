@@ -14,8 +14,7 @@ from support import aarch64
 
 @pytest.mark.parametrize(
     "variant",
-    [Variant(name, name) for name in ("sha256_blocks", "sha512_blocks", "sha512_words")]
-    + committed("sha256_blocks"),
+    [Variant(name, name) for name in ("sha256_blocks",)] + committed("sha256_blocks"),
 )
 def test_digests_and_the_calling_convention(variant, library, abi_probe):
     name, form = variant.kernel.split("_")

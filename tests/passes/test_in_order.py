@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lanesmith.algorithms import sha256_kernels
+from lanesmith.algorithms import layout, sha2, sha256_kernels
 from lanesmith.analysis.analyze import analyze
 from lanesmith.cores import load_core
 from lanesmith.ir.graph import Node, Role
@@ -18,7 +18,7 @@ from lanesmith.pipeline.generate import lower, prepare
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.targets.aarch64 import instructions as isa
 from lanesmith.toolchain.assembler import Source
-from support.dataflow import CONTEXT, until
+from support.dataflow import CONTEXT, builder, until
 
 A55 = load_core("cortex-a55")
 
@@ -36,10 +36,17 @@ def test_list_hardly_stalls_and_search_is_no_worse():
     assert bound < cycles(scheduled("search", steps=300)) <= cycles(listed) < 1.03 * bound
 
 
-@pytest.mark.parametrize("kernel", ["sha256x4_interleave64", "sha512_words"])
+def scalar_sha512():
+    k, out, source = builder(Shape.scalar(64))
+    block, state = layout.load_words(k, source, 16, "w[{}]"), layout.load_words(k, out, 8, "s[{}]")
+    layout.store_words(k, out, sha2.SHA512.compress(state, block), "s[{}]")
+    return Recipe("scalar", description=k.finish("scalar", "One compression."))
+
+
+@pytest.mark.parametrize("kernel", [Recipe("sha256x4_interleave64"), scalar_sha512()])
 @pytest.mark.parametrize("core", ["cortex-a53", "cortex-a55"])
 def test_the_simulator_agrees_with_the_analysis_of_the_assembled_code(kernel, core):
-    recipe, description, context = prepare(Recipe(kernel, core=core, schedule="source"))
+    recipe, description, context = prepare(replace(kernel, core=core, schedule="source"))
     lowered = lower(description, "source", context)
     source = Source(emit(lowered, recipe, context), Path("kernel.S"))
     (function,) = analyze(source, context.core, None)

@@ -8,9 +8,9 @@ from lanesmith.algorithms import (
     keccak_kernels,
     ntt,
     sha2,
-    sha2_scalar_kernels,
     sha256_extension,
     sha256_kernels,
+    sha256_scalar,
     sphincs_kernels,
 )
 from lanesmith.algorithms.keccak_layout import Split, splits
@@ -41,9 +41,7 @@ KERNELS: Mapping[str, Describer] = {
 # The C library's own. Their names and arguments may change.
 PRIVATE_KERNELS: Mapping[str, Describer] = {
     **{f"sphincs_f{n}": partial(sphincs_kernels.node, n=n, children=1) for n in (16, 24, 32)},
-    "sha256_blocks": partial(sha2_scalar_kernels.blocks, sha=sha2.SHA256),
-    "sha512_blocks": partial(sha2_scalar_kernels.blocks, sha=sha2.SHA512),
-    "sha512_words": partial(sha2_scalar_kernels.words, sha=sha2.SHA512),
+    "sha256_blocks": sha256_scalar.blocks,
     "sha512x2_words": partial(sha256_kernels.words, sha=sha2.SHA512),
     "sphincs_h16": partial(sphincs_kernels.node, n=16, children=2),
     **{

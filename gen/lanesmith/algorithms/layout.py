@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lanesmith.errors import LanesmithError
 from lanesmith.ir.builder import Builder, Word, swap_bytes, transpose
 from lanesmith.ir.graph import Buffer
 from lanesmith.ir.labels import part, step
@@ -31,6 +32,7 @@ def store_words(k: Builder, buffer: Buffer, words: Sequence[Word], family: str) 
 
 
 def load_big_endian(k: Builder, rows: Rows, count: int, family: str) -> list[Word]:
+    _require_squares(k, count)
     words: list[Word] = []
     for first in range(0, count, k.lanes):
         with step(family, first), part("transpose"):
@@ -42,6 +44,7 @@ def load_big_endian(k: Builder, rows: Rows, count: int, family: str) -> list[Wor
 
 
 def store_big_endian(k: Builder, rows: Rows, words: Sequence[Word], family: str) -> None:
+    _require_squares(k, len(words))
     for first in range(0, len(words), k.lanes):
         swapped = []
         for i in range(first, first + k.lanes):
@@ -50,3 +53,12 @@ def store_big_endian(k: Builder, rows: Rows, words: Sequence[Word], family: str)
         with step(family, first), part("transpose"):
             for (buffer, at), row in zip(rows, transpose(swapped), strict=True):
                 k.store(buffer, at + first // k.lanes, row)
+
+
+def _require_squares(k: Builder, count: int) -> None:
+    """A transpose takes as many words as there are lanes."""
+    if count % k.lanes:
+        raise LanesmithError(
+            f"{count} words cannot be transposed in {k.lanes} lanes; the number of words must be a "
+            "multiple of the number of lanes"
+        )

@@ -8,7 +8,7 @@ from dataclasses import astuple
 
 from lanesmith.algorithms.roots import fractional_roots
 from lanesmith.algorithms.sha2 import BLOCK_WORDS, SHA256, STATE_WORDS, Sha2
-from lanesmith.algorithms.sha2_scalar_kernels import blocks_parameters
+from lanesmith.algorithms.sha256_scalar import blocks_parameters
 from lanesmith.ir import ops
 from lanesmith.ir.builder import Builder, Word, swap_bytes, transpose
 from lanesmith.ir.graph import Kernel
@@ -66,7 +66,7 @@ SHA256_IN_STREAMS = _InStreams(*astuple(SHA256))
 def blocks(_: int) -> Kernel:
     """One message alone, whose state stays in registers: its latency is all that counts."""
     k = Builder(QUARTET)
-    state, message, count = blocks_parameters(k, SHA256)
+    state, message, count = blocks_parameters(k)
 
     def update(before: Stream) -> Stream:
         block, after = [], []

@@ -17,7 +17,7 @@ def builder(vector_bits: int) -> Builder:
 
 
 def words(vector_bits: int, *, sha: Sha2 = SHA256) -> Kernel:
-    return describe(core_kernel(sha), vector_bits)
+    return describe(core_kernel(sha, vector_bits), vector_bits)
 
 
 def blocks(vector_bits: int, *, sha: Sha2 = SHA256) -> Kernel:

@@ -4,8 +4,8 @@ from lanesmith.algorithms.sha2 import BLOCK_WORDS, STATE_WORDS, Sha2
 from lanesmith.api import Array, KernelDefinition, Vector, kernel, step
 
 
-def core_kernel(sha: Sha2) -> KernelDefinition:
-    word, lanes, bits = f"uint{sha.word_bits}_t", 128 // sha.word_bits, 8 * sha.word_bits
+def core_kernel(sha: Sha2, vector_bits: int) -> KernelDefinition:
+    word, lanes, bits = f"uint{sha.word_bits}_t", vector_bits // sha.word_bits, 8 * sha.word_bits
 
     @kernel(
         f"{word} state[8][{lanes}] // state[word][lane]: read, then updated",

@@ -1,4 +1,7 @@
-"""The public API for writing kernels. docs/reference/kernel-api.md lists all that it promises."""
+"""The public API for writing kernels. docs/reference/kernel-api.md lists all that it promises.
+
+Start at `describe` in `definition.py`: it runs a kernel's function, and traces it into the IR.
+"""
 
 from lanesmith.api.arrays import Array, table
 from lanesmith.api.definition import KernelDefinition, kernel
@@ -13,8 +16,9 @@ from lanesmith.api.operations import (
     shuffle,
     swap_bytes,
     transpose,
+    view,
 )
-from lanesmith.api.tracing import i32x4, i64x2, u32x4, u64x2, view
+from lanesmith.api.types import i32x4, i64x2, u32x4, u64x2
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.builder import Word as Vector
 from lanesmith.ir.labels import part, step

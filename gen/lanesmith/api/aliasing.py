@@ -97,7 +97,7 @@ def _sees(store: _Access, access: _Access, order: dict[Node, int]) -> bool:
     return not rest and is_later and (not isinstance(count, int) or iterations < count)
 
 
-def settle_aliasing(kernel: Kernel) -> Kernel:
+def resolve_aliasing(kernel: Kernel) -> Kernel:
     """Arrays without `restrict` may be one array. Any overlap is fine if all loads come first."""
     accesses = _accesses(kernel.regions)
     order = {access.node: i for i, access in enumerate(accesses)}

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from typing import NoReturn
 
 from lanesmith.api.loops import Index
-from lanesmith.api.tracing import VECTOR_BITS, VectorType, require_type, tracer
+from lanesmith.api.tracing import tracer
+from lanesmith.api.types import VectorType, require_type
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.arguments import called_as, listed, not_called, shown
 from lanesmith.ir.builder import Word, checked_lane
 from lanesmith.ir.graph import Buffer, Parameter
 from lanesmith.ir.operand import Operand
 
-VECTOR_BYTES = VECTOR_BITS // 8
 MAX_TABLE_LANES = 1 << 18
 MAX_OFFSET = 4_095  # In vectors, as is the next.
 MAX_STRIDE = 255
@@ -23,7 +23,7 @@ MAX_STRIDE = 255
 @not_called("Array is only a type's name; declare an argument, or use table()", _buffer=Buffer)
 @dataclass(frozen=True, eq=False)
 class Array(Operand):
-    """Item i is the vector at byte 16 * i."""
+    """Its items are whole vectors, one after another."""
 
     _buffer: Buffer
     _type: VectorType | None  # None for bytes.
@@ -62,7 +62,7 @@ class Array(Operand):
         return self._type
 
     def _offset(self, index: object) -> int:
-        k = tracer()
+        k, vector_bytes = tracer(), self._lanes().shape.size
         if isinstance(index, Index):
             if index._loop is not k.open_loop:
                 raise LanesmithError("this index belongs to a loop that has ended")
@@ -78,22 +78,22 @@ class Array(Operand):
             raise LanesmithError("an index cannot be negative or run backwards")
         if scale > MAX_STRIDE:
             raise LanesmithError(f"an index can move by at most {MAX_STRIDE} an iteration")
-        if first > MAX_OFFSET and not k.rehearsal:
+        if first > MAX_OFFSET and not k.unrolling:
             raise LanesmithError(f"the constant part of an index can be at most {MAX_OFFSET:,}")
         if self._size is not None:
             if scale and not isinstance(count, int):
                 raise LanesmithError(f"{self!r} has a fixed size, but this loop's count has none")
             last = first + scale * (count - 1 if isinstance(count, int) else 0)
-            if VECTOR_BYTES * (last + 1) > self._size:
-                vectors, rest = divmod(self._size, VECTOR_BYTES)
-                advice = f"; only whole vectors of {VECTOR_BYTES} bytes can be used" * bool(rest)
+            if vector_bytes * (last + 1) > self._size:
+                vectors, rest = divmod(self._size, vector_bytes)
+                advice = f"; only whole vectors of {vector_bytes} bytes can be used" * bool(rest)
                 raise LanesmithError(
                     f"{self!r} has {vectors} vectors, but this reaches [{last}]{advice}"
                 )
-        stride = VECTOR_BYTES * scale
+        stride = vector_bytes * scale
         if k.open_loop and k.strides.setdefault(self._buffer, stride) != stride:
             raise LanesmithError(f"in one loop, all indices of {self!r} must move at one pace")
-        return VECTOR_BYTES * first
+        return vector_bytes * first
 
 
 @called_as("table(type, numbers)")

@@ -2,35 +2,20 @@
 
 import math
 import re
-from typing import NamedTuple
 
 from lanesmith.api.c_names import objection
-from lanesmith.api.tracing import VectorType, i32x4, i64x2, u32x4, u64x2
+from lanesmith.api.types import VectorType
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.arguments import shown
 from lanesmith.ir.declarations import Declaration, parse_declaration
 from lanesmith.ir.graph import LOCALS, Parameter
 
-_ELEMENTS = {
-    "uint8_t": None,
-    "int32_t": i32x4,
-    "uint32_t": u32x4,
-    "int64_t": i64x2,
-    "uint64_t": u64x2,
-}
+_ELEMENTS = ("uint8_t", "int32_t", "uint32_t", "int64_t", "uint64_t")
 _MAX_DIMS = 4
 _MAX_BYTES = (1 << 61) - 1  # Of an array, in clang.
 
 
-class Declared(NamedTuple):
-    parameter: Parameter
-    is_count: bool
-    lanes: VectorType | None
-    size: int | None  # In bytes.
-    writable: bool
-
-
-def read_declaration(text: object) -> Declared:
+def read_declaration(text: object) -> Parameter:
     """What follows a `//` is the argument's contract, for the headers."""
     if not isinstance(text, str):
         raise LanesmithError(
@@ -48,18 +33,25 @@ def read_declaration(text: object) -> Declared:
     if what := LOCALS.parameter.contract if is_ours else objection(name, is_function=False):
         raise LanesmithError(f"an argument cannot be called {name}, which is {what}")
     if not found.is_pointer:
-        return Declared(
-            Parameter(name, declaration, contract or "any count"), True, None, None, False
-        )
-    writable, restrict = not found.const, found.restrict
-    contract = contract or ("read or written" if writable else "read")
-    contract += "; overlaps no other argument" * restrict
+        return Parameter(name, declaration, contract or "any count")
+    contract = contract or ("read" if found.const else "read or written")
+    contract += "; overlaps no other argument" * found.restrict
     plain = re.sub(r"\brestrict ", "", declaration)  # C++ reads the header too.
-    lanes = _ELEMENTS[found.specifiers[-1]]
-    size = (lanes.bits // 8 if lanes else 1) * math.prod(found.dims) if found.dims else None
-    if size and size > _MAX_BYTES:
+    if (declared_size(found) or 0) > _MAX_BYTES:
         raise LanesmithError(f"{name} is too large for C; an array must have under 2^61 bytes")
-    return Declared(Parameter(name, plain, contract, restrict), False, lanes, size, writable)
+    return Parameter(name, plain, contract, found.restrict)
+
+
+def declared_size(array: Declaration) -> int | None:
+    """In bytes, if it has dimensions."""
+    return (array.element_bits or 0) // 8 * math.prod(array.dims) if array.dims else None
+
+
+def vector_type(array: Declaration, vector_bits: int) -> VectorType | None:
+    """Bytes have none, until `view` gives them one."""
+    if (bits := array.element_bits) is None or bits == 8:
+        return None
+    return VectorType(bits, vector_bits // bits, signed=array.specifiers[-1].startswith("int"))
 
 
 def _is_accepted(found: Declaration) -> bool:

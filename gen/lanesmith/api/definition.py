@@ -7,20 +7,22 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NoReturn
 
-from lanesmith.api.aliasing import settle_aliasing
+from lanesmith.api.aliasing import resolve_aliasing
 from lanesmith.api.arrays import Array
-from lanesmith.api.declarations import Declared, read_declaration
+from lanesmith.api.declarations import declared_size, read_declaration, vector_type
 from lanesmith.api.live_ins import Stretch, connect
 from lanesmith.api.loops import Count
-from lanesmith.api.tracing import VECTOR_BITS, caller, tracing
+from lanesmith.api.tracing import caller, tracing
+from lanesmith.api.types import u32x4
 from lanesmith.api.validate_trace import require_faithful
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.arguments import called_as, not_called, shown
-from lanesmith.ir.graph import Buffer, Kernel, Loop
+from lanesmith.ir.graph import Buffer, Kernel, Loop, Parameter
 from lanesmith.ir.labels import Origin
 from lanesmith.ir.operand import MisuseError
 
 MAX_ARGUMENTS = 8
+_PUBLIC_WIDTH = u32x4.bits * u32x4.lanes  # Of the types that a user can name.
 
 
 @not_called("KernelDefinition is only a type's name; mark a function @kernel", _origin=Origin)
@@ -29,7 +31,7 @@ class KernelDefinition:
     """What `@kernel` makes of a function."""
 
     _function: Callable[..., object]
-    _arguments: Sequence[Declared]
+    _arguments: Sequence[Parameter]
     _name: str
     _summary: str
     _origin: Origin
@@ -56,7 +58,7 @@ def kernel(
     if not isinstance(name, str | None) or not isinstance(summary, str | None):
         raise LanesmithError("a kernel's name and summary are texts")
     declared, origin = [read_declaration(text) for text in arguments], caller()
-    if len({each.parameter.name for each in declared}) < len(declared):
+    if len({each.name for each in declared}) < len(declared):
         raise LanesmithError("two arguments have one name")
 
     @called_as("@kernel(...), above a function")
@@ -83,16 +85,14 @@ def kernel(
     return define
 
 
-def describe(definition: KernelDefinition, vector_bits: int = VECTOR_BITS) -> Kernel:
+def describe(definition: KernelDefinition, vector_bits: int = _PUBLIC_WIDTH) -> Kernel:
     """Run the function, and give the dataflow that it wrote."""
-    origin = definition._origin
-    if vector_bits != VECTOR_BITS:
-        raise LanesmithError(f"{origin}: the target's vectors do not have {VECTOR_BITS} bits")
+    origin, parameters = definition._origin, tuple(definition._arguments)
 
     def write() -> object:
-        return definition._function(*map(_argument, definition._arguments))
+        return definition._function(*(_argument(each, vector_bits) for each in parameters))
 
-    with tracing() as k:
+    with tracing(vector_bits) as k:
         result = write()
     if k.open_loop:
         raise LanesmithError(
@@ -101,29 +101,34 @@ def describe(definition: KernelDefinition, vector_bits: int = VECTOR_BITS) -> Ke
         )
     if result is not None:
         raise LanesmithError(f"{origin}: a kernel returns nothing; store its results in an array")
-    parameters = tuple(each.parameter for each in definition._arguments)
     stretches = []
     for before, loop in k.loops:
         stretches += [Stretch(before), Stretch(loop.body, loop.loop, [*loop.variables.values()])]
-    regions = tuple(connect([*stretches, Stretch(k.take_nodes())]))
+    regions = tuple(connect([*stretches, Stretch(k.take_nodes())], k.shape))
     described = Kernel(definition._name, definition._summary, parameters, regions)
     if not any(described.nodes()):
         raise LanesmithError(f"{origin}: this kernel stores nothing")
     if k.loops:
-        require_faithful(described, write, [loop for _, loop in k.loops], origin)
-    return settle_aliasing(described.without_empty().with_loops(_with_true_strides))
+        require_faithful(described, write, [loop for _, loop in k.loops], origin, vector_bits)
+    return resolve_aliasing(described.without_empty().with_loops(_with_true_strides))
 
 
 @lru_cache(maxsize=64)
-def describe_once(definition: KernelDefinition, vector_bits: int = VECTOR_BITS) -> Kernel:
+def describe_once(definition: KernelDefinition, vector_bits: int = _PUBLIC_WIDTH) -> Kernel:
     """A user's function may use up an iterator of its module, and then differ the second time."""
+    if vector_bits != _PUBLIC_WIDTH:  # Each index would name other bytes than its author meant.
+        raise LanesmithError(
+            f"{definition._origin}: the target's vectors do not have {_PUBLIC_WIDTH} bits"
+        )
     return describe(definition, vector_bits)
 
 
-def _argument(declared: Declared) -> Array | Count:
-    if declared.is_count:
-        return Count(declared.parameter)
-    return Array(Buffer(declared.parameter), declared.lanes, declared.size, declared.writable)
+def _argument(parameter: Parameter, vector_bits: int) -> Array | Count:
+    declared = parameter.declared
+    if not declared.is_pointer:
+        return Count(parameter)
+    lanes = vector_type(declared, vector_bits)
+    return Array(Buffer(parameter), lanes, declared_size(declared), not declared.const)
 
 
 def _with_true_strides(loop: Loop) -> Loop:

@@ -1,7 +1,7 @@
 """Compares the runs of a loop's body, to find the values that pass from one iteration to the next.
 
 An operand that is `x` in the first run and `y`, made one run earlier, from then on, is a value that
-starts as `x` and becomes `y`. One that takes longer to settle is a chain of such values.
+starts as `x` and becomes `y`. One that takes longer to repeat is a chain of such values.
 """
 
 from collections.abc import Sequence

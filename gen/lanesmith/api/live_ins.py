@@ -14,7 +14,6 @@ from lanesmith.ir.graph import Block, Loop, Node, Region, Role, walk
 from lanesmith.ir.labels import Label
 from lanesmith.ir.lanes import Shape
 
-_ANY_SHAPE = Shape(32, 4)
 _LAST = Label("next block", serial=1 << 62)
 
 
@@ -30,19 +29,22 @@ class Stretch:
         return replace(self.loop, body=Block(nodes)) if self.loop else Block(nodes)
 
 
-def connect(stretches: Sequence[Stretch]) -> list[Region]:
-    """Loops and straight stretches alternate, and the first and the last are straight."""
+def connect(stretches: Sequence[Stretch], vector: Shape) -> list[Region]:
+    """Loops and straight stretches alternate, and the first and the last are straight.
+
+    `vector` is any shape that fills a vector register.
+    """
     written = [stretch.region(stretch.nodes) for stretch in stretches]
-    homes = {node: i for i, stretch in enumerate(stretches) for node in stretch.nodes}
-    order = {node: i for i, node in enumerate(homes)}
+    defined_in = {node: i for i, stretch in enumerate(stretches) for node in stretch.nodes}
+    order = {node: i for i, node in enumerate(defined_in)}
     regions: list[Region] = []
     leaving: list[Node | None] = []  # What the block after the one in hand starts with.
     for number in reversed(range(len(stretches))):
-        connection = _Connection(stretches[number], number, written, homes, order)
+        connection = _Connection(stretches[number], number, written, defined_in, order)
         if stretches[number].loop:
             nodes, entering = connection.loop(leaving)
         else:
-            nodes, entering = connection.straight(leaving)
+            nodes, entering = connection.straight(leaving, vector)
         regions.append(stretches[number].region(nodes))
         leaving = entering
     return regions[::-1]
@@ -54,10 +56,15 @@ class _Connection:
         stretch: Stretch,
         number: int,
         written: Sequence[Region],
-        homes: dict[Node, int],
+        defined_in: dict[Node, int],
         order: dict[Node, int],
     ) -> None:
-        self.stretch, self.number, self.written, self.homes = stretch, number, written, homes
+        self.stretch, self.number, self.written, self.defined_in = (
+            stretch,
+            number,
+            written,
+            defined_in,
+        )
         self.order = order
         self.variables = {variable.current: variable for variable in self.stretch.variables}
         self.entering: dict[Node, Node] = {}  # A carried value, and its BLOCK_PARAM.
@@ -66,9 +73,11 @@ class _Connection:
         self.repeatable: dict[Node, bool] = {}
         self.reloadable: dict[int, set[Node]] = {}  # By block.
 
-    def straight(self, leaving: Sequence[Node | None]) -> tuple[list[Node], list[Node | None]]:
+    def straight(
+        self, leaving: Sequence[Node | None], vector: Shape
+    ) -> tuple[list[Node], list[Node | None]]:
         work = self._work(node for node in leaving if node)
-        values = [self.local[node] if node else self._zero(work) for node in leaving]
+        values = [self.local[node] if node else self._zero(work, vector) for node in leaving]
         return self._framed(work, values), list(self.entering)
 
     def loop(self, leaving: Sequence[Node | None]) -> tuple[list[Node], list[Node | None]]:
@@ -100,7 +109,7 @@ class _Connection:
             node = waiting.pop()
             if node in needed or node in self.entering:
                 continue
-            if self.homes.get(node) == self.number or self._is_repeatable(node):
+            if self.defined_in.get(node) == self.number or self._is_repeatable(node):
                 needed.add(node)
                 waiting += node.args
             else:
@@ -126,20 +135,20 @@ class _Connection:
 
     def _alone(self, node: Node) -> bool:
         """Whether it could run again here, given its arguments."""
-        if node not in self.homes or isinstance(self.written[self.homes[node]], Loop):
+        if node not in self.defined_in or isinstance(self.written[self.defined_in[node]], Loop):
             return False
         if node.op.role is Role.LOAD:
-            if (home := self.homes[node]) not in self.reloadable:
-                self.reloadable[home] = reloadable(self.written[home : self.number + 1])
-            return node in self.reloadable[home]
+            if (source := self.defined_in[node]) not in self.reloadable:
+                self.reloadable[source] = reloadable(self.written[source : self.number + 1])
+            return node in self.reloadable[source]
         is_free = node.op.role is Role.CONSTANT or node.op is ops.VIEW
         return is_free or self.hoists
 
-    def _zero(self, work: list[Node]) -> Node:
+    def _zero(self, work: list[Node], shape: Shape) -> Node:
         """For a variable that the next loop sets before anything reads it."""
         following, _ = next(walk(self.written[self.number + 1 :]))
         origin = following.nodes[0].label.origin
-        work.append(Node(ops.CONSTANT, _ANY_SHAPE, label=Label(origin=origin)))
+        work.append(Node(ops.CONSTANT, shape, label=Label(origin=origin)))
         return work[-1]
 
     def _framed(self, work: Sequence[Node], leaving: Sequence[Node]) -> list[Node]:

@@ -135,8 +135,8 @@ class _Runs(Operand):
 
     def _run(self, count: int | Parameter) -> Iterator[Index]:
         k = tracer()
-        if k.rehearsal:
-            yield from cast("Iterable[Index]", range(k.rehearsal.times(count)))
+        if k.unrolling:
+            yield from cast("Iterable[Index]", range(k.unrolling.times(count)))
             return
         if k.open_loop:
             raise LanesmithError(

@@ -1,9 +1,11 @@
-"""Rotations, multiplications and permutations, which have no Python operator."""
+"""Views, rotations, multiplications and permutations, which have no Python operator."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import overload
 
-from lanesmith.api.tracing import VectorType, view
+from lanesmith.api.arrays import Array
+from lanesmith.api.types import VectorType, require_type
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import builder, ops
 from lanesmith.ir.arguments import called_as, listed, shown
@@ -13,6 +15,23 @@ from lanesmith.ir.lanes import Shape
 rotl = called_as("rotl(vector, count)")(builder.rotl)
 rotr = called_as("rotr(vector, count)")(builder.rotr)
 swap_bytes = called_as("swap_bytes(vector)")(builder.swap_bytes)
+
+
+@overload
+def view(value: Word, as_type: VectorType, /) -> Word: ...
+@overload
+def view(value: Array, as_type: VectorType, /) -> Array: ...
+@called_as("view(vector or array, type)")
+def view(value: Word | Array, as_type: VectorType, /) -> Word | Array:
+    """The same bits, of a vector or an array, as lanes of another type. It costs nothing."""
+    as_type = require_type(as_type)
+    if isinstance(value, Array):
+        return replace(value, _type=as_type)
+    if not isinstance(value, Word):
+        raise LanesmithError(f"view takes a vector or an array, not {shown(value)}")
+    if value.node.shape != as_type.shape:
+        value = value.builder.emit(ops.VIEW, [value], 0, shape=as_type.shape)
+    return replace(value, signed=as_type.signed)
 
 
 @called_as("mul_wide(vector, factor)")
@@ -29,8 +48,9 @@ def mul_wide(a: Word, b: Word | int, /) -> tuple[Word, Word]:
 @called_as("mul_high(vector, factor)")
 def mul_high(a: Word, b: Word | int, /) -> Word:
     """floor(a * b / 2^32)."""
-    halves = [view(half, VectorType(32, a.signed)) for half in mul_wide(a, b)]
-    return shuffle(*halves, lanes=(1, 3, 5, 7))
+    products, (bits, lanes, _) = mul_wide(a, b), a.node.shape
+    halves = [view(half, VectorType(bits, lanes, a.signed)) for half in products]
+    return shuffle(*halves, lanes=range(1, 2 * lanes, 2))
 
 
 @called_as("mul_high_doubled(vector, factor, rounded=False)")
@@ -87,7 +107,7 @@ def transpose(rows: Sequence[Word], /) -> list[Word]:
     """Lane j of vector i becomes lane i of vector j."""
     requirement = "transpose takes a list of 4 vectors of 4 lanes, or of 2 vectors of 2 lanes"
     rows = listed(rows, 4, requirement)
-    # Rows are woven in pairs, and the second of a pair is an operand like any other.
+    # Rows are transposed in pairs, and the second of a pair is an operand like any other.
     are_vectors = rows and all(isinstance(row, Word) for row in rows[::2])
     if not are_vectors or len(rows) != rows[0].node.shape.lanes:
         raise LanesmithError(f"{requirement}, not {'over 4' if len(rows) > 4 else shown(rows)}")

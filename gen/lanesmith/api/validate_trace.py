@@ -11,32 +11,36 @@ from itertools import product
 from random import Random
 
 from lanesmith.api.iterations import Iterations
-from lanesmith.api.tracing import VECTOR_BITS, Rehearsal, tracing
+from lanesmith.api.tracing import Unrolling, tracing
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Kernel, Node
 from lanesmith.ir.interpreter import evaluate, run
 from lanesmith.ir.labels import Origin
 
 _MOST_ITERATIONS = 65
-_OPERATIONS = 2_000  # Roughly, in the longest rehearsal.
+_OPERATIONS = 2_000  # Roughly, in the longest unrolled run.
 _MOST_COMBINATIONS = 81
 
 
 def require_faithful(
-    kernel: Kernel, write: Callable[[], object], loops: Sequence[Iterations], origin: Origin
+    kernel: Kernel,
+    write: Callable[[], object],
+    loops: Sequence[Iterations],
+    origin: Origin,
+    vector_bits: int,
 ) -> None:
     """`loops` has the trace of each of the kernel's loops."""
-    for arguments, most in _rehearsals(kernel, loops):
+    for arguments, most in _trial_counts(kernel, loops):
         # A loop whose state never came to repeat ends rightly only if it runs whole.
         fixed = [
             min(each.loop.count, max(most, each.runs))
             for each in loops
             if isinstance(each.loop.count, int)
         ]
-        with tracing() as k:
-            k.rehearsal = Rehearsal(arguments, fixed)
+        with tracing(vector_bits) as k:
+            k.unrolling = Unrolling(arguments, fixed)
             write()
-        if not _agree(k.finish("", ""), _with_counts(kernel, fixed), arguments):
+        if not _agree(k.finish("", ""), _with_counts(kernel, fixed), arguments, vector_bits):
             raise LanesmithError(
                 f"{origin}: this kernel's loops would not do what they do in Python; look for a "
                 "body that swaps or copies variables, or that counts in Python, and for an "
@@ -44,7 +48,7 @@ def require_faithful(
             )
 
 
-def _rehearsals(
+def _trial_counts(
     kernel: Kernel, loops: Sequence[Iterations]
 ) -> Iterator[tuple[dict[str, int], int]]:
     """The counts that are arguments, and where fixed ones are cut short."""
@@ -75,9 +79,9 @@ def _with_counts(kernel: Kernel, fixed: Sequence[int]) -> Kernel:
     )
 
 
-def _agree(unrolled: Kernel, looping: Kernel, counts: Mapping[str, int]) -> bool:
+def _agree(unrolled: Kernel, looping: Kernel, counts: Mapping[str, int], vector_bits: int) -> bool:
     random = Random(0)
-    tokens: dict[object, int] = defaultdict(lambda: random.getrandbits(VECTOR_BITS))
+    tokens: dict[object, int] = defaultdict(lambda: random.getrandbits(vector_bits))
 
     def token(node: Node, args: Sequence[int]) -> int:
         """One for each expression, since a mask or shift can hide a difference in true values."""
