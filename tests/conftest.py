@@ -14,6 +14,12 @@ pytest.register_assert_rewrite("kernels.proofs", "kernels.ring_contract")
 gc.set_threshold(30_000)  # As the command does, for speed.
 
 
+def pytest_collection_finish():
+    # Otherwise each full collection, and each loop that the API traces, walks all of pytest's heap.
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _stop_aarch64_worker():
     yield
