@@ -5,7 +5,8 @@ from pathlib import Path
 
 from lanesmith.api.definition import describe
 from lanesmith.check.driver import equivalence
-from lanesmith.check.symex.program import Program
+from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.verdicts import Undecided
 from lanesmith.toolchain.assembler import Source, assemble
 
@@ -19,7 +20,9 @@ _description = cache(describe)
 def faults_of(definition, *lines):
     text = "\n".join([".globl example; example:", *lines, "ret\n"])
     program = Program(assemble(Source(text, Path("example.S"))))
-    findings = equivalence.prove(program, program.functions()["example"], _description(definition))
+    findings = equivalence.prove(
+        SEMANTICS, program, program.functions()["example"], _description(definition)
+    )
     assert findings.faults or findings.proved == {*equivalence.CHECKS}
     return findings.faults
 

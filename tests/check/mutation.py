@@ -5,7 +5,8 @@ from functools import cache
 
 from check.listing import Listing
 from lanesmith.check.driver.equivalence import CHECKS, prove
-from lanesmith.check.symex.program import Program
+from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.verdicts import EQUIVALENCE
 from lanesmith.toolchain.assembler import assemble
 from support import emulator
@@ -55,7 +56,7 @@ def judge(listing):
     """Whether the mutant behaves differently, and the checker's faults."""
     elf_object = assemble(listing.source)
     program, image = Program(elf_object), emulator.link(elf_object, listing.symbol)
-    findings = prove(program, program.functions()[listing.symbol], listing.kernel)
+    findings = prove(SEMANTICS, program, program.functions()[listing.symbol], listing.kernel)
     assert findings.faults or findings.proved == set(CHECKS)
     if (fault := findings.faults.get(EQUIVALENCE)) and fault.witness:
         assert_witness_holds(listing, image, fault.witness)

@@ -10,7 +10,8 @@ from lanesmith import api
 from lanesmith.api import i32x4, i64x2, u32x4, u64x2, view
 from lanesmith.api.definition import describe
 from lanesmith.check.driver import equivalence
-from lanesmith.check.symex.program import Program
+from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.toolchain.assembler import Source, assemble
@@ -26,7 +27,7 @@ def assembly(description, **options):
 def faults(text, description):
     """By the name of each check that fails."""
     program = Program(assemble(Source(text, Path("example.S"))))
-    findings = equivalence.prove(program, program.functions()["example"], description)
+    findings = equivalence.prove(SEMANTICS, program, program.functions()["example"], description)
     assert findings.faults or findings.proved == {*equivalence.CHECKS}
     return findings.faults
 

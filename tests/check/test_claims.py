@@ -7,6 +7,7 @@ import pytest
 from check.listing import Listing
 from check.small_files import failures, function, report
 from lanesmith.check.driver.run import Check, Request
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain.assembler import read_source
@@ -183,4 +184,4 @@ def test_a_result_is_as_wide_as_its_type(result, faults):
 
 def test_a_size_in_octal_is_refused():
     with pytest.raises(LanesmithError, match="octal"):
-        parse_argument("uint8_t a[020]")
+        parse_argument("uint8_t a[020]", SEMANTICS.pointer_bits)

@@ -117,7 +117,7 @@ def test_a_mutant_is_rejected(file, fault):
         assert bool(faults) == differs, seed
         if differs:
             (found,) = faults.values()
-            assert found.place
+            assert found.address
             assert found.check == (MEMORY if fault == "a round too many" else EQUIVALENCE)
             assert found.witness or found.check == MEMORY
         if (different := different + differs) == len(SEEDS):

@@ -6,7 +6,8 @@ import pytest
 
 from check.listing import Listing
 from lanesmith.check.driver.run import Check, Request
-from lanesmith.check.verdicts import CLAIMS, CONGRUENCE, RANGES
+from lanesmith.check.isa.aarch64.claims import CLAIMS
+from lanesmith.check.verdicts import CONGRUENCE, RANGES
 
 KERNEL = "sphincs_f16"
 START, END = "hint    #34", "    ret\n"

@@ -11,10 +11,11 @@ from c_wrapper.sampling import THOROUGH
 from check.listing import Listing
 from kernels import catalogue
 from lanesmith.algorithms.catalogue import describer
+from lanesmith.check.isa.aarch64.operands import LINK, SP
+from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.symex import call, execute
-from lanesmith.check.symex.cpu import LINK, SP
 from lanesmith.check.symex.memory import STACK
-from lanesmith.check.symex.program import Program
 from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.check.terms.sums import distance
 from lanesmith.check.terms.term import Pool, collector_paused, join
@@ -57,17 +58,22 @@ def rows_of(elf_object):
 def entered(program, kernel):
     """With a count of 2, if there is one."""
     pool = Pool()
-    arguments = [parse_argument(each.declaration) for each in kernel.parameters]
-    regions = [region for each in arguments for region in call.regions_of(pool, each, 64)]
+    arguments = [
+        parse_argument(each.declaration, SEMANTICS.pointer_bits) for each in kernel.parameters
+    ]
+    regions = [
+        region for each in arguments for region in call.regions_of(SEMANTICS, pool, each, 64)
+    ]
     values = [
-        call.value_of(pool, a.name) if a.is_pointer else pool.constant(64, 2) for a in arguments
+        call.value_of(SEMANTICS, pool, a.name) if a.is_pointer else pool.constant(64, 2)
+        for a in arguments
     ]
     (entry,) = program.functions().values()
-    return call.enter(program, entry, values, regions, pool, strict=True)
+    return call.enter(SEMANTICS, program, entry, values, regions, pool, strict=True)
 
 
 def register(cpu, number):
-    return cpu.x[number] if number < FIRST_VECTOR else cpu.v[number - FIRST_VECTOR][0]
+    return cpu.x(number) if number < FIRST_VECTOR else cpu.v[number - FIRST_VECTOR][0]
 
 
 def first_wrong_row(source, kernel):
@@ -77,9 +83,9 @@ def first_wrong_row(source, kernel):
     expected = {number: register(cpu, number) for number in KEPT}
     plain, last = expected[LINK], None
     while not cpu.has_returned:
-        row = rows[max(address for address in rows if address <= cpu.place.offset)]
+        row = rows[max(address for address in rows if address <= cpu.pc.offset)]
         size, slots, is_signed = row
-        if distance(cpu.at_entry(SP), cpu.x[SP]) != size:
+        if distance(cpu.at_entry(SP), cpu.sp) != size:
             return "sp"
         found = {number: register(cpu, number) for number in KEPT if number not in slots}
         if row is not last:
@@ -87,12 +93,12 @@ def first_wrong_row(source, kernel):
         if LINK in found and (distance(found[LINK], plain) != 0) != is_signed:
             return "x30"
         if is_signed and expected[LINK] is plain:
-            expected[LINK] = cpu.x[LINK]
+            expected[LINK] = cpu.x(LINK)
         for number, value in found.items():
             if value is not expected[number] and (number != LINK or is_signed):
                 return f"register {number}"
         last = row
-        if branch := execute.step(cpu):
+        if branch := SEMANTICS.step(cpu):
             execute.follow(cpu, branch, bool(branch.condition.value))
     return None
 

@@ -2,7 +2,8 @@
 
 import json
 
-from lanesmith.check.verdicts import BASE, CLAIMS, CONGRUENCE, RANGES
+from lanesmith.check.isa.aarch64.claims import BASE, CLAIMS
+from lanesmith.check.verdicts import CONGRUENCE, RANGES
 from support.command import lanesmith
 
 

@@ -11,7 +11,8 @@ from api.support import run
 from lanesmith.api import LanesmithError, kernel, loop, rotl, table, u32x4
 from lanesmith.api.definition import describe
 from lanesmith.check.driver import equivalence
-from lanesmith.check.symex.program import Program
+from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.cores import load_core
 from lanesmith.ir import interpreter
 from lanesmith.ir.graph import Role, walk
@@ -118,7 +119,9 @@ def notes(text):
 
 def assert_proved(definition, text):
     program = Program(assemble(Source(text, Path("example.S"))))
-    findings = equivalence.prove(program, program.functions()["example"], describe(definition))
+    findings = equivalence.prove(
+        SEMANTICS, program, program.functions()["example"], describe(definition)
+    )
     assert findings.proved >= set(equivalence.CHECKS), vars(findings)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.testing.runners.aarch64.emulator import STACK_TOP, Q, X, emulating
 from lanesmith.testing.runners.aarch64.image import Image
@@ -49,7 +50,9 @@ def random_arguments(kernel, seed, count):
     for block in kernel.blocks:
         for buffer in block.buffers():
             if buffer.parameter in kernel.parameters:
-                declared = parse_argument(buffer.parameter.declaration).size or 0
+                declared = (
+                    parse_argument(buffer.parameter.declaration, SEMANTICS.pointer_bits).size or 0
+                )
                 arguments[buffer.name] = random.randbytes(max(declared, ends.get(buffer, 0)))
     return arguments
 
@@ -74,7 +77,10 @@ def call(image, declarations, arguments, leftovers=None, word_bytes=4):
 
     with emulating(image) as machine:
         _leave(machine.cpu, leftovers or {}, word_bytes)
-        faults = machine.run([value(parse_argument(each)) for each in declarations], _MAX_STEPS)
+        faults = machine.run(
+            [value(parse_argument(each, SEMANTICS.pointer_bits)) for each in declarations],
+            _MAX_STEPS,
+        )
         buffers = {
             name: machine.read(addresses[name], len(data))
             for name, data in arguments.items()

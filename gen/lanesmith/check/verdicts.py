@@ -6,43 +6,27 @@ from dataclasses import dataclass, field
 from lanesmith.toolchain.elf import Address
 
 EQUIVALENCE, TIMING, MEMORY, WIPE = "equivalence", "constant-time", "memory", "stack-wiped"
-SAVED, X18, BTI, STACK_NOTE = "callee-saved", "x18", "branch-protection", "stack-note"
+SAVED, BRANCH_PROTECTION, STACK_NOTE = "callee-saved", "branch-protection", "stack-note"
 TABLES, ADDRESSES, RELOCATIONS = "read-only-tables", "table-addresses", "relocations"
-CONTENTS, ASSEMBLERS, BASE = "contents", "assemblers", "armv8.0"
+CONTENTS, ASSEMBLERS = "contents", "assemblers"
 RANGES, CONGRUENCE = "ranges", "congruence"
 
-CLAIMS = {
+# An instruction set adds its own, and says which registers SAVED is about.
+COMMON_CLAIMS = {
     EQUIVALENCE: "computes its description, for all inputs",
     RANGES: "by intervals, nothing overflows and the results lie in their stated range",
     CONGRUENCE: "by linear forms, the description is its definition where nothing overflows",
     TIMING: "no branch, address or instruction's time depends on data",
     MEMORY: "touches only the bytes that the prototype names, and its own frame",
     WIPE: "leaves no data on the stack",
-    SAVED: "returns with d8-d15, x19-x29 and sp unchanged",
-    X18: "does not use x18",
-    BTI: "has landing pads and the GNU property note",
+    BRANCH_PROTECTION: "has landing pads and the GNU property note",
     STACK_NOTE: "keeps the stack unexecutable",
     TABLES: "keeps data out of its code",
     ADDRESSES: "finds its tables at any link address",
     RELOCATIONS: "has only relocations that hold in any PIE, shared or static link",
     CONTENTS: "holds nothing that the checker has not accounted for",
     ASSEMBLERS: "gives the same code with gas, with clang, and for Mach-O",
-    BASE: "uses only base ARMv8.0, and no closed system register",
 }
-
-
-def base_check(extension: str | None) -> str:
-    """Its name says what was let in, so `armv8.0` always means the base alone."""
-    return f"{BASE}+{extension}" if extension else BASE
-
-
-def claim_of(check: str) -> str:
-    name, _, extension = check.partition("+")
-    allowed = f"ARMv8.0 and the {extension} extension" if extension else "ARMv8.0"
-    return CLAIMS[name].replace("ARMv8.0", allowed)
-
-
-Place = Address
 
 
 @dataclass(frozen=True)
@@ -62,8 +46,8 @@ class Fault(Exception):
 
     check: str
     message: str
-    place: Place | None = None
-    sources: Sequence[Place] = field(default=())  # Unconfirmed steps that lead to `place`.
+    address: Address | None = None
+    sources: Sequence[Address] = field(default=())  # Unconfirmed steps that lead to `address`.
     witness: Witness | None = None
 
 

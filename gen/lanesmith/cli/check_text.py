@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from lanesmith.check.driver.report import FAILED, PROVED, UNDECIDED, Location, Report, Verdict
-from lanesmith.check.verdicts import CLAIMS, Witness, claim_of
+from lanesmith.check.verdicts import COMMON_CLAIMS, Witness
 
 _SUSPECTS_SHOWN = 12
 _BYTES_IN_A_ROW = 32
-_NAME_WIDTH = max(map(len, CLAIMS))
+_NAME_WIDTH = max(map(len, COMMON_CLAIMS))
 
 
 def show(reports: Sequence[Report]) -> None:
@@ -44,7 +44,7 @@ def _details(report: Report) -> Iterator[str]:
         yield title
         for verdict in verdicts:
             status = _status(verdict).upper() if verdict.status == FAILED else verdict.status
-            texts = {PROVED: claim_of(verdict.check), FAILED: "see below"}
+            texts = {PROVED: verdict.claim, FAILED: "see below"}
             text = texts.get(verdict.status, verdict.reason)
             yield f"  {status:11}  {verdict.check:{_NAME_WIDTH}}  {text}".rstrip()
             if verdict.status == PROVED and verdict.reason:

@@ -1,5 +1,6 @@
 """Holds Python values against a kernel's C declarations, before anything runs."""
 
+import math
 import operator
 import re
 import sys
@@ -9,30 +10,17 @@ from typing import Any, NamedTuple
 
 from cffi import FFI
 
-from lanesmith.check.symex.prototype import argument_of
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Buffer, Kernel, Parameter
+from lanesmith.testing.runners.interface import GuardedBuffer
 
 _FFI = FFI()
 _LITTLE_ENDIAN = "[<@=]?" if sys.byteorder == "little" else "<"
 
 
-class Memory(NamedTuple):
-    """The part of a caller's buffer that the kernel may touch."""
-
-    buffer: Buffer
-    view: memoryview
-    start: int  # Its address in this process, which shows what two buffers share.
-    writable: bool
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.view)
-
-
 class Arguments(NamedTuple):
     numbers: Mapping[str, int]
-    memories: Sequence[Memory]
+    buffers: Mapping[Buffer, GuardedBuffer]
 
 
 def bind(kernel: Kernel, values: Sequence[object]) -> Arguments:
@@ -43,20 +31,21 @@ def bind(kernel: Kernel, values: Sequence[object]) -> Arguments:
         )
     numbers, given = {}, {}
     for parameter, value in zip(kernel.parameters, values, strict=True):
-        declared = argument_of(parameter.declared)
+        declared = parameter.declared
+        pointers = math.prod(declared.dims) if declared.stars and declared.dims else 0
         if not declared.is_pointer:
             numbers[parameter.name] = _number(parameter, value)
-        elif not declared.pointers:
+        elif not pointers:
             given[Buffer(parameter)] = value
-        elif isinstance(value, list | tuple) and len(value) == declared.pointers:
+        elif isinstance(value, list | tuple) and len(value) == pointers:
             given |= {Buffer(parameter, index): each for index, each in enumerate(value)}
         else:
-            raise LanesmithError(f"{parameter.name} must be a list of {declared.pointers} buffers")
+            raise LanesmithError(f"{parameter.name} must be a list of {pointers} buffers")
     ends = kernel.reach(numbers)
-    memories = [_memory(buffer, value, ends.get(buffer, 0)) for buffer, value in given.items()]
-    for first, second in combinations(memories, 2):
-        _check_overlap(first, second)
-    return Arguments(numbers, memories)
+    buffers = {each: _guarded(each, value, ends.get(each, 0)) for each, value in given.items()}
+    for first, second in combinations(buffers, 2):
+        _check_overlap(first, second, buffers)
+    return Arguments(numbers, buffers)
 
 
 def _number(parameter: Parameter, value: Any) -> int:
@@ -71,8 +60,8 @@ def _number(parameter: Parameter, value: Any) -> int:
     return number
 
 
-def _memory(buffer: Buffer, value: Any, end: int) -> Memory:
-    declared = argument_of(buffer.parameter.declared)
+def _guarded(buffer: Buffer, value: Any, end: int) -> GuardedBuffer:
+    declared = buffer.parameter.declared
     try:
         view = memoryview(value)
     except (TypeError, ValueError):
@@ -80,22 +69,22 @@ def _memory(buffer: Buffer, value: Any, end: int) -> Memory:
             f"{buffer.name} must be a buffer, such as a bytearray or an array.array, "
             f"not {type(value).__name__}"
         ) from None
-    if declared.writable and view.readonly:
+    if not declared.const and view.readonly:
         raise LanesmithError(
             f"{buffer.name} is not const, but its buffer is read-only; pass a bytearray"
         )
     if not view.c_contiguous:
         raise LanesmithError(f"{buffer.name} must be contiguous, in C's order")
     _check_items(buffer, view)
-    size = max(end, declared.size or 0)
+    items = 0 if declared.stars else math.prod(declared.dims)
+    size = max(end, items * (declared.element_bits or 0) // 8)
     if view.nbytes < size:
         raise LanesmithError(
             f"{buffer.name} has {view.nbytes:,} bytes, but this call needs {size:,}"
         )
     view = view.cast("B")[:size] if size else memoryview(bytearray())
-    return Memory(
-        buffer, view, int(_FFI.cast("uintptr_t", _FFI.from_buffer(view))), declared.writable
-    )
+    start = int(_FFI.cast("uintptr_t", _FFI.from_buffer(view)))
+    return GuardedBuffer(view, start, not declared.const)
 
 
 def _check_items(buffer: Buffer, view: memoryview) -> None:
@@ -113,12 +102,12 @@ def _check_items(buffer: Buffer, view: memoryview) -> None:
         )
 
 
-def _check_overlap(first: Memory, second: Memory) -> None:
+def _check_overlap(one: Buffer, other: Buffer, buffers: Mapping[Buffer, GuardedBuffer]) -> None:
+    first, second = buffers[one], buffers[other]
     is_shared = max(first.start, second.start) < min(first.end, second.end)
     if not (is_shared and (first.writable or second.writable)):
         return
-    names = f"{first.buffer.name} and {second.buffer.name}"
-    parameters = first.buffer.parameter, second.buffer.parameter
+    names, parameters = f"{one.name} and {other.name}", (one.parameter, other.parameter)
     if restricted := [each.name for each in parameters if each.restrict]:
         raise LanesmithError(f"{names} overlap, but {restricted[0]} is restrict")
     if all(each.in_place for each in parameters) and first.start != second.start:

@@ -7,7 +7,7 @@ from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Buffer, Parameter, walk
 from lanesmith.testing._arguments import Arguments, bind
 from lanesmith.testing._build import Built, build
-from lanesmith.testing.runners.interface import Argument, GuardedBuffer, Runner
+from lanesmith.testing.runners.interface import Argument, Runner
 from lanesmith.testing.runners.registry import find_runner
 
 MAX_OPERATIONS = 100_000_000  # In one call.
@@ -48,9 +48,6 @@ def _run(runner: Runner, built: Built, arguments: Arguments) -> None:
 def _argument(parameter: Parameter, arguments: Arguments) -> Argument:
     if parameter.name in arguments.numbers:
         return arguments.numbers[parameter.name]
-    own = {
-        memory.buffer: GuardedBuffer(memory.view, memory.start, memory.writable)
-        for memory in arguments.memories
-        if memory.buffer.parameter == parameter
-    }
-    return own.get(Buffer(parameter)) or [*own.values()]
+    buffers = arguments.buffers
+    pointed_at = [guarded for buffer, guarded in buffers.items() if buffer.parameter == parameter]
+    return buffers.get(Buffer(parameter), pointed_at)

@@ -1,1 +1,1 @@
-"""Proves what a description computes as whole numbers: its ranges, and its value modulo q."""
+"""Proves the ranges of a description's values, and its result modulo q. Start at `claims.py`."""

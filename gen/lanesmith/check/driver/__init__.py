@@ -1,1 +1,1 @@
-"""From an assembly file to a verdict on each claim. Nothing here may import the scheduler."""
+"""From an assembly file to a verdict on each claim. Start at `run.py`."""

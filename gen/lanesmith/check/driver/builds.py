@@ -5,14 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from lanesmith.check.driver import layout, macho
-from lanesmith.check.driver.attributes import spelled_out
-from lanesmith.check.driver.layout import Difference
 from lanesmith.check.driver.outline import Outline
 from lanesmith.check.driver.variants import TooHard, Variant, variants
-from lanesmith.check.isa.aarch64 import linking
-from lanesmith.check.symex.program import Program
-from lanesmith.check.verdicts import ASSEMBLERS, BTI, CONTENTS, STACK_NOTE, Fault, Undecided
+from lanesmith.check.isa.interface import AnySemantics
+from lanesmith.check.isa.layout import Difference, NotUnderstood, first_difference
+from lanesmith.check.symex.program import BaseProgram
+from lanesmith.check.verdicts import (
+    ASSEMBLERS,
+    BRANCH_PROTECTION,
+    CONTENTS,
+    STACK_NOTE,
+    Fault,
+    Undecided,
+)
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain.assembler import (
     Rejected,
@@ -40,12 +45,13 @@ def require_assemblers() -> None:
 
 
 class Builds:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._assembler, built = _first_build(source)
-        self.program = Program(built)  # The one to prove.
-        self._layout = layout.of_elf(self.program)
-        self._known_faults = {fault.check for fault in linking.in_tables(self.program)}
+    def __init__(self, semantics: AnySemantics, source: Source) -> None:
+        self._semantics, self._source = semantics, source
+        self._plainer = replace(source, text=semantics.for_older_assemblers(source.text))
+        self._assembler, built = _first_build(source, self._plainer)
+        self.program: BaseProgram = semantics.load(built)  # The one to prove.
+        self._layout = semantics.elf_layout(self.program)
+        self._known_faults = {fault.check for fault in semantics.table_faults(self.program)}
         self._objects: dict[tuple[Assembler, frozenset[int]], bytes | None] = {}
 
     def of_other_assemblers(self) -> Fault | None:
@@ -57,12 +63,12 @@ class Builds:
                 errors = errors_in(rejection.complaint, self._source.path)
                 first = next(iter(errors), "it gave no reason")
                 return Fault(ASSEMBLERS, f"{assembler.name} refuses the file: {first}")
-            except macho.NotUnderstood as doubt:
-                message = f"{assembler.name} {doubt}, which the checker has not accounted for"
+            except NotUnderstood as reason:
+                message = f"{assembler.name} {reason}, which the checker has not accounted for"
                 return Undecided(ASSEMBLERS, message)
             if difference:
                 message = f"{assembler.name} {difference.what}, and that was not checked"
-                return Fault(ASSEMBLERS, message, difference.place)
+                return Fault(ASSEMBLERS, message, difference.address)
         return self._of_variants(ASSEMBLERS, assemblers, every_macro=True)
 
     def of_other_options(self) -> Fault | None:
@@ -81,8 +87,8 @@ class Builds:
                 each: [*variants(self._source, self._outline, each, every_macro=every_macro)]
                 for each in assemblers
             }
-        except TooHard as doubt:
-            return Undecided(check, f"{doubt}; {_ADVICE}")
+        except TooHard as reason:
+            return Undecided(check, f"{reason}; {_ADVICE}")
         accounted = {piece for each in found.values() if each for piece in each[0].pieces}
         refused = []
         for number, (assembler, variant) in enumerate(_distinct(found)):
@@ -94,11 +100,11 @@ class Builds:
                 continue
             try:
                 difference = self._compare(built, variant)
-            except macho.NotUnderstood as doubt:
-                difference = Difference(str(doubt))
+            except NotUnderstood as reason:
+                difference = Difference(str(reason))
             if difference:
                 message = f"{build} {difference.what}, and that was not checked; {_ADVICE}"
-                return Undecided(check, message, difference.place)
+                return Undecided(check, message, difference.address)
             accounted |= variant.pieces
         # The tools of the system that such a branch is written for may well accept it.
         for build, variant in refused:
@@ -108,39 +114,35 @@ class Builds:
 
     def _build(self, assembler: Assembler, variant: Variant) -> bytes | None:
         if (key := (assembler, variant.pieces)) not in self._objects:
-            source = replace(self._source, text=spelled_out(self._source.text))
             try:
-                self._objects[key] = assemble_with(assembler, source, *variant.options)
+                self._objects[key] = assemble_with(assembler, self._plainer, *variant.options)
             except Rejected:
                 self._objects[key] = None
         return self._objects[key]
 
     def _compare(self, built: bytes, variant: Variant | None = None) -> Difference | None:
-        faults = []
+        semantics, faults = self._semantics, []
         if is_elf(built):
-            program = Program(built)
-            other, faults = layout.of_elf(program), [*linking.in_tables(program)]
+            program = semantics.load(built)
+            other, faults = semantics.elf_layout(program), [*semantics.table_faults(program)]
         else:
-            other = macho.read(
+            other = semantics.macho_layout(
                 built, {each.name for each in self.program.symbols if each.is_global}
             )
         # A variant that leaves everything out fails to link, which is as safe as an #error.
         is_empty = variant is not None and not other.parts and not other.exports
         waived = self._known_faults
         if is_empty or (variant and variant.is_foreign):
-            waived = waived | {BTI, STACK_NOTE}
+            waived = waived | {BRANCH_PROTECTION, STACK_NOTE}
         may_hide = variant is not None
-        if not is_empty and (
-            found := layout.first_difference(self._layout, other, may_hide=may_hide)
-        ):
+        if not is_empty and (found := first_difference(self._layout, other, may_hide=may_hide)):
             return found
         for fault in (each for each in faults if each.check not in waived):
             return Difference(f"gives an object that fails `{fault.check}` ({fault.message})")
         return None
 
 
-def _first_build(source: Source) -> tuple[Assembler, bytes]:
-    plainer = replace(source, text=spelled_out(source.text))
+def _first_build(source: Source, plainer: Source) -> tuple[Assembler, bytes]:
     for each in dict.fromkeys((source, plainer)):
         for assembler in elf_assemblers():
             with suppress(Rejected):

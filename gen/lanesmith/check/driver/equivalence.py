@@ -5,10 +5,10 @@ from itertools import product
 
 from lanesmith.check.equiv.lockstep import Lockstep, State
 from lanesmith.check.equiv.refutation import Refutation
-from lanesmith.check.loops.induction import Induction, WrongTurn
-from lanesmith.check.symex import call, footprint
-from lanesmith.check.symex.execute import Stuck
-from lanesmith.check.symex.program import Program
+from lanesmith.check.loops.induction import Induction, WrongBranch
+from lanesmith.check.symex import footprint
+from lanesmith.check.symex.machine import AnyMachine, Stuck
+from lanesmith.check.symex.program import BaseProgram
 from lanesmith.check.terms.term import Term, collector_paused
 from lanesmith.check.verdicts import (
     ADDRESSES,
@@ -19,20 +19,20 @@ from lanesmith.check.verdicts import (
     WIPE,
     Fault,
     Findings,
-    Place,
     Undecided,
 )
 from lanesmith.ir.graph import Block, Kernel, Loop
+from lanesmith.toolchain.elf import Address
 
 CHECKS = (EQUIVALENCE, TIMING, MEMORY, WIPE, SAVED, ADDRESSES)
 
 
-def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
+def prove(machine: AnyMachine, program: BaseProgram, entry: Address, kernel: Kernel) -> Findings:
     """Each count is either zero or unknown."""
     findings, names = Findings(), footprint.counts_of(kernel)
     try:
         with collector_paused():
-            proof = Lockstep(program, entry, kernel)
+            proof = Lockstep(machine, program, entry, kernel)
             for are_zero in product((True, False), repeat=len(names)):
                 zeros = {name: 0 for name, is_zero in zip(names, are_zero, strict=True) if is_zero}
                 _every_call(proof, zeros, findings)
@@ -44,37 +44,35 @@ def prove(program: Program, entry: Place, kernel: Kernel) -> Findings:
 
 
 def _every_call(proof: Lockstep, zeros: Mapping[str, int], findings: Findings) -> None:
-    """In which just these counts are zero. A fault is only a doubt until a real call shows it."""
+    """In which just these counts are zero. A fault is only a suspect until a real call shows it."""
     blocks = [block for block in proof.kernel.regions if footprint.count_of(block) not in zeros]
     state = proof.enter(zeros)
     loops = [
-        (block, call.value_of(proof.pool, name))
-        for block in blocks
-        if (name := footprint.count_of(block))
+        (block, proof.argument(name)) for block in blocks if (name := footprint.count_of(block))
     ]
-    facts = footprint.guarantees(state.cpu.memory.regions, loops)
-    doubts: dict[str, Fault] = {}
+    facts = footprint.guarantees(state.cpu.memory.regions, loops, proof.machine.address_bits)
+    suspects: dict[str, Fault] = {}
     obstacle: Fault | None = None
     cases: Sequence[Sequence[Term]] = ()
     try:
         for fault in _from_here(proof, state, blocks, facts, facts, None if loops else zeros):
-            doubts.setdefault(fault.check, fault)
+            suspects.setdefault(fault.check, fault)
     except Stuck as stuck:
-        obstacle = Undecided(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.place)
-        cases = stuck.cases if isinstance(stuck, WrongTurn) else ()
+        obstacle = Undecided(EQUIVALENCE, f"not proved: {stuck.reason}", stuck.address)
+        cases = stuck.cases if isinstance(stuck, WrongBranch) else ()
     except Fault as raised:
         obstacle = raised
     if not loops:  # Then that was a real call.
-        for fault in doubts.values():
+        for fault in suspects.values():
             findings.add(fault)
         if obstacle and not isinstance(obstacle, Undecided):
             raise obstacle
-    doubts = {check: fault for check, fault in doubts.items() if check not in findings.faults}
-    for fault in Refutation(proof, zeros).faults(cases) if obstacle or doubts else ():
+    suspects = {check: fault for check, fault in suspects.items() if check not in findings.faults}
+    for fault in Refutation(proof, zeros).faults(cases) if obstacle or suspects else ():
         findings.add(fault)
-        if not obstacle and doubts.keys() <= findings.faults.keys():
+        if not obstacle and suspects.keys() <= findings.faults.keys():
             break
-    for fault in doubts.values():
+    for fault in suspects.values():
         findings.add(_unconfirmed(fault))
     if obstacle:
         raise _unconfirmed(obstacle)
@@ -91,7 +89,7 @@ def _from_here(
     """A later loop is told no more than what is `given`, so that its branches stay open."""
     for number, block in enumerate(blocks):
         if name := footprint.count_of(block):
-            loop = Induction(proof, block, call.value_of(proof.pool, name), given, state)
+            loop = Induction(proof, block, proof.argument(name), given, state)
             for after, known in loop.exits():
                 yield from _from_here(proof, after, blocks[number + 1 :], given, known)
             return
@@ -105,4 +103,4 @@ def _unconfirmed(fault: Fault) -> Fault:
     if isinstance(fault, Undecided):
         return fault
     message = f"not proved: {fault.message}, for all that is known of the loop; no call showed it"
-    return Undecided(fault.check, message, fault.place, fault.sources)
+    return Undecided(fault.check, message, fault.address, fault.sources)

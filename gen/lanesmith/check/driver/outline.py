@@ -44,7 +44,7 @@ class Outline:
         self.open: dict[str, set[int]] = {}  # Macros that a build decides; numbers they meet.
         self.bodies: dict[str, set[str]] = {}  # The file's own macros, with the names in them.
         self.errors: set[int] = set()  # The pieces that are an #error.
-        self.doubts: dict[int, str] = {}  # The pieces whose meaning no trial settles, and why.
+        self.unsettled: dict[int, str] = {}  # The pieces whose meaning no trial settles, and why.
         self._pieces: list[str] = []
         self._settled = {re.split(r"[=(]", define)[0] for define in source.defines}
         self._folders = (*source.include_dirs, Path())
@@ -54,15 +54,15 @@ class Outline:
         has_directives = re.search(r"#[ \t]*(endif|include|define)\b", source.text)
         if source.path.suffix != ".s" or source.defines or has_directives:
             self._read(source.text, (source.path,))
-        self._doubt_uses()
+        self._mark_varying_uses()
 
     def _mark(self, text: str = "") -> int:
         self.lines.append(f"@{len(self._pieces)}")
         self._pieces.append(text)
         return len(self._pieces) - 1
 
-    def _doubt(self, reason: str) -> None:
-        self.doubts[self._mark()] = reason
+    def _mark_unsettled(self, reason: str) -> None:
+        self.unsettled[self._mark()] = reason
 
     def _read(self, text: str, files: tuple[Path, ...]) -> None:
         text = _LEXEME.sub(lambda found: found[1] or " ", re.sub(r"\\[^\S\n]*\n", "", text))
@@ -85,7 +85,7 @@ class Outline:
                 self._guards.append(name)
                 self.bodies[name] = set()
             elif word:
-                self._doubt(f"`#{word} {rest}` is not followed")
+                self._mark_unsettled(f"`#{word} {rest}` is not followed")
             else:
                 self._mark(rest)
         while len(self._guards) > depth:
@@ -114,7 +114,7 @@ class Outline:
                 return
         except (LanesmithError, OSError):
             pass
-        self._doubt(f"`#include {rest}` may give another build other text")
+        self._mark_unsettled(f"`#include {rest}` may give another build other text")
 
     def _branch(self, word: str, rest: str, following: list[tuple[str, str]]) -> None:
         if word.endswith("def"):
@@ -131,7 +131,7 @@ class Outline:
             self.lines.append(f"{directive} {rest}")
         else:
             self.lines.append(f"{directive} 1")
-            self._doubt(f"the checker cannot try every outcome of `{directive} {rest}`")
+            self._mark_unsettled(f"the checker cannot try every outcome of `{directive} {rest}`")
 
     def _note_macros(self, condition: str) -> bool:
         """False unless each open macro is only tested, or compared with a number."""
@@ -159,13 +159,13 @@ class Outline:
             names += self.bodies.get(each, set()) - {*names}
         return any(map(self._is_open, names))
 
-    def _doubt_uses(self) -> None:
+    def _mark_varying_uses(self) -> None:
         names = "|".join([_AUTOMATIC_IN_TEXT, *map(re.escape, self.open)])
         use = re.compile(rf"{_STRING}|\b({names})\b")
         for number, text in enumerate(self._pieces):
             for name in filter(None, use.findall(text)):
                 if self._is_open(name) or name in self.open:
-                    self.doubts[number] = f"the text uses {name}, whose value differs by build"
+                    self.unsettled[number] = f"the text uses {name}, whose value differs by build"
 
 
 def _split(text: str) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from lanesmith.check.verdicts import Witness, claim_of
+from lanesmith.check.verdicts import Witness
 
 PROVED, FAILED, NOT_REACHED = "proved", "failed", "not reached"
 NOT_CHECKED, SKIPPED = "not checked", "skipped"
@@ -22,6 +22,7 @@ class Location(NamedTuple):
 
 class Verdict(NamedTuple):
     check: str
+    claim: str  # What holds if it is proved.
     status: str
     reason: str = ""
     location: Location | None = None
@@ -69,7 +70,7 @@ def record(reports: Sequence[Report]) -> dict[str, object]:
 def _verdict_record(verdict: Verdict) -> dict[str, object]:
     return {
         "name": verdict.check,
-        "claim": claim_of(verdict.check),
+        "claim": verdict.claim,
         "status": verdict.status,
         "failure": verdict.failure,
         "reason": verdict.reason or None,

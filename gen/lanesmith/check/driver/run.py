@@ -4,13 +4,13 @@ import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from lanesmith.algorithms.catalogue import KERNELS, PRIVATE_KERNELS, describer
 from lanesmith.algorithms.ntt_claims import specification_of
 from lanesmith.algorithms.sources import describer_of, is_user_kernel
 from lanesmith.check.arithmetic import claims as arithmetic
-from lanesmith.check.driver import equivalence, portability
+from lanesmith.check.driver import equivalence
 from lanesmith.check.driver.builds import Builds, require_assemblers
 from lanesmith.check.driver.report import (
     FAILED,
@@ -24,26 +24,22 @@ from lanesmith.check.driver.report import (
     Report,
     Verdict,
 )
-from lanesmith.check.isa.aarch64 import linking
-from lanesmith.check.isa.aarch64.extensions import EXTENSIONS
+from lanesmith.check.isa.interface import AnySemantics
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.symex import flow, footprint
-from lanesmith.check.symex.cpu import VECTOR_BITS
 from lanesmith.check.symex.prototype import Argument, argument_of, parse_prototype, result_bits
 from lanesmith.check.verdicts import (
     ASSEMBLERS,
-    BASE,
-    CLAIMS,
     CONTENTS,
     EQUIVALENCE,
     Fault,
     Findings,
-    Place,
     Undecided,
-    base_check,
 )
 from lanesmith.errors import LanesmithError, lookup, unknown
 from lanesmith.ir.graph import Kernel
 from lanesmith.toolchain.assembler import Source
+from lanesmith.toolchain.elf import Address
 from lanesmith.toolchain.source_lines import SourceLines
 
 MAX_CODE_BYTES = 1 << 20
@@ -53,8 +49,6 @@ _HEADER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _EXTENSION_OPTION = re.compile(r"\s--extension(?:=|\s+)(\S+)", re.IGNORECASE)
-_SKIPPABLE = {name: name for name in CLAIMS if name != EQUIVALENCE}
-_SKIPPABLE |= {base_check(extension): BASE for extension in EXTENSIONS}
 _ESCAPED = re.compile(r"<U\+([0-9A-F]{4,5})>")  # How a header spells what is not ASCII.
 _MAX_NAMES_SHOWN = 20
 _MAX_COMMAND = 5000
@@ -74,21 +68,22 @@ class Check:
     """All that can refuse a file comes first, so that it does before any long proof starts."""
 
     def __init__(self, source: Source, request: Request) -> None:
-        self._source = source
-        self._skipped = {lookup("check", name, _SKIPPABLE) for name in request.skipped}
-        self._extension = _extension(source, request.extension)
-        if BASE in self._skipped:
-            self._skipped.add(base_check(self._extension))
+        semantics: AnySemantics = SEMANTICS
+        self._semantics, self._source = semantics, source
+        self._skipped = {lookup("check", name, _skippable(semantics)) for name in request.skipped}
+        self._extension = _extension(semantics, source, request.extension)
+        if semantics.base_check(None) in self._skipped:
+            self._skipped.add(semantics.base_check(self._extension))
         self._kernel: Kernel | None = None
         self._is_built_in = not is_user_kernel(request.against or "")
         self._arguments: list[Argument] | None = None
         if request.equivalence:
-            self._kernel = _description(source, request.against)
+            self._kernel = _description(semantics, source, request.against)
             footprint.require_within_limits(self._kernel)
         else:
-            self._arguments = _arguments(source, request.prototype)
-        self._result_bits = result_bits(request.prototype or "")
-        self._builds = Builds(source)
+            self._arguments = _arguments(semantics, source, request.prototype)
+        self._result_bits = result_bits(request.prototype or "", semantics.pointer_bits)
+        self._builds = Builds(semantics, source)
         self._program = self._builds.program
         code = sum(len(s.contents) for s in self._program.sections.values() if s.is_code)
         if code > MAX_CODE_BYTES:
@@ -107,7 +102,7 @@ class Check:
             self._whole_file(),
         )
 
-    def _choose(self, symbols: Sequence[str]) -> dict[str, Place]:
+    def _choose(self, symbols: Sequence[str]) -> dict[str, Address]:
         functions, path = self._program.functions(), self._source.path
         if not functions:
             raise LanesmithError(f"{path} defines no global function; mark one with .globl")
@@ -122,12 +117,14 @@ class Check:
             )
         return {name: functions[name] for name in symbols or functions}
 
-    def _function(self, entry: Place) -> list[Verdict]:
+    def _function(self, entry: Address) -> list[Verdict]:
         if self._kernel:
-            findings = equivalence.prove(self._program, entry, self._kernel)
+            findings = equivalence.prove(self._semantics, self._program, entry, self._kernel)
             equal, *others = (self._verdict(name, findings) for name in equivalence.CHECKS)
             return [equal, *self._arithmetic(self._kernel), *others]
-        findings = flow.explore(self._program, entry, self._arguments, self._result_bits)
+        findings = flow.explore(
+            self._semantics, self._program, entry, self._arguments, self._result_bits
+        )
         return [self._verdict(name, findings) for name in flow.CHECKS]
 
     def _arithmetic(self, kernel: Kernel) -> list[Verdict]:
@@ -138,7 +135,10 @@ class Check:
         return [self._verdict(name, findings) for name in arithmetic.CHECKS]
 
     def _whole_file(self) -> list[Verdict]:
-        findings, extension = linking.inspect(self._program), self._extension
+        semantics, extension = self._semantics, self._extension
+        findings, base = Findings(set(semantics.file_checks)), semantics.base_check(extension)
+        for found in semantics.file_faults(self._program):
+            findings.add(found)
         functions = self._program.functions()
         if left_out := [
             name for name in functions if functions[name] not in self._entries.values()
@@ -147,51 +147,54 @@ class Check:
         judges: dict[str, Callable[[], Fault | None]] = {
             CONTENTS: self._builds.of_other_options,
             ASSEMBLERS: self._builds.of_other_assemblers,
-            base_check(extension): lambda: portability.extension_fault(self._program, extension),
+            base: lambda: semantics.extension_fault(self._program, extension),
         }
         for name in judges.keys() - self._skipped - findings.faults.keys():
             findings.proved.add(name)
             if fault := judges[name]():
                 findings.add(fault)
-        return [self._verdict(name, findings) for name in dict.fromkeys((*linking.CHECKS, *judges))]
+        names = dict.fromkeys((*semantics.file_checks, *judges))
+        return [self._verdict(name, findings) for name in names]
 
     def _verdict(self, name: str, findings: Findings) -> Verdict:
+        verdict = partial(Verdict, name, self._semantics.claim_of(name))
         # A fault that hid the other verdicts is shown even if its check is skipped.
         stopper = findings.stopped_by
         fault = stopper if stopper and stopper.check == name else None
         if name in self._skipped and not fault:
-            return Verdict(name, SKIPPED)
+            return verdict(SKIPPED)
         if fault := fault or findings.faults.get(name):
-            location = fault.place and self._locate(fault.place)
-            sources = [self._locate(place) for place in fault.sources]
+            location = fault.address and self._locate(fault.address)
+            sources = [self._locate(address) for address in fault.sources]
             failure = UNDECIDED if isinstance(fault, Undecided) else WRONG
-            return Verdict(name, FAILED, fault.message, location, sources, fault.witness, failure)
+            return verdict(FAILED, fault.message, location, sources, fault.witness, failure)
         if name in findings.unchecked:
-            return Verdict(name, NOT_CHECKED, findings.unchecked[name])
+            return verdict(NOT_CHECKED, findings.unchecked[name])
         if name in findings.proved:
-            return Verdict(name, PROVED, findings.details.get(name, ""))
-        return Verdict(name, NOT_REACHED)
+            return verdict(PROVED, findings.details.get(name, ""))
+        return verdict(NOT_REACHED)
 
     @cached_property
     def _lines(self) -> SourceLines:
         return SourceLines(self._source)
 
-    def _locate(self, place: Place) -> Location:
+    def _locate(self, address: Address) -> Location:
         program = self._program
-        section = program.sections[place.section].name
-        if not program.holds_code(place):
-            return Location(section, place.offset, None, "")
-        if program.is_data(place):
-            return Location(section, place.offset, None, "data")
-        instruction = program.instruction(place)
-        if instruction.distance is not None:
-            relocation = program.relocations.get(place)
-            label = (
-                (relocation.symbol.name or "...") if relocation else f".{instruction.distance:+}"
-            )
-            instruction = instruction._replace(operands=(*instruction.operands[:-1], label))
-        line = self._lines.at(section, place.offset)
-        return Location(section, place.offset, line.number if line else None, str(instruction))
+        section = program.sections[address.section].name
+        if not program.holds_code(address):
+            return Location(section, address.offset, None, "")
+        if program.is_data(address):
+            return Location(section, address.offset, None, "data")
+        line = self._lines.at(section, address.offset)
+        instruction = program.disassemble(address)
+        return Location(section, address.offset, line.number if line else None, instruction)
+
+
+def _skippable(semantics: AnySemantics) -> dict[str, str]:
+    """Each spelling of the base architecture's check waives it, whatever the file declares."""
+    names = {name: name for name in semantics.checks if name != EQUIVALENCE}
+    spellings = map(semantics.base_check, semantics.extensions)
+    return names | dict.fromkeys(spellings, semantics.base_check(None))
 
 
 def _shown(names: Sequence[str]) -> list[str]:
@@ -212,10 +215,10 @@ def _require_own_name(source: Source, kernel: Kernel, symbols: Iterable[str]) ->
             )
 
 
-def _description(source: Source, against: str | None) -> Kernel:
+def _description(semantics: AnySemantics, source: Source, against: str | None) -> Kernel:
     if against is not None:
-        return describer_of(against)(VECTOR_BITS)
-    if kernel := _named_in_header(source):
+        return describer_of(against)(semantics.vector_bits)
+    if kernel := _named_in_header(semantics, source):
         return kernel
     if named := _python_in_header(source):
         raise LanesmithError(
@@ -239,25 +242,28 @@ def _python_in_header(source: Source) -> str | None:
     return named if is_user_kernel(named) and named.isprintable() else None
 
 
-def _named_in_header(source: Source) -> Kernel | None:
+def _named_in_header(semantics: AnySemantics, source: Source) -> Kernel | None:
     """Only a built-in one: a file under test must not choose what code is run."""
     header = _HEADER.search(source.text)
     try:
-        return describer(header[1])(VECTOR_BITS) if header else None
+        return describer(header[1])(semantics.vector_bits) if header else None
     except LanesmithError:
         return None
 
 
-def _extension(source: Source, requested: str | None) -> str | None:
+def _extension(semantics: AnySemantics, source: Source, requested: str | None) -> str | None:
     if requested is None and (header := _HEADER.search(source.text)):
         option = _EXTENSION_OPTION.search(header[2])
         requested = option[1] if option else None
-    names: dict[str, str | None] = {"none": None, **{name: name for name in EXTENSIONS}}
+    names: dict[str, str | None] = {"none": None, **{name: name for name in semantics.extensions}}
     return None if requested is None else lookup("extension", requested, names)
 
 
-def _arguments(source: Source, prototype: str | None) -> list[Argument] | None:
+def _arguments(
+    semantics: AnySemantics, source: Source, prototype: str | None
+) -> list[Argument] | None:
+    bits = semantics.pointer_bits
     if prototype is not None:
-        return parse_prototype(prototype)
-    kernel = _named_in_header(source)
-    return [argument_of(each.declared) for each in kernel.parameters] if kernel else None
+        return parse_prototype(prototype, bits, len(semantics.argument_registers))
+    kernel = _named_in_header(semantics, source)
+    return [argument_of(each.declared, bits) for each in kernel.parameters] if kernel else None

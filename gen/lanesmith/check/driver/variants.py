@@ -41,7 +41,7 @@ def variants(
         for name in outline.open
         if every_macro or (AUTOMATIC.fullmatch(name) and not _is_only_platform(name, outline))
     ]
-    if not names and not outline.doubts:
+    if not names and not outline.unsettled:
         return
     choices = [_choices(name, outline.open[name], every_macro) for name in names]
     if math.prod(map(len, choices)) > _MAX_SETTINGS:
@@ -55,8 +55,8 @@ def variants(
     trials = _preprocessed(assembler, Source(text, Path("outline.S"), (), source.defines))
     for setting, pieces in zip(settings, trials, strict=True):
         if not pieces & outline.errors:
-            for piece in sorted(pieces & outline.doubts.keys()):
-                raise TooHard(outline.doubts[piece])
+            for piece in sorted(pieces & outline.unsettled.keys()):
+                raise TooHard(outline.unsettled[piece])
             options = [f"-U{name}" for name in setting]
             options += [f"-D{name}={n}" for name, n in setting.items() if n is not None]
             yield Variant(tuple(options), pieces, _is_foreign(setting))

@@ -53,7 +53,7 @@ def explain(access: Access, store: Access) -> str:
     return f"uses {access.region} after it writes {store.region}, which may overlap it"
 
 
-class Overlaps:
+class Aliasing:
     def __init__(self, buffers: Mapping[str, Parameter]) -> None:
         self._shared = {name: each for name, each in buffers.items() if not each.restrict}
 

@@ -7,7 +7,7 @@ their difference is a constant, and a new word otherwise. z3 is not asked.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lanesmith.check.equiv.sweep import MAX_DOUBTS, Doubt
+from lanesmith.check.equiv.sweep import MAX_UNPROVED, UnprovedPair
 from lanesmith.check.terms import polynomials, rotated_candidates
 from lanesmith.check.terms.polynomials import BITS, CONSTANT, ONES, Polynomial, rotate
 from lanesmith.check.terms.term import Term, cone, rotation_of
@@ -31,25 +31,25 @@ class _View(NamedTuple):
 
 class BitwiseSweep:
     def __init__(self) -> None:
-        self.doubts: list[Doubt] = []
+        self.unproved: list[UnprovedPair] = []
         self._views: dict[Term, _View] = {}
         self._words: dict[int, Term] = {}
-        self._lookalikes = rotated_candidates.Lookalikes()
+        self._candidates = rotated_candidates.RotatedCandidates()
 
     def visit(self, roots: Iterable[Term], *, described: bool = False) -> None:
-        """Terms that are `described` are right by definition, so they leave no doubts."""
-        earlier = len(self.doubts)
+        """Terms that are `described` are right by definition, so none is noted as unproved."""
+        earlier = len(self.unproved)
         views = self._views
         terms = cone(root for root in roots if root not in views)
         if terms and not views:
             views[zero := terms[0].pool.constant(BITS, 0)] = _View(_ZERO)
             self._words[_ZERO] = zero
-            self._lookalikes.add(zero)
+            self._candidates.add(zero)
         for term in terms:
             if term not in views:
                 views[term] = self._view(term)
         if described:
-            del self.doubts[earlier:]
+            del self.unproved[earlier:]
 
     def same(self, left: Term, right: Term) -> bool:
         """For visited terms."""
@@ -65,12 +65,12 @@ class BitwiseSweep:
             return self._views[rotation[0]].rotated(rotation[1])
         number = len(self._words) if term.op in _OPENABLE else -len(self._words)
         self._words[number] = term
-        if not rotated_candidates.is_whole_word(term) or len(self.doubts) == MAX_DOUBTS:
+        if not rotated_candidates.is_whole_word(term) or len(self.unproved) == MAX_UNPROVED:
             return _View(number)
         return self._match(term, _View(number))
 
     def _match(self, term: Term, own: _View) -> _View:
-        others = self._lookalikes.like(term)
+        others = self._candidates.like(term)
         for other in others:
             for count in rotated_candidates.rotations(term, other):
                 view = _View(self._views[other].word, count)
@@ -79,7 +79,7 @@ class BitwiseSweep:
                 if (
                     constant := rotated_candidates.sampled_difference(term, other, count)
                 ) is not None:
-                    self.doubts.append(Doubt(term, other.rotated_right(count) ^ constant))
+                    self.unproved.append(UnprovedPair(term, other.rotated_right(count) ^ constant))
                     return own
         others.append(term)
         return own

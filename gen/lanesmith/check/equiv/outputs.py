@@ -5,19 +5,20 @@ from itertools import chain
 from typing import NamedTuple
 
 from lanesmith.check.equiv.prover import Prover
-from lanesmith.check.equiv.sweep import Doubt
+from lanesmith.check.equiv.sweep import UnprovedPair
 from lanesmith.check.explain.counterexamples import Inputs, evaluate, from_corners, from_solver
-from lanesmith.check.explain.localize import blame
-from lanesmith.check.explain.localize_bitwise import bitwise_blame
-from lanesmith.check.symex.cpu import Cpu
+from lanesmith.check.explain.localize import localize
+from lanesmith.check.explain.localize_bitwise import localize_bitwise
+from lanesmith.check.symex.cpu import BaseCpu
 from lanesmith.check.symex.description import Description
 from lanesmith.check.symex.execute import Origins
 from lanesmith.check.symex.memory import STACK, Memory
 from lanesmith.check.terms import samples
 from lanesmith.check.terms.term import Taint, Term, cone, join
-from lanesmith.check.verdicts import EQUIVALENCE, Fault, Place, Undecided, Witness
+from lanesmith.check.verdicts import EQUIVALENCE, Fault, Undecided, Witness
+from lanesmith.toolchain.elf import Address
 
-_DOUBTS_TRIED = 2
+_PAIRS_TRIED = 2
 _MAX_SOLVED_TERMS = 400
 _MAX_SOLVED_BITWISE_TERMS = 100  # Two rounds of Keccak only use up z3's effort.
 _MAX_WITNESS_BYTES = 1 << 16  # A prototype may declare gigabytes.
@@ -38,10 +39,12 @@ class Comparison:
         self._description, self._origins = description, origins
         self._data = data  # The regions that a caller fills.
         self._most_solved = _MAX_SOLVED_BITWISE_TERMS if bitwise else _MAX_SOLVED_TERMS
-        self._blame = bitwise_blame if bitwise else blame
+        self._localize = localize_bitwise if bitwise else localize
         self._prover = Prover(bitwise=bitwise)
 
-    def require_equal(self, cpu: Cpu, expected: Memory, counts: Mapping[str, int] | None) -> None:
+    def require_equal(
+        self, cpu: BaseCpu, expected: Memory, counts: Mapping[str, int] | None
+    ) -> None:
         """`counts` are the call's integer arguments. Without them, no witness is sought."""
         words = list(_words(cpu.memory, expected, cpu.word_bits // 8))
         for word in words:
@@ -56,7 +59,7 @@ class Comparison:
 
     def _wrong(
         self,
-        cpu: Cpu,
+        cpu: BaseCpu,
         expected: Memory,
         counts: Mapping[str, int] | None,
         word: _Word,
@@ -71,42 +74,44 @@ class Comparison:
         sample = samples.first_difference(word.found.samples, word.expected.samples)
         witness = self._witness(expected, counts, word, {}, sample)
         if writer is None:
-            return Fault(EQUIVALENCE, f"returns without writing {output}", cpu.place, (), witness)
-        culprit = self._blame([word.found], [w.expected for w in words])
-        place = culprit and self._origins.of(culprit.term)
-        if culprit is None or place is None:
+            return Fault(EQUIVALENCE, f"returns without writing {output}", cpu.pc, (), witness)
+        culprit = self._localize([word.found], [w.expected for w in words])
+        address = culprit and self._origins.of(culprit.term)
+        if culprit is None or address is None:
             return Fault(EQUIVALENCE, f"stores a wrong value in {output}", writer, (), witness)
         mistake = "adds a wrong constant" if culprit.has_wrong_constant else "goes wrong"
         goal = f" on the way to {self._name(culprit.intended)}" if culprit.intended else ""
         if culprit.after in self._description.labels:
             goal = f" after {self._name(culprit.after)}"
         message = f"{mistake}{goal}, so {output} is wrong"
-        return Fault(EQUIVALENCE, message, place, self._places(culprit.sources, place), witness)
+        return Fault(
+            EQUIVALENCE, message, address, self._addresses(culprit.sources, address), witness
+        )
 
     def _unproved(
         self,
-        cpu: Cpu,
+        cpu: BaseCpu,
         expected: Memory,
         counts: Mapping[str, int] | None,
         word: _Word,
         words: Sequence[_Word],
     ) -> Fault:
         behind = set(cone([word.found]))
-        doubts = [doubt for doubt in self._prover.doubts if doubt.term in behind]
-        doubts = [*dict.fromkeys([*doubts[:_DOUBTS_TRIED], Doubt(word.found, word.expected)])]
-        writer = cpu.memory.writers.get((word.region, word.offset), cpu.place)
-        for doubt in doubts if counts is not None else ():
-            for inputs in chain(from_corners(*doubt), from_solver(*doubt, self._most_solved)):
+        pairs = [pair for pair in self._prover.unproved if pair.term in behind]
+        pairs = [*dict.fromkeys([*pairs[:_PAIRS_TRIED], UnprovedPair(word.found, word.expected)])]
+        writer = cpu.memory.writers.get((word.region, word.offset), cpu.pc)
+        for pair in pairs if counts is not None else ():
+            for inputs in chain(from_corners(*pair), from_solver(*pair, self._most_solved)):
                 if wrong := _first_wrong(words, inputs):
                     witness = self._witness(expected, counts or {}, wrong, inputs, 0)
-                    message = f"for rare inputs, does not give {self._name(doubt.match)}"
-                    place = self._origins.of(doubt.term) or writer
-                    return Fault(EQUIVALENCE, message, place, (), witness)
+                    message = f"for rare inputs, does not give {self._name(pair.match)}"
+                    address = self._origins.of(pair.term) or writer
+                    return Fault(EQUIVALENCE, message, address, (), witness)
         message = (
-            f"cannot show that it always gives {self._name(doubts[0].match)}, although it does for "
+            f"cannot show that it always gives {self._name(pairs[0].match)}, although it does for "
             "random inputs; the kernel is not proved"
         )
-        return Undecided(EQUIVALENCE, message, self._origins.of(doubts[0].term) or writer)
+        return Undecided(EQUIVALENCE, message, self._origins.of(pairs[0].term) or writer)
 
     def _name(self, term: Term) -> str:
         if term.value is not None:
@@ -115,7 +120,7 @@ class Comparison:
         text = f"{label.step} {label.part}".strip() if label else ""
         return f"the value `{text}`" if text else "the description's value"
 
-    def _places(self, terms: Sequence[Term], apart_from: Place) -> list[Place]:
+    def _addresses(self, terms: Sequence[Term], apart_from: Address) -> list[Address]:
         return sorted({p for term in terms if (p := self._origins.of(term)) and p != apart_from})
 
     def _witness(
@@ -141,7 +146,7 @@ class Comparison:
         )
 
 
-def looks_equal(cpu: Cpu, expected: Memory) -> bool:
+def looks_equal(cpu: BaseCpu, expected: Memory) -> bool:
     """Going by the samples."""
     words = _words(cpu.memory, expected, cpu.word_bits // 8)
     return all(word.found.samples == word.expected.samples for word in words)

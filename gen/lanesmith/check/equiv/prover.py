@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lanesmith.check.equiv.bitwise_sweep import BitwiseSweep
-from lanesmith.check.equiv.sweep import Doubt, SolverSweep, Sweep
+from lanesmith.check.equiv.sweep import SolverSweep, Sweep, UnprovedPair
 from lanesmith.check.explain import counterexamples
 from lanesmith.check.terms.solver import QUERY_EFFORT, Budget
 from lanesmith.check.terms.term import Term, cone
@@ -20,12 +20,12 @@ class Prover:
         self._bitwise = BitwiseSweep() if bitwise else None
         self._normal, self._solving = Sweep(), SolverSweep()
         self._guesses = Budget(_GUESS_EFFORT)
-        self._doubts: Sequence[Doubt] = ()
+        self._unproved: Sequence[UnprovedPair] = ()
 
     @property
-    def doubts(self) -> Sequence[Doubt]:
+    def unproved(self) -> Sequence[UnprovedPair]:
         """The steps at which the last failed proof stopped."""
-        return self._bitwise.doubts if self._bitwise else self._doubts
+        return self._bitwise.unproved if self._bitwise else self._unproved
 
     def first_unproved(self, pairs: Sequence[Pair]) -> Pair | None:
         """For pairs that agree on the samples."""
@@ -52,7 +52,7 @@ class Prover:
         self._solving.budget = budget
         if pairs := _left_by(self._solving, pairs):
             # What it gave up on must not stay apart for the next proof.
-            self._doubts, self._solving = self._solving.doubts, SolverSweep()
+            self._unproved, self._solving = self._solving.unproved, SolverSweep()
         return pairs
 
 

@@ -12,8 +12,8 @@ from itertools import islice, product
 from lanesmith.check.equiv.aliasing import Alias, explain
 from lanesmith.check.equiv.lockstep import Lockstep, State
 from lanesmith.check.equiv.outputs import looks_equal
-from lanesmith.check.symex import call, footprint
-from lanesmith.check.symex.execute import Stuck
+from lanesmith.check.symex import footprint
+from lanesmith.check.symex.machine import Stuck
 from lanesmith.check.terms import integers
 from lanesmith.check.terms.term import Term
 from lanesmith.check.verdicts import EQUIVALENCE, Fault, Undecided
@@ -57,7 +57,7 @@ class Refutation:
                 raise _in_call(fault, counts) from None
 
     def _suggested(self, cases: Sequence[Sequence[Term]]) -> Iterator[tuple[int, ...]]:
-        counts = [call.value_of(self._proof.pool, name) for name in self._names]
+        counts = [self._proof.argument(name) for name in self._names]
         for case in cases:
             bounded = ([*case, *(count.below(bound) for count in counts)] for bound in _BOUNDS)
             found = (integers.example(claims, counts) for claims in bounded)
@@ -73,17 +73,17 @@ class Refutation:
         state = self._proof.enter(counts)
         yield from self._proof.run_whole(state, counts)
         if seems_right := looks_equal(state.cpu, state.expected):
-            self._overlap(state, counts)
+            self._try_aliases(state, counts)
         if searches or not seems_right:
             self._proof.comparison.require_equal(state.cpu, state.expected, counts)
 
-    def _overlap(self, apart: State, counts: Counts) -> None:
+    def _try_aliases(self, apart: State, counts: Counts) -> None:
         """Each suspect access is made to meet the store that it follows."""
-        overlaps, suspects = self._proof.overlaps, dict[Alias, Fault]()
-        for access, store in overlaps.exposed(apart.cpu.memory.accesses, {}):
-            if alias := overlaps.meeting(access, store):
+        aliasing, suspects = self._proof.aliasing, dict[Alias, Fault]()
+        for access, store in aliasing.exposed(apart.cpu.memory.accesses, {}):
+            if alias := aliasing.meeting(access, store):
                 message = f"{explain(access, store)}, and goes wrong if {alias}"
-                suspects.setdefault(alias, Fault(EQUIVALENCE, message, access.place))
+                suspects.setdefault(alias, Fault(EQUIVALENCE, message, access.pc))
         for alias in filter(lambda _: self._affords(counts), islice(suspects, _MAX_ALIASES)):
             state, is_wrong = self._proof.enter(counts, alias), False
             with suppress(Fault, Stuck):

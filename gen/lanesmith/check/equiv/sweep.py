@@ -15,12 +15,12 @@ from lanesmith.check.terms.fingerprints import Fingerprints, is_logic
 from lanesmith.check.terms.solver import QUERY_EFFORT, Budget
 from lanesmith.check.terms.term import Term, cone, rebuild
 
-MAX_DOUBTS = 12  # After a real fault, every later step would fail too.
+MAX_UNPROVED = 12  # After a real fault, every later step would fail too.
 _MIN_BITS = 4  # Narrower terms often match by chance.
 _MAX_SOLVED = 4  # Candidates for one term.
 
 
-class Doubt(NamedTuple):
+class UnprovedPair(NamedTuple):
     """Two terms that agree on the samples but were not proved equal."""
 
     term: Term
@@ -39,7 +39,7 @@ class Sweep:
         )
 
     def visit(self, roots: Iterable[Term], *, described: bool = False) -> None:
-        """Terms that are `described` are right by definition, so they raise no doubts."""
+        """Terms that are `described` are right by definition, so none is noted as unproved."""
         proved = self._proved
         ends = {root for root in roots if root not in proved}
         terms = [term for term in cone(ends, proved) if term not in proved]
@@ -95,13 +95,13 @@ class SolverSweep(Sweep):
 
     def __init__(self) -> None:
         super().__init__()
-        self.doubts: list[Doubt] = []
+        self.unproved: list[UnprovedPair] = []
         self.budget = Budget(QUERY_EFFORT)
         self._coincidences = Budget(QUERY_EFFORT)  # For right values that agree on the samples.
 
     def _equal(self, left: Term, right: Term) -> bool:
         return super()._equal(left, right) or (
-            len(self.doubts) < MAX_DOUBTS and local_proofs.by_solver(left, right, self.budget)
+            len(self.unproved) < MAX_UNPROVED and local_proofs.by_solver(left, right, self.budget)
         )
 
     def _match(
@@ -109,7 +109,7 @@ class SolverSweep(Sweep):
     ) -> Term | None:
         if twin := super()._match(original, term, twins, described, thorough):
             return twin
-        if len(self.doubts) == MAX_DOUBTS:
+        if len(self.unproved) == MAX_UNPROVED:
             return None
         # A piece of a word is often constant on the samples, and is never itself the fault.
         is_piece = term.op == "extract" or term.used.bit_count() < _MIN_BITS
@@ -123,5 +123,5 @@ class SolverSweep(Sweep):
             ):
                 return twin
         if not is_harmless:
-            self.doubts.append(Doubt(original, likely[0]))
+            self.unproved.append(UnprovedPair(original, likely[0]))
         return None

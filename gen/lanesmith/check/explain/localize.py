@@ -16,7 +16,7 @@ _SUMS = ("add", "sub")
 _MAX_PARTS = 64  # Bounds the work on a description of another shape.
 
 
-class Blame(NamedTuple):
+class Culprit(NamedTuple):
     term: Term
     intended: Term | None  # The description's nearest value.
     sources: list[Term]  # The steps before it that nothing confirms.
@@ -24,7 +24,7 @@ class Blame(NamedTuple):
     after: Term | None = None  # The description's last value that the code still reached.
 
 
-def blame(all_found: Sequence[Term], all_expected: Sequence[Term]) -> Blame | None:
+def localize(all_found: Sequence[Term], all_expected: Sequence[Term]) -> Culprit | None:
     """None if only right values were computed, and they went to the wrong place."""
     shape = _Shape(all_expected)
     terms = cone(all_found)
@@ -85,7 +85,7 @@ class _Shape:
         count = term.detail if term.op == "shr" else term.width - term.detail
         return term.args[0].rotated_right(count).samples in self._sums
 
-    def misfit(self, term: Term) -> Blame | None:
+    def misfit(self, term: Term) -> Culprit | None:
         """For terms in the order that they were made."""
         self._note(term)
         strangers = [arg for arg in term.args if arg.args and arg.samples not in self.values]
@@ -94,25 +94,25 @@ class _Shape:
                 return self.unfinished(sums[0], term)
             inputs = self._inputs[term]
             fits = not inputs or any(inputs <= self._inputs[m] for m in self._mixes_of(inputs))
-            return None if fits else Blame(term, self._nearest_mix(term), [])
+            return None if fits else Culprit(term, self._nearest_mix(term), [])
         for arg in strangers:
             if arg.op not in _SUMS and not self._is_half_a_rotate(arg):
                 is_rotate = any(half.op in ("shl", "shr") for half in term.args)
-                return Blame(term if is_rotate else arg, self._nearest_mix(arg), [])
+                return Culprit(term if is_rotate else arg, self._nearest_mix(arg), [])
         parts = self._parts[term]
         fits = not parts or any(parts <= self._parts[word] for word in self._sums_of(parts))
-        return None if fits else Blame(term, self._nearest_sum(term), [])
+        return None if fits else Culprit(term, self._nearest_sum(term), [])
 
-    def unfinished(self, term: Term, reader: Term) -> Blame:
+    def unfinished(self, term: Term, reader: Term) -> Culprit:
         """For a term that is used as a word, and is none."""
         if term.op not in _SUMS:
-            return Blame(reader, self._nearest_mix(term), [])
+            return Culprit(reader, self._nearest_mix(term), [])
         for word in self._sums_of(self._parts.get(term, ())):
             if word.width == term.width and samples.is_constant((term - word).samples):
                 adders = (t for t in self.steps_to(term) if t.args[-1].value is not None)
                 last = max((t for t in adders if t.op in _SUMS), key=_number, default=term)
-                return Blame(last, word, [], has_wrong_constant=True)
-        return Blame(reader, self._nearest_sum(term), [])
+                return Culprit(last, word, [], has_wrong_constant=True)
+        return Culprit(reader, self._nearest_sum(term), [])
 
     def steps_to(self, term: Term) -> list[Term]:
         """Back to the last known values, and those of them that are no words."""

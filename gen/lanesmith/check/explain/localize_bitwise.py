@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import attrgetter
 
-from lanesmith.check.explain.localize import Blame
+from lanesmith.check.explain.localize import Culprit
 from lanesmith.check.terms.polynomials import ONES
-from lanesmith.check.terms.rotated_candidates import Lookalikes, is_whole_word
+from lanesmith.check.terms.rotated_candidates import RotatedCandidates, is_whole_word
 from lanesmith.check.terms.term import Term, cone, rotation_of
 
 
-def bitwise_blame(all_found: Sequence[Term], all_expected: Sequence[Term]) -> Blame | None:
+def localize_bitwise(all_found: Sequence[Term], all_expected: Sequence[Term]) -> Culprit | None:
     """None if only right values were computed, and they went to the wrong place."""
-    known = Lookalikes()
+    known = RotatedCandidates()
     for term in filter(is_whole_word, cone(all_expected)):
         known.add(term)
 
@@ -38,20 +38,20 @@ def bitwise_blame(all_found: Sequence[Term], all_expected: Sequence[Term]) -> Bl
                 steps.add(arg)
                 waiting.append(arg)
     # A known word may be rotated by the wrong count, or be the wrong one of its kind.
-    turns = {turn for term in inputs for turn in _turns(term)}
-    sources = sorted(steps | turns, key=attrgetter("number"))
+    rotations = {rotation for term in inputs for rotation in _rotations(term)}
+    sources = sorted(steps | rotations, key=attrgetter("number"))
     # If only a constant is wrong, each operand is a known word xored with some other constant.
     if all(any(known.find(term)) for term in (first.args if first in products else [first])):
         adders = [term for term in sources if term in steps and _adds_a_constant(term)]
         meant = [other for term in sources for other, _ in known.find(term)]
         if adders:
             intended = next(filter(_adds_a_constant, reversed(meant)), None)
-            return Blame(adders[-1], intended, adders, has_wrong_constant=True)
+            return Culprit(adders[-1], intended, adders, has_wrong_constant=True)
     behind = [other for term in inputs for other, _ in known.find(term)]
-    return Blame(first, None, sources, after=max(behind, key=attrgetter("number"), default=None))
+    return Culprit(first, None, sources, after=max(behind, key=attrgetter("number"), default=None))
 
 
-def _turns(term: Term) -> Iterator[Term]:
+def _rotations(term: Term) -> Iterator[Term]:
     """The rotations and complements that end in the term, and the word that they began with."""
     while term.args:
         yield term

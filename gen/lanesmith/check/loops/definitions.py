@@ -8,29 +8,31 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from lanesmith.check.loops.locations import Boundary, Kind, Location
 from lanesmith.check.loops.relations import Definition, is_varied
-from lanesmith.check.symex.cpu import Cpu
+from lanesmith.check.symex.cpu import BaseCpu
 from lanesmith.check.terms.term import Taint, Term, cone, join, rebuild, regroup
+from lanesmith.ir.lanes import RegClass
 
 
 class Trace:
     """Names each instruction's results, or the next one's would be simplified past them."""
 
-    def __init__(self, cpu: Cpu) -> None:
+    def __init__(self, cpu: BaseCpu) -> None:
         self.meanings: dict[Term, Term] = {}
         self._names: dict[Term, Term] = {}
-        self._vectors: list[Sequence[Term]] = [() for _ in cpu.v]
+        self._vectors: list[Sequence[Term]] = [() for _ in cpu.registers[RegClass.VECTOR]]
         self.follow(cpu)
 
-    def follow(self, cpu: Cpu) -> None:
-        for number, words in enumerate(cpu.v):
+    def follow(self, cpu: BaseCpu) -> None:
+        vectors, general = cpu.registers[RegClass.VECTOR], cpu.registers[RegClass.GENERAL]
+        for number, words in enumerate(vectors):
             if words is not self._vectors[number]:
-                cpu.v[number] = self._vectors[number] = [self._name(cpu, word) for word in words]
-        for number, value in enumerate(cpu.x):
+                vectors[number] = self._vectors[number] = [self._name(cpu, word) for word in words]
+        for number, (value,) in enumerate(general):
             if value.taint == Taint.DATA:
                 words = regroup([value], cpu.word_bits)
-                cpu.x[number] = join([self._name(cpu, word) for word in words])
+                general[number] = (join([self._name(cpu, word) for word in words]),)
 
-    def _name(self, cpu: Cpu, word: Term) -> Term:
+    def _name(self, cpu: BaseCpu, word: Term) -> Term:
         if word.args and word not in self._names:
             self._names[word] = name = _stand_in(cpu, word)
             self.meanings[name] = word
@@ -99,7 +101,7 @@ class _Rewriter:
                 new[term] = rebuild(term, tuple(new[arg] for arg in term.args))
 
 
-def _stand_in(cpu: Cpu, term: Term) -> Term:
+def _stand_in(cpu: BaseCpu, term: Term) -> Term:
     """A new variable that takes the term's values on the samples."""
     variable = cpu.unknown("a value of the trial", term.width, term.taint)
     variable.samples = term.samples

@@ -25,27 +25,26 @@ from lanesmith.check.loops.invariant import Invariant
 from lanesmith.check.loops.locations import Boundary, Kind, Location
 from lanesmith.check.loops.relations import Definition, Relations, is_varied, look_same
 from lanesmith.check.symex import execute, footprint
-from lanesmith.check.symex.cpu import Cpu
-from lanesmith.check.symex.execute import Branch, Stuck
+from lanesmith.check.symex.cpu import BaseCpu
+from lanesmith.check.symex.machine import Branch, Stuck
 from lanesmith.check.symex.memory import STACK, Access, Memory
-from lanesmith.check.symex.program import INSTRUCTION_BYTES
 from lanesmith.check.terms import integers
 from lanesmith.check.terms.term import Taint, Term, cone, regroup
-from lanesmith.check.verdicts import Fault, Place, Undecided
+from lanesmith.check.verdicts import Fault, Undecided
 from lanesmith.ir.graph import Block, Loop
+from lanesmith.toolchain.elf import Address
 
 _MAX_COPIES = 12  # Of the body, peeled or unrolled.
 _MAX_DEPTH = 32  # For how many iterations a value may be kept.
 _MAX_TRIAL_TERMS = 100_000
-_ENDS_FLAGS = ("cmp", "cmn", "tst", "adds", "subs", "ands", "b", "ret")
 _WRONG_COUNT = "it may not go round exactly as often as its count says"
 
 
-class WrongTurn(Stuck):
+class WrongBranch(Stuck):
     """A branch may go the wrong way, perhaps in a call where these one-bit terms are 1."""
 
-    def __init__(self, place: Place, cases: Sequence[Sequence[Term]]) -> None:
-        super().__init__(_WRONG_COUNT, place)
+    def __init__(self, address: Address, cases: Sequence[Sequence[Term]]) -> None:
+        super().__init__(_WRONG_COUNT, address)
         self.cases = cases
 
 
@@ -106,7 +105,7 @@ class Induction:
 
     def _unstored(self, state: State, branch: Branch) -> set[tuple[str, int]]:
         """The bytes to take as sunk. No other buffer may see that they are out of date."""
-        others = self._proof.overlaps.others
+        others = self._proof.aliasing.others
         cells = stored_cells(
             access
             for access in self._accesses
@@ -149,7 +148,7 @@ class Induction:
     def _find_round(self, point: _Point) -> tuple[int, _Point]:
         """How many more iterations come before the first round, and a trial's state after it."""
         places: list[object] = []
-        while (place := (point.state.cpu.place, point.state.cpu.calls)) not in places:
+        while (place := (point.state.cpu.pc, point.state.cpu.calls)) not in places:
             if len(places) == _MAX_COPIES:
                 raise Stuck("its iterations do not come back to one place", place[0])
             places.append(place)
@@ -169,7 +168,7 @@ class Induction:
         same, first = self._proof.comparison.same, self._boundary(start)
         invariant = Invariant(start.state.cpu, second.state.cpu)
         locations = self._locations(start, invariant)
-        relations = Relations(locations, guesses or {}, self._proof.overlaps)
+        relations = Relations(locations, guesses or {}, self._proof.aliasing)
         relations.weaken(self._boundary(second), look_same)
         relations.weaken(first, same)
         while True:
@@ -241,7 +240,8 @@ class Induction:
     def _havoc(self, start: _Point, invariant: Invariant) -> _Point:
         """The state before any round, with all unknown that a round may change."""
         proof, (_, expected, held) = self._proof, start.state.fork()
-        rounds = proof.pool.variable(f"the rounds done at {len(proof.pool)}", 64, Taint.PUBLIC)
+        pool = proof.pool
+        rounds = pool.variable(f"the rounds done at {len(pool)}", self._count.width, Taint.PUBLIC)
         done = start.done + rounds * self._period
         state = State(invariant.after(rounds), expected, held)
         for place in self._changed:
@@ -251,14 +251,14 @@ class Induction:
             name: (expected.regions[name].origin + done * by, 0)
             for name, by in self._strides.items()
         }
-        self._forget(state, windows, self._accesses)
+        self._havoc_memory(state, windows, self._accesses)
         most = rounds.like((rounds.mask - start.further) // self._period)  # So `done` is exact.
         return _Point(state, done, 0, [*self._facts, ~most.below(rounds)])
 
-    def _forget(
+    def _havoc_memory(
         self, state: State, windows: Mapping[str, tuple[Term, int | None]], coming: Sequence[Access]
     ) -> None:
-        self._proof.forget(state, windows, coming, self._strides)
+        self._proof.havoc(state, windows, coming, self._strides)
         for cell in sorted(self._sunk):
             state.cpu.memory.written[cell] = state.cpu.unknown("a stale byte", 8, Taint.DATA)
 
@@ -297,7 +297,7 @@ class Induction:
         self, state: State, facts: Sequence[Term], each_step: Callable[[], object] = bool
     ) -> Branch:
         if (branch := self._proof.run(state.cpu, facts, each_step)) is None:
-            raise WrongTurn(state.cpu.place, [facts])
+            raise WrongBranch(state.cpu.pc, [facts])
         return branch
 
     def _require_agreement(self, point: _Point) -> None:
@@ -305,7 +305,7 @@ class Induction:
         self._proof.comparison.require_equal(self._caught_up(state), state.expected, None)
         self._proof.require_order(state, self._boundary(point).strides)
 
-    def _caught_up(self, state: State) -> Cpu:
+    def _caught_up(self, state: State) -> BaseCpu:
         """A copy with the description's values in the sunk bytes, to compare the others."""
         cpu = state.cpu.fork()
         for name, offset in sorted(self._sunk):
@@ -315,7 +315,7 @@ class Induction:
     def _follow(self, cut: _Cut, fact: Term) -> _Point:
         point, condition, facts = cut.point.fork(), cut.branch.condition, [*cut.point.facts, fact]
         if (taken := integers.decide(condition, facts)) is None:
-            raise WrongTurn(point.state.cpu.place, [[*facts, condition], [*facts, ~condition]])
+            raise WrongBranch(point.state.cpu.pc, [[*facts, condition], [*facts, ~condition]])
         execute.follow(point.state.cpu, cut.branch, taken)
         return point
 
@@ -323,15 +323,14 @@ class Induction:
         """Up to the next instruction that does any work."""
         goes_on = (cut.point.done + self._ahead).below(self._count)
         point = self._follow(cut, goes_on)
-        cpu = point.state.cpu
+        machine, cpu = self._proof.machine, point.state.cpu
         for _ in range(_MAX_COPIES):
-            execute.skip_padding(cpu)  # A prologue runs through it into the loop.
-            mnemonic = cpu.program.holds_code(cpu.place) and cpu.program.instruction(cpu.place)[1]
-            if str(mnemonic).partition(".")[0] != "b" or not (branch := execute.step(cpu)):
+            machine.skip_padding(cpu)  # A prologue runs through it into the loop.
+            if not machine.is_at_jump(cpu) or not (branch := machine.step(cpu)):
                 break
             point = self._follow(_Cut(point, branch), goes_on)
             cpu = point.state.cpu
-        if _tests_flags_again(cpu):  # The invariant keeps a flag only if it is a constant.
+        if machine.tests_flags_again(cpu):  # The invariant keeps a flag only if it is a constant.
             values = [integers.decide(flag, [*point.facts, goes_on]) for flag in cpu.flags]
             cpu.flags = [
                 flag if value is None else flag.like(value)
@@ -350,7 +349,7 @@ class Induction:
         if not point.is_outright:
             regions = {name: self._entry.expected.regions[name] for name in self._strides}
             windows = {name: (region.origin, region.size) for name, region in regions.items()}
-            self._forget(state, windows, [])
+            self._havoc_memory(state, windows, [])
             stored = {access.region for access in self._accesses if access.is_store}
             for name in sorted(regions.keys() - stored):
                 self._proof.remember(state, name, self._entry.expected)
@@ -367,18 +366,7 @@ class Induction:
             return wanted <= 0
 
         if self._proof.run(state.cpu, facts, is_done) or state.cpu.has_returned:
-            raise Stuck("it does not finish its last iteration", state.cpu.place)
-
-
-def _tests_flags_again(cpu: Cpu) -> bool:
-    """Only a guess, to save questions: whether a branch on them comes before a comparison."""
-    place = cpu.place
-    while cpu.program.holds_code(place):
-        mnemonic = cpu.program.instruction(place).mnemonic
-        if mnemonic.startswith("b.") or mnemonic in _ENDS_FLAGS:
-            return mnemonic.startswith("b.")
-        place = place.moved(INSTRUCTION_BYTES)
-    return False
+            raise Stuck("it does not finish its last iteration", state.cpu.pc)
 
 
 def _is_pipelined(state: State, after: Memory) -> bool:

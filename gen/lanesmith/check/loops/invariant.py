@@ -1,26 +1,26 @@
 """What a loop leaves alone in the registers and on the stack, and what it moves by fixed steps."""
 
 from lanesmith.check.loops.locations import Kind, Location
-from lanesmith.check.symex.cpu import SP, Cpu
-from lanesmith.check.symex.execute import Stuck
+from lanesmith.check.symex.cpu import BaseCpu
+from lanesmith.check.symex.machine import Stuck
 from lanesmith.check.symex.memory import STACK
 from lanesmith.check.terms.sums import distance
 from lanesmith.check.terms.term import Taint, Term, join
-
-_SPILL_BYTES = 8
+from lanesmith.ir.lanes import RegClass
 
 
 class Invariant:
     """Each value stays or is unknown. A general register or its spill may move by a fixed step."""
 
-    def __init__(self, first: Cpu, second: Cpu) -> None:
+    def __init__(self, first: BaseCpu, second: BaseCpu) -> None:
         """From the states before two successive rounds. It holds of the first by construction."""
         self._first, self._second = first, second
-        self._steps = [distance(new, old) for old, new in zip(first.x, second.x, strict=True)]
+        self._steps = _steps(first, second)
+        self._spill_bytes = first.sp.width // 8
         self._spill_steps = {
             offset: step
             for name, offset in first.memory.written
-            if name == STACK and offset % _SPILL_BYTES == 0 and _spill(first, offset).is_public
+            if name == STACK and offset % self._spill_bytes == 0 and _spill(first, offset).is_public
             if (step := distance(_spill(second, offset), _spill(first, offset)))
         }
         self._words: set[tuple[int, int]] = set()  # Of vector registers.
@@ -35,38 +35,40 @@ class Invariant:
         first, second, bits = self._first, self._second, self._first.word_bits
         found = [
             Location(Kind.VECTOR, number, word)
-            for number, words in enumerate(first.v)
+            for number, words in enumerate(first.registers[RegClass.VECTOR])
             for word in range(len(words))
         ]
         found += [
             Location(Kind.GENERAL, number, word)
-            for number, step in enumerate(self._steps)
-            if step is None or first.x[number].taint == Taint.DATA
-            for word in range(64 // bits)
+            for number, (value,) in enumerate(first.registers[RegClass.GENERAL])
+            if self._steps[number] is None or value.taint == Taint.DATA
+            for word in range(value.width // bits)
         ]
         slots = {
             offset - offset % (bits // 8)
             for name, offset in (*first.memory.written, *second.memory.written)
-            if name == STACK and offset - offset % _SPILL_BYTES not in self._spill_steps
+            if name == STACK and offset - offset % self._spill_bytes not in self._spill_steps
         }
         return found + [Location(Kind.SLOT, offset) for offset in sorted(slots)]
 
-    def after(self, rounds: Term) -> Cpu:
+    def after(self, rounds: Term) -> BaseCpu:
         """So many rounds on from the first state."""
         cpu = self._first.fork()
+        general, vectors = cpu.registers[RegClass.GENERAL], cpu.registers[RegClass.VECTOR]
 
         def unknown(width: int) -> Term:
             return cpu.unknown("what an iteration left", width, Taint.DATA)
 
         for number, step in enumerate(self._steps):
-            cpu.x[number] = unknown(64) if step is None else cpu.x[number] + rounds * step
-        for number, words in enumerate(cpu.v):
-            cpu.v[number] = [
+            (value,) = general[number]
+            general[number] = (unknown(value.width) if step is None else value + rounds * step,)
+        for number, words in enumerate(vectors):
+            vectors[number] = [
                 unknown(word.width) if (number, i) in self._words else word
                 for i, word in enumerate(words)
             ]
         cpu.flags = [unknown(1) if i in self._flags else flag for i, flag in enumerate(cpu.flags)]
-        cpu.memory.forget_unwritten_stack()  # A round may have left it below sp for a while.
+        cpu.memory.havoc_unwritten_stack()  # A round may have left it below sp for a while.
         cpu.memory.writers.update(self._writers)
         cpu.memory.abandoned.update(self._abandoned)
         size = cpu.word_bits // 8
@@ -78,25 +80,25 @@ class Invariant:
             cpu.memory.write(STACK, offset, [_spill(self._first, offset) + rounds * step])
         return cpu
 
-    def weaken(self, before: Cpu, after: Cpu) -> bool:
+    def weaken(self, before: BaseCpu, after: BaseCpu) -> bool:
         """Give up what this round did not keep. True if it kept everything."""
-        if (after.place, after.calls) != (before.place, before.calls):
-            raise Stuck("its iterations do not all start at one place", after.place)
+        if (after.pc, after.calls) != (before.pc, before.calls):
+            raise Stuck("its iterations do not all start at one place", after.pc)
         known = self._extent()
-        for number, (old, new) in enumerate(zip(before.x, after.x, strict=True)):
-            if distance(new, old) != self._steps[number]:
+        for number, step in enumerate(_steps(before, after)):
+            if step != self._steps[number]:
                 self._steps[number] = None
         for offset, step in list(self._spill_steps.items()):
             if distance(_spill(after, offset), _spill(before, offset)) != step:
                 del self._spill_steps[offset]
-                self._slots.update(range(offset, offset + _SPILL_BYTES))
-        if self._steps[SP] != 0:
-            raise Stuck("sp moves from one iteration to the next", after.place)
+                self._slots.update(range(offset, offset + self._spill_bytes))
+        if self._steps[after.stack_pointer] != 0:
+            raise Stuck("sp moves from one iteration to the next", after.pc)
         self._words.update(
             (number, i)
-            for number, words in enumerate(before.v)
+            for number, words in enumerate(before.registers[RegClass.VECTOR])
             for i, word in enumerate(words)
-            if word is not after.v[number][i]
+            if word is not after.registers[RegClass.VECTOR][number][i]
         )
         self._flags.update(i for i, flag in enumerate(before.flags) if flag is not after.flags[i])
         old_cells, new_cells = before.memory.written, after.memory.written
@@ -109,20 +111,28 @@ class Invariant:
         self._abandoned.update(after.memory.abandoned)
         return known == self._extent()
 
-    def rewrite(self, cpu: Cpu, start: Cpu, zero: Term, period: int) -> None:
+    def rewrite(self, cpu: BaseCpu, start: BaseCpu, zero: Term, period: int) -> None:
         """Move each pointer and counter on by `zero` iterations, which changes no value.
 
         At the exit, that is the count less the iterations done, so the latter cancel and later code
         can wind a pointer back by the count. What has been set anew since `start` is left alone.
         """
+        general, earlier = cpu.registers[RegClass.GENERAL], start.registers[RegClass.GENERAL]
         for number, step in enumerate(self._steps):
-            if step and distance(cpu.x[number], start.x[number]) is not None:
-                cpu.x[number] += zero * (step // period)
+            (value,), (old,) = general[number], earlier[number]
+            if step and distance(value, old) is not None:
+                general[number] = (value + zero * (step // period),)
 
     def _extent(self) -> tuple[int, ...]:
         sizes = len(self._words), len(self._slots), len(self._spill_steps), len(self._abandoned)
         return self._steps.count(None), len(self._flags), *sizes
 
 
-def _spill(cpu: Cpu, offset: int) -> Term:
-    return join(cpu.memory.read(STACK, offset, _SPILL_BYTES))
+def _steps(before: BaseCpu, after: BaseCpu) -> list[int | None]:
+    """How far each general register has moved, where that is a constant."""
+    pairs = zip(before.registers[RegClass.GENERAL], after.registers[RegClass.GENERAL], strict=True)
+    return [distance(new, old) for (old,), (new,) in pairs]
+
+
+def _spill(cpu: BaseCpu, offset: int) -> Term:
+    return join(cpu.memory.read(STACK, offset, cpu.sp.width // 8))

@@ -18,6 +18,9 @@ class Kind(IntEnum):
     SLOT = 4  # Of the stack.
 
 
+_REGISTERS = {Kind.VECTOR: RegClass.VECTOR, Kind.GENERAL: RegClass.GENERAL}
+
+
 class Location(NamedTuple):
     kind: Kind
     number: int  # Of the register or variable, or the offset in bytes.
@@ -43,10 +46,8 @@ class Boundary(NamedTuple):
     def read(self, location: Location) -> Term:
         cpu, expected, held = self.state
         kind, number, word, buffer, reg_class = location
-        if kind is Kind.VECTOR:
-            return cpu.v[number][word]
-        if kind is Kind.GENERAL:
-            return regroup([cpu.x[number]], cpu.word_bits)[word]
+        if kind in _REGISTERS:
+            return regroup(cpu.registers[_REGISTERS[kind]][number], cpu.word_bits)[word]
         if kind is Kind.VARIABLE and not buffer:
             return regroup(held[reg_class, number], cpu.word_bits)[word]
         memory = expected if kind is Kind.VARIABLE else cpu.memory
@@ -61,10 +62,9 @@ class Boundary(NamedTuple):
             words[word] = value
             return words
 
-        if kind is Kind.VECTOR:
-            cpu.v[number] = with_value(*cpu.v[number])
-        elif kind is Kind.GENERAL:
-            cpu.x[number] = join(with_value(cpu.x[number]))
+        if kind in _REGISTERS:
+            registers = cpu.registers[_REGISTERS[kind]]
+            registers[number] = regroup(with_value(*registers[number]), registers[number][0].width)
         elif kind is Kind.VARIABLE and buffer:
             expected.write(buffer, number, [value])
         elif kind is Kind.VARIABLE:

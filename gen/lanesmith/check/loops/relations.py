@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from lanesmith.check.equiv.aliasing import Overlaps
+from lanesmith.check.equiv.aliasing import Aliasing
 from lanesmith.check.loops.locations import Boundary, Kind, Location
 from lanesmith.check.symex.memory import Access
 from lanesmith.check.terms import samples
@@ -37,11 +37,11 @@ class Relations:
         self,
         locations: Iterable[Location],
         definitions: Mapping[Location, Definition],
-        overlaps: Overlaps,
+        aliasing: Aliasing,
     ) -> None:
         self._locations = sorted(locations)  # The description's come first.
         self._groups = [self._locations]
-        self._definitions, self._overlaps = dict(definitions), overlaps
+        self._definitions, self._aliasing = dict(definitions), aliasing
 
     def assume(self, boundary: Boundary, fixed: Collection[Location]) -> None:
         """Put equals for equals in a state where all but the `fixed` locations are unknown."""
@@ -82,7 +82,7 @@ class Relations:
             load = Access(
                 location.buffer, boundary.offset(location), cpu.word_bits // 8, False, None
             )
-            return not self._overlaps.reach(stores, load, boundary.strides)
+            return not self._aliasing.reach(stores, load, boundary.strides)
 
         old = self._groups, self._definitions
         self._groups = [

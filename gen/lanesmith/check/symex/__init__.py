@@ -1,1 +1,4 @@
-"""Symbolic execution of code and of descriptions. Start at `execute.py`."""
+"""Symbolic execution of code and of descriptions.
+
+Start at `execute.py`. `machine.py` lists what it needs of an instruction set.
+"""

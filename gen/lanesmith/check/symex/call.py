@@ -1,9 +1,10 @@
-"""The state in which the AAPCS64 enters a function, and the state in which it must return."""
+"""The state in which a caller enters a function, and the state in which it must return."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from lanesmith.check.symex.cpu import SP, Cpu, section_origin
+from lanesmith.check.symex.cpu import BaseCpu, section_origin
+from lanesmith.check.symex.machine import AnyMachine
 from lanesmith.check.symex.memory import (
     PADDING,
     STACK,
@@ -12,61 +13,69 @@ from lanesmith.check.symex.memory import (
     changing_bytes,
     unknown_bytes,
 )
-from lanesmith.check.symex.program import Program
+from lanesmith.check.symex.program import BaseProgram
 from lanesmith.check.symex.prototype import Argument
 from lanesmith.check.terms import solver
 from lanesmith.check.terms.sums import distance
-from lanesmith.check.terms.term import Pool, Taint, Term, join, regroup
-from lanesmith.check.verdicts import SAVED, WIPE, Fault, Place, Undecided
+from lanesmith.check.terms.term import Pool, Taint, Term, join
+from lanesmith.check.verdicts import SAVED, WIPE, Fault, Undecided
+from lanesmith.toolchain.elf import Address
 
-_SAVED_GENERAL = range(19, 30)
-_SAVED_VECTORS = range(8, 16)
-_POINTER_BYTES = 8
+_WIDEST = 8  # The bytes that one relocation can change.
 
 
-def value_of(pool: Pool, name: str) -> Term:
+def value_of(machine: AnyMachine, pool: Pool, name: str) -> Term:
     """An integer argument or a pointer. Both are public."""
-    return pool.variable(f"the argument {name}", 64, Taint.PUBLIC)
+    return pool.variable(f"the argument {name}", machine.pointer_bits, Taint.PUBLIC)
 
 
-def register_of(pool: Pool, argument: Argument) -> Term:
+def register_of(machine: AnyMachine, pool: Pool, argument: Argument) -> Term:
     """As the caller leaves it."""
-    if argument.bits == 64:
-        return value_of(pool, argument.name)
-    padding = pool.variable(f"{PADDING}{argument.name}", 64 - argument.bits, Taint.LEFTOVER)
-    return join([value_of(pool, argument.name).bits(0, argument.bits), padding])
+    if argument.bits == machine.pointer_bits:
+        return value_of(machine, pool, argument.name)
+    padding = pool.variable(
+        f"{PADDING}{argument.name}", machine.pointer_bits - argument.bits, Taint.LEFTOVER
+    )
+    return join([value_of(machine, pool, argument.name).bits(0, argument.bits), padding])
 
 
-def regions_of(pool: Pool, argument: Argument, word_bits: int | None) -> Iterator[Region]:
+def regions_of(
+    machine: AnyMachine, pool: Pool, argument: Argument, word_bits: int | None
+) -> Iterator[Region]:
     """Without `word_bits`, contents are not followed: every load gives a new secret."""
     if not argument.is_pointer:
         return
     names = [f"{argument.name}[{i}]" for i in range(argument.pointers)]
     if names:
+        pointer_bytes = machine.pointer_bits // 8
 
         def pointer_byte(offset: int) -> Term:
-            index, within = divmod(offset, _POINTER_BYTES)
-            return value_of(pool, names[index]).bits(8 * within, 8)
+            index, within = divmod(offset, pointer_bytes)
+            return value_of(machine, pool, names[index]).bits(8 * within, 8)
 
-        size = _POINTER_BYTES * len(names)
-        yield Region(argument.name, value_of(pool, argument.name), size, False, pointer_byte)
+        size = pointer_bytes * len(names)
+        origin = value_of(machine, pool, argument.name)
+        yield Region(argument.name, origin, size, False, pointer_byte)
     for name in names or [argument.name]:
         data = (
             unknown_bytes(pool, name, word_bits, Taint.DATA)
             if word_bits
             else changing_bytes(pool, Taint.DATA)
         )
-        yield Region(name, value_of(pool, name), argument.size, argument.writable, data)
+        yield Region(name, value_of(machine, pool, name), argument.size, argument.writable, data)
 
 
-def _own_regions(pool: Pool, program: Program, *, strict: bool) -> Iterator[Region]:
+def _own_regions(
+    machine: AnyMachine, pool: Pool, program: BaseProgram, *, strict: bool
+) -> Iterator[Region]:
     def constant_byte(index: int, offset: int) -> Term:
-        if any(Place(index, offset - back) in program.relocations for back in range(8)):
+        if any(Address(index, offset - back) in program.relocated for back in range(_WIDEST)):
             return pool.variable(f"linked byte {index}:{offset}", 8, Taint.PUBLIC)
         return pool.constant(8, program.sections[index].contents[offset])
 
     for index, section in program.sections.items():
-        name, origin = f"section {index} ({section.name})", section_origin(pool, index)
+        name = f"section {index} ({section.name})"
+        origin = section_origin(pool, index, machine.pointer_bits)
         if section.is_merged:
             yield Region(name, origin, None, False, changing_bytes(pool, Taint.PUBLIC))
         elif not section.is_writable:
@@ -76,8 +85,9 @@ def _own_regions(pool: Pool, program: Program, *, strict: bool) -> Iterator[Regi
 
 
 def enter(
-    program: Program,
-    entry: Place,
+    machine: AnyMachine,
+    program: BaseProgram,
+    entry: Address,
     values: Sequence[Term],
     regions: Sequence[Region],
     pool: Pool,
@@ -85,7 +95,7 @@ def enter(
     word_bits: int = 64,
     strict: bool,
     stack_arguments: bool = False,
-) -> Cpu:
+) -> BaseCpu:
     leftovers = (
         unknown_bytes(pool, STACK, 64, Taint.LEFTOVER)
         if strict
@@ -94,34 +104,31 @@ def enter(
     passed = unknown_bytes(pool, "the arguments on the stack", 64, Taint.PUBLIC)
     stack = Region(
         STACK,
-        pool.variable("sp", 64, Taint.FRAME),
+        pool.variable("sp", machine.pointer_bits, Taint.FRAME),
         None if stack_arguments else 0,
         True,
         lambda offset: leftovers(offset) if offset < 0 else passed(offset),
     )
-    memory = Memory([stack, *regions, *_own_regions(pool, program, strict=strict)], strict=strict)
-    cpu = Cpu(pool, program, memory, entry, word_bits)
-    cpu.x[: len(values)] = values
+    own = _own_regions(machine, pool, program, strict=strict)
+    memory = Memory([stack, *regions, *own], strict=strict)
+    cpu: BaseCpu = machine.enter(program, entry, values, memory, word_bits)
     return cpu
 
 
-def convention_faults(cpu: Cpu) -> Iterator[Fault]:
+def convention_faults(machine: AnyMachine, cpu: BaseCpu) -> Iterator[Fault]:
     """For a function that has returned."""
-    kept = {f"x{n}": (cpu.x[n], cpu.at_entry(n)) for n in _SAVED_GENERAL}
-    for n in _SAVED_VECTORS:
-        kept[f"d{n}"] = regroup(cpu.v[n], 64)[0], regroup(cpu.vector_at_entry(n), 64)[0]
-    kept["sp"] = cpu.x[SP], cpu.at_entry(SP)
+    kept = machine.callee_saved(cpu)
     moved = {name: pair for name, pair in kept.items() if distance(*pair) != 0}
     if changed := [name for name, (now, before) in moved.items() if now.samples != before.samples]:
-        yield Fault(SAVED, f"returns with {', '.join(changed)} changed", cpu.place)
+        yield Fault(SAVED, f"returns with {', '.join(changed)} changed", cpu.pc)
     for name, (now, before) in moved.items():
         if name not in changed and not solver.always(claim := now.equals(before)):
             if solver.example(~claim) is None:
-                yield Undecided(SAVED, f"cannot show that {name} comes back unchanged", cpu.place)
+                yield Undecided(SAVED, f"cannot show that {name} comes back unchanged", cpu.pc)
             else:
-                yield Fault(SAVED, f"returns with {name} changed", cpu.place)
+                yield Fault(SAVED, f"returns with {name} changed", cpu.pc)
 
 
-def wipe_faults(cpu: Cpu) -> Iterator[Fault]:
+def wipe_faults(cpu: BaseCpu) -> Iterator[Fault]:
     for offset, writer in cpu.memory.abandoned.items():
         yield Fault(WIPE, f"its data stays {-offset} bytes below the caller's sp", writer)

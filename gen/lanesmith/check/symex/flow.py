@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from lanesmith.check.symex import call, execute
-from lanesmith.check.symex.cpu import Cpu
-from lanesmith.check.symex.execute import Origins, Stuck, TooLong
+from lanesmith.check.symex.cpu import BaseCpu
+from lanesmith.check.symex.execute import Origins, TooLong
+from lanesmith.check.symex.machine import AnyMachine, Stuck
 from lanesmith.check.symex.memory import PADDING, Memory
-from lanesmith.check.symex.program import Program
-from lanesmith.check.symex.prototype import MAX_ARGUMENTS, Argument
+from lanesmith.check.symex.program import BaseProgram
+from lanesmith.check.symex.prototype import Argument
 from lanesmith.check.terms.term import Pool, Taint, Term, join
 from lanesmith.check.terms.undefined import Undefined
 from lanesmith.check.verdicts import (
@@ -23,36 +24,51 @@ from lanesmith.check.verdicts import (
     TIMING,
     Fault,
     Findings,
-    Place,
     Undecided,
 )
+from lanesmith.toolchain.elf import Address
 
 CHECKS = (TIMING, MEMORY, SAVED, ADDRESSES)
 _MAX_PATHS = 16
 _MAX_STEPS = 5 * execute.MAX_STEPS
-_Point = tuple[Place, tuple[Place, ...]]
+_Point = tuple[Address, tuple[Address, ...]]
 
 
 def explore(
-    program: Program, entry: Place, prototype: Sequence[Argument] | None, result_bits: int = 0
+    machine: AnyMachine,
+    program: BaseProgram,
+    entry: Address,
+    prototype: Sequence[Argument] | None,
+    result_bits: int = 0,
 ) -> Findings:
-    """Without a prototype, x0 to x7 are public and all that they point at is secret."""
+    """Without a prototype, argument registers are public and all that they point at is secret."""
     pool, findings = Pool(), Findings()
     arguments = (
-        [Argument(f"x{n}") for n in range(MAX_ARGUMENTS)] if prototype is None else prototype
+        [Argument(name, machine.pointer_bits) for name in machine.argument_registers]
+        if prototype is None
+        else prototype
     )
-    regions = [region for each in arguments for region in call.regions_of(pool, each, None)]
-    values = [call.register_of(pool, argument) for argument in arguments]
+    regions = [
+        region for each in arguments for region in call.regions_of(machine, pool, each, None)
+    ]
+    values = [call.register_of(machine, pool, argument) for argument in arguments]
     cpu = call.enter(
-        program, entry, values, regions, pool, strict=False, stack_arguments=prototype is None
+        machine,
+        program,
+        entry,
+        values,
+        regions,
+        pool,
+        strict=False,
+        stack_arguments=prototype is None,
     )
-    if any(argument.bits < 64 for argument in arguments):
+    if any(argument.bits < machine.pointer_bits for argument in arguments):
         cpu.memory.padding = Undefined(lambda variable: variable.name.startswith(PADDING))
     try:
-        for fault in _faults_on_return(cpu, result_bits):
+        for fault in _faults_on_return(machine, cpu, result_bits):
             findings.add(fault)
     except Stuck as stuck:
-        findings.stop(Undecided(SAVED, f"not proved: {stuck.reason}", stuck.place))
+        findings.stop(Undecided(SAVED, f"not proved: {stuck.reason}", stuck.address))
     except Fault as fault:
         findings.stop(fault)
     else:
@@ -68,36 +84,36 @@ def explore(
     return findings
 
 
-def _faults_on_return(start: Cpu, result_bits: int) -> Iterator[Fault]:
-    whole = _whole_paths(start)
-    if not (returns := whole or list(_merged_returns(start))):
-        raise Stuck("no path returns", start.place)
+def _faults_on_return(machine: AnyMachine, start: BaseCpu, result_bits: int) -> Iterator[Fault]:
+    whole = _whole_paths(machine, start)
+    if not (returns := whole or list(_merged_returns(machine, start))):
+        raise Stuck("no path returns", start.pc)
     for cpu in returns:
-        if result_bits and cpu.memory.shows_padding(cpu.x[0].bits(0, result_bits)):
+        if result_bits and cpu.memory.shows_padding(machine.result(cpu).bits(0, result_bits)):
             message = "returns the bits above a narrow argument, which the caller need not set"
-            yield Fault(SAVED, message, cpu.place)
-        for fault in call.convention_faults(cpu):
+            yield Fault(SAVED, message, cpu.pc)
+        for fault in call.convention_faults(machine, cpu):
             # A merged state also stands for states that never arise.
             yield (
                 fault
                 if whole
-                else Undecided(SAVED, f"on some path, perhaps {fault.message}", fault.place)
+                else Undecided(SAVED, f"on some path, perhaps {fault.message}", fault.address)
             )
 
 
-def _whole_paths(start: Cpu) -> list[Cpu]:
+def _whole_paths(machine: AnyMachine, start: BaseCpu) -> list[BaseCpu]:
     """Empty if there are too many, or if the arguments decide how often a loop goes round."""
     returns, waiting = [], [(start.fork(), frozenset[_Point]())]
     while waiting:
         cpu, choices = waiting.pop()
         try:
-            branch = execute.run(cpu, Origins(cpu.pool))
+            branch = execute.run(machine, cpu, Origins(cpu.pool))
         except TooLong:
             return []
         if branch is None:
             returns.append(cpu)
             continue
-        point = (cpu.place, cpu.calls)
+        point = (cpu.pc, cpu.calls)
         if point in choices or len(returns) + len(waiting) + 2 > _MAX_PATHS:
             return []
         for taken in (True, False):
@@ -106,17 +122,17 @@ def _whole_paths(start: Cpu) -> list[Cpu]:
     return returns
 
 
-def _merged_returns(start: Cpu) -> Iterator[Cpu]:
-    states: dict[_Point, Cpu] = {(start.place, ()): start}
+def _merged_returns(machine: AnyMachine, start: BaseCpu) -> Iterator[BaseCpu]:
+    states: dict[_Point, BaseCpu] = {(start.pc, ()): start}
     waiting = set(states)
     steps = 0
     while waiting:
         waiting.remove(point := min(waiting))
         cpu = states[point].fork()
-        while not (branch := execute.step(cpu)) and not cpu.has_returned:
+        while not (branch := machine.step(cpu)) and not cpu.has_returned:
             steps += 1
         if (steps := steps + 1) > _MAX_STEPS:
-            raise Stuck(f"its paths take over {_MAX_STEPS:,} instructions to follow", cpu.place)
+            raise Stuck(f"its paths take over {_MAX_STEPS:,} instructions to follow", cpu.pc)
         if branch is None:
             yield cpu
             continue
@@ -124,7 +140,7 @@ def _merged_returns(start: Cpu) -> Iterator[Cpu]:
             if branch.condition.value in (None, taken):
                 arrival = cpu.fork()
                 execute.follow(arrival, branch, taken)
-                point = (arrival.place, arrival.calls)
+                point = (arrival.pc, arrival.calls)
                 if point not in states or _merge(states[point], arrival):
                     states.setdefault(point, arrival)
                     waiting.add(point)
@@ -143,13 +159,13 @@ def _unknown(memory: Memory, name: str, *values: Term) -> Term:
     return join([pool.variable(*piece) for piece in pieces if piece[1]])
 
 
-def _merge(state: Cpu, arrival: Cpu) -> bool:
+def _merge(state: BaseCpu, arrival: BaseCpu) -> bool:
     """Make `state` stand for `arrival` too. True if it had to change.
 
     A slot's unknown keeps its name from one iteration to the next. That ties no two values
     together, since every other slot holds its own unknown, or a term from before the first merge.
     """
-    prefix = f"merged at {state.place}, {state.calls}: "
+    prefix = f"merged at {state.pc}, {state.calls}: "
     changes = 0
 
     def merged(where: object, old: Term, new: Term) -> Term:
@@ -163,9 +179,11 @@ def _merge(state: Cpu, arrival: Cpu) -> bool:
     def merged_all(name: str, old: Sequence[Term], new: Sequence[Term]) -> list[Term]:
         return [merged((name, i), *pair) for i, pair in enumerate(zip(old, new, strict=True))]
 
-    state.x = merged_all("x", state.x, arrival.x)
+    for kind, registers in state.registers.items():
+        for number, new_value in enumerate(arrival.registers[kind]):
+            if registers[number] is not new_value:
+                registers[number] = merged_all(f"{kind.name}{number}", registers[number], new_value)
     state.flags = merged_all("flags", state.flags, arrival.flags)
-    state.v = [merged_all(f"v{n}", old, arrival.v[n]) for n, old in enumerate(state.v)]
     memory = state.memory
     for cell in sorted({*memory.written, *arrival.memory.written}):
         old, new = (each.read(*cell, 1)[0] for each in (memory, arrival.memory))

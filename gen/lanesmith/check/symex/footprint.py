@@ -10,7 +10,6 @@ from lanesmith.ir.lanes import RegClass
 
 MAX_OPERATIONS = 50_000
 MAX_OPEN_LOOPS = 4  # Each one doubles the paths through what follows it.
-_ADDRESS_SPACE = 1 << 56
 _NO_ACCESS = "with 0, no memory is touched"
 
 
@@ -92,7 +91,7 @@ def extents(blocks: Iterable[Block | Loop], counts: Mapping[str, int]) -> dict[s
 
 
 def guarantees(
-    regions: Mapping[str, Region], loops: Iterable[tuple[Block | Loop, Term]]
+    regions: Mapping[str, Region], loops: Iterable[tuple[Block | Loop, Term]], address_bits: int
 ) -> list[Term]:
     """What is known of a call in which these loops have these counts, of which none is zero.
 
@@ -104,7 +103,7 @@ def guarantees(
         facts.append(~count.equals(0))
         reach = extents([body_of(block)], {})
         for name, stride in strides_of(block).items():
-            facts.append((count - 1).below(-((reach[name] - _ADDRESS_SPACE) // stride)))
+            facts.append((count - 1).below(-((reach[name] - (1 << address_bits)) // stride)))
             start = regions[name].origin
             ends.append((start, start + count * stride + (reach[name] - stride)))
     facts += [fact for start, end in ends for fact in (~start.equals(0), start.below(end))]

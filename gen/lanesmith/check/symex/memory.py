@@ -10,7 +10,8 @@ from typing import NamedTuple
 from lanesmith.check.terms.sums import distance, normal_sum
 from lanesmith.check.terms.term import Pool, Taint, Term, regroup
 from lanesmith.check.terms.undefined import Undefined
-from lanesmith.check.verdicts import ADDRESSES, MEMORY, TIMING, Fault, Place, Undecided
+from lanesmith.check.verdicts import ADDRESSES, MEMORY, TIMING, Fault, Undecided
+from lanesmith.toolchain.elf import Address
 
 STACK = "the stack"
 PAGE_OFFSET = "page offset of "  # Starts the name of a variable that only the linker knows.
@@ -32,7 +33,7 @@ class Access(NamedTuple):
     offset: int
     size: int
     is_store: bool
-    place: Place | None  # None for a description's.
+    pc: Address | None  # None for a description's.
 
 
 def unknown_bytes(pool: Pool, name: str, word_bits: int, taint: int) -> Callable[[int], Term]:
@@ -54,15 +55,15 @@ class Memory:
         self.regions = {region.name: region for region in regions}
         self.strict = strict
         self.written: dict[tuple[str, int], Term] = {}
-        self.writers: dict[tuple[str, int], Place] = {}
+        self.writers: dict[tuple[str, int], Address] = {}
         self.accesses: list[Access] = []
         self.scrambled = 0  # If not 0, stores to buffers leave unknown words of so many bits.
-        self.unbounded: list[Place] = []  # Shared with copies.
+        self.unbounded: list[Address] = []  # Shared with copies.
         self._top = 0  # Where sp was last, from where it was on entry.
         self.leaks: list[Fault] = []  # Shared too.
         self.unset = Undefined(lambda variable: not variable.is_public)
         self.padding: Undefined | None = None  # Only if an argument is narrow.
-        self.abandoned: dict[int, Place] = {}  # Data in released stack bytes, and who wrote it.
+        self.abandoned: dict[int, Address] = {}  # Data in released stack bytes, and who wrote it.
 
     def fork(self) -> Memory:
         other = copy(self)
@@ -80,16 +81,17 @@ class Memory:
         """Whether the bits above a narrow argument are seen to change it."""
         return self.padding is not None and self.padding.zeroed(term).samples != term.samples
 
-    def require_public(self, term: Term, what: str, place: Place) -> None:
+    def require_public(self, term: Term, what: str, pc: Address) -> None:
         if not (term := self.defined(term)).is_public:
             source = "data" if term.taint == Taint.DATA else "a value that nothing has set"
             if term.taint == Taint.LEFTOVER and self.padding and self.padding.bits(term):
                 source = "the bits above a narrow argument, which the caller need not set"
-            self._leak(Fault(TIMING, f"{what} depends on {source}", place))
+            self._leak(Fault(TIMING, f"{what} depends on {source}", pc))
 
     def below(self, left: Term, right: Term) -> Term:
-        """Unsigned. Places in one array, or at its end, are in the order of their offsets."""
-        is_open = left.width == 64 and left.is_public and right.value is None
+        """Unsigned. Addresses in one array, or at its end, are in the order of their offsets."""
+        is_pointer = left.width == self.regions[STACK].origin.width
+        is_open = is_pointer and left.is_public and right.value is None
         if is_open and (gap := distance(right, left)) is not None:
             for region in self.regions.values():
                 start, size = distance(left, region.origin), region.size or 0
@@ -109,20 +111,20 @@ class Memory:
         for at, byte in enumerate(regroup(pieces, 8), offset):
             self.written[name, at] = byte
 
-    def load(self, address: Term, size: int, sp: Term, place: Place) -> Sequence[Term]:
-        if found := self._locate(self.defined(address), size, sp, place, is_store=False):
+    def load(self, address: Term, size: int, sp: Term, pc: Address) -> Sequence[Term]:
+        if found := self._locate(self.defined(address), size, sp, pc, is_store=False):
             return self.read(*found, size)
         byte = unknown_bytes(address.pool, f"load {len(address.pool)}", 64, Taint.DATA)
         return [byte(offset) for offset in range(size)]
 
-    def store(self, address: Term, pieces: Sequence[Term], sp: Term, place: Place) -> None:
+    def store(self, address: Term, pieces: Sequence[Term], sp: Term, pc: Address) -> None:
         size = len(pieces) * pieces[0].width // 8
         address = self.defined(address)
-        found = self._locate(address, size, sp, place, is_store=True)
+        found = self._locate(address, size, sp, pc, is_store=True)
         is_in_frame = found[0] == STACK if found else address.taint == Taint.FRAME
         if not is_in_frame and any(map(self.shows_padding, pieces)):
             message = "stores the bits above a narrow argument, which the caller need not set"
-            self._leak(Fault(MEMORY, message, place))
+            self._leak(Fault(MEMORY, message, pc))
         if found and (self.strict or found[0] == STACK):
             name, offset = found
             if self.scrambled and name != STACK:
@@ -131,7 +133,7 @@ class Memory:
                 pieces = [unknown(at) for at in range(offset, offset + size)]
             self.write(name, offset, pieces)
             for at in range(offset, offset + size):
-                self.writers[name, at] = place
+                self.writers[name, at] = pc
                 if name == STACK:
                     self.abandoned.pop(at, None)
         elif not found and address.taint != Taint.PUBLIC:
@@ -146,73 +148,73 @@ class Memory:
             raise fault
         self.leaks.append(fault)
 
-    def move_stack(self, sp: Term, place: Place) -> None:
+    def move_stack(self, sp: Term, pc: Address) -> None:
         """A signal handler may overwrite whatever lies below sp."""
         stack = self.regions[STACK]
         top = distance(sp, stack.origin)
         if top is None and sp.taint == Taint.FRAME and not self.strict:
-            self.unbounded.append(place)  # A frame of variable size.
+            self.unbounded.append(pc)  # A frame of variable size.
             return
         if top is None and sp.taint == Taint.FRAME:
-            raise Undecided(MEMORY, "cannot show that sp stays in the function's frame", place)
+            raise Undecided(MEMORY, "cannot show that sp stays in the function's frame", pc)
         if top is None or top > 0:
-            raise Fault(MEMORY, "sp leaves the function's frame, where a signal does harm", place)
+            raise Fault(MEMORY, "sp leaves the function's frame, where a signal does harm", pc)
         if self.strict and top > self._top:
-            self.forget_unwritten_stack()
+            self.havoc_unwritten_stack()
         self._top = top
         for cell in [cell for cell in self.written if cell[0] == STACK and cell[1] < top]:
             if self.written.pop(cell).taint == Taint.DATA:
                 self.abandoned[cell[1]] = self.writers[cell]
 
-    def forget_unwritten_stack(self) -> None:
+    def havoc_unwritten_stack(self) -> None:
         stack = self.regions[STACK]
         pool = stack.origin.pool
         reused = unknown_bytes(pool, f"reused stack {len(pool)}", 64, Taint.LEFTOVER)
         self.regions[STACK] = replace(stack, initial=reused)
 
     def _locate(
-        self, address: Term, size: int, sp: Term, place: Place, *, is_store: bool
+        self, address: Term, size: int, sp: Term, pc: Address, *, is_store: bool
     ) -> tuple[str, int] | None:
-        self.require_public(address, "the address", place)
+        self.require_public(address, "the address", pc)
         bases = normal_sum(address, scaled=True).factors
         for region in self.regions.values():
             if normal_sum(region.origin, scaled=True).factors == bases:
                 offset = distance(address, region.origin) or 0
                 if region.name == STACK:
-                    self._check_frame(offset, size, distance(sp, region.origin), place, is_store)
+                    self._check_frame(offset, size, distance(sp, region.origin), pc, is_store)
                 else:
-                    self._check_bounds(region, offset, size, place, is_store)
-                self.accesses.append(Access(region.name, offset, size, is_store, place))
+                    self._check_bounds(region, offset, size, pc, is_store)
+                self.accesses.append(Access(region.name, offset, size, is_store, pc))
                 return region.name, offset
         if any(base.name.startswith(PAGE_OFFSET) for base in bases):
             message = "the page and the offset in it are not of one address, so they may not fit"
-            raise Fault(ADDRESSES, message, place)
+            raise Fault(ADDRESSES, message, pc)
         if self.strict:
-            raise Undecided(MEMORY, "cannot show that the address lies inside an argument", place)
-        self.unbounded.append(place)
+            raise Undecided(MEMORY, "cannot show that the address lies inside an argument", pc)
+        self.unbounded.append(pc)
         return None
 
     def _check_bounds(
-        self, region: Region, offset: int, size: int, place: Place, is_store: bool
+        self, region: Region, offset: int, size: int, pc: Address, is_store: bool
     ) -> None:
         if is_store and not region.writable:
-            raise Fault(MEMORY, f"writes to {region.name}, which is read-only", place)
+            raise Fault(MEMORY, f"writes to {region.name}, which is read-only", pc)
         if region.size is None:
-            self.unbounded.append(place)
+            self.unbounded.append(pc)
         elif not 0 <= offset <= region.size - size:
             span = f"bytes {offset} to {offset + size - 1} of {region.name}"
             allowed = f"only 0 to {region.size - 1}" if region.size else "none"
-            raise Fault(MEMORY, f"touches {span}, where {allowed} may be touched", place)
+            raise Fault(MEMORY, f"touches {span}, where {allowed} may be touched", pc)
 
     def _check_frame(
-        self, offset: int, size: int, top: int | None, place: Place, is_store: bool
+        self, offset: int, size: int, top: int | None, pc: Address, is_store: bool
     ) -> None:
         if top is None or top < -MAX_FRAME:
             message = f"the frame has no known size of at most {MAX_FRAME} bytes"
-            raise Undecided(MEMORY, message, place)
+            raise Undecided(MEMORY, message, pc)
         if offset < top:
-            raise Fault(MEMORY, "touches the stack below sp, which signals overwrite", place)
+            raise Fault(MEMORY, "touches the stack below sp, which signals overwrite", pc)
         if offset + size > 0:
             if is_store or self.regions[STACK].size is not None:
-                raise Fault(MEMORY, "touches the caller's stack", place)
-            self.unbounded.append(place)  # Perhaps a ninth argument.
+                raise Fault(MEMORY, "touches the caller's stack", pc)
+            self.unbounded.append(pc)  # Perhaps an argument that is passed on the stack.

@@ -101,17 +101,17 @@ class _Bits:
                 known[bit] = self._combine(*bit, [known[source] for source in sources])
         return known[wanted]
 
-    def _sources(self, place: int, position: int) -> list[_Bit]:
-        op, _, detail, args = self._formula[place]
+    def _sources(self, address: int, position: int) -> list[_Bit]:
+        op, _, detail, args = self._formula[address]
         if op in LOGIC:
-            return [(operand, position) for operand in self._chain(place)]
+            return [(operand, position) for operand in self._chain(address)]
         if op == "concat":
             return [(args[0], position) if position < detail else (args[1], position - detail)]
         position += -detail if op == "shl" else detail
         return [(arg, position) for arg in args if 0 <= position < self._formula[arg].width]
 
-    def _combine(self, place: int, position: int, sources: Sequence[int]) -> int:
-        op, _, detail, _ = self._formula[place]
+    def _combine(self, address: int, position: int, sources: Sequence[int]) -> int:
+        op, _, detail, _ = self._formula[address]
         if op in LOGIC:
             return self._diagrams.fold(op, sources)
         if op in WIRING:
@@ -119,17 +119,17 @@ class _Bits:
         bit = detail >> position & 1
         return self._diagrams.new_variable() if op == "leaf" and bit else bit
 
-    def _chain(self, place: int) -> list[int]:
+    def _chain(self, address: int) -> list[int]:
         """The operands of a step, and of those steps of its kind that nothing else reads."""
-        if place not in self._chains:
-            op, _, _, args = self._formula[place]
-            self._chains[place], waiting = [], list(args)
+        if address not in self._chains:
+            op, _, _, args = self._formula[address]
+            self._chains[address], waiting = [], list(args)
             while waiting:
                 if self._formula[arg := waiting.pop()].op == op and self._uses[arg] == 1:
                     waiting += self._formula[arg].args
                 else:
-                    self._chains[place].append(arg)
-        return self._chains[place]
+                    self._chains[address].append(arg)
+        return self._chains[address]
 
 
 def _distinct_positions(formula: Formula, width: int) -> Iterable[int]:

@@ -18,21 +18,21 @@ Formula = tuple[Step, ...]
 
 def flatten(claim: Term, leaves: Collection[Term]) -> tuple[Formula, dict[Term, int]]:
     """The formula, whose last step is the claim, and each term's place in it."""
-    places: dict[Term, int] = {}
+    addresses: dict[Term, int] = {}
     steps = []
     waiting = [claim]
     while waiting:
         term = waiting[-1]
-        if term in places:
+        if term in addresses:
             waiting.pop()
             continue
         if term.op == "variable" or term in leaves:
             steps.append(Step("leaf", term.width, term.used, ()))
-        elif missing := [arg for arg in term.args if arg not in places]:
+        elif missing := [arg for arg in term.args if arg not in addresses]:
             waiting += missing
             continue
         else:
-            args = tuple(places[arg] for arg in term.args)
+            args = tuple(addresses[arg] for arg in term.args)
             steps.append(Step(term.op, term.width, term.detail, args))
-        places[term] = len(places)
-    return tuple(steps), places
+        addresses[term] = len(addresses)
+    return tuple(steps), addresses

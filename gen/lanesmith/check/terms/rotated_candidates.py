@@ -7,7 +7,7 @@ from lanesmith.check.terms.polynomials import BITS, ONES, rotate
 from lanesmith.check.terms.term import Term
 
 
-class Lookalikes:
+class RotatedCandidates:
     def __init__(self) -> None:
         self._by_weights: dict[tuple[int, ...], list[Term]] = {}
 

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from elftools.elf.constants import SH_FLAGS
 
 from lanesmith.check.isa.aarch64 import notes
-from lanesmith.check.symex.program import INSTRUCTION_BYTES, Program
-from lanesmith.check.verdicts import CONTENTS, Fault, Place, Undecided
-from lanesmith.toolchain.elf import Content, Section, Symbol
+from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES
+from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.isa.layout import CODE, CONSTANTS, VARIABLES
+from lanesmith.check.verdicts import CONTENTS, Fault, Undecided
+from lanesmith.toolchain.elf import Address, Content, Section, Symbol
 
-CODE, CONSTANTS, VARIABLES = "code", "constants", "variables"
 _UNWINDING, _RECORD = "unwinding", "record"
 
 _LOADED, _WRITABLE, _RUNS = SH_FLAGS.SHF_ALLOC, SH_FLAGS.SHF_WRITE, SH_FLAGS.SHF_EXECINSTR
@@ -76,9 +77,9 @@ def in_tables(program: Program) -> Iterator[Fault]:
     for symbol in program.symbols:
         if problem := _symbol_problem(program, symbol, symbol.name in used):
             yield Undecided(CONTENTS, f"the symbol {symbol.name} {problem}")
-    for place, relocation in program.relocations.items():
-        section = program.sections[place.section]
-        role, where = role_of(section), place if section.is_code else None
+    for address, relocation in program.relocations.items():
+        section = program.sections[address.section]
+        role, where = role_of(section), address if section.is_code else None
         if role == _RECORD:
             yield Undecided(CONTENTS, f"the linker changes what {section.name} says")
         elif role != _UNWINDING and relocation.target.section in program.sections:
@@ -88,14 +89,14 @@ def in_tables(program: Program) -> Iterator[Fault]:
 
 
 def in_code(program: Program) -> Iterator[Fault]:
-    for place in program.instructions:
-        instruction = program.instruction(place)
+    for address in program.instructions:
+        instruction = program.instruction(address)
         if instruction.is_hint and instruction.hint is None:
-            yield Undecided(CONTENTS, "a newer core may give this hint a meaning", place)
-        elif instruction.mnemonic == "adr" and place not in program.relocations:
-            target = place.moved(instruction.distance or 0)
+            yield Undecided(CONTENTS, "a newer core may give this hint a meaning", address)
+        elif instruction.mnemonic == "adr" and address not in program.relocations:
+            target = address.moved(instruction.distance or 0)
             if problem := _target_problem(program, target, jumps=False, from_data=False):
-                yield Undecided(CONTENTS, f"this instruction {problem}", place)
+                yield Undecided(CONTENTS, f"this instruction {problem}", address)
 
 
 def _section_problem(section: Section) -> str:
@@ -169,7 +170,7 @@ def _export_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
     return "is global, but is neither code that can be checked nor data marked as %object"
 
 
-def _target_problem(program: Program, target: Place, jumps: bool, from_data: bool) -> str:
+def _target_problem(program: Program, target: Address, jumps: bool, from_data: bool) -> str:
     section = program.sections[target.section]
     if jumps:
         return "" if program.holds_code(target) else f"branches out of the code, to {section.name}"

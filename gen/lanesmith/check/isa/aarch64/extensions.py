@@ -3,7 +3,11 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from lanesmith.check.symex.cpu import Cpu, Operands, Semantics, immediate
+from lanesmith.check.isa.aarch64.cpu import Cpu, Meaning
+from lanesmith.check.isa.aarch64.operands import (
+    Operands,
+    immediate,
+)
 from lanesmith.check.terms.term import Term, choose
 
 # Sums and mixes are grouped as FIPS 180-4 writes them, so most meet a description without z3.
@@ -54,7 +58,7 @@ def _xor_and_rotate(cpu: Cpu, operands: Operands) -> None:
 
 
 # Exactly FEAT_SHA256 and FEAT_SHA3. An assembler's +sha2 and +sha3 let SHA-1 and SHA-512 in too.
-EXTENSIONS: Mapping[str, Mapping[str, Semantics]] = {
+EXTENSIONS: Mapping[str, Mapping[str, Meaning]] = {
     "sha2": {
         "sha256h": partial(_four_rounds, gives_abcd=True),
         "sha256h2": partial(_four_rounds, gives_abcd=False),

@@ -4,7 +4,13 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from lanesmith.check.symex.cpu import Cpu, Operands, Semantics, Unmodelled, general, immediate
+from lanesmith.check.isa.aarch64.cpu import Cpu, Meaning
+from lanesmith.check.isa.aarch64.operands import (
+    Operands,
+    Unmodelled,
+    general,
+    immediate,
+)
 from lanesmith.check.terms.term import Term, choose, join, regroup
 
 _SHIFTS: Mapping[str, Callable[[Term, int], Term]] = {
@@ -83,7 +89,7 @@ def _logic(
     cpu.set(operands[0], result)
 
 
-def _with_zero(mnemonic: str, position: int) -> Semantics:
+def _with_zero(mnemonic: str, position: int) -> Meaning:
     """An alias that leaves out the zero register."""
 
     def run(cpu: Cpu, operands: Operands) -> None:
@@ -171,7 +177,7 @@ def _nearby(cpu: Cpu, operands: Operands) -> None:
     cpu.set(operands[0], cpu.address_of(cpu.label(operands[1], "ADR_PREL_LO21")))
 
 
-SCALAR: Mapping[str, Semantics] = {
+SCALAR: Mapping[str, Meaning] = {
     "add": partial(_arithmetic, subtracts=False, sets_flags=False),
     "adds": partial(_arithmetic, subtracts=False, sets_flags=True),
     "sub": partial(_arithmetic, subtracts=True, sets_flags=False),

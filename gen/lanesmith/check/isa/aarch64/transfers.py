@@ -4,17 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from lanesmith.check.isa.aarch64.scalar import flexible
-from lanesmith.check.symex.cpu import (
-    SP,
-    Cpu,
+from lanesmith.check.isa.aarch64.cpu import Cpu, Meaning
+from lanesmith.check.isa.aarch64.operands import (
     Operands,
-    Semantics,
     Unmodelled,
     general,
     is_general,
     vector,
 )
+from lanesmith.check.isa.aarch64.scalar import flexible
 from lanesmith.check.symex.memory import STACK
 from lanesmith.check.terms.sums import distance
 from lanesmith.check.terms.term import Term, join, regroup
@@ -24,20 +22,20 @@ from lanesmith.check.verdicts import MEMORY, Fault
 @contextmanager
 def _address(cpu: Cpu, operands: Operands, registers: Sequence[str]) -> Iterator[Term]:
     """Gives the address, and moves the base register where the operands say so."""
-    place, *after = operands
-    if place[0] == "#":
-        yield cpu.address_of(cpu.label(place, "LD_PREL_LO19"))
+    operand, *after = operands
+    if operand[0] == "#":
+        yield cpu.address_of(cpu.label(operand, "LD_PREL_LO19"))
         return
-    name, *offset = place.strip("[]!").split(", ")
+    name, *offset = operand.strip("[]!").split(", ")
     base = address = cpu.get(name)
     if name == "sp" and (distance(base, cpu.memory.regions[STACK].origin) or 0) % 16:
-        raise Fault(MEMORY, "sp is not a multiple of 16, so this traps", cpu.place)
+        raise Fault(MEMORY, "sp is not a multiple of 16, so this traps", cpu.pc)
     if table := cpu.linked("_ABS_LO12_NC"):
         address += cpu.page_offset(table)
     elif offset:
         address += flexible(cpu, tuple(offset), 64)
     moved = base + flexible(cpu, tuple(after), 64) if after else address
-    if not after and not place.endswith("!"):
+    if not after and not operand.endswith("!"):
         yield address
         return
     if table or any(is_general(r) and general(r)[0] == general(name)[0] for r in registers):
@@ -60,7 +58,7 @@ def _load(count: int, bits: int, signed: bool, cpu: Cpu, operands: Operands) -> 
         raise Unmodelled
     size = (bits or _bits(registers[0])) // 8
     with _address(cpu, operands[count:], registers) as address:
-        data = cpu.memory.load(address, size * count, cpu.x[SP], cpu.place)
+        data = cpu.memory.load(address, size * count, cpu.sp, cpu.pc)
     for i, register in enumerate(registers):
         own = data[i * size : (i + 1) * size]
         if not is_general(register):
@@ -75,7 +73,7 @@ def _store(count: int, bits: int, cpu: Cpu, operands: Operands) -> None:
         pieces = regroup([cpu.get(register)], 8) if is_general(register) else cpu.lanes(register, 8)
         data += pieces[: (bits or _bits(register)) // 8]
     with _address(cpu, operands[count:], operands[:count]) as address:
-        cpu.memory.store(address, data, cpu.x[SP], cpu.place)
+        cpu.memory.store(address, data, cpu.sp, cpu.pc)
 
 
 def _list(operand: str) -> list[str]:
@@ -89,7 +87,7 @@ def _load_structures(interleaved: bool, replicates: bool, cpu: Cpu, operands: Op
     count = 1 if replicates else lanes
     with _address(cpu, operands[1:], ()) as address:
         size = len(registers) * count * bits // 8
-        data = regroup(cpu.memory.load(address, size, cpu.x[SP], cpu.place), bits)
+        data = regroup(cpu.memory.load(address, size, cpu.sp, cpu.pc), bits)
     for i, register in enumerate(registers):
         own = data[i :: len(registers)] if interleaved else data[i * count : (i + 1) * count]
         cpu.set_lanes(register, [*own] * (lanes // count))
@@ -99,7 +97,7 @@ def _store_structures(interleaved: bool, cpu: Cpu, operands: Operands) -> None:
     rows = [cpu.lanes(register) for register in _list(operands[0])]
     data = [lane for row in (zip(*rows, strict=True) if interleaved else rows) for lane in row]
     with _address(cpu, operands[1:], ()) as address:
-        cpu.memory.store(address, data, cpu.x[SP], cpu.place)
+        cpu.memory.store(address, data, cpu.sp, cpu.pc)
 
 
 def _prefetch(cpu: Cpu, operands: Operands) -> None:
@@ -107,12 +105,12 @@ def _prefetch(cpu: Cpu, operands: Operands) -> None:
     if len(operands) != 2:
         raise Unmodelled  # The disassembler drops operands after a hint that it does not know.
     with _address(cpu, operands[1:], ()) as address:
-        cpu.memory.require_public(address, "the address", cpu.place)
+        cpu.memory.require_public(address, "the address", cpu.pc)
 
 
 _SUFFIX_BITS = {"": 0, "b": 8, "h": 16}
 
-TRANSFERS: Mapping[str, Semantics] = {
+TRANSFERS: Mapping[str, Meaning] = {
     **{
         f"{stem}{suffix}": partial(_load, 1, bits, False)
         for stem in ("ldr", "ldur")

@@ -4,11 +4,10 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from lanesmith.check.isa.aarch64.cpu import Cpu, Meaning
 from lanesmith.check.isa.aarch64.extensions import EXTENSIONS
-from lanesmith.check.symex.cpu import (
-    Cpu,
+from lanesmith.check.isa.aarch64.operands import (
     Operands,
-    Semantics,
     Unmodelled,
     immediate,
     is_general,
@@ -29,7 +28,7 @@ def _source(cpu: Cpu, operand: str, destination: str, bits: int) -> Lanes:
     return cpu.lanes(operand, bits)
 
 
-def _lanewise(function: Callable[..., Term], *, accumulates: bool = False) -> Semantics:
+def _lanewise(function: Callable[..., Term], *, accumulates: bool = False) -> Meaning:
     def run(cpu: Cpu, operands: Operands) -> None:
         sources = [_source(cpu, o, operands[0], 0) for o in operands[0 if accumulates else 1 :]]
         cpu.set_lanes(operands[0], list(map(function, *sources)))
@@ -37,7 +36,7 @@ def _lanewise(function: Callable[..., Term], *, accumulates: bool = False) -> Se
     return run
 
 
-def _bitwise(function: Callable[..., Term], *, accumulates: bool = False) -> Semantics:
+def _bitwise(function: Callable[..., Term], *, accumulates: bool = False) -> Meaning:
     def run(cpu: Cpu, operands: Operands) -> None:
         if operands[1][0] == "#":
             sources = [cpu.lanes(operands[0]), _constant(cpu, operands)]
@@ -48,7 +47,7 @@ def _bitwise(function: Callable[..., Term], *, accumulates: bool = False) -> Sem
     return run
 
 
-def _shift(function: Callable[[Term, Term, int], Term]) -> Semantics:
+def _shift(function: Callable[[Term, Term, int], Term]) -> Meaning:
     def run(cpu: Cpu, operands: Operands) -> None:
         count = immediate(operands[2])
         pairs = zip(cpu.lanes(operands[0]), cpu.lanes(operands[1]), strict=True)
@@ -93,7 +92,7 @@ def _reverse(group_bits: int, cpu: Cpu, operands: Operands) -> None:
 
 
 def _permute(pick: Callable[[int, int], int], cpu: Cpu, operands: Operands) -> None:
-    """`pick` gives, for a lane and the count of lanes, its place in the two sources."""
+    """`pick` gives, for a lane and the count of lanes, its index in the two sources."""
     both = [*cpu.lanes(operands[1]), *cpu.lanes(operands[2])]
     count = len(both) // 2
     cpu.set_lanes(operands[0], [both[pick(lane, count)] for lane in range(count)])
@@ -118,7 +117,7 @@ def _look_up(cpu: Cpu, operands: Operands) -> None:
     )
 
 
-def _doubling(*, rounded: bool) -> Semantics:
+def _doubling(*, rounded: bool) -> Meaning:
     """Saturation also sets FPSR.QC, which a caller may not rely on."""
     return _lanewise(partial(Term.times_doubled, rounded=rounded))
 
@@ -140,11 +139,11 @@ _WIDENING: Mapping[str, Callable[[Term, Term], Term]] = {
 }
 
 
-def _comparison(holds: Callable[[Term, Term], Term]) -> Semantics:
+def _comparison(holds: Callable[[Term, Term], Term]) -> Meaning:
     return _lanewise(lambda left, right: -holds(left, right).extended(left.width))
 
 
-VECTOR: Mapping[str, Semantics] = {
+VECTOR: Mapping[str, Meaning] = {
     "add": _lanewise(operator.add),
     "sub": _lanewise(operator.sub),
     "neg": _lanewise(operator.neg),

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from check.small_files import ADD, NOTE, appended, before_the_store, edited, failures, report
-from lanesmith.check.driver.attributes import spelled_out
 from lanesmith.check.driver.run import Check, Request
-from lanesmith.check.symex.program import Program
+from lanesmith.check.isa.aarch64.attributes import spelled_out
+from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.toolchain.assembler import Source, assemble, read_source
 from support import tools
 

@@ -12,19 +12,23 @@ import unicorn
 from unicorn import arm64_const as arm
 
 from c_wrapper.sampling import THOROUGH
+from lanesmith.check.isa.aarch64.cpu import Cpu
+from lanesmith.check.isa.aarch64.decode import decode
+from lanesmith.check.isa.aarch64.operands import SP
+from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.isa.aarch64.scalar import SCALAR
+from lanesmith.check.isa.aarch64.step import step
 from lanesmith.check.isa.aarch64.transfers import TRANSFERS
 from lanesmith.check.isa.aarch64.vector import VECTOR
 from lanesmith.check.symex import execute
-from lanesmith.check.symex.cpu import SP, Cpu
-from lanesmith.check.symex.execute import Stuck
+from lanesmith.check.symex.machine import Stuck
 from lanesmith.check.symex.memory import STACK, Memory, Region
-from lanesmith.check.symex.program import Program, decode
 from lanesmith.check.terms import samples
 from lanesmith.check.terms.term import Pool, Taint, regroup, substitute
-from lanesmith.check.verdicts import Fault, Place
+from lanesmith.check.verdicts import Fault
 from lanesmith.testing.runners.aarch64.emulator import Q, X
 from lanesmith.toolchain.assembler import Source, assemble
+from lanesmith.toolchain.elf import Address
 
 CODE, DATA, DATA_BYTES = 0x1000, 0x100000, 0x40000
 SCALE = 8 if THOROUGH else 1
@@ -124,7 +128,7 @@ def words_by_case():
     """For each instruction, words of each form. Rare forms are found a few bits from others."""
     random, forms = Random(0), defaultdict(lambda: defaultdict(list))
     text = Program(assemble(Source(RARE, Path("rare.s"))))
-    known = [text.instruction(place).word for place in text.places()]
+    known = [text.instruction(address).word for address in text.addresses()]
     for attempt in range(SEARCHED):
         word = random.choice(known if attempt % 8 else known[: RARE.count(";") + 1])
         word ^= 1 << random.randrange(32) ^ 1 << random.randrange(32)
@@ -218,14 +222,15 @@ def by_checker(word, x, v, flags, word_bits):
     program = SimpleNamespace(
         holds_code=bool, instruction=lambda _: instruction, relocations={}, obscured=()
     )
-    cpu = Cpu(pool, program, Memory([data, stack], strict=True), Place(0, CODE), word_bits)
-    cpu.x = [term(64, value, known=group_of(word) == "transfer") for value in x]
+    cpu = Cpu(pool, program, Memory([data, stack], strict=True), Address(0, CODE), word_bits)
+    for register, value in enumerate(x):
+        cpu.set_x(register, term(64, value, known=group_of(word) == "transfer"))
     is_table = instruction.mnemonic == "tbl"
     lows = range(0, 128, word_bits)
-    cpu.v = [[term(word_bits, value >> low, known=is_table) for low in lows] for value in v]
+    cpu.v[:] = [[term(word_bits, value >> low, known=is_table) for low in lows] for value in v]
     cpu.flags = [term(1, flags >> bit) for bit in (3, 2, 1, 0)]
     try:
-        branch = execute.step(cpu)
+        branch = step(cpu)
     except (Stuck, Fault):
         return None
 
@@ -240,10 +245,10 @@ def by_checker(word, x, v, flags, word_bits):
     for (_, offset), byte in cpu.memory.written.items():
         memory[offset] = evaluate([byte])
     return (
-        [evaluate([value]) for value in cpu.x],
+        [evaluate([cpu.x(register)]) for register in range(len(x))],
         [evaluate(regroup(value, 64)) for value in cpu.v],
         evaluate(cpu.flags[::-1]),
-        cpu.place.offset % 2**64,
+        cpu.pc.offset % 2**64,
         bytes(memory),
     )
 
@@ -273,8 +278,8 @@ def test_every_form_that_the_kernels_rest_on_agrees_with_unicorn():
         for _ in range(8 * SCALE)
     ]
     text = Program(assemble(Source("\n".join(lines), Path("forms.s"))))
-    for line, place in zip(lines, text.places(), strict=True):
-        word = text.instruction(place).word
+    for line, address in zip(lines, text.addresses(), strict=True):
+        word = text.instruction(address).word
         state = random_state(random, word)
         expected = by_unicorn(word, *state)
         assert expected is not None, line

@@ -93,7 +93,7 @@ def test_a_rotation_or_a_complement_is_not_the_word_itself():
     sweep = BitwiseSweep()
     sweep.visit(words)
     assert [sweep.same(words[5], word) for word in words].count(True) == 1
-    assert not sweep.doubts
+    assert not sweep.unproved
 
 
 def test_a_sum_is_an_unknown():
@@ -111,6 +111,6 @@ def test_samples_give_the_rotation_and_the_constant(count):
     other = word.rotated_right(count) ^ 0x8082
     assert samples.pick(other.samples) == rotate(samples.pick(word.samples), count) ^ 0x8082
     assert list(rotated_candidates.rotations(other, word)) == [count]
-    known = rotated_candidates.Lookalikes()
+    known = rotated_candidates.RotatedCandidates()
     known.add(word)
     assert list(known.find(other)) == [(word, 0x8082)]

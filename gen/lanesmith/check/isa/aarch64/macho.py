@@ -6,21 +6,23 @@ Whatever has no counterpart in an ELF object that the checker accepts is refused
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 
-from lanesmith.check.driver.layout import (
-    BRANCH,
+from lanesmith.check.isa.aarch64.contents import is_plain_unwinding
+from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES, decode
+from lanesmith.check.isa.aarch64.layout import BRANCH, PAGE_OFFSET, with_every_branch, words_of
+from lanesmith.check.isa.layout import (
+    CODE,
+    CONSTANTS,
     ELSEWHERE,
-    PAGE_OFFSET,
+    VARIABLES,
     Export,
     Layout,
+    NotUnderstood,
     Part,
     Reference,
-    words_of,
 )
-from lanesmith.check.isa.aarch64.contents import CODE, CONSTANTS, VARIABLES, is_plain_unwinding
-from lanesmith.check.symex.program import INSTRUCTION_BYTES, decode
-from lanesmith.check.verdicts import Place
 from lanesmith.toolchain import macho
 from lanesmith.toolchain.aarch64 import macho_relocations as arm64
+from lanesmith.toolchain.elf import Address
 
 # The index of the symbols, and the system's version.
 _INERT_COMMANDS = (0xB, 0x24, 0x32)
@@ -47,23 +49,19 @@ _IN_INSTRUCTIONS = {
 }
 
 
-class NotUnderstood(Exception):
-    """Its argument continues a sentence about the build."""
-
-
 def read(data: bytes, elf_names: Collection[str]) -> Layout:
     """A symbol gets its name in C, which lacks the first underscore, if `elf_names` has that."""
-    return _Reader(macho.parse(data), elf_names).layout
+    return with_every_branch(_Reader(macho.parse(data), elf_names).layout)
 
 
 class _Reader:
     def __init__(self, file: macho.MachO, elf_names: Collection[str]) -> None:
         self._elf_names = elf_names
-        self.layout = Layout({}, {}, {})
-        self._addresses = [0]  # Of the sections, which count from 1.
+        self.layout = Layout({}, {}, {}, INSTRUCTION_BYTES)
+        self._starts = [0]  # Of the sections, which count from 1.
         self._entries: dict[int, list[macho.Relocation]] = {}
-        self._symbols: list[tuple[Place, str]] = []  # With the name, if it is ELSEWHERE.
-        self._atoms: set[Place] = set()
+        self._symbols: list[tuple[Address, str]] = []  # With the name, if it is ELSEWHERE.
+        self._atoms: set[Address] = set()
         for section in file.sections.values():
             self._section(section)
         for command in file.other_commands:
@@ -81,8 +79,8 @@ class _Reader:
 
     def _section(self, section: macho.Section) -> None:
         segment, own, address, size, alignment, flags, contents, entries = section
-        name, index = f"{segment},{own}", len(self._addresses)
-        self._addresses.append(address)
+        name, index = f"{segment},{own}", len(self._starts)
+        self._starts.append(address)
         if role := _ROLES.get((name, flags)):
             if size:
                 is_merged = flags in _LITERALS.values()
@@ -102,23 +100,23 @@ class _Reader:
             kind, is_global = symbol.kind, bits & macho.EXTERNAL
             is_plain = not traits & ~(macho.NO_DEAD_STRIP | macho.ALTERNATE_ENTRY)
             if is_plain and kind == macho.IN_SECTION:
-                place = Place(section, value - self._addresses[section])
-                self._symbols.append((place, ""))
+                address = Address(section, value - self._starts[section])
+                self._symbols.append((address, ""))
                 if not traits & macho.ALTERNATE_ENTRY:
-                    self._atoms.add(place)
+                    self._atoms.add(address)
                 if is_global:
-                    self._export(name, spelled, Export(place, bool(bits & macho.PRIVATE)))
+                    self._export(name, spelled, Export(address, bool(bits & macho.PRIVATE)))
             elif is_plain and kind == macho.UNDEFINED and not value:
-                self._symbols.append((Place(ELSEWHERE, 0), name))
+                self._symbols.append((Address(ELSEWHERE, 0), name))
             elif kind == macho.ABSOLUTE and not is_global:
-                self._symbols.append((Place(0, value), ""))
+                self._symbols.append((Address(0, value), ""))
             else:
                 raise NotUnderstood(f"makes {spelled} weak, common, absolute or indirect")
 
     def _export(self, name: str, spelled: str, export: Export) -> None:
         """A file may define a function both with and without the underscore."""
         for each in {name, spelled} if spelled in self._elf_names else {name}:
-            if self.layout.exports.setdefault(each, export).place != export.place:
+            if self.layout.exports.setdefault(each, export).address != export.address:
                 raise NotUnderstood(f"defines {each} and _{each} at two places")
 
     def _relocate(self, index: int) -> None:
@@ -129,11 +127,9 @@ class _Reader:
             prefix = entry if entry.kind in (arm64.ADDEND, arm64.SUBTRACTOR) else None
             offset, kind, size, number, is_symbol = next(entries) if prefix else entry
             target, name = (
-                self._symbols[number]
-                if is_symbol
-                else (Place(number, -self._addresses[number]), "")
+                self._symbols[number] if is_symbol else (Address(number, -self._starts[number]), "")
             )
-            place, field = Place(index, offset), slice(offset, offset + size)
+            address, field = Address(index, offset), slice(offset, offset + size)
             if kind in _IN_INSTRUCTIONS:
                 addend = arm64.addend_of(prefix) if prefix else 0
                 reference = Reference(_IN_INSTRUCTIONS[kind], target.moved(addend), name)
@@ -153,7 +149,7 @@ class _Reader:
                     reference = Reference(f"PREL{8 * size}", target, name)
             else:
                 raise NotUnderstood(f"has a relocation of type {kind}")
-            self.layout.references[place] = reference
+            self.layout.references[address] = reference
         self.layout.parts[index] = part._replace(contents=bytes(contents))
 
     def _may_split(self, index: int) -> bool:
@@ -171,10 +167,10 @@ class _Reader:
         """From each instruction to where it leads without the linker's help."""
         goes_on = False
         for offset, word in words_of(self.layout.parts[index]):
-            instruction, place = decode(word), Place(index, offset)
-            if instruction.hint != "nop" or place in self._atoms:  # Padding leads nowhere new.
+            instruction, address = decode(word), Address(index, offset)
+            if instruction.hint != "nop" or address in self._atoms:  # Padding leads nowhere new.
                 goes_on = instruction.mnemonic not in ("b", "ret")
             if goes_on:
                 yield offset, offset + INSTRUCTION_BYTES
-            if instruction.distance is not None and place not in self.layout.references:
+            if instruction.distance is not None and address not in self.layout.references:
                 yield offset, offset + instruction.distance

@@ -1,0 +1,36 @@
+"""The registers in which the AAPCS64 passes values, and those that a function must preserve."""
+
+from collections.abc import Sequence
+
+from lanesmith.check.isa.aarch64.cpu import Cpu
+from lanesmith.check.isa.aarch64.operands import SP
+from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.symex.memory import STACK, Memory
+from lanesmith.check.terms.term import Term, regroup
+from lanesmith.toolchain.elf import Address
+
+ARGUMENT_REGISTERS = tuple(f"x{number}" for number in range(8))
+
+_SAVED_GENERAL = range(19, 30)
+_SAVED_VECTORS = range(8, 16)
+
+
+def enter(
+    program: Program, entry: Address, arguments: Sequence[Term], memory: Memory, word_bits: int
+) -> Cpu:
+    cpu = Cpu(memory.regions[STACK].origin.pool, program, memory, entry, word_bits)
+    for number, value in enumerate(arguments):
+        cpu.set_x(number, value)
+    return cpu
+
+
+def result(cpu: Cpu) -> Term:
+    return cpu.x(0)
+
+
+def callee_saved(cpu: Cpu) -> dict[str, tuple[Term, Term]]:
+    kept = {f"x{n}": (cpu.x(n), cpu.at_entry(n)) for n in _SAVED_GENERAL}
+    for n in _SAVED_VECTORS:
+        kept[f"d{n}"] = regroup(cpu.v[n], 64)[0], regroup(cpu.vector_at_entry(n), 64)[0]
+    kept["sp"] = cpu.sp, cpu.at_entry(SP)
+    return kept

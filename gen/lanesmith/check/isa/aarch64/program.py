@@ -1,0 +1,89 @@
+"""An AArch64 object: its instructions, and the relocations that the linker applies to them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES, Instruction, decode
+from lanesmith.check.isa.aarch64.relocations import SEVERAL, Kind, kind_of
+from lanesmith.check.symex.program import BaseProgram
+from lanesmith.toolchain.aarch64.tools import AArch64Toolchain
+from lanesmith.toolchain.elf import Address, Symbol
+
+
+class Relocation(NamedTuple):
+    kind: Kind
+    symbol: Symbol
+    target: Address  # Each symbol of another file has a negative section to itself.
+
+
+class Program(BaseProgram):
+    def __init__(self, elf_object: bytes) -> None:
+        file = AArch64Toolchain().read(elf_object)
+        super().__init__(file, (".note", ".ARM."))
+        self.relocations: dict[Address, Relocation] = {}
+        for address, number, index, addend in file.relocations:
+            if address.section in self.sections:
+                kind = SEVERAL if address in self.relocations else kind_of(number)
+                symbol = self.symbols[index]
+                target = symbol.address or Address(-1 - index, 0)
+                self.relocations[address] = Relocation(kind, symbol, target.moved(addend))
+        # The words of code that the linker will change in a way that the checker cannot follow.
+        self.obscured = {
+            Address(address.section, (address.offset + reach) & -INSTRUCTION_BYTES)
+            for address, (kind, _, _) in self.relocations.items()
+            if self.sections[address.section].is_code
+            and not (self.holds_code(address) and kind.fits(self.instruction(address).word))
+            for reach in (0, 3, 7 if kind.name.endswith("64") else 3)
+        }
+
+    def holds_code(self, address: Address) -> bool:
+        section = self.sections[address.section]
+        inside = 0 <= address.offset <= len(section.contents) - INSTRUCTION_BYTES
+        return (
+            section.is_code
+            and section.is_loaded
+            and inside
+            and address.offset % INSTRUCTION_BYTES == 0
+        )
+
+    def instruction(self, address: Address) -> Instruction:
+        word = self.sections[address.section].contents[address.offset : address.offset + 4]
+        return decode(int.from_bytes(word, "little"))
+
+    def disassemble(self, address: Address) -> str:
+        instruction = self.instruction(address)
+        if instruction.distance is not None:
+            relocation = self.relocations.get(address)
+            label = (
+                (relocation.symbol.name or "...") if relocation else f".{instruction.distance:+}"
+            )
+            instruction = instruction._replace(operands=(*instruction.operands[:-1], label))
+        return str(instruction)
+
+    def addresses(self) -> Iterator[Address]:
+        """Every word of every code section."""
+        for index, section in self.sections.items():
+            if section.is_code:
+                offsets = range(0, len(section.contents) - 3, INSTRUCTION_BYTES)
+                yield from (Address(index, offset) for offset in offsets)
+
+    @cached_property
+    def instructions(self) -> list[Address]:
+        """The addresses of all instructions, and of the data that they may run into."""
+        waiting = [address for address in self.addresses() if not self.is_data(address)]
+        waiting += self.functions().values()
+        found = set(waiting)
+        while waiting:
+            instruction = self.instruction(address := waiting.pop())
+            goes_on = instruction.mnemonic not in ("b", "br", "ret", "brk", "udf")
+            following = [address.moved(INSTRUCTION_BYTES)] if goes_on else []
+            if instruction.mnemonic[0] in "bct" and instruction.distance is not None:
+                relocation = self.relocations.get(address)
+                following += [
+                    relocation.target if relocation else address.moved(instruction.distance)
+                ]
+            fresh = {p for p in following if p.section >= 0 and self.holds_code(p)} - found
+            found |= fresh
+            waiting += fresh
+        return sorted(found)

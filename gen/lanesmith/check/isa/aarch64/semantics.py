@@ -1,0 +1,46 @@
+"""Gathers the parts of the AArch64 semantics."""
+
+from lanesmith.check.isa.aarch64 import (
+    attributes,
+    claims,
+    convention,
+    layout,
+    linking,
+    lookahead,
+    macho,
+    portability,
+    step,
+)
+from lanesmith.check.isa.aarch64.cpu import POINTER_BITS, VECTOR_BITS
+from lanesmith.check.isa.aarch64.extensions import EXTENSIONS
+from lanesmith.check.isa.aarch64.program import Program
+
+
+class AArch64Semantics:
+    pointer_bits = POINTER_BITS
+    address_bits = 56  # The top byte of a pointer may be a tag.
+    vector_bits = VECTOR_BITS
+    argument_registers = convention.ARGUMENT_REGISTERS
+    extensions = tuple(EXTENSIONS)
+    checks = tuple(claims.CLAIMS)
+    file_checks = linking.CHECKS
+
+    enter = staticmethod(convention.enter)
+    step = staticmethod(step.step)
+    result = staticmethod(convention.result)
+    callee_saved = staticmethod(convention.callee_saved)
+    skip_padding = staticmethod(lookahead.skip_padding)
+    is_at_jump = staticmethod(lookahead.is_at_jump)
+    tests_flags_again = staticmethod(lookahead.tests_flags_again)
+
+    base_check = staticmethod(claims.base_check)
+    claim_of = staticmethod(claims.claim_of)
+    file_faults = staticmethod(linking.in_file)
+    table_faults = staticmethod(linking.in_tables)
+    extension_fault = staticmethod(portability.extension_fault)
+    elf_layout = staticmethod(layout.of_elf)
+    macho_layout = staticmethod(macho.read)
+    for_older_assemblers = staticmethod(attributes.spelled_out)
+
+    def load(self, elf: bytes) -> Program:
+        return Program(elf)
