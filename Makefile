@@ -7,7 +7,8 @@ MAKEFLAGS += --no-print-directory
 
 BIN := .venv/bin
 FILE := README.md
-WORKERS ?= $(shell n=$$(nproc); echo $$((n < 2 ? 2 : n > 8 ? 8 : n)))
+# One more than the cores, which would otherwise idle while a test waits for a tool or a download.
+WORKERS ?= $(shell n=$$(nproc); echo $$((n > 7 ? 8 : n + 1)))
 
 include c_wrapper/lib.mk tools/dev.mk
 
@@ -38,7 +39,7 @@ demo:
 
 test: setup
 	@$(MAKE) $(IN_PARALLEL) $(LINTS) test-libs
-	$(PYTEST)
+	$(PYTEST) $(KERNEL_TESTS:%=--ignore %)
 
 kernels:
 	@scripts/set-up python

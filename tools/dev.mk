@@ -32,6 +32,10 @@ PYTEST = PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist work
 FUZZ_SECONDS ?= 600
 OPENSSL_VERSION ?= 3.5
 THOROUGH_TESTS := every_set memory secrets constant_time
+# These go through every committed kernel, so `make test` leaves them to `make test-kernels`.
+# The slowest come first.
+KERNEL_TESTS := tests/kernels/test_figures.py tests/bench/test_baseline.py tests/bench/test_ntt.py \
+                tests/kernels/every_file.py tests/kernels/test_portability.py
 
 .PHONY: pytest test-kernels test-vectors test-linking test-thorough test-checker test-generator
 .PHONY: test-docs test-huge test-faults test-browser fuzz test-openssl test-installs test-huge-file
@@ -40,9 +44,9 @@ pytest: setup
 	@$(MAKE) $(IN_PARALLEL) test-libs
 	$(PYTEST)
 
-# Regenerates and proves every committed kernel.
+# Regenerates, proves, assembles and models every committed kernel.
 test-kernels:
-	@$(MAKE) pytest ARGS='tests/kernels/every_file.py $(ARGS)'
+	@$(MAKE) pytest ARGS='$(KERNEL_TESTS) $(ARGS)'
 
 # `make test` samples the slow cases of the s sets; this runs them all. It needs `make setup`.
 test-vectors:
@@ -96,6 +100,8 @@ test-huge-file:
 # ---- Tests on other systems and versions than this checkout's
 
 RELEASE ?= trixie
+# A choice in ARGS may match nothing in one of two runs, which pytest takes for an error.
+ALL_TESTS = $(if $(ARGS),lint pytest,test test-kernels)
 
 .PHONY: test-debian test-oldest test-wheels
 
@@ -104,12 +110,13 @@ test-debian: export PYTEST_ARGUMENTS := $(value ARGS)
 test-debian:
 	@scripts/set-up demo
 	scripts/fresh-system '$(RELEASE)' sh -ec \
-	    'make demo; .venv/bin/lanesmith bench; make test WORKERS=$(WORKERS) ARGS="$$0"' \
+	    'make demo; .venv/bin/lanesmith bench; make $(ALL_TESTS) WORKERS=$(WORKERS) ARGS="$$0"' \
 	    "$$PYTEST_ARGUMENTS"
 
 test-oldest: setup
 	$(BIN)/python scripts/dependencies.py install-oldest build/oldest
 	@$(MAKE) pytest BIN=build/oldest/bin
+	$(if $(ARGS),,@$(MAKE) pytest BIN=build/oldest/bin ARGS=tests/kernels/every_file.py)
 
 test-wheels:
 	@scripts/set-up python
