@@ -16,8 +16,12 @@ from support import dataflow, emulator
 
 def assembly(definition, schedule="list", select="direct"):
     description = describe(definition)
-    context = replace(dataflow.CONTEXT, trades=SELECTIONS[select](description, dataflow.CONTEXT))
-    return emit(lower(description, schedule, context), Recipe("example", symbol="example"), context)
+    settings = replace(
+        dataflow.SETTINGS, rewrites=SELECTIONS[select](description, dataflow.SETTINGS)
+    )
+    return emit(
+        lower(description, schedule, settings), Recipe("example", symbol="example"), settings
+    )
 
 
 @cache

@@ -73,7 +73,7 @@ def live(a, count):
 
 
 @with_body
-def parked(a, count):
+def invariant(a, count):
     values = [a[0]]
     for _ in range(count):
         values.append(values[-1] * values[-1])
@@ -114,7 +114,7 @@ def no_scheduling(monkeypatch):
     def fail(*_):
         pytest.fail("an expensive pass ran before the refusal")
 
-    monkeypatch.setattr(critical_path, "Problem", fail)
+    monkeypatch.setattr(critical_path, "DependenceGraph", fail)
     for name in ("passes.sched.software_pipeline.choice.plans", "pipeline.selfcheck.SelfCheck"):
         monkeypatch.setattr(f"lanesmith.{name}", fail)
 
@@ -126,7 +126,7 @@ LIMITS = {
     "carried": (carried, 31, 32, "carries 32 values, and the limit is 31"),
     "general registers": (tables, 17, 18, "over 18 general registers"),
     "spills": (live, 282, 330, "bytes of stack and the limit is 4080"),
-    "parked": (parked, 240, 256, "bytes of stack and the limit is 4080"),
+    "invariant": (invariant, 240, 256, "bytes of stack and the limit is 4080"),
     "fixed count": (fixed_count, 65_535, 65_536, "1 to 65,535"),
     "offset": (offset, 4095, 4096, "at most 4,095"),
     "stride": (stride, 255, 256, "at most 255"),
@@ -168,7 +168,7 @@ def test_a_stack_just_over_the_limit_is_refused_before_allocation(monkeypatch):
 def test_a_later_block_is_refused_before_the_first_is_scheduled(size, options, message):
     @kernel("uint32_t *a")
     def k(a):
-        parked(size + 1)._function(a)
+        invariant(size + 1)._function(a)
         for _ in loop(2):
             a[1] += 1
         live(200)._function(a)

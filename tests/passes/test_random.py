@@ -17,24 +17,24 @@ from support import dataflow
 @given(
     kernel=dataflow.kernels,
     core=dataflow.cores(),
-    rotate=st.sampled_from(list(dataflow.AARCH64.rotate_forms)),
+    rotate=st.sampled_from(list(dataflow.VECTOR_RULES.rotate_forms)),
     registers=st.sampled_from([3, 4, 8, 32]),
-    trades=st.sampled_from([(), dataflow.ALL_TRADES]),
+    rewrites=st.sampled_from([(), dataflow.ALL_REWRITES]),
     number=st.integers(0, 20),
 )
-def test_every_pass_keeps_the_result(schedule, kernel, core, rotate, registers, trades, number):
-    context = replace(
+def test_every_pass_keeps_the_result(schedule, kernel, core, rotate, registers, rewrites, number):
+    chosen = replace(
         dataflow.with_registers(registers),
         core=core,
         rotate=rotate,
         distance=number,
         seed=number,
-        trades=trades,
+        rewrites=rewrites,
     )
     expected = [dataflow.result_of(kernel, aliased=aliased) for aliased in (False, True)]
-    for name, run in passes(SCHEDULES[schedule].run).items():
-        kernel = run(kernel, replace(context, steps=60))
+    for name, run in passes(SCHEDULES[schedule], replace(chosen, steps=60)).items():
+        kernel = run(kernel)
         found = [dataflow.result_of(kernel, aliased=aliased) for aliased in (False, True)]
         assert found == expected, name
-    used = {node.home.number for node in kernel.nodes() if node.in_register}
-    assert used <= set(context.target.registers)
+    used = {node.location.number for node in kernel.nodes() if node.in_register}
+    assert used <= set(dataflow.VECTOR_RULES.registers[:registers])

@@ -23,27 +23,27 @@ CROWDED = 400  # Operations enough to overflow all 32 registers.
 @given(
     size=st.integers(0, 150),
     core=dataflow.cores(),
-    rotate=st.sampled_from(list(dataflow.AARCH64.rotate_forms)),
+    rotate=st.sampled_from(list(dataflow.VECTOR_RULES.rotate_forms)),
     registers=st.sampled_from([3, 4, 8, 32]),
-    trades=st.sampled_from([(), dataflow.ALL_TRADES]),
+    rewrites=st.sampled_from([(), dataflow.ALL_REWRITES]),
     seed=st.integers(0, 1000),
 )
-@example(size=CROWDED, core=dataflow.A72, rotate="usra", registers=32, trades=(), seed=0)
-@example(size=CROWDED, core=dataflow.A72, rotate="sri", registers=3, trades=(), seed=0)
-def test_every_schedule_runs_correctly(schedule, size, core, rotate, registers, trades, seed):
+@example(size=CROWDED, core=dataflow.A72, rotate="usra", registers=32, rewrites=(), seed=0)
+@example(size=CROWDED, core=dataflow.A72, rotate="sri", registers=3, rewrites=(), seed=0)
+def test_every_schedule_runs_correctly(schedule, size, core, rotate, registers, rewrites, seed):
     kernel = dataflow.random_kernel(seed, size)
     options = {
         "core": core,
         "rotate": rotate,
-        "trades": trades,
+        "rewrites": rewrites,
         "distance": seed % 20,
         "seed": seed,
     }
-    context = replace(dataflow.with_registers(registers), steps=60, **options)
-    lowered = dataflow.lowered(kernel, schedule, context)
+    chosen = replace(dataflow.with_registers(registers), steps=60, **options)
+    lowered = dataflow.lowered(kernel, schedule, chosen)
     if size == CROWDED:
         assert any(node.op.role is Role.SPILL for node in lowered.nodes())
-    text = emit(lowered, Recipe(kernel.name, schedule=schedule), context)
+    text = emit(lowered, Recipe(kernel.name, schedule=schedule), chosen)
     image = emulator.link(assemble(Source(text, Path("random.S"))), "lanesmith_random")
     arguments = {name: bytes(data) for name, data in dataflow.random_memory(seed).items()}
     outcome = emulator.call(image, [each.declaration for each in kernel.parameters], arguments)

@@ -14,7 +14,7 @@ from lanesmith.pipeline import lowering
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.pipeline.registry import rotate_forms
-from support.dataflow import A72, CONTEXT, kernel_of, mix, result_of, until
+from support.dataflow import A72, SETTINGS, kernel_of, mix, result_of, until
 
 PACKAGE = Path(lanesmith.__file__).parent
 A72_TEXT = (PACKAGE / "cores/aarch64/cortex-a72.toml").read_text()
@@ -73,8 +73,10 @@ def test_a_core_files_name_stays_inside_the_comment(tmp_path):
 
 
 def test_a_faulty_pass_is_caught_and_named(monkeypatch):
-    monkeypatch.setattr(lowering, "refetch", lambda nodes, _: nodes[:-1])
-    with pytest.raises(LanesmithError, match='pass "refetch" changed what sha256x4_words computes'):
+    monkeypatch.setattr(lowering, "rematerialize", lambda nodes, _: nodes[:-1])
+    with pytest.raises(
+        LanesmithError, match='pass "rematerialize" changed what sha256x4_words computes'
+    ):
         generate(WORDS)
 
 
@@ -87,9 +89,9 @@ def test_a_core_without_some_classes_gets_other_instructions():
     lacking = {"vector_shift_insert", "vector_shift_accumulate", "vector_select"}
     core = replace(A72, timings={k: v for k, v in A72.timings.items() if k not in lacking})
     assert rotate_forms(core) == ["eor"]
-    context = replace(CONTEXT, core=core, rotate="eor")
+    settings = replace(SETTINGS, core=core, rotate="eor")
     kernel = kernel_of(lambda x, y, z: (sha2.ch(x, y, z), sha2.maj(x, y, z)))
-    selected = until("allocate", kernel, context=context)
+    selected = until("allocate", kernel, settings=settings)
     assert "bsl" not in mix(selected)
     assert result_of(selected) == result_of(kernel)
 

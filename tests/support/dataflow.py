@@ -11,16 +11,18 @@ from lanesmith.cores import Timing, load_core
 from lanesmith.ir.builder import Builder, rotr, swap_bytes, transpose
 from lanesmith.ir.interpreter import run
 from lanesmith.ir.labels import step
-from lanesmith.ir.lanes import Shape
-from lanesmith.passes.context import Context, Trade
-from lanesmith.passes.opt.trades import CONSTANTS
+from lanesmith.ir.lanes import RegClass, Shape
+from lanesmith.passes.context import Machine
+from lanesmith.passes.rewrites import CONSTANTS, OptionalRewrite
 from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.registry import SCHEDULES
-from lanesmith.targets.aarch64.rules import AARCH64
+from lanesmith.pipeline.settings import Settings
+from lanesmith.targets.aarch64.target import AARCH64
 
 A72 = load_core("cortex-a72")
-CONTEXT = Context(AARCH64, A72, "usra")
-ALL_TRADES = (Trade("", 0), Trade("", 1), CONSTANTS)
+SETTINGS = Settings(AARCH64, A72, "usra")
+VECTOR_RULES = AARCH64.classes[RegClass.VECTOR]
+ALL_REWRITES = (OptionalRewrite("", 0), OptionalRewrite("", 1), CONSTANTS)
 SHAPE = Shape(32, 4)
 VECTORS = 48  # In each of the two buffers.
 
@@ -43,18 +45,18 @@ def kernel_of(function):
     return k.finish("example", "An example.")
 
 
-def until(last, kernel, schedule="list", context=CONTEXT):
+def until(last, kernel, schedule="list", settings=SETTINGS):
     """The kernel after the pass named `last`, with no self-check to hide behind."""
-    for name, run_pass in passes(SCHEDULES[schedule].run).items():
-        kernel = run_pass(kernel, context)
+    for name, run_pass in passes(SCHEDULES[schedule], settings).items():
+        kernel = run_pass(kernel)
         if name == last:
             return kernel
     raise KeyError(last)
 
 
-def lowered(kernel, schedule, context):
-    for run_pass in passes(SCHEDULES[schedule].run).values():
-        kernel = run_pass(kernel, context)
+def lowered(kernel, schedule, settings):
+    for run_pass in passes(SCHEDULES[schedule], settings).values():
+        kernel = run_pass(kernel)
     return kernel
 
 
@@ -75,8 +77,13 @@ def result_of(kernel, seed=0, *, aliased=False, iterations=3):
     return memory
 
 
-def with_registers(count, context=CONTEXT):
-    return replace(context, target=replace(AARCH64, registers=AARCH64.registers[:count]))
+def with_registers(count, settings=SETTINGS):
+    rules = replace(VECTOR_RULES, registers=VECTOR_RULES.registers[:count])
+    return replace(settings, target=AARCH64.with_class(RegClass.VECTOR, rules))
+
+
+def machine(settings):
+    return Machine(settings.target, settings.core)
 
 
 def random_kernel(seed, size):

@@ -97,21 +97,23 @@ def permute_all(k: Builder, states: int, split: Split | None, fill: Fill, drain:
     if all(queues):
         longest += -longest % phases
     iterations = (ROUNDS - 2) // longest
-    strands = [
-        _Strand(queue, longest * len(queue) // phases, fill, drain) for queue in queues if queue
+    partitions = [
+        _Partition(queue, longest * len(queue) // phases, fill, drain) for queue in queues if queue
     ]
     for phase in range(phases):
-        for strand in strands:
-            strand.before_loop()
-        _loop(k, strands, iterations, phase)
-        for strand in strands:
-            strand.after_loop(iterations, phases - 1 - phase)
+        for partition in partitions:
+            partition.before_loop()
+        _loop(k, partitions, iterations, phase)
+        for partition in partitions:
+            partition.after_loop(iterations, phases - 1 - phase)
         if phase + 1 < phases:  # Each block then needs fewer pointers.
-            _hand_out(strands, k.carry([word for strand in strands for word in strand.state]))
+            _hand_out(
+                partitions, k.carry([word for partition in partitions for word in partition.state])
+            )
 
 
-class _Strand:
-    """The work of one kind of register."""
+class _Partition:
+    """The work of one register class."""
 
     def __init__(
         self, groups: Sequence[Group], per_iteration: int, fill: Fill, drain: Drain
@@ -144,32 +146,34 @@ class _Strand:
         self.done = end
 
 
-def _hand_out(strands: Sequence[_Strand], words: Sequence[Word]) -> None:
-    for i, strand in enumerate(strand for strand in strands if strand.state):
-        strand.state = words[WORDS * i : WORDS * (i + 1)]
+def _hand_out(partitions: Sequence[_Partition], words: Sequence[Word]) -> None:
+    for i, partition in enumerate(partition for partition in partitions if partition.state):
+        partition.state = words[WORDS * i : WORDS * (i + 1)]
 
 
-def _loop(k: Builder, strands: Sequence[_Strand], iterations: int, phase: int) -> None:
-    """One table serves both strands, because its pointer takes a register from the scalar state."""
-    turns = [(strand, i) for strand in strands for i in range(strand.per_iteration)]
+def _loop(k: Builder, partitions: Sequence[_Partition], iterations: int, phase: int) -> None:
+    """One table serves both partitions: its pointer takes a register from the scalar state."""
+    rounds = [(partition, i) for partition in partitions for i in range(partition.per_iteration)]
     constants: list[int] = []
     for iteration in range(iterations):
-        for strand, i in turns:
-            number = strand.done + iteration * strand.per_iteration + i
-            constants += [ROUND_CONSTANTS[number]] * strand.groups[0].shape.lanes
-        constants += [0] * (-len(constants) % strands[0].groups[0].shape.lanes)
+        for partition, i in rounds:
+            number = partition.done + iteration * partition.per_iteration + i
+            constants += [ROUND_CONSTANTS[number]] * partition.groups[0].shape.lanes
+        constants += [0] * (-len(constants) % partitions[0].groups[0].shape.lanes)
     table = k.table(f"round constants {phase}", constants, bits=64)
 
     def body(words: Sequence[Word]) -> list[Word]:
-        _hand_out(strands, words)
+        _hand_out(partitions, words)
         offset = 0
-        for strand, i in turns:
-            group = strand.groups[0]
+        for partition, i in rounds:
+            group = partition.groups[0]
             with step(f"{group.name} round i+{{}}", i):
-                strand.state = keccak.one_round(strand.state, k.load_at(table, offset, group.shape))
+                partition.state = keccak.one_round(
+                    partition.state, k.load_at(table, offset, group.shape)
+                )
             offset += group.shape.size
-        return [word for strand in strands for word in strand.state]
+        return [word for partition in partitions for word in partition.state]
 
-    words = [word for strand in strands for word in strand.state]
+    words = [word for partition in partitions for word in partition.state]
     stride = 8 * len(constants) // iterations
-    _hand_out(strands, k.iterate(iterations, words, body, advance={table: stride}))
+    _hand_out(partitions, k.iterate(iterations, words, body, advance={table: stride}))

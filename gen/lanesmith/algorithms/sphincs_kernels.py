@@ -1,6 +1,6 @@
 """The hashes of SPHINCS+ and SLH-DSA on SHA-256 (FIPS 205, section 11.2), several at a time.
 
-Each hashes PK.seed's block, a 22-byte address and n-byte values. These descriptions spell out the
+Each hashes PK.seed's block, a 22-byte address and n-byte values. These descriptions write out the
 whole hash, and the passes find what is constant, what a chain repeats and what is never used.
 """
 

@@ -1,7 +1,7 @@
 """The one program form that every pass reads and writes.
 
 A node is an operation and also the value that it gives. Selection swaps the abstract operations
-for a target's instructions and allocation adds homes, so one interpreter runs every stage.
+for a target's instructions and allocation adds locations, so one interpreter runs every stage.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from lanesmith.ir.declarations import Declaration, parse_declaration
 from lanesmith.ir.labels import Label
-from lanesmith.ir.lanes import Shape
+from lanesmith.ir.lanes import RegClass, Shape
 
 
 class Role(Enum):
@@ -23,7 +23,7 @@ class Role(Enum):
     CONSTANT = auto()  # The immediate is the whole vector.
     LOAD = auto()  # The immediate is a byte offset into the buffer.
     STORE = auto()
-    SPILL = auto()  # Gives its argument a home on the stack.
+    SPILL = auto()  # Gives its argument a stack slot.
     FILL = auto()  # Brings a spilled value back.
     # Registers pass values from block to block. Each register class has one list of them.
     BLOCK_PARAM = auto()  # The immediate is a place in that list.
@@ -94,7 +94,7 @@ class Buffer:
 LOCALS = Buffer(Parameter("locals", "", "the kernel's own stack space", restrict=True))
 
 
-class Home(NamedTuple):
+class Location(NamedTuple):
     on_stack: bool
     number: int  # Of the register or the stack slot.
 
@@ -107,7 +107,7 @@ class Node:
     immediate: int = 0
     buffer: Buffer | None = None
     label: Label = field(default_factory=Label)
-    home: Home | None = None
+    location: Location | None = None
     indices: tuple[int, ...] = ()  # A shuffle has these in place of an immediate.
 
     @property
@@ -136,7 +136,7 @@ class Node:
             self.immediate,
             self.buffer,
             self.label,
-            self.home,
+            self.location,
             self.indices,
         )
 
@@ -270,13 +270,17 @@ class Kernel:
         return max(ends, default=0)
 
 
+def classes_of(nodes: Iterable[Node]) -> set[RegClass]:
+    return {node.shape.reg_class for node in nodes}
+
+
 def place_of(nodes: Iterable[Node]) -> str:
     """To begin a message with: the user's line of the first that has one."""
     return next((f"{node.label.origin}: " for node in nodes if node.label.origin), "")
 
 
-def readers(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
-    """Who reads each value, in order, once for each operand."""
+def uses(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
+    """The def-use lists: the nodes that read each value, in order, once for each operand."""
     found: dict[Node, list[Node]] = {node: [] for node in nodes}
     for node in nodes:
         for arg in node.args:

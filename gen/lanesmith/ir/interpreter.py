@@ -22,7 +22,7 @@ def run(
 ) -> None:
     """Change `memory`, keyed by buffer name, as the kernel would.
 
-    Advancing a buffer lasts for one loop. Once nodes have homes, values live in those, so a
+    Advancing a buffer lasts for one loop. Once nodes have locations, values live in those, so a
     register that is reused too early gives a wrong result here too.
     """
     values: dict[object, int] = {}
@@ -60,7 +60,7 @@ def _run_once(
             values.update(((node.shape.reg_class, i), value) for i, value in enumerate(args))
             continue
         if node.op.role is Role.BLOCK_PARAM:
-            if node.home is None:  # Otherwise it must be in its register already.
+            if node.location is None:  # Otherwise it must be in its register already.
                 values[node] = values[node.shape.reg_class, node.immediate]
             continue
         if node.buffer is None:
@@ -78,4 +78,4 @@ def _run_once(
 
 
 def _place(node: Node) -> object:
-    return node if node.home is None else (node.shape.reg_class, node.home)
+    return node if node.location is None else (node.shape.reg_class, node.location)

@@ -62,3 +62,8 @@ class Stores:
         return any(
             group[-1] > after and group[bisect_right(group, after)] < end for group in groups
         )
+
+    def can_reload(self, value: Node, made_at: int, needed_at: int) -> bool:
+        """Whether repeating the node at a later position gives the same value."""
+        is_fetch = value.op.role in (Role.LOAD, Role.CONSTANT)
+        return is_fetch and not self.may_change(value, made_at, needed_at)

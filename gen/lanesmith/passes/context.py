@@ -1,84 +1,77 @@
-"""What a pass is told: the machine and the user's choices."""
+"""What every pass is told about the machine, and how one is run on each part of a kernel.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+A user's choice that only some passes need is an argument of those passes.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Block, Kernel, Loop, Node, walk
 from lanesmith.ir.lanes import RegClass
-from lanesmith.targets.base import Target
+from lanesmith.targets.base import ClassRules, Target
 
 Progress = Callable[[int, int], None]  # Steps done, steps in all.
 
 
-class Trade(NamedTuple):
-    """A group of places that may take a shorter but slower spelling."""
+@dataclass(frozen=True)
+class Machine:
+    """For a pass over a whole kernel."""
 
-    part: str
-    parity: int | None = None  # Of the steps.
-
-    def __str__(self) -> str:
-        return self.part + ("" if self.parity is None else (" (even)", " (odd)")[self.parity])
+    target: Target
+    core: Core
+    may_spill: bool = True
 
 
 @dataclass(frozen=True)
 class Context:
-    target: Target
+    """For a pass over one partition: the nodes of one block that are in one register class."""
+
+    target_name: str
+    rules: ClassRules
+    registers: tuple[int, ...]  # Those that it may use, in order of preference.
     core: Core
-    rotate: str
-    spills: bool = True
-    distance: int = 0
-    seed: int = 0
-    steps: int = 0
-    progress: Progress | None = None
-    trades: tuple[Trade, ...] = ()
-    pipeline: bool = False
-    loop: Loop | None = None  # Of the block in hand.
-    slots_beside: int = 0  # What the block's other strand takes.
+    may_spill: bool
+    loop: Loop | None  # If the block is its body.
+    slots_beside: int  # The dispatch slots of the block's other partition.
 
     @property
-    def registers(self) -> int:
-        return len(self.target.registers)
+    def capacity(self) -> int:
+        """The most values that can be in registers at once."""
+        return len(self.registers)
 
 
-BlockPass = Callable[[Sequence[Node], Context], Sequence[Node]]
-Pass = Callable[[Kernel, Context], Kernel]
+PartitionPass = Callable[[Sequence[Node], Context], Sequence[Node]]
+Pass = Callable[[Kernel], Kernel]
 
 
-def each_block(rewrite: BlockPass) -> Pass:
-    """The rewrite sees one strand of a block at a time, with the target of its registers."""
-
-    def rewritten(block: Block, loop: Loop | None, context: Context) -> Block:
-        parts = (rewrite(each, context_of(each, block, loop, context)) for each in strands(block))
+def each_partition(rewrite: PartitionPass, machine: Machine) -> Pass:
+    def rewritten(block: Block, loop: Loop | None) -> Block:
+        parts = (rewrite(*each) for each in partitions_with_context(block, loop, machine))
         return Block([node for part in parts for node in part])
 
-    def run(kernel: Kernel, context: Context) -> Kernel:
-        return kernel.with_blocks(rewritten(*each, context) for each in walk(kernel.regions))
-
-    return run
+    return lambda kernel: kernel.with_blocks(rewritten(*each) for each in walk(kernel.regions))
 
 
-def strands(block: Block) -> list[list[Node]]:
-    """Its nodes of each register class. They share no value, and none that either stores."""
-    kinds = ([n for n in block.nodes if n.shape.reg_class is each] for each in RegClass)
-    return [nodes for nodes in kinds if nodes]
+def partitions(block: Block) -> list[list[Node]]:
+    """Its nodes of each register class. They share no value, and no memory that either stores."""
+    classes = ([n for n in block.nodes if n.shape.reg_class is each] for each in RegClass)
+    return [nodes for nodes in classes if nodes]
 
 
-def context_of(
-    strand: Sequence[Node], block: Block, loop: Loop | None, context: Context
-) -> Context:
-    reg_class, target, rotate = strand[0].shape.reg_class, context.target, context.rotate
-    if reg_class is RegClass.GENERAL and target.scalar:
-        target = target.scalar
-        rotate = next(iter(target.rotate_forms))
-    if target.registers_in:
-        target = replace(target, registers=target.registers_in(block))
-    beside = sum(slots(n, context.core) for n in block.nodes if n.shape.reg_class is not reg_class)
-    return replace(context, target=target, rotate=rotate, loop=loop, slots_beside=beside)
+def partitions_with_context(
+    block: Block, loop: Loop | None, machine: Machine
+) -> Iterator[tuple[list[Node], Context]]:
+    target, core, parts = machine.target, machine.core, partitions(block)
+    for nodes in parts:
+        rules = target.rules_for(nodes[0])
+        registers = rules.registers_in(block) if rules.registers_in else rules.registers
+        beside = sum(slots(node, core) for other in parts if other is not nodes for node in other)
+        yield nodes, Context(target.name, rules, registers, core, machine.may_spill, loop, beside)
 
 
 def slots(node: Node, core: Core) -> int:
+    """The dispatch slots that it takes."""
     if node.is_carry:
         return 0
     return core.slots_per_vector if node.shape.lanes > 1 else 1

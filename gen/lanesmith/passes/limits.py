@@ -1,27 +1,26 @@
 """Passes that only refuse, each at the first point where a limit is known to be passed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of, walk
-from lanesmith.passes.context import BlockPass, Context, Pass, context_of, strands
+from lanesmith.passes.context import Context, Machine, PartitionPass, partitions_with_context
 from lanesmith.passes.order import pressure
 from lanesmith.passes.regalloc.spill import spill
 
 
-def require_frame(kernel: Kernel, context: Context) -> Kernel:
-    """Constants, pointers and carried values are settled long before any order is."""
+def require_frame(kernel: Kernel, machine: Machine) -> Kernel:
+    """Constants, pointers and carried values are known long before any order is."""
     for block, loop in walk(kernel.regions):
-        for nodes in strands(block):
-            _require_carriers(nodes[-1], context_of(nodes, block, loop, context))
-    context.target.require_frame(kernel)
+        for nodes, context in partitions_with_context(block, loop, machine):
+            _require_carriers(nodes[-1], context)
+    machine.target.require_frame(kernel)
     return kernel
 
 
 def _require_carriers(last: Node, context: Context) -> None:
-    """A loop needs one spare register, for values that trade places."""
-    most = len(context.target.carriers) or context.registers - 1
+    """A loop needs one spare register, for values that swap places."""
+    most = len(context.rules.carriers) or context.capacity - 1
     if last.op.role is Role.YIELD and len(last.args) > most:
         where = place_of(last.args)
         raise LanesmithError(
@@ -30,35 +29,28 @@ def _require_carriers(last: Node, context: Context) -> None:
         )
 
 
-def foreseeing_spills(first_order: BlockPass) -> Pass:
+def forecast_spills(kernel: Kernel, machine: Machine, first_order: PartitionPass) -> Kernel:
     """Refuses a block that is far over the limit in the order that the schedule starts from."""
-
-    def run(kernel: Kernel, context: Context) -> Kernel:
-        # Pipelining may find an order that needs no spills.
-        context = replace(context, spills=context.spills or context.pipeline)
-        reserved = kernel.size_of(LOCALS)
-        for block, loop in walk(kernel.regions):
-            for nodes in strands(block):
-                inside = context_of(nodes, block, loop, context)
-                size = max(node.shape.size for node in nodes)
-                # A schedule moves spills and fills, and `hold` frees slots, only so far.
-                most = context.target.stack_bytes + inside.registers * size - reserved
-                if max(pressure(nodes)) > (most // size if context.spills else inside.registers):
-                    need, where = _spilled(spill(first_order(nodes, inside), inside))
-                    if need > most:
-                        raise _too_deep(reserved + need, where, context)
-        return kernel
-
-    return run
+    reserved, limit = kernel.size_of(LOCALS), machine.target.stack_bytes
+    for block, loop in walk(kernel.regions):
+        for nodes, context in partitions_with_context(block, loop, machine):
+            size = max(node.shape.size for node in nodes)
+            # A schedule moves spills and fills, and promotion frees slots, only so far.
+            most = limit + context.capacity * size - reserved
+            if max(pressure(nodes)) > (most // size if machine.may_spill else context.capacity):
+                need, where = _spilled(spill(first_order(nodes, context), context))
+                if need > most:
+                    raise _too_deep(reserved + need, where, limit)
+    return kernel
 
 
-def require_stack(kernel: Kernel, context: Context) -> Kernel:
+def require_stack(kernel: Kernel, limit: int) -> Kernel:
     """Once the spills are placed. The frame has the last word, as it also saves registers."""
     reserved = kernel.size_of(LOCALS)
     for block in kernel.blocks:
         need, where = _spilled(block.nodes)
-        if reserved + need > context.target.stack_bytes:
-            raise _too_deep(reserved + need, where, context)
+        if reserved + need > limit:
+            raise _too_deep(reserved + need, where, limit)
     return kernel
 
 
@@ -76,9 +68,9 @@ def _spilled(nodes: Sequence[Node]) -> tuple[int, list[Node]]:
     return most, where
 
 
-def _too_deep(need: int, where: Sequence[Node], context: Context) -> LanesmithError:
+def _too_deep(need: int, where: Sequence[Node], limit: int) -> LanesmithError:
     return LanesmithError(
         f"{place_of(where)}the kernel needs about {need} bytes of stack and the "
-        f"limit is {context.target.stack_bytes}; keep fewer vectors at once, or use a schedule "
+        f"limit is {limit}; keep fewer vectors at once, or use a schedule "
         "that spills less"
     )

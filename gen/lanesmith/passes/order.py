@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from lanesmith.ir.graph import Buffer, Node, Role
 from lanesmith.passes.accesses import Accesses
-from lanesmith.targets.base import victim
+from lanesmith.targets.base import tied_operand
 
 # As the immediate of a loop's YIELD: each value is made once the one that it replaces is dead.
 IN_PLACE = 1
-# Over this share of the registers, holding another value costs the scheduler its freedom.
+# Over this share of the registers, one more live value costs the scheduler its freedom.
 CROWDED = 0.75
-# An access that waits for more than this many others stands for them from then on. That rules out
-# a few legal orders, and keeps the pairs from growing with the square of the block.
+# Once an access depends on more than this many earlier ones, later accesses depend on it instead of
+# on each of those. That rules out a few legal orders, and keeps the number of edges linear.
 _CROWD = 128
 
 
@@ -31,8 +31,8 @@ def predecessors(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
         elif node.op.role is Role.YIELD:
             needed += (earlier for earlier in before if not read_by[earlier])
         if node.buffer:
-            needed += _take_turn(node, node.buffer, loads, stores)
-        if overwritten := victim(node) or replaced.get(node):
+            needed += _add_access(node, node.buffer, loads, stores)
+        if overwritten := tied_operand(node) or replaced.get(node):
             needed += read_by[overwritten]
         for arg in node.args:
             read_by[arg].append(node)
@@ -40,7 +40,7 @@ def predecessors(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
     return before
 
 
-def _take_turn(
+def _add_access(
     node: Node, buffer: Buffer, loads: Accesses[Node], stores: Accesses[Node]
 ) -> list[Node]:
     """Adds an access, and gives the earlier ones that it must follow."""
@@ -64,7 +64,7 @@ def _replaced(nodes: Sequence[Node]) -> dict[Node, Node]:
         return {}
     first: dict[Node, Node] = {}  # Of the values that follow one another in a register.
     for node in nodes:
-        first[node] = first[overwritten] if (overwritten := victim(node)) else node
+        first[node] = first[overwritten] if (overwritten := tied_operand(node)) else node
     last = {start: node for node, start in first.items()}
     entering = (node for node in nodes if node.op.role is Role.BLOCK_PARAM)
     return {first[nodes[-1].args[node.immediate]]: last[node] for node in entering}

@@ -1,1 +1,4 @@
-"""From a recipe to an assembly file: the registry, the list of passes, and emission."""
+"""From a recipe to an assembly file.
+
+Start at `generate.py`. `lowering.py` lists the passes, and `registry.py` the schedules and targets.
+"""

@@ -10,8 +10,8 @@ from lanesmith.algorithms.sources import is_user_kernel
 from lanesmith.bundled import bundled
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Kernel, Role
-from lanesmith.passes.context import Context
 from lanesmith.pipeline.recipe import Recipe
+from lanesmith.pipeline.settings import Settings, main_rules
 from lanesmith.targets.base import Line
 
 _ROLE_NOTES = {Role.SPILL: "spill", Role.FILL: "reload", Role.CONSTANT: "constant"}
@@ -37,22 +37,22 @@ def emit_header(kernels: Mapping[str, Kernel], recipe: Recipe | None = None) -> 
     )
 
 
-def emit(kernel: Kernel, recipe: Recipe, context: Context) -> str:
-    listing = context.target.frame(kernel)
-    return _template(f"{context.target.name}/file.S.j2").render(
+def emit(kernel: Kernel, recipe: Recipe, settings: Settings) -> str:
+    listing = settings.target.frame(kernel)
+    return _template(f"{settings.target.name}/file.S.j2").render(
         kernel=kernel,
         command=recipe.command(),
         symbol=recipe.symbol or f"lanesmith_{kernel.name}",
-        core=context.core.name,
-        rotate=None if recipe.extension else context.rotate,
+        core=settings.core.name,
+        rotate=None if recipe.extension else settings.rotate,
         private=recipe.kernel in PRIVATE_KERNELS,
         is_ours=not is_user_kernel(recipe.kernel),
-        needs=context.target.needs,
-        architecture=context.target.architecture,
-        trades=context.trades,
+        needs=main_rules(kernel, settings.target).needs,
+        architecture=settings.target.architecture,
+        rewrites=settings.rewrites,
         register_map=listing.register_map,
-        body=[_format(line, context.core) for line in listing.lines],
-        constants=[_format(line, context.core) for line in listing.constants],
+        body=[_format(line, settings.core) for line in listing.lines],
+        constants=[_format(line, settings.core) for line in listing.constants],
     )
 
 

@@ -1,57 +1,87 @@
 """The list of passes, from a description to allocated instructions."""
 
-from lanesmith.passes.context import BlockPass, Pass, each_block
+from dataclasses import replace
+from functools import partial
+
+from lanesmith.ir.graph import Kernel
+from lanesmith.passes.context import Machine, PartitionPass, Pass, each_partition
 from lanesmith.passes.isel.by_lane import multiply_by_lane
 from lanesmith.passes.isel.fuse import fuse
-from lanesmith.passes.isel.lazy_rotates import place_rotations
+from lanesmith.passes.isel.lazy_rotates import defer_rotates
+from lanesmith.passes.isel.pack_constants import pack_constants
 from lanesmith.passes.isel.select import select
-from lanesmith.passes.limits import foreseeing_spills, require_frame, require_stack
+from lanesmith.passes.limits import forecast_spills, require_frame, require_stack
+from lanesmith.passes.opt.factor_rotates import factor_rotates
 from lanesmith.passes.opt.fold import fold
 from lanesmith.passes.opt.hoist import hoist
 from lanesmith.passes.opt.reassociate import reassociate
-from lanesmith.passes.opt.trades import factor_rotations, pack_constants
 from lanesmith.passes.regalloc.allocate import allocate
-from lanesmith.passes.regalloc.promote_slots import hold
-from lanesmith.passes.regalloc.recolor import leaving_room
-from lanesmith.passes.regalloc.rematerialize import refetch
+from lanesmith.passes.regalloc.promote_slots import promote_slots
+from lanesmith.passes.regalloc.recolor import reserving_scratch
+from lanesmith.passes.regalloc.rematerialize import rematerialize
 from lanesmith.passes.regalloc.spill import spill
-from lanesmith.passes.regalloc.spill_invariants import park
-from lanesmith.passes.regalloc.two_address import choose_overwritten
-from lanesmith.passes.sched.exact.refine import refining
-from lanesmith.passes.sched.merge_partitions import weave
-from lanesmith.passes.sched.min_pressure import tighten
-from lanesmith.passes.sched.software_pipeline.choice import overlapping, unless_slower
+from lanesmith.passes.regalloc.spill_invariants import spill_invariants
+from lanesmith.passes.regalloc.two_address import tie_operands
+from lanesmith.passes.sched.exact.refine import refine
+from lanesmith.passes.sched.merge_partitions import merge_partitions
+from lanesmith.passes.sched.min_pressure import minimize_pressure
+from lanesmith.passes.sched.software_pipeline.choice import software_pipeline, unless_slower
+from lanesmith.pipeline.registry import Schedule
+from lanesmith.pipeline.settings import Settings
 
 
-def passes(
-    schedule: BlockPass, *, start: BlockPass | None = None, solves: bool = False
-) -> dict[str, Pass]:
-    """`start` gives the order from which a slow schedule sets out."""
-    placing = {
-        "hold": hold,
-        "schedule": each_block(unless_slower(leaving_room(schedule))),
-        "spill": each_block(spill),
-        "stack limit": require_stack,
+def passes(schedule: Schedule, settings: Settings) -> dict[str, Pass]:
+    """By name, in the order in which they run."""
+    target, core, rewrites = settings.target, settings.core, settings.rewrites
+    machine = Machine(target, core, settings.spills)
+    # Pipelining may find an order that needs no spills, so until it has chosen they are allowed.
+    lenient = replace(machine, may_spill=settings.spills or settings.pipeline)
+    order = schedule.bind(settings)
+
+    def each(rewrite: PartitionPass) -> Pass:
+        return each_partition(rewrite, machine)
+
+    # These two time each candidate as it would be written, so they run the passes after them.
+    def pipeline(kernel: Kernel) -> Kernel:
+        trial = passes(
+            replace(schedule, solves=False), replace(settings, spills=True, progress=None)
+        )
+        return software_pipeline(kernel, lenient, _after("software pipeline", trial))
+
+    def solve(kernel: Kernel) -> Kernel:
+        return refine(
+            kernel, machine, _after("solve", passes(schedule, settings)), settings.progress
+        )
+
+    every: dict[str, Pass | None] = {
+        "fold": each(fold),
+        "factor rotates": each(partial(factor_rotates, enabled=rewrites)),
+        "fuse": each(fuse),
+        "select": each(partial(select, rotate=settings.rotate)),
+        "by lane": each(multiply_by_lane),
+        "lazy rotates": each(defer_rotates),
+        "reassociate": each(partial(reassociate, enabled=rewrites)),
+        "hoist": partial(hoist, target=target),
+        "spill invariants": partial(spill_invariants, target=target),
+        "pack constants": each(pack_constants),
+        "frame limits": partial(require_frame, machine=machine),
+        "rematerialize": each(rematerialize),
+        "min pressure": each(minimize_pressure),
+        "two address": each(tie_operands),
+        "spill forecast": partial(
+            forecast_spills, machine=lenient, first_order=schedule.start or order
+        ),
+        "software pipeline": pipeline if settings.pipeline else None,
+        "promote slots": partial(promote_slots, machine=machine),
+        "schedule": each(unless_slower(reserving_scratch(order), machine)),
+        "spill": each(spill),
+        "stack limit": partial(require_stack, limit=target.stack_bytes),
+        "solve": solve if schedule.solves else None,
+        "allocate": partial(allocate, machine=machine),
+        "merge partitions": partial(merge_partitions, core=core),
     }
-    return {
-        "fold": each_block(fold),
-        "factor": each_block(factor_rotations),
-        "fuse": each_block(fuse),
-        "select": each_block(select),
-        "by lane": each_block(multiply_by_lane),
-        "turn": each_block(place_rotations),
-        "reassociate": each_block(reassociate),
-        "hoist": hoist,
-        "park": park,
-        "pack": each_block(pack_constants),
-        "frame limits": require_frame,
-        "refetch": each_block(refetch),
-        "tighten": each_block(tighten),
-        "overwrite": each_block(choose_overwritten),
-        "spill forecast": foreseeing_spills(start or schedule),
-        "pipeline": overlapping([*placing.values(), allocate]),
-        **placing,
-        **({"solve": refining([allocate, weave])} if solves else {}),
-        "allocate": allocate,
-        "weave": weave,
-    }
+    return {name: run for name, run in every.items() if run}
+
+
+def _after(name: str, named: dict[str, Pass]) -> list[Pass]:
+    return list(named.values())[list(named).index(name) + 1 :]

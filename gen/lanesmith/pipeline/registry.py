@@ -1,30 +1,43 @@
 """Every schedule and target, by name. A new one is one line here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from lanesmith.cores.model import Core
 from lanesmith.errors import lookup
-from lanesmith.passes.context import BlockPass
+from lanesmith.ir.lanes import RegClass
+from lanesmith.passes.context import PartitionPass
 from lanesmith.passes.isel.select import priced_rotates
 from lanesmith.passes.sched import critical_path, interleaved, search, source
-from lanesmith.targets.aarch64.rules import AARCH64
+from lanesmith.pipeline.settings import Settings
+from lanesmith.targets.aarch64.target import AARCH64
 from lanesmith.targets.base import Target
 
 
 @dataclass(frozen=True)
 class Schedule:
-    run: BlockPass
+    bind: Callable[[Settings], PartitionPass]  # Gives it its options.
     options: Mapping[str, int] = field(default_factory=dict)  # With their defaults.
-    start: BlockPass | None = None  # The order that a slow one sets out from, and stays near.
+    start: PartitionPass | None = None  # The order that a slow one sets out from, and stays near.
     solves: bool = False  # Whether a solver then improves the order.
 
 
+def _interleaved(settings: Settings) -> PartitionPass:
+    return partial(interleaved.schedule, distance=settings.distance)
+
+
+def _search(settings: Settings) -> PartitionPass:
+    return partial(
+        search.schedule, seed=settings.seed, steps=settings.steps, progress=settings.progress
+    )
+
+
 SCHEDULES: Mapping[str, Schedule] = {
-    "source": Schedule(source.schedule),
-    "interleaved": Schedule(interleaved.schedule, {"distance": 8}),
-    "list": Schedule(critical_path.schedule, start=critical_path.first_order),
-    "search": Schedule(search.schedule, {"seed": 0, "steps": 8_000}, critical_path.first_order),
+    "source": Schedule(lambda _: source.schedule),
+    "interleaved": Schedule(_interleaved, {"distance": 8}),
+    "list": Schedule(lambda _: critical_path.schedule, start=critical_path.first_order),
+    "search": Schedule(_search, {"seed": 0, "steps": 8_000}, critical_path.first_order),
 }
 # Comparisons and reports run all of those above, and this one only when asked.
 EVERY_SCHEDULE = {**SCHEDULES, "exact": replace(SCHEDULES["list"], solves=True)}
@@ -37,4 +50,4 @@ def target_of(core: Core) -> Target:
 
 
 def rotate_forms(core: Core) -> list[str]:
-    return priced_rotates(target_of(core), core)
+    return priced_rotates(target_of(core).classes[RegClass.VECTOR], core)

@@ -1,6 +1,7 @@
-"""The search over instruction selection: which trades of latency for length to make.
+"""Choices made by trial: which optional rewrites to enable, and which description is fastest.
 
-Each trade in turn is put through the passes with a quick schedule, and stays if the kernel gains.
+A trial runs the passes with a quick schedule. A rewrite is kept if it saves dispatch slots and the
+estimated cycles do not rise.
 """
 
 from collections import defaultdict
@@ -12,14 +13,18 @@ from typing import NamedTuple
 
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Kernel, walk
-from lanesmith.passes.context import Context, Trade, slots
+from lanesmith.passes.context import slots
+from lanesmith.passes.opt.factor_rotates import candidates
 from lanesmith.passes.opt.fold import fold
-from lanesmith.passes.opt.trades import offered
+from lanesmith.passes.rewrites import CONSTANTS, OptionalRewrite
 from lanesmith.passes.sched import critical_path
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.simulator import cycles
 from lanesmith.pipeline.lowering import passes
+from lanesmith.pipeline.registry import Schedule
+from lanesmith.pipeline.settings import Settings
 
+_QUICK = Schedule(lambda _: critical_path.quick, start=critical_path.first_order)
 _ITERATIONS = 16  # What a loop is taken to run.
 _MARGIN = Fraction(9, 8)  # Over our simulation, since llvm-mca finds multiplying code slower.
 
@@ -29,39 +34,39 @@ class _Cost(NamedTuple):
     simulated: Fraction | float  # Cycles that pipes and latency need, with the margin.
 
 
-def _shortest(description: Kernel, context: Context) -> tuple[Trade, ...]:
-    chosen: tuple[Trade, ...] = ()
-    best = _cost(description, context)
-    for trade in offered(fold(list(description.nodes()), context)):
-        trial = _cost(description, replace(context, trades=(*chosen, trade)))
+def _shortest(description: Kernel, settings: Settings) -> tuple[OptionalRewrite, ...]:
+    chosen: tuple[OptionalRewrite, ...] = ()
+    best = _cost(description, settings)
+    for rewrite in (*candidates(fold(list(description.nodes()))), CONSTANTS):
+        trial = _cost(description, replace(settings, rewrites=(*chosen, rewrite)))
         if trial.floor < best.floor and max(trial) <= max(best):
-            chosen, best = (*chosen, trade), trial
+            chosen, best = (*chosen, rewrite), trial
     return chosen
 
 
-SELECTIONS: Mapping[str, Callable[[Kernel, Context], tuple[Trade, ...]]] = {
+SELECTIONS: Mapping[str, Callable[[Kernel, Settings], tuple[OptionalRewrite, ...]]] = {
     "direct": lambda _description, _context: (),
     "shortest": _shortest,
 }
 
 
-def fastest(descriptions: Mapping[str, Kernel], context: Context) -> str:
+def fastest(descriptions: Mapping[str, Kernel], settings: Settings) -> str:
     """Of several descriptions of one function."""
     if len(descriptions) == 1:
         return next(iter(descriptions))
-    return min(descriptions, key=lambda name: max(_cost(descriptions[name], context)))
+    return min(descriptions, key=lambda name: max(_cost(descriptions[name], settings)))
 
 
-def _cost(kernel: Kernel, context: Context) -> _Cost:
+def _cost(kernel: Kernel, settings: Settings) -> _Cost:
     try:
-        for run in passes(critical_path.quick, start=critical_path.first_order).values():
-            kernel = run(kernel, replace(context, spills=True))
+        for run in passes(_QUICK, replace(settings, spills=True, pipeline=False)).values():
+            kernel = run(kernel)
     except LanesmithError:  # Another choice, or the user's schedule, may keep within the limits.
         return _Cost(inf, inf)
-    core = context.core
+    core = settings.core
     floor = simulated = Fraction()
     for block, loop in walk(kernel.regions):
         runs = loop.times(defaultdict(lambda: _ITERATIONS)) if loop else 1
         floor += Fraction(runs * sum(slots(n, core) for n in block.nodes), core.dispatch_width)
-        simulated += runs * cycles(Problem(block.nodes, core))
+        simulated += runs * cycles(DependenceGraph(block.nodes, core))
     return _Cost(floor * Fraction(core.floor_factor or 1), simulated * _MARGIN)

@@ -11,7 +11,7 @@ from lanesmith.files import write_texts
 from lanesmith.ir.graph import Kernel
 from lanesmith.passes.context import Progress
 from lanesmith.pipeline.emit import emit_header
-from lanesmith.pipeline.generate import generate, prepare
+from lanesmith.pipeline.generate import prepare, run_job
 from lanesmith.pipeline.manifest import current_text, is_generated
 from lanesmith.pipeline.recipe import Recipe
 
@@ -20,17 +20,17 @@ _LICENCES = ("LICENSE-MIT", "LICENSE-APACHE")
 
 
 def vendor(recipes: Sequence[Recipe], folder: Path, progress: Progress | None = None) -> None:
-    prepared = {r.kernel: (r, _declared(r, kernel)) for r, kernel, _ in map(prepare, recipes)}
-    kernels = {r.symbol or f"lanesmith_{k.name}": k for r, k in prepared.values()}
-    if len(kernels) < len(prepared):
+    jobs = {job.recipe.kernel: job for job in map(prepare, recipes)}.values()
+    kernels = {r.symbol or f"lanesmith_{k.name}": _declared(r, k) for r, k, _ in jobs}
+    if len(kernels) < len(jobs):
         if recipes[0].symbol:
             raise LanesmithError("--symbol can name only one kernel")
         raise LanesmithError("two of these kernels have one name")
-    sources = {folder / f"{kernel.name}.S": recipe for recipe, kernel in prepared.values()}
+    sources = {folder / f"{job.description.name}.S": job for job in jobs}
     texts = {folder / name: _licence(name) for name in _LICENCES}
     texts[folder / HEADER] = emit_header(kernels)
     _require_room(folder, list(sources), texts)  # Not after a long search.
-    texts |= {path: generate(recipe, progress) for path, recipe in sources.items()}
+    texts |= {path: run_job(job, progress) for path, job in sources.items()}
     is_new = not folder.exists()
     folder.mkdir(exist_ok=True)
     try:

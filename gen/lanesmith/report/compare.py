@@ -10,9 +10,10 @@ from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.records import Record, function_record, models_record
 from lanesmith.cores import Core
-from lanesmith.pipeline.generate import generate, prepare_fastest
+from lanesmith.pipeline.generate import generate, prepare, with_fastest_split
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.pipeline.registry import EVERY_SCHEDULE, SCHEDULES, rotate_forms
+from lanesmith.pipeline.settings import main_rules
 from lanesmith.toolchain.assembler import Source
 
 
@@ -59,11 +60,15 @@ def compare(
     # All are checked first, so that a wrong option does not wait for its turn to be refused.
     schedules = EVERY_SCHEDULE if exact else SCHEDULES
     scheduled = [_recipe(kernel, core, schedule, seed, steps) for schedule in schedules]
-    fastest, _, context = prepare_fastest(scheduled[0])
-    forms = [form for form in rotate_forms(core) if form in context.target.rotate_forms]
+    fastest, description, settings = with_fastest_split(prepare(scheduled[0]))
+    forms = [
+        form
+        for form in rotate_forms(core)
+        if form in main_rules(description, settings.target).rotate_forms
+    ]
     recipes = [
         (rotate, replace(recipe, rotate=rotate, split=fastest.split))
-        for rotate in forms or [context.rotate]  # Scalar code has a form of its own.
+        for rotate in forms or [settings.rotate]  # Scalar code has a form of its own.
         for recipe in scheduled
     ]
 

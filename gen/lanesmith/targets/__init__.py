@@ -1,1 +1,4 @@
-"""Instruction sets: their instructions, selection rules and calling conventions."""
+"""What the generator knows of each instruction set: selection rules, register classes, the frame.
+
+Start at `Target` in `base.py`.
+"""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
 from lanesmith.ir.graph import Block, Kernel, Node, Operation
+from lanesmith.ir.lanes import RegClass
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,7 +21,7 @@ class Instruction(Operation):
     by_lane: Instruction | None = None  # The same product, reading its last factor by lane.
     broadcasts: bool = False  # The lane that the immediate names.
     # Instructions that give the same result, each with its order of the arguments.
-    respellings: tuple[tuple[Instruction, tuple[int, ...]], ...] = ()
+    commuted_forms: tuple[tuple[Instruction, tuple[int, ...]], ...] = ()
 
 
 def instruction_of(node: Node) -> Instruction:
@@ -29,8 +30,8 @@ def instruction_of(node: Node) -> Instruction:
     return node.op
 
 
-def victim(node: Node) -> Node | None:
-    """The value that a node overwrites."""
+def tied_operand(node: Node) -> Node | None:
+    """The argument whose register a two-address instruction overwrites."""
     return node.args[0] if instruction_of(node).destructive else None
 
 
@@ -42,7 +43,7 @@ class Unsupported(Exception):
     """From a rule: what the target cannot do, as in "multiply 64-bit lanes"."""
 
 
-# Spells an abstract node, given its arguments as instructions.
+# Lowers an abstract node, given its arguments as instructions.
 Rule = Callable[[Emit, Node, Sequence[Node]], Node]
 
 
@@ -50,13 +51,13 @@ def directly(instruction: Instruction) -> Rule:
     return lambda emit, node, args: emit(instruction, *args, immediate=node.immediate)
 
 
-class Absorption(NamedTuple):
+class AccumulatePattern(NamedTuple):
     """One instruction that makes a term and joins it to a running total."""
 
     instruction: Instruction
     rule: Rule  # Given the term, and the total followed by the term's arguments.
     fits: Callable[[Node], bool] = bool
-    is_trade: bool = False  # Whether it can also lose time, so that it needs asking for.
+    is_optional: bool = False  # Whether it can also lose time, so that it must be enabled.
 
 
 class Fusion(NamedTuple):
@@ -86,43 +87,55 @@ class Listing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Target:
-    name: str  # Also its folder of templates.
-    needs: str  # A sentence for the header.
-    vector_bits: int
+class ClassRules:
+    """The registers and the instructions of one register class."""
+
+    needs: str  # A sentence for the header of a kernel whose main class this is.
     registers: tuple[int, ...]  # In order of preference.
     rules: Mapping[Operation, Rule]
-    rotate_forms: Mapping[str, Rule]
+    rotate_forms: Mapping[str, Rule]  # The first is the default.
     logic: tuple[tuple[Instruction, int], ...]  # Bitwise instructions and their argument counts.
-    absorptions: Mapping[tuple[Operation, Operation], Absorption]  # By the join and the term.
+    # By the instruction that joins, and the one that makes the term.
+    accumulate_patterns: Mapping[tuple[Operation, Operation], AccumulatePattern]
     load: Instruction
     store: Instruction
     constant: Instruction
     copy: Instruction
     spill: Instruction
     fill: Instruction
-    frame: Callable[[Kernel], Listing]
-    # Refuses what `frame` would in any order of the instructions. They need no homes yet.
-    require_frame: Callable[[Kernel], None]
-    stack_bytes: int  # The most that a frame may take.
-    scalar: Target | None = None  # For words of one lane.
-    # For blocks that pass values on: the registers that the frame leaves free in one.
+    # The registers that the frame leaves free in a block, if that depends on the block.
     registers_in: Callable[[Block], tuple[int, ...]] | None = None
-    carriers: tuple[int, ...] = ()  # Those that can pass values on, if not all can.
-    # A shorter spelling for some rotates, given one and how many like it the block has.
+    carriers: tuple[int, ...] = ()  # Those that can pass values between blocks, if not all can.
+    # A shorter rule for some rotates, given one and how many like it the block has.
     special_rotate: Callable[[Node, int], Rule | None] | None = None
     fusions: tuple[Fusion, ...] = ()
     # Logic whose last operand is rotated by the immediate, by the same without the rotation.
     rotated_logic: Mapping[Operation, Instruction] = field(default_factory=dict)
+
+    def marker(self, op: Operation, like: Node, args: Sequence[Node], place: int) -> Node:
+        """The selected form of BLOCK_PARAM or YIELD, for a pass that follows selection."""
+
+        def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
+            return Node(instruction, like.shape, args, immediate, label=like.label)
+
+        return self.rules[op](emit, Node(op, like.shape, immediate=place), args)
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str  # Also its folder of templates.
+    vector_bits: int
+    classes: Mapping[RegClass, ClassRules]
+    frame: Callable[[Kernel], Listing]
+    # Refuses what `frame` would in any order of the instructions. They need no locations yet.
+    require_frame: Callable[[Kernel], None]
+    stack_bytes: int  # The most that a frame may take.
     # Each gives this target with an extension's instructions.
     extensions: Mapping[str, Callable[[Target], Target]] = field(default_factory=dict)
     architecture: str = ""  # What the assembler must be told, if anything.
 
+    def rules_for(self, node: Node) -> ClassRules:
+        return self.classes[node.shape.reg_class]
 
-def marker(target: Target, op: Operation, like: Node, args: Sequence[Node], place: int) -> Node:
-    """The target's BLOCK_PARAM or YIELD, for a pass that follows selection."""
-
-    def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
-        return Node(instruction, like.shape, args, immediate, label=like.label)
-
-    return target.rules[op](emit, Node(op, like.shape, immediate=place), args)
+    def with_class(self, reg_class: RegClass, rules: ClassRules) -> Target:
+        return replace(self, classes={**self.classes, reg_class: rules})

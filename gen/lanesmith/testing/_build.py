@@ -10,7 +10,7 @@ from lanesmith.algorithms.catalogue import describer
 from lanesmith.api.definition import KernelDefinition, describe_once
 from lanesmith.errors import LanesmithError, unknown
 from lanesmith.ir.graph import Kernel
-from lanesmith.pipeline.generate import generate, prepare
+from lanesmith.pipeline.generate import prepare, run_job
 from lanesmith.pipeline.recipe import SCHEDULE_OPTIONS, Recipe
 from lanesmith.toolchain.assembler import Source, assemble, elf_assemblers
 
@@ -56,6 +56,7 @@ def _build(kernel: KernelDefinition | str, **options: Any) -> Built:
         # Described here, so that a mistake keeps its traceback into the user's function.
         described = describe_once(kernel)
         recipe = Recipe(f"definition.py:{described.name}", description=described, **options)
-    _, description, _ = prepare(recipe)
-    source = Source(generate(recipe), Path(f"{description.name}.S"))
+    job = prepare(recipe)
+    description = job.description
+    source = Source(run_job(job), Path(f"{description.name}.S"))
     return Built(description, assemble(source))

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Node, readers, without_dead
+from lanesmith.ir.graph import Node, uses, without_dead
 from lanesmith.passes.context import Context
 
 
 def fuse(nodes: Sequence[Node], context: Context) -> list[Node]:
     """Before selection, which could cover the inner operation in some other way."""
-    fusions = {(fusion.outer, fusion.inner): fusion for fusion in context.target.fusions}
-    read_by = readers(nodes)
+    fusions = {(fusion.outer, fusion.inner): fusion for fusion in context.rules.fusions}
+    read_by = uses(nodes)
     rebuilt: dict[Node, Node] = {}
     for node in nodes:
         args = [rebuilt[arg] for arg in node.args]

@@ -1,9 +1,10 @@
-"""Decides where the rotates in a block of pure logic go, for targets with rotated operands.
+"""Lazy rotation: defers the rotates of a block of pure logic into the operands that use them.
 
-Rotation commutes with logic, so a register may hold its value turned by any amount. Two operands
-that are turned alike take a plain instruction, and others take one with a rotated operand. That is
-free in length, but on some cores only one pipe runs it. A rotate of its own costs an instruction
-and can spare that pipe several. A local search weighs the two on the core's model.
+Rotation commutes with logic, so a register may hold its value with a rotate still pending. Two
+operands with equal pending rotates take a plain instruction, and others take one with a rotated
+operand. That adds no instruction, but on some cores only one pipe runs it. A separate rotate costs
+an instruction and can spare that pipe several. A local search weighs the two on the
+core's model.
 """
 
 from collections.abc import Mapping, Sequence
@@ -29,11 +30,11 @@ _LEFT, _RIGHT = 0b1010, 0b1100
 
 class _Edge(NamedTuple):
     source: int
-    turn: int  # The reader wants the source rotated right by this.
+    rotate: int  # The user wants the source rotated right by this.
 
 
-def place_rotations(nodes: Sequence[Node], context: Context) -> list[Node]:
-    forms = context.target.rotated_logic
+def defer_rotates(nodes: Sequence[Node], context: Context) -> list[Node]:
+    forms = context.rules.rotated_logic
     rotates = [node for node in nodes if node.op.meaning is ops.ROTR.meaning]
     logic = [node for node in nodes if node.op in forms]
     others = sum(node.op.role is Role.COMPUTE for node in nodes) - len(rotates) - len(logic)
@@ -54,18 +55,18 @@ class _Graph:
         self.bits = nodes[0].shape.bits
         self.nodes: list[Node] = []
         self.inputs: list[list[_Edge]] = []
-        self.readers: list[list[int]] = []
+        self.users: list[list[int]] = []
         edges: dict[Node, _Edge] = {}
         for node in nodes:
             if node.op.meaning is ops.ROTR.meaning:
-                source, turn = edges[node.args[0]]
-                edges[node] = _Edge(source, (turn + node.immediate) % self.bits)
+                source, count = edges[node.args[0]]
+                edges[node] = _Edge(source, (count + node.immediate) % self.bits)
                 continue
             edges[node] = _Edge(len(self.nodes), 0)
             self.inputs.append([edges[arg] for arg in node.args])
             for source in dict.fromkeys(edge.source for edge in self.inputs[-1]):
-                self.readers[source].append(len(self.nodes))
-            self.readers.append([])
+                self.users[source].append(len(self.nodes))
+            self.users.append([])
             self.nodes.append(node)
         self.is_logic = [node.op in forms for node in self.nodes]
         # `x & ~y` with x rotated exists only as its complement, which an xor can undo.
@@ -74,40 +75,40 @@ class _Graph:
             self.is_logic[i]
             and (
                 _table(node.op) == _table(node.op, _RIGHT, _LEFT)
-                or all(is_xor[reader] for reader in self.readers[i])
+                or all(is_xor[reader] for reader in self.users[i])
             )
             for i, node in enumerate(self.nodes)
         ]
 
-    def wanted_turns(self, i: int, turns: Sequence[int]) -> list[int]:
+    def wanted_rotates(self, i: int, pending: Sequence[int]) -> list[int]:
         """How far each input's register is from what node i reads."""
-        return [(turns[source] + turn) % self.bits for source, turn in self.inputs[i]]
+        return [(pending[source] + count) % self.bits for source, count in self.inputs[i]]
 
-    def cost(self, i: int, turns: Sequence[int]) -> tuple[int, int]:
+    def cost(self, i: int, pending: Sequence[int]) -> tuple[int, int]:
         """The rotates and the rotated operands that node i needs."""
-        wanted = self.wanted_turns(i, turns)
+        wanted = self.wanted_rotates(i, pending)
         if not self.is_logic[i]:
-            return sum(map(bool, wanted)) + bool(turns[i]), 0
+            return sum(map(bool, wanted)) + bool(pending[i]), 0
         left, right = wanted
-        is_direct = turns[i] == left or (turns[i] == right and self.may_swap[i])
+        is_direct = pending[i] == left or (pending[i] == right and self.may_swap[i])
         return not is_direct, left != right
 
-    def agreeable_turns(self, i: int, turns: Sequence[int]) -> list[int]:
+    def candidates(self, i: int, pending: Sequence[int]) -> list[int]:
         """Those that would bring value i in line with one of its neighbours."""
-        found = self.wanted_turns(i, turns) if self.is_logic[i] else [0]
-        for reader in self.readers[i]:
+        found = self.wanted_rotates(i, pending) if self.is_logic[i] else [0]
+        for reader in self.users[i]:
             goals = [0]
             if self.is_logic[reader]:
-                goals = [turns[reader], *self.wanted_turns(reader, turns)]
-            turn = next(edge.turn for edge in self.inputs[reader] if edge.source == i)
-            found += [(goal - turn) % self.bits for goal in goals]
-        return [turn for turn in found if turn != turns[i]]
+                goals = [pending[reader], *self.wanted_rotates(reader, pending)]
+            count = next(edge.rotate for edge in self.inputs[reader] if edge.source == i)
+            found += [(goal - count) % self.bits for goal in goals]
+        return [count for count in found if count != pending[i]]
 
 
 def _search(graph: _Graph, context: Context) -> list[int]:
     """How far right each value's register must be rotated to give that value."""
     core, size = context.core, len(graph.nodes)
-    timing = core.timing(next(iter(context.target.rotated_logic.values())).timing_class)
+    timing = core.timing(next(iter(context.rules.rotated_logic.values())).timing_class)
     fixed_slots = context.slots_beside + sum(
         node.op.role is not Role.BLOCK_PARAM for node in graph.nodes
     )
@@ -117,69 +118,67 @@ def _search(graph: _Graph, context: Context) -> list[int]:
         length = _SLOT * (fixed_slots + rotates)
         return max(length, (length + pipe_cost * rotated) // 2) + _LATENCY_COST * rotated
 
-    turns = [_as_written(graph, i) for i in range(size)]
-    costs = [graph.cost(i, turns) for i in range(size)]
+    pending = [_as_written(graph, i) for i in range(size)]
+    costs = [graph.cost(i, pending) for i in range(size)]
     rotates, rotated = map(sum, zip(*costs, strict=True))
-    best, best_turns = energy(rotates, rotated), turns[:]
+    best, best_pending = energy(rotates, rotated), pending[:]
     movable = [
-        i
-        for i in range(size)
-        if graph.readers[i] and graph.nodes[i].op.role is not Role.BLOCK_PARAM
+        i for i in range(size) if graph.users[i] and graph.nodes[i].op.role is not Role.BLOCK_PARAM
     ]
     random, moves = Random(0), _MOVES_PER_VALUE * len(movable)
     for left in reversed(range(moves)):
         i = movable[int(random.random() * len(movable))]
-        if not (choices := graph.agreeable_turns(i, turns)):
+        if not (choices := graph.candidates(i, pending)):
             continue
-        old, turns[i] = turns[i], choices[int(random.random() * len(choices))]
-        changed = {j: graph.cost(j, turns) for j in (i, *graph.readers[i])}
+        old, pending[i] = pending[i], choices[int(random.random() * len(choices))]
+        changed = {j: graph.cost(j, pending) for j in (i, *graph.users[i])}
         new_rotates = rotates + sum(cost[0] - costs[j][0] for j, cost in changed.items())
         new_rotated = rotated + sum(cost[1] - costs[j][1] for j, cost in changed.items())
         now = energy(new_rotates, new_rotated)
         if now - energy(rotates, rotated) > _FIRST_TOLERANCE * left // moves * random.random():
-            turns[i] = old
+            pending[i] = old
             continue
         rotates, rotated = new_rotates, new_rotated
         for j, cost in changed.items():
             costs[j] = cost
         if now < best:
-            best, best_turns = now, turns[:]
-    return best_turns
+            best, best_pending = now, pending[:]
+    return best_pending
 
 
 def _as_written(graph: _Graph, i: int) -> int:
-    edges = (edge for reader in graph.readers[i] for edge in graph.inputs[reader])
-    wanted = {edge.turn for edge in edges if edge.source == i}
+    edges = (edge for reader in graph.users[i] for edge in graph.inputs[reader])
+    wanted = {edge.rotate for edge in edges if edge.source == i}
     is_movable = len(wanted) == 1 and graph.nodes[i].op.role is not Role.BLOCK_PARAM
     return -min(wanted) % graph.bits if is_movable else 0
 
 
 def _rebuild(
-    graph: _Graph, turns: Sequence[int], rotate: Operation, forms: Mapping[Operation, Instruction]
+    graph: _Graph, pending: Sequence[int], rotate: Operation, forms: Mapping[Operation, Instruction]
 ) -> list[Node]:
     by_table = {_table(op): op for op in forms}
     output: list[Node] = []
-    held: list[Node] = []
+    values: list[Node] = []
     inverted: list[bool] = []
 
     def add(node: Node) -> Node:
         output.append(node)
         return node
 
-    def turned(value: Node, count: int) -> Node:
+    def rotated(value: Node, count: int) -> Node:
         count %= graph.bits
         label = replace(value.label, part="rotate")
         return add(Node(rotate, value.shape, (value,), count, label=label)) if count else value
 
     for i, node in enumerate(graph.nodes):
-        args = [held[edge.source] for edge in graph.inputs[i]]
-        wanted = graph.wanted_turns(i, turns)
+        args = [values[edge.source] for edge in graph.inputs[i]]
+        wanted = graph.wanted_rotates(i, pending)
         if not graph.is_logic[i]:
-            result = add(node.with_args(list(map(turned, args, wanted))))
-            held.append(turned(result, -turns[i]))
+            result = add(node.with_args(list(map(rotated, args, wanted))))
+            values.append(rotated(result, -pending[i]))
             inverted.append(False)
             continue
-        first = int(graph.may_swap[i] and wanted[0] != turns[i] == wanted[1])
+        first = int(graph.may_swap[i] and wanted[0] != pending[i] == wanted[1])
         sides = (_RIGHT, _LEFT) if first else (_LEFT, _RIGHT)
         flips = (_TABLE.mask * inverted[edge.source] for edge in graph.inputs[i])
         table = _table(node.op, *(side ^ flip for side, flip in zip(sides, flips, strict=True)))
@@ -188,5 +187,5 @@ def _rebuild(
         count = (wanted[1 - first] - wanted[first]) % graph.bits
         operands = (args[first], args[1 - first])
         result = add(replace(node, op=forms[op] if count else op, args=operands, immediate=count))
-        held.append(turned(result, wanted[first] - turns[i]))
+        values.append(rotated(result, wanted[first] - pending[i]))
     return without_dead(output)

@@ -13,7 +13,7 @@ from itertools import product
 from typing import NamedTuple
 
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Node, Operation, readers
+from lanesmith.ir.graph import Node, Operation, uses
 from lanesmith.ir.lanes import Shape
 from lanesmith.targets.base import Instruction
 
@@ -40,7 +40,7 @@ def cover_logic(
 ) -> dict[Node, Cover]:
     """The best formula for each bitwise node. Those that no cover reads become dead."""
     formulas = _cheapest_formulas(tuple((op, arity, cost(op)) for op, arity in instructions))
-    read_by = readers(nodes)
+    read_by = uses(nodes)
     position = {node: i for i, node in enumerate(nodes)}
     depth: dict[Node, int] = {}
     share: dict[Node, int] = defaultdict(int)  # Of a node's cost, for each of its readers.

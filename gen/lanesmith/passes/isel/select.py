@@ -11,11 +11,18 @@ from lanesmith.ir.graph import Node, Role, without_dead
 from lanesmith.ir.lanes import Shape
 from lanesmith.passes.context import Context
 from lanesmith.passes.isel.logic import Formula, cover_logic
-from lanesmith.targets.base import Instruction, Rule, Target, Unsupported, directly, instruction_of
+from lanesmith.targets.base import (
+    ClassRules,
+    Instruction,
+    Rule,
+    Unsupported,
+    directly,
+    instruction_of,
+)
 
 
 class _Emitter:
-    """Makes instructions that carry the shape, buffer and label of the node being spelled."""
+    """Makes instructions that carry the shape, buffer and label of the node being lowered."""
 
     def __init__(
         self, origin: Node, output: list[Node], constants: dict[int, Node] | None = None
@@ -41,10 +48,12 @@ class _Emitter:
         return self(formula.instruction, *(self.formula(arg, inputs) for arg in formula.args))
 
 
-def select(nodes: Sequence[Node], context: Context) -> list[Node]:
-    target, core = context.target, context.core
-    rules = {**target.rules, ops.ROTR: target.rotate_forms[context.rotate]}
-    logic = [entry for entry in target.logic if entry[0].timing_class in core.timings]
+def select(nodes: Sequence[Node], context: Context, *, rotate: str) -> list[Node]:
+    """A register class that lacks the form `rotate` takes its default one."""
+    rules, core = context.rules, context.core
+    rotate_rule = rules.rotate_forms.get(rotate) or next(iter(rules.rotate_forms.values()))
+    by_op = {**rules.rules, ops.ROTR: rotate_rule}
+    logic = [entry for entry in rules.logic if entry[0].timing_class in core.timings]
     covers = cover_logic(nodes, logic, lambda instruction: _cost(instruction, core))
     output: list[Node] = []
     selected: dict[Node, Node] = {}
@@ -54,17 +63,16 @@ def select(nodes: Sequence[Node], context: Context) -> list[Node]:
     def rule_for(node: Node) -> Rule:
         if isinstance(node.op, Instruction):
             return directly(node.op)
-        if node.op is ops.ROTR and target.special_rotate and "vector_permute" in core.timings:
-            uses = rotates[node.shape, node.immediate]
-            return target.special_rotate(node, uses) or rules[node.op]
-        if node.op not in rules:
+        if node.op is ops.ROTR and rules.special_rotate and "vector_permute" in core.timings:
+            return rules.special_rotate(node, rotates[node.shape, node.immediate]) or by_op[node.op]
+        if node.op not in by_op:
             raise Unsupported(node.op.name)
-        return rules[node.op]
+        return by_op[node.op]
 
     for node in nodes:
         emit = _Emitter(node, output, constants)
         if node.op is ops.CONSTANT:
-            selected[node] = emit(target.constant, immediate=node.immediate)
+            selected[node] = emit(rules.constant, immediate=node.immediate)
         elif cover := covers.get(node):
             selected[node] = emit.formula(cover.formula, [selected[v] for v in cover.inputs])
         else:
@@ -72,7 +80,7 @@ def select(nodes: Sequence[Node], context: Context) -> list[Node]:
                 selected[node] = rule_for(node)(emit, node, [selected[arg] for arg in node.args])
             except Unsupported as lack:
                 where = node.label.origin or node.label.step
-                raise LanesmithError(f"{where}: {target.name} cannot {lack}") from None
+                raise LanesmithError(f"{where}: {context.target_name} cannot {lack}") from None
     return without_dead(output)
 
 
@@ -80,20 +88,20 @@ def _cost(instruction: Instruction, core: Core) -> int:
     return core.slots_per_vector + core.timing(instruction.timing_class).occupancy
 
 
-def priced_rotates(target: Target, core: Core) -> list[str]:
+def priced_rotates(rules: ClassRules, core: Core) -> list[str]:
     """The rotate forms whose instructions the core file describes, or all if there is none."""
     return [
         form
-        for form in target.rotate_forms
-        if all(step.timing_class in core.timings for step in _sample_rotate(target, form))
-    ] or list(target.rotate_forms)
+        for form in rules.rotate_forms
+        if all(step.timing_class in core.timings for step in _sample_rotate(rules, form))
+    ] or list(rules.rotate_forms)
 
 
-def cheapest_rotate(target: Target, core: Core) -> str:
+def cheapest_rotate(rules: ClassRules, core: Core) -> str:
     """The form with the fewest slots and pipe cycles. Ties go to the least busy, then quickest."""
 
     def rank(form: str) -> tuple[int, Fraction, int]:
-        instructions = _sample_rotate(target, form)
+        instructions = _sample_rotate(rules, form)
         timings = [core.timing(instruction.timing_class) for instruction in instructions]
         return (
             sum(_cost(instruction, core) for instruction in instructions),
@@ -101,12 +109,12 @@ def cheapest_rotate(target: Target, core: Core) -> str:
             sum(timing.latency for timing in timings),
         )
 
-    return min(priced_rotates(target, core), key=rank)
+    return min(priced_rotates(rules, core), key=rank)
 
 
-def _sample_rotate(target: Target, form: str) -> list[Instruction]:
-    word = Node(ops.CONSTANT, Shape(32, target.vector_bits // 32))
+def _sample_rotate(rules: ClassRules, form: str) -> list[Instruction]:
+    word = Node(ops.CONSTANT, Shape(32, 1))
     rotate = Node(ops.ROTR, word.shape, (word,), immediate=1)
-    spelled: list[Node] = []
-    target.rotate_forms[form](_Emitter(rotate, spelled), rotate, [word])
-    return [instruction_of(node) for node in spelled]
+    lowered: list[Node] = []
+    rules.rotate_forms[form](_Emitter(rotate, lowered), rotate, [word])
+    return [instruction_of(node) for node in lowered]

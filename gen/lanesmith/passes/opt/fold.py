@@ -8,10 +8,10 @@ from lanesmith.ir.graph import Node, Role, without_dead
 from lanesmith.ir.interpreter import evaluate
 from lanesmith.passes.context import Context
 
-_WEAVES = (ops.TRANSPOSE_EVEN, ops.TRANSPOSE_ODD)
+_TRANSPOSES = (ops.TRANSPOSE_EVEN, ops.TRANSPOSE_ODD)
 
 
-def fold(nodes: Sequence[Node], _: Context) -> list[Node]:
+def fold(nodes: Sequence[Node], _: Context | None = None) -> list[Node]:
     folded: dict[Node, Node] = {}
     known: dict[object, Node] = {}
     for original in nodes:
@@ -28,13 +28,13 @@ def _simplify(node: Node) -> Node:
         return node
     if all(arg.op is ops.CONSTANT for arg in node.args):
         return _constant(node, evaluate(node, [arg.immediate for arg in node.args]))
-    if node.op is ops.VIEW:  # From here on, each reader's own shape says what the lanes are.
+    if node.op is ops.VIEW:  # From here on, each user's own shape says what the lanes are.
         return node.args[0]
     if len(node.args) != 2:
         return node
     left, right = node.args
-    if node.op in _WEAVES:
-        return _unwoven(node, left, right) or node
+    if node.op in _TRANSPOSES:
+        return _cancelled(node, left, right) or node
     if node.op in ops.ASSOCIATIVE and left.op is ops.CONSTANT:
         left, right = right, left
     if left is right and node.op in (ops.XOR, ops.SUB):
@@ -52,19 +52,19 @@ def _simplify(node: Node) -> Node:
     return node
 
 
-def _unwoven(weave: Node, even: Node, odd: Node) -> Node | None:
-    """Weaving twice gives the first vectors back, even with whole words' bytes swapped between."""
+def _cancelled(outer: Node, even: Node, odd: Node) -> Node | None:
+    """Two transposes cancel, even with whole words' bytes swapped between them."""
     swaps_words = even.op is odd.op is ops.SWAP_BYTES and even.shape == odd.shape
-    if swaps_words and weave.immediate >= even.shape.bits:
-        inner = _woven_from(weave, even.args[0], odd.args[0])
+    if swaps_words and outer.immediate >= even.shape.bits:
+        inner = _transposed_from(outer, even.args[0], odd.args[0])
         return inner and even.with_args([inner])
-    return _woven_from(weave, even, odd)
+    return _transposed_from(outer, even, odd)
 
 
-def _woven_from(weave: Node, even: Node, odd: Node) -> Node | None:
-    same_groups = even.immediate == odd.immediate == weave.immediate
-    if (even.op, odd.op) == _WEAVES and same_groups and even.args == odd.args:
-        return even.args[_WEAVES.index(weave.op)]
+def _transposed_from(outer: Node, even: Node, odd: Node) -> Node | None:
+    same_groups = even.immediate == odd.immediate == outer.immediate
+    if (even.op, odd.op) == _TRANSPOSES and same_groups and even.args == odd.args:
+        return even.args[_TRANSPOSES.index(outer.op)]
     return None
 
 

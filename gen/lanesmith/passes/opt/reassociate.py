@@ -2,26 +2,28 @@
 
 This shortens the critical path, merges constants, gathers what a loop does not change, and uses up
 old values early, which lets destructive instructions overwrite them. Where the target can make a
-term and join it in one instruction, the chain absorbs that term.
+term and join it in one instruction, the chain uses that instruction.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from lanesmith.ir.graph import Node, Role, readers, without_dead
+from lanesmith.ir.graph import Node, Role, uses, without_dead
 from lanesmith.ir.interpreter import evaluate
 from lanesmith.passes.context import Context
 from lanesmith.passes.opt.invariants import invariants
-from lanesmith.passes.opt.trades import trade_at
-from lanesmith.targets.base import Absorption, Instruction, instruction_of
+from lanesmith.passes.rewrites import OptionalRewrite, rewrite_at
+from lanesmith.targets.base import AccumulatePattern, Instruction, instruction_of
 
 
-def reassociate(nodes: Sequence[Node], context: Context) -> list[Node]:
-    read_by = readers(nodes)
+def reassociate(
+    nodes: Sequence[Node], context: Context, *, enabled: Collection[OptionalRewrite]
+) -> list[Node]:
+    read_by = uses(nodes)
     fixed = invariants(nodes, context.loop)
-    chains = _Chains(context)
+    chains = _Chains(context, enabled)
     rebuilt: dict[Node, Node] = {}
     terms: dict[Node, deque[Node]] = {}  # Of the chains that their one reader will continue.
     for node in nodes:
@@ -55,13 +57,13 @@ def _joined(first: deque[Node], second: deque[Node]) -> deque[Node]:
 
 
 class _Chains:
-    def __init__(self, context: Context) -> None:
-        self.context = context
+    def __init__(self, context: Context, enabled: Collection[OptionalRewrite]) -> None:
+        self.context, self.enabled = context, enabled
         self.depth: dict[Node, int] = {}  # Cycles from the block's start.
         self.effort: dict[Node, int] = {}  # Cycles from the nearest value that other parts share.
         self.fixed: set[Node] = set()
         self.shared: set[Node] = set()
-        self.constants: dict[int, Node] = {}  # Those that absorbing brings in.
+        self.constants: dict[int, Node] = {}  # Those that accumulate patterns bring in.
 
     def add(self, node: Node) -> Node:
         latency = self.context.core.timing(instruction_of(node).timing_class).latency
@@ -75,16 +77,16 @@ class _Chains:
             waiting[:2] = [self._join(chain, *waiting[:2])]
             self.fixed.add(waiting[0])
 
-        plain = (i for i, term in enumerate(waiting) if not self._absorption(chain, term))
+        plain = (i for i, term in enumerate(waiting) if not self._pattern(chain, term))
         total = waiting.pop(next(plain, 0))
         while waiting:
-            absorption = self._absorption(chain, waiting[0])
-            if absorption and not (absorption.instruction.destructive and total in self.shared):
-                total = self._absorb(chain, total, waiting.pop(0), absorption)
+            pattern = self._pattern(chain, waiting[0])
+            if pattern and not (pattern.instruction.destructive and total in self.shared):
+                total = self._accumulate(chain, total, waiting.pop(0), pattern)
             else:
-                # Absorbing needs a total of its own to overwrite, but is not worth waiting for.
+                # Accumulating needs a total of its own to overwrite, but is not worth waiting for.
                 ready = (term for term in islice(waiting, 1, None) if not self.effort[term])
-                term = next(ready, waiting[0]) if absorption else waiting[0]
+                term = next(ready, waiting[0]) if pattern else waiting[0]
                 waiting.remove(term)
                 total = self._join(chain, total, term)
         return total
@@ -99,21 +101,21 @@ class _Chains:
             return self.add(replace(left, immediate=value, label=chain.label))
         return self.add(chain.with_args((left, right)))
 
-    def _absorption(self, chain: Node, term: Node) -> Absorption | None:
-        absorption = self.context.target.absorptions.get((chain.op, term.op))
+    def _pattern(self, chain: Node, term: Node) -> AccumulatePattern | None:
+        pattern = self.context.rules.accumulate_patterns.get((chain.op, term.op))
         if (
-            absorption is None
-            or absorption.instruction.timing_class not in self.context.core.timings
-            or not absorption.fits(term)
+            pattern is None
+            or pattern.instruction.timing_class not in self.context.core.timings
+            or not pattern.fits(term)
             or term.shape != chain.shape
-            or (absorption.is_trade and trade_at(term) not in self.context.trades)
+            or (pattern.is_optional and rewrite_at(term) not in self.enabled)
         ):
             return None
         # Any other term that is shared or hoisted would only be computed again.
         is_spent = term in self.shared or term in self.fixed
-        return None if is_spent and term.op.role is not Role.CONSTANT else absorption
+        return None if is_spent and term.op.role is not Role.CONSTANT else pattern
 
-    def _absorb(self, chain: Node, total: Node, term: Node, absorption: Absorption) -> Node:
+    def _accumulate(self, chain: Node, total: Node, term: Node, pattern: AccumulatePattern) -> Node:
         label = chain.label if term.op.role is Role.CONSTANT else term.label
 
         def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
@@ -122,4 +124,4 @@ class _Chains:
                 node = self.constants.setdefault(immediate, node)
             return self.add(node)
 
-        return absorption.rule(emit, term, [total, *term.args])
+        return pattern.rule(emit, term, [total, *term.args])

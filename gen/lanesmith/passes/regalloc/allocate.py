@@ -4,101 +4,108 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from lanesmith.ir.graph import Home, Kernel, Node, Role
+from lanesmith.ir.graph import Kernel, Location, Node, Role
 from lanesmith.ir.lanes import RegClass
-from lanesmith.passes.context import Context, each_block
-from lanesmith.passes.regalloc.recolor import settle
-from lanesmith.targets.base import victim
+from lanesmith.passes.context import Context, Machine, each_partition
+from lanesmith.passes.regalloc.recolor import recolor
+from lanesmith.targets.base import tied_operand
 
-_SPARE_REGISTERS = 4  # To trade through. Those further down the list may need saving.
+_SPARE_REGISTERS = 4  # For swaps. Those further down the list may need saving.
 
 
-def allocate(kernel: Kernel, context: Context) -> Kernel:
+def allocate(kernel: Kernel, machine: Machine) -> Kernel:
     passed_in: dict[RegClass, list[int]] = {}  # The last registers passed on.
 
-    def allocate_block(nodes: Sequence[Node], context: Context) -> list[Node]:
+    def allocate_partition(nodes: Sequence[Node], context: Context) -> list[Node]:
         last = nodes[-1]
         incoming = passed_in.get(last.shape.reg_class, [])
-        homes = _first_free(nodes, context, incoming)
+        locations = _first_free(nodes, context, incoming)
         if last.op.role is not Role.YIELD:
-            return _housed(nodes, homes)
-        outgoing = _arrange(nodes, context, homes, incoming if context.loop else None)
+            return _located(nodes, locations)
+        outgoing = _arrange(nodes, context, locations, incoming if context.loop else None)
         passed_in[last.shape.reg_class] = outgoing
-        *body, leave = _housed(nodes, homes)
-        return [*body, *_copy_into(leave, outgoing, context)]
+        *body, yielding = _located(nodes, locations)
+        return [*body, *_copy_into(yielding, outgoing, context)]
 
-    return each_block(allocate_block)(kernel, context)
+    return each_partition(allocate_partition, machine)(kernel)
 
 
-def _register(number: int) -> Home:
-    return Home(on_stack=False, number=number)
+def _register(number: int) -> Location:
+    return Location(on_stack=False, number=number)
 
 
 def _first_free(
     nodes: Sequence[Node], context: Context, incoming: Sequence[int]
-) -> dict[Node, Home]:
+) -> dict[Node, Location]:
     last_reader = {arg: node for node in nodes for arg in node.args}
-    registers = [_register(number) for number in context.target.registers]
-    taken: set[Home] = set()
-    homes: dict[Node, Home] = {}
+    registers = [_register(number) for number in context.registers]
+    taken: set[Location] = set()
+    locations: dict[Node, Location] = {}
     for node in nodes:
-        taken -= {homes[arg] for arg in node.args if last_reader[arg] is node}
+        taken -= {locations[arg] for arg in node.args if last_reader[arg] is node}
         if node.is_result:
             continue
-        if overwritten := victim(node):
-            homes[node] = homes[overwritten]
+        if overwritten := tied_operand(node):
+            locations[node] = locations[overwritten]
         elif node.op.role is Role.BLOCK_PARAM:
-            homes[node] = _register(incoming[node.immediate])
+            locations[node] = _register(incoming[node.immediate])
         else:
-            slots = (Home(on_stack=True, number=number) for number in count())
+            slots = (Location(on_stack=True, number=number) for number in count())
             choices = registers if node.in_register else slots
-            homes[node] = next(home for home in choices if home not in taken)
-        taken.add(homes[node])
-    return homes
+            locations[node] = next(location for location in choices if location not in taken)
+        taken.add(locations[node])
+    return locations
 
 
 def _arrange(
-    nodes: Sequence[Node], context: Context, homes: dict[Node, Home], goal: Sequence[int] | None
+    nodes: Sequence[Node],
+    context: Context,
+    locations: dict[Node, Location],
+    goal: Sequence[int] | None,
 ) -> list[int]:
-    """Change `homes` to suit the block's end, and give the registers that it passes on."""
+    """Change `locations` to suit the block's end, and give the registers that it passes on."""
     values = nodes[-1].args
-    carriers = context.target.carriers or context.target.registers
+    carriers = context.rules.carriers or context.registers
     wanted = {value: carriers if goal is None else (goal[i],) for i, value in enumerate(values)}
-    held_in = {node: home.number for node, home in homes.items() if not home.on_stack}
-    registers, busy = context.target.registers, {*held_in.values(), *(goal or ())}
+    colors = {
+        node: location.number for node, location in locations.items() if not location.on_stack
+    }
+    registers, busy = context.registers, {*colors.values(), *(goal or ())}
     reach = max(map(registers.index, busy)) + 1 + _SPARE_REGISTERS
-    held_in = settle(nodes, registers[:reach], held_in, wanted)
-    homes.update((node, _register(number)) for node, number in held_in.items())
+    colors = recolor(nodes, registers[:reach], colors, wanted)
+    locations.update((node, _register(number)) for node, number in colors.items())
     if goal is not None:
         return list(goal)
-    now = [held_in[value] for value in values]
+    now = [colors[value] for value in values]
     spare = (register for register in carriers if register not in now)
     return [r if r in carriers and r not in now[:i] else next(spare) for i, r in enumerate(now)]
 
 
-def _housed(nodes: Sequence[Node], homes: dict[Node, Home]) -> list[Node]:
-    housed: dict[Node, Node] = {}
+def _located(nodes: Sequence[Node], locations: dict[Node, Location]) -> list[Node]:
+    located: dict[Node, Node] = {}
     for node in nodes:
-        args = tuple(housed[arg] for arg in node.args)
-        housed[node] = replace(node, args=args, home=homes.get(node))
-    return list(housed.values())
+        args = tuple(located[arg] for arg in node.args)
+        located[node] = replace(node, args=args, location=locations.get(node))
+    return list(located.values())
 
 
-def _copy_into(leave: Node, registers: Sequence[int], context: Context) -> list[Node]:
-    """The copies that put each value in its register, as if all at once, and then `leave`."""
-    values = list(leave.args)
+def _copy_into(yielding: Node, registers: Sequence[int], context: Context) -> list[Node]:
+    """The copies that put each value in its register, as if all at once, and then `yielding`."""
+    values = list(yielding.args)
     goals = [_register(number) for number in registers]
     copies: list[Node] = []
 
-    def copy(value: Node, home: Home) -> Node:
-        copies.append(Node(context.target.copy, value.shape, (value,), 0, None, leave.label, home))
+    def copy(value: Node, location: Location) -> Node:
+        copies.append(
+            Node(context.rules.copy, value.shape, (value,), 0, None, yielding.label, location)
+        )
         return copies[-1]
 
-    while waiting := [i for i, value in enumerate(values) if value.home != goals[i]]:
-        needed = {values[i].home for i in waiting}
+    while waiting := [i for i, value in enumerate(values) if value.location != goals[i]]:
+        needed = {values[i].location for i in waiting}
         if unblocked := [i for i in waiting if goals[i] not in needed]:
             values[unblocked[0]] = copy(values[unblocked[0]], goals[unblocked[0]])
         else:  # Only cycles are left, so a register that is no goal is free.
-            spare = next(r for r in context.target.registers if r not in registers)
+            spare = next(r for r in context.registers if r not in registers)
             values[waiting[0]] = copy(values[waiting[0]], _register(spare))
-    return [*copies, leave.with_args(values)]
+    return [*copies, yielding.with_args(values)]

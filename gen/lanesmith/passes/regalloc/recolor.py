@@ -1,6 +1,6 @@
-"""Renames registers so that the values a block passes on are made where they must end up.
+"""Recolors registers so that the values a block passes on are made where they must end up.
 
-Two registers may trade everything that follows a point at which both are free. Enough such trades
+Two registers may swap everything that follows a point at which both are free. Enough such swaps
 reach almost any arrangement, and each value that they place saves a copy.
 """
 
@@ -10,40 +10,39 @@ from dataclasses import replace
 from random import Random
 
 from lanesmith.ir.graph import Node, Role
-from lanesmith.passes.context import BlockPass, Context
+from lanesmith.passes.context import Context, PartitionPass
 from lanesmith.passes.order import pressure
-from lanesmith.targets.base import victim
+from lanesmith.targets.base import tied_operand
 
 _TRIES_PER_VALUE = 8000
 _CHANCE_OF_A_STEP_BACK = {1: 0.003, 2: 0.0}  # By how many values it puts astray.
 
 
-def leaving_room(schedule: BlockPass) -> BlockPass:
-    """Keeps one register from the scheduler of a loop that carries values, to trade through."""
+def reserving_scratch(schedule: PartitionPass) -> PartitionPass:
+    """Keeps one register from the scheduler of a loop that carries values, for swaps."""
 
     def run(nodes: Sequence[Node], context: Context) -> Sequence[Node]:
-        if context.loop and nodes[-1].is_carry and max(pressure(nodes)) < context.registers:
-            fewer = replace(context.target, registers=context.target.registers[:-1])
-            context = replace(context, target=fewer)
+        if context.loop and nodes[-1].is_carry and max(pressure(nodes)) < context.capacity:
+            context = replace(context, registers=context.registers[:-1])
         return schedule(nodes, context)
 
     return run
 
 
-def settle(
+def recolor(
     nodes: Sequence[Node],
     registers: Sequence[int],
-    held_in: Mapping[Node, int],
+    colors: Mapping[Node, int],
     wanted: Mapping[Node, Collection[int]],
 ) -> dict[Node, int]:
     """Each value's new register. The last node passes on those that are `wanted` somewhere."""
-    tracks, random = _Tracks(nodes, registers, held_in), Random(0)
+    tracks, random = _Tracks(nodes, registers, colors), Random(0)
 
     def is_astray(value: Node, register: int) -> bool:
         return value in wanted and register not in wanted[value]
 
-    astray = fewest = sum(is_astray(value, held_in[value]) for value in wanted)
-    best = dict(held_in)
+    astray = fewest = sum(is_astray(value, colors[value]) for value in wanted)
+    best = dict(colors)
     for _ in range(_TRIES_PER_VALUE * len(wanted)):
         if not fewest:
             break
@@ -54,10 +53,10 @@ def settle(
         first, second = tracks.last(one), tracks.last(other)
         change = is_astray(first, other) + is_astray(second, one)
         change -= is_astray(first, one) + is_astray(second, other)
-        tracks.trade(one, other, _some_member(free, random))
+        tracks.swap(one, other, _some_member(free, random))
         if change > 0 and random.random() > _CHANCE_OF_A_STEP_BACK[change]:
-            # A second trade restores the end, but the registers now meet others on the way.
-            tracks.trade(one, other, _some_member(free, random))
+            # A second swap restores the end, but the registers now meet others on the way.
+            tracks.swap(one, other, _some_member(free, random))
         elif (astray := astray + change) < fewest:
             fewest, best = astray, tracks.assignment()
     return best
@@ -73,7 +72,7 @@ class _Tracks:
     """What each register holds, in order."""
 
     def __init__(
-        self, nodes: Sequence[Node], registers: Sequence[int], held_in: Mapping[Node, int]
+        self, nodes: Sequence[Node], registers: Sequence[int], colors: Mapping[Node, int]
     ) -> None:
         self._nodes = nodes
         self._starts: dict[int, list[int]] = {register: [] for register in registers}
@@ -81,11 +80,13 @@ class _Tracks:
         self._busy = dict.fromkeys(registers, 0)
         end = {arg: i for i, node in enumerate(nodes) for arg in node.args}
         for i, node in enumerate(nodes):
-            if node in held_in:
-                first = 0 if node.op.role is Role.BLOCK_PARAM else i if victim(node) else i + 1
-                self._starts[held_in[node]].append(i)
-                self._busy[held_in[node]] |= (1 << end[node]) - (1 << first)
-                self._busy[held_in[node]] |= (node.op.role is Role.BLOCK_PARAM) << i
+            if node in colors:
+                first = (
+                    0 if node.op.role is Role.BLOCK_PARAM else i if tied_operand(node) else i + 1
+                )
+                self._starts[colors[node]].append(i)
+                self._busy[colors[node]] |= (1 << end[node]) - (1 << first)
+                self._busy[colors[node]] |= (node.op.role is Role.BLOCK_PARAM) << i
 
     def last(self, register: int) -> Node:
         return self._nodes[self._starts[register][-1] if self._starts[register] else -1]
@@ -95,7 +96,7 @@ class _Tracks:
         everywhere = (1 << len(self._nodes) - 1) - 1
         return ~(self._busy[one] | self._busy[other]) & everywhere if one != other else 0
 
-    def trade(self, one: int, other: int, point: int) -> None:
+    def swap(self, one: int, other: int, point: int) -> None:
         differing = (self._busy[one] ^ self._busy[other]) >> point << point
         self._busy[one] ^= differing
         self._busy[other] ^= differing

@@ -1,9 +1,9 @@
-"""Fetches a value again rather than hold a register for it through a long, crowded stretch."""
+"""Repeats a load or a constant, to split a long live range where register pressure is high."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from lanesmith.ir.graph import Node, readers, without_dead
+from lanesmith.ir.graph import Node, uses, without_dead
 from lanesmith.passes.accesses import Stores
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import CROWDED, is_fetch, on_demand, pressure
@@ -11,8 +11,8 @@ from lanesmith.passes.order import CROWDED, is_fetch, on_demand, pressure
 _LONG_WAIT = 512  # Instructions. A second load costs a slot.
 
 
-def refetch(nodes: Sequence[Node], context: Context) -> list[Node]:
-    visits = _visits(nodes, context.registers)
+def rematerialize(nodes: Sequence[Node], context: Context) -> list[Node]:
+    visits = _visits(nodes, context.capacity)
     output: list[Node] = []
     current: dict[Node, Node] = {}
     copies: dict[tuple[Node, int], Node] = {}
@@ -20,7 +20,7 @@ def refetch(nodes: Sequence[Node], context: Context) -> list[Node]:
 
     def source(value: Node, reader: Node) -> Node:
         visit = visits.get((value, reader), 0)
-        if not visit or stores.may_change(value, position[value], position[reader]):
+        if not visit or not stores.can_reload(value, position[value], position[reader]):
             return current[value]
         if (value, visit) not in copies:
             copies[value, visit] = value.with_args(())
@@ -39,7 +39,7 @@ def _visits(nodes: Sequence[Node], registers: int) -> dict[tuple[Node, Node], in
     position = {node: i for i, node in enumerate(order)}
     crowded_before = [0, *accumulate(used > CROWDED * registers for used in pressure(order))]
     visits: dict[tuple[Node, Node], int] = {}
-    for value, read_by in readers(order).items():
+    for value, read_by in uses(order).items():
         if not is_fetch(value):
             continue
         visit = 0

@@ -1,4 +1,4 @@
-"""Gives each destructive instruction a value that it may overwrite.
+"""Picks the input that each two-address instruction overwrites, or copies one.
 
 A value is free once its other readers have run, so a few of those are moved up where that is
 possible. A copy is the last resort. Later passes keep the order that this sets.
@@ -7,7 +7,7 @@ possible. A copy is the last resort. Later passes keep the order that this sets.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lanesmith.ir.graph import Node, Role, readers, without_dead
+from lanesmith.ir.graph import Node, Role, uses, without_dead
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import predecessors
 from lanesmith.targets.base import instruction_of
@@ -15,8 +15,8 @@ from lanesmith.targets.base import instruction_of
 _MAX_MOVED = 8  # Moving more would hold more registers than the copy that it saves.
 
 
-def choose_overwritten(nodes: Sequence[Node], context: Context) -> list[Node]:
-    read_by = readers(nodes)
+def tie_operands(nodes: Sequence[Node], context: Context) -> list[Node]:
+    read_by = uses(nodes)
     before = predecessors(nodes)
     position = {node: i for i, node in enumerate(nodes)}
     placed: dict[Node, Node] = {}
@@ -50,15 +50,15 @@ def choose_overwritten(nodes: Sequence[Node], context: Context) -> list[Node]:
             place(node, renamed(node))
             continue
         options = [
-            (moved, spelling)
-            for spelling in _spellings(node)
-            if (moved := to_free(spelling.args[0], node)) is not None
+            (moved, form)
+            for form in _forms(node)
+            if (moved := to_free(form.args[0], node)) is not None
         ]
         if options:
-            moved, spelling = min(options, key=lambda option: len(option[0]))
+            moved, form = min(options, key=lambda option: len(option[0]))
             for other in moved:
                 place(other, renamed(other))
-            place(node, renamed(spelling))
+            place(node, renamed(form))
         else:
             first, *rest = renamed(node).args
             output.append(_duplicate(first, node, context))
@@ -66,14 +66,14 @@ def choose_overwritten(nodes: Sequence[Node], context: Context) -> list[Node]:
     return without_dead(output)
 
 
-def _spellings(node: Node) -> list[Node]:
+def _forms(node: Node) -> list[Node]:
     return [node] + [
         replace(node, op=other, args=tuple(node.args[i] for i in order))
-        for other, order in instruction_of(node).respellings
+        for other, order in instruction_of(node).commuted_forms
     ]
 
 
 def _duplicate(value: Node, reader: Node, context: Context) -> Node:
     if value.op.role is Role.CONSTANT:
         return replace(value, label=reader.label)
-    return Node(context.target.copy, value.shape, (value,), label=reader.label)
+    return Node(context.rules.copy, value.shape, (value,), label=reader.label)

@@ -5,24 +5,24 @@ that queue only if this stays true, so the scheduler cannot reach a dead end.
 """
 
 from lanesmith.passes.order import pressure
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 
 
 class RegisterBudget:
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, graph: DependenceGraph) -> None:
+        self.graph = graph
         self.front = 0  # The first instruction not yet placed.
-        self.placed = [False] * len(problem.nodes)
+        self.placed = [False] * len(graph.nodes)
         # Entry i: registers in use once all before i are placed, too.
-        self._in_use = [0, *pressure(problem.nodes)]
-        self._waiting = [list(readers) for readers in problem.read_by]
+        self._in_use = [0, *pressure(graph.nodes)]
+        self._waiting = [list(readers) for readers in graph.read_by]
 
     def _changes(self, group: list[int]) -> list[tuple[int, int, int]]:
         """(start, end, change in registers) from placing a last instruction and its fetches."""
-        problem, last = self.problem, group[-1]
-        events = [(self.front, sum(problem.defines[i] for i in group))]
-        events += [(fetch + 1, -problem.defines[fetch]) for fetch in group[:-1]]
-        for value in problem.reads[last]:
+        graph, last = self.graph, group[-1]
+        events = [(self.front, sum(graph.defines[i] for i in group))]
+        events += [(fetch + 1, -graph.defines[fetch]) for fetch in group[:-1]]
+        for value in graph.reads[last]:
             waiting = self._waiting[value]
             if waiting[-1] == last:
                 events.append((waiting[-2] + 1 if len(waiting) > 1 else self.front, -1))
@@ -45,7 +45,7 @@ class RegisterBudget:
     def place(self, i: int) -> None:
         for start, end, change in self._changes([i]):
             self._in_use[start:end] = [used + change for used in self._in_use[start:end]]
-        for value in self.problem.reads[i]:
+        for value in self.graph.reads[i]:
             self._waiting[value].remove(i)
         self.placed[i] = True
         while self.front < len(self.placed) and self.placed[self.front]:

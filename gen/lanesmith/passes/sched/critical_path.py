@@ -12,7 +12,7 @@ from lanesmith.passes.order import is_fetch, on_demand, pressure
 from lanesmith.passes.regalloc.spill import spill
 from lanesmith.passes.sched import stalls
 from lanesmith.passes.sched.budget import RegisterBudget
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.pace import paced
 from lanesmith.passes.sched.simulator import cycles
 
@@ -28,58 +28,58 @@ _POLICIES = tuple(_Policy(*values) for values in product((32, 48), (1, 2), (40, 
 
 
 def schedule(nodes: Sequence[Node], context: Context) -> list[Node]:
-    problem = Problem(first_order(nodes, context), context.core)
-    orders = (attempt() for attempt in _attempts(problem, context.registers))
-    return [problem.nodes[i] for i in min(orders, key=partial(cycles, problem))]
+    graph = DependenceGraph(first_order(nodes, context), context.core)
+    orders = (attempt() for attempt in _attempts(graph, context.capacity))
+    return [graph.nodes[i] for i in min(orders, key=partial(cycles, graph))]
 
 
 def quick(nodes: Sequence[Node], context: Context) -> list[Node]:
     """With one policy only, for comparing many versions of a kernel."""
-    problem = Problem(first_order(nodes, context), context.core)
-    return [problem.nodes[i] for i in _attempts(problem, context.registers)[1]()]
+    graph = DependenceGraph(first_order(nodes, context), context.core)
+    return [graph.nodes[i] for i in _attempts(graph, context.capacity)[1]()]
 
 
-def _attempts(problem: Problem, registers: int) -> list[Callable[[], list[int]]]:
+def _attempts(graph: DependenceGraph, registers: int) -> list[Callable[[], list[int]]]:
     """One for each policy."""
-    if problem.core.in_order:
-        return [partial(stalls.fewest_stalls, problem, registers, each) for each in stalls.POLICIES]
-    return [partial(_fill_pipes, problem, registers, each) for each in _POLICIES]
+    if graph.core.in_order:
+        return [partial(stalls.fewest_stalls, graph, registers, each) for each in stalls.POLICIES]
+    return [partial(_fill_pipes, graph, registers, each) for each in _POLICIES]
 
 
 def first_order(nodes: Sequence[Node], context: Context) -> list[Node]:
     """An order that fits the registers: the most even one, or else the one that spills least."""
 
     def excess(order: Sequence[Node]) -> int:
-        return sum(max(0, used - context.registers) for used in pressure(order))
+        return sum(max(0, used - context.capacity) for used in pressure(order))
 
     return spill(min(paced(nodes), on_demand(nodes), nodes, key=excess), context)
 
 
-def _fill_pipes(problem: Problem, registers: int, policy: _Policy) -> list[int]:
-    return _Scheduler(problem, registers, policy).run()
+def _fill_pipes(graph: DependenceGraph, registers: int, policy: _Policy) -> list[int]:
+    return _Scheduler(graph, registers, policy).run()
 
 
 class _Scheduler:
-    def __init__(self, problem: Problem, registers: int, policy: _Policy) -> None:
-        self.problem = problem
+    def __init__(self, graph: DependenceGraph, registers: int, policy: _Policy) -> None:
+        self.graph = graph
         self.registers = registers
         self.policy = policy
-        self.budget = RegisterBudget(problem)
-        self.height = problem.heights()
+        self.budget = RegisterBudget(graph)
+        self.height = graph.heights()
         # A fetch goes just before its first reader: any earlier, it would only hold a register.
         self.lazy = [
-            is_fetch(node) and not problem.before[i] and len(problem.after[i]) == len(readers)
-            for i, (node, readers) in enumerate(zip(problem.nodes, problem.read_by, strict=True))
+            is_fetch(node) and not graph.before[i] and len(graph.after[i]) == len(readers)
+            for i, (node, readers) in enumerate(zip(graph.nodes, graph.read_by, strict=True))
         ]
-        self.missing = [sum(not self.lazy[p] for p in needed) for needed in problem.before]
+        self.missing = [sum(not self.lazy[p] for p in needed) for needed in graph.before]
         self.issued: dict[int, int] = {}
-        self.free_at = [0] * len(problem.core.pipes)
+        self.free_at = [0] * len(graph.core.pipes)
         self.ready: list[tuple[int, int, int]] = []  # (rank, instruction, first possible cycle)
         self.seen = 0
         self.order: list[int] = []
 
     def run(self) -> list[int]:
-        size = len(self.problem.nodes)
+        size = len(self.graph.nodes)
         cycle = 0
         while len(self.order) < size:
             while self.seen < min(size, self.budget.front + self.policy.reach) or not self.ready:
@@ -94,28 +94,26 @@ class _Scheduler:
     def _offer(self, i: int) -> None:
         if self.missing[i] or self.lazy[i] or i >= self.seen:
             return
-        problem, policy = self.problem, self.policy
-        start = max(
-            (self.issued[p] + d for p, d in problem.inputs[i] if p in self.issued), default=0
-        )
-        bonus = policy.single_pipe_bonus if len(problem.pipes[i]) == 1 else 0
+        graph, policy = self.graph, self.policy
+        start = max((self.issued[p] + d for p, d in graph.inputs[i] if p in self.issued), default=0)
+        bonus = policy.single_pipe_bonus if len(graph.pipes[i]) == 1 else 0
         insort(self.ready, (i - policy.path_weight * self.height[i] - bonus, i, start))
 
     def _try_issue(self, i: int, cycle: int) -> bool:
-        problem = self.problem
-        pipe = next((pipe for pipe in problem.pipes[i] if self.free_at[pipe] <= cycle), None)
-        if pipe is None and problem.pipes[i]:
+        graph = self.graph
+        pipe = next((pipe for pipe in graph.pipes[i] if self.free_at[pipe] <= cycle), None)
+        if pipe is None and graph.pipes[i]:
             return False
-        group = [*sorted(p for p in problem.before[i] if not self.budget.placed[p]), i]
+        group = [*sorted(p for p in graph.before[i] if not self.budget.placed[p]), i]
         if not self.budget.allows(group, self.registers):
             return False
         if pipe is not None:
-            self.free_at[pipe] = cycle + problem.occupancy[i]
+            self.free_at[pipe] = cycle + graph.occupancy[i]
         self.issued[i] = cycle
         for member in group:
             self.budget.place(member)
         self.order += group
-        for later in problem.after[i]:
+        for later in graph.after[i]:
             self.missing[later] -= 1
             self._offer(later)
         return True

@@ -14,7 +14,7 @@ NEVER = 1 << 60  # A cycle, or a count, that is not reached.
 _FREE = Timing(pipes=(), latency=0, occupancy=0, accumulate_latency=0)
 
 
-class Problem:
+class DependenceGraph:
     """An instruction is known by its position in `nodes`, which is a legal order."""
 
     def __init__(self, nodes: Sequence[Node], core: Core) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 
 from lanesmith.cores.issue import InOrderIssue
-from lanesmith.passes.sched.dependence_graph import NEVER, Problem
+from lanesmith.passes.sched.dependence_graph import NEVER, DependenceGraph
 
 
 class InOrderSimulator:
@@ -12,13 +12,13 @@ class InOrderSimulator:
 
     lookahead = 24  # Instructions within which a change of order has had its whole effect.
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, graph: DependenceGraph) -> None:
+        self.graph = graph
         self.cycle = 0  # By which all that was issued is done.
-        self.finished = [NEVER] * len(problem.nodes)
-        self.stage = InOrderIssue(problem.core)
+        self.finished = [NEVER] * len(graph.nodes)
+        self.stage = InOrderIssue(graph.core)
         self._issued = 0
-        self._free_at = [0] * len(problem.core.pipes)
+        self._free_at = [0] * len(graph.core.pipes)
 
     def fork(self) -> "InOrderSimulator":
         other = copy(self)
@@ -32,23 +32,23 @@ class InOrderSimulator:
             self.issue(i, self.earliest(i, self.inputs_ready(i)))
 
     def inputs_ready(self, i: int) -> int:
-        ready, latency = 0, self.problem.latency
-        for producer, delay in self.problem.inputs[i]:
+        ready, latency = 0, self.graph.latency
+        for producer, delay in self.graph.inputs[i]:
             ready = max(ready, self.finished[producer] - latency[producer] + delay)
         return ready
 
     def earliest(self, i: int, inputs_ready: int) -> int:
         """The cycle in which `i` would issue if it came next."""
-        pipe_free = min(map(self._free_at.__getitem__, self.problem.pipes[i]), default=0)
-        return self.stage.earliest(self.problem.claims[i], max(inputs_ready, pipe_free))
+        pipe_free = min(map(self._free_at.__getitem__, self.graph.pipes[i]), default=0)
+        return self.stage.earliest(self.graph.claims[i], max(inputs_ready, pipe_free))
 
     def issue(self, i: int, cycle: int) -> None:
-        problem = self.problem
-        for pipe in problem.pipes[i]:
+        graph = self.graph
+        for pipe in graph.pipes[i]:
             if self._free_at[pipe] <= cycle:
-                self._free_at[pipe] = cycle + problem.occupancy[i]
+                self._free_at[pipe] = cycle + graph.occupancy[i]
                 break
-        self.stage.take(problem.claims[i], cycle)
-        self.finished[i] = cycle + problem.latency[i]
+        self.stage.take(graph.claims[i], cycle)
+        self.finished[i] = cycle + graph.latency[i]
         self.cycle = max(self.cycle, self.finished[i])
         self._issued += 1

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lanesmith.ir.graph import Block, Loop, Node, Region, Role, walk
 from lanesmith.ir.lanes import RegClass, Shape
-from lanesmith.passes.context import Context, slots
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.context import Machine, slots
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.simulator import simulator_for
 
 _USUAL_COUNT = 64
@@ -25,14 +25,14 @@ def assumed_count(loop: Loop) -> int:
     return loop.count if isinstance(loop.count, int) else _USUAL_COUNT
 
 
-def body_time(nodes: Sequence[Node], loop: Loop, context: Context) -> Time:
+def body_time(nodes: Sequence[Node], loop: Loop, machine: Machine) -> Time:
     """Of a loop with this body, and no block around it."""
-    return loop_time([replace(loop, preheader=None, body=Block(nodes), epilogue=None)], context)
+    return loop_time([replace(loop, preheader=None, body=Block(nodes), epilogue=None)], machine)
 
 
-def loop_time(regions: Sequence[Region], context: Context) -> Time:
+def loop_time(regions: Sequence[Region], machine: Machine) -> Time:
     """Of one loop and the blocks around it. Later iterations go at the pace of those simulated."""
-    core, trace = context.core, _Trace()
+    core, trace = machine.core, _Trace()
     ends: list[int] = []
     taken = left_out = 0
     for block, loop in walk(regions):
@@ -41,14 +41,14 @@ def loop_time(regions: Sequence[Region], context: Context) -> Time:
             continue
         count = assumed_count(loop) - loop.ahead
         enough = _FEWEST_ITERATIONS + (4 * core.reorder_buffer) // len(block.nodes)
-        nodes = [*block.nodes, *_control(loop, context)]
+        nodes = [*block.nodes, *_control(loop, machine)]
         for _ in range(min(count, enough)):
             added = trace.add(nodes)
             ends.append(len(trace.nodes))
         taken += count * sum(slots(node, core) for node in added)
         left_out = count - len(ends)
 
-    simulator = simulator_for(Problem(trace.nodes, core))
+    simulator = simulator_for(DependenceGraph(trace.nodes, core))
     simulator.run(range(len(trace.nodes)), retire=len(trace.nodes))
     simulated = Fraction(simulator.cycle)
     if left_out:
@@ -60,12 +60,12 @@ def loop_time(regions: Sequence[Region], context: Context) -> Time:
     return Time(max(floor, simulated), simulated)
 
 
-def _control(loop: Loop, context: Context) -> list[Node]:
+def _control(loop: Loop, machine: Machine) -> list[Node]:
     """Stand-ins for what the frame adds to each iteration."""
-    if context.target.scalar is None:
-        return []
     count = len(loop.strides) + _LOOP_CONTROL
-    return [Node(context.target.scalar.copy, Shape.scalar(64)) for _ in range(count)]
+    return [
+        Node(machine.target.classes[RegClass.GENERAL].copy, Shape.scalar(64)) for _ in range(count)
+    ]
 
 
 class _Trace:

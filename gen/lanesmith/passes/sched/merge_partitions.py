@@ -1,6 +1,6 @@
-"""Interleaves a block's scalar and vector strands, so that both kinds of pipe always have work.
+"""Interleaves a block's scalar and vector partitions, so that both kinds of pipe always have work.
 
-Each strand keeps its own order.
+Each partition keeps its own order.
 """
 
 from collections.abc import Sequence
@@ -10,40 +10,42 @@ from functools import partial
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Block, Kernel, Node
 from lanesmith.ir.lanes import RegClass
-from lanesmith.passes.context import Context, strands
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.context import partitions
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.in_order import InOrderSimulator
 from lanesmith.passes.sched.simulator import cycles
 
 _LEADS = (Fraction(0), Fraction(1, 50), Fraction(1, 10))  # Of the vectors, as a share of the block.
 
 
-def weave(kernel: Kernel, context: Context) -> Kernel:
-    return kernel.with_blocks(Block(_woven(block, context.core)) for block in kernel.blocks)
+def merge_partitions(kernel: Kernel, core: Core) -> Kernel:
+    return kernel.with_blocks(Block(_merged(block, core)) for block in kernel.blocks)
 
 
-def _woven(block: Block, core: Core) -> Sequence[Node]:
-    if len(strands(block)) < 2:
+def _merged(block: Block, core: Core) -> Sequence[Node]:
+    if len(partitions(block)) < 2:
         return block.nodes
     progress: dict[Node, Fraction] = {}
-    for strand in strands(block):
-        done, total = 0, sum(not node.is_carry for node in strand)
-        for node in strand:
+    for partition in partitions(block):
+        done, total = 0, sum(not node.is_carry for node in partition)
+        for node in partition:
             done += not node.is_carry
             progress[node] = Fraction(done, total + 1)
     even = sorted(progress, key=progress.__getitem__)
     if not core.in_order:
         return even
-    problem = Problem(even, core)
+    graph = DependenceGraph(even, core)
     places = [progress[node] for node in even]
-    orders = [range(len(even)), *(_around_stalls(problem, places, lead) for lead in _LEADS)]
-    return [even[i] for i in min(orders, key=partial(cycles, problem))]
+    orders = [range(len(even)), *(_around_stalls(graph, places, lead) for lead in _LEADS)]
+    return [even[i] for i in min(orders, key=partial(cycles, graph))]
 
 
-def _around_stalls(problem: Problem, progress: Sequence[Fraction], lead: Fraction) -> list[int]:
-    """The strand that can issue first goes next, and on a tie the one that lags."""
-    core, order = InOrderSimulator(problem), []
-    kinds = [node.shape.reg_class for node in problem.nodes]
+def _around_stalls(
+    graph: DependenceGraph, progress: Sequence[Fraction], lead: Fraction
+) -> list[int]:
+    """The partition that can issue first goes next, and on a tie the one that lags."""
+    core, order = InOrderSimulator(graph), []
+    kinds = [node.shape.reg_class for node in graph.nodes]
     queues = [[i for i in reversed(range(len(kinds))) if kinds[i] == k] for k in RegClass]
 
     def start(i: int) -> tuple[int, Fraction]:

@@ -7,7 +7,7 @@ once, and a beam search chooses among the others.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lanesmith.ir.graph import Node, Role, readers
+from lanesmith.ir.graph import Node, Role, uses
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import predecessors, pressure
 
@@ -24,11 +24,11 @@ class _Partial(NamedTuple):
     order: tuple[int, ...]
 
 
-def tighten(nodes: Sequence[Node], context: Context) -> list[Node]:
+def minimize_pressure(nodes: Sequence[Node], context: Context) -> list[Node]:
     carries = any(node.is_carry for node in nodes)
-    if not carries or len(nodes) > _MAX_INSTRUCTIONS or max(pressure(nodes)) <= context.registers:
+    if not carries or len(nodes) > _MAX_INSTRUCTIONS or max(pressure(nodes)) <= context.capacity:
         return list(nodes)
-    forest = _Forest(nodes, context.registers)
+    forest = _Forest(nodes, context.capacity)
     beam = [_Partial(0, 0, 0, sum(1 << i for i, need in enumerate(forest.needs) if not need), ())]
     finished: list[_Partial] = []
     while beam:
@@ -51,7 +51,7 @@ def _members(bits: int) -> list[int]:
 class _Forest:
     def __init__(self, nodes: Sequence[Node], registers: int) -> None:
         self.registers = registers
-        read_by, before = readers(nodes), predecessors(nodes)
+        read_by, before = uses(nodes), predecessors(nodes)
         is_ordered = {p for n in nodes[:-1] for p in before[n] if p not in n.args}
         root: dict[Node, Node] = {}
         for node in reversed(nodes):

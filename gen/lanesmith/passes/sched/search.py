@@ -11,9 +11,9 @@ from functools import partial
 from random import Random
 
 from lanesmith.ir.graph import Node
-from lanesmith.passes.context import Context
+from lanesmith.passes.context import Context, Progress
 from lanesmith.passes.sched import critical_path
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.in_order import InOrderSimulator
 from lanesmith.passes.sched.simulator import Simulator, cycles, simulator_for
 
@@ -22,35 +22,38 @@ _SLIDE = 8
 _ATTEMPTS = 20  # To find a move that fits the registers.
 
 
-def schedule(nodes: Sequence[Node], context: Context) -> list[Node]:
-    problem = Problem(critical_path.schedule(nodes, context), context.core)
-    search = _Search(problem, context)
-    size = len(problem.nodes)
+def schedule(
+    nodes: Sequence[Node], context: Context, *, seed: int, steps: int, progress: Progress | None
+) -> list[Node]:
+    graph = DependenceGraph(critical_path.schedule(nodes, context), context.core)
+    search = _Search(graph, context.capacity, seed, lambda done: progress and progress(done, steps))
+    size = len(graph.nodes)
     best = latest = list(range(size))
-    while size and search.steps_done < context.steps:
+    while size and search.steps_done < steps:
         # Light sweeps: a thorough one finds orders that lose their gain at the least disturbance.
-        latest = search.sweep(latest, min(context.steps - search.steps_done, size))
-        best = min(best, latest, key=partial(cycles, problem))
-    return [problem.nodes[i] for i in best]
+        latest = search.sweep(latest, min(steps - search.steps_done, size))
+        best = min(best, latest, key=partial(cycles, graph))
+    return [graph.nodes[i] for i in best]
 
 
 class _Search:
-    def __init__(self, problem: Problem, context: Context) -> None:
-        self.problem = problem
-        self.context = context
-        self.random = Random(context.seed)
+    def __init__(
+        self, graph: DependenceGraph, capacity: int, seed: int, report: Callable[[int], object]
+    ) -> None:
+        self.graph, self.capacity, self.report = graph, capacity, report
+        self.random = Random(seed)
         self.steps_done = 0
 
     def sweep(self, order: Sequence[int], steps: int) -> list[int]:
         order = list(order)
-        simulator = simulator_for(self.problem)
-        registers = _Registers(self.problem, self.context.registers)
+        simulator = simulator_for(self.graph)
+        registers = _Registers(self.graph, self.capacity)
         first_step = self.steps_done
         for start in range(0, len(order), _SLIDE):
-            settled, end = min(start + _SLIDE, len(order)), start + _WINDOW
+            committed, end = min(start + _SLIDE, len(order)), start + _WINDOW
             simulator.run(order, dispatch=start)
             score = _score(simulator, order, end)
-            while self.steps_done < first_step + steps * settled // len(order):
+            while self.steps_done < first_step + steps * committed // len(order):
                 self.steps_done += 1
                 window = order[start:end]
                 order[start:end] = self._move(window, registers.fit) or window
@@ -58,9 +61,8 @@ class _Search:
                     score = moved_score
                 else:
                     order[start:end] = window
-            registers.settle(order[start:settled])
-            if self.context.progress:
-                self.context.progress(self.steps_done, self.context.steps)
+            registers.commit(order[start:committed])
+            self.report(self.steps_done)
         return order
 
     def _move(self, window: list[int], fits: Callable[[list[int]], bool]) -> list[int] | None:
@@ -68,9 +70,9 @@ class _Search:
             source, goal = (int(self.random.random() * len(window)) for _ in range(2))
             low, high = min(source, goal), max(source, goal) + 1
             if source < goal:
-                span = _push(window[low:high], self.problem.after)
+                span = _push(window[low:high], self.graph.after)
             else:
-                span = _push(window[low:high][::-1], self.problem.before)[::-1]
+                span = _push(window[low:high][::-1], self.graph.before)[::-1]
             moved = window[:low] + span + window[high:]
             if moved != window and fits(moved):
                 return moved
@@ -96,29 +98,29 @@ def _push(span: Sequence[int], followers: Sequence[Sequence[int]]) -> list[int]:
 
 
 class _Registers:
-    """Counts the registers in use after a settled start of an order."""
+    """Counts the registers in use after the committed start of an order."""
 
-    def __init__(self, problem: Problem, limit: int) -> None:
-        self.problem = problem
+    def __init__(self, graph: DependenceGraph, limit: int) -> None:
+        self.graph = graph
         self.limit = limit
         self.in_use = 0
-        self.reads_left = [len(readers) for readers in problem.read_by]
+        self.reads_left = [len(readers) for readers in graph.read_by]
 
     def fit(self, instructions: Sequence[int]) -> bool:
         in_use = self.in_use
         reads: Counter[int] = Counter()
         for i in instructions:
-            in_use += self.problem.defines[i]
-            for value in self.problem.reads[i]:
+            in_use += self.graph.defines[i]
+            for value in self.graph.reads[i]:
                 reads[value] += 1
                 in_use -= reads[value] == self.reads_left[value]
             if in_use > self.limit:
                 return False
         return True
 
-    def settle(self, instructions: Sequence[int]) -> None:
+    def commit(self, instructions: Sequence[int]) -> None:
         for i in instructions:
-            self.in_use += self.problem.defines[i]
-            for value in self.problem.reads[i]:
+            self.in_use += self.graph.defines[i]
+            for value in self.graph.reads[i]:
                 self.reads_left[value] -= 1
                 self.in_use -= not self.reads_left[value]

@@ -11,20 +11,20 @@ turns, where one that was used out of turn misses the next round.
 from collections.abc import Sequence
 from copy import copy
 
-from lanesmith.passes.sched.dependence_graph import NEVER, Problem
+from lanesmith.passes.sched.dependence_graph import NEVER, DependenceGraph
 from lanesmith.passes.sched.in_order import InOrderSimulator
 
 
-def cycles(problem: Problem, order: Sequence[int] | None = None) -> int:
-    """Until the last instruction retires; by default in the problem's own order."""
-    simulator = simulator_for(problem)
-    size = len(problem.nodes)
+def cycles(graph: DependenceGraph, order: Sequence[int] | None = None) -> int:
+    """Until the last instruction retires; by default in the graph's own order."""
+    simulator = simulator_for(graph)
+    size = len(graph.nodes)
     simulator.run(range(size) if order is None else order, retire=size)
     return simulator.cycle
 
 
-def simulator_for(problem: Problem) -> "Simulator | InOrderSimulator":
-    return InOrderSimulator(problem) if problem.core.in_order else Simulator(problem)
+def simulator_for(graph: DependenceGraph) -> "Simulator | InOrderSimulator":
+    return InOrderSimulator(graph) if graph.core.in_order else Simulator(graph)
 
 
 class Simulator:
@@ -32,20 +32,20 @@ class Simulator:
 
     lookahead = 200  # Instructions within which a change of order has had its whole effect.
 
-    def __init__(self, problem: Problem) -> None:
-        size = len(problem.nodes)
-        self.problem = problem
+    def __init__(self, graph: DependenceGraph) -> None:
+        size = len(graph.nodes)
+        self.graph = graph
         self.cycle = 0
         self.finished = [NEVER] * size  # The cycle in which each result is ready.
         self._dispatched = self._retired = self._buffered = 0
-        self._most_in_a_cycle = problem.core.dispatch_width + problem.occupancy.count(0)
-        self._missing = [len(inputs) + 1 for inputs in problem.inputs]  # Dispatch counts as one.
+        self._most_in_a_cycle = graph.core.dispatch_width + graph.occupancy.count(0)
+        self._missing = [len(inputs) + 1 for inputs in graph.inputs]  # Dispatch counts as one.
         self._earliest = [0] * size
         self._rank = [0] * size  # Lowest first; a multiple of size, plus the position.
         self._waking: dict[int, list[int]] = {}
         self._ready: list[int] = []
         # Sets of pipes are bit masks.
-        self._pipes = [sum(1 << pipe for pipe in pipes) for pipes in problem.pipes]
+        self._pipes = [sum(1 << pipe for pipe in pipes) for pipes in graph.pipes]
         self._busy = 0
         self._freeing: dict[int, int] = {}  # By cycle.
         # For each choice of pipes: those yet to have their turn, and those to miss the next round.
@@ -66,28 +66,26 @@ class Simulator:
         retire = min(retire, len(order))
         while self._retired < retire and self._dispatched <= last_safe:
             while self._retired < retire and self.finished[order[self._retired]] < self.cycle:
-                self._buffered -= self.problem.occupancy[order[self._retired]]
+                self._buffered -= self.graph.occupancy[order[self._retired]]
                 self._retired += 1
             self._issue()
             self.cycle += 1
             self._dispatch(order)
 
     def _dispatch(self, order: Sequence[int]) -> None:
-        problem, size = self.problem, len(order)
-        room = width = problem.core.dispatch_width
+        graph, size = self.graph, len(order)
+        room = width = graph.core.dispatch_width
         while self._dispatched < size:
             i = order[self._dispatched]
-            parts = problem.occupancy[i]
+            parts = graph.occupancy[i]
             too_wide = parts > room and room < width
-            if too_wide or (
-                self._buffered and self._buffered + parts > problem.core.reorder_buffer
-            ):
+            if too_wide or (self._buffered and self._buffered + parts > graph.core.reorder_buffer):
                 return
             room -= parts
             self._buffered += parts
             self._rank[i] = self._dispatched * (size + 1)
             self._dispatched += 1
-            for producer, _ in problem.inputs[i]:
+            for producer, _ in graph.inputs[i]:
                 self._rank[producer] -= size
             if parts:
                 self._supply(i, self.cycle)
@@ -102,7 +100,7 @@ class Simulator:
             self._waking.setdefault(self._earliest[i], []).append(i)
 
     def _issue(self) -> None:
-        problem, cycle = self.problem, self.cycle
+        graph, cycle = self.graph, self.cycle
         self._busy &= ~self._freeing.pop(cycle, 0)
         candidates = self._ready + self._waking.pop(cycle, [])
         candidates.sort(key=self._rank.__getitem__)
@@ -112,11 +110,11 @@ class Simulator:
             if not pipes & ~self._busy:
                 self._ready.append(i)
                 continue
-            pipe, until = self._take_pipe(pipes), cycle + problem.occupancy[i]
+            pipe, until = self._take_pipe(pipes), cycle + graph.occupancy[i]
             self._busy |= pipe
             self._freeing[until] = self._freeing.get(until, 0) | pipe
-            self.finished[i] = cycle + problem.latency[i]
-            for reader, delay in problem.outputs[i]:
+            self.finished[i] = cycle + graph.latency[i]
+            for reader, delay in graph.outputs[i]:
                 self._supply(reader, cycle + delay)
 
     def _take_pipe(self, pipes: int) -> int:

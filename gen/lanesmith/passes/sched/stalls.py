@@ -7,7 +7,7 @@ from bisect import insort
 from typing import NamedTuple
 
 from lanesmith.passes.sched.budget import RegisterBudget
-from lanesmith.passes.sched.dependence_graph import NEVER, Problem
+from lanesmith.passes.sched.dependence_graph import NEVER, DependenceGraph
 from lanesmith.passes.sched.in_order import InOrderSimulator
 
 
@@ -20,17 +20,17 @@ class Policy(NamedTuple):
 POLICIES = (Policy(24, 1, 0), Policy(48, 1, 10), Policy(96, 1, 10), Policy(96, 2, 30))
 
 
-def fewest_stalls(problem: Problem, registers: int, policy: Policy) -> list[int]:
-    size = len(problem.nodes)
-    core, budget, height = InOrderSimulator(problem), RegisterBudget(problem), problem.heights()
-    missing = [len(needed) for needed in problem.before]
+def fewest_stalls(graph: DependenceGraph, registers: int, policy: Policy) -> list[int]:
+    size = len(graph.nodes)
+    core, budget, height = InOrderSimulator(graph), RegisterBudget(graph), graph.heights()
+    missing = [len(needed) for needed in graph.before]
     ready: list[tuple[int, int, int]] = []  # (rank, instruction, when its inputs are ready)
     order: list[int] = []
     seen = 0
 
     def offer(i: int) -> None:
         if i < seen and not missing[i]:
-            rank = i - policy.path_weight * height[i] + policy.latency_weight * problem.latency[i]
+            rank = i - policy.path_weight * height[i] + policy.latency_weight * graph.latency[i]
             insort(ready, (rank, i, core.inputs_ready(i)))
 
     while len(order) < size:
@@ -48,7 +48,7 @@ def fewest_stalls(problem: Problem, registers: int, policy: Policy) -> list[int]
         core.issue(chosen, soonest)
         budget.place(chosen)
         order.append(chosen)
-        for later in problem.after[chosen]:
+        for later in graph.after[chosen]:
             missing[later] -= 1
             offer(later)
     return order

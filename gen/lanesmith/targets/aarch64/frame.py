@@ -25,6 +25,7 @@ from lanesmith.targets.aarch64.registers import (
     has_constants,
 )
 from lanesmith.targets.aarch64.stack import Stack
+from lanesmith.targets.aarch64.timed import line
 from lanesmith.targets.base import Line, Listing, instruction_of
 
 _ARGUMENT_REGISTERS = 8
@@ -49,28 +50,24 @@ def _listing(kernel: Kernel, *, with_code: bool) -> Listing:
     for region in kernel.regions:
         lines += function.region(region, number)
         number += len(list(walk([region])))
-    lines += [*function.stack.close(), Line("ret", "", "branch", "frame")]
+    lines += [*function.stack.close(), line("ret", "", "frame")]
     return Listing(lines, function.pool.lines, function.register_map())
 
 
-def _alu(mnemonic: str, operands: str, purpose: str) -> Line:
-    return Line(mnemonic, operands, "scalar_alu", purpose)
-
-
 def _point_at_pool(register: str, offset: int, purpose: str) -> Iterator[Line]:
-    yield _alu("adrp", f"{register}, LANESMITH_PAGE(LANESMITH_TABLE)", purpose)
-    yield _alu("add", f"{register}, {register}, LANESMITH_PAGE_OFFSET(LANESMITH_TABLE)", purpose)
+    yield line("adrp", f"{register}, LANESMITH_PAGE(LANESMITH_TABLE)", purpose)
+    yield line("add", f"{register}, {register}, LANESMITH_PAGE_OFFSET(LANESMITH_TABLE)", purpose)
     pages, rest = divmod(offset, _MAX_ADD + 1)
     if pages:
-        yield _alu("add", f"{register}, {register}, #{pages}, lsl #12", purpose)
+        yield line("add", f"{register}, {register}, #{pages}, lsl #12", purpose)
     if rest:
-        yield _alu("add", f"{register}, {register}, #{rest}", purpose)
+        yield line("add", f"{register}, {register}, #{rest}", purpose)
 
 
 def _set_count(register: str, count: int) -> Line:
     if count > _MAX_MOVE:
         raise LanesmithError(f"a loop of fixed count can run at most {_MAX_MOVE:,} times")
-    return _alu("mov", f"{register}, #{count}", "loop")
+    return line("mov", f"{register}, #{count}", "loop")
 
 
 def _narrowed(operands: str) -> str:
@@ -149,7 +146,7 @@ class _Function:
         top, end, epilogue = (2 * number + i for i in (1, 2, 3))
         if not isinstance(loop.count, int):
             count = self.kernel.parameters.index(loop.count)
-            yield Line("cbz", f"x{count}, {end}f", "branch", "loop")
+            yield line("cbz", f"x{count}, {end}f", "loop")
         if loop.preheader:
             yield from self.region(loop.preheader, number - 1)
         yield from self._find_buffers(loop.body, loop, number)
@@ -162,9 +159,9 @@ class _Function:
             if not 0 <= stride <= _MAX_ADD:
                 raise LanesmithError(f"{buffer.name} can advance by 0 to {_MAX_ADD} bytes")
             if base := self.bases.get(buffer):
-                yield _alu("add", f"{base}, {base}, #{stride}", f"advance {buffer.name}")
+                yield line("add", f"{base}, {base}, #{stride}", f"advance {buffer.name}")
         yield from count_down
-        yield Line("b.ne", f"{top}b", "branch", "loop")
+        yield line("b.ne", f"{top}b", "loop")
         may_skip = not isinstance(loop.count, int)
         if loop.epilogue:
             yield from [Line(f"{epilogue}:")] * may_skip
@@ -181,11 +178,11 @@ class _Function:
             count, start = f"x{self.kernel.parameters.index(loop.count)}", []
             if self.last_loop > number:
                 original, count = count, self._claim("iterations left")
-                start = [_alu("mov", f"{count}, {original}", "loop")]
+                start = [line("mov", f"{count}, {original}", "loop")]
             if loop.ahead:
-                start.append(_alu("subs", f"{count}, {count}, #{loop.ahead}", "loop"))
-                start.append(Line("b.eq", f"{epilogue}f", "branch", "loop"))
-        return start, [_alu("subs", f"{count}, {count}, #1", "loop")]
+                start.append(line("subs", f"{count}, {count}, #{loop.ahead}", "loop"))
+                start.append(line("b.eq", f"{epilogue}f", "loop"))
+        return start, [line("subs", f"{count}, {count}, #1", "loop")]
 
     def _find_buffers(self, block: Block, loop: Loop | None, number: int) -> Iterator[Line]:
         """Give each buffer of the block a base register. One that advances must keep its
@@ -204,10 +201,10 @@ class _Function:
             if buffer.index is not None:
                 base = self._claim(buffer.name)
                 address = f"[{argument}, #{8 * buffer.index}]"
-                yield Line("ldr", f"{base}, {address}", "scalar_load", buffer.name)
+                yield line("ldr", f"{base}, {address}", buffer.name)
             elif loop and buffer in loop.strides and self.last_use[buffer] > number:
                 base = self._claim(f"{buffer.name}, advancing")
-                yield _alu("mov", f"{base}, {argument}", buffer.name)
+                yield line("mov", f"{base}, {argument}", buffer.name)
             else:
                 base = argument
             self.bases[buffer] = base
@@ -215,8 +212,8 @@ class _Function:
     def _instruction(self, node: Node) -> Line:
         instruction = instruction_of(node)
         operands = instruction.operands.format(
-            *(arg.home.number for arg in node.args if arg.home),
-            d=node.home and node.home.number,
+            *(arg.location.number for arg in node.args if arg.location),
+            d=node.location and node.location.number,
             r="x" if node.shape.bits == 64 else "w",
             t=_ARRANGEMENT[node.shape.bits],
             g=_ARRANGEMENT.get(node.immediate),
@@ -262,7 +259,7 @@ class _Function:
 
 def _does_nothing(node: Node) -> bool:
     is_copy = node.op.role is Role.COMPUTE and node.op.meaning is None
-    return node.is_carry or (is_copy and node.home == node.args[0].home)
+    return node.is_carry or (is_copy and node.location == node.args[0].location)
 
 
 def _pointed_at(block: Block) -> list[Buffer]:
@@ -279,7 +276,7 @@ class _CrowdedFunction(_Function):
     def enter(self) -> Iterator[Line]:
         yield from self.stack.open()
         for i, parameter in enumerate(self.kernel.parameters):
-            yield Line("str", f"x{i}, {self.stack.word(i)}", "scalar_store", parameter.name)
+            yield line("str", f"x{i}, {self.stack.word(i)}", parameter.name)
 
     def _find_buffers(self, block: Block, loop: Loop | None, number: int) -> Iterator[Line]:
         self.bases = {buffer: f"x{i}" for i, buffer in enumerate(_pointed_at(block))}
@@ -291,7 +288,7 @@ class _CrowdedFunction(_Function):
                 yield from _point_at_pool(base, self.pool.offset_of_table(buffer), buffer.name)
             else:
                 address = self.stack.word(self.kernel.parameters.index(buffer.parameter))
-                yield Line("ldr", f"{base}, {address}", "scalar_load", buffer.name)
+                yield line("ldr", f"{base}, {address}", buffer.name)
         if has_constants(block):
             self.constants = f"x{len(self.bases)}"
             yield from _point_at_pool(self.constants, 0, "constants")
@@ -301,7 +298,7 @@ class _CrowdedFunction(_Function):
             raise LanesmithError("a kernel that carries scalars can have only loops of fixed count")
         count = f"x{self.most_pointers - 1}"  # Free between iterations.
         operands = f"{count}, {self.stack.word(len(self.kernel.parameters))}"
-        store = Line("str", operands, "scalar_store", "loop")
-        fetch = Line("ldr", operands, "scalar_load", "loop")
-        count_down = _alu("subs", f"{count}, {count}, #1", "loop")
+        store = line("str", operands, "loop")
+        fetch = line("ldr", operands, "loop")
+        count_down = line("subs", f"{count}, {count}, #1", "loop")
         return [_set_count(count, loop.count), store], [fetch, count_down, store]

@@ -9,6 +9,8 @@ from dataclasses import replace
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Role
 from lanesmith.ir.lanes import Shape
+from lanesmith.isa.aarch64.instructions import Form
+from lanesmith.targets.aarch64.timed import access, compute, marker
 from lanesmith.targets.base import Instruction
 
 _LANES = "v{d}.{t}, v{0}.{t}, v{1}.{t}"
@@ -17,12 +19,8 @@ _BITS_UNARY = "v{d}.16b, v{0}.16b"
 _GROUPS = "v{d}.{g}, v{0}.{g}, v{1}.{g}"
 
 
-def _compute(name: str, kind: str, operands: str, meaning: ops.Meaning | None) -> Instruction:
-    return Instruction(name, meaning=meaning, timing_class=kind, operands=operands)
-
-
 def _associative(name: str, operands: str, meaning: ops.Meaning | None) -> Instruction:
-    return replace(_compute(name, "vector_alu", operands, meaning), associative=True)
+    return replace(compute(name, operands, meaning), associative=True)
 
 
 def _shift_accumulate(shape: Shape, count: int, total: int, vector: int) -> int:
@@ -44,19 +42,19 @@ def _choose(mask: int, where_set: int, where_clear: int) -> int:
 
 def _select(name: str, meaning: ops.Meaning) -> Instruction:
     operands = "v{d}.16b, v{1}.16b, v{2}.16b"
-    return replace(_compute(name, "vector_select", operands, meaning), destructive=True)
+    return replace(compute(name, operands, meaning), destructive=True)
 
 
-def _shift_into(name: str, kind: str, meaning: ops.Meaning) -> Instruction:
-    return replace(_compute(name, kind, "v{d}.{t}, v{1}.{t}, #{i}", meaning), destructive=True)
+def _shift_into(name: str, meaning: ops.Meaning) -> Instruction:
+    return replace(compute(name, "v{d}.{t}, v{1}.{t}, #{i}", meaning), destructive=True)
 
 
 def _load(role: Role) -> Instruction:
-    return Instruction("ldr", role, timing_class="vector_load", operands="q{d}, {address}")
+    return access("ldr", role, "q{d}, {address}", Form.VECTOR)
 
 
 def _store(role: Role) -> Instruction:
-    return Instruction("str", role, timing_class="vector_store", operands="q{0}, {address}")
+    return access("str", role, "q{0}, {address}", Form.VECTOR)
 
 
 LDR = _load(Role.LOAD)
@@ -65,45 +63,41 @@ LDR_FILL = _load(Role.FILL)
 STR = _store(Role.STORE)
 STR_SPILL = _store(Role.SPILL)
 
-# These two mark where registers pass values on, and are not written out.
-BLOCK_PARAM = Instruction("enter", Role.BLOCK_PARAM, timing_class="vector_alu", operands="")
-YIELD = Instruction("leave", Role.YIELD, timing_class="vector_alu", operands="")
+BLOCK_PARAM = marker(Role.BLOCK_PARAM, Form.VECTOR)
+YIELD = marker(Role.YIELD, Form.VECTOR)
 
-MOV = _compute("mov", "vector_alu", _BITS_UNARY, None)
+MOV = compute("mov", _BITS_UNARY, None)
 ADD = _associative("add", _LANES, ops.ADD.meaning)
-SUB = _compute("sub", "vector_alu", _LANES, ops.SUB.meaning)
+SUB = compute("sub", _LANES, ops.SUB.meaning)
 AND = _associative("and", _BITS, ops.AND.meaning)
 ORR = _associative("orr", _BITS, ops.OR.meaning)
 EOR = _associative("eor", _BITS, ops.XOR.meaning)
-MVN = _compute("mvn", "vector_alu", _BITS_UNARY, ops.NOT.meaning)
-BIC = _compute("bic", "vector_alu", _BITS, ops.bitwise(lambda x, y: x & ~y))
-ORN = _compute("orn", "vector_alu", _BITS, ops.bitwise(lambda x, y: x | ~y))
+MVN = compute("mvn", _BITS_UNARY, ops.NOT.meaning)
+BIC = compute("bic", _BITS, ops.bitwise(lambda x, y: x & ~y))
+ORN = compute("orn", _BITS, ops.bitwise(lambda x, y: x | ~y))
 
-# One selection in three spellings, which differ in the argument that they overwrite.
+# One selection in three forms, which differ in the argument that they overwrite.
 BIT = _select("bit", ops.bitwise(lambda old, new, mask: _choose(mask, new, old)))
 BIF = _select("bif", ops.bitwise(lambda old, new, mask: _choose(mask, old, new)))
 BSL = replace(
-    _select("bsl", ops.bitwise(_choose)), respellings=((BIT, (2, 1, 0)), (BIF, (1, 2, 0)))
+    _select("bsl", ops.bitwise(_choose)), commuted_forms=((BIT, (2, 1, 0)), (BIF, (1, 2, 0)))
 )
 
-SHL = _compute("shl", "vector_shift", "v{d}.{t}, v{0}.{t}, #{i}", ops.SHL.meaning)
-USHR = _compute("ushr", "vector_shift", "v{d}.{t}, v{0}.{t}, #{i}", ops.SHR.meaning)
-SSHR = _compute("sshr", "vector_shift", "v{d}.{t}, v{0}.{t}, #{i}", ops.SAR.meaning)
-SRI = _shift_into("sri", "vector_shift_insert", _shift_insert)
-USRA = replace(_shift_into("usra", "vector_shift_accumulate", _shift_accumulate), accumulates=True)
+SHL = compute("shl", "v{d}.{t}, v{0}.{t}, #{i}", ops.SHL.meaning)
+USHR = compute("ushr", "v{d}.{t}, v{0}.{t}, #{i}", ops.SHR.meaning)
+SSHR = compute("sshr", "v{d}.{t}, v{0}.{t}, #{i}", ops.SAR.meaning)
+SRI = _shift_into("sri", _shift_insert)
+USRA = replace(_shift_into("usra", _shift_accumulate), accumulates=True)
 
 MLA_LANE = replace(
-    _compute("mla", "vector_multiply_lane", "v{d}.4s, v{1}.4s, v{2}.s[{i}]", _multiply_accumulate),
+    compute("mla", "v{d}.4s, v{1}.4s, v{2}.s[{i}]", _multiply_accumulate, Form.LANE),
     destructive=True,
     accumulates=True,
     reads_lane=True,
 )
 
-REV = {
-    bits: _compute(f"rev{bits}", "vector_permute", _BITS_UNARY, ops.SWAP_BYTES.meaning)
-    for bits in (32, 64)
-}
-PAIR = _compute("trn1", "vector_permute", _LANES, ops.PAIR.meaning)
-LANE = _compute("mov", "vector_permute", "d{d}, v{0}.d[{i}]", ops.LANE.meaning)
-TRN1 = _compute("trn1", "vector_permute", _GROUPS, ops.TRANSPOSE_EVEN.meaning)
-TRN2 = _compute("trn2", "vector_permute", _GROUPS, ops.TRANSPOSE_ODD.meaning)
+REV = {bits: compute(f"rev{bits}", _BITS_UNARY, ops.SWAP_BYTES.meaning) for bits in (32, 64)}
+PAIR = compute("trn1", _LANES, ops.PAIR.meaning)
+LANE = compute("mov", "d{d}, v{0}.d[{i}]", ops.LANE.meaning, Form.LANE)
+TRN1 = compute("trn1", _GROUPS, ops.TRANSPOSE_EVEN.meaning)
+TRN2 = compute("trn2", _GROUPS, ops.TRANSPOSE_ODD.meaning)

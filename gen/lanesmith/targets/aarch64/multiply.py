@@ -6,6 +6,8 @@ from dataclasses import replace
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Node, Operation
 from lanesmith.ir.lanes import Shape
+from lanesmith.isa.aarch64.instructions import Form, timing_class
+from lanesmith.targets.aarch64.timed import compute
 from lanesmith.targets.base import Emit, Fusion, Instruction, Rule, Unsupported
 
 
@@ -16,6 +18,7 @@ def _accumulating(product: Instruction, name: str, join: Operation) -> Instructi
     return replace(
         product,
         name=name,
+        timing_class=timing_class(name, Form.LANE if product.reads_lane else Form.VECTOR),
         meaning=meaning,
         operands=product.operands.replace("{1}", "{2}").replace("{0}", "{1}"),
         destructive=True,
@@ -28,26 +31,14 @@ def _same_width(name: str, op: Operation) -> Instruction:
     def by_lane(shape: Shape, lane: int, vector: int, factors: int) -> int:
         return op.apply(shape, 0, vector, shape.splat(shape.split(factors)[lane]))
 
-    return Instruction(
-        name,
-        meaning=op.meaning,
-        timing_class="vector_multiply",
-        operands="v{d}.4s, v{0}.4s, v{1}.4s",
-        by_lane=Instruction(
-            name,
-            meaning=by_lane,
-            timing_class="vector_multiply_lane",
-            operands="v{d}.4s, v{0}.4s, v{1}.s[{i}]",
-            reads_lane=True,
-        ),
-    )
+    lane_form = compute(name, "v{d}.4s, v{0}.4s, v{1}.s[{i}]", by_lane, Form.LANE)
+    whole = compute(name, "v{d}.4s, v{0}.4s, v{1}.4s", op.meaning)
+    return replace(whole, by_lane=replace(lane_form, reads_lane=True))
 
 
 def _widening(name: str, op: Operation, lanes: str) -> Instruction:
     operands = f"v{{d}}.2d, v{{0}}.{lanes}, v{{1}}.{lanes}"
-    return Instruction(
-        name, meaning=op.meaning, timing_class="vector_multiply_long", operands=operands
-    )
+    return compute(name, operands, op.meaning)
 
 
 def _has_32_bit_factors(product: Node) -> bool:

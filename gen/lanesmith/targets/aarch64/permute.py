@@ -1,11 +1,14 @@
-"""Spells a shuffle, or a rotate by whole bytes, with the Advanced SIMD permutations."""
+"""Lowers a shuffle, or a rotate by whole bytes, to the Advanced SIMD permutations."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from lanesmith.ir.graph import Node
 from lanesmith.ir.lanes import Shape
+from lanesmith.isa.aarch64.instructions import Form
 from lanesmith.targets.aarch64 import instructions as isa
+from lanesmith.targets.aarch64.timed import compute
 from lanesmith.targets.base import Emit, Instruction, Rule
 
 _BYTES = Shape(8, 16)
@@ -25,9 +28,7 @@ def _fixed(name: str, operands: str, picks: Picks) -> tuple[Picks, Instruction]:
         data = [byte for arg in args for byte in _BYTES.split(arg)]
         return _BYTES.join(data[place] for place in picks)
 
-    return picks, Instruction(
-        name, meaning=meaning, timing_class="vector_permute", operands=operands
-    )
+    return picks, compute(name, operands, meaning)
 
 
 def _of_two() -> Iterator[tuple[Picks, Instruction]]:
@@ -57,20 +58,16 @@ def _look_up(_shape: Shape, _immediate: int, vector: int, places: int) -> int:
     return _BYTES.each(lambda place: data[place] if place < len(data) else 0, places)
 
 
-_OF_TWO = dict(reversed(list(_of_two())))  # So the first spelling of a pattern wins.
+def _broadcast(shape: Shape, lane: int, vector: int) -> int:
+    return shape.splat(shape.split(vector)[lane])
+
+
+_OF_TWO = dict(reversed(list(_of_two())))  # So the first instruction for a pattern wins.
 _OF_ONE = dict((_reversal(64, 32), _reversal(32, 16)))
-_TBL = Instruction(
-    "tbl",
-    meaning=_look_up,
-    timing_class="vector_lookup",
-    operands="v{d}.16b, {{v{0}.16b}}, v{1}.16b",
-)
+_TBL = compute("tbl", "v{d}.16b, {{v{0}.16b}}, v{1}.16b", _look_up)
 DUP = {
-    bits: Instruction(
-        "dup",
-        meaning=lambda shape, lane, vector: shape.splat(shape.split(vector)[lane]),
-        timing_class="vector_permute",
-        operands=f"v{{d}}.{{t}}, v{{0}}.{letter}[{{i}}]",
+    bits: replace(
+        compute("dup", f"v{{d}}.{{t}}, v{{0}}.{letter}[{{i}}]", _broadcast, Form.LANE),
         broadcasts=True,
     )
     for bits, letter in ((32, "s"), (64, "d"))

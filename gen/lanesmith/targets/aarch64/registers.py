@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from lanesmith.ir.graph import LOCALS, Block, Node, Role
 from lanesmith.ir.lanes import RegClass
+from lanesmith.isa.aarch64.instructions import Form
 
 
 class RegisterFile(NamedTuple):
@@ -11,15 +12,15 @@ class RegisterFile(NamedTuple):
     usable: tuple[int, ...]  # Those that need no saving come first.
     callee_saved: range
     saved_prefix: str  # Of a vector register, only the low half is saved.
-    kind: str  # As in the timing classes of its loads and stores.
+    form: Form  # Of its loads and stores.
     pointers: int  # The frame may use x0 up to this many general registers.
 
 
 # x18 belongs to the platform, x29 to the frame chain and x30 to the return address.
 VECTOR = RegisterFile(
-    "v", (*range(8), *range(16, 32), *range(8, 16)), range(8, 16), "d", "vector", 18
+    "v", (*range(8), *range(16, 32), *range(8, 16)), range(8, 16), "d", Form.VECTOR, 18
 )
-GENERAL = RegisterFile("x", (*range(4, 18), *range(19, 29)), range(19, 29), "x", "scalar", 4)
+GENERAL = RegisterFile("x", (*range(4, 18), *range(19, 29)), range(19, 29), "x", Form.SCALAR, 4)
 
 LINK = 30
 # Where scalars pass between blocks, registers are too few to leave any idle. The return address

@@ -1,4 +1,4 @@
-"""The general registers as a target of their own, for kernels with one lane.
+"""The instructions of the general registers, and the rules that select them.
 
 In an operand pattern, {r} is the registers' prefix: w or x.
 """
@@ -9,17 +9,17 @@ from dataclasses import replace
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Operation, Role
 from lanesmith.ir.lanes import Shape
-from lanesmith.targets.aarch64.frame import frame, require_frame
+from lanesmith.isa.aarch64.instructions import Form
 from lanesmith.targets.aarch64.registers import CARRIERS, GENERAL, general_registers_in
-from lanesmith.targets.aarch64.stack import MAX_STACK_BYTES
-from lanesmith.targets.base import Absorption, Instruction, Target, directly
+from lanesmith.targets.aarch64.timed import access, compute, marker
+from lanesmith.targets.base import AccumulatePattern, ClassRules, Instruction, directly
 
 _UNARY = "{r}{d}, {r}{0}"
 _BINARY = "{r}{d}, {r}{0}, {r}{1}"
 
 
 def _alu(name: str, operands: str, meaning: ops.Meaning | None) -> Instruction:
-    return Instruction(name, meaning=meaning, timing_class="scalar_alu", operands=operands)
+    return compute(name, operands, meaning, Form.SCALAR)
 
 
 def _joining(name: str, op: Operation) -> Instruction:
@@ -27,21 +27,20 @@ def _joining(name: str, op: Operation) -> Instruction:
 
 
 def _load(role: Role) -> Instruction:
-    return Instruction("ldr", role, timing_class="scalar_load", operands="{r}{d}, {address}")
+    return access("ldr", role, "{r}{d}, {address}", Form.SCALAR)
 
 
 def _store(role: Role) -> Instruction:
-    return Instruction("str", role, timing_class="scalar_store", operands="{r}{0}, {address}")
+    return access("str", role, "{r}{0}, {address}", Form.SCALAR)
 
 
-def _with_shifted_operand(join: Instruction, shift: Instruction) -> Absorption:
+def _with_shifted_operand(join: Instruction, shift: Instruction) -> AccumulatePattern:
     def meaning(shape: Shape, count: int, total: int, word: int) -> int:
         return join.apply(shape, 0, total, shift.apply(shape, count, word))
 
     operands = f"{_BINARY}, {shift.name} #{{i}}"
-    kind = "scalar_complex" if join is ADD else "scalar_shifted_logic"
-    fused = Instruction(join.name, meaning=meaning, timing_class=kind, operands=operands)
-    return Absorption(fused, directly(fused))
+    fused = compute(join.name, operands, meaning, Form.SHIFTED)
+    return AccumulatePattern(fused, directly(fused))
 
 
 def _logic(name: str, function: Callable[[int, int], int]) -> Instruction:
@@ -60,13 +59,11 @@ LSR = _alu("lsr", _UNARY + ", #{i}", ops.SHR.meaning)
 ROR = _alu("ror", _UNARY + ", #{i}", ops.ROTR.meaning)
 LDR = _load(Role.LOAD)
 STR = _store(Role.STORE)
-BLOCK_PARAM = Instruction("enter", Role.BLOCK_PARAM, timing_class="scalar_alu", operands="")
-YIELD = Instruction("leave", Role.YIELD, timing_class="scalar_alu", operands="")
+BLOCK_PARAM = marker(Role.BLOCK_PARAM, Form.SCALAR)
+YIELD = marker(Role.YIELD, Form.SCALAR)
 
-AARCH64_SCALAR = Target(
-    name="aarch64",
+RULES = ClassRules(
     needs="Needs only base ARMv8.0.",
-    vector_bits=64,
     registers=GENERAL.usable,
     rules={
         ops.LOAD: directly(LDR),
@@ -89,7 +86,7 @@ AARCH64_SCALAR = Target(
         (EON, 2),
         (_alu("mvn", _UNARY, ops.NOT.meaning), 1),
     ),
-    absorptions={
+    accumulate_patterns={
         (join, shift): _with_shifted_operand(join, shift)
         for join in (ADD, AND, ORR, EOR)
         for shift in (LSL, LSR, ROR)
@@ -101,9 +98,6 @@ AARCH64_SCALAR = Target(
     copy=_alu("mov", _UNARY, None),
     spill=_store(Role.SPILL),
     fill=_load(Role.FILL),
-    frame=frame,
-    require_frame=require_frame,
-    stack_bytes=MAX_STACK_BYTES,
     registers_in=general_registers_in,
     carriers=CARRIERS,
     rotated_logic={

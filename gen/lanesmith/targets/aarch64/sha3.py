@@ -3,16 +3,13 @@
 from dataclasses import replace
 
 from lanesmith.ir import ops
-from lanesmith.ir.lanes import Shape
-from lanesmith.targets.base import Fusion, Instruction, Target
+from lanesmith.ir.lanes import RegClass, Shape
+from lanesmith.targets.aarch64.timed import compute
+from lanesmith.targets.base import Fusion, Target
 
 _THREE = "v{d}.16b, v{0}.16b, v{1}.16b, v{2}.16b"
 _TWO = "v{d}.2d, v{0}.2d, v{1}.2d"
 _LEFT_BY_ONE = 63
-
-
-def _instruction(name: str, operands: str, meaning: ops.Meaning) -> Instruction:
-    return Instruction(name, meaning=meaning, timing_class="vector_sha3", operands=operands)
 
 
 def _rotate_then_xor(shape: Shape, _: int, x: int, y: int) -> int:
@@ -23,21 +20,22 @@ def _xor_then_rotate(shape: Shape, count: int, x: int, y: int) -> int:
     return ops.ROTR.apply(shape, count, x ^ y)
 
 
-EOR3 = _instruction("eor3", _THREE, ops.bitwise(lambda x, y, z: x ^ y ^ z))
-BCAX = _instruction("bcax", _THREE, ops.bitwise(lambda x, y, z: x ^ (y & ~z)))
-RAX1 = _instruction("rax1", _TWO, _rotate_then_xor)
-XAR = _instruction("xar", _TWO + ", #{i}", _xor_then_rotate)
+EOR3 = compute("eor3", _THREE, ops.bitwise(lambda x, y, z: x ^ y ^ z))
+BCAX = compute("bcax", _THREE, ops.bitwise(lambda x, y, z: x ^ (y & ~z)))
+RAX1 = compute("rax1", _TWO, _rotate_then_xor)
+XAR = compute("xar", _TWO + ", #{i}", _xor_then_rotate)
 
 
 def with_sha3(target: Target) -> Target:
-    return replace(
-        target,
+    base = target.classes[RegClass.VECTOR]
+    extended = replace(
+        base,
         needs="Needs the SHA-3 extension.",
-        architecture="armv8.2-a+sha3",
-        logic=(*target.logic, (EOR3, 3), (BCAX, 3)),
+        logic=(*base.logic, (EOR3, 3), (BCAX, 3)),
         fusions=(
-            *target.fusions,
+            *base.fusions,
             Fusion(ops.ROTR, ops.XOR, XAR, lambda xor: xor.shape.bits == 64),
             Fusion(ops.XOR, ops.ROTR, RAX1, lambda rotate: rotate.immediate == _LEFT_BY_ONE),
         ),
     )
+    return replace(target.with_class(RegClass.VECTOR, extended), architecture="armv8.2-a+sha3")

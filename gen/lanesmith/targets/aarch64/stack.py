@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of
+from lanesmith.isa.aarch64.instructions import Form
 from lanesmith.targets.aarch64.registers import GENERAL, LINK, VECTOR, RegisterFile, file_of
+from lanesmith.targets.aarch64.timed import line
 from lanesmith.targets.base import Line
 
 _ALIGNMENT = 16
@@ -26,10 +28,10 @@ class Stack:
         for node in kernel.nodes():
             file = file_of(node)
             self._slot_size[file] = max(self._slot_size[file], node.shape.size)
-            if node.home and node.home.on_stack:
-                slots[file] = max(slots[file], node.home.number + 1)
-            elif node.home:
-                self.working[file].add(node.home.number)
+            if node.location and node.location.on_stack:
+                slots[file] = max(slots[file], node.location.number + 1)
+            elif node.location:
+                self.working[file].add(node.location.number)
 
         self.saved_pairs = [
             (file, low)
@@ -57,7 +59,9 @@ class Stack:
 
     def spill(self, node: Node) -> int | None:
         """The offset of the slot that a node writes or reads."""
-        slot = next((n.home for n in (node, *node.args) if n.home and n.home.on_stack), None)
+        slot = next(
+            (n.location for n in (node, *node.args) if n.location and n.location.on_stack), None
+        )
         file = file_of(node)
         return slot and self._spills[file] + slot.number * self._slot_size[file]
 
@@ -70,21 +74,21 @@ class Stack:
             yield Line("hint", "#25", purpose="paciasp, a no-op before ARMv8.3")
             yield Line(".cfi_negate_ra_state")
         if self.size:
-            yield Line("sub", f"sp, sp, #{self.size}", "scalar_alu", "frame")
+            yield line("sub", f"sp, sp, #{self.size}", "frame")
             yield Line(".cfi_def_cfa_offset", str(self.size))
-        for offset, kind, names in self._saves():
+        for offset, form, names in self._saves():
             operands = f"{', '.join(names)}, [sp, #{offset}]"
-            yield Line("stp" if names[1:] else "str", operands, f"{kind}_store", "frame")
+            yield line("stp" if names[1:] else "str", operands, "frame", form)
             for i, name in enumerate(names):
                 yield Line(".cfi_offset", f"{name}, {offset + _WORD * i - self.size}")
 
     def close(self) -> Iterator[Line]:
         yield from self._wipe()
-        for offset, kind, names in self._saves():
+        for offset, form, names in self._saves():
             operands = f"{', '.join(names)}, [sp, #{offset}]"
-            yield Line("ldp" if names[1:] else "ldr", operands, f"{kind}_load", "frame")
+            yield line("ldp" if names[1:] else "ldr", operands, "frame", form)
         if self.size:
-            yield Line("add", f"sp, sp, #{self.size}", "scalar_alu", "frame")
+            yield line("add", f"sp, sp, #{self.size}", "frame")
             yield Line(".cfi_def_cfa_offset", "0")
         for _, _, names in self._saves():
             yield from (Line(".cfi_restore", name) for name in names)
@@ -92,15 +96,15 @@ class Stack:
             yield Line("hint", "#29", purpose="autiasp")
             yield Line(".cfi_negate_ra_state")
 
-    def _saves(self) -> Iterator[tuple[int, str, list[str]]]:
+    def _saves(self) -> Iterator[tuple[int, Form, list[str]]]:
         for i, (file, low) in enumerate(self.saved_pairs):
-            yield 2 * _WORD * i, file.kind, [f"{file.saved_prefix}{low + n}" for n in (0, 1)]
+            yield 2 * _WORD * i, file.form, [f"{file.saved_prefix}{low + n}" for n in (0, 1)]
         if self.saves_link:
-            yield self._link, GENERAL.kind, [f"x{LINK}"]
+            yield self._link, GENERAL.form, [f"x{LINK}"]
 
     def _wipe(self) -> Iterator[Line]:
         """Spilled and hoisted values may be secret."""
         if self.size > self.working_start:
-            yield Line("movi", "v0.16b, #0", "vector_alu", "wipe the stack")
+            yield line("movi", "v0.16b, #0", "wipe the stack", Form.VECTOR)
         for offset in range(self.working_start, self.size, _ALIGNMENT):
-            yield Line("str", f"q0, [sp, #{offset}]", "vector_store", "wipe the stack")
+            yield line("str", f"q0, [sp, #{offset}]", "wipe the stack", Form.VECTOR)

@@ -6,12 +6,20 @@ from fractions import Fraction
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from lanesmith.cores.model import Core
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import Block, Kernel, Loop, Node, walk
 from lanesmith.ir.lanes import RegClass
-from lanesmith.passes.context import Context, Pass, context_of, strands
+from lanesmith.passes.context import (
+    Context,
+    Machine,
+    Pass,
+    Progress,
+    partitions,
+    partitions_with_context,
+)
 from lanesmith.passes.order import pressure
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.iterations import body_time
 from lanesmith.passes.sched.simulator import cycles
 
@@ -29,47 +37,42 @@ def require_solver() -> None:
         raise LanesmithError("schedule \"exact\" needs OR-Tools: pip install 'lanesmith[exact]'")
 
 
-def refining(finish: Sequence[Pass]) -> Pass:
+def refine(
+    kernel: Kernel, machine: Machine, finish: Sequence[Pass], progress: Progress | None
+) -> Kernel:
     """`finish` is the passes that follow, so that what is timed is what will be written."""
 
-    def times(kernel: Kernel, context: Context) -> list[Fraction]:
+    def times(kernel: Kernel) -> list[Fraction]:
         for run in finish:
-            kernel = run(kernel, context)
-        return [_simulated(block, loop, context) for block, loop in walk(kernel.regions)]
+            kernel = run(kernel)
+        return [_simulated(block, loop, machine) for block, loop in walk(kernel.regions)]
 
-    def refine(kernel: Kernel, context: Context) -> Kernel:
-        outcomes, given = [], kernel.blocks
-        for done, (block, loop) in enumerate(walk(kernel.regions)):
-            if context.progress:
-                context.progress(done, len(given))
-            outcomes.append(
-                [_solved(s, context_of(s, block, loop, context)) for s in strands(block)]
-            )
-        solved = [Block([node for each in parts for node in each.nodes]) for parts in outcomes]
-        listed, taken = times(kernel, context), set(range(len(solved)))
-        while True:
-            mixed = kernel.with_blocks(
-                (solved if i in taken else given)[i] for i in range(len(given))
-            )
-            found = times(mixed, context)
-            if not (slower := {i for i, time in enumerate(found) if time > listed[i]}):
-                break
-            # A block can also lose by the registers that another leaves its values in.
-            taken = taken - slower if taken & slower else set()
-        notes = [
-            f"{_title(i, *placed, each.nodes)}: {each.if_taken if i in taken else each.if_left}."
-            for i, placed in enumerate(walk(mixed.regions))
-            for each in outcomes[i]
-        ]
-        return replace(mixed, notes=(*kernel.notes, _model(context), *notes))
-
-    return refine
+    outcomes, given = [], kernel.blocks
+    for done, (block, loop) in enumerate(walk(kernel.regions)):
+        if progress:
+            progress(done, len(given))
+        outcomes.append([_solved(*each) for each in partitions_with_context(block, loop, machine)])
+    solved = [Block([node for each in parts for node in each.nodes]) for parts in outcomes]
+    listed, taken = times(kernel), set(range(len(solved)))
+    while True:
+        mixed = kernel.with_blocks((solved if i in taken else given)[i] for i in range(len(given)))
+        found = times(mixed)
+        if not (slower := {i for i, time in enumerate(found) if time > listed[i]}):
+            break
+        # A block can also lose by the registers that another leaves its values in.
+        taken = taken - slower if taken & slower else set()
+    notes = [
+        f"{_title(i, *placed, each.nodes)}: {each.if_taken if i in taken else each.if_left}."
+        for i, placed in enumerate(walk(mixed.regions))
+        for each in outcomes[i]
+    ]
+    return replace(mixed, notes=(*kernel.notes, _model(machine.core), *notes))
 
 
-def _simulated(block: Block, loop: Loop | None, context: Context) -> Fraction:
+def _simulated(block: Block, loop: Loop | None, machine: Machine) -> Fraction:
     if loop:
-        return body_time(block.nodes, loop, context).simulated
-    return Fraction(cycles(Problem(block.nodes, context.core)))
+        return body_time(block.nodes, loop, machine).simulated
+    return Fraction(cycles(DependenceGraph(block.nodes, machine.core)))
 
 
 def _size(nodes: Sequence[Node]) -> int:
@@ -84,10 +87,10 @@ def _solved(nodes: Sequence[Node], context: Context) -> _Outcome:
 
     from lanesmith.passes.sched.exact.solver import solve
 
-    # A loop that carries values keeps a register to trade through, as it does for `list`.
+    # A loop that carries values keeps a register for swaps, as it does for `list`.
     spare = bool(context.loop) and nodes[-1].is_carry
-    registers = max(context.registers - spare, *pressure(nodes))
-    found = solve(Problem(nodes, context.core), registers, repeats=context.loop is not None)
+    registers = max(context.capacity - spare, *pressure(nodes))
+    found = solve(DependenceGraph(nodes, context.core), registers, repeats=context.loop is not None)
 
     def verdict(time: int) -> str:
         unit = "cycles an iteration" if context.loop else "cycles"
@@ -108,7 +111,7 @@ def _solved(nodes: Sequence[Node], context: Context) -> _Outcome:
 def _title(number: int, block: Block, loop: Loop | None, nodes: Sequence[Node]) -> str:
     kind = (
         ""
-        if len(strands(block)) == 1
+        if len(partitions(block)) == 1
         else "scalar "
         if nodes[0].shape.reg_class is RegClass.GENERAL
         else "vector "
@@ -116,8 +119,7 @@ def _title(number: int, block: Block, loop: Loop | None, nodes: Sequence[Node]) 
     return f"Block {number + 1} ({'a loop of ' * bool(loop)}{_size(nodes):,} {kind}instructions)"
 
 
-def _model(context: Context) -> str:
-    core = context.core
+def _model(core: Core) -> str:
     return (
         f"Exact model: each block alone, issued in order, {core.dispatch_width} a cycle, with the "
         f"pipes, latencies and registers of {core.name}"

@@ -15,7 +15,7 @@ from ortools.sat.python import cp_model
 
 from lanesmith.cores.issue import Claim
 from lanesmith.ir.graph import Role
-from lanesmith.passes.sched.dependence_graph import Problem, delay
+from lanesmith.passes.sched.dependence_graph import DependenceGraph, delay
 
 # In the solver's deterministic time, which counts work, so every run stops at the same point.
 EFFORT = 2.0
@@ -25,19 +25,21 @@ class Solution(NamedTuple):
     order: Sequence[int]
     cycles: int
     bound: int  # No order takes fewer.
-    given: int  # The cycles of the problem's own order.
+    given: int  # The cycles of the graph's own order.
 
 
-def solve(problem: Problem, registers: int, *, repeats: bool, effort: float = EFFORT) -> Solution:
-    """The problem's own order must fit the registers. It stays unless another is quicker."""
-    own_order = range(len(problem.nodes))
-    given = _Model(problem, _one_at_a_time(problem), repeats=repeats)
+def solve(
+    graph: DependenceGraph, registers: int, *, repeats: bool, effort: float = EFFORT
+) -> Solution:
+    """The graph's own order must fit the registers. It stays unless another is quicker."""
+    own_order = range(len(graph.nodes))
+    given = _Model(graph, _one_at_a_time(graph), repeats=repeats)
     for earlier, later in pairwise(given.slot.values()):
         given.model.add(earlier < later)
     first, _ = given.run(effort=None)
     cycles = first.value(given.cycles)
 
-    free = _Model(problem, cycles, repeats=repeats)
+    free = _Model(graph, cycles, repeats=repeats)
     for index, value in enumerate(first.response_proto.solution):  # The variables are alike.
         free.model.add_hint(free.model.get_int_var_from_proto_index(index), value)
     free.limit_registers(registers)
@@ -50,38 +52,38 @@ def solve(problem: Problem, registers: int, *, repeats: bool, effort: float = EF
     return Solution(order, best.value(free.cycles), bound, cycles)
 
 
-def _claims(problem: Problem) -> Sequence[Claim]:
-    return problem.claims or [Claim(slots=1)] * len(problem.nodes)
+def _claims(graph: DependenceGraph) -> Sequence[Claim]:
+    return graph.claims or [Claim(slots=1)] * len(graph.nodes)
 
 
-def _one_at_a_time(problem: Problem) -> int:
+def _one_at_a_time(graph: DependenceGraph) -> int:
     """Cycles within which any order ends."""
-    waits = sum(c.slots + c.first_slot_cycles + (c.writeback or 0) for c in _claims(problem))
-    early = max(timing.early_operand for timing in problem.core.timings.values())
-    return waits + sum(problem.latency) + sum(problem.occupancy) + early * len(problem.nodes)
+    waits = sum(c.slots + c.first_slot_cycles + (c.writeback or 0) for c in _claims(graph))
+    early = max(timing.early_operand for timing in graph.core.timings.values())
+    return waits + sum(graph.latency) + sum(graph.occupancy) + early * len(graph.nodes)
 
 
 class _Model:
-    def __init__(self, problem: Problem, most: int, *, repeats: bool) -> None:
-        self.problem, self.model = problem, cp_model.CpModel()
-        self.width = problem.core.dispatch_width
+    def __init__(self, graph: DependenceGraph, most: int, *, repeats: bool) -> None:
+        self.graph, self.model = graph, cp_model.CpModel()
+        self.width = graph.core.dispatch_width
         self.end = most * self.width  # Slots are numbered on from cycle to cycle.
-        real = [i for i, node in enumerate(problem.nodes) if not node.is_carry]
+        real = [i for i, node in enumerate(graph.nodes) if not node.is_carry]
         self.cycles = self.model.new_int_var(0, most, "")
         self.cycle = {i: self.model.new_int_var(0, most - 1, "") for i in real}
         self.slot = {i: self.model.new_int_var(0, self.end - 1, "") for i in real}
         for i in real:
-            for producer, wait in problem.inputs[i]:
+            for producer, wait in graph.inputs[i]:
                 self.model.add(self.cycle[i] >= self.cycle[producer] + wait)
-            for earlier in filter(self.slot.__contains__, problem.before[i]):
+            for earlier in filter(self.slot.__contains__, graph.before[i]):
                 self.model.add(self.slot[i] > self.slot[earlier])
-            busy = problem.occupancy[i] if repeats else problem.latency[i]
+            busy = graph.occupancy[i] if repeats else graph.latency[i]
             self.model.add(self.cycles >= self.cycle[i] + busy)
         self._share_slots(repeats=repeats)
         self._share_pipes()
-        if problem.core.in_order and problem.core.ordered_writeback:
+        if graph.core.in_order and graph.core.ordered_writeback:
             self._write_back_in_order()
-        if repeats and problem.nodes[-1].op.role is Role.YIELD:
+        if repeats and graph.nodes[-1].op.role is Role.YIELD:
             self._wait_for_carried_values()
         self.model.minimize(self.cycles)
 
@@ -99,7 +101,7 @@ class _Model:
         return solver, status != cp_model.UNKNOWN
 
     def _share_slots(self, *, repeats: bool) -> None:
-        model, width, claims = self.model, self.width, _claims(self.problem)
+        model, width, claims = self.model, self.width, _claims(self.graph)
         taken = []
         for i, slot in self.slot.items():
             length, first_cycles, _ = claims[i]
@@ -118,18 +120,18 @@ class _Model:
         )
 
     def _share_pipes(self) -> None:
-        model, problem = self.model, self.problem
-        choices = {i: frozenset(problem.pipes[i]) for i in self.slot}
+        model, graph = self.model, self.graph
+        choices = {i: frozenset(graph.pipes[i]) for i in self.slot}
         groups = list(dict.fromkeys(choices.values()))
         for group in groups:
             spans = [
-                model.new_fixed_size_interval_var(self.cycle[i], problem.occupancy[i], "")
+                model.new_fixed_size_interval_var(self.cycle[i], graph.occupancy[i], "")
                 for i in self.slot
                 if choices[i] <= group
             ]
             model.add_cumulative(spans, [1] * len(spans), len(group))
         # Counting is enough for pipes that are alike. Others have to be chosen.
-        on_pipe: list[list[cp_model.IntervalVar]] = [[] for _ in problem.core.pipes]
+        on_pipe: list[list[cp_model.IntervalVar]] = [[] for _ in graph.core.pipes]
         for i, pipes in choices.items():
             if any(pipes & group and pipes != group for group in groups):
                 chosen = {pipe: model.new_bool_var("") for pipe in sorted(pipes)}
@@ -137,14 +139,14 @@ class _Model:
                 for pipe, is_chosen in chosen.items():
                     on_pipe[pipe].append(
                         model.new_optional_fixed_size_interval_var(
-                            self.cycle[i], problem.occupancy[i], is_chosen, ""
+                            self.cycle[i], graph.occupancy[i], is_chosen, ""
                         )
                     )
         for spans in on_pipe:
             model.add_no_overlap(spans)
 
     def _write_back_in_order(self) -> None:
-        claims = self.problem.claims
+        claims = self.graph.claims
         writers = [(i, after) for i in self.slot if (after := claims[i].writeback) is not None]
         for (slow, long), (quick, short) in permutations(writers, 2):
             if long > short:
@@ -154,21 +156,21 @@ class _Model:
                 self.model.add(self.slot[quick] < self.slot[slow]).only_enforce_if(~follows)
 
     def _wait_for_carried_values(self) -> None:
-        nodes = self.problem.nodes
+        nodes = self.graph.nodes
         for i in self.slot:
             for operand, arg in enumerate(nodes[i].args):
                 if arg.is_carry and not (producer := nodes[-1].args[arg.immediate]).is_carry:
-                    wait = delay(producer, nodes[i], operand, self.problem.core)
+                    wait = delay(producer, nodes[i], operand, self.graph.core)
                     made = self.cycle[nodes.index(producer)]
                     self.model.add(self.cycle[i] + self.cycles >= made + wait)
 
     def limit_registers(self, registers: int) -> None:
         """A value holds one from the slot that makes it to the last slot that reads it."""
-        model, problem = self.model, self.problem
-        if sum(problem.defines) <= registers:
+        model, graph = self.model, self.graph
+        if sum(graph.defines) <= registers:
             return
         lives = []
-        for i, readers in enumerate(problem.read_by):
+        for i, readers in enumerate(graph.read_by):
             if readers:
                 end = model.new_int_var(0, self.end, "")
                 model.add_max_equality(end, [self.slot.get(r, self.end) for r in readers])

@@ -1,1 +1,4 @@
-"""Software pipelining: the iterations of a loop overlap, and its constants stay in registers."""
+"""Software pipelining: the iterations of a loop overlap, and its constants stay in registers.
+
+It cuts one order into stages, and is no modulo scheduler. Start at `choice.py`.
+"""

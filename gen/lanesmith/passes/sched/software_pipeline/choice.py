@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Block, Kernel, Loop, Node
+from lanesmith.ir.graph import Block, Kernel, Loop, Node, classes_of
 from lanesmith.ir.lanes import RegClass
-from lanesmith.passes.context import BlockPass, Context, Pass
+from lanesmith.passes.context import Context, Machine, PartitionPass, Pass, partitions_with_context
 from lanesmith.passes.order import renews_in_place
-from lanesmith.passes.regalloc.recolor import leaving_room
+from lanesmith.passes.regalloc.recolor import reserving_scratch
 from lanesmith.passes.sched import critical_path
 from lanesmith.passes.sched.iterations import Time, assumed_count, body_time, loop_time
 from lanesmith.passes.sched.software_pipeline.plans import plans
@@ -18,54 +18,48 @@ MAX_INSTRUCTIONS = 600
 _FINALISTS = 3
 
 
-def overlapping(finish: Sequence[Pass]) -> Pass:
+def software_pipeline(kernel: Kernel, machine: Machine, finish: Sequence[Pass]) -> Kernel:
     """`finish` is the passes that follow, so that what is timed is what will be written."""
-
-    def run(kernel: Kernel, context: Context) -> Kernel:
-        if not context.pipeline:
-            return kernel
-        trial = replace(context, spills=True, progress=None)
-        made = [_Choice(kernel, loop, trial, finish).make() for loop in kernel.loops]
-        notes = [f"Loop {number} {note}." for number, (_, note) in enumerate(made, 1)]
-        notes = notes or ["There is no loop to pipeline."]
-        chosen = (loop for loop, _ in made)
-        return replace(kernel.with_loops(lambda _: next(chosen)), notes=(*kernel.notes, *notes))
-
-    return run
+    made = [_Choice(kernel, loop, machine, finish).make() for loop in kernel.loops]
+    notes = [f"Loop {number} {note}." for number, (_, note) in enumerate(made, 1)]
+    notes = notes or ["There is no loop to pipeline."]
+    chosen = (loop for loop, _ in made)
+    return replace(kernel.with_loops(lambda _: next(chosen)), notes=(*kernel.notes, *notes))
 
 
-def unless_slower(schedule: BlockPass) -> BlockPass:
+def unless_slower(schedule: PartitionPass, machine: Machine) -> PartitionPass:
     """A scheduler sees one iteration alone, so a pipelined body keeps its order if that wins."""
 
     def run(nodes: Sequence[Node], context: Context) -> Sequence[Node]:
         if not ((loop := context.loop) and renews_in_place(nodes)):
             return schedule(nodes, context)
-        order = schedule(nodes, replace(context, spills=True))
+        order = schedule(nodes, replace(context, may_spill=True))
         if set(order) != set(nodes):  # It spills.
             return nodes
-        return min(order, nodes, key=lambda each: body_time(each, loop, context))
+        return min(order, nodes, key=lambda each: body_time(each, loop, machine))
 
     return run
 
 
 class _Choice:
     def __init__(
-        self, kernel: Kernel, loop: Loop, context: Context, finish: Sequence[Pass]
+        self, kernel: Kernel, loop: Loop, machine: Machine, finish: Sequence[Pass]
     ) -> None:
         self.kernel, self.loop = kernel, loop
-        self.context, self.finish = context, finish
+        self.machine, self.finish = machine, finish
 
     def make(self) -> tuple[Loop, str]:
         if obstacle := self._obstacle():
             return self.loop, f"is not pipelined: {obstacle}"
-        found = list(plans(self.loop.body.nodes, self.loop, self.context))
+        body = partitions_with_context(self.loop.body, self.loop, self.machine)
+        found = [plan for nodes, context in body for plan in plans(nodes, self.loop, context)]
         plain = best = self._final_time(self.loop)
         chosen = None
         for plan, loop in self._finalists(found):
             time = self._final_time(loop)
             if not (time and best and plain and time < best):
                 continue
-            # Holding values only removes instructions, but overlap must gain in the simulator.
+            # Invariants in registers only remove instructions; overlap must gain in simulation.
             if not plan.ahead or time.simulated < min(best.simulated, plain.simulated):
                 chosen, best = (plan, loop), time
 
@@ -76,11 +70,11 @@ class _Choice:
         if not (chosen and plain and best):
             return self.loop, f"is not pipelined: {reason}"
         plan, loop = chosen
-        held = f"Unchanging vectors held in registers: {len(plan.held)}"
+        kept = f"Unchanging vectors held in registers: {len(plan.invariants)}"
         if not plan.ahead:
-            return loop, f"is not pipelined: {reason}. {held}"
+            return loop, f"is not pipelined: {reason}. {kept}"
         return loop, (
-            f"is pipelined in {plan.ahead + 1} stages. {held}. "
+            f"is pipelined in {plan.ahead + 1} stages. {kept}. "
             f"Simulated cycles for {assumed_count(self.loop):,} iterations: "
             f"{round(plain.simulated):,} before, {round(best.simulated):,} after"
         )
@@ -89,7 +83,7 @@ class _Choice:
         nodes = self.loop.body.nodes
         if self.loop.body.carries:
             return "it already carries values in registers"
-        if any(node.shape.reg_class is RegClass.GENERAL for node in self.kernel.nodes()):
+        if RegClass.GENERAL in classes_of(self.kernel.nodes()):
             return "the kernel computes in general registers"
         if len(nodes) > MAX_INSTRUCTIONS:
             return f"it has {len(nodes):,} instructions, and the limit is {MAX_INSTRUCTIONS}"
@@ -100,21 +94,23 @@ class _Choice:
         timed = []
         for plan in found:
             loop = plan.pipelined()
-            inside = replace(self.context, loop=loop)
-            order = unless_slower(leaving_room(critical_path.quick))(loop.body.nodes, inside)
+            ((nodes, context),) = partitions_with_context(loop.body, loop, self.machine)
+            order = unless_slower(reserving_scratch(critical_path.quick), self.machine)(
+                nodes, context
+            )
             loop = replace(loop, body=Block(order))
-            timed.append((loop_time([loop], self.context), plan, loop))
+            timed.append((loop_time([loop], self.machine), plan, loop))
         ranked = [(plan, loop) for _, plan, loop in sorted(timed, key=lambda each: each[0])]
-        holding = [each for each in ranked if not each[0].ahead]
-        return [*holding[:1], *[each for each in ranked if each[0].ahead][:_FINALISTS]]
+        unstaged = [each for each in ranked if not each[0].ahead]
+        return [*unstaged[:1], *[each for each in ranked if each[0].ahead][:_FINALISTS]]
 
     def _final_time(self, loop: Loop) -> Time | None:
         """None if the target cannot write it, as when an offset is out of its range."""
         kernel = replace(self.kernel, regions=(loop,))
         try:
             for run in self.finish:
-                kernel = run(kernel, self.context)
-            self.context.target.frame(kernel)
+                kernel = run(kernel)
+            self.machine.target.frame(kernel)
         except LanesmithError:
             return None
-        return loop_time(kernel.regions, self.context)
+        return loop_time(kernel.regions, self.machine)

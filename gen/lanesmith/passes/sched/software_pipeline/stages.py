@@ -10,7 +10,7 @@ from itertools import product
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Block, Loop, Node, Role, without_dead
 from lanesmith.passes.order import IN_PLACE
-from lanesmith.targets.base import Target, marker, victim
+from lanesmith.targets.base import ClassRules, tied_operand
 
 
 def keeps_memory_order(times: Mapping[Node, int], period: int, loop: Loop) -> bool:
@@ -38,37 +38,39 @@ def _moved(node: Node, iterations: int, loop: Loop) -> Node:
     return replace(node, immediate=node.immediate + iterations * _stride(node, loop))
 
 
-def with_copies(times: Mapping[Node, int], period: int, target: Target) -> dict[Node, int]:
+def with_copies(times: Mapping[Node, int], period: int, rules: ClassRules) -> dict[Node, int]:
     """A value that is needed after the next iteration takes its register moves to another."""
     timed: dict[Node, int] = {}
-    holder: dict[Node, Node] = {}
+    latest: dict[Node, Node] = {}
     lost_at: dict[Node, int] = {}
     for node in sorted(times, key=times.__getitem__):
         for arg in node.args:
             while arg in times and lost_at[arg] < times[node]:
-                holder[arg] = Node(target.copy, arg.shape, (holder[arg],), label=arg.label)
-                timed[holder[arg]] = lost_at[arg]
+                latest[arg] = Node(rules.copy, arg.shape, (latest[arg],), label=arg.label)
+                timed[latest[arg]] = lost_at[arg]
                 lost_at[arg] += period
-        holder[node] = node.with_args(holder.get(arg, arg) for arg in node.args)
-        timed[holder[node]] = times[node]
-        overwritten = victim(node)
+        latest[node] = node.with_args(latest.get(arg, arg) for arg in node.args)
+        timed[latest[node]] = times[node]
+        overwritten = tied_operand(node)
         lost_at[node] = lost_at[overwritten] if overwritten else times[node] + period
     return timed
 
 
 class Stages:
-    """The times come from `with_copies`. Arguments that have none are held through the loop."""
+    """The times come from `with_copies`. Arguments without one are invariants in registers."""
 
-    def __init__(self, times: Mapping[Node, int], period: int, loop: Loop, target: Target) -> None:
-        self.target = target
+    def __init__(
+        self, times: Mapping[Node, int], period: int, loop: Loop, rules: ClassRules
+    ) -> None:
+        self.rules = rules
         self.stage = stage = {node: time // period for node, time in times.items()}
         self.ahead = max(stage.values())
         self.loop = replace(loop, ahead=self.ahead)
         self.order = sorted(times, key=lambda node: (times[node] % period, -stage[node]))
         reads = [(arg, node) for node in times for arg in node.args]
-        self.held = list(dict.fromkeys(arg for arg, _ in reads if arg not in times))
-        crossing = (arg for arg, node in reads if arg in times and stage[arg] < stage[node])
-        self.carried = [*self.held, *dict.fromkeys(crossing)]
+        self.invariants = list(dict.fromkeys(arg for arg, _ in reads if arg not in times))
+        between_stages = (arg for arg, node in reads if arg in times and stage[arg] < stage[node])
+        self.carried = [*self.invariants, *dict.fromkeys(between_stages)]
 
     def pipelined(self) -> Loop:
         """The prologue joins the preheader."""
@@ -78,18 +80,18 @@ class Stages:
         return replace(self.loop, preheader=preheader, body=self.body(), epilogue=epilogue)
 
     def _prologue(self) -> Block:
-        values = {(node, 0): node for node in self.held}
-        nodes = [*self.held, *self._run(range(self.ahead), range(self.ahead), values)]
-        return Block([*nodes, self._leave(values, self.ahead - 1)])
+        values = {(node, 0): node for node in self.invariants}
+        nodes = [*self.invariants, *self._run(range(self.ahead), range(self.ahead), values)]
+        return Block([*nodes, self._yield(values, self.ahead - 1)])
 
     def body(self) -> Block:
-        values = self._enter()
+        values = self._params()
         nodes = [*values.values(), *self._run([self.ahead], range(self.ahead + 1), values)]
-        leave = replace(self._leave(values, self.ahead), immediate=IN_PLACE)
-        return Block([*nodes, leave])
+        yielding = replace(self._yield(values, self.ahead), immediate=IN_PLACE)
+        return Block([*nodes, yielding])
 
     def _epilogue(self) -> Block:
-        values = self._enter()
+        values = self._params()
         rounds = range(self.ahead, 2 * self.ahead)
         nodes = [*values.values(), *self._run(rounds, range(self.ahead), values)]
         return Block(without_dead(nodes))
@@ -109,10 +111,10 @@ class Stages:
     def _made_in(self, number: int) -> list[tuple[Node, int]]:
         return [(n, number - self.stage[n] if n in self.stage else 0) for n in self.carried]
 
-    def _enter(self) -> dict[tuple[Node, int], Node]:
+    def _params(self) -> dict[tuple[Node, int], Node]:
         keys = enumerate(self._made_in(self.ahead - 1))
-        return {key: marker(self.target, ops.BLOCK_PARAM, key[0], (), place) for place, key in keys}
+        return {key: self.rules.marker(ops.BLOCK_PARAM, key[0], (), place) for place, key in keys}
 
-    def _leave(self, values: Mapping[tuple[Node, int], Node], number: int) -> Node:
+    def _yield(self, values: Mapping[tuple[Node, int], Node], number: int) -> Node:
         args = [values[key] for key in self._made_in(number)]
-        return marker(self.target, ops.YIELD, args[0], args, 0)
+        return self.rules.marker(ops.YIELD, args[0], args, 0)

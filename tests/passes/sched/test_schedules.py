@@ -9,18 +9,18 @@ from lanesmith.algorithms import sha256_kernels
 from lanesmith.ir.graph import Role
 from lanesmith.passes.order import pressure
 from lanesmith.passes.sched import simulator
-from lanesmith.passes.sched.dependence_graph import Problem
-from support.dataflow import A72, CONTEXT, kernel_of, mix, until, with_registers
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
+from support.dataflow import A72, SETTINGS, kernel_of, mix, until, with_registers
 
 
 @cache
 def scheduled(schedule, last="allocate", **options):
-    return until(last, sha256_kernels.words(128), schedule, replace(CONTEXT, **options))
+    return until(last, sha256_kernels.words(128), schedule, replace(SETTINGS, **options))
 
 
 def cycles(kernel):
     nodes = list(kernel.nodes())
-    return simulator.cycles(Problem(nodes, A72))
+    return simulator.cycles(DependenceGraph(nodes, A72))
 
 
 def first_positions(kernel):
@@ -55,9 +55,9 @@ def test_source_does_the_message_schedule_first():
 def test_interleaved_keeps_its_distance(distance):
     positions = first_positions(scheduled("interleaved", distance=distance))
     for t in range(16, 64):
-        turn = t - distance
+        step = t - distance
         assert (
-            positions[f"round {turn - 1}"] < positions[f"w[{t}]"] < positions[f"round {turn + 1}"]
+            positions[f"round {step - 1}"] < positions[f"w[{t}]"] < positions[f"round {step + 1}"]
         )
 
 
@@ -82,7 +82,7 @@ def test_the_simulator_sees_latency_and_the_one_shifting_pipe():
     def cost(count, *, chained):
         kernel = until("select", kernel_of(lambda x: shifts(x, count, chained=chained)))
         nodes = [node for node in kernel.nodes() if node.op.role is not Role.STORE]
-        return simulator.cycles(Problem(nodes, A72))
+        return simulator.cycles(DependenceGraph(nodes, A72))
 
     assert cost(20, chained=True) - cost(10, chained=True) == 30
     assert cost(20, chained=False) - cost(10, chained=False) == 10

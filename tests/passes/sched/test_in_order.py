@@ -11,26 +11,28 @@ from lanesmith.cores import load_core
 from lanesmith.ir.graph import Node, Role
 from lanesmith.ir.lanes import Shape
 from lanesmith.passes.order import pressure
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.simulator import cycles
 from lanesmith.pipeline.emit import emit
 from lanesmith.pipeline.generate import lower, prepare
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.targets.aarch64 import instructions as isa
 from lanesmith.toolchain.assembler import Source
-from support.dataflow import CONTEXT, builder, until
+from support.dataflow import SETTINGS, VECTOR_RULES, builder, until
 
 A55 = load_core("cortex-a55")
 
 
 def scheduled(schedule, **options):
-    context = replace(CONTEXT, core=A55, **options)
-    return Problem(list(until("spill", sha256_kernels.words(128), schedule, context).nodes()), A55)
+    settings = replace(SETTINGS, core=A55, **options)
+    return DependenceGraph(
+        list(until("spill", sha256_kernels.words(128), schedule, settings).nodes()), A55
+    )
 
 
 def test_list_hardly_stalls_and_search_is_no_worse():
     listed = scheduled("list")
-    assert max(pressure(listed.nodes)) <= CONTEXT.registers
+    assert max(pressure(listed.nodes)) <= len(VECTOR_RULES.registers)
     assert not any(node.op.role is Role.SPILL for node in listed.nodes)
     bound = sum(claim.first_slot_cycles for claim in listed.claims)
     assert bound < cycles(scheduled("search", steps=300)) <= cycles(listed) < 1.03 * bound
@@ -46,13 +48,13 @@ def scalar_sha512():
 @pytest.mark.parametrize("kernel", [Recipe("sha256x4_interleave64"), scalar_sha512()])
 @pytest.mark.parametrize("core", ["cortex-a53", "cortex-a55"])
 def test_the_simulator_agrees_with_the_analysis_of_the_assembled_code(kernel, core):
-    recipe, description, context = prepare(replace(kernel, core=core, schedule="source"))
-    lowered = lower(description, "source", context)
-    source = Source(emit(lowered, recipe, context), Path("kernel.S"))
-    (function,) = analyze(source, context.core, None)
+    recipe, description, settings = prepare(replace(kernel, core=core, schedule="source"))
+    lowered = lower(description, "source", settings)
+    source = Source(emit(lowered, recipe, settings), Path("kernel.S"))
+    (function,) = analyze(source, settings.core, None)
     nodes = list(lowered.nodes())
     frame = function.call.instructions - len(nodes)
-    simulated = cycles(Problem(nodes, context.core))
+    simulated = cycles(DependenceGraph(nodes, settings.core))
     assert simulated <= function.call.in_order <= simulated + 2 * frame
 
 
@@ -63,7 +65,7 @@ def test_values_enter_and_leave_a_block_for_nothing(core):
     mixed = Node(isa.EOR, shape, tuple(values[:2]))
     nodes = [*values, mixed, Node(isa.YIELD, shape, (mixed, *values[1:]))]
     fewer = [*values[:2], mixed, Node(isa.YIELD, shape, (mixed, values[1]))]
-    assert cycles(Problem(nodes, core)) == cycles(Problem(fewer, core)) <= 6
+    assert cycles(DependenceGraph(nodes, core)) == cycles(DependenceGraph(fewer, core)) <= 6
 
 
 @pytest.mark.parametrize("core", ["cortex-a72", "cortex-a53"])
@@ -72,7 +74,7 @@ def test_narrow_vector_forms_go_twice_as_fast(core):
         def cost(count):
             values = [Node(isa.BLOCK_PARAM, shape, immediate=place) for place in range(count)]
             work = [Node(isa.SRI, shape, (value, value), immediate=1) for value in values]
-            return cycles(Problem([*values, *work], load_core(core)))
+            return cycles(DependenceGraph([*values, *work], load_core(core)))
 
         return cost(20) - cost(10)
 

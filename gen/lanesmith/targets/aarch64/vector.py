@@ -1,4 +1,4 @@
-"""How abstract operations are spelled in Advanced SIMD."""
+"""How abstract operations are lowered to Advanced SIMD."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,8 @@ from lanesmith.ir import ops
 from lanesmith.ir.graph import Node
 from lanesmith.targets.aarch64 import instructions as isa
 from lanesmith.targets.aarch64 import multiply, permute
-from lanesmith.targets.aarch64.frame import frame, require_frame
 from lanesmith.targets.aarch64.registers import VECTOR
-from lanesmith.targets.aarch64.scalar import AARCH64_SCALAR
-from lanesmith.targets.aarch64.sha2 import with_sha2
-from lanesmith.targets.aarch64.sha3 import with_sha3
-from lanesmith.targets.aarch64.stack import MAX_STACK_BYTES
-from lanesmith.targets.base import Absorption, Emit, Instruction, Rule, Target, directly
+from lanesmith.targets.base import AccumulatePattern, ClassRules, Emit, Instruction, Rule, directly
 
 
 def _swap_bytes(emit: Emit, node: Node, args: Sequence[Node]) -> Node:
@@ -54,10 +49,8 @@ def _is_one_factor(constant: Node) -> bool:
     return _multiplies(constant) and len(set(constant.shape.split(constant.immediate))) == 1
 
 
-AARCH64 = Target(
-    name="aarch64",
+RULES = ClassRules(
     needs="Needs only Advanced SIMD (ARMv8.0).",
-    vector_bits=128,
     registers=VECTOR.usable,
     rules={
         ops.LOAD: directly(isa.LDR),
@@ -87,11 +80,13 @@ AARCH64 = Target(
         (isa.MVN, 1),
         (isa.BSL, 3),
     ),
-    absorptions={
-        (isa.ADD, isa.USHR): Absorption(isa.USRA, directly(isa.USRA)),
-        (isa.ADD, isa.SHL): Absorption(isa.MLA_LANE, _add_left_shift, _multiplies, is_trade=True),
-        (isa.ADD, isa.LDR_CONSTANT): Absorption(
-            isa.MLA_LANE, _add_constant, _is_one_factor, is_trade=True
+    accumulate_patterns={
+        (isa.ADD, isa.USHR): AccumulatePattern(isa.USRA, directly(isa.USRA)),
+        (isa.ADD, isa.SHL): AccumulatePattern(
+            isa.MLA_LANE, _add_left_shift, _multiplies, is_optional=True
+        ),
+        (isa.ADD, isa.LDR_CONSTANT): AccumulatePattern(
+            isa.MLA_LANE, _add_constant, _is_one_factor, is_optional=True
         ),
     },
     special_rotate=permute.byte_rotate,
@@ -102,9 +97,4 @@ AARCH64 = Target(
     copy=isa.MOV,
     spill=isa.STR_SPILL,
     fill=isa.LDR_FILL,
-    frame=frame,
-    require_frame=require_frame,
-    stack_bytes=MAX_STACK_BYTES,
-    scalar=AARCH64_SCALAR,
-    extensions={"sha3": with_sha3, "sha2": with_sha2},
 )

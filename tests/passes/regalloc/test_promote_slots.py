@@ -68,8 +68,8 @@ def test_a_small_loop_needs_no_stack_and_is_proved(description, pipeline):
     assert not faults(text, description)
 
 
-def body_of(description, context=dataflow.CONTEXT):
-    (only,) = lower(description, "list", context).loops
+def body_of(description, settings=dataflow.SETTINGS):
+    (only,) = lower(description, "list", settings).loops
     return only.body.nodes
 
 
@@ -112,8 +112,8 @@ def crowded(seed):
 @pytest.mark.parametrize("seed", range(12))
 def test_few_registers_give_the_same_results(seed):
     description = crowded(seed)
-    context = replace(dataflow.with_registers(6 + seed), pipeline=seed % 2 == 1)
-    lowered = dataflow.lowered(description, "list", context)
+    settings = replace(dataflow.with_registers(6 + seed), pipeline=seed % 2 == 1)
+    lowered = dataflow.lowered(description, "list", settings)
     for n in (0, 1, 3):
         memories = [{k: bytearray(Random(k).randbytes(256)) for k in ("a", "key")} for _ in "01"]
         for code, memory in zip((description, lowered), memories, strict=True):

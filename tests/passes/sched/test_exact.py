@@ -13,7 +13,7 @@ from lanesmith.api.definition import describe
 from lanesmith.cli.main import main
 from lanesmith.cores import load_core
 from lanesmith.passes.order import pressure
-from lanesmith.passes.sched.dependence_graph import Problem
+from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.exact.refine import MAX_INSTRUCTIONS
 from lanesmith.passes.sched.exact.solver import solve
 from lanesmith.passes.sched.iterations import body_time
@@ -59,16 +59,16 @@ def random_block(seed, size, count=None):
     return describe(example)
 
 
-def every_order(problem, order=()):
-    if len(order) == len(problem.nodes):
+def every_order(graph, order=()):
+    if len(order) == len(graph.nodes):
         yield order
-    for i, needed in enumerate(problem.before):
+    for i, needed in enumerate(graph.before):
         if i not in order and all(earlier in order for earlier in needed):
-            yield from every_order(problem, (*order, i))
+            yield from every_order(graph, (*order, i))
 
 
-def peak(problem, order):
-    return max(pressure([problem.nodes[i] for i in order]))
+def peak(graph, order):
+    return max(pressure([graph.nodes[i] for i in order]))
 
 
 @pytest.mark.parametrize(("core", "judge"), [(A55, A55), (dataflow.A72, A72_IN_ORDER)])
@@ -78,11 +78,11 @@ def test_the_optimum_is_the_best_of_all_orders(core, judge):
         (block,) = dataflow.until("schedule", random_block(seed, 5), "source").blocks
         if len(block.nodes) > 11:
             continue
-        problem, judged = Problem(block.nodes, core), Problem(block.nodes, judge)
-        orders = {o: (peak(problem, o), cycles(judged, o)) for o in every_order(problem)}
+        graph, judged = DependenceGraph(block.nodes, core), DependenceGraph(block.nodes, judge)
+        orders = {o: (peak(graph, o), cycles(judged, o)) for o in every_order(graph)}
         optima = set()
         for registers in (max(pressure(block.nodes)), 32):
-            found = solve(problem, registers, repeats=False)
+            found = solve(graph, registers, repeats=False)
             best = min(time for used, time in orders.values() if used <= registers)
             used, time = orders[tuple(found.order)]
             assert (found.cycles, found.bound, time) == (best, best, best), seed
@@ -103,7 +103,7 @@ def test_a_loops_period_waits_for_the_values_that_it_carries():
         a[0] = x
 
     _, body, _ = dataflow.until("schedule", describe(example)).blocks
-    found = solve(Problem(body.nodes, A55), 31, repeats=True)
+    found = solve(DependenceGraph(body.nodes, A55), 31, repeats=True)
     assert found.cycles == found.bound == A55.timing("vector_multiply").latency
 
 
@@ -117,8 +117,8 @@ def test_a_spent_budget_gives_a_bound_and_the_same_order_each_time():
             a[i] = x[i]
 
     (block,) = dataflow.until("schedule", describe(example)).blocks
-    problem = Problem(block.nodes, dataflow.A72)
-    first, second = (solve(problem, 32, repeats=False, effort=0.02) for _ in range(2))
+    graph = DependenceGraph(block.nodes, dataflow.A72)
+    first, second = (solve(graph, 32, repeats=False, effort=0.02) for _ in range(2))
     assert first == second
     assert first.bound < first.cycles <= first.given
 
@@ -127,14 +127,16 @@ def test_a_spent_budget_gives_a_bound_and_the_same_order_each_time():
 def test_it_is_never_slower_than_list(core):
     def time(lowered):
         if lowered.loops:
-            return body_time(lowered.loops[0].body.nodes, lowered.loops[0], context).simulated
-        return cycles(Problem(lowered.blocks[0].nodes, core))
+            return body_time(
+                lowered.loops[0].body.nodes, lowered.loops[0], dataflow.machine(settings)
+            ).simulated
+        return cycles(DependenceGraph(lowered.blocks[0].nodes, core))
 
     gains = []
     for seed in range(16):
-        context = replace(dataflow.with_registers((4, 32)[seed % 2]), core=core)
+        settings = replace(dataflow.with_registers((4, 32)[seed % 2]), core=core)
         description = random_block(seed, 12, count=seed % 3 * 5)
-        listed, exact = (lower(description, name, context) for name in ("list", "exact"))
+        listed, exact = (lower(description, name, settings) for name in ("list", "exact"))
         gains.append(time(listed) - time(exact))
     assert min(gains) == 0 < max(gains)
 

@@ -16,6 +16,7 @@ from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.cores import load_core
 from lanesmith.ir import interpreter
 from lanesmith.ir.graph import Role, walk
+from lanesmith.passes.context import partitions_with_context
 from lanesmith.passes.order import pressure
 from lanesmith.passes.sched.iterations import loop_time
 from lanesmith.passes.sched.software_pipeline.plans import plans
@@ -25,7 +26,7 @@ from lanesmith.pipeline.recipe import Recipe
 from lanesmith.toolchain.assembler import Source, assemble
 from support import dataflow
 
-A55 = replace(dataflow.CONTEXT, core=load_core("cortex-a55"))
+A55 = replace(dataflow.SETTINGS, core=load_core("cortex-a55"))
 AT_RUN_TIME = None
 
 
@@ -126,11 +127,12 @@ def assert_proved(definition, text):
 
 
 def test_every_plan_fits_and_computes_the_same():
-    context, depths = dataflow.with_registers(10, A55), set()
+    settings, depths = dataflow.with_registers(10, A55), set()
     for _, description in random_loops(range(40)):
-        (plain,) = dataflow.until("overwrite", description, context=context).regions
+        (plain,) = dataflow.until("two address", description, settings=settings).regions
         may_be_one = not description.parameters[0].restrict
-        for plan in plans(plain.body.nodes, plain, replace(context, loop=plain)):
+        ((nodes, context),) = partitions_with_context(plain.body, plain, dataflow.machine(settings))
+        for plan in plans(nodes, plain, context):
             code = replace(description, regions=(plan.pipelined(),))
             assert max(max(pressure(block.nodes), default=0) for block in code.blocks) <= 10
             depths.add(plan.ahead)
@@ -176,7 +178,9 @@ def test_the_header_gives_the_simulated_gain():
     plain, overlapped = (
         lower(describe(chain(40)), "list", replace(A55, pipeline=on)) for on in (False, True)
     )
-    before, after = (round(loop_time(k.regions, A55).simulated) for k in (plain, overlapped))
+    before, after = (
+        round(loop_time(k.regions, dataflow.machine(A55)).simulated) for k in (plain, overlapped)
+    )
     assert after < 0.65 * before
     assert f"40 iterations: {before:,} before, {after:,} after" in notes(pipelined(chain(40)))
     (only,) = overlapped.loops

@@ -53,8 +53,8 @@ def random_loop(seed, shapes, carried, size):
     return k.finish("random", "Random dataflow.")
 
 
-def assert_runs_correctly(kernel, schedule, context):
-    text = emit(dataflow.lowered(kernel, schedule, context), Recipe(kernel.name), context)
+def assert_runs_correctly(kernel, schedule, chosen):
+    text = emit(dataflow.lowered(kernel, schedule, chosen), Recipe(kernel.name), chosen)
     image = emulator.link(assemble(Source(text, Path("random.S"))), "lanesmith_random")
     arguments = {name: bytes(data) for name, data in dataflow.random_memory(0).items()}
     outcome = emulator.call(image, [each.declaration for each in kernel.parameters], arguments)
@@ -72,18 +72,18 @@ def assert_runs_correctly(kernel, schedule, context):
     core=st.sampled_from(["cortex-a72", "cortex-a55"]),
 )
 def test_every_schedule_runs_correctly(schedule, seed, shapes, carried, size, core):
-    context = replace(dataflow.CONTEXT, core=load_core(core), steps=60, distance=2)
-    assert_runs_correctly(random_loop(seed, shapes, carried, size), schedule, context)
+    chosen = replace(dataflow.SETTINGS, core=load_core(core), steps=60, distance=2)
+    assert_runs_correctly(random_loop(seed, shapes, carried, size), schedule, chosen)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_sha3_instructions_compute_what_they_replace(seed):
     kernel = random_loop(seed, [VECTOR], 12, 200)
-    context = replace(
-        dataflow.CONTEXT, core=load_core("neoverse-v1"), target=with_sha3(dataflow.AARCH64)
+    chosen = replace(
+        dataflow.SETTINGS, core=load_core("neoverse-v1"), target=with_sha3(dataflow.AARCH64)
     )
-    assert {"rax1", "xar"} & set(dataflow.mix(dataflow.until("select", kernel, context=context)))
-    assert_runs_correctly(kernel, "list", context)
+    assert {"rax1", "xar"} & set(dataflow.mix(dataflow.until("select", kernel, settings=chosen)))
+    assert_runs_correctly(kernel, "list", chosen)
 
 
 def test_too_many_carried_values_are_refused():
@@ -92,4 +92,4 @@ def test_too_many_carried_values_are_refused():
     for i, word in enumerate(k.iterate(2, words, lambda words: words[::-1], {})):
         k.store(out, i, word)
     with pytest.raises(LanesmithError, match="carries 32 values, and the limit is 31"):
-        dataflow.lowered(k.finish("wide", "Too wide."), "list", dataflow.CONTEXT)
+        dataflow.lowered(k.finish("wide", "Too wide."), "list", dataflow.SETTINGS)
