@@ -7,16 +7,16 @@ function loadTrack(index) {
   const { code, passages, ...track } = drawing.tracks[index];
   const width = drawing.dispatchWidth;
   const rows = ["Dispatch", ...drawing.pipes].map((name) => ({ name, cells: [], busy: 0 }));
-  const runs = passages.map(([firstSlot, dispatched, ready, done, bookings], position) => {
+  const runs = passages.map(([firstSlot, dispatched, ready, done, reservations], position) => {
     const [text, purpose, slots, vector, general, line, source] = code[position % code.length];
     const run = {
-      text, slots, vector, general, line, source, dispatched, ready, done, bookings,
+      text, slots, vector, general, line, source, dispatched, ready, done, reservations,
       purpose: track.legend[purpose],
       pass: Math.floor(position / code.length),
       start: firstSlot / width,
     };
     rows[0].cells.push({ run, start: run.start, end: (firstSlot + slots) / width });
-    for (const [pipe, start, cycles] of bookings) {
+    for (const [pipe, start, cycles] of reservations) {
       rows[pipe + 1].cells.push({ run, start, end: start + cycles });
     }
     return run;

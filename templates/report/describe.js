@@ -17,13 +17,13 @@ function describe(track, { row, cell, time }) {
 }
 
 function describeRun(track, run) {
-  const uses = run.bookings.map(([pipe, start, cycles]) => {
+  const uses = run.reservations.map(([pipe, start, cycles]) => {
     const length = cycles > 1 ? ` for ${cycles} cycles` : "";
     return `${drawing.pipes[pipe]} in modelled cycle ${number(start)}${length}`;
   });
   const waits = [
     [run.ready - run.dispatched, "its inputs"],
-    [(run.bookings[0]?.[1] ?? run.ready) - run.ready, drawing.inOrder ? "a pipe or a slot" : "a pipe"],
+    [(run.reservations[0]?.[1] ?? run.ready) - run.ready, drawing.inOrder ? "a pipe or a slot" : "a pipe"],
   ].filter(([cycles]) => cycles > 0);
   const waited = waits.map(([cycles, cause]) => `${counted(cycles, "cycle")} for ${cause}`);
   const pass = track.passes > 1 ? `, iteration ${run.pass + 1}` : "";

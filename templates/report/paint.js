@@ -208,7 +208,7 @@ function paintCursor(painter, view, track, layout, { row, cell, time }) {
   painter.box(painter.ink, view.x(time), layout.pressure.top, 1, layout.pressure.height, 0.6);
   if (cell?.run) {
     frame(cellAt(track.rows[0], cell.run.start), layout.rows[0]);
-    for (const [pipe, start, cycles] of cell.run.bookings) {
+    for (const [pipe, start, cycles] of cell.run.reservations) {
       frame({ start, end: start + cycles }, layout.rows[pipe + 1]);
     }
   } else if (cell) {

@@ -1,4 +1,4 @@
-"""No kernel, and no operation of a 128f instance, gets dearer unnoticed."""
+"""No kernel, and no operation of a 128f instance, gets slower unnoticed."""
 
 import json
 

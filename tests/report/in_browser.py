@@ -89,8 +89,8 @@ def test_each_cycle_shows_the_datas_instruction_in_the_legends_colour(visit, ker
     track = kernel.tracks[KERNEL]
     running = {
         cycle: row
-        for row, (*_, bookings) in zip(track["code"], track["passages"], strict=True)
-        for index, start, length in bookings
+        for row, (*_, reservations) in zip(track["code"], track["passages"], strict=True)
+        for index, start, length in reservations
         for cycle in range(start, start + length)
         if kernel.drawing["pipes"][index] == pipe
     }

@@ -3,8 +3,10 @@
 import json
 from html.parser import HTMLParser
 
+import pytest
+
 from lanesmith.bench.records import RECORDED
-from support.tools import LANESMITH, run
+from support.command import lanesmith
 
 OWN = """\
 #include "shifts.h"
@@ -51,8 +53,14 @@ def write_markup(folder):
     return [name, "--bench", "bench.json"]
 
 
+def run_in(folder, *arguments, status=0):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        return lanesmith(*arguments, status=status)
+
+
 def report(folder, *arguments):
-    run(LANESMITH, "report", *arguments, cwd=folder)
+    run_in(folder, "report", *arguments)
     return Page(folder / "report.html")
 
 

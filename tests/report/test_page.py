@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from report.pages import MARKUP, OWN, report, write_markup, write_own
+from report.pages import MARKUP, OWN, report, run_in, write_markup, write_own
 from support.paths import KERNELS, ROOT
 from support.tools import LANESMITH, run
 
@@ -20,7 +20,7 @@ A72 = (ROOT / "gen/lanesmith/cores/aarch64/cortex-a72.toml").read_text()
 def own(tmp_path_factory):
     folder = tmp_path_factory.mktemp("own")
     arguments = write_own(folder)
-    analysis = json.loads(run(LANESMITH, "analyze", *arguments, "--json", cwd=folder).stdout)
+    analysis = json.loads(run_in(folder, "analyze", *arguments, "--json").stdout)
     return report(folder, *arguments), analysis["functions"]
 
 
@@ -37,8 +37,8 @@ def assert_agrees(page, name, figures):
 
     busy = Counter(
         (page.drawing["pipes"][pipe], cycle)
-        for *_, bookings in track["passages"]
-        for pipe, start, length in bookings
+        for *_, reservations in track["passages"]
+        for pipe, start, length in reservations
         for cycle in range(start, start + length)
     )
     assert set(busy.values()) == {1}
@@ -67,7 +67,7 @@ def test_with_no_arguments_it_shows_the_schedules_and_the_peers(tmp_path):
     assert all(cell.endswith("×") for cell in page.row("SLH-DSA-SHA2-128f"))
 
     kernel = KERNELS / "cortex-a72/sha256x4_words.S"
-    (function,) = json.loads(run(LANESMITH, "analyze", kernel, "--json").stdout)["functions"]
+    (function,) = json.loads(run_in(tmp_path, "analyze", kernel, "--json").stdout)["functions"]
     assert_agrees(page, COMMITTED, function["call"])
     committed = page.tracks[COMMITTED]
     assert ("option", {"value": "9", "selected": None}) in page.tags
@@ -181,7 +181,7 @@ def test_a_refusal_names_its_cause_and_keeps_the_old_page(tmp_path, arguments, m
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    errors = run(LANESMITH, "report", *arguments, cwd=tmp_path, status=2).stderr
+    errors = run_in(tmp_path, "report", *arguments, status=2).stderr
     assert message in errors
     assert "Traceback" not in errors
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files

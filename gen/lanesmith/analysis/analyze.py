@@ -8,7 +8,7 @@ from lanesmith.analysis.figures import Figures, measure
 from lanesmith.analysis.mca.discovery import find_mca
 from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.static.fixed_loops import Unroller
-from lanesmith.analysis.static.functions import Function, Route, find_functions
+from lanesmith.analysis.static.functions import CodePath, Function, find_functions
 from lanesmith.analysis.static.markers import Marked, Region, find_marked
 from lanesmith.analysis.static.objectfile import code_sections
 from lanesmith.cores import Core
@@ -110,7 +110,7 @@ def choose(source: Source, core: Core, symbols: Sequence[str]) -> Chosen:
 
 
 def report_on_region(region: Region, core: Core, mca: Mca | None) -> RegionReport:
-    code = region.route().instructions
+    code = region.code_path().instructions
     return RegionReport(region, measure(code, core, mca), measure(code, core, mca, is_loop=True))
 
 
@@ -123,17 +123,17 @@ def report_on(
 ) -> list[FunctionReport]:
     done, total = 0, _count_regions(functions)
 
-    def figures(route: Route, is_loop: bool) -> Figures:
+    def figures(path: CodePath, is_loop: bool) -> Figures:
         nonlocal done
         if progress:
             progress(done, total)
         done += 1
-        return measure(route.instructions, core, mca, is_loop=is_loop)
+        return measure(path.instructions, core, mca, is_loop=is_loop)
 
     reports = []
     for symbol, function in functions:
-        route = function.call()
-        call = figures(route, is_loop=False)
+        path = function.call()
+        call = figures(path, is_loop=False)
         loops = [
             LoopReport(
                 start - function.start,
@@ -144,9 +144,7 @@ def report_on(
         ]
         trace = unroller.unrolled(function)
         whole = measure(trace, core, mca) if trace else None
-        reports.append(
-            FunctionReport(symbol, call, route.calls, function.off_route(), loops, whole)
-        )
+        reports.append(FunctionReport(symbol, call, path.calls, function.off_path(), loops, whole))
     return reports
 
 

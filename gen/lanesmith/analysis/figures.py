@@ -21,7 +21,7 @@ PINNED = "llvm_mca_pinned"
 FIRST_SLOT = "first_slot"
 IN_ORDER = "in_order"
 
-_SETTLING = 200  # Instructions of a loop, after which an in-order core has found its rhythm.
+_WARM_UP = 200  # Instructions of a loop, after which an in-order core is in its steady state.
 
 
 class Kind(NamedTuple):
@@ -133,7 +133,7 @@ def measure(
 def _in_order_cycles(code: list[Priced], core: Core, *, is_loop: bool) -> float:
     if not is_loop:
         return simulate(code, core).cycles
-    passes = 1 + _SETTLING // len(code)
+    passes = 1 + _WARM_UP // len(code)
     passages = simulate(code * (2 * passes), core).passages
     slots = passages[-1].first_slot - passages[passes * len(code) - 1].first_slot
     return slots / core.dispatch_width / passes

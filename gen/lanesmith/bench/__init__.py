@@ -1,1 +1,4 @@
-"""The SPHINCS+ benchmark: its instances, the programs that it runs, and published figures."""
+"""`lanesmith bench`: our signing library and its peers, traced under qemu and modelled.
+
+Start at `suite.py`, which says what runs, and `signing.py`, which compares the implementations.
+"""

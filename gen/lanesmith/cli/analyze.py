@@ -4,31 +4,13 @@ from pathlib import Path
 
 import click
 
-core_option = click.option(
-    "--core",
-    "core_name",
-    default="cortex-a72",
-    show_default=True,
-    metavar="NAME|FILE",
-    help="A built-in core, or a core file.",
+from lanesmith.cli.options import (
+    core_option,
+    define_option,
+    include_option,
+    json_option,
+    mca_option,
 )
-mca_option = click.option(
-    "--llvm-mca",
-    "mca_program",
-    metavar="PROGRAM",
-    help="The llvm-mca to run, 14 or later.  [default: the newest on PATH]",
-)
-include_option = click.option(
-    "-I",
-    "include_dirs",
-    multiple=True,
-    type=click.Path(path_type=Path, exists=True, file_okay=False),
-    help="Search this folder for included files. May be repeated.",
-)
-define_option = click.option(
-    "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro. May be repeated."
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 
 
 @click.command()

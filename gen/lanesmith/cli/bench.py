@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lanesmith.cli.analyze import core_option, json_option, mca_option
+from lanesmith.cli.options import core_option, json_option, mca_option
 
 if TYPE_CHECKING:
     from lanesmith.analysis.trace.costs import Model
@@ -133,28 +133,14 @@ def _program(command: "Command", function: str | None, model: "Model", as_json: 
 def _library(
     names: Sequence[str], threads: int, native: bool, model: "Model", board: "Board", as_json: bool
 ) -> None:
-    from lanesmith.bench.boards import BACKENDS
     from lanesmith.bench.instances import choose
-    from lanesmith.bench.keccak import permutations
     from lanesmith.bench.records import benchmark_record
-    from lanesmith.bench.sha256 import fixed_kernels
-    from lanesmith.bench.signing import compare, with_timings
+    from lanesmith.bench.suite import run_suite
     from lanesmith.cli import bench_text
     from lanesmith.cli.terminal import print_json, progress_bar
-    from lanesmith.toolchain.compilers import host_is_target
 
-    instances = choose(names)
-    families = {instance.family for instance in instances}
-    with progress_bar("Counting") as progress:
-        comparisons = compare(instances, model, progress, board=board, threads=threads)
-        kernels = fixed_kernels(model) if board.backend == "neon" else {}
-        keccak = permutations(model, board) if "shake" in families else {}
-    if native or (host_is_target() and not BACKENDS[board.backend]):
-        with progress_bar("Timing") as progress:
-            for index, comparison in enumerate(comparisons):
-                progress(index, len(comparisons))
-                comparisons[index] = with_timings(comparison, threads)
+    results = run_suite(choose(names), model, board, progress_bar, threads=threads, native=native)
     if as_json:
-        print_json(benchmark_record(comparisons, kernels, keccak, model))
+        print_json(benchmark_record(*results, model))
     else:
-        bench_text.show_benchmark(comparisons, kernels, keccak, model)
+        bench_text.show_benchmark(*results, model)

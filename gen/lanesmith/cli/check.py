@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from lanesmith.cli.analyze import define_option, include_option, json_option
+from lanesmith.cli.options import define_option, include_option, json_option
 from lanesmith.errors import LanesmithError
 
 

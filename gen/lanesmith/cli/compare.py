@@ -2,7 +2,7 @@
 
 import click
 
-from lanesmith.cli.analyze import core_option, json_option, mca_option
+from lanesmith.cli.options import core_option, json_option, mca_option
 
 
 @click.command()

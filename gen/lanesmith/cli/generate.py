@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from lanesmith.cli.analyze import core_option
+from lanesmith.cli.options import core_option
 
 
 class _ListsKernels(click.Command):

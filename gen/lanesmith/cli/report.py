@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lanesmith.cli.analyze import core_option, define_option, include_option, mca_option
+from lanesmith.cli.options import core_option, define_option, include_option, mca_option
 
 MAX_FILES = 32
 

@@ -41,7 +41,7 @@ def _track_record(track: Track, core: Core, shared: Mapping[str, int]) -> Record
         "passages": [
             [
                 *(passage.first_slot, passage.dispatched, passage.ready, passage.done),
-                [[core.pipes.index(pipe), *times] for pipe, *times in passage.bookings],
+                [[core.pipes.index(pipe), *times] for pipe, *times in passage.reservations],
             ]
             for passage in track.timeline.passages
         ],

@@ -15,7 +15,7 @@ from lanesmith.analysis.analyze import (
 from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.static.fixed_loops import Unroller
-from lanesmith.analysis.static.functions import Route
+from lanesmith.analysis.static.functions import CodePath
 from lanesmith.analysis.static.pressure import Pressure, register_pressure
 from lanesmith.analysis.static.pricing import Priced, price_all
 from lanesmith.analysis.static.purposes import Purposes, purposes
@@ -64,12 +64,12 @@ class _Part(NamedTuple):
     name: str
     symbol: str
     section_name: str
-    route: Route
+    path: CodePath
     is_loop: bool
 
     @property
     def passes(self) -> int:
-        wanted = _LOOP_INSTRUCTIONS // len(self.route.instructions)
+        wanted = _LOOP_INSTRUCTIONS // len(self.path.instructions)
         return min(max(wanted, _FEWEST_ITERATIONS), _MOST_ITERATIONS) if self.is_loop else 1
 
 
@@ -95,9 +95,9 @@ def find_tracks(
         drawn.warnings.extend(f"{file}: {warning}" for warning in chosen.marked.warnings)
         for part, result in zip(parts, _results(chosen, core, mca, unroller), strict=True):
             progress(len(drawn.tracks), total)
-            route = part.route
-            code = price_all(route.instructions, core)
-            found = [lines.at(part.section_name, at) for at in route.offsets]
+            path = part.path
+            code = price_all(path.instructions, core)
+            found = [lines.at(part.section_name, at) for at in path.offsets]
             is_ambiguous = len(subjects) > 1 and not subject.name
             drawn.tracks.append(
                 Track(
@@ -108,11 +108,11 @@ def find_tracks(
                     code=code,
                     lines=[line and _tidied(line) for line in found],
                     purposes=purposes(code, [line.text if line else "" for line in found]),
-                    pressure=register_pressure(route.instructions, decoder, is_loop=part.is_loop),
+                    pressure=register_pressure(path.instructions, decoder, is_loop=part.is_loop),
                     figures=result.figures,
                     passes=part.passes,
                     timeline=simulate(code * part.passes, core),
-                    calls_not_followed=route.calls,
+                    calls_not_followed=path.calls,
                     instructions_off_path=result.instructions_off_path,
                     whole_call=result.whole_call,
                 )
@@ -129,7 +129,7 @@ def _plans(
         chosen, parts = choose(subject.source, core, symbols), []
         for part in _parts(chosen, subject.name):
             parts.append(part)
-            drawn += part.passes * len(part.route.instructions)
+            drawn += part.passes * len(part.path.instructions)
             count += 1
             if drawn > MAX_INSTRUCTIONS or count > MAX_REGIONS:
                 limit = (
@@ -150,12 +150,12 @@ def _parts(chosen: Chosen, title: str | None) -> Iterator[_Part]:
         yield _Part(name, symbol, section, function.call(), is_loop=False)
         for start in function.loop_starts():
             place = function.label_at(start) or f"+{start - function.start:#x}"
-            route = function.iteration(start)
-            yield _Part(f"{name}, loop at {place}", symbol, section, route, is_loop=True)
+            path = function.iteration(start)
+            yield _Part(f"{name}, loop at {place}", symbol, section, path, is_loop=True)
     for region in chosen.marked.regions:
-        name, section, route = region.title, region.section.name, region.route()
-        yield _Part(name, name, section, route, is_loop=False)
-        yield _Part(f"{name}, repeated", name, section, route, is_loop=True)
+        name, section, path = region.title, region.section.name, region.code_path()
+        yield _Part(name, name, section, path, is_loop=False)
+        yield _Part(f"{name}, repeated", name, section, path, is_loop=True)
 
 
 def _results(chosen: Chosen, core: Core, mca: Mca | None, unroller: Unroller) -> Iterator[_Result]:

@@ -83,7 +83,7 @@ def test_clangs_output_is_priced_whole(a72, tmp_path, options):
     assert not any(each.call.unpriced for each in functions.values())
     (region,) = choose(source, a72, ()).marked.regions
     assert region.name == "term"
-    assert "fcvt" in [each.mnemonic for each in region.route().instructions]
+    assert "fcvt" in [each.mnemonic for each in region.code_path().instructions]
 
 
 def test_a_typing_error_is_not_lost_among_the_directives(reports):

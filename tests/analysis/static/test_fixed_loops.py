@@ -3,7 +3,7 @@ import json
 import pytest
 
 from report.pages import report
-from support.tools import LANESMITH, run
+from support.command import lanesmith
 
 DOWN = "subs x3, x3, #1; b.ne 1b"
 PARKED = "mov x3, #5; str x3, [sp, #16]; 1: {}; ldr x3, [sp, #16]; subs x3, x3, #1"
@@ -68,9 +68,7 @@ def test_the_functions_of_one_report_share_a_limit(reports, monkeypatch):
 
 def test_the_commands_show_it_beside_the_single_pass(tmp_path):
     (tmp_path / "f.S").write_text(f"f: mov x3, #100; 1: nop; {DOWN}; ret\n")
-    (function,) = json.loads(run(LANESMITH, "analyze", tmp_path / "f.S", "--json").stdout)[
-        "functions"
-    ]
+    (function,) = json.loads(lanesmith("analyze", tmp_path / "f.S", "--json").stdout)["functions"]
     assert (function["call"]["instructions"], function["whole_call"]["instructions"]) == (5, 302)
-    assert "Instructions: 302." in run(LANESMITH, "analyze", tmp_path / "f.S").stdout
+    assert "Instructions: 302." in lanesmith("analyze", tmp_path / "f.S").stdout
     assert "With every iteration, a call runs 302 instructions" in report(tmp_path, "f.S").text

@@ -17,7 +17,7 @@ SCALAR = "add x1, x2, x3;"
 def starts(decoded):
     def of(text, core=A53):
         timeline = simulate(price_all(decoded(text), core), core)
-        return [passage.bookings[0].start for passage in timeline.passages]
+        return [passage.reservations[0].start for passage in timeline.passages]
 
     return of
 

@@ -26,7 +26,7 @@ def marked(tmp_path, a72):
         (tmp_path / name).write_text(text, newline=newline)
         found = choose(read_source(tmp_path / name), a72, symbols).marked
         return [
-            (each.name, each.line, " ".join(one.mnemonic for one in each.route().instructions))
+            (each.name, each.line, " ".join(one.mnemonic for one in each.code_path().instructions))
             for each in found.regions
         ], list(found.warnings)
 

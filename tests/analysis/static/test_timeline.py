@@ -17,13 +17,13 @@ def timeline(a72, decoded):
 
 
 def starts(timeline):
-    return [passage.bookings[0].start for passage in timeline.passages]
+    return [passage.reservations[0].start for passage in timeline.passages]
 
 
 def test_shifts_queue_for_f1_while_an_addition_passes_them(timeline):
     shifts = "".join(f"shl v{n}.4s, v31.4s, #1;" for n in range(6))
     found = timeline(shifts + "add v9.4s, v31.4s, v31.4s")
-    assert [each.bookings for each in found.passages] == [
+    assert [each.reservations for each in found.passages] == [
         *((("F1", cycle, 1),) for cycle in range(6)),
         (("F0", 4, 1),),
     ]
@@ -61,7 +61,7 @@ def test_a_full_reorder_buffer_stops_dispatch(timeline, a72):
 
 def test_hints_and_unpriced_instructions_take_slots_and_no_pipe(timeline):
     found = timeline("nop; dmb ish; nop; nop")
-    assert [passage.bookings for passage in found.passages] == [()] * 4
+    assert [passage.reservations for passage in found.passages] == [()] * 4
     assert found.cycles == 2
 
 

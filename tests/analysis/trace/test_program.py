@@ -7,14 +7,15 @@ from pathlib import Path
 import pytest
 
 from lanesmith.analysis.trace import qemu, tracers
+from support.command import lanesmith
 from support.tools import AARCH64_GCC, LANESMITH, llvm_mcas, run
 
 PROGRAM = r"""
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-/* 3 instructions and 4 slots a turn, and 2 instructions more. */
-void *spin(void *turns);
+/* 3 instructions and 4 slots an iteration, and 2 instructions more. */
+void *spin(void *iterations);
 __asm__(".text; .balign 64; .global spin; .type spin, %function; spin: nop;"
         "1: add v0.4s, v0.4s, v1.4s; subs x0, x0, 1; b.ne 1b; ret; .size spin, . - spin");
 __attribute__((noipa)) void both(void) {
@@ -44,9 +45,7 @@ def folder(tmp_path_factory):
 
 
 def cost(program, *options):
-    return json.loads(run(LANESMITH, "bench", "--json", "--program", program, *options).stdout)[
-        "cost"
-    ]
+    return json.loads(lanesmith("bench", "--json", "--program", program, *options).stdout)["cost"]
 
 
 @pytest.mark.parametrize("linking", ["static", "dynamic"])
@@ -72,19 +71,19 @@ def test_the_whole_program_agrees_with_qemus_log(folder, tmp_path):
     assert region.runs.total() == sum(region.threads) == logged
 
 
-@pytest.mark.parametrize("turns", [1000, 3_000_000], ids=["whole", "sampled"])
-def test_llvm_mca_sees_the_chain_of_additions(folder, turns):
-    cycles = cost(folder / "static", "--function", "spin", "--", turns)["modelled_cycles"]
-    assert cycles["llvm_mca_pinned"] == pytest.approx(3 * turns, rel=0.01)
+@pytest.mark.parametrize("iterations", [1000, 3_000_000], ids=["whole", "sampled"])
+def test_llvm_mca_sees_the_chain_of_additions(folder, iterations):
+    cycles = cost(folder / "static", "--function", "spin", "--", iterations)["modelled_cycles"]
+    assert cycles["llvm_mca_pinned"] == pytest.approx(3 * iterations, rel=0.01)
     assert cycles["board_estimate"] == cycles["llvm_mca_pinned"]
 
 
 def test_each_llvm_mca_says_whether_it_set_the_latencies(folder):
     for program in llvm_mcas().values():
-        command = (LANESMITH, "bench", "--llvm-mca", program, "--program", folder / "static")
+        command = ("bench", "--llvm-mca", program, "--program", folder / "static")
         arguments = ("--function", "spin", "--", "1")
-        record = json.loads(run(*command, "--json", *arguments).stdout)
-        text = " ".join(run(*command, *arguments).stdout.split())
+        record = json.loads(lanesmith(*command, "--json", *arguments).stdout)
+        text = " ".join(lanesmith(*command, *arguments).stdout.split())
         assert ("cannot set latencies" in text) != record["llvm_mca"]["overrides_latency"]
 
 
@@ -114,10 +113,9 @@ def test_a_function_of_a_library(folder):
         ("--params 128x", "unknown instance '128x'"),
     ],
 )
-def test_bad_input(folder, options, message):
-    assert (
-        message in run(LANESMITH, "bench", "--quick", *options.split(), cwd=folder, status=2).stderr
-    )
+def test_bad_input(folder, options, message, monkeypatch):
+    monkeypatch.chdir(folder)
+    assert message in lanesmith("bench", "--quick", *options.split(), status=2).stderr
 
 
 def test_the_c_sources_are_formatted():

@@ -10,7 +10,8 @@ from lanesmith.analysis.trace import counts, qemu, tracers
 from lanesmith.errors import LanesmithError
 from lanesmith.isa.aarch64.guest import AARCH64_GUEST as GUEST
 from lanesmith.toolchain import compilers
-from support.tools import AARCH64_GCC, LANESMITH, run
+from support.command import lanesmith
+from support.tools import AARCH64_GCC, run
 
 NOP, RET = bytes.fromhex("1f2003d5"), bytes.fromhex("c0035fd6")
 STRICT = ("-Wall", "-Wextra", "-Werror")
@@ -23,8 +24,8 @@ PROGRAM = r"""
 #include <stdio.h>
 #include <sys/time.h>
 #include <unistd.h>
-/* 2 instructions a turn, and 1 more. */
-void *spin(void *turns);
+/* 2 instructions an iteration, and 1 more. */
+void *spin(void *iterations);
 __asm__(".text; .global spin; .type spin, %function;"
         "spin: subs x0, x0, 1; b.ne spin; ret; .size spin, . - spin");
 static void in_a_thread(void *(*work)(void *), long argument) {
@@ -32,7 +33,7 @@ static void in_a_thread(void *(*work)(void *), long argument) {
     pthread_create(&other, NULL, work, (void *)argument);
     pthread_join(other, NULL);
 }
-static void *nested(void *turns) { in_a_thread(spin, (long)turns); return NULL; }
+static void *nested(void *iterations) { in_a_thread(spin, (long)iterations); return NULL; }
 __attribute__((noipa)) void inside(void) { in_a_thread(spin, 1000); in_a_thread(nested, 2000); }
 static void tick(int signal) {}
 int main(int argc, char **argv) {
@@ -134,10 +135,10 @@ def test_without_plugins_a_fork_is_refused(program, refuse_plugins):
 
 
 def test_bench_says_that_the_log_is_slower(program, refuse_plugins):
-    command = (LANESMITH, "bench", "--quick", "--json", "--program", program, "--", "nothing")
-    assert ("slower" in run(*command).stderr) != qemu.has_plugins(GUEST)
+    command = ("bench", "--quick", "--json", "--program", program, "--", "nothing")
+    assert ("slower" in lanesmith(*command).stderr) != qemu.has_plugins(GUEST)
     refuse_plugins()
-    assert "slower" in run(*command).stderr
+    assert "slower" in lanesmith(*command).stderr
 
 
 @pytest.mark.parametrize(("newest", "chosen"), [(0, None), (1, 1), (7, 7), (8, None)])

@@ -1,1 +1,4 @@
-"""Timing by llvm-mca. Start at `runner.py`."""
+"""Timing code with llvm-mca, as it is and corrected ("pinned") to agree with a core file.
+
+Start at `runner.py`, which runs the program, and `pinning.py`, which writes its input.
+"""

@@ -1,1 +1,4 @@
-"""Bounds and timelines from a core file alone. Start at `pricing.py`."""
+"""What follows from the code and a core file alone: control flow, bounds and a timeline.
+
+Start at `functions.py`, which finds the paths, and `pricing.py`, which costs one instruction.
+"""

@@ -26,19 +26,19 @@ class Unroller:
 
 
 def _unrolled(function: Function, limit: int) -> list[Decoded] | None:
-    route, uncounted = function.call(), set(function.loop_starts())
+    path, uncounted = function.call(), set(function.loop_starts())
     if not uncounted:
         return None
     counters, trace = _Counters(), list[Decoded]()
-    positions = {offset: position for position, offset in enumerate(route.offsets)}
-    for end, instruction in enumerate(route.instructions):
+    positions = {offset: position for position, offset in enumerate(path.offsets)}
+    for end, instruction in enumerate(path.instructions):
         counters.follow(instruction)
         trace.append(instruction)
         displacement = instruction.displacement or 0
-        target = route.offsets[end] + displacement
+        target = path.offsets[end] + displacement
         if instruction.flow is not Flow.CONDITIONAL or displacement >= 0 or target not in uncounted:
             continue
-        body = route.instructions[positions.get(target, end + 1) : end + 1]
+        body = path.instructions[positions.get(target, end + 1) : end + 1]
         if not body or any(each.flow is not Flow.NEXT for each in body[:-1]):
             return None
         while left := counters.tested_by(instruction):
@@ -70,8 +70,8 @@ class _Counters:
             self._known.clear()
         if stack.moves_pointer or (instruction.is_store and stack.is_accessed):
             self._forget_stack(instruction)
-        for place in changed:
-            self._known.pop(place, None)
+        for location in changed:
+            self._known.pop(location, None)
         if value is not None:
             slot = stack.offset if instruction.is_store else None
             self._known.update(dict.fromkeys(changed if slot is None else [slot], value))
@@ -87,6 +87,8 @@ class _Counters:
     def _forget_stack(self, instruction: Decoded) -> None:
         start = instruction.stack.offset
         size = sum(register.size for register in instruction.effects.moved)
-        for place in list(self._known):
-            if isinstance(place, int) and (start is None or -_COUNTER_BYTES < place - start < size):
-                del self._known[place]
+        for location in list(self._known):
+            if isinstance(location, int) and (
+                start is None or -_COUNTER_BYTES < location - start < size
+            ):
+                del self._known[location]

@@ -11,7 +11,7 @@ from lanesmith.isa.decoded import Decoded, Flow
 
 
 @dataclass(frozen=True)
-class Route:
+class CodePath:
     """One way through a function or round a loop."""
 
     instructions: Sequence[Decoded]
@@ -28,19 +28,19 @@ class Function:
         self._size = max(label.size for label in labels)
         self._entries = entries
 
-    def call(self) -> Route:
-        return self._route(self._graph.longest_call())
+    def call(self) -> CodePath:
+        return self._path(self._graph.longest_call())
 
     def loop_starts(self) -> list[int]:
         return self._graph.loop_heads
 
-    def iteration(self, loop_start: int) -> Route:
-        return self._route(self._graph.longest_iteration(loop_start))
+    def iteration(self, loop_start: int) -> CodePath:
+        return self._path(self._graph.longest_iteration(loop_start))
 
     def label_at(self, offset: int) -> str | None:
         return next((label.name for label in self._section.labels if label.offset == offset), None)
 
-    def off_route(self) -> int:
+    def off_path(self) -> int:
         """How many instructions, other than padding, one call does not pass through."""
         passed = {offset for block in self._graph.longest_call() for offset in self._blocks[block]}
         later = (entry for entry in self._entries if entry > self.start)
@@ -54,12 +54,14 @@ class Function:
         end = min(self.start + self._size, len(self._section.contents))
         return set(self._successors) | set(range(self.start, end, self._section.decoder.alignment))
 
-    def _route(self, blocks: Sequence[int]) -> Route:
+    def _path(self, blocks: Sequence[int]) -> CodePath:
         offsets = [offset for block in blocks for offset in self._blocks[block]]
         instructions = [self._section.instruction(offset) for offset in offsets]
         calls = sum(instruction.flow is Flow.CALL for instruction in instructions)
         leaves = instructions[-1].flow in (Flow.JUMP, Flow.INDIRECT)
-        return Route(instructions, offsets, calls + (leaves and not self._successors[offsets[-1]]))
+        return CodePath(
+            instructions, offsets, calls + (leaves and not self._successors[offsets[-1]])
+        )
 
     @cached_property
     def _successors(self) -> dict[int, list[int]]:
@@ -76,10 +78,10 @@ class Function:
         section, instruction = self._section, self._section.instruction(offset)
         flow, following = instruction.flow, offset + instruction.size
         if flow in (Flow.NEXT, Flow.CALL, Flow.CONDITIONAL) and self._within(following):
-            # Old sources spell new instructions as `.long`. Data after a call that never returns,
+            # Old sources write new instructions as `.long`. Data after a call that never returns,
             # or after the end of a fragment, is only data.
-            spelt_as_data = flow is not Flow.CALL and section.has_code_after(following)
-            if section.is_code(following) or spelt_as_data:
+            written_as_data = flow is not Flow.CALL and section.has_code_after(following)
+            if section.is_code(following) or written_as_data:
                 yield following
         if flow in (Flow.JUMP, Flow.CONDITIONAL):
             target = section.branch_target(offset)

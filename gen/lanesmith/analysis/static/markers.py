@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from lanesmith.analysis.static.functions import Function, Route
+from lanesmith.analysis.static.functions import CodePath, Function
 from lanesmith.analysis.static.objectfile import code_sections, pointers
 from lanesmith.analysis.static.sections import Pointer, Section
 from lanesmith.errors import LanesmithError
@@ -48,13 +48,13 @@ class Region:
 
     @property
     def has_inner_branch(self) -> bool:
-        return any(each.flow is not Flow.NEXT for each in self.route().instructions[:-1])
+        return any(each.flow is not Flow.NEXT for each in self.code_path().instructions[:-1])
 
-    def route(self) -> Route:
+    def code_path(self) -> CodePath:
         """Every instruction as it is written, which is how llvm-mca reads a region."""
         offsets = list(self.section.code_between(self.span.start, self.span.stop))
         instructions = [self.section.instruction(offset) for offset in offsets]
-        return Route(instructions, offsets, sum(each.flow is Flow.CALL for each in instructions))
+        return CodePath(instructions, offsets, sum(each.flow is Flow.CALL for each in instructions))
 
 
 class Marked(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -40,11 +41,11 @@ class Priced:
         """Instructions with the same one pass results to each other's accumulators early."""
         return self.timing_class and FORWARDING.get(self.timing_class, self.timing_class)
 
-    @property
+    @cached_property
     def claim(self) -> Claim:
         return Claim(self.slots, self.first_slot_cycles, self.writeback)
 
-    @property
+    @cached_property
     def needs(self) -> list[tuple[str, int]]:
         """Each register that it reads, and how many cycles before its issue it must be ready."""
         reads, writes = self.instruction.effects.reads, self.instruction.effects.writes

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lanesmith.isa.decoded import Decoded
@@ -34,6 +34,7 @@ class Section:
     marks: Sequence[tuple[int, bool]]  # Where code (True) and data (False) start, in order.
     relocations: Mapping[int, int | None]  # Where each points; None outside this section.
     decoder: Decoder
+    _decoded: dict[int, Decoded] = field(default_factory=dict, init=False, compare=False)
 
     def holds(self, offset: int) -> bool:
         alignment = self.decoder.alignment
@@ -62,7 +63,9 @@ class Section:
         return any(is_code for _, is_code in self.marks[bisect_right(self.marks, (offset, True)) :])
 
     def instruction(self, offset: int) -> Decoded:
-        return self.decoder.decode(self.contents, offset)
+        if offset not in self._decoded:
+            self._decoded[offset] = self.decoder.decode(self.contents, offset)
+        return self._decoded[offset]
 
     def branch_target(self, offset: int) -> int | None:
         """Where a direct branch goes, if it stays in this section."""

@@ -16,7 +16,7 @@ from lanesmith.cores import Core
 from lanesmith.cores.issue import InOrderIssue
 
 
-class Booking(NamedTuple):
+class Reservation(NamedTuple):
     pipe: str
     start: int
     cycles: int
@@ -29,7 +29,7 @@ class Passage(NamedTuple):
     dispatched: int  # In an in-order core, when it becomes the next in line.
     ready: int  # When it is dispatched and has its inputs.
     done: int
-    bookings: tuple[Booking, ...]
+    reservations: tuple[Reservation, ...]
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ def _in_order(code: Sequence[Priced], core: Core) -> list[Passage]:
         if priced.work:
             start = pipes.offer(priced.work[0], start).start
         slot = stage.take(priced.claim, start)
-        _, done, bookings = _execute(priced, start, pipes, values)
-        passages.append(Passage(slot, next_in_line, ready, done, bookings))
+        _, done, reservations = _execute(priced, start, pipes, values)
+        passages.append(Passage(slot, next_in_line, ready, done, reservations))
     return passages
 
 
@@ -86,19 +86,19 @@ class _Pipes:
         # From each busy cycle to a later one, with none free between them.
         self._busy: dict[str, dict[int, int]] = {pipe: {} for pipe in core.pipes}
 
-    def offer(self, work: Work, earliest: int) -> Booking:
+    def offer(self, work: Work, earliest: int) -> Reservation:
         # Arm documents no rule for a tie. Taking the less used pipe stays close to llvm-mca.
         start, _, pipe = min(
             (self._first_gap(pipe, earliest, work.cycles), len(self._busy[pipe]), pipe)
             for pipe in work.pipes
         )
-        return Booking(pipe, start, work.cycles)
+        return Reservation(pipe, start, work.cycles)
 
-    def book(self, work: Work, earliest: int) -> Booking:
-        booking = self.offer(work, earliest)
-        end = booking.start + booking.cycles
-        self._busy[booking.pipe].update(dict.fromkeys(range(booking.start, end), end))
-        return booking
+    def reserve(self, work: Work, earliest: int) -> Reservation:
+        reservation = self.offer(work, earliest)
+        end = reservation.start + reservation.cycles
+        self._busy[reservation.pipe].update(dict.fromkeys(range(reservation.start, end), end))
+        return reservation
 
     def _first_gap(self, pipe: str, earliest: int, cycles: int) -> int:
         busy = self._busy[pipe]
@@ -122,25 +122,29 @@ def _ready(priced: Priced, dispatched: int, values: dict[str, _Value]) -> int:
 
 def _execute(
     priced: Priced, dispatched: int, pipes: _Pipes, values: dict[str, _Value]
-) -> tuple[int, int, tuple[Booking, ...]]:
-    """Books its pipes and publishes its results. Returns the last three fields of its passage."""
+) -> tuple[int, int, tuple[Reservation, ...]]:
+    """Reserves its pipes and publishes its results. Returns its passage's last three fields."""
     effects = priced.instruction.effects
     ready = _ready(priced, dispatched, values)
     advances = bool(effects.advances and priced.work)
-    bookings: list[Booking] = []
+    reservations: list[Reservation] = []
     issued = ready
     for work in priced.work[: -1 if advances else None]:
-        bookings.append(pipes.book(work, issued))
-        issued = bookings[-1].start
+        reservations.append(pipes.reserve(work, issued))
+        issued = reservations[-1].start
     result = _Value(issued + priced.latency, priced.forwarding, issued + priced.accumulate_latency)
     done = max(dispatched + 1, result.ready)
 
     if advances:  # The new pointer does not wait for the data.
         inputs = (values[name].ready for name in effects.advances if name in values)
-        bookings.append(pipes.book(priced.work[-1], max([dispatched, *inputs])))
-        values[effects.advances[0]] = _Value(bookings[-1].start + priced.advance_latency)
+        reservations.append(pipes.reserve(priced.work[-1], max([dispatched, *inputs])))
+        values[effects.advances[0]] = _Value(reservations[-1].start + priced.advance_latency)
         done = max(done, values[effects.advances[0]].ready)
     values.update(dict.fromkeys(effects.writes, result))
     for name in effects.clobbers:
         values.pop(name, None)
-    return ready, max([done, *(each.start + each.cycles for each in bookings)]), tuple(bookings)
+    return (
+        ready,
+        max([done, *(each.start + each.cycles for each in reservations)]),
+        tuple(reservations),
+    )

@@ -1,4 +1,4 @@
-"""Running an AArch64 program under qemu and counting what it executes."""
+"""Running a program under qemu and counting what it executes."""
 
 import os
 import re

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 VECTOR_BYTES = 16
@@ -45,10 +46,12 @@ class Operand:
 
 
 def parse_operands(text: str) -> tuple[Operand, ...]:
-    return tuple(
-        Operand(part, tuple(map(_register, _REGISTER.finditer(part))))
-        for part in _OPERAND.findall(text)
-    )
+    return tuple(map(_operand, _OPERAND.findall(text)))
+
+
+@lru_cache(maxsize=1 << 12)  # A few hundred operands make up thousands of instructions.
+def _operand(text: str) -> Operand:
+    return Operand(text, tuple(map(_register, _REGISTER.finditer(text))))
 
 
 def registers_in(operands: Iterable[Operand]) -> list[Register]:

@@ -1,0 +1,42 @@
+"""What one run of the benchmark covers, for the instances and the board that were chosen."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+from lanesmith.analysis.trace.costs import Cost, Model
+from lanesmith.bench.boards import BACKENDS, Board
+from lanesmith.bench.instances import Instance
+from lanesmith.bench.keccak import permutations
+from lanesmith.bench.sha256 import fixed_kernels
+from lanesmith.bench.signing import Absent, Comparison, Progress, compare, with_timings
+from lanesmith.toolchain.compilers import host_is_target
+
+
+class Results(NamedTuple):
+    comparisons: Sequence[Comparison]
+    kernels: Mapping[str, Cost | Absent]  # Four-way SHA-256, by implementation.
+    permutations: Mapping[str, Cost]  # Keccak, by public function.
+
+
+def run_suite(
+    instances: Sequence[Instance],
+    model: Model,
+    board: Board,
+    phase: Callable[[str], AbstractContextManager[Progress]],
+    *,
+    threads: int,
+    native: bool,
+) -> Results:
+    """A machine that can surely run the back end times it, even without `native`."""
+    has_shake = any(instance.family == "shake" for instance in instances)
+    with phase("Counting") as progress:
+        comparisons = compare(instances, model, progress, board=board, threads=threads)
+        kernels = fixed_kernels(model) if board.backend == "neon" else {}
+        keccak = permutations(model, board) if has_shake else {}
+    if native or (host_is_target() and not BACKENDS[board.backend]):
+        with phase("Timing") as progress:
+            for index, comparison in enumerate(comparisons):
+                progress(index, len(comparisons))
+                comparisons[index] = with_timings(comparison, threads)
+    return Results(comparisons, kernels, keccak)
