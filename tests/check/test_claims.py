@@ -64,6 +64,19 @@ WRONG = {
         "constant-time",
         "ldr x9, [x0]; ld1 {v0.16b}, [x0], x9; ldr x9, [x0]",
     ),
+    "sp goes beyond any stack": ("memory", "mov x9, #1 << 46; sub sp, sp, x9; add sp, sp, x9"),
+    "a byte's relocation on a vector's load": (
+        "relocations",
+        f"{TABLE} adrp x9, T; .reloc ., R_AARCH64_LDST8_ABS_LO12_NC, T; ldr q0, [x9]",
+    ),
+    "a relocated field that is not empty": (
+        "relocations",
+        f"{TABLE} adrp x9, T; .reloc ., R_AARCH64_ADD_ABS_LO12_NC, T; add x9, x9, #16",
+    ),
+    "a conditional branch's relocation on a jump": (
+        "relocations",
+        ".reloc ., R_AARCH64_CONDBR19, 1f; b .; 1:",
+    ),
     "sp is misaligned": ("memory", "str xzr, [sp, #-8]!; ldr x9, [sp], #8"),
     "a GOT entry from another's page": (
         "table-addresses",
@@ -144,6 +157,8 @@ NARROW_WRONG = [
     ),
     ("uint16_t n", "udiv w9, w1, w1"),
     ("uint32_t n", "str x1, [x0]"),
+    ("uint32_t n", "cmp x1, #0; cset w9, ne; str w9, [x0]"),
+    ("uint8_t n", "cmp w1, #7; cset w9, eq; str w9, [x0]"),
     ("uint8_t n", "ldr q0, [x0]; dup v1.4s, w1; add v0.4s, v0.4s, v1.4s; str q0, [x0]"),
 ]
 NARROW_RIGHT = [
@@ -156,6 +171,8 @@ NARROW_RIGHT = [
     ("int n", "mov x9, #1; lsl x9, x9, x1; cbz x9, 1f; 1:"),
     ("uint32_t n", "lsl x1, x1, #32; cbz x1, 1f; 1:"),
     ("uint32_t n", "str x1, [sp, #-16]!; ldr w1, [sp], #16; cbz x1, 1f; 1:"),
+    ("uint32_t n", "clz w9, w1; str w9, [x0]"),
+    ("uint32_t n", "1: sub x1, x1, #1; cbnz w1, 1b; str w1, [x0]"),
     ("uint8_t n", "add w1, w1, #3; dup v0.16b, w1; str q0, [x0]"),
 ]
 
@@ -174,6 +191,25 @@ def test_the_bits_above_a_narrow_argument_may_not_be_used(parameter, code):
 @pytest.mark.parametrize(("parameter", "code"), NARROW_RIGHT)
 def test_its_own_bits_may_be_used(parameter, code):
     assert narrow_failures(parameter, code) == {}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "clz x9, x1; str x9, [x0]",
+        "ldr x9, [x0]; umulh x9, x9, x1; str x9, [x0]",
+        *(
+            f"{start}; 1: mov x9, x10; mov x10, x1; subs w2, w2, #1; b.ne 1b; str x9, [x0]"
+            for start in ("mov x10, #0", "ldr x10, [x0]")
+        ),
+    ],
+)
+def test_they_are_followed_through_what_is_not_modelled(code):
+    assert narrow_failures("uint32_t n, int m", code) == {"memory": "undecided"}
+
+
+def test_a_result_may_not_depend_on_them_even_rarely():
+    assert narrow_failures("int n", "cmp x1, #0; cset w0, eq", "int") == {"callee-saved": "wrong"}
 
 
 @pytest.mark.parametrize(("result", "faults"), [("uint64_t", ["callee-saved"]), ("int", [])])

@@ -5,7 +5,8 @@ from functools import partial
 
 from lanesmith.check import solver
 from lanesmith.check.cpu import SP, Cpu, section_origin
-from lanesmith.check.memory import PADDING, STACK, Memory, Region, changing_bytes, unknown_bytes
+from lanesmith.check.memory import STACK, Memory, Region, changing_bytes, unknown_bytes
+from lanesmith.check.padding import PADDING
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import Argument
 from lanesmith.check.sums import distance

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lanesmith.check import solver
 from lanesmith.check.cpu import LINK, SP, Cpu, Operands, Unmodelled, general, immediate, is_general
 from lanesmith.check.memory import PAGE_OFFSET
+from lanesmith.check.padding import PERHAPS_PADDING
 from lanesmith.check.program import INSTRUCTION_BYTES, Instruction, Relocation
 from lanesmith.check.scalar import SCALAR, condition
 from lanesmith.check.sums import distance
@@ -168,7 +169,7 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
             cpu.memory.require_public(term, f"the time of `{mnemonic}`", cpu.place)
 
     def unknown(part: object, width: int) -> Term:
-        return cpu.unknown(f"part {part} of the result at {cpu.place}", width, taint)
+        return _made_from(cpu, read, f"part {part} of the result at {cpu.place}", width, taint)
 
     if not writes_first or _SETS_FLAGS.fullmatch(mnemonic):
         cpu.flags = [unknown(name, 1) for name in "NZCV"]
@@ -182,6 +183,11 @@ def _approximate(cpu: Cpu, instruction: Instruction) -> None:
             *cpu.v[number][:kept],
             *(unknown(i, cpu.word_bits) for i in range(kept, words)),
         ]
+
+
+def _made_from(cpu: Cpu, read: Sequence[Term], purpose: str, width: int, taint: int) -> Term:
+    is_padded = any(map(cpu.memory.padded_bits, read))
+    return cpu.unknown(PERHAPS_PADDING * is_padded + purpose, width, taint)
 
 
 def _through_offset_table(cpu: Cpu, operands: Operands, relocation: Relocation) -> None:
@@ -225,7 +231,7 @@ def _hint(cpu: Cpu, name: str | None) -> None:
 def _spoil(cpu: Cpu, number: int) -> None:
     """The register may change. It may also keep its value, and so stays as secret as it was."""
     taint = max(cpu.x[number].taint, Taint.LEFTOVER)
-    cpu.x[number] = cpu.unknown(f"x{number} after {cpu.place}", 64, taint)
+    cpu.x[number] = _made_from(cpu, [cpu.x[number]], f"x{number} after {cpu.place}", 64, taint)
 
 
 def _branch(cpu: Cpu, instruction: Instruction) -> Branch | None:

@@ -5,17 +5,17 @@ meet, until nothing changes: what differs becomes an unknown, as secret as eithe
 """
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
 from lanesmith.check import call, execute
 from lanesmith.check.cpu import Cpu
 from lanesmith.check.execute import Origins, Stuck, TooLong
-from lanesmith.check.memory import PADDING, Memory
+from lanesmith.check.memory import Memory
+from lanesmith.check.padding import PERHAPS_PADDING, Padding
 from lanesmith.check.program import Program
 from lanesmith.check.prototype import MAX_ARGUMENTS, Argument
 from lanesmith.check.terms import Pool, Taint, Term, join
-from lanesmith.check.undefined import Undefined
 from lanesmith.check.verdicts import (
     ADDRESSES,
     MEMORY,
@@ -47,7 +47,7 @@ def explore(
         program, entry, values, regions, pool, strict=False, stack_arguments=prototype is None
     )
     if any(argument.bits < 64 for argument in arguments):
-        cpu.memory.padding = Undefined(lambda variable: variable.name.startswith(PADDING))
+        cpu.memory.padding = Padding()
     try:
         for fault in _faults_on_return(cpu, result_bits):
             findings.add(fault)
@@ -73,9 +73,9 @@ def _faults_on_return(start: Cpu, result_bits: int) -> Iterator[Fault]:
     if not (returns := whole or list(_merged_returns(start))):
         raise Stuck("no path returns", start.place)
     for cpu in returns:
-        if result_bits and cpu.memory.shows_padding(cpu.x[0].bits(0, result_bits)):
-            message = "returns the bits above a narrow argument, which the caller need not set"
-            yield Fault(SAVED, message, cpu.place)
+        if result_bits and (padding := cpu.memory.padding):
+            result = cpu.x[0].bits(0, result_bits)
+            yield from filter(None, [padding.fault(result, SAVED, "returns", cpu.place)])
         for fault in call.convention_faults(cpu):
             # A merged state also stands for states that never arise.
             yield (
@@ -134,12 +134,22 @@ def _unknown(memory: Memory, name: str, *values: Term) -> Term:
     """As secret as any of the values. The low bits of a narrow argument stay public."""
     pool, width = values[0].pool, values[0].width
     taint = max(value.taint for value in values)
-    if taint != Taint.LEFTOVER:
+    if taint < Taint.LEFTOVER:
         return pool.variable(name, width, taint)
-    unset = reduce(operator.or_, map(memory.unset.bits, values), 1 << width)
-    low = (unset & -unset).bit_length() - 1
-    low_taint = max(memory.unset.zeroed(value).taint for value in values)
-    pieces = ((name, low, low_taint), (f"{name}, above", width - low, taint))
+
+    def lowest(bits_of: Callable[[Term], int]) -> int:
+        bits = reduce(operator.or_, map(bits_of, values), 1 << width)
+        return (bits & -bits).bit_length() - 1
+
+    low, low_taint, padded = 0, taint, lowest(memory.padded_bits)
+    if taint == Taint.LEFTOVER:
+        low = lowest(memory.unset.bits)
+        low_taint = max(memory.unset.zeroed(value).taint for value in values)
+    pieces = (
+        (name, low, low_taint),
+        (f"{name}, above", padded - low, taint),
+        (f"{PERHAPS_PADDING}{name}", width - padded, taint),
+    )
     return join([pool.variable(*piece) for piece in pieces if piece[1]])
 
 

@@ -87,7 +87,7 @@ def _in_relocations(program: Program) -> Iterator[Fault]:
 
 
 def _problem(program: Program, place: Place, relocation: Relocation) -> str:
-    (name, _, _, alignment, is_known), symbol, target = relocation
+    (name, _, alignment, is_known), symbol, target = relocation
     section = program.sections[place.section]
     if name.startswith(("ABS", "MOVW")):
         return "" if name == "ABS64" and section.is_writable else "needs a text relocation"

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from lanesmith.check.padding import Padding
 from lanesmith.check.sums import distance, normal_sum
 from lanesmith.check.terms import Pool, Taint, Term, regroup
 from lanesmith.check.undefined import Undefined
@@ -14,7 +15,6 @@ from lanesmith.check.verdicts import ADDRESSES, MEMORY, TIMING, Fault, Place, Un
 
 STACK = "the stack"
 PAGE_OFFSET = "page offset of "  # Starts the name of a variable that only the linker knows.
-PADDING = "the bits above "  # Starts the name of what a narrow argument leaves of its register.
 MAX_FRAME = 1 << 20
 
 
@@ -61,7 +61,7 @@ class Memory:
         self._top = 0  # Where sp was last, from where it was on entry.
         self.leaks: list[Fault] = []  # Shared too.
         self.unset = Undefined(lambda variable: not variable.is_public)
-        self.padding: Undefined | None = None  # Only if an argument is narrow.
+        self.padding: Padding | None = None  # Only if an argument is narrow.
         self.abandoned: dict[int, Place] = {}  # Data in released stack bytes, and who wrote it.
 
     def fork(self) -> Memory:
@@ -76,14 +76,14 @@ class Memory:
         is_spared = term.taint == Taint.LEFTOVER and not self.unset.bits(term)
         return self.unset.zeroed(term) if is_spared else term
 
-    def shows_padding(self, term: Term) -> bool:
-        """Whether the bits above a narrow argument are seen to change it."""
-        return self.padding is not None and self.padding.zeroed(term).samples != term.samples
+    def padded_bits(self, term: Term) -> int:
+        """Those that the bits above a narrow argument may change."""
+        return self.padding.bits(term) if self.padding else 0
 
     def require_public(self, term: Term, what: str, place: Place) -> None:
         if not (term := self.defined(term)).is_public:
             source = "data" if term.taint == Taint.DATA else "a value that nothing has set"
-            if term.taint == Taint.LEFTOVER and self.padding and self.padding.bits(term):
+            if term.taint == Taint.LEFTOVER and self.padded_bits(term):
                 source = "the bits above a narrow argument, which the caller need not set"
             self._leak(Fault(TIMING, f"{what} depends on {source}", place))
 
@@ -120,9 +120,10 @@ class Memory:
         address = self.defined(address)
         found = self._locate(address, size, sp, place, is_store=True)
         is_in_frame = found[0] == STACK if found else address.taint == Taint.FRAME
-        if not is_in_frame and any(map(self.shows_padding, pieces)):
-            message = "stores the bits above a narrow argument, which the caller need not set"
-            self._leak(Fault(MEMORY, message, place))
+        if self.padding and not is_in_frame:
+            faults = (self.padding.fault(piece, MEMORY, "stores", place) for piece in pieces)
+            if fault := next(filter(None, faults), None):
+                self._leak(fault)
         if found and (self.strict or found[0] == STACK):
             name, offset = found
             if self.scrambled and name != STACK:
@@ -157,6 +158,8 @@ class Memory:
             raise Undecided(MEMORY, "cannot show that sp stays in the function's frame", place)
         if top is None or top > 0:
             raise Fault(MEMORY, "sp leaves the function's frame, where a signal does harm", place)
+        if top < -MAX_FRAME:
+            raise Undecided(MEMORY, f"the frame is over the limit of {MAX_FRAME} bytes", place)
         if self.strict and top > self._top:
             self.forget_unwritten_stack()
         self._top = top
