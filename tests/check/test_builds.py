@@ -1,5 +1,8 @@
 """Every other way to build a file must give the object that was proved."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from check.small_files import ADD, FRAME, appended, before_the_store, edited, failures
@@ -102,11 +105,23 @@ AUTOMATIC = (
     "/* a | comment */ %: if\\ | def __ARM_FEATURE_SVE",
     "#ifndef __ARM_FEATURE_SVE | #define __ARM_FEATURE_SVE 0 | #endif | #if __ARM_FEATURE_SVE",
     "#ifdef NDEBUG | #define ONE | #endif | #if defined(ONE) && defined(__ANDROID__)",
+    "#define N 1 | #ifndef N | #define N 0 | #undef NDEBUG | #endif | #ifdef NDEBUG",
+    "# don't build src/*.S | #ifdef __ARM_FEATURE_SVE /* a comment */",
 )
 UNDER_OPTIONS = {
     **{each: before_the_store(f"{each} | {WRONG} | #endif") for each in AUTOMATIC},
     "right code that is left out": edited("str q0, [x0]", "#ifndef NDEBUG | str q0, [x0] | #endif"),
     "a branch for other tools": before_the_store(f"#ifdef _WIN32 | .seh_proc f | {WRONG} | #endif"),
+    **{
+        text: before_the_store(f"{text} | {WRONG} | .endif")
+        for text in (
+            '.ifnc __FILE__,"<stdin>"',
+            ".ifc PIC,1",
+            "#define JOIN(a, b) a##b | .ifc JOIN(__OPT, IMIZE__),1",
+            ".ifc NDEBUG,1 | #undef NDEBUG",
+        )
+    },
+    "a trigraph": before_the_store(f"{WRONG} | // undo it??/ | {WRONG}"),
     "a macro's value in a table": edited("1, 2, 0, 0", "1, 2, 0, __ARM_ARCH - 8"),
     "a note that an option changes": edited(
         ".long 0xc0000000, 4, 3, 0",
@@ -163,6 +178,26 @@ def test_a_compilers_macros_count_even_for_elf_alone(name):
 @pytest.mark.parametrize("name", SAME)
 def test_every_build_is_the_same(name):
     assert failures(SAME[name], ["armv8.0"]) == {}
+
+
+def test_each_assembler_builds_each_branch():
+    only_clang = f".ifndef .gasversion. | {WRONG} | .endif"
+    text = before_the_store(f"#if defined(NDEBUG) && !defined(__APPLE__) | {only_clang} | #endif")
+    assert failures(text, ["armv8.0"]) == {"assemblers": "undecided"}
+
+
+@pytest.mark.parametrize(("name", "faults"), [("f.S", {}), ("f.s", {"contents": "undecided"})])
+def test_a_file_that_compilers_do_not_preprocess(name, faults):
+    code = before_the_store(f"#if 0 | {WRONG} | #endif").partition(".text")[2]
+    for macro, text in {
+        "F": "f",
+        "PAGE": "",
+        "LOW": ":lo12:",
+        "TABLES": ".section .rodata",
+    }.items():
+        code = re.sub(rf"\b{macro}\b", text, code)
+    skipped = ["assemblers", "armv8.0", "branch-protection", "stack-note"]
+    assert failures(code, skipped, path=Path(name)) == faults
 
 
 def test_a_macro_is_settled_by_defining_it():

@@ -66,7 +66,18 @@ class Builds:
 
     def of_other_options(self) -> Fault | None:
         """These matter even to a file that is meant for one assembler."""
-        return self._of_variants(CONTENTS, [self._assembler], every_macro=False)
+        fault = self._of_variants(CONTENTS, [self._assembler], every_macro=False)
+        return fault or self._of_unprocessed_text()
+
+    def _of_unprocessed_text(self) -> Fault | None:
+        """Compilers do not preprocess a .s file, so they take its directives for comments."""
+        if self._source.path.suffix == ".s" and self._outline.lines:
+            with suppress(Rejected):
+                built = assemble_with(self._assembler, self._source, "-x", "assembler")
+                if difference := self._compare(built):
+                    message = f"a .s file is not preprocessed, and then it {difference.what}"
+                    return Undecided(CONTENTS, f"{message}; name it .S", difference.place)
+        return None
 
     @cached_property
     def _outline(self) -> Outline:
@@ -149,13 +160,12 @@ def _first_build(source: Source) -> tuple[Assembler, bytes]:
 
 
 def _distinct(found: dict[Assembler, list[Variant]]) -> Iterator[tuple[Assembler, Variant]]:
-    """Each text once for each format, without those of the plain builds."""
-    elf = {each: each.name != every_assembler()[-1].name for each in found}
-    seen = {(elf[each], listed[0].pieces) for each, listed in found.items() if listed}
+    """Each text once for each assembler, without those of the plain builds."""
+    seen = {(each, listed[0].pieces) for each, listed in found.items() if listed}
     pairs = [(each, variant) for each, listed in found.items() for variant in listed]
     # A foreign variant is held to less, so it must not stand for another.
     for assembler, variant in sorted(pairs, key=lambda pair: pair[1].is_foreign):
-        if (key := (elf[assembler], variant.pieces)) not in seen:
+        if (key := (assembler, variant.pieces)) not in seen:
             seen.add(key)
             yield assembler, variant
 

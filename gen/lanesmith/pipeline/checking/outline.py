@@ -6,6 +6,7 @@ The outline keeps the preprocessor's directives, and has a mark, `@n`, for each 
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from lanesmith.analysis.assembler import MAX_SOURCE_BYTES, Source
 from lanesmith.errors import LanesmithError
@@ -17,15 +18,18 @@ AUTOMATIC = re.compile(r"_[A-Z_]\w*|N?DEBUG|PIC|linux|unix|ANDROID|WIN(32|64)|TA
 _FIXED = re.compile(
     r"__(aarch64|arm64|ASSEMBLER|APPLE|MACH|x86_64|amd64|i386|arm|thumb2?|powerpc(64)?|s390x?)__"
     r"|__cplusplus|__riscv|__ARM_(64BIT_STATE|ARCH_ISA_A64)|_M_(X64|AMD64|IX86)"
-    r"|__(USER_LABEL_PREFIX|FILE|LINE|COUNTER|VA_ARGS|VA_OPT)__"
+    r"|__(USER_LABEL_PREFIX|LINE|COUNTER|VA_ARGS|VA_OPT)__"
 )
 # Outside a condition, a name with a leading underscore is more often a symbol.
 _AUTOMATIC_IN_TEXT = r"__ARM_\w*|__\w+__(?!\.\d)|_WIN\d\d|NDEBUG|_Pragma"
+# Any other use of a name that a build may replace is an error, or a symbol that the checker sees.
+_COMPARES_TEXT = re.compile(r"\.if(?:n?[cb]|eqs|nes)\b", re.IGNORECASE)
 _GUARD_NAME = re.compile(r"\w+_(H|S|INC|INCLUDED|GUARD)_*")
 _MAX_INCLUDES = 200
 
 _STRING = r'"(?:\\.|[^"\\\n])*"'
-_LEXEME = re.compile(rf"({_STRING}|'(?:\\.|[^'\\\n])*')|//.*|/\*(?s:.*?)\*/")
+# A quote that is not closed, as in `# don't`, takes the rest of its line.
+_LEXEME = re.compile(rf"({_STRING}|'(?:\\.|[^'\\\n])*'|['\"].*)|//.*|/\*(?s:.*?)\*/")
 _DIRECTIVE = re.compile(
     r"^[^\S\n]*(?:#|%:)[^\S\n]*"
     r"((?:el)?if(?:n?def)?|else|endif|define|undef|include(?:_next)?|import|error|pragma)\b(.*)",
@@ -38,6 +42,12 @@ _COMPARISON = re.compile(
 )
 
 
+class _Conditional(NamedTuple):
+    guard: str | None  # Its macro, if it is an include guard or a default.
+    settled: frozenset[str]  # The macros that were settled before it.
+    is_taken: bool  # In every build.
+
+
 class Outline:
     def __init__(self, source: Source) -> None:
         self.lines: list[str] = []
@@ -45,10 +55,10 @@ class Outline:
         self.bodies: dict[str, set[str]] = {}  # The file's own macros, with the names in them.
         self.errors: set[int] = set()  # The pieces that are an #error.
         self.doubts: dict[int, str] = {}  # The pieces whose meaning no trial settles, and why.
-        self._pieces: list[str] = []
-        self._settled = {re.split(r"[=(]", define)[0] for define in source.defines}
+        self._pieces: list[tuple[str, frozenset[str]]] = []  # With the macros settled there.
+        self._settled = frozenset(re.split(r"[=(]", define)[0] for define in source.defines)
         self._folders = (*source.include_dirs, Path())
-        self._guards: list[str | None] = []  # For each open conditional, its macro if it is one.
+        self._conditionals: list[_Conditional] = []  # The open ones.
         self._includes = 0
         # The assembler does not preprocess a .s file unless it has directives.
         has_directives = re.search(r"#[ \t]*(endif|include|define)\b", source.text)
@@ -58,21 +68,23 @@ class Outline:
 
     def _mark(self, text: str = "") -> int:
         self.lines.append(f"@{len(self._pieces)}")
-        self._pieces.append(text)
+        self._pieces.append((text, self._settled))
         return len(self._pieces) - 1
 
     def _doubt(self, reason: str) -> None:
         self.doubts[self._mark()] = reason
 
     def _read(self, text: str, files: tuple[Path, ...]) -> None:
+        may_join_lines = "??/" in text
         text = _LEXEME.sub(lambda found: found[1] or " ", re.sub(r"\\[^\S\n]*\n", "", text))
-        depth, lines = len(self._guards), [*_without_refusals(_split(text))]
+        if may_join_lines or re.search(r"\?\?[-='()!<>]", text):
+            self._doubt("it has a trigraph, such as ??/, which only some builds replace")
+        depth, lines = len(self._conditionals), [*_without_refusals(_split(text))]
         for number, (word, rest) in enumerate(lines):
             if word.startswith(("if", "el")):
                 self._branch(word, rest, lines[number + 1 : number + 2])
             elif word == "endif":
-                self.lines.append("#endif")
-                del self._guards[-1:]
+                self._close()
             elif word in ("define", "undef"):
                 self._define(word, rest)
             elif word == "include":
@@ -82,23 +94,35 @@ class Outline:
             elif (word, rest) == ("pragma", "once"):
                 name = f"once_{files[-1].resolve().as_posix().encode().hex()}"
                 self.lines += [f"#ifndef {name}", f"#define {name}"]
-                self._guards.append(name)
+                self._open(name)
                 self.bodies[name] = set()
             elif word:
                 self._doubt(f"`#{word} {rest}` is not followed")
             else:
                 self._mark(rest)
-        while len(self._guards) > depth:
-            self.lines.append("#endif")
-            self._guards.pop()
+        while len(self._conditionals) > depth:
+            self._close()
+
+    def _open(self, guard: str | None) -> None:
+        is_taken = guard is not None and guard not in self.bodies and guard not in self._settled
+        self._conditionals.append(_Conditional(guard, self._settled, is_taken))
+
+    def _close(self) -> None:
+        self.lines.append("#endif")
+        if self._conditionals and not (closed := self._conditionals.pop()).is_taken:
+            self._unsettle(closed)
+
+    def _unsettle(self, left: _Conditional) -> None:
+        """A build may skip the branch, and so keep its own value of a macro that it sets."""
+        since = self._settled - left.settled
+        self._settled -= {name for name in since if AUTOMATIC.fullmatch(name)}
 
     def _define(self, word: str, rest: str) -> None:
         if found := re.match(rf"({_NAME})(\([^)]*\))?(.*)", rest):
             name, parameters, body = found.groups("")
             names = {*re.findall(rf"{_NAME}|##", body)} - {*re.findall(_NAME, parameters)}
             self.bodies.setdefault(name, set()).update(names)
-            if all(self._guards) or not AUTOMATIC.fullmatch(name):
-                self._settled.add(name)
+            self._settled |= {name}
             self.lines.append(f"#{word} {rest}")
             self._mark(body)
 
@@ -119,15 +143,18 @@ class Outline:
     def _branch(self, word: str, rest: str, following: list[tuple[str, str]]) -> None:
         if word.endswith("def"):
             rest = f"{'!' * word.endswith('ndef')}defined({(rest.split() or [''])[0]})"
+        guard = None
         if word.startswith("if"):
-            self._guards.append(_guard(rest, following))
-        elif self._guards and (guard := self._guards[-1]):
-            self.open.setdefault(guard, set())  # With a second branch it is a choice after all.
-            self._guards[-1] = None
+            self._open(guard := _guard(rest, following))
+        elif self._conditionals:
+            self._unsettle(last := self._conditionals.pop())
+            self._open(None)
+            if last.guard:  # With a second branch it is a choice after all.
+                self.open.setdefault(last.guard, set())
         directive = "#if" if word.startswith("if") else "#elif"
         if word == "else":
             self.lines.append("#else")
-        elif (self._guards and self._guards[-1]) or self._note_macros(rest):
+        elif guard or self._note_macros(rest):
             self.lines.append(f"{directive} {rest}")
         else:
             self.lines.append(f"{directive} 1")
@@ -160,11 +187,14 @@ class Outline:
         return any(map(self._is_open, names))
 
     def _doubt_uses(self) -> None:
-        names = "|".join([_AUTOMATIC_IN_TEXT, *map(re.escape, self.open)])
-        use = re.compile(rf"{_STRING}|\b({names})\b")
-        for number, text in enumerate(self._pieces):
-            for name in filter(None, use.findall(text)):
-                if self._is_open(name) or name in self.open:
+        compares = any(_COMPARES_TEXT.search(text) for text, _ in self._pieces)
+        names = [_AUTOMATIC_IN_TEXT, *[AUTOMATIC.pattern] * compares, *map(re.escape, self.open)]
+        use = re.compile(rf"{_STRING}|\b({'|'.join(names)})\b")
+        for number, (text, settled) in enumerate(self._pieces):
+            if compares and re.search("##|%:%:", text):
+                self.doubts[number] = "it compares text, and pastes names that a build may define"
+            for name in filter(None, (found[1] for found in use.finditer(text))):
+                if name in self.open or not (name in settled or _FIXED.fullmatch(name)):
                     self.doubts[number] = f"the text uses {name}, whose value differs by build"
 
 
