@@ -15,7 +15,7 @@ from lanesmith.pipeline.sources import describer_of
 
 LIBRARY = """\
 import array, collections, contextlib, ctypes, dataclasses, datetime, enum, functools, io, itertools
-import logging, math, operator, os, random, secrets, sys, threading, time
+import logging, math, operator, os, random, secrets, statistics, sys, threading, time
 from fractions import Fraction
 import numpy
 import sha256 as neighbour
@@ -126,6 +126,8 @@ STATES = [
     ("", "square(1) and square.cache_info().hits"),
     ("s = logging.Logger('s'); s.n = 0", "setattr(s, 'n', s.n + 1) or s.n"),
     ("s = logging.Logger('s')", "s.setLevel(s.level + 1) or s.level"),
+    ("s = logging.Logger('s', 1)", "s.setLevel(k := s.getEffectiveLevel() + 1) or k"),
+    ("random.seed(5); s = statistics.NormalDist()", "99 * (s.samples(1)[0] > 2.2)"),
     ("s = numpy.zeros(2)[:1]", "operator.setitem(s.base, 1, s.base[1] + 1) or int(s.base[1])"),
     ("s = lambda: 0", "(d := s.__annotations__).update({len(d): 0}) or len(d)"),
     ("", "setattr(Plain, '__name__', Plain.__name__ + '.') or len(Plain.__name__)"),
@@ -243,6 +245,11 @@ def test_state_is_found_wherever_it_lives(before, number):
     body = f"{before}\nfor i in loop(N): a[i] += ({number}) > LATE"
     assert_refused_at_the_loop(source(body, "n", late=10**6))
     assert_refused_at_the_loop(source(body, COUNT))
+
+
+def test_state_is_found_on_the_loop_itself():
+    body = "s = loop(n); s.k = 0\nfor i in s: s.k += 1; a[i] += s.k > LATE"
+    assert_refused_at_the_loop(source(body, "n"))
 
 
 @pytest.mark.parametrize(("before", "number"), STATES[::4])

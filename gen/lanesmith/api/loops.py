@@ -116,6 +116,7 @@ class _Runs(Operand):
         self._consumer: FrameType | None = None
         self._runs: list[list[Node]] = []
         self._places: dict[Node, tuple[int, int]] = {}
+        self._own_attributes = {*vars(self), "_own_attributes"}
 
     def __repr__(self) -> str:
         return "a loop"
@@ -196,7 +197,10 @@ class _Runs(Operand):
         if type(value) is Index:
             age = len(self._runs) - value._run if value._loop is tracer().open_loop else None
             return [age, value._scale, value._offset]
-        return ["this loop"] if value is self else None
+        if value is self:
+            added = (item for item in vars(self).items() if item[0] not in self._own_attributes)
+            return ["this loop", *added]
+        return None
 
 
 def _unsteady(change: str, rule: str) -> LanesmithError:

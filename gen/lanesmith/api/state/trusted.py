@@ -14,8 +14,8 @@ _LIBRARIES = _OUTPUT | frozenset(
     textwrap types typing weakref _weakref _weakrefset zlib""".split()  # noqa: SIM905
 )
 _EXCEPT_NAMES = frozenset(
-    """SystemRandom __import__ breakpoint datetime64 dir eval exec fromfile genfromtxt globals id
-    import_module input load loadtxt locals memmap open reload vars""".split()  # noqa: SIM905
+    """NormalDist SystemRandom __import__ breakpoint datetime64 dir eval exec fromfile genfromtxt
+    globals id import_module input kde_random load loadtxt locals memmap open reload vars""".split()  # noqa: SIM905
 )
 _OWN = ("lanesmith.api", "lanesmith.ir", "lanesmith.errors")
 _STANDARD_FOLDERS = (sysconfig.get_path("stdlib"), sys.base_exec_prefix)

@@ -6,6 +6,7 @@ that a run executed. Callers further up are suspended, and share nothing in any 
 
 import gc
 import inspect
+import logging
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, zip_longest
@@ -20,6 +21,15 @@ from lanesmith.api.state.trusted import is_output, is_trusted
 
 # Attributes that lead to variables which no code names.
 _BACK_DOORS = {"__globals__", "__builtins__", "__subclasses__", "f_globals", "f_locals", "f_back"}
+# What logging keeps is left out of the state, yet these can be read back.
+_CONFIGURES_LOGGING = {
+    function.__code__
+    for function in (
+        *(logging.disable, logging.addLevelName, logging.Logger.setLevel, logging.Handler.setLevel),
+        *(logging.Logger.addHandler, logging.Logger.removeHandler),
+        *(logging.Filterer.addFilter, logging.Filterer.removeFilter),
+    )
+}
 _NOT_A_FOR = "it is not the iterable of a plain `for` statement, so what consumes it may count"
 
 
@@ -32,7 +42,7 @@ class _Executed(NamedTuple):
 class Watch:
     def __init__(self) -> None:
         self._executed: dict[tuple[int, int], _Executed] = {}
-        self._is_unseeded = False
+        self._objection: str | None = None  # To a call that the run made.
         self._popped: list[object] = []  # Sets, each of which remembers where `pop` left off.
         self._last: Snapshot | None = None
         self._generators: list[FrameType] = []  # Those known to be consumed directly.
@@ -40,7 +50,7 @@ class Watch:
 
     def start(self) -> None:
         """Before a run. No collection may run code of its own meanwhile."""
-        self._executed, self._is_unseeded, self._popped = {}, False, []
+        self._executed, self._objection, self._popped = {}, None, []
         self._saved = sys.getprofile(), gc.isenabled()
         gc.disable()
         sys.setprofile(self._note)
@@ -61,7 +71,9 @@ class Watch:
             return
         code = frame.f_code
         if code is Random.seed.__code__ and frame.f_locals["a"] is None:
-            self._is_unseeded = True
+            self._objection = "its body seeds a random generator from the system"
+        if code in _CONFIGURES_LOGGING and not _is_beneath_output(frame.f_back):
+            self._objection = "its body changes the settings of logging"
         key = id(code), id(frame.f_globals)
         if key not in self._executed and not _is_beneath_output(frame):
             self._executed[key] = _Executed(code, frame.f_globals, frame.f_builtins)
@@ -74,8 +86,8 @@ class Watch:
         last, self._last = self._last, None
         if consumer is None or not (frames := self._frames(consumer)):
             return _NOT_A_FOR
-        if self._is_unseeded:
-            return "its body seeds a random generator from the system"
+        if self._objection:
+            return self._objection
         executed = [e for e in self._executed.values() if not is_trusted(e.scope.get("__name__"))]
         codes = [*(frame.f_code for frame in frames), *(each.code for each in executed)]
         attributes = {name for code in codes for name in code.co_names}
