@@ -26,6 +26,7 @@ def step(random):
             (lambda a, _: ~a,) * 2,
             (lambda a, _: a << n,) * 2,
             (lambda a, _: a >> n,) * 2,
+            (lambda a, _: a.shifted_signed(n), lambda a, _: a - (a >> BITS - 1 << BITS) >> n),
             (
                 lambda a, b: join([a.bits(n, BITS - n), b.bits(0, n)]),
                 lambda a, b: a >> n | b << BITS - n,

@@ -18,7 +18,7 @@ _LOGIC: Mapping[str, Callable[[int, int], int]] = {
     "xor": operator.xor,
 }
 LOGIC = frozenset(_LOGIC)
-WIRING = frozenset(("shl", "shr", "extract", "concat"))
+WIRING = frozenset(("shl", "shr", "sar", "extract", "concat"))
 _MAX_DEPTH = 400  # Of recursion, which Python limits.
 
 _Bit = tuple[int, int]  # A step of the formula, and a position in its word.
@@ -102,11 +102,13 @@ class _Bits:
         return known[wanted]
 
     def _sources(self, place: int, position: int) -> list[_Bit]:
-        op, _, detail, args = self._formula[place]
+        op, width, detail, args = self._formula[place]
         if op in LOGIC:
             return [(operand, position) for operand in self._chain(place)]
         if op == "concat":
             return [(args[0], position) if position < detail else (args[1], position - detail)]
+        if op == "sar":
+            return [(args[0], min(position + detail, width - 1))]
         position += -detail if op == "shl" else detail
         return [(arg, position) for arg in args if 0 <= position < self._formula[arg].width]
 
