@@ -135,6 +135,6 @@ def test_an_interrupt_ends_the_workers(tmp_path, send, number):
         time.sleep(1)
         send(process.pid, number)
         # The pipe closes only once every worker has ended.
-        assert process.communicate(timeout=60)[1].strip() == b"Aborted!"
+        assert process.communicate(timeout=60)[1].strip() == b"Interrupted."
     finally:
         subprocess.run(["kill", "-KILL", "--", f"-{process.pid}"], capture_output=True, check=False)

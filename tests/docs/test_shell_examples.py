@@ -37,6 +37,7 @@ FRAME = """
 #ifdef __ELF__
     .section .note.GNU-stack, "", %progbits
     .section .note.gnu.property, "a", %note
+    .p2align 3
     .long 4, 16, 5, 0x554e47, 0xc0000000, 4, 1, 0
     .text
 #endif
@@ -68,6 +69,7 @@ def what_the_reader_has(folder, page):
     for name in ("include", "path/to/project", "home"):
         (folder / name).mkdir(parents=True)
     (folder / "frame.h").write_text(FRAME)
+    (folder / "scale.c").write_text("void scale(int *a) { *a *= 3; }")
     (folder / "mine.S").write_text(OWN_ASSEMBLY)
     for name in ("sha256x4.S", "edited.S"):
         shutil.copy(ROOT / "kernels/cortex-a72/sha256x4_blocks.S", folder / name)

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 import select
+import signal
 import subprocess
 import termios
 from pathlib import Path
@@ -18,6 +19,11 @@ pytestmark = pytest.mark.usefixtures("folder")
 ENCRYPT = ("keygen", "--params", FAST, "--out", "new", "--encrypt")
 
 
+def take_the_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs ignore it.
+
+
 def on_terminal(*arguments, typed=()):
     """Types each of `typed` at a prompt. Gives the exit status and all that was shown."""
     ours, theirs = os.openpty()
@@ -28,7 +34,7 @@ def on_terminal(*arguments, typed=()):
         stderr=theirs,
         env={"TERM": "xterm", "LANG": "C.UTF-8"},
         start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY),  # noqa: PLW1509
+        preexec_fn=take_the_terminal,  # noqa: PLW1509
     )
     os.close(theirs)
     answers, shown = list(typed), b""
