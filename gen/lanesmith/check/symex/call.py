@@ -6,13 +6,13 @@ from functools import partial
 from lanesmith.check.symex.cpu import BaseCpu, section_origin
 from lanesmith.check.symex.machine import AnyMachine
 from lanesmith.check.symex.memory import (
-    PADDING,
     STACK,
     Memory,
     Region,
     changing_bytes,
     unknown_bytes,
 )
+from lanesmith.check.symex.padding import PADDING
 from lanesmith.check.symex.program import BaseProgram
 from lanesmith.check.symex.prototype import Argument
 from lanesmith.check.terms import solver

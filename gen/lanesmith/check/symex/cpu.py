@@ -5,6 +5,7 @@ from copy import copy
 from typing import ClassVar, TypeVar
 
 from lanesmith.check.symex.memory import Memory
+from lanesmith.check.symex.padding import PERHAPS_PADDING
 from lanesmith.check.terms.term import Pool, Taint, Term
 from lanesmith.ir.lanes import RegClass
 from lanesmith.toolchain.elf import Address
@@ -37,8 +38,10 @@ class BaseCpu:
     def sp(self) -> Term:
         return self.registers[RegClass.GENERAL][self.stack_pointer][0]
 
-    def unknown(self, purpose: str, width: int, taint: int) -> Term:
+    def unknown(self, purpose: str, width: int, taint: int, made_from: Sequence[Term] = ()) -> Term:
         """A value that is equal to no earlier one."""
+        if any(map(self.memory.padded_bits, made_from)):
+            purpose = PERHAPS_PADDING + purpose
         return self.pool.variable(f"{purpose}, number {len(self.pool)}", width, taint)
 
     def fork(self: _Self) -> _Self:

@@ -5,18 +5,18 @@ meet, until nothing changes: what differs becomes an unknown, as secret as eithe
 """
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
 from lanesmith.check.symex import call, execute
 from lanesmith.check.symex.cpu import BaseCpu
 from lanesmith.check.symex.execute import Origins, TooLong
 from lanesmith.check.symex.machine import AnyMachine, Stuck
-from lanesmith.check.symex.memory import PADDING, Memory
+from lanesmith.check.symex.memory import Memory
+from lanesmith.check.symex.padding import PERHAPS_PADDING, Padding
 from lanesmith.check.symex.program import BaseProgram
 from lanesmith.check.symex.prototype import Argument
 from lanesmith.check.terms.term import Pool, Taint, Term, join
-from lanesmith.check.terms.undefined import Undefined
 from lanesmith.check.verdicts import (
     ADDRESSES,
     MEMORY,
@@ -63,7 +63,7 @@ def explore(
         stack_arguments=prototype is None,
     )
     if any(argument.bits < machine.pointer_bits for argument in arguments):
-        cpu.memory.padding = Undefined(lambda variable: variable.name.startswith(PADDING))
+        cpu.memory.padding = Padding()
     try:
         for fault in _faults_on_return(machine, cpu, result_bits):
             findings.add(fault)
@@ -89,9 +89,9 @@ def _faults_on_return(machine: AnyMachine, start: BaseCpu, result_bits: int) -> 
     if not (returns := whole or list(_merged_returns(machine, start))):
         raise Stuck("no path returns", start.pc)
     for cpu in returns:
-        if result_bits and cpu.memory.shows_padding(machine.result(cpu).bits(0, result_bits)):
-            message = "returns the bits above a narrow argument, which the caller need not set"
-            yield Fault(SAVED, message, cpu.pc)
+        if result_bits and (padding := cpu.memory.padding):
+            result = machine.result(cpu).bits(0, result_bits)
+            yield from filter(None, [padding.fault(result, SAVED, "returns", cpu.pc)])
         for fault in call.convention_faults(machine, cpu):
             # A merged state also stands for states that never arise.
             yield (
@@ -150,12 +150,22 @@ def _unknown(memory: Memory, name: str, *values: Term) -> Term:
     """As secret as any of the values. The low bits of a narrow argument stay public."""
     pool, width = values[0].pool, values[0].width
     taint = max(value.taint for value in values)
-    if taint != Taint.LEFTOVER:
+    if taint < Taint.LEFTOVER:
         return pool.variable(name, width, taint)
-    unset = reduce(operator.or_, map(memory.unset.bits, values), 1 << width)
-    low = (unset & -unset).bit_length() - 1
-    low_taint = max(memory.unset.zeroed(value).taint for value in values)
-    pieces = ((name, low, low_taint), (f"{name}, above", width - low, taint))
+
+    def lowest(bits_of: Callable[[Term], int]) -> int:
+        bits = reduce(operator.or_, map(bits_of, values), 1 << width)
+        return (bits & -bits).bit_length() - 1
+
+    low, low_taint, padded = 0, taint, lowest(memory.padded_bits)
+    if taint == Taint.LEFTOVER:
+        low = lowest(memory.unset.bits)
+        low_taint = max(memory.unset.zeroed(value).taint for value in values)
+    pieces = (
+        (name, low, low_taint),
+        (f"{name}, above", padded - low, taint),
+        (f"{PERHAPS_PADDING}{name}", width - padded, taint),
+    )
     return join([pool.variable(*piece) for piece in pieces if piece[1]])
 
 

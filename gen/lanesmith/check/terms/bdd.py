@@ -18,7 +18,7 @@ _LOGIC: Mapping[str, Callable[[int, int], int]] = {
     "xor": operator.xor,
 }
 LOGIC = frozenset(_LOGIC)
-WIRING = frozenset(("shl", "shr", "extract", "concat"))
+WIRING = frozenset(("shl", "shr", "sar", "extract", "concat"))
 _MAX_DEPTH = 400  # Of recursion, which Python limits.
 
 _Bit = tuple[int, int]  # A step of the formula, and a position in its word.
@@ -101,17 +101,19 @@ class _Bits:
                 known[bit] = self._combine(*bit, [known[source] for source in sources])
         return known[wanted]
 
-    def _sources(self, address: int, position: int) -> list[_Bit]:
-        op, _, detail, args = self._formula[address]
+    def _sources(self, index: int, position: int) -> list[_Bit]:
+        op, width, detail, args = self._formula[index]
         if op in LOGIC:
-            return [(operand, position) for operand in self._chain(address)]
+            return [(operand, position) for operand in self._chain(index)]
         if op == "concat":
             return [(args[0], position) if position < detail else (args[1], position - detail)]
+        if op == "sar":
+            return [(args[0], min(position + detail, width - 1))]
         position += -detail if op == "shl" else detail
         return [(arg, position) for arg in args if 0 <= position < self._formula[arg].width]
 
-    def _combine(self, address: int, position: int, sources: Sequence[int]) -> int:
-        op, _, detail, _ = self._formula[address]
+    def _combine(self, index: int, position: int, sources: Sequence[int]) -> int:
+        op, _, detail, _ = self._formula[index]
         if op in LOGIC:
             return self._diagrams.fold(op, sources)
         if op in WIRING:
@@ -119,17 +121,17 @@ class _Bits:
         bit = detail >> position & 1
         return self._diagrams.new_variable() if op == "leaf" and bit else bit
 
-    def _chain(self, address: int) -> list[int]:
+    def _chain(self, index: int) -> list[int]:
         """The operands of a step, and of those steps of its kind that nothing else reads."""
-        if address not in self._chains:
-            op, _, _, args = self._formula[address]
-            self._chains[address], waiting = [], list(args)
+        if index not in self._chains:
+            op, _, _, args = self._formula[index]
+            self._chains[index], waiting = [], list(args)
             while waiting:
                 if self._formula[arg := waiting.pop()].op == op and self._uses[arg] == 1:
                     waiting += self._formula[arg].args
                 else:
-                    self._chains[address].append(arg)
-        return self._chains[address]
+                    self._chains[index].append(arg)
+        return self._chains[index]
 
 
 def _distinct_positions(formula: Formula, width: int) -> Iterable[int]:

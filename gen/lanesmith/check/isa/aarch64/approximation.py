@@ -47,7 +47,7 @@ def approximate(cpu: Cpu, instruction: Instruction) -> None:
             cpu.memory.require_public(term, f"the time of `{mnemonic}`", cpu.pc)
 
     def unknown(part: object, width: int) -> Term:
-        return cpu.unknown(f"part {part} of the result at {cpu.pc}", width, taint)
+        return cpu.unknown(f"part {part} of the result at {cpu.pc}", width, taint, read)
 
     if not writes_first or _SETS_FLAGS.fullmatch(mnemonic):
         cpu.flags = [unknown(name, 1) for name in "NZCV"]
