@@ -83,7 +83,7 @@ class Builds:
                 built = assemble_with(self._assembler, self._source, "-x", "assembler")
                 if difference := self._compare(built):
                     message = f"a .s file is not preprocessed, and then it {difference.what}"
-                    return Undecided(CONTENTS, f"{message}; name it .S", difference.place)
+                    return Undecided(CONTENTS, f"{message}; name it .S", difference.address)
         return None
 
     @cached_property

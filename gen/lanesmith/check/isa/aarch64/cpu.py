@@ -53,7 +53,7 @@ class Cpu(BaseCpu):
     def havoc(self, number: int) -> None:
         """The register may change. It may also keep its value, and so stays as secret as it was."""
         taint = max(self.x(number).taint, Taint.LEFTOVER)
-        self.set_x(number, self.unknown(f"x{number} after {self.pc}", 64, taint, [self.x[number]]))
+        self.set_x(number, self.unknown(f"x{number} after {self.pc}", 64, taint, [self.x(number)]))
 
     def at_entry(self, number: int) -> Term:
         """Of a general register that holds no argument."""
