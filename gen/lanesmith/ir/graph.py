@@ -37,6 +37,23 @@ class Operation:
     # (shape, immediate, *arguments) -> vector. Without one, the argument passes through.
     meaning: Callable[..., int] | None = field(default=None, repr=False)
 
+    # The passes ask these millions of times, and looking up an enum's member is slow.
+    @cached_property
+    def defines_register(self) -> bool:
+        return self.role not in (Role.STORE, Role.SPILL, Role.YIELD)
+
+    @cached_property
+    def is_result(self) -> bool:
+        return self.role in (Role.STORE, Role.YIELD)
+
+    @cached_property
+    def is_carry(self) -> bool:
+        return self.role in (Role.BLOCK_PARAM, Role.YIELD)
+
+    @cached_property
+    def is_fetch(self) -> bool:
+        return self.role in (Role.LOAD, Role.CONSTANT, Role.FILL)
+
     def apply(self, shape: Shape, immediate: int | tuple[int, ...], *args: int) -> int:
         return self.meaning(shape, immediate, *args) if self.meaning else args[0]
 
@@ -117,16 +134,16 @@ class Node:
 
     @property
     def in_register(self) -> bool:
-        return self.op.role not in (Role.STORE, Role.SPILL, Role.YIELD)
+        return self.op.defines_register
 
     @property
     def is_result(self) -> bool:
-        return self.op.role in (Role.STORE, Role.YIELD)
+        return self.op.is_result
 
     @property
     def is_carry(self) -> bool:
         """Whether it only marks registers that pass between blocks, and is no instruction."""
-        return self.op.role in (Role.BLOCK_PARAM, Role.YIELD)
+        return self.op.is_carry
 
     def with_args(self, args: Iterable[Node]) -> Node:
         return Node(

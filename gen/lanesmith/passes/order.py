@@ -18,9 +18,9 @@ _CROWD = 128
 
 def predecessors(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
     """What must stay before each node: its arguments, accesses to memory that may be the same,
-    and the earlier readers of a value that it overwrites. Values enter first and leave last."""
+    and the earlier users of a value that it overwrites. Values enter first and leave last."""
     before: dict[Node, list[Node]] = {}
-    read_by: dict[Node, list[Node]] = defaultdict(list)
+    users_of: dict[Node, list[Node]] = defaultdict(list)
     loads, stores = Accesses[Node](), Accesses[Node]()
     entered: list[Node] = []
     replaced = _replaced(nodes)
@@ -29,13 +29,13 @@ def predecessors(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
         if node.op.role is Role.BLOCK_PARAM:
             entered = [node]
         elif node.op.role is Role.YIELD:
-            needed += (earlier for earlier in before if not read_by[earlier])
+            needed += (earlier for earlier in before if not users_of[earlier])
         if node.buffer:
             needed += _add_access(node, node.buffer, loads, stores)
         if overwritten := tied_operand(node) or replaced.get(node):
-            needed += read_by[overwritten]
+            needed += users_of[overwritten]
         for arg in node.args:
-            read_by[arg].append(node)
+            users_of[arg].append(node)
         before[node] = list(dict.fromkeys(needed))
     return before
 
@@ -72,7 +72,7 @@ def _replaced(nodes: Sequence[Node]) -> dict[Node, Node]:
 
 def is_fetch(node: Node) -> bool:
     """Whether it only brings a value into a register, so that it is best done late."""
-    return node.op.role in (Role.LOAD, Role.CONSTANT, Role.FILL)
+    return node.op.is_fetch
 
 
 def pull(wanted: Iterable[Node], before: Mapping[Node, Sequence[Node]]) -> list[Node]:
@@ -86,6 +86,9 @@ def pull(wanted: Iterable[Node], before: Mapping[Node, Sequence[Node]]) -> list[
         return (earlier for earlier in missing if earlier not in placed)
 
     for root in wanted:
+        if all(map(placed.__contains__, before[root])):
+            placed[root] = None
+            continue
         stack = [(root, needs(root))]
         while stack:
             if missing := next(stack[-1][1], None):
@@ -126,5 +129,7 @@ def pressure(nodes: Sequence[Node]) -> list[int]:
     for node in reversed(nodes):
         counts.append(len(live))
         live.discard(node)
-        live.update(arg for arg in node.args if arg.in_register)
+        for arg in node.args:
+            if arg.op.defines_register:
+                live.add(arg)
     return counts[::-1]

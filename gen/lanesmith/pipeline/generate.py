@@ -88,7 +88,7 @@ def lower(kernel: Kernel, schedule: str, settings: Settings) -> Kernel:
     try:
         for name, run in passes(EVERY_SCHEDULE[schedule], settings).items():
             earlier, kernel = kernel, run(kernel)
-            if kernel is not earlier:
+            if kernel != earlier:
                 results[name] = kernel
     except OutOfRegistersError as error:
         way_out = "" if schedule in ("list", "search", "exact") else " or use --schedule list"

@@ -92,7 +92,7 @@ class ClassRules:
 
     needs: str  # A sentence for the header of a kernel whose main class this is.
     registers: tuple[int, ...]  # In order of preference.
-    rules: Mapping[Operation, Rule]
+    by_operation: Mapping[Operation, Rule]
     rotate_forms: Mapping[str, Rule]  # The first is the default.
     logic: tuple[tuple[Instruction, int], ...]  # Bitwise instructions and their argument counts.
     # By the instruction that joins, and the one that makes the term.
@@ -118,7 +118,7 @@ class ClassRules:
         def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
             return Node(instruction, like.shape, args, immediate, label=like.label)
 
-        return self.rules[op](emit, Node(op, like.shape, immediate=place), args)
+        return self.by_operation[op](emit, Node(op, like.shape, immediate=place), args)
 
 
 @dataclass(frozen=True)

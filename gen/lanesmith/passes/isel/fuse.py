@@ -11,7 +11,7 @@ from lanesmith.passes.context import Context
 def fuse(nodes: Sequence[Node], context: Context) -> list[Node]:
     """Before selection, which could cover the inner operation in some other way."""
     fusions = {(fusion.outer, fusion.inner): fusion for fusion in context.rules.fusions}
-    read_by = uses(nodes)
+    users_of = uses(nodes)
     rebuilt: dict[Node, Node] = {}
     for node in nodes:
         args = [rebuilt[arg] for arg in node.args]
@@ -19,7 +19,7 @@ def fuse(nodes: Sequence[Node], context: Context) -> list[Node]:
         places = range(len(args)) if node.op in ops.ASSOCIATIVE else range(len(args))[-1:]
         for i in places:
             inner, fusion = args[i], fusions.get((node.op, args[i].op))
-            is_private = len(read_by[node.args[i]]) == 1 and inner.shape == node.shape
+            is_private = len(users_of[node.args[i]]) == 1 and inner.shape == node.shape
             if fusion and is_private and fusion.fits(inner):
                 operands = (*args[:i], *args[i + 1 :], *inner.args)
                 rebuilt[node] = replace(node, op=fusion.instruction, args=operands)

@@ -75,7 +75,7 @@ class _Graph:
             self.is_logic[i]
             and (
                 _table(node.op) == _table(node.op, _RIGHT, _LEFT)
-                or all(is_xor[reader] for reader in self.users[i])
+                or all(is_xor[user] for user in self.users[i])
             )
             for i, node in enumerate(self.nodes)
         ]
@@ -96,11 +96,11 @@ class _Graph:
     def candidates(self, i: int, pending: Sequence[int]) -> list[int]:
         """Those that would bring value i in line with one of its neighbours."""
         found = self.wanted_rotates(i, pending) if self.is_logic[i] else [0]
-        for reader in self.users[i]:
+        for user in self.users[i]:
             goals = [0]
-            if self.is_logic[reader]:
-                goals = [pending[reader], *self.wanted_rotates(reader, pending)]
-            count = next(edge.rotate for edge in self.inputs[reader] if edge.source == i)
+            if self.is_logic[user]:
+                goals = [pending[user], *self.wanted_rotates(user, pending)]
+            count = next(edge.rotate for edge in self.inputs[user] if edge.source == i)
             found += [(goal - count) % self.bits for goal in goals]
         return [count for count in found if count != pending[i]]
 
@@ -147,7 +147,7 @@ def _search(graph: _Graph, context: Context) -> list[int]:
 
 
 def _as_written(graph: _Graph, i: int) -> int:
-    edges = (edge for reader in graph.users[i] for edge in graph.inputs[reader])
+    edges = (edge for user in graph.users[i] for edge in graph.inputs[user])
     wanted = {edge.rotate for edge in edges if edge.source == i}
     is_movable = len(wanted) == 1 and graph.nodes[i].op.role is not Role.BLOCK_PARAM
     return -min(wanted) % graph.bits if is_movable else 0

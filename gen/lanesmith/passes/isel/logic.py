@@ -40,10 +40,10 @@ def cover_logic(
 ) -> dict[Node, Cover]:
     """The best formula for each bitwise node. Those that no cover reads become dead."""
     formulas = _cheapest_formulas(tuple((op, arity, cost(op)) for op, arity in instructions))
-    read_by = uses(nodes)
+    users_of = uses(nodes)
     position = {node: i for i, node in enumerate(nodes)}
     depth: dict[Node, int] = {}
-    share: dict[Node, int] = defaultdict(int)  # Of a node's cost, for each of its readers.
+    share: dict[Node, int] = defaultdict(int)  # Of a node's cost, for each of its users.
     cuts: dict[Node, list[tuple[Node, ...]]] = {}
     covers: dict[Node, Cover] = {}
     for node in nodes:
@@ -56,11 +56,11 @@ def cover_logic(
             for inputs in cuts[node]
             for price, formula in formulas.get((len(inputs), _table(node, inputs)), ())
         ]
-        total, covers[node] = min(
-            options, key=lambda o: (o[0], _finish(o[1].formula, o[1].inputs, depth))
-        )
+        total = min(price for price, _ in options)
+        cheapest = (cover for price, cover in options if price == total)
+        covers[node] = min(cheapest, key=lambda cover: _finish(cover.formula, cover.inputs, depth))
         depth[node] = _finish(*covers[node], depth)
-        share[node] = total // max(1, len(read_by[node]))
+        share[node] = total // max(1, len(users_of[node]))
     return covers
 
 

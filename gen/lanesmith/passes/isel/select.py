@@ -52,7 +52,7 @@ def select(nodes: Sequence[Node], context: Context, *, rotate: str) -> list[Node
     """A register class that lacks the form `rotate` takes its default one."""
     rules, core = context.rules, context.core
     rotate_rule = rules.rotate_forms.get(rotate) or next(iter(rules.rotate_forms.values()))
-    by_op = {**rules.rules, ops.ROTR: rotate_rule}
+    table = {**rules.by_operation, ops.ROTR: rotate_rule}
     logic = [entry for entry in rules.logic if entry[0].timing_class in core.timings]
     covers = cover_logic(nodes, logic, lambda instruction: _cost(instruction, core))
     output: list[Node] = []
@@ -64,10 +64,10 @@ def select(nodes: Sequence[Node], context: Context, *, rotate: str) -> list[Node
         if isinstance(node.op, Instruction):
             return directly(node.op)
         if node.op is ops.ROTR and rules.special_rotate and "vector_permute" in core.timings:
-            return rules.special_rotate(node, rotates[node.shape, node.immediate]) or by_op[node.op]
-        if node.op not in by_op:
+            return rules.special_rotate(node, rotates[node.shape, node.immediate]) or table[node.op]
+        if node.op not in table:
             raise Unsupported(node.op.name)
-        return by_op[node.op]
+        return table[node.op]
 
     for node in nodes:
         emit = _Emitter(node, output, constants)

@@ -45,12 +45,12 @@ def factor_rotates(
 
 def _added_rotations(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
     """Each xor of different rotations of one word that only a sum reads, and those rotations."""
-    read_by = uses(nodes)
+    users_of = uses(nodes)
     found: dict[Node, list[Node]] = {}
     for node in nodes:
         if node.op is ops.ROTR:
             found[node] = [node]
-        elif node.op is ops.XOR and all(a in found and len(read_by[a]) == 1 for a in node.args):
+        elif node.op is ops.XOR and all(a in found and len(users_of[a]) == 1 for a in node.args):
             rotations = [rotation for arg in node.args for rotation in found[arg]]
             one_word = {(each.args, each.shape) for each in rotations} == {
                 (rotations[0].args, node.shape)
@@ -60,5 +60,5 @@ def _added_rotations(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
     return {
         node: rotations
         for node, rotations in found.items()
-        if [(reader.op, reader.shape) for reader in read_by[node]] == [(ops.ADD, node.shape)]
+        if [(user.op, user.shape) for user in users_of[node]] == [(ops.ADD, node.shape)]
     }

@@ -22,14 +22,14 @@ def _with_preheader(loop: Loop, target: Target) -> Loop:
     if block.carries:  # A block in between would have no registers to work in.
         return loop
     fixed = invariants(block.nodes, loop)
-    read_by = uses(block.nodes)
+    users_of = uses(block.nodes)
     before: list[Node] = []
     body: dict[Node, Node] = {}
     offset = 0
     for node in block.nodes:
         if node in fixed:
             before.append(node)
-        is_result = node in fixed and not fixed.issuperset(read_by[node])
+        is_result = node in fixed and not fixed.issuperset(users_of[node])
         if not is_result or node.op.role is not Role.COMPUTE or offset >= _MOST_BYTES:
             body[node] = node.with_args(body[arg] for arg in node.args)
         else:

@@ -21,17 +21,17 @@ from lanesmith.targets.base import AccumulatePattern, Instruction, instruction_o
 def reassociate(
     nodes: Sequence[Node], context: Context, *, enabled: Collection[OptionalRewrite]
 ) -> list[Node]:
-    read_by = uses(nodes)
+    users_of = uses(nodes)
     fixed = invariants(nodes, context.loop)
     chains = _Chains(context, enabled)
     rebuilt: dict[Node, Node] = {}
-    terms: dict[Node, deque[Node]] = {}  # Of the chains that their one reader will continue.
+    terms: dict[Node, deque[Node]] = {}  # Of the chains that their one user will continue.
     for node in nodes:
         if instruction_of(node).associative:
             chain = _joined(
                 *(terms.pop(a) if a in terms else deque([rebuilt[a]]) for a in node.args)
             )
-            if [(reader.op, reader.shape) for reader in read_by[node]] == [(node.op, node.shape)]:
+            if [(user.op, user.shape) for user in users_of[node]] == [(node.op, node.shape)]:
                 terms[node] = chain
                 continue
             result = chains.build(node, chain)
@@ -40,9 +40,9 @@ def reassociate(
         rebuilt[node] = result
         if node in fixed:
             chains.fixed.add(result)
-        if len(read_by[node]) > 1:
+        if len(users_of[node]) > 1:
             chains.shared.add(result)
-            if any(reader.label != node.label for reader in read_by[node]):
+            if any(user.label != node.label for user in users_of[node]):
                 chains.effort[result] = 0
     return without_dead(list(chains.depth))
 

@@ -37,12 +37,12 @@ def _register(number: int) -> Location:
 def _first_free(
     nodes: Sequence[Node], context: Context, incoming: Sequence[int]
 ) -> dict[Node, Location]:
-    last_reader = {arg: node for node in nodes for arg in node.args}
+    last_user = {arg: node for node in nodes for arg in node.args}
     registers = [_register(number) for number in context.registers]
     taken: set[Location] = set()
     locations: dict[Node, Location] = {}
     for node in nodes:
-        taken -= {locations[arg] for arg in node.args if last_reader[arg] is node}
+        taken -= {locations[arg] for arg in node.args if last_user[arg] is node}
         if node.is_result:
             continue
         if overwritten := tied_operand(node):

@@ -18,9 +18,9 @@ def rematerialize(nodes: Sequence[Node], context: Context) -> list[Node]:
     copies: dict[tuple[Node, int], Node] = {}
     stores, position = Stores(nodes), {node: i for i, node in enumerate(nodes)}
 
-    def source(value: Node, reader: Node) -> Node:
-        visit = visits.get((value, reader), 0)
-        if not visit or not stores.can_reload(value, position[value], position[reader]):
+    def source(value: Node, user: Node) -> Node:
+        visit = visits.get((value, user), 0)
+        if not visit or not stores.can_reload(value, position[value], position[user]):
             return current[value]
         if (value, visit) not in copies:
             copies[value, visit] = value.with_args(())
@@ -34,16 +34,16 @@ def rematerialize(nodes: Sequence[Node], context: Context) -> list[Node]:
 
 
 def _visits(nodes: Sequence[Node], registers: int) -> dict[tuple[Node, Node], int]:
-    """For a fetched value and its reader: how many long waits come before that reader."""
+    """For a fetched value and its user: how many long waits come before that user."""
     order = on_demand(nodes)
     position = {node: i for i, node in enumerate(order)}
     crowded_before = [0, *accumulate(used > CROWDED * registers for used in pressure(order))]
     visits: dict[tuple[Node, Node], int] = {}
-    for value, read_by in uses(order).items():
+    for value, users in uses(order).items():
         if not is_fetch(value):
             continue
         visit = 0
-        for earlier, later in pairwise(read_by):
+        for earlier, later in pairwise(users):
             start, end = position[earlier], position[later]
             if end - start > _LONG_WAIT and crowded_before[end] > crowded_before[start]:
                 visit += 1

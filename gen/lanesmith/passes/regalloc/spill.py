@@ -36,8 +36,7 @@ class _Spiller:
         self.context = context
         self.position = {node: i for i, node in enumerate(nodes)}
         self.used_at = {
-            value: [self.position[reader] for reader in read_by]
-            for value, read_by in uses(nodes).items()
+            value: [self.position[user] for user in users] for value, users in uses(nodes).items()
         }
         self.stores = Stores(nodes)
         self.resident: dict[Node, Node] = {}  # A value, and the node that has it in a register now.

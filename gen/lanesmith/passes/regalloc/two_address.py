@@ -1,6 +1,6 @@
 """Picks the input that each two-address instruction overwrites, or copies one.
 
-A value is free once its other readers have run, so a few of those are moved up where that is
+A value is free once its other users have run, so a few of those are moved up where that is
 possible. A copy is the last resort. Later passes keep the order that this sets.
 """
 
@@ -16,7 +16,7 @@ _MAX_MOVED = 8  # Moving more would hold more registers than the copy that it sa
 
 
 def tie_operands(nodes: Sequence[Node], context: Context) -> list[Node]:
-    read_by = uses(nodes)
+    users_of = uses(nodes)
     before = predecessors(nodes)
     position = {node: i for i, node in enumerate(nodes)}
     placed: dict[Node, Node] = {}
@@ -30,9 +30,9 @@ def tie_operands(nodes: Sequence[Node], context: Context) -> list[Node]:
         return node.with_args(placed[arg] for arg in node.args)
 
     def to_free(value: Node, node: Node) -> list[Node] | None:
-        """What must move before `node` for it to be the value's last reader."""
+        """What must move before `node` for it to be the value's last user."""
         moved: set[Node] = set()
-        pending = [reader for reader in read_by[value] if reader is not node]
+        pending = [user for user in users_of[value] if user is not node]
         while pending:
             other = pending.pop()
             if other in placed or other in moved:
@@ -73,7 +73,7 @@ def _forms(node: Node) -> list[Node]:
     ]
 
 
-def _duplicate(value: Node, reader: Node, context: Context) -> Node:
+def _duplicate(value: Node, user: Node, context: Context) -> Node:
     if value.op.role is Role.CONSTANT:
-        return replace(value, label=reader.label)
-    return Node(context.rules.copy, value.shape, (value,), label=reader.label)
+        return replace(value, label=user.label)
+    return Node(context.rules.copy, value.shape, (value,), label=user.label)

@@ -15,7 +15,7 @@ class RegisterBudget:
         self.placed = [False] * len(graph.nodes)
         # Entry i: registers in use once all before i are placed, too.
         self._in_use = [0, *pressure(graph.nodes)]
-        self._waiting = [list(readers) for readers in graph.read_by]
+        self._waiting = [list(users) for users in graph.users_of]
 
     def _changes(self, group: list[int]) -> list[tuple[int, int, int]]:
         """(start, end, change in registers) from placing a last instruction and its fetches."""
@@ -37,13 +37,15 @@ class RegisterBudget:
     def allows(self, group: list[int], limit: int) -> bool:
         if self._in_use[self.front] + len(group) - 1 > limit:
             return False
+        if max(self._in_use[self.front : group[-1] + 1]) + len(group) <= limit:
+            return True  # Even if it frees no register.
         return all(
             change < 0 or max(self._in_use[start:end]) + change <= limit
             for start, end, change in self._changes(group)
         )
 
     def place(self, i: int) -> None:
-        for start, end, change in self._changes([i]):
+        for start, end, change in self._changes([i]) if i != self.front else ():
             self._in_use[start:end] = [used + change for used in self._in_use[start:end]]
         for value in self.graph.reads[i]:
             self._waiting[value].remove(i)

@@ -52,7 +52,9 @@ def first_order(nodes: Sequence[Node], context: Context) -> list[Node]:
     def excess(order: Sequence[Node]) -> int:
         return sum(max(0, used - context.capacity) for used in pressure(order))
 
-    return spill(min(paced(nodes), on_demand(nodes), nodes, key=excess), context)
+    if not excess(even := paced(nodes)):
+        return even
+    return spill(min(even, on_demand(nodes), nodes, key=excess), context)
 
 
 def _fill_pipes(graph: DependenceGraph, registers: int, policy: _Policy) -> list[int]:
@@ -65,11 +67,11 @@ class _Scheduler:
         self.registers = registers
         self.policy = policy
         self.budget = RegisterBudget(graph)
-        self.height = graph.heights()
-        # A fetch goes just before its first reader: any earlier, it would only hold a register.
+        self.height = graph.heights
+        # A fetch goes just before its first user: any earlier, it would only hold a register.
         self.lazy = [
-            is_fetch(node) and not graph.before[i] and len(graph.after[i]) == len(readers)
-            for i, (node, readers) in enumerate(zip(graph.nodes, graph.read_by, strict=True))
+            is_fetch(node) and not graph.before[i] and len(graph.after[i]) == len(users)
+            for i, (node, users) in enumerate(zip(graph.nodes, graph.users_of, strict=True))
         ]
         self.missing = [sum(not self.lazy[p] for p in needed) for needed in graph.before]
         self.issued: dict[int, int] = {}
@@ -101,10 +103,15 @@ class _Scheduler:
 
     def _try_issue(self, i: int, cycle: int) -> bool:
         graph = self.graph
-        pipe = next((pipe for pipe in graph.pipes[i] if self.free_at[pipe] <= cycle), None)
-        if pipe is None and graph.pipes[i]:
-            return False
-        group = [*sorted(p for p in graph.before[i] if not self.budget.placed[p]), i]
+        pipe = None
+        for pipe in graph.pipes[i]:
+            if self.free_at[pipe] <= cycle:
+                break
+        else:
+            if pipe is not None:
+                return False
+        placed = self.budget.placed
+        group = [*sorted([p for p in graph.before[i] if not placed[p]]), i]
         if not self.budget.allows(group, self.registers):
             return False
         if pipe is not None:

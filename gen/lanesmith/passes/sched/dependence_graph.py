@@ -1,11 +1,11 @@
-"""A block priced on a core, as the plain lists that the schedulers' inner loops need."""
+"""The schedulers' input: a block priced on a core, as the plain lists that inner loops need."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
 from lanesmith.cores.issue import Claim
 from lanesmith.cores.model import Core, Timing
-from lanesmith.ir.graph import Node, Role
+from lanesmith.ir.graph import Node
 from lanesmith.passes.order import predecessors
 from lanesmith.targets.base import instruction_of
 
@@ -34,10 +34,11 @@ class DependenceGraph:
         for timing, occupancy in zip(timings, self.occupancy, strict=True):
             if len(timing.pipes) == 1:
                 demand[timing.pipes[0]] += occupancy
-        self.pipes = [
-            tuple(core.pipes.index(pipe) for pipe in sorted(timing.pipes, key=demand.__getitem__))
-            for timing in timings
-        ]
+        ranked = {
+            pipes: tuple(core.pipes.index(pipe) for pipe in sorted(pipes, key=demand.__getitem__))
+            for pipes in {timing.pipes for timing in timings}
+        }
+        self.pipes = [ranked[timing.pipes] for timing in timings]
 
         # (producer, cycles from its issue to this instruction's)
         self.inputs = [
@@ -55,10 +56,10 @@ class DependenceGraph:
 
         self.defines = [int(node.in_register) for node in nodes]
         self.reads = [sorted({index[arg] for arg in n.args if arg.in_register}) for n in nodes]
-        self.read_by: list[list[int]] = [[] for _ in nodes]
+        self.users_of: list[list[int]] = [[] for _ in nodes]
         for i, values in enumerate(self.reads):
             for value in values:
-                self.read_by[value].append(i)
+                self.users_of[value].append(i)
 
     @cached_property
     def before(self) -> list[list[int]]:
@@ -73,6 +74,7 @@ class DependenceGraph:
                 after[earlier].append(i)
         return after
 
+    @cached_property
     def heights(self) -> list[int]:
         """Cycles from each instruction's issue to the block's end, with unlimited pipes."""
         height = list(self.latency)
@@ -86,7 +88,7 @@ class DependenceGraph:
 
 def _timing(node: Node, core: Core) -> Timing:
     """A value's entry to a block, or its exit, is no instruction."""
-    if node.op.role in (Role.BLOCK_PARAM, Role.YIELD):
+    if node.op.is_carry:
         return _FREE
     return core.timing(instruction_of(node).timing_class)
 
@@ -102,9 +104,9 @@ def _claim(node: Node, core: Core) -> Claim:
     )
 
 
-def delay(value: Node, reader: Node, slot: int, core: Core) -> int:
-    """Cycles from the issue of a value to that of a reader, which has it as argument `slot`."""
-    producer, consumer = instruction_of(value), instruction_of(reader)
+def delay(value: Node, user: Node, slot: int, core: Core) -> int:
+    """Cycles from the issue of a value to that of a user, which has it as argument `slot`."""
+    producer, consumer = instruction_of(value), instruction_of(user)
     timing = core.timing(producer.timing_class)
     forwarded = (
         slot == 0 and consumer.accumulates and consumer.timing_class == producer.timing_class
@@ -112,5 +114,5 @@ def delay(value: Node, reader: Node, slot: int, core: Core) -> int:
     latency = timing.latency_of(producer.name)
     if forwarded:
         return min(latency, timing.accumulate_latency)
-    is_last = slot == len(reader.args) - 1
+    is_last = slot == len(user.args) - 1
     return latency + (core.timing(consumer.timing_class).early_operand if is_last else 0)

@@ -51,11 +51,11 @@ def _members(bits: int) -> list[int]:
 class _Forest:
     def __init__(self, nodes: Sequence[Node], registers: int) -> None:
         self.registers = registers
-        read_by, before = uses(nodes), predecessors(nodes)
+        users_of, before = uses(nodes), predecessors(nodes)
         is_ordered = {p for n in nodes[:-1] for p in before[n] if p not in n.args}
         root: dict[Node, Node] = {}
         for node in reversed(nodes):
-            only = read_by[node][0] if len(read_by[node]) == 1 else None
+            only = users_of[node][0] if len(users_of[node]) == 1 else None
             stands_alone = node in is_ordered or node.op.role is Role.BLOCK_PARAM
             is_inner = only and only.op.role is not Role.YIELD and not stands_alone
             root[node] = root[only] if only and is_inner else node
@@ -72,7 +72,7 @@ class _Forest:
                 self.needs[tree] |= 1 << other
                 self.followers[other] |= 1 << tree
             if root[node] is node:
-                sharers = {number[root[reader]] for reader in read_by[node]}
+                sharers = {number[root[user]] for user in users_of[node]}
                 for sharer in sharers:
                     self.shares[sharer].append(sum(1 << each for each in sharers))
 

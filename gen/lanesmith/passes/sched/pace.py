@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from lanesmith.ir.graph import Node
-from lanesmith.passes.order import feeders, is_fetch, on_demand, predecessors, pull
+from lanesmith.passes.order import feeders, is_fetch, predecessors, pull
 
 
 def paced(nodes: Sequence[Node]) -> list[Node]:
@@ -18,7 +18,7 @@ def paced(nodes: Sequence[Node]) -> list[Node]:
     due = {0: 0}  # Main instructions done -> feeding instructions that must be done by then.
     before = predecessors(nodes)
     release: dict[Node, int] = {}  # Main instructions that must be done before it.
-    for node in on_demand(nodes):
+    for node in pull((node for node in nodes if node not in feeding), before):
         if node not in feeding:
             main.append(node)
             release[node] = len(main)

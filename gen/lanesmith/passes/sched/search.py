@@ -56,7 +56,9 @@ class _Search:
             while self.steps_done < first_step + steps * committed // len(order):
                 self.steps_done += 1
                 window = order[start:end]
-                order[start:end] = self._move(window, registers.fit) or window
+                if not (moved := self._move(window, registers.fit)):
+                    continue
+                order[start:end] = moved
                 if (moved_score := _score(simulator, order, end)) <= score:
                     score = moved_score
                 else:
@@ -104,7 +106,7 @@ class _Registers:
         self.graph = graph
         self.limit = limit
         self.in_use = 0
-        self.reads_left = [len(readers) for readers in graph.read_by]
+        self.reads_left = [len(users) for users in graph.users_of]
 
     def fit(self, instructions: Sequence[int]) -> bool:
         in_use = self.in_use

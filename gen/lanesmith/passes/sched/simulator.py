@@ -4,13 +4,14 @@ Instructions enter the reorder buffer in order, and issue once their inputs are 
 their pipes is free. Dispatch slots are left out, because they cost the same in every order.
 
 Arm does not document how a core breaks ties. The two rules here are the ones llvm-mca assumes:
-older instructions go first, by one place more for each reader that waits for them; and pipes take
-turns, where one that was used out of turn misses the next round.
+older instructions go first, by one place more for each user that waits for them; and pipes go
+round robin, as in `arbiter.py`.
 """
 
 from collections.abc import Sequence
 from copy import copy
 
+from lanesmith.passes.sched.arbiter import Arbiter
 from lanesmith.passes.sched.dependence_graph import NEVER, DependenceGraph
 from lanesmith.passes.sched.in_order import InOrderSimulator
 
@@ -46,10 +47,9 @@ class Simulator:
         self._ready: list[int] = []
         # Sets of pipes are bit masks.
         self._pipes = [sum(1 << pipe for pipe in pipes) for pipes in graph.pipes]
-        self._busy = 0
+        self._free = -1
         self._freeing: dict[int, int] = {}  # By cycle.
-        # For each choice of pipes: those yet to have their turn, and those to miss the next round.
-        self._turns = {pipes: (pipes, 0) for pipes in self._pipes if pipes.bit_count() > 1}
+        self._arbiter = Arbiter.first(self._pipes)
 
     def fork(self) -> "Simulator":
         other = copy(self)
@@ -57,83 +57,72 @@ class Simulator:
         other._earliest, other._rank = self._earliest[:], self._rank[:]
         other._ready, other._freeing = self._ready[:], dict(self._freeing)
         other._waking = {cycle: woken[:] for cycle, woken in self._waking.items()}
-        other._turns = dict(self._turns)
         return other
 
-    def run(self, order: Sequence[int], *, retire: int = NEVER, dispatch: int = NEVER) -> None:
+    def run(  # noqa: C901 - `search` spends its time here, and calls would double that
+        self, order: Sequence[int], *, retire: int = NEVER, dispatch: int = NEVER
+    ) -> None:
         """Go on until `retire` instructions are done, or until more than `dispatch` might enter."""
-        last_safe = dispatch - self._most_in_a_cycle
-        retire = min(retire, len(order))
-        while self._retired < retire and self._dispatched <= last_safe:
-            while self._retired < retire and self.finished[order[self._retired]] < self.cycle:
-                self._buffered -= self.graph.occupancy[order[self._retired]]
-                self._retired += 1
-            self._issue()
-            self.cycle += 1
-            self._dispatch(order)
-
-    def _dispatch(self, order: Sequence[int]) -> None:
         graph, size = self.graph, len(order)
-        room = width = graph.core.dispatch_width
-        while self._dispatched < size:
-            i = order[self._dispatched]
-            parts = graph.occupancy[i]
-            too_wide = parts > room and room < width
-            if too_wide or (self._buffered and self._buffered + parts > graph.core.reorder_buffer):
-                return
-            room -= parts
-            self._buffered += parts
-            self._rank[i] = self._dispatched * (size + 1)
-            self._dispatched += 1
-            for producer, _ in graph.inputs[i]:
-                self._rank[producer] -= size
-            if parts:
-                self._supply(i, self.cycle)
-            else:
-                self.finished[i] = 0
+        inputs, outputs = graph.inputs, graph.outputs
+        occupancy, latency, pipes = graph.occupancy, graph.latency, self._pipes
+        width, buffer_size = graph.core.dispatch_width, graph.core.reorder_buffer
+        finished, missing, earliest, rank = self.finished, self._missing, self._earliest, self._rank
+        waking, freeing, rank_of = self._waking, self._freeing, rank.__getitem__
+        cycle, ready, free, arbiter = self.cycle, self._ready, self._free, self._arbiter
+        dispatched, retired, buffered = self._dispatched, self._retired, self._buffered
+        last_safe, retire = dispatch - self._most_in_a_cycle, min(retire, size)
 
-    def _supply(self, i: int, cycle: int) -> None:
-        if cycle > self._earliest[i]:
-            self._earliest[i] = cycle
-        self._missing[i] -= 1
-        if not self._missing[i]:
-            self._waking.setdefault(self._earliest[i], []).append(i)
+        while retired < retire and dispatched <= last_safe:
+            # Retire.
+            while retired < retire and finished[order[retired]] < cycle:
+                buffered -= occupancy[order[retired]]
+                retired += 1
 
-    def _issue(self) -> None:
-        graph, cycle = self.graph, self.cycle
-        self._busy &= ~self._freeing.pop(cycle, 0)
-        candidates = self._ready + self._waking.pop(cycle, [])
-        candidates.sort(key=self._rank.__getitem__)
-        self._ready = []
-        for i in candidates:
-            pipes = self._pipes[i]
-            if not pipes & ~self._busy:
-                self._ready.append(i)
-                continue
-            pipe, until = self._take_pipe(pipes), cycle + graph.occupancy[i]
-            self._busy |= pipe
-            self._freeing[until] = self._freeing.get(until, 0) | pipe
-            self.finished[i] = cycle + graph.latency[i]
-            for reader, delay in graph.outputs[i]:
-                self._supply(reader, cycle + delay)
+            # Issue.
+            free |= freeing.pop(cycle, 0)
+            if cycle in waking:
+                ready += waking.pop(cycle)
+            ready.sort(key=rank_of)
+            candidates, ready = ready, []
+            for i in candidates:
+                if not (available := pipes[i] & free):
+                    ready.append(i)
+                    continue
+                pipe, arbiter = arbiter[pipes[i], available]
+                free ^= pipe
+                until = cycle + occupancy[i]
+                freeing[until] = freeing.get(until, 0) | pipe
+                finished[i] = cycle + latency[i]
+                for user, delay in outputs[i]:
+                    if cycle + delay > earliest[user]:
+                        earliest[user] = cycle + delay
+                    missing[user] -= 1
+                    if not missing[user]:
+                        waking.setdefault(earliest[user], []).append(user)
 
-    def _take_pipe(self, pipes: int) -> int:
-        turns, pipe = self._turns, pipes
-        if pipes in turns:
-            due, missing_next = turns[pipes]
-            if not due & ~self._busy:
-                due, missing_next = pipes & ~missing_next, 0
-            if not due & ~self._busy:
-                due = pipes
-            pipe = 1 << (due & ~self._busy).bit_length() - 1
-            turns[pipes] = (due & 2 * pipe - 1, missing_next)
-        for group, (due, missing_next) in turns.items():
-            if not pipe & group:
-                continue
-            if pipe > due:
-                turns[group] = (due, missing_next | pipe)
-            elif due != pipe:
-                turns[group] = (due & ~pipe, missing_next)
-            else:
-                turns[group] = (group & ~missing_next, 0)
-        return pipe
+            # Dispatch, for the next cycle.
+            cycle += 1
+            room = width
+            while dispatched < size:
+                i = order[dispatched]
+                parts = occupancy[i]
+                if (parts > room and room < width) or (buffered and buffered + parts > buffer_size):
+                    break
+                room -= parts
+                buffered += parts
+                rank[i] = dispatched * (size + 1)
+                dispatched += 1
+                for producer, _ in inputs[i]:
+                    rank[producer] -= size
+                if not parts:
+                    finished[i] = 0
+                    continue
+                if cycle > earliest[i]:
+                    earliest[i] = cycle
+                missing[i] -= 1
+                if not missing[i]:
+                    waking.setdefault(earliest[i], []).append(i)
+
+        self.cycle, self._ready, self._free, self._arbiter = cycle, ready, free, arbiter
+        self._dispatched, self._retired, self._buffered = dispatched, retired, buffered

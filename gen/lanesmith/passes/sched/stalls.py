@@ -1,6 +1,6 @@
 """The `list` schedule of an in-order core: next comes the most urgent of what can issue soonest.
 
-A load competes like any other instruction, and so goes ahead of its reader by its latency.
+A load competes like any other instruction, and so goes ahead of its user by its latency.
 """
 
 from bisect import insort
@@ -22,7 +22,7 @@ POLICIES = (Policy(24, 1, 0), Policy(48, 1, 10), Policy(96, 1, 10), Policy(96, 2
 
 def fewest_stalls(graph: DependenceGraph, registers: int, policy: Policy) -> list[int]:
     size = len(graph.nodes)
-    core, budget, height = InOrderSimulator(graph), RegisterBudget(graph), graph.heights()
+    core, budget, height = InOrderSimulator(graph), RegisterBudget(graph), graph.heights
     missing = [len(needed) for needed in graph.before]
     ready: list[tuple[int, int, int]] = []  # (rank, instruction, when its inputs are ready)
     order: list[int] = []
@@ -39,6 +39,8 @@ def fewest_stalls(graph: DependenceGraph, registers: int, policy: Policy) -> lis
             offer(seen - 1)
         soonest, place = NEVER, 0
         for index, (_, i, inputs_ready) in enumerate(ready):
+            if inputs_ready >= soonest:
+                continue
             cycle = core.earliest(i, inputs_ready)
             if cycle < soonest and (i == budget.front or budget.allows([i], registers)):
                 soonest, place = cycle, index

@@ -65,7 +65,7 @@ YIELD = marker(Role.YIELD, Form.SCALAR)
 RULES = ClassRules(
     needs="Needs only base ARMv8.0.",
     registers=GENERAL.usable,
-    rules={
+    by_operation={
         ops.LOAD: directly(LDR),
         ops.STORE: directly(STR),
         ops.BLOCK_PARAM: directly(BLOCK_PARAM),

@@ -40,8 +40,8 @@ def with_sha2(target: Target) -> Target:
     extended = replace(
         base,
         needs="Needs Advanced SIMD and the SHA-2 extension (FEAT_SHA256).",
-        rules={
-            **base.rules,
+        by_operation={
+            **base.by_operation,
             sha256_ops.NEXT_ABCD: directly(SHA256H),
             sha256_ops.NEXT_EFGH: _next_efgh,
             sha256_ops.BEGIN_WORDS: directly(SHA256SU0),

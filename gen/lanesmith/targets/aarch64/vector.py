@@ -52,7 +52,7 @@ def _is_one_factor(constant: Node) -> bool:
 RULES = ClassRules(
     needs="Needs only Advanced SIMD (ARMv8.0).",
     registers=VECTOR.usable,
-    rules={
+    by_operation={
         ops.LOAD: directly(isa.LDR),
         ops.STORE: directly(isa.STR),
         ops.BLOCK_PARAM: directly(isa.BLOCK_PARAM),

@@ -3,7 +3,7 @@
 In the model, instructions issue in the order written. Each waits for its inputs, a pipe and an
 issue slot, and an in-order core adds its own rules of issue. A block's time runs until its last
 result is ready. A loop's runs until the next iteration can begin on the same timetable: all has
-issued and left its pipe, and each carried value is in time for its readers.
+issued and left its pipe, and each carried value is in time for its users.
 """
 
 from collections.abc import Sequence
@@ -170,10 +170,10 @@ class _Model:
         if sum(graph.defines) <= registers:
             return
         lives = []
-        for i, readers in enumerate(graph.read_by):
-            if readers:
+        for i, users in enumerate(graph.users_of):
+            if users:
                 end = model.new_int_var(0, self.end, "")
-                model.add_max_equality(end, [self.slot.get(r, self.end) for r in readers])
+                model.add_max_equality(end, [self.slot.get(r, self.end) for r in users])
                 length = model.new_int_var(0, self.end, "")
                 lives.append(model.new_interval_var(self.slot.get(i, 0), length, end, ""))
         model.add_cumulative(lives, [1] * len(lives), registers)
