@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lanesmith.check.arithmetic.forms import Algebra, Atom, Form, alone
 from lanesmith.check.terms.term import Term, cone
 
-_READ_AS_NUMBERS = ("doubled", "smull")
+_READ_AS_NUMBERS = ("doubled", "signed_product")
 
 
 class Overflow(NamedTuple):
@@ -65,7 +65,7 @@ class Numbers:
             return algebra.quotient(left, term.detail)
         if term.op == "sar":
             return algebra.quotient(self._number(term.args[0]), term.detail)
-        if term.op == "smull":
+        if term.op == "signed_product":
             return self._whole_product(*term.args)
         if term.op == "doubled":
             rounding = Form({}, term.detail << term.width - 2)

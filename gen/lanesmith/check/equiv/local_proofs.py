@@ -65,7 +65,7 @@ def by_solver(left: Term, right: Term, budget: Budget) -> bool:
 
 def _is_solvable(term: Term) -> bool:
     """z3 is hopeless at products, and need not try: those of equal factors are one term."""
-    return term.op not in ("mul", "smull", "umull", "doubled")
+    return term.op not in ("mul", "signed_product", "unsigned_product", "doubled")
 
 
 def _by_diagrams(left: Term, right: Term, theory: Theory, reach: _Reach, effort: int) -> bool:

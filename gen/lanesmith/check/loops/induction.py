@@ -147,16 +147,16 @@ class Induction:
 
     def _find_round(self, point: _Point) -> tuple[int, _Point]:
         """How many more iterations come before the first round, and a trial's state after it."""
-        places: list[object] = []
-        while (place := (point.state.cpu.pc, point.state.cpu.calls)) not in places:
-            if len(places) == _MAX_COPIES:
-                raise Stuck("its iterations do not come back to one place", place[0])
-            places.append(place)
+        seen: list[object] = []
+        while (position := (point.state.cpu.pc, point.state.cpu.calls)) not in seen:
+            if len(seen) == _MAX_COPIES:
+                raise Stuck("its iterations do not come back to one place", position[0])
+            seen.append(position)
             point = self._go_round(
                 self._iterate(point, describes=bool(self._changed or self._sunk))
             )
-        self._period = len(places) - places.index(place)
-        return places.index(place), point
+        self._period = len(seen) - seen.index(position)
+        return seen.index(position), point
 
     def _any_round(
         self, start: _Point, second: _Point, guesses: Mapping[Location, Definition] | None

@@ -60,7 +60,7 @@ def _each_signed(op: str, width: int, detail: int, args: Sequence[int]) -> int:
     def result(left: int, right: int) -> int:
         if op == "sar":
             return _signed(left, width) >> detail
-        if op == "smull":
+        if op == "signed_product":
             return _signed(left, width // 2) * _signed(right, width // 2)
         doubled = 2 * _signed(left, width) * _signed(right, width) + (detail << width - 1)
         return min(doubled >> width, (1 << width - 1) - 1)
@@ -72,7 +72,7 @@ def _each_signed(op: str, width: int, detail: int, args: Sequence[int]) -> int:
 _WHOLE = {"xor": operator.xor, "add": operator.add, "and": operator.and_, "or": operator.or_}
 _ONE_BY_ONE = {
     "mul": operator.mul,
-    "umull": operator.mul,
+    "unsigned_product": operator.mul,
     "equal": operator.eq,
     "below": operator.lt,
 }

@@ -93,7 +93,7 @@ class Term:
 
     def times_wide(self, other: Term, *, signed: bool) -> Term:
         """The whole product."""
-        op, width = "smull" if signed else "umull", 2 * self.width
+        op, width = "signed_product" if signed else "unsigned_product", 2 * self.width
         used = (1 << width) - 1 if self.used and other.used else 0
         return self.pool.make(op, width, _ordered(self, other), 0, used)
 
@@ -317,8 +317,8 @@ _BINARY: Mapping[str, Callable[..., Term]] = {
     "concat": _concat,
     "equal": Term.equals,
     "below": Term.below,
-    "smull": partial(Term.times_wide, signed=True),
-    "umull": partial(Term.times_wide, signed=False),
+    "signed_product": partial(Term.times_wide, signed=True),
+    "unsigned_product": partial(Term.times_wide, signed=False),
 }
 
 

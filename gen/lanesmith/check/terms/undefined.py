@@ -1,6 +1,6 @@
 """The bits that a caller leaves undefined, such as those above a narrow argument.
 
-A term's taint is that of its worst variable, which would condemn `and w1, w1, #0xff` of a byte.
+A term's taint is that of its worst variable, which would condemn a byte argument once masked.
 So these bits are followed one by one, and a term that none of them reaches is rebuilt without them.
 """
 
