@@ -1,4 +1,4 @@
-"""SHA-2 of one message, and of two, against hashlib. Most of these are generated afresh."""
+"""SHA-256 of one message, and SHA-512 of two, against hashlib."""
 
 import hashlib
 import struct
@@ -13,25 +13,18 @@ from support import aarch64
 
 
 @pytest.mark.parametrize(
-    "variant",
-    [Variant(name, name) for name in ("sha256_blocks",)] + committed("sha256_blocks"),
+    "variant", [Variant("sha256_blocks", "sha256_blocks"), *committed("sha256_blocks")]
 )
 def test_digests_and_the_calling_convention(variant, library, abi_probe):
-    name, form = variant.kernel.split("_")
-    word, size = ("I", 4) if name == "sha256" else ("Q", 8)
-    start = struct.pack(f"<8{word}", *fractional_roots(degree=2, count=8, bits=8 * size))
+    start = struct.pack("<8I", *fractional_roots(degree=2, count=8, bits=32))
     calls, expected = [], []
-    for length in range(0, 100 if form == "words" else 400, 11):
+    for length in range(0, 400, 11):
         message = Random(length).randbytes(length)
-        zeros = -(length + 1 + 2 * size) % (16 * size)
-        padded = message + b"\x80" + bytes(zeros) + (8 * length).to_bytes(2 * size, "big")
-        if form == "words":
-            calls.append([start, struct.pack("<16Q", *struct.unpack(">16Q", padded))])
-        else:
-            calls.append([start, padded, len(padded) // (16 * size)])
-        expected.append(struct.unpack(f">8{word}", hashlib.new(name, message).digest()))
+        padded = message + b"\x80" + bytes(-(length + 9) % 64) + (8 * length).to_bytes(8, "big")
+        calls.append([start, padded, len(padded) // 64])
+        expected.append(struct.unpack(">8I", hashlib.sha256(message).digest()))
     found = aarch64.call(buffer_calls.call_each, library, variant.symbol, calls)
-    assert [struct.unpack(f"<8{word}", state) for state, _ in found] == expected
+    assert [struct.unpack("<8I", state) for state, _ in found] == expected
     changed, _ = aarch64.call(abi_calls.probe, abi_probe, library, variant.symbol, calls[-1])
     assert changed == []
 
