@@ -185,7 +185,7 @@ def fresh_kernel():
 )
 def test_faulty_code_is_reported_and_changes_no_buffer(code, message, monkeypatch):
     text = f".globl f\nf: str q1, [x0]; {code}; ret"
-    monkeypatch.setattr(_build, "generate", lambda _: text)
+    monkeypatch.setattr(_build, "run_job", lambda _: text)
     out = bytearray(32)
     with pytest.raises(LanesmithError, match=f"mix: the generated code {message}"):
         call(fresh_kernel(), out, bytes(32))
@@ -225,7 +225,7 @@ def interrupt(*_, **__):
 @pytest.mark.parametrize("ending", ["returns", "faults", "is interrupted"])
 def test_the_emulator_is_released_without_the_collector(ending, monkeypatch, request):
     if ending == "faults":
-        monkeypatch.setattr(_build, "generate", lambda _: ".globl f\nf: str q0, [x1]; ret")
+        monkeypatch.setattr(_build, "run_job", lambda _: ".globl f\nf: str q0, [x1]; ret")
     elif ending == "is interrupted":
         monkeypatch.setattr(Machine, "_is_allowed", interrupt)
     request.addfinalizer(gc.enable)
