@@ -18,21 +18,21 @@ Formula = tuple[Step, ...]
 
 def flatten(claim: Term, leaves: Collection[Term]) -> tuple[Formula, dict[Term, int]]:
     """The formula, whose last step is the claim, and each term's place in it."""
-    addresses: dict[Term, int] = {}
+    indices: dict[Term, int] = {}
     steps = []
     waiting = [claim]
     while waiting:
         term = waiting[-1]
-        if term in addresses:
+        if term in indices:
             waiting.pop()
             continue
         if term.op == "variable" or term in leaves:
             steps.append(Step("leaf", term.width, term.used, ()))
-        elif missing := [arg for arg in term.args if arg not in addresses]:
+        elif missing := [arg for arg in term.args if arg not in indices]:
             waiting += missing
             continue
         else:
-            args = tuple(addresses[arg] for arg in term.args)
+            args = tuple(indices[arg] for arg in term.args)
             steps.append(Step(term.op, term.width, term.detail, args))
-        addresses[term] = len(addresses)
-    return tuple(steps), addresses
+        indices[term] = len(indices)
+    return tuple(steps), indices

@@ -49,8 +49,8 @@ _BINARY: Mapping[str, Callable[[Any, Any], Any]] = {
 
 def _translate(formula: Formula) -> list[Any]:
     values: list[Any] = []
-    for op, width, detail, addresses in formula:
-        args = [values[address] for address in addresses]
+    for op, width, detail, indices in formula:
+        args = [values[index] for index in indices]
         if op == "leaf":
             value = z3.BitVec(f"leaf{len(values)}", width) & detail
         elif op == "constant":
@@ -142,14 +142,14 @@ def decide(condition: Term, facts: Sequence[Term]) -> bool | None:
 @_interrupts_deferred()
 def example(claim: Term) -> dict[Term, int] | None:
     """Values of the variables that make a one-bit term 1, if z3 finds some."""
-    formula, addresses = flatten(claim, ())
+    formula, indices = flatten(claim, ())
     values = _translate(formula)
     solver = _solver(values[-1] == 1)
     if solver.check() != z3.sat:
         return None
     model = solver.model()
     return {
-        term: model.eval(values[address], model_completion=True).as_long()
-        for term, address in addresses.items()
+        term: model.eval(values[index], model_completion=True).as_long()
+        for term, index in indices.items()
         if term.op == "variable"
     }
