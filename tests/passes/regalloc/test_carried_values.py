@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from c_wrapper.sampling import sample
+from check.random_kernels import assembly, faults
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError
 from lanesmith.ir.builder import rotr
@@ -84,6 +85,11 @@ def test_the_sha3_instructions_compute_what_they_replace(seed):
     )
     assert {"rax1", "xar"} & set(dataflow.mix(dataflow.until("select", kernel, settings=chosen)))
     assert_runs_correctly(kernel, "list", chosen)
+
+
+def test_the_checker_keeps_the_carried_values_of_each_class_apart():
+    kernel = random_loop(0, [SCALAR, VECTOR], 2, 4)
+    assert not faults(assembly(kernel), kernel)
 
 
 def test_too_many_carried_values_are_refused():
