@@ -883,7 +883,7 @@ LANESMITH_TABLE:
 #ifdef __ARM_FEATURE_GCS_DEFAULT
     .long   7, 0                            // BTI, PAC and GCS
 #else
-    .long   3, 0                            // BTI and PAC: the return address stays in x30
+    .long   3, 0                            // BTI and PAC: a saved return address is signed
 #endif
     .section .note.GNU-stack, "", %progbits
 #endif
