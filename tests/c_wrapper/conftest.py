@@ -2,6 +2,7 @@
 
 import fcntl
 import functools
+import hashlib
 import os
 import pickle
 import random
@@ -19,6 +20,24 @@ from support.paths import ROOT
 BUILD = ROOT / os.environ.get("BUILD", "build")
 PROGRAMS = Path(__file__).with_name("programs")
 INCLUDES = [f"-I{ROOT}/c_wrapper/include", f"-I{ROOT}/c_wrapper/src"]
+
+
+def made_once(path, make):
+    """Calls make(path), unless an earlier test or another worker has."""
+    done = path.with_name(f"{path.name}.done")
+    with done.open("a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.read_text():
+            make(path)
+            done.write_text("done")
+    return path
+
+
+def linked(shared, name, *command):
+    """The program that this command links, which names no output."""
+    folder = shared / hashlib.sha256(repr(command).encode()).hexdigest()[:16]
+    folder.mkdir(exist_ok=True)
+    return made_once(folder / name, lambda program: tools.run(*command, "-o", program))
 
 
 class Loaded:
@@ -41,8 +60,8 @@ class Loaded:
 
 
 class Build:
-    def __init__(self, machine, scratch):
-        self.machine, self.scratch = machine, scratch
+    def __init__(self, machine, scratch, shared):
+        self.machine, self.scratch, self._shared = machine, scratch, shared
         self.directory = BUILD / machine
         # Named, because qemu's Cortex-A72 claims the SHA-2 extension that a Raspberry Pi 4 lacks.
         self.backend = "portable" if machine == "host" else "neon"
@@ -76,11 +95,9 @@ class Build:
     def link(self, name, *extra, static=True):
         """Link programs/`name`.c against the static library."""
         compiler = "cc" if self.machine == "host" else tools.AARCH64_GCC
-        program = self.scratch / name
-        flags = ["-O2", "-static" if static else "-pie", "-pthread", *INCLUDES, "-o", program]
-        archive = self.directory / "liblanesmith.a"
-        tools.run(compiler, *flags, PROGRAMS / f"{name}.c", *extra, archive)
-        return program
+        flags = ["-O2", "-static" if static else "-pie", "-pthread", *INCLUDES]
+        inputs = [PROGRAMS / f"{name}.c", *extra, self.directory / "liblanesmith.a"]
+        return linked(self._shared, name, compiler, *flags, *inputs)
 
     def run(self, program, *arguments, backend=None, **options):
         """The library obeys `backend` or fails. "" leaves the choice to it."""
@@ -94,14 +111,13 @@ class Build:
 class Variant:
     """The host's library from another compiler or other flags. Its programs link dynamically."""
 
-    def __init__(self, archive, compile_command, scratch):
-        self.archive, self.compile_command, self.scratch = archive, compile_command, scratch
+    def __init__(self, archive, compile_command, scratch, shared):
+        self.archive, self.compile_command = archive, compile_command
+        self.scratch, self._shared = scratch, shared
 
     def link(self, name, *extra):
-        program = self.scratch / name
         inputs = [PROGRAMS / f"{name}.c", *extra, self.archive]
-        tools.run(*self.compile_command, "-pthread", *INCLUDES, *inputs, "-o", program)
-        return program
+        return linked(self._shared, name, *self.compile_command, "-pthread", *INCLUDES, *inputs)
 
     def run(self, program, *arguments, variables=None, **options):
         # The sanitizers cannot start under some kernels' address randomisation. The leak checker
@@ -120,13 +136,20 @@ def make_in(folder, *arguments, **options):
 
 
 @pytest.fixture(scope="session")
-def variant(tmp_path_factory):
+def shared(tmp_path_factory):
+    """A folder that this run's parallel workers have in common."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def variant(tmp_path_factory, shared):
     def make(name, compiler, flags):
         folder = BUILD / "variants" / name
         settings = [f"BUILD={folder}", f"CC={compiler}", f"CFLAGS={flags}"]
         make_in(folder, "-j2", *settings, "lib-host", env={"PATH": os.environ["PATH"]})
         archive, scratch = folder / "host/liblanesmith.a", tmp_path_factory.mktemp(name)
-        return Variant(archive, [compiler, *flags.split()], scratch)
+        return Variant(archive, [compiler, *flags.split()], scratch, shared)
 
     return make
 
@@ -139,9 +162,10 @@ def sanitized(variant):
 
 
 @pytest.fixture(scope="session")
-def builds(tmp_path_factory):
+def builds(tmp_path_factory, shared):
     make_in(BUILD, "lib", "test-libs", "examples")
-    return {name: Build(name, tmp_path_factory.mktemp(name)) for name in ("host", "aarch64")}
+    machines = ("host", "aarch64")
+    return {name: Build(name, tmp_path_factory.mktemp(name), shared) for name in machines}
 
 
 @pytest.fixture(scope="session", params=["host", "aarch64"])
@@ -182,11 +206,9 @@ def signed(builds):
 
 
 @pytest.fixture(scope="session")
-def signed_by(builds, tmp_path_factory):
+def signed_by(builds, shared):
     """Gives any set's keys and deterministic signature, with the longest context that it takes."""
-    host, own = builds["host"].load("portable"), tmp_path_factory.getbasetemp()
-    # Signing with an s set takes seconds, so parallel test workers share the results.
-    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    host = builds["host"].load("portable")
 
     def sign(name):
         rng = random.Random(name)
@@ -198,12 +220,9 @@ def signed_by(builds, tmp_path_factory):
         return library.Signed(seed, pk, sk, msg, sig, context)
 
     def kept(name):
-        with (shared / f"{name}.signed").open("a+b") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            file.seek(0)
-            if not (data := file.read()):
-                data = pickle.dumps(sign(name))
-                file.write(data)
-        return pickle.loads(data)
+        # Signing with an s set takes seconds.
+        path = shared / f"{name}.signed"
+        made_once(path, lambda path: path.write_bytes(pickle.dumps(sign(name))))
+        return pickle.loads(path.read_bytes())
 
     return kept

@@ -85,13 +85,14 @@ class Leftovers:
         return self.secrets_in(self.registers + self.stack)
 
     def workers_secrets(self):
-        return self.secrets_in(self.worker_registers + self.worker_stack.lstrip(b"\0"))
+        return self.secrets_in(self.worker_registers + self.worker_stack)
 
 
 @functools.cache
 def leftovers_of(build):
     program = build.link("leftovers", "-Wl,--wrap=lsm_wipe_scratch,--wrap=pthread_create")
 
+    @functools.cache
     def after(name, operation, wiping, backend=None):
         output = build.run(
             program, name, operation, wiping, seed_of(name).hex(), backend=backend, timeout=3600

@@ -16,8 +16,10 @@ from support.paths import ROOT
 
 SOURCES = ("c_wrapper", "gen", "kernels", "templates")
 FILES = (".gitignore", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "pyproject.toml")
-# Nothing of the checkout or its environment may help the install along.
-OUTSIDE = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+# Nothing of the checkout or its environment may help the install along. Bytecode is kept, or each
+# command would compile every package anew.
+LEFT_OUT = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+OUTSIDE = {name: value for name, value in os.environ.items() if name not in LEFT_OUT}
 
 
 def build(folder, *options):

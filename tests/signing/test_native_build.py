@@ -79,7 +79,9 @@ def test_on_aarch64_the_command_runs_the_generated_kernels(folder):
         shutil.copytree(Path(importlib.util.find_spec(name).origin).parent, name)
     native = folder / "lanesmith_sphincs/_native"
     (native / "liblanesmith.so").unlink()
-    tools.run(sys.executable, ROOT / BUILDER, native, env=os.environ | {"CC": tools.AARCH64_GCC})
+    # The kernels do the work, and tests/c_wrapper runs the optimised C.
+    compiler = {"CC": tools.AARCH64_GCC, "CFLAGS": "-O0"}
+    tools.run(sys.executable, ROOT / BUILDER, native, env=os.environ | compiler)
     neon = os.environ | {"LANESMITH_BACKEND": "neon"}
     assert aarch64.run("python", "-c", UNDER_EMULATION, env=neon).stdout == "neon\na: OK\nb: OK\n"
     for name in ("a", "b"):

@@ -21,10 +21,16 @@ static inline size_t read_hex(uint8_t *out, size_t room, const char *text) {
     return len;
 }
 
+/* In pieces, since a call for each digit is slow under emulation. */
 static inline void print_hex(const uint8_t *bytes, size_t len) {
-    for (size_t i = 0; i < len; i++) {
-        putchar("0123456789abcdef"[bytes[i] >> 4]);
-        putchar("0123456789abcdef"[bytes[i] & 15]);
+    char text[1024];
+    for (size_t i = 0, used = 0; i < len; i++) {
+        text[used++] = "0123456789abcdef"[bytes[i] >> 4];
+        text[used++] = "0123456789abcdef"[bytes[i] & 15];
+        if (used == sizeof text || i + 1 == len) {
+            fwrite(text, 1, used, stdout);
+            used = 0;
+        }
     }
     putchar('\n');
 }

@@ -1,8 +1,8 @@
 /* leftovers NAME OPERATION wipe|keep SEED_HEX
  *
  * Runs one operation on a painted stack, then prints as lines of hex the vector registers, that
- * stack, the signing stream, and the registers and stack of the last worker thread. "keep" turns
- * the library's wipe of registers and stacks off, to show what it removes. Link with
+ * stack, the signing stream, and the registers and used stack of the last worker thread. "keep"
+ * turns the library's wipe of registers and stacks off, to show what it removes. Link with
  * --wrap=lsm_wipe_scratch,--wrap=pthread_create. */
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE
@@ -184,6 +184,9 @@ int main(int argc, char **argv) {
     print_hex(stack, sizeof stack);
     print_hex((const uint8_t *)&stream, sizeof stream);
     print_hex(worker_registers, sizeof worker_registers);
-    print_hex(worker_stack, sizeof worker_stack);
+    size_t unused = run_worker == NULL ? sizeof worker_stack : 0;
+    while (unused < sizeof worker_stack && worker_stack[unused] == 0)
+        unused++;
+    print_hex(worker_stack + unused, sizeof worker_stack - unused);
     return code == LANESMITH_OK ? 0 : 1;
 }
