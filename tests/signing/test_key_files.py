@@ -63,6 +63,8 @@ FORMS = {
     "utf-16": lambda text: f"clé ✓\n{text}".encode("utf-16"),
     "utf-16 big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "ascii after utf-16": lambda text: "notes\n".encode("utf-16-le") + text.encode(),
+    "utf-32 big-endian": lambda text: f"\ufeff{text}".encode("utf-32-be"),
     "utf-32": lambda text: text.encode("utf-32"),
     "a legacy code page": lambda text: f"clé\n{text}".encode("cp1252"),
     "dashes in utf-16": lambda text: text.replace("-----", "\u2014\u2013").encode("utf-16"),

@@ -75,7 +75,7 @@ def test_a_missing_library_is_noticed_and_explained(checkout):
 
 
 def test_on_aarch64_the_command_runs_the_generated_kernels(folder):
-    for name in ("lanesmith_sphincs", "asn1crypto", "click"):
+    for name in ("lanesmith_sphincs", "asn1crypto", "click", "webencodings"):
         shutil.copytree(Path(importlib.util.find_spec(name).origin).parent, name)
     native = folder / "lanesmith_sphincs/_native"
     (native / "liblanesmith.so").unlink()

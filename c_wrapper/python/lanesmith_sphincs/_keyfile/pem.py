@@ -40,7 +40,7 @@ def write(label: str, der: bytes) -> bytes:
 
 
 def blocks(data: bytes) -> Iterator[Block]:
-    whole = text.decode(data)
+    whole = text.decode(data).replace(text.UNREADABLE, " ")  # As a legacy no-break space is.
     markers = _MARKER.finditer(whole)
     for begin in markers:
         label = _label(begin)

@@ -1,22 +1,22 @@
 """Text as editors, shells and mail leave it, and bytes written as hex or base64."""
 
 import base64
-import json
 import re
 
-# Byte-order marks turn up in mid-file too, where files were joined. U+DCxx is the stray byte xx.
-_INVISIBLE = re.compile("[\0\x1a\xad\u200b-\u200f\u2060\ufeff\udcad]|\udcff\udcfe|\udcfe\udcff")
+import webencodings
+
+UNREADABLE = "\ufffd"
+# Byte-order marks turn up in mid-file too, where files were joined.
+_INVISIBLE = re.compile("[\0\x1a\xad\u200b-\u200f\u2060\ufeff]")
 _HEX = re.compile("(?:0[xX])?([0-9a-fA-F]+)")
 _BASE64 = re.compile("([A-Za-z0-9+/_-]+)={0,2}")
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or UTF-32. Of a legacy code page only ASCII and the no-break space matter."""
-    encoding = json.detect_encoding(data)
-    # Never "ignore": some raw keys would read as base64.
-    text = data.decode(encoding, "surrogateescape" if "utf-8" in encoding else "replace")
-    # Dropping NULs reads UTF-16 that was appended to other text.
-    return _INVISIBLE.sub("", text).replace("\udca0", " ")
+    """A byte that is not UTF-8 becomes UNREADABLE. Dropping it would make base64 of raw keys."""
+    text: str = webencodings.decode(data, "utf-8")[0]
+    # Dropping NULs reads UTF-32, and UTF-16 that has no mark or was appended to other text.
+    return _INVISIBLE.sub("", text).lstrip(UNREADABLE)
 
 
 def from_base64(text: str) -> bytes | None:
