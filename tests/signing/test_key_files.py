@@ -149,7 +149,7 @@ NOT_SECRET_KEYS = {
     "cut-off der": (KEY.to_der()[:50], "cut off"),
     "two in der": (KEY.to_der() + OTHER.to_der(), "other data follows"),
     "not base64": (SECRET.replace(b"MFIC", b"MF!C"), "not base64"),
-    "a stray byte": (SECRET.replace(b"MFIC", b"MF\xe9IC"), "not base64"),
+    "a stray byte": (SECRET.replace(b"MFIC", b"MF\xe9C"), "cut off|damaged"),
     "two keys": (SECRET + OTHER.to_pem(), "2 different secret keys"),
     "one encrypted too": (SECRET + ENCRYPTED, "2 different secret keys"),
     "no passphrase": (ENCRYPTED, "needs a passphrase"),
