@@ -3,7 +3,7 @@
 import gc
 import statistics
 import time
-from itertools import count, islice
+from itertools import islice
 from multiprocessing import Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -35,10 +35,11 @@ def prove(seed):
         return time.perf_counter() - start, seed, failed
 
 
-def results(first_seed, workers):
+def results(first_seed, kernels, workers):
+    """The API refuses far fewer than nine seeds in ten."""
     with Pool(workers, gc.set_threshold, (30_000,), maxtasksperchild=100) as pool:
-        for start in count(first_seed, 100):
-            yield from filter(None, pool.imap(prove, range(start, start + 100)))
+        seeds = range(first_seed, first_seed + 10 * kernels + 100)
+        yield from filter(None, pool.imap(prove, seeds))
 
 
 @click.command()
@@ -47,7 +48,7 @@ def results(first_seed, workers):
 @click.option("--workers", type=click.IntRange(1))
 def main(kernels, first_seed, workers):
     rows = []
-    for seconds, seed, failed in islice(results(first_seed, workers), kernels):
+    for seconds, seed, failed in islice(results(first_seed, kernels, workers), kernels):
         rows.append((seconds, seed, failed))
         if failed or seconds > 10:
             click.echo(f"seed {seed}: {seconds:.1f} s, {', '.join(failed) or 'proved'}")

@@ -4,12 +4,13 @@ A register may hold the square of a word that the next iteration reads, say, or 
 a pipelined loop. Nothing here is trusted: `Relations` proves each guess or drops it.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from lanesmith.check.cpu import Cpu
 from lanesmith.check.locations import Boundary, Kind, Location
 from lanesmith.check.relations import Definition, is_varied
-from lanesmith.check.terms import Taint, Term, cone, join, rebuild, regroup
+from lanesmith.check.terms import Taint, Term, cone, join, rebuild, regroup, substitute
 
 
 class Trace:
@@ -61,11 +62,13 @@ class _Rewriter:
     ) -> None:
         self._trial, self._meanings = trial, meanings
         self._locations = {stand_in: location for location, stand_in in sources.items()}
-        self._new: dict[Term, Term] = {}
+        self._by_value: dict[Term, Term] = {}
         self._by_samples: dict[tuple[int, int], Term] = {}
+        self._rewritten: dict[int | None, dict[Term, Term]] = defaultdict(dict)
         for location, stand_in in sources.items():
-            self._new.setdefault(trial.read(location), stand_in)
-            if is_varied(stand_in):
+            self._by_value.setdefault(value := trial.read(location), stand_in)
+            # An input has no other spelling, so what looks like one may be so by chance.
+            if meanings.get(value, value).args and is_varied(stand_in):
                 self._by_samples.setdefault((stand_in.width, stand_in.samples), stand_in)
 
     def define(self, location: Location) -> Definition | None:
@@ -73,30 +76,39 @@ class _Rewriter:
         value = self._meanings.get(value, value)
         if not value.args:
             return None
-        self._rewrite(value.args)
-        expression = rebuild(value, tuple(self._new[arg] for arg in value.args))
+        expression = self._rewrite(value, None)
         if expression.samples != value.samples:
             return None
         sources = {t: self._locations[t] for t in cone([expression]) if t in self._locations}
-        return Definition(expression, sources) if location not in sources.values() else None
+        if location in sources.values():
+            return None
+        # On random words, a long `or` or `and` hides that one of its inputs is missing.
+        for fill in (0, -1):
+            (filled,) = substitute([expression], {each: each.like(fill) for each in sources})
+            if filled.samples != self._rewrite(value, fill).samples:
+                return None
+        return Definition(expression, sources)
 
-    def _rewrite(self, roots: Iterable[Term]) -> None:
-        new, waiting = self._new, list(roots)
+    def _rewrite(self, root: Term, fill: int | None) -> Term:
+        """In terms of the sources alone; or with `fill` for those, in terms of the other inputs."""
+        new, waiting = self._rewritten[fill], list(root.args)
         while waiting:
             if (term := waiting.pop()) in new:
                 continue
             parts = [self._meanings[term]] if term in self._meanings else term.args
-            if source := self._by_samples.get((term.width, term.samples)):
-                new[term] = source
+            source = self._by_value.get(term) or self._by_samples.get((term.width, term.samples))
+            if source:
+                new[term] = source if fill is None else source.like(fill)
             elif missing := [part for part in parts if part not in new]:
                 waiting += [term, *missing]
             elif term in self._meanings:
                 new[term] = new[parts[0]]
-            elif term.op == "variable":
+            elif term.op == "variable" and fill is None:
                 # An input that is gone matters not if it cancels, as in the sum of a window.
                 new[term] = term.like(0)
             else:
                 new[term] = rebuild(term, tuple(new[arg] for arg in term.args))
+        return rebuild(root, tuple(new[arg] for arg in root.args))
 
 
 def _stand_in(cpu: Cpu, term: Term) -> Term:

@@ -24,7 +24,7 @@ from lanesmith.check.execute import Branch, Stuck
 from lanesmith.check.invariant import Invariant
 from lanesmith.check.locations import Boundary, Kind, Location
 from lanesmith.check.lockstep import Lockstep, State, stored_cells
-from lanesmith.check.memory import STACK, Access, Memory
+from lanesmith.check.memory import STACK, Access, Memory, unknown_bytes
 from lanesmith.check.outputs import looks_equal
 from lanesmith.check.program import INSTRUCTION_BYTES
 from lanesmith.check.relations import Definition, Relations, is_varied, look_same
@@ -229,6 +229,8 @@ class Induction:
     ) -> dict[Location, Definition]:
         """The trial goes on until nothing that the loop renews can date from before it."""
         pool, point = self._proof.pool, start.fork()
+        for name, by in self._strides.items():
+            _renew(point.state, name, self._reach[name] + (start.further + self._ahead) * by)
         spans = (self._reach[name] // by for name, by in self._strides.items())
         depth = min(max([len(self._changed), *spans]) + 1, _MAX_DEPTH)
         trace, most_terms = definitions.Trace(point.state.cpu), len(pool) + _MAX_TRIAL_TERMS
@@ -366,6 +368,17 @@ class Induction:
 
         if self._proof.run(state.cpu, facts, is_done) or state.cpu.has_returned:
             raise Stuck("it does not finish its last iteration", state.cpu.place)
+
+
+def _renew(state: State, name: str, start: int) -> None:
+    """Makes a buffer unknown from an offset on, so no register holds those words by chance."""
+    cpu, old = state.cpu, state.expected.regions[name]
+    new = unknown_bytes(cpu.pool, f"{name} at {len(cpu.pool)}", cpu.word_bits, Taint.DATA)
+    region = replace(old, initial=lambda at: old.initial(at) if at < start else new(at))
+    for memory in (cpu.memory, state.expected):
+        memory.regions[name] = region
+        for cell in [cell for cell in memory.written if cell[0] == name and cell[1] >= start]:
+            del memory.written[cell]
 
 
 def _tests_flags_again(cpu: Cpu) -> bool:

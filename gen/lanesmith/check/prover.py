@@ -12,6 +12,7 @@ Pair = tuple[Term, Term]  # The code's, and the description's.
 
 _MAX_SOLVED_BITWISE_TERMS = 2000  # A Keccak permutation has several times as many.
 _CLAIM_EFFORT, _GUESS_EFFORT = 8 * QUERY_EFFORT, QUERY_EFFORT  # That z3 may spend in vain.
+_MAX_FALSE_GUESSES = 8
 
 
 class Prover:
@@ -40,7 +41,10 @@ class Prover:
             return True
         if next(counterexamples.from_corners(found, expected), None) is not None:
             return False
-        return not self._by_solver(pairs, self._guesses)
+        if self._guesses.left > 0 and not self._by_solver(pairs, self._guesses):
+            return True
+        self._guesses.left -= _GUESS_EFFORT // _MAX_FALSE_GUESSES  # Each costs a sweep of its own.
+        return False
 
     def _by_normal_forms(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
         pairs = [(found, expected) for found, expected in pairs if found is not expected]
