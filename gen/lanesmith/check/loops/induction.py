@@ -27,7 +27,7 @@ from lanesmith.check.loops.relations import Definition, Relations, is_varied, lo
 from lanesmith.check.symex import execute, footprint
 from lanesmith.check.symex.cpu import BaseCpu
 from lanesmith.check.symex.machine import Branch, Stuck
-from lanesmith.check.symex.memory import STACK, Access, Memory
+from lanesmith.check.symex.memory import STACK, Access, Memory, unknown_bytes
 from lanesmith.check.terms import integers
 from lanesmith.check.terms.term import Taint, Term, cone, regroup
 from lanesmith.check.verdicts import Fault, Undecided
@@ -230,6 +230,8 @@ class Induction:
     ) -> dict[Location, Definition]:
         """The trial goes on until nothing that the loop renews can date from before it."""
         pool, point = self._proof.pool, start.fork()
+        for name, by in self._strides.items():
+            _renew(point.state, name, self._reach[name] + (start.further + self._ahead) * by)
         spans = (self._reach[name] // by for name, by in self._strides.items())
         depth = min(max([len(self._changed), *spans]) + 1, _MAX_DEPTH)
         trace, most_terms = definitions.Trace(point.state.cpu), len(pool) + _MAX_TRIAL_TERMS
@@ -367,6 +369,17 @@ class Induction:
 
         if self._proof.run(state.cpu, facts, is_done) or state.cpu.has_returned:
             raise Stuck("it does not finish its last iteration", state.cpu.pc)
+
+
+def _renew(state: State, name: str, start: int) -> None:
+    """Makes a buffer unknown from an offset on, so no register holds those words by chance."""
+    cpu, old = state.cpu, state.expected.regions[name]
+    new = unknown_bytes(cpu.pool, f"{name} at {len(cpu.pool)}", cpu.word_bits, Taint.DATA)
+    region = replace(old, initial=lambda at: old.initial(at) if at < start else new(at))
+    for memory in (cpu.memory, state.expected):
+        memory.regions[name] = region
+        for cell in [cell for cell in memory.written if cell[0] == name and cell[1] >= start]:
+            del memory.written[cell]
 
 
 def _is_pipelined(state: State, after: Memory) -> bool:
