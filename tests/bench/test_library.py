@@ -90,7 +90,7 @@ def test_absent_peers_are_reported_with_the_reason(monkeypatch, capsys):
 
 def test_the_page_keeps_its_prose_and_gets_new_tables(tmp_path, monkeypatch):
     monkeypatch.setattr(signatures, "mca_for", lambda core: None)
-    page = tmp_path / "speed.md"
+    page = tmp_path / "performance.md"
     shutil.copy(ROOT / "docs/performance.md", page)
     empty = partial(markdown.fill, contents=dict.fromkeys(signatures.PARTS["sha2"], ""))
     prose = empty(page.read_text())

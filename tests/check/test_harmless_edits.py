@@ -64,7 +64,7 @@ def _completes_a_rotate(lines, index, destination, count):
     return mnemonic(writer) == "shl" and writer.endswith(f"#{32 - count}")
 
 
-def respell_usra(listing, random):
+def split_usra(listing, random):
     lines, places = listing.lines, listing.find("usra")
     for index in sorted(random.sample(places, random.randint(20, len(places))), reverse=True):
         destination, source, count = re.findall(r"v\d+|(?<=#)\d+", lines[index])
@@ -77,7 +77,7 @@ def respell_usra(listing, random):
 
 
 def all_three(listing, random):
-    for edit in (respell_usra, swap_independent_lines, rename_registers):
+    for edit in (split_usra, swap_independent_lines, rename_registers):
         edit(listing, random)
 
 
@@ -101,7 +101,7 @@ def without_the_scheduler(tmp_path_factory):
     ("name", "first"), [(name, n) for name, count in EDITS.items() for n in range(0, count, BATCH)]
 )
 def test_harmless_edits_are_proved(name, first, without_the_scheduler, tmp_path):
-    edits = (swap_independent_lines, rename_registers, respell_usra, all_three)
+    edits = (swap_independent_lines, rename_registers, split_usra, all_three)
     seeds = range(first, min(first + BATCH, EDITS[name]))
     texts = {Listing(name).text}
     for seed in seeds:

@@ -151,14 +151,14 @@ def test_a_wrong_round_constant_is_called_one():
 def test_a_fault_that_one_word_in_2_to_the_64_triggers(file):
     listing = Listing(*FILES[file])
     places = listing.find(r"(eor3?|bcax) +v")
-    victim = re.search(r"v\d+", listing.lines[index := places[len(places) // 2]])[0]
-    spare = 1 if victim == "v0" else 0
+    faulty = re.search(r"v\d+", listing.lines[index := places[len(places) // 2]])[0]
+    spare = 1 if faulty == "v0" else 0
     listing.lines[index + 1 : index + 1] = [
         "    sub sp, sp, #16",
         f"    str q{spare}, [sp]",
         f"    movi v{spare}.16b, #0x5a",
-        f"    cmeq v{spare}.2d, v{spare}.2d, {victim}.2d",
-        f"    eor {victim}.16b, {victim}.16b, v{spare}.16b",
+        f"    cmeq v{spare}.2d, v{spare}.2d, {faulty}.2d",
+        f"    eor {faulty}.16b, {faulty}.16b, v{spare}.16b",
         f"    ldr q{spare}, [sp]",
         "    stp xzr, xzr, [sp]",
         "    add sp, sp, #16",

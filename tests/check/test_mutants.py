@@ -86,18 +86,18 @@ def test_mutants_that_behave_differently_are_rejected(name):
     pytest.fail(f"only {different} mutants behave differently")
 
 
-def with_rare_fault(index, victim):
-    """After line `index`, a lane of `victim` that holds one certain value becomes 1 too low."""
+def with_rare_fault(index, faulty):
+    """After line `index`, a lane of `faulty` that holds one certain value becomes 1 too low."""
     listing = Listing("sha256x4_words")
-    spare = "v1" if victim == "v0" else "v0"
+    spare = "v1" if faulty == "v0" else "v0"
     listing.lines[index + 1 : index + 1] = [
         "    sub sp, sp, #16",
         f"    str q{spare[1:]}, [sp]",
         "    mov w9, #0xbeef",
         "    movk w9, #0xdead, lsl #16",
         f"    dup {spare}.4s, w9",
-        f"    cmeq {spare}.4s, {spare}.4s, {victim}.4s",
-        f"    add {victim}.4s, {victim}.4s, {spare}.4s",
+        f"    cmeq {spare}.4s, {spare}.4s, {faulty}.4s",
+        f"    add {faulty}.4s, {faulty}.4s, {spare}.4s",
         f"    ldr q{spare[1:]}, [sp]",
         "    stp xzr, xzr, [sp]",
         "    add sp, sp, #16",

@@ -6,8 +6,8 @@ from report.pages import report
 from support.command import lanesmith
 
 DOWN = "subs x3, x3, #1; b.ne 1b"
-PARKED = "mov x3, #5; str x3, [sp, #16]; 1: {}; ldr x3, [sp, #16]; subs x3, x3, #1"
-PARKED += "; str x3, [sp, #16]; b.ne 1b"
+SPILLED = "mov x3, #5; str x3, [sp, #16]; 1: {}; ldr x3, [sp, #16]; subs x3, x3, #1"
+SPILLED += "; str x3, [sp, #16]; b.ne 1b"
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ PARKED += "; str x3, [sp, #16]; b.ne 1b"
         (f"mov x3, #5; 1: nop; {DOWN}", 1 + 5 * 3),
         (f"mov x3, #1; 1: {DOWN}; mov x3, #20; 1: {DOWN}", 2 + 21 * 2),
         ("mov w3, #64; 1: sub w3, w3, #16; cbnz w3, 1b", 1 + 4 * 2),
-        (PARKED.format("mov x3, x9; stp x0, x1, [sp]; str q0, [sp, #24]"), 2 + 5 * 7),
+        (SPILLED.format("mov x3, x9; stp x0, x1, [sp]; str q0, [sp, #24]"), 2 + 5 * 7),
     ],
 )
 def test_every_iteration_is_counted(reports, code, instructions):
@@ -38,10 +38,10 @@ def test_every_iteration_is_counted(reports, code, instructions):
         "mov x3, #5; 1: subs x3, x3, #2; b.ne 1b",
         "mov x3, #5; 1: cbnz x3, 1b",
         "mov x3, #5; 1: nop; cbnz x3, 1b",
-        PARKED.format("stp x0, x1, [sp, #8]"),
-        PARKED.format("strb w0, [sp, #23]"),
-        PARKED.format("str x0, [sp, x1]"),
-        PARKED.format("sub sp, sp, #16"),
+        SPILLED.format("stp x0, x1, [sp, #8]"),
+        SPILLED.format("strb w0, [sp, #23]"),
+        SPILLED.format("str x0, [sp, x1]"),
+        SPILLED.format("sub sp, sp, #16"),
     ],
 )
 def test_no_figure_is_given_without_a_fixed_count(reports, code):

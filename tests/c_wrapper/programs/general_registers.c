@@ -23,7 +23,7 @@ enum {
 #endif
 #define FILL(n) __asm__ volatile("mov x" #n ", %0" : : "i"(MARK) : "x" #n);
 /* On the stack, since forming another address would take a register. */
-#define PARK(n) __asm__ volatile("str x" #n ", [sp, #-16]!");
+#define PUSH(n) __asm__ volatile("str x" #n ", [sp, #-16]!");
 #define FETCH(n)                                                                                   \
     __asm__ volatile("ldr %0, [sp], #16" : "=r"(value));                                           \
     marked += value == MARK;
@@ -35,7 +35,7 @@ __attribute__((noinline)) static void fill(void) {
 }
 
 __attribute__((noinline)) static int count(void *user, const uint8_t *piece, size_t len) {
-    EACH_X(PARK)
+    EACH_X(PUSH)
     uint64_t value = 0;
     unsigned marked = 0;
     EACH_X(FETCH)

@@ -66,7 +66,7 @@ def swept(pairs):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_respelled_words_are_proved_equal(seed):
+def test_rewritten_words_are_proved_equal(seed):
     sweep = swept(pairs := programs(seed))
     assert all(sweep.same(*pair) for pair in pairs)
 
