@@ -1,4 +1,7 @@
-"""SLH-DSA (FIPS 205) and SPHINCS+ 3.1 signatures. Only the names below are public."""
+"""SLH-DSA (FIPS 205) and SPHINCS+ 3.1 signatures. Only the names below are public.
+
+Start at `SecretKey`, which signs, and `PublicKey`, which verifies.
+"""
 
 from lanesmith_sphincs._backend import backend
 from lanesmith_sphincs._batch import sha256_many, verify_batch

@@ -1,1 +1,1 @@
-"""The `lanesmith-sphincs` command."""
+"""The `lanesmith-sphincs` command. Start at `main.py`; each subcommand has a module."""
