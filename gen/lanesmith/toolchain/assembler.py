@@ -88,9 +88,8 @@ def _first_object(source: Source, flags: tuple[str, ...], *, accept_macho: bool)
         try:
             macho = assemble_with(apple, source, *flags)
         except Rejected as rejection:
-            if TOOLCHAIN.has_apple_syntax(
-                source.text
-            ):  # Otherwise a typing error is lost among the rest.
+            # Otherwise a typing error is lost among the rest.
+            if TOOLCHAIN.has_apple_syntax(source.text):
                 errors = min(errors, errors_in(rejection.complaint, path), key=len)
         else:
             if accept_macho:

@@ -62,7 +62,8 @@ class Builds:
             except Rejected as rejection:
                 errors = errors_in(rejection.complaint, self._source.path)
                 first = next(iter(errors), "it gave no reason")
-                return Fault(ASSEMBLERS, f"{assembler.name} refuses the file: {first}")
+                hint = "" if assembler.is_elf else f"; for ELF alone, pass --skip {ASSEMBLERS}"
+                return Fault(ASSEMBLERS, f"{assembler.name} refuses the file: {first}{hint}")
             except NotUnderstood as reason:
                 message = f"{assembler.name} {reason}, which the checker has not accounted for"
                 return Undecided(ASSEMBLERS, message)

@@ -50,9 +50,8 @@ class Relations:
 
         def value_of(location: Location, waiting: Sequence[Location]) -> Term | None:
             """None if that needs one of the groups that are `waiting` for it."""
-            if (
-                location in fixed
-            ):  # An equal of it may be spelled otherwise, as a mask's halves are.
+            # An equal of it may be spelled otherwise, as a mask's halves are.
+            if location in fixed:
                 return boundary.read(location)
             group = groups.get(location, [location])
             if (head := group[0]) in waiting or head in settled:
