@@ -190,6 +190,13 @@ HARMLESS = [
 ]
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _small_heap():
+    """Tracing a loop in a generator walks the heap, which earlier tests have filled."""
+    gc.collect()
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

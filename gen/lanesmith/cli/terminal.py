@@ -47,6 +47,9 @@ def showing_notes() -> Iterator[None]:
 def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
     """Yields a function of (done, total). The bar shows only if standard error is a terminal."""
     errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+    if not errors.is_terminal:  # In older versions of rich, even a disabled bar ends a line.
+        yield lambda *_: None
+        return
+    with Progress(console=errors, transient=True) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
