@@ -47,7 +47,9 @@ def commands():
         for name, command in {"": group, **group.commands}.items():
             context = click.Context(command, **group.context_settings)
             words = found[f"{program} {name}".strip()]
-            for option in command.get_params(context):
+            # click keeps the help option that it first made, perhaps outside the group.
+            words += command.get_help_option_names(context)
+            for option in command.params:
                 if isinstance(option, click.Option):
                     words += [*option.opts, *option.secondary_opts]
                     words += [f"{option.opts[0]}={c}" for c in getattr(option.type, "choices", ())]
