@@ -5,6 +5,7 @@ from functools import cache
 
 from check.listing import Listing
 from lanesmith.check.driver.equivalence import CHECKS, prove
+from lanesmith.check.driver.run import Check, Request
 from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.verdicts import EQUIVALENCE
@@ -61,3 +62,15 @@ def judge(listing):
     if (fault := findings.faults.get(EQUIVALENCE)) and fault.witness:
         assert_witness_holds(listing, image, fault.witness)
     return behaviour(listing, image) != original(listing.kernel.name)[1], findings.faults
+
+
+def verdict_on_a_rare_fault(listing):
+    """It must behave as the original does on random inputs, and fail the equivalence alone."""
+    image = emulator.link(assemble(listing.source), listing.symbol)
+    assert behaviour(listing, image) == original(listing.kernel.name)[1]
+    request = Request(listing.kernel.name, skipped=["assemblers"], extension=listing.extension)
+    (failed,) = (v for v in Check(listing.source, request).run().verdicts if v.status == "failed")
+    assert failed.check == EQUIVALENCE
+    if failed.witness:
+        assert_witness_holds(listing, image, failed.witness)
+    return failed

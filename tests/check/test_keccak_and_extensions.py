@@ -7,7 +7,7 @@ import pytest
 
 from c_wrapper.sampling import THOROUGH
 from check.listing import Listing
-from check.mutation import change_number, judge, other_than
+from check.mutation import change_number, judge, other_than, verdict_on_a_rare_fault
 from lanesmith.check.driver.run import Check, Request
 from lanesmith.check.verdicts import EQUIVALENCE, MEMORY, WIPE
 
@@ -163,10 +163,7 @@ def test_a_fault_that_one_word_in_2_to_the_64_triggers(file):
         "    stp xzr, xzr, [sp]",
         "    add sp, sp, #16",
     ]
-    differs, faults = judge(listing)
-    assert not differs, "random tests should miss it"
-    assert list(faults) == [EQUIVALENCE]
-    assert index + 2 <= verdicts(listing)[EQUIVALENCE].location.line <= index + 9
+    assert index + 2 <= verdict_on_a_rare_fault(listing).location.line <= index + 9
 
 
 def test_a_word_of_the_state_that_stays_on_the_stack():

@@ -7,10 +7,9 @@ import pytest
 
 from c_wrapper.sampling import sample
 from check.listing import VECTOR, Listing, depend
-from check.mutation import change_number, judge, other_than
+from check.mutation import change_number, judge, other_than, verdict_on_a_rare_fault
 from kernels import catalogue
 from lanesmith.check.driver.run import Check, Request
-from lanesmith.check.verdicts import EQUIVALENCE
 
 # test_keccak_and_extensions.py has the others.
 NAMES = [
@@ -110,12 +109,9 @@ def test_a_fault_that_one_input_in_2_to_the_32_triggers(position):
     listing = Listing("sha256x4_words")
     index = listing.find("add +v")[position]
     listing = with_rare_fault(index, VECTOR.search(listing.lines[index])[0])
-    differs, faults = judge(listing)
-    assert not differs, "random tests should miss it"
-    assert list(faults) == [EQUIVALENCE]
+    verdict = verdict_on_a_rare_fault(listing)
     # Deep in the hash, finding the input would mean inverting it.
-    assert faults[EQUIVALENCE].witness or not 0 <= position <= 10
-    verdict = Check(listing.source, Request("sha256x4_words")).run().verdicts[0]
+    assert verdict.witness or not 0 <= position <= 10
     assert index + 2 <= verdict.location.line <= index + 11
 
 
