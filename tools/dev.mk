@@ -32,10 +32,11 @@ PYTEST = PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist work
 FUZZ_SECONDS ?= 600
 OPENSSL_VERSION ?= 3.5
 THOROUGH_TESTS := every_set memory secrets constant_time
-# These go through every committed kernel, so `make test` leaves them to `make test-kernels`.
+# These go through every committed kernel or every schedule, so `make test` leaves them to `make test-kernels`.
 # The slowest come first.
 KERNEL_TESTS := tests/kernels/test_figures.py tests/bench/test_baseline.py tests/bench/test_ntt.py \
-                tests/kernels/every_file.py tests/kernels/test_portability.py
+                tests/kernels/every_file.py tests/kernels/test_proofs.py \
+                tests/kernels/test_portability.py
 
 .PHONY: pytest test-kernels test-vectors test-linking test-thorough test-checker test-generator
 .PHONY: test-docs test-huge test-faults test-browser fuzz test-openssl test-installs test-huge-file

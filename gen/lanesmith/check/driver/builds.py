@@ -166,11 +166,15 @@ def _first_build(source: Source, plainer: Source) -> tuple[Assembler, bytes]:
 def _distinct(found: dict[Assembler, list[Variant]]) -> Iterator[tuple[Assembler, Variant]]:
     """Each text once for each assembler, without those of the plain builds."""
     seen = {(each, listed[0].pieces) for each, listed in found.items() if listed}
+    formats = {(each.is_elf, pieces) for each, pieces in seen}
     pairs = [(each, variant) for each, listed in found.items() for variant in listed]
     # A foreign variant is held to less, so it must not stand for another.
     for assembler, variant in sorted(pairs, key=lambda pair: pair[1].is_foreign):
-        if (key := (assembler, variant.pieces)) not in seen:
+        key, format_key = (assembler, variant.pieces), (assembler.is_elf, variant.pieces)
+        # None of our assemblers is a foreign platform's own, so one of each format stands for it.
+        if key not in seen and not (variant.is_foreign and format_key in formats):
             seen.add(key)
+            formats.add(format_key)
             yield assembler, variant
 
 
