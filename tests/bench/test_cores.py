@@ -40,7 +40,7 @@ def with_pinned(comparison, **cycles):
 
 
 def test_every_core_has_a_board_and_every_back_end_is_known():
-    assert set(BOARDS) == set(built_in_cores())
+    assert set(BOARDS) == set(built_in_cores("aarch64"))
     source = (ROOT / "c_wrapper/src/backend/choose.c").read_text()
     assert set(re.findall(r'\[BACKEND_\w+\] = "([\w-]+)"', source)) == set(BACKENDS)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lanesmith.analysis.mca.discovery import find_mca
 from lanesmith.cores import built_in_cores, load_core
-from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
+from lanesmith.cores.aarch64 import CLASSES
 from lanesmith.isa.aarch64.mca_text import TARGET
 from support.tools import has_documented_llvm, llvm_mca
 from tools.paths import AARCH64_PAGE
@@ -24,9 +24,9 @@ def test_the_manuals_table_is_what_llvm_mca_gives():
 
 def test_the_table_has_every_class_and_every_core():
     classes = set(map(llvm_comparison.timing_class, llvm_comparison.instructions()))
-    assert classes == set(INSTRUCTION_CLASSES) - {"scalar_atomic"}  # llvm-mca cannot time it.
+    assert classes == set(CLASSES) - {"scalar_atomic"}  # llvm-mca cannot time it.
     # The A72's differences are its stand-ins, and the A76 is the N1.
-    assert {*llvm_comparison.CORES, "cortex-a72", "cortex-a76"} == set(built_in_cores())
+    assert {*llvm_comparison.CORES, "cortex-a72", "cortex-a76"} == set(built_in_cores("aarch64"))
 
 
 def test_the_a76_is_the_n1_because_llvm_takes_it_for_an_a57():
@@ -46,6 +46,6 @@ def test_llvm_takes_the_m1_for_a_cyclone():
 
 
 def test_only_the_a72_has_a_slot_rule_and_a_calibration():
-    for core in map(load_core, built_in_cores()):
+    for core in map(load_core, built_in_cores("aarch64")):
         expected = (2, 1.2) if core.name == "cortex-a72" else (1, None)
         assert (core.slots_per_vector, core.floor_factor) == expected

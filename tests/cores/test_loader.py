@@ -4,7 +4,7 @@ import pytest
 
 from lanesmith import cores
 from lanesmith.cores import Timing, built_in_cores, load_core
-from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
+from lanesmith.cores.aarch64 import CLASSES
 from lanesmith.errors import LanesmithError
 
 SMALL = """\
@@ -30,11 +30,11 @@ LACKS = {
 }
 
 
-@pytest.mark.parametrize("name", built_in_cores())
+@pytest.mark.parametrize("name", built_in_cores("aarch64"))
 def test_a_built_in_core_has_every_class_and_its_files_name(name):
     core = load_core(name.upper())
     assert (core.name, core.origin) == (name, name)
-    absent = {core.lacks(each) for each in INSTRUCTION_CLASSES if each not in core.timings}
+    absent = {core.lacks(each) for each in CLASSES if each not in core.timings}
     assert absent == LACKS[name]
 
 

@@ -10,7 +10,9 @@ from elftools.elf.elffile import ELFFile
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain.assembler import Source, assemble_with, elf_assemblers
 from lanesmith.toolchain.elf import Address, Content
-from lanesmith.toolchain.registry import TOOLCHAIN
+from lanesmith.toolchain.registry import TOOLCHAINS
+
+TOOLCHAIN = TOOLCHAINS["aarch64"]
 
 TEXT = """\
     .globl f
@@ -29,7 +31,7 @@ SHT_REL = 9
 
 @pytest.fixture(scope="module", params=["gas", "clang"])
 def elf(request):
-    (assembler,) = (each for each in elf_assemblers() if each.name == request.param)
+    (assembler,) = (each for each in elf_assemblers("aarch64") if each.name == request.param)
     return assemble_with(assembler, Source(TEXT, Path("f.s")))
 
 

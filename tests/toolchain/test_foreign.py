@@ -20,7 +20,7 @@ def refusal(tmp_path):
         if text is not None:
             (tmp_path / name).write_text(text)
         with pytest.raises(LanesmithError) as caught:
-            assemble(read_source(tmp_path / name))
+            assemble(read_source(tmp_path / name, target="aarch64"))
         return str(caught.value)
 
     (tmp_path / "a.c").write_text(C)
@@ -30,8 +30,8 @@ def refusal(tmp_path):
 @pytest.mark.parametrize(
     ("options", "kind"),
     [
-        ("--target=x86_64-linux-gnu -S", "x86 assembly"),
-        ("--target=x86_64-apple-macos -masm=intel -S", "x86 assembly"),
+        ("--target=x86_64-linux-gnu -S", "x86-64 assembly; choose a core"),
+        ("--target=x86_64-apple-macos -masm=intel -S", "x86-64 assembly"),
         ("--target=armv7a-linux-gnueabihf -S", "32-bit Arm assembly"),
         ("--target=riscv64 -S", "RISC-V assembly"),
         ("--target=aarch64-windows-msvc -S", "assembly for Windows"),

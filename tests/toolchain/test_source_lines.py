@@ -18,8 +18,8 @@ TWO_SECTIONS = """\
 
 @pytest.mark.parametrize("name", ["gas", "clang"])
 def test_sections_are_told_apart(tmp_path, monkeypatch, name):
-    (chosen,) = (each for each in assembler.elf_assemblers() if each.name == name)
-    monkeypatch.setattr(assembler, "elf_assemblers", lambda: [chosen])
+    (chosen,) = (each for each in assembler.elf_assemblers("aarch64") if each.name == name)
+    monkeypatch.setattr(assembler, "elf_assemblers", lambda _: [chosen])
     (tmp_path / "more.inc").write_text("yield\n")
     lines = SourceLines(Source(TWO_SECTIONS, tmp_path / "two.S"))
     assert lines.at(".text.a", 0) == (3, "add x0, x0, #ONE // first")

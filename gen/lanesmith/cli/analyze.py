@@ -55,7 +55,7 @@ def analyze(
     from lanesmith.toolchain.assembler import read_source
 
     core = load_core(core_name)
-    source = read_source(file, include_dirs, defines)
+    source = read_source(file, include_dirs, defines, core.target)
     mca = analysis.mca_for(core, mca_program)
     with progress_bar("Analysing") as progress:
         report = analysis.analyze_file(source, core, mca, symbols, progress)

@@ -84,9 +84,12 @@ def report(
             raise click.UsageError(f"{output} exists, and only an .html file is replaced")
     core = load_core(core_name)
     benchmark = read_benchmark(bench_file) if bench_file or not files else None
-    subjects = [Subject(read_source(file, include_dirs, defines)) for file in dict.fromkeys(files)]
+    subjects = [
+        Subject(read_source(file, include_dirs, defines, core.target))
+        for file in dict.fromkeys(files)
+    ]
     mca = mca_for(core, mca_program)
-    elf_assemblers()
+    elf_assemblers(core.target)
 
     if not files:
         with progress_bar("Generating") as progress:

@@ -9,7 +9,7 @@ from pathlib import Path
 from lanesmith import tomlfile
 from lanesmith.cores.model import Core, LlvmModel, StandIn, Timing
 from lanesmith.cores.registry import TARGETS, Mnemonics
-from lanesmith.cores.vocabulary import ELIMINATED, EXTENSIONS, FALLBACKS, INSTRUCTION_CLASSES
+from lanesmith.cores.vocabulary import ELIMINATED, EXTENSIONS, FALLBACKS, WIDE
 from lanesmith.errors import unknown
 from lanesmith.tomlfile import Table
 
@@ -33,14 +33,22 @@ _KEYS = (
 )
 _CLASS_KEYS = ("pipes", "latency", "latencies", "occupancy", "accumulate_latency", "early_operand")
 _IN_ORDER_CLASS_KEYS = ("first_slot_cycles", "writeback")
+_WIDE_FAMILIES = ("vector_", "float_", "mask_compare")
 # Names end up in assembly comments and on llvm-mca's command line.
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,39}")
 _FOLDER = Path(__file__).parent
 
 
-def built_in_cores() -> list[str]:
-    """The one that commands default to comes first."""
-    return sorted(_built_in_files(), key=lambda name: (name != "cortex-a72", name))
+def built_in_cores(target: str | None = None) -> list[str]:
+    """Of one instruction set or of all. Each set's default comes before its others."""
+    return [
+        name
+        for each in ([target] if target else TARGETS)
+        for name in sorted(
+            (path.stem for path in (_FOLDER / each).glob("*.toml")),
+            key=lambda name: (name != TARGETS[each].DEFAULT_CORE, name),
+        )
+    ]
 
 
 def _built_in_files() -> dict[str, Path]:
@@ -78,7 +86,7 @@ def _read(path: Path, origin: str) -> Core:
     if len(pipes) > _MAX_PIPES:
         raise top.error("pipes", f"has {len(pipes)} names, and the limit is {_MAX_PIPES}")
     classes = top.table("classes")
-    classes.allow_only(INSTRUCTION_CLASSES)
+    classes.allow_only(mnemonics.CLASSES)
     in_order = _switch(top, "in_order")
     if in_order and "reorder_buffer" in top:
         raise top.error("reorder_buffer", "cannot go with in_order = true; leave one out")
@@ -88,8 +96,16 @@ def _read(path: Path, origin: str) -> Core:
         for key in classes.names()
     }
     fallbacks = {
-        new: old for new, old in FALLBACKS.items() if new not in timings and old in timings
+        new: old
+        for new, old in FALLBACKS.items()
+        if new in mnemonics.CLASSES and new not in timings and old in timings
     }
+    if any(mnemonics.WIDE_EXTENSION == EXTENSIONS.get(name, "") for name in timings):
+        wide = _wide_timings(classes, pipes, mnemonics, in_order=in_order)
+        timings |= wide
+        fallbacks |= {
+            new + WIDE: old + WIDE for new, old in fallbacks.items() if old + WIDE in wide
+        }
     return Core(
         name=name,
         origin=origin,
@@ -106,6 +122,23 @@ def _read(path: Path, origin: str) -> Core:
         ordered_writeback=_switch(top, "ordered_writeback"),
         eliminates=_eliminated(top) if "eliminates" in top else (),
     )
+
+
+def _wide_timings(
+    classes: Table, core_pipes: tuple[str, ...], mnemonics: Mnemonics, *, in_order: bool
+) -> dict[str, Timing]:
+    """A class's `wide` table holds the keys that differ for its 512-bit forms."""
+    timings = {}
+    for name in classes.names():
+        if name.lower().startswith(_WIDE_FAMILIES):
+            table = classes.table(name)
+            if "wide" in table:
+                changes = table.table("wide")
+                changes.allow_only(_CLASS_KEYS)
+                kept = {key: value for key, value in table.entries.items() if key not in changes}
+                table = replace(changes, entries=kept | changes.entries)
+            timings[name.lower() + WIDE] = _timing(table, core_pipes, mnemonics, in_order=in_order)
+    return timings
 
 
 def _eliminated(top: Table) -> tuple[str, ...]:
@@ -127,7 +160,8 @@ def _renamed(top: Table, origin: str) -> Core:
 def _timing(
     table: Table, core_pipes: tuple[str, ...], mnemonics: Mnemonics, *, in_order: bool
 ) -> Timing:
-    table.allow_only(_CLASS_KEYS + _IN_ORDER_CLASS_KEYS)
+    wide = ("wide",) if mnemonics.WIDE_EXTENSION else ()
+    table.allow_only(_CLASS_KEYS + _IN_ORDER_CLASS_KEYS + wide)
     _refuse_out_of_order(table, _IN_ORDER_CLASS_KEYS, in_order=in_order)
     latency = table.integer("latency", 1, _MAX_CYCLES)
     return Timing(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lanesmith.cores.vocabulary import EXTENSIONS, FALLBACKS
+from lanesmith.cores.vocabulary import EXTENSIONS, FALLBACKS, WIDE
 from lanesmith.errors import LanesmithError
 
 
@@ -71,9 +71,18 @@ class Core:
     ordered_writeback: bool = False  # No result is written before that of an earlier instruction.
     eliminates: tuple[str, ...] = ()  # Of ELIMINATED. Only the analysis uses it.
 
+    @property
+    def extensions(self) -> frozenset[str]:
+        """Those whose classes it prices."""
+        return frozenset(EXTENSIONS[name] for name in self.timings if name in EXTENSIONS)
+
     def lacks(self, instruction_class: str) -> str | None:
         """The extension that a class needs, if this core does not have it."""
-        return None if instruction_class in self.timings else EXTENSIONS.get(instruction_class)
+        if instruction_class in self.timings:
+            return None
+        if instruction_class.endswith(WIDE) and "avx512" not in self.extensions:
+            return "avx512"
+        return EXTENSIONS.get(instruction_class)
 
     def timing(self, instruction_class: str) -> Timing:
         if instruction_class in self.timings:
@@ -81,9 +90,16 @@ class Core:
         if extension := self.lacks(instruction_class):
             raise LanesmithError(
                 f"this code needs the {extension} extension, which core {self.origin} lacks: "
-                f"it has no [classes.{instruction_class}] table"
+                f"it has no [classes.{_class_of(extension, instruction_class)}] table"
             )
-        table = FALLBACKS.get(instruction_class, instruction_class)
+        narrow = instruction_class.removesuffix(WIDE)
+        table = FALLBACKS.get(narrow, narrow)
         raise LanesmithError(
             f"core {self.origin} has no [classes.{table}] table, and this code needs it"
         )
+
+
+def _class_of(extension: str, wanted: str) -> str:
+    """The class that a file must price to have the extension."""
+    names = [name for name, needed in EXTENSIONS.items() if needed == extension]
+    return wanted if wanted in names else names[0]

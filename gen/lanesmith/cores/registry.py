@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from lanesmith.cores import aarch64
+from lanesmith.cores import aarch64, x86_64
 
 
 class Mnemonics(Protocol):
     """What a folder's `__init__.py` tells the loader."""
 
     TITLE: str
+    DEFAULT_CORE: str  # For a file of this instruction set that names none.
+    CLASSES: tuple[str, ...]  # What [classes] may hold. Add, never rename.
+    WIDE_EXTENSION: str | None  # The one that brings 512-bit vectors.
     STAND_INS: tuple[str, ...]  # What [llvm.stand_ins] may hold. Add, never rename.
 
     def is_mnemonic(self, name: str) -> bool: ...
 
 
-TARGETS: Mapping[str, Mnemonics] = {"aarch64": aarch64}
+TARGETS: Mapping[str, Mnemonics] = {"aarch64": aarch64, "x86_64": x86_64}

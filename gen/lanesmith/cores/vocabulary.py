@@ -1,50 +1,8 @@
 """The names that a core file may use. Files in the wild depend on them: add, never rename."""
 
-INSTRUCTION_CLASSES = (
-    "vector_alu",
-    "vector_permute",
-    "vector_lookup",
-    "vector_shift",
-    "vector_shift_accumulate",
-    "vector_shift_insert",
-    "vector_shift_complex",
-    "vector_select",
-    "vector_multiply",
-    "vector_multiply_lane",
-    "vector_multiply_long",
-    "vector_multiply_round",
-    "vector_dot",
-    "vector_matrix",
-    "vector_reduce",
-    "vector_transfer",
-    "vector_crypto",
-    "vector_sha2_round",
-    "vector_sha2_schedule",
-    "vector_sha3",
-    "vector_sha512_round",
-    "vector_sha512_schedule",
-    "vector_sm",
-    "vector_load",
-    "vector_store",
-    "float_alu",
-    "float_multiply",
-    "float_multiply_add",
-    "float_multiply_long",
-    "float_complex",
-    "float_bfloat",
-    "float_divide",
-    "scalar_alu",
-    "scalar_complex",
-    "scalar_shifted_logic",
-    "scalar_short_shift",
-    "scalar_multiply",
-    "scalar_divide",
-    "scalar_load",
-    "scalar_store",
-    "scalar_atomic",
-    "scalar_authenticate",
-    "branch",
-)
+# Each instruction set's folder lists its classes. A vector class has a twin, named with this
+# ending, for its 512-bit forms.
+WIDE = "_512"
 
 # A core file that leaves out a class on the left prices it as the one on the right.
 FALLBACKS = {
@@ -56,9 +14,15 @@ FALLBACKS = {
     "vector_sha512_round": "vector_sha3",
     "vector_sha512_schedule": "vector_sha3",
     "float_multiply_add": "float_multiply",
+    "vector_logic": "vector_alu",
+    "vector_sha2_schedule_end": "vector_sha2_schedule",
+    "scalar_shift": "scalar_alu",
+    "scalar_select": "scalar_alu",
+    "scalar_bits": "scalar_alu",
 }
 
-# The extension that a class needs, by LLVM's name. A core without the class lacks the extension.
+# The extension that a class needs. A core without the class lacks the extension. AArch64's go by
+# LLVM's names.
 EXTENSIONS = {
     "vector_multiply_round": "rdm",
     "vector_dot": "dotprod",
@@ -74,6 +38,11 @@ EXTENSIONS = {
     "float_bfloat": "bf16",
     "scalar_atomic": "lse",
     "scalar_authenticate": "pauth",
+    "vector_sha2_schedule_end": "sha2",
+    "vector_ternary": "avx512",
+    "vector_rotate": "avx512",
+    "mask_alu": "avx512",
+    "mask_compare": "avx512",
 }
 
 # A class on the left shares its multiplier with the one on the right, so a result of either

@@ -14,6 +14,7 @@ class McaTarget(NamedTuple):
 
 
 class Decoder(Protocol):
+    target: str  # As core files name the instruction set.
     alignment: int  # Instructions start at multiples of this many bytes, and none is shorter.
     vector_registers: frozenset[str]  # This and the next can hold values. Named as in `Effects`.
     general_registers: frozenset[str]

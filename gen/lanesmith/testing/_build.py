@@ -48,7 +48,6 @@ def _option(name: str, value: object) -> object:
 
 @lru_cache(maxsize=64)
 def _build(kernel: KernelDefinition | str, **options: Any) -> Built:
-    elf_assemblers()  # Not after a long search.
     if isinstance(kernel, str):
         describer(kernel)  # Refuses FILE.py:name, since the cache would miss an edit of the file.
         recipe = Recipe(kernel, **options)
@@ -57,6 +56,7 @@ def _build(kernel: KernelDefinition | str, **options: Any) -> Built:
         described = describe_once(kernel)
         recipe = Recipe(f"definition.py:{described.name}", description=described, **options)
     job = prepare(recipe)
-    description = job.description
-    source = Source(run_job(job), Path(f"{description.name}.S"))
+    description, target = job.description, job.settings.core.target
+    elf_assemblers(target)  # Not after a long search.
+    source = Source(run_job(job), Path(f"{description.name}.S"), target=target)
     return Built(description, assemble(source))

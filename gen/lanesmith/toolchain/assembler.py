@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 from lanesmith.errors import LanesmithError
 from lanesmith.files import read_text
-from lanesmith.toolchain import limits
+from lanesmith.toolchain import foreign, limits
 from lanesmith.toolchain.binaries import describe_binary
-from lanesmith.toolchain.interface import Assembler
-from lanesmith.toolchain.registry import TOOLCHAIN
+from lanesmith.toolchain.interface import Assembler, Toolchain
+from lanesmith.toolchain.registry import DEFAULT_TARGET, TOOLCHAINS, target_of_text
 
 MAX_SOURCE_BYTES = 16 << 20
 
@@ -32,6 +32,15 @@ class Source:
     path: Path  # Names it in messages. Its folder is searched for included files.
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE.
+    target: str = ""  # Its instruction set. If none is given, the text decides.
+
+    def __post_init__(self) -> None:
+        if not self.target:
+            object.__setattr__(self, "target", target_of_text(self.text) or DEFAULT_TARGET)
+
+    @property
+    def toolchain(self) -> Toolchain:
+        return TOOLCHAINS[self.target]
 
 
 @dataclass
@@ -40,7 +49,7 @@ class Rejected(Exception):
 
 
 def read_source(
-    path: Path, include_dirs: tuple[Path, ...] = (), defines: tuple[str, ...] = ()
+    path: Path, include_dirs: tuple[Path, ...] = (), defines: tuple[str, ...] = (), target: str = ""
 ) -> Source:
     try:
         text = read_text(path, MAX_SOURCE_BYTES)
@@ -53,7 +62,7 @@ def read_source(
         if not text or "\0" in text or len(data) > MAX_SOURCE_BYTES:
             raise
         text = text.replace("\r\n", "\n")
-    return Source(text, path, include_dirs, defines)
+    return Source(text, path, include_dirs, defines, target)
 
 
 def _small_file(path: Path) -> bytes:
@@ -76,32 +85,34 @@ def assemble_for_any_system(source: Source) -> bytes:
 
 
 def _first_object(source: Source, flags: tuple[str, ...], *, accept_macho: bool) -> bytes:
-    complaints = []
-    for assembler in elf_assemblers():
+    complaints, toolchain = [], source.toolchain
+    for assembler in elf_assemblers(source.target):
         try:
             return assemble_with(assembler, source, *flags)
         except Rejected as rejection:
             complaints.append(errors_in(rejection.complaint, source.path))
     path, errors = source.path, complaints[0]
-    apple = next(each for each in TOOLCHAIN.assemblers() if not each.is_elf)
+    apple = next(each for each in toolchain.assemblers() if not each.is_elf)
     if apple.command:
         try:
             macho = assemble_with(apple, source, *flags)
         except Rejected as rejection:
             # Otherwise a typing error is lost among the rest.
-            if TOOLCHAIN.has_apple_syntax(source.text):
+            if foreign.has_apple_syntax(source.text, toolchain):
                 errors = min(errors, errors_in(rejection.complaint, path), key=len)
         else:
             if accept_macho:
                 return macho
             advice = "only `analyze` and `report` read a file that assembles for Mach-O alone"
             raise LanesmithError(_explain(f"{path} does not assemble for ELF; {advice}:", errors))
-    heading = f"{path} does not assemble for {TOOLCHAIN.name}:"
-    if description := TOOLCHAIN.describe_foreign(source.text, len(errors)):
+    heading = f"{path} does not assemble for {toolchain.name}:"
+    if other := foreign.describe_other_set(source.text, toolchain):
+        raise LanesmithError(f"{heading} it looks like {other}")
+    if description := foreign.describe_text(source.text, len(errors), toolchain):
         # So few errors may yet be a slip in real assembly.
         shown = errors if len(errors) <= _FEW_ERRORS and path.suffix.lower() == ".s" else []
         raise LanesmithError(_explain(f"{heading} it looks like {description}", shown))
-    if not apple.command and TOOLCHAIN.has_apple_syntax(source.text):
+    if not apple.command and foreign.has_apple_syntax(source.text, toolchain):
         heading = (
             f"{path} has Apple's syntax, which needs clang; install it with: "
             "sudo apt-get install clang. For ELF, it does not assemble:"
@@ -124,13 +135,14 @@ def assemble_with(assembler: Assembler, source: Source, *flags: str) -> bytes:
     raise Rejected(outcome.errors)
 
 
-def elf_assemblers() -> list[Assembler]:
+def elf_assemblers(target: str) -> list[Assembler]:
     """Those that are installed; at least one."""
-    known = TOOLCHAIN.assemblers()
+    toolchain = TOOLCHAINS[target]
+    known = toolchain.assemblers()
     if found := [each for each in known if each.command and each.is_elf]:
         return found
     raise LanesmithError(
-        f"no {TOOLCHAIN.name} assembler found; install one with: "
+        f"no {toolchain.name} assembler found; install one with: "
         f"sudo apt-get install {known[0].package} (clang works too)"
     )
 

@@ -7,21 +7,22 @@ from pathlib import Path
 
 from lanesmith.toolchain.cache import cached, fingerprint
 from lanesmith.toolchain.commands import find, output_of
-from lanesmith.toolchain.registry import TOOLCHAIN
+from lanesmith.toolchain.registry import DEFAULT_TARGET, TOOLCHAINS
 
 
-def host_is_target() -> bool:
-    return TOOLCHAIN.is_host()
+def host_is_target(target: str = DEFAULT_TARGET) -> bool:
+    return TOOLCHAINS[target].is_host()
 
 
 def host_gcc() -> str:
     return find("gcc", "sudo apt-get install gcc libc6-dev")
 
 
-def target_gcc() -> str:
-    if host_is_target():
+def target_gcc(target: str = DEFAULT_TARGET) -> str:
+    if host_is_target(target):
         return host_gcc()
-    return find(TOOLCHAIN.cross_gcc, f"sudo apt-get install {TOOLCHAIN.cross_packages}")
+    toolchain = TOOLCHAINS[target]
+    return find(toolchain.cross_gcc, f"sudo apt-get install {toolchain.cross_packages}")
 
 
 @cache

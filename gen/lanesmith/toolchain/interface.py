@@ -1,6 +1,10 @@
 """What the tools and the object files of one instruction set must provide."""
 
+import platform
+import re
+import shutil
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from lanesmith.toolchain import macho
@@ -15,10 +19,19 @@ class Assembler(NamedTuple):
 
 
 class Toolchain(Protocol):
+    target: str  # Its key in the registry.
     name: str  # Of the instruction set, for messages.
     cross_gcc: str
     cross_packages: str  # That install it with a C library.
+    elf_machine: int
     pointer_relocation: int  # The ELF type that stores a whole address.
+    branch_bias: int  # A branch goes this many bytes beyond its ELF relocation's symbol and addend.
+    marks_code: bool  # Whether mapping symbols tell code from data in an ELF section.
+
+    macro: str  # What the preprocessor defines.
+    sure_line: re.Pattern[str]  # The start of a line that no other instruction set has.
+    likely_line: re.Pattern[str]  # The start of one that may well be an instruction.
+    apple_syntax: re.Pattern[str]  # What only Apple's assembler takes, besides its directives.
 
     def is_host(self) -> bool:
         """Whether this machine has the instruction set."""
@@ -31,7 +44,27 @@ class Toolchain(Protocol):
     def macho_branches(self, section: macho.Section) -> Iterator[tuple[macho.Relocation, int]]:
         """The relocation and the addend of each branch that is left to the linker."""
 
-    def describe_foreign(self, text: str, errors: int) -> str | None:
-        """What a text with so many errors is, unless it may be faulty assembly of this set."""
 
-    def has_apple_syntax(self, text: str) -> bool: ...
+def gas_and_clang(
+    toolchain: Toolchain,
+    linux_triple: str,
+    apple_triple: str,
+    gas_options: Sequence[str] = (),
+    clang_options: Sequence[str] = (),
+) -> list[Assembler]:
+    """gas needs a gcc for the instruction set, but any host's clang serves."""
+    native = platform.system() == "Linux" and toolchain.is_host()
+    gcc = shutil.which(toolchain.cross_gcc) or (shutil.which("gcc") if native else None)
+    clang = shutil.which("clang")
+    for_linux = _command(clang, f"--target={linux_triple}", *clang_options)
+    for_apple = _command(clang, f"--target={apple_triple}", *clang_options)
+    gas_package = "gcc" if native else toolchain.cross_packages.split()[0]
+    return [
+        Assembler("gas", gas_package, _command(gcc, *gas_options)),
+        Assembler("clang", "clang", for_linux),
+        Assembler("clang for Mach-O", "clang", for_apple, is_elf=False),
+    ]
+
+
+def _command(program: str | None, *options: str) -> tuple[str, ...]:
+    return (str(Path(program).absolute()), *options) if program else ()

@@ -11,8 +11,7 @@ from elftools.elf.elffile import ELFFile
 
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain.assembler import Source, assemble
-from lanesmith.toolchain.elf import ObjectFile
-from lanesmith.toolchain.registry import TOOLCHAIN
+from lanesmith.toolchain.registry import toolchain_of_object
 
 _OWN_INPUT = (b"<stdin>", b"{standard input}")
 _DW_LNE_SET_ADDRESS = 2
@@ -50,7 +49,7 @@ def _rows(elf_object: bytes) -> Iterator[tuple[str, int, int]]:
     """Section, offset and line, which is 0 for a line of another file."""
     elf: Any = ELFFile(io.BytesIO(elf_object))
     dwarf = elf.get_dwarf_info()
-    sections, section = _addressed_sections(TOOLCHAIN.read(elf_object)), ""
+    sections, section = _addressed_sections(elf_object), ""
     for unit in dwarf.iter_CUs() if dwarf.has_debug_info else ():
         if (table := dwarf.line_program_for_CU(unit)) is None:
             continue
@@ -63,9 +62,11 @@ def _rows(elf_object: bytes) -> Iterator[tuple[str, int, int]]:
                 yield section, state.address, state.line if is_own else 0
 
 
-def _addressed_sections(file: ObjectFile) -> Iterator[str]:
+def _addressed_sections(elf_object: bytes) -> Iterator[str]:
     """Every section starts at address 0, so only the table's relocations tell them apart."""
+    toolchain = toolchain_of_object(elf_object)
+    file = toolchain.read(elf_object)
     for relocation in file.relocations_in(".debug_line"):
-        if relocation.type == TOOLCHAIN.pointer_relocation:
+        if relocation.type == toolchain.pointer_relocation:
             target = file.target(relocation)
             yield file.sections[target.section].name if target else ""

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lanesmith.analysis.figures import measure
 from lanesmith.analysis.mca import pinning
 from lanesmith.analysis.static.pricing import price
-from lanesmith.cores.vocabulary import INSTRUCTION_CLASSES
+from lanesmith.cores.aarch64 import CLASSES
 from lanesmith.isa.registry import decoder_for
 
 COSTS = [  # Instruction, slots, latency, cycles of each set of pipes.
@@ -72,7 +72,7 @@ def test_any_word_is_priced_and_shown_to_llvm_mca(a72, seed):
             ((seed + step * 0x9E3779B1) % 2**32).to_bytes(4, "little"), 0
         )
         priced = price(instruction, a72)
-        assert all(step.timing_class in INSTRUCTION_CLASSES for step in instruction.steps or ())
+        assert all(step.timing_class in CLASSES for step in instruction.steps or ())
         assert 1 <= priced.slots <= 8
         assert priced.unpriced or instruction.is_hint or min(n for _, n in priced.work) > 0
         assert pinning.pinned([priced], a72)[0]

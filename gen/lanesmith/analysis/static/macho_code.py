@@ -8,7 +8,7 @@ from lanesmith.analysis.static.sections import Label, Pointer, Section
 from lanesmith.isa.decoder import Decoder
 from lanesmith.toolchain import macho
 from lanesmith.toolchain.macho import MachO
-from lanesmith.toolchain.registry import TOOLCHAIN
+from lanesmith.toolchain.registry import TOOLCHAINS
 
 
 def code_sections(file: MachO, decoder: Decoder) -> list[Section]:
@@ -19,7 +19,7 @@ def code_sections(file: MachO, decoder: Decoder) -> list[Section]:
             section.contents,
             list(_labels(file, index)),
             _marks(file, section),
-            dict(_branches(file, index)),
+            dict(_branches(file, index, decoder)),
             decoder,
         )
         for index, section in file.sections.items()
@@ -62,9 +62,9 @@ def _marks(file: MachO, section: macho.Section) -> list[tuple[int, bool]]:
     return sorted(marks.items())
 
 
-def _branches(file: MachO, index: int) -> Iterator[tuple[int, int | None]]:
+def _branches(file: MachO, index: int, decoder: Decoder) -> Iterator[tuple[int, int | None]]:
     section = file.sections[index]
-    for entry, addend in TOOLCHAIN.macho_branches(section):
+    for entry, addend in TOOLCHAINS[decoder.target].macho_branches(section):
         target = None
         if entry.is_symbol and _is_in(symbol := file.symbols[entry.number], index):
             target = symbol.value + addend - section.address

@@ -7,14 +7,14 @@ from lanesmith.analysis.static.sections import Label, Pointer, Section
 from lanesmith.isa.decoder import Decoder
 from lanesmith.toolchain import macho
 from lanesmith.toolchain.elf import Content, ObjectFile
-from lanesmith.toolchain.registry import TOOLCHAIN
+from lanesmith.toolchain.registry import toolchain_of_object
 
 
 def pointers(contents: bytes, table_name: str) -> list[Pointer]:
     """The entries of a section that holds pairs of an address and a number, each of 64 bits."""
     if macho.is_macho(contents):
         return list(macho_code.pointers(macho.parse(contents), table_name))
-    file, found = TOOLCHAIN.read(contents), []
+    file, found = toolchain_of_object(contents).read(contents), []
     for relocation in file.relocations_in(table_name):
         if target := file.target(relocation):
             table, offset = relocation.address
@@ -26,7 +26,7 @@ def pointers(contents: bytes, table_name: str) -> list[Pointer]:
 def code_sections(contents: bytes, decoder: Decoder) -> list[Section]:
     if macho.is_macho(contents):
         return macho_code.code_sections(macho.parse(contents), decoder)
-    file = TOOLCHAIN.read(contents)
+    file = toolchain_of_object(contents).read(contents)
     return [
         _section(file, index, decoder)
         for index, section in file.sections.items()

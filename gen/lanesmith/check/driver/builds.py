@@ -29,14 +29,14 @@ from lanesmith.toolchain.assembler import (
 )
 from lanesmith.toolchain.elf import is_elf
 from lanesmith.toolchain.interface import Assembler
-from lanesmith.toolchain.registry import TOOLCHAIN
+from lanesmith.toolchain.registry import TOOLCHAINS
 
 _MAX_BUILDS = 64
 _ADVICE = "settle each macro with -D, or with #undef in the file"
 
 
-def require_assemblers() -> None:
-    for assembler in TOOLCHAIN.assemblers():
+def require_assemblers(target: str) -> None:
+    for assembler in TOOLCHAINS[target].assemblers():
         if not assembler.command:
             raise LanesmithError(
                 f"{assembler.name} is needed to check that the file assembles everywhere; install "
@@ -55,7 +55,7 @@ class Builds:
         self._objects: dict[tuple[Assembler, frozenset[int]], bytes | None] = {}
 
     def of_other_assemblers(self) -> Fault | None:
-        assemblers = TOOLCHAIN.assemblers()
+        assemblers = self._source.toolchain.assemblers()
         for assembler in (each for each in assemblers if each != self._assembler):
             try:
                 difference = self._compare(assemble_with(assembler, self._source))
@@ -156,7 +156,7 @@ class Builds:
 
 def _first_build(source: Source, plainer: Source) -> tuple[Assembler, bytes]:
     for each in dict.fromkeys((source, plainer)):
-        for assembler in elf_assemblers():
+        for assembler in elf_assemblers(source.target):
             with suppress(Rejected):
                 return assembler, assemble_with(assembler, each)
     assemble(plainer)  # For its account of what is wrong.

@@ -92,7 +92,7 @@ class Check:
         if self._kernel and request.against is None:
             _require_own_name(source, self._kernel, self._entries)
         if ASSEMBLERS not in self._skipped:
-            require_assemblers()
+            require_assemblers(source.target)
 
     def run(self) -> Report:
         return Report(

@@ -52,7 +52,9 @@ def variants(
     ]
     settings = [{}, *sorted(settings, key=lambda each: (_is_foreign(each), _defined(each)))]
     text = "\n".join(line for each in settings for line in _trial(outline, each))
-    trials = _preprocessed(assembler, Source(text, Path("outline.S"), (), source.defines))
+    trials = _preprocessed(
+        assembler, Source(text, Path("outline.S"), (), source.defines, source.target)
+    )
     for setting, pieces in zip(settings, trials, strict=True):
         if not pieces & outline.errors:
             for piece in sorted(pieces & outline.unsettled.keys()):

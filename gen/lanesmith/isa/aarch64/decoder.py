@@ -25,6 +25,7 @@ _FLOWS = {
 
 
 class AArch64Decoder:
+    target = "aarch64"
     alignment = _SIZE
     vector_registers = frozenset(VECTOR)
     general_registers = frozenset(GENERAL)

@@ -32,7 +32,7 @@ def extension_fault(program: Program, extension: str | None) -> Fault | None:
     lines = [_BASE_ARCHITECTURE, *addresses]
     try:
         again = Program(
-            assemble_with(elf_assemblers()[0], Source("\n".join(lines), Path("base.s")))
+            assemble_with(elf_assemblers("aarch64")[0], Source("\n".join(lines), Path("base.s")))
         )
     except Rejected as rejection:
         number = re.search(r":(\d+):(?:\d+:)? error", rejection.complaint, re.IGNORECASE)

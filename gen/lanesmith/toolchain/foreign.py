@@ -1,15 +1,16 @@
-"""Says what a text is, and what to do with it, once it has failed as AArch64 assembly."""
+"""Says what a text is, and what to do with it, once it has failed to assemble."""
 
 import re
 from collections import Counter
 
 from lanesmith.toolchain.binaries import GIVE_THE_SOURCE
+from lanesmith.toolchain.interface import Toolchain
+from lanesmith.toolchain.registry import TOOLCHAINS, lines_of, target_of_text
 
-_LINES_READ, _COLUMNS_READ = 20_000, 200
 _FEWEST_LINES, _LEAST_SHARE = 4, 0.05
 _PROSE = "text of some other kind, with hardly an instruction, label or directive"
-_COMPILE = "compile it to assembly first, as with: aarch64-linux-gnu-gcc -O2 -S"
-_OTHER_SET = "only AArch64 is read"
+_COMPILE = "compile it to assembly first, as with: {gcc} -O2 -S"
+_OTHER_SET = f"only {' and '.join(each.name for each in TOOLCHAINS.values())} are read"
 
 _LISTING = f"a disassembly listing, as objdump or a debugger prints; {GIVE_THE_SOURCE}"
 _WINDOWS = "assembly for Windows; compile for Linux or macOS, whose directives are read"
@@ -19,6 +20,10 @@ _SIGNATURES = {
     _LISTING: r"^Disassembly of section |^\S+:\s+file format |^Dump of assembler code",
     _WINDOWS: r"^\s*\.(endef|seh_proc)\b",
     "assembly for armasm; only the GNU and Apple syntaxes are read": r"^\s+AREA\s.*\bCODE\b",
+    "assembly for NASM or MASM; only the GNU and Apple syntaxes are read": (
+        r"(?i)\s*(section\s+\.text|%(macro|define|include)\s|default\s+rel|bits\s+64|\w+\s+ENDP)"
+    ),
+    f"32-bit x86 assembly; {_OTHER_SET}": r"\s*((push|pop)l?\s+%?e[a-ds][xip]\b|retl\b|calll\s)",
 }
 # How a line of each kind of text starts. The first kind to match a line gets it.
 _TEXTS = {
@@ -32,10 +37,6 @@ _TEXTS = {
     ),
     "Go's assembly; only the GNU and Apple syntaxes are read": (
         r"TEXT\s.*\(SB\)|[A-Z][A-Z0-9.]+\s.*(\(FP\)|\(SB\)|\b[RV]\d+\.[BHSD]\d+|\(R\d+\))"
-    ),
-    f"x86 assembly; {_OTHER_SET}": (
-        r"(?i:\w+\s.*(%[re]?([abcd]x|[sd]i|[sb]p|ip)\b|%r\d+[dwb]?\b|\b[xyz]mm\d+\b)"
-        r"|\w+\s+(\w+ ptr |\[?[re]([abcd]x|[sd]i|[sb]p)\b)|\.intel_syntax|ret[lq]$|endbr64)"
     ),
     f"32-bit Arm assembly; {_OTHER_SET}": (
         r"(?i:[a-z][\w.]*\s+(r\d+!?\s*,|\{\s*(r\d|lr|fp|d\d))|bx\s+\w+$"
@@ -63,39 +64,27 @@ _TEXTS = {
         r"|return\b.*;$|[\w*][\w\[\]>. -]* [-+*^|&]?= .*;$|\w[\w *]*\(.*\) ?\{"
     ),
 }
-_AARCH64 = re.compile(
-    r"(\w+:\s*)?[a-z][\w.]*\s+\{?\s*([xw]\d+\b|v\d+\b|[qdsh]\d+\s*,|\\\w)", re.IGNORECASE
-)
 _LABEL_OR_DIRECTIVE = re.compile(r"[\w.$]+:|\.[a-z]\w+(\s.*)?")
 _CONDITION = re.compile(r"^[ \t]*[#.][ \t]*if", re.MULTILINE)
-_COMMENT = re.compile(r"/\*.*?(\*/|\Z)|//[^\n]*", re.DOTALL)
 _APPLE = re.compile(
-    r"^[ \t]*\.(section\s+__TEXT|build_version|subsections_via_symbols|\w+_version_min)"
-    r"|@(GOT|TLVP)?PAGE|^[ \t]*\w+\.(16b|8h|4s|2d)\s",
+    r"^[ \t]*\.(section\s+__TEXT|build_version|subsections_via_symbols|\w+_version_min)",
     re.MULTILINE | re.IGNORECASE,
 )
+_PATTERNS = {description: re.compile(pattern) for description, pattern in _TEXTS.items()}
 
 
-def describe_text(text: str, errors: int) -> str | None:
-    """Nothing if it may be AArch64 assembly with mistakes. `errors` counts the assembler's."""
-    whole = _COMMENT.sub("", text).split("\n")[:_LINES_READ]
-    cut = [line[:_COLUMNS_READ] for line in whole if line.strip()]
+def describe_text(text: str, errors: int, toolchain: Toolchain) -> str | None:
+    """Nothing if it may be `toolchain`'s assembly with mistakes. `errors` counts those."""
+    cut = lines_of(text)
     lines = [line.strip() for line in cut]
-    patterns = {description: re.compile(pattern) for description, pattern in _TEXTS.items()}
-    votes: Counter[str] = Counter()
-    own = 0
-    for line in lines:
-        if kind := next((kind for kind, pattern in patterns.items() if pattern.match(line)), None):
-            votes[kind] += 1
-        else:
-            own += bool(_AARCH64.match(line))
+    votes, own = _votes(lines, toolchain)
     for kind, count in votes.most_common(1):
         # Registers may be given any name, as `t0` or `r1`, and then the assembler takes the line.
         if kind.endswith(_OTHER_SET) and 2 * errors < count:
             continue
         # A script that prints assembly is mostly assembly.
         if count > max(own, len(lines) * _LEAST_SHARE) or text.startswith("#!"):
-            return kind
+            return kind.format(gcc=toolchain.cross_gcc)
     for kind, signature in _SIGNATURES.items():
         is_portable = kind != _LISTING and _CONDITION.search(text)
         if any(map(re.compile(signature).match, cut)) and not is_portable:
@@ -105,5 +94,27 @@ def describe_text(text: str, errors: int) -> str | None:
     return _PROSE if is_refused_whole and own < len(lines) * _LEAST_SHARE else None
 
 
-def has_apple_syntax(text: str) -> bool:
-    return bool(_APPLE.search(text))
+def _votes(lines: list[str], toolchain: Toolchain) -> tuple[Counter[str], int]:
+    """The lines of each other kind of text, and the number that look like assembly that is read."""
+    votes: Counter[str] = Counter()
+    own = 0
+    for line in lines:
+        kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.match(line)), None)
+        is_sure = any(each.sure_line.match(line) for each in TOOLCHAINS.values())
+        if kind and not (is_sure and kind.endswith(_OTHER_SET)):
+            votes[kind] += 1
+        else:
+            own += is_sure or bool(toolchain.likely_line.match(line))
+    return votes, own
+
+
+def describe_other_set(text: str, toolchain: Toolchain) -> str | None:
+    """What the text is, if another toolchain would read it and it has no branch for this one."""
+    target = target_of_text(text)
+    if target is None or target == toolchain.target or toolchain.macro in text:
+        return None
+    return f"{TOOLCHAINS[target].name} assembly; choose a core of that instruction set"
+
+
+def has_apple_syntax(text: str, toolchain: Toolchain) -> bool:
+    return bool(_APPLE.search(text) or toolchain.apple_syntax.search(text))
