@@ -8,7 +8,6 @@ import pytest
 
 from lanesmith.algorithms import sha256_kernels
 from lanesmith.algorithms.roots import fractional_roots
-from lanesmith.errors import LanesmithError
 from lanesmith.ir.interpreter import run
 
 
@@ -46,7 +45,13 @@ def test_the_core_kernel_takes_the_width_of_the_target(lanes):
     ]
 
 
-@pytest.mark.parametrize("to_words", [False, True])
-def test_more_lanes_than_words_are_refused(to_words):
-    with pytest.raises(LanesmithError, match="8 words cannot be transposed in 16 lanes"):
-        sha256_kernels.convert(512, length=32, to_words=to_words)
+@pytest.mark.parametrize("lanes", [4, 8, 16])
+@pytest.mark.parametrize("count", [1, 6, 8, 25])
+def test_any_number_of_words_is_transposed(lanes, count):
+    by_lane = struct.pack(f">{lanes * count}I", *range(lanes * count))
+    words = [lane * count + word for word in range(count) for lane in range(lanes)]
+    by_word = struct.pack(f"<{lanes * count}I", *words)
+    for to_words, given, expected in ((True, by_lane, by_word), (False, by_word, by_lane)):
+        memory = {"in": bytearray(given), "out": bytearray(len(given))}
+        run(sha256_kernels.convert(32 * lanes, length=4 * count, to_words=to_words), memory, {})
+        assert memory["out"] == expected

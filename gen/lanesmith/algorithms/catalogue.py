@@ -20,6 +20,12 @@ from lanesmith.ir.graph import Kernel
 
 Describer = Callable[[int], Kernel]  # Takes the target's vector width in bits.
 
+
+def at_width(vector_bits: int, describe: Describer) -> Describer:
+    """For a kernel whose name fixes its lanes."""
+    return lambda _: describe(vector_bits)
+
+
 _PERMUTATIONS = {"keccakf1600": 1, "keccakf1600x2": 2, "keccakf1600x4": 4}  # And their states.
 _SHAKE_HASHES = {f"sphincs_shake_f{n}": n for n in (16, 24, 32)}
 _KECCAK_STATES = {**_PERMUTATIONS, **dict.fromkeys(_SHAKE_HASHES, keccak_kernels.SHAKE_LANES)}
@@ -34,6 +40,10 @@ KERNELS: Mapping[str, Describer] = {
     "sha256x4_interleave32": partial(sha256_kernels.convert, length=32, to_words=True),
     "sha256x4_interleave64": partial(sha256_kernels.convert, length=64, to_words=True),
     "sha256x4_deinterleave32": partial(sha256_kernels.convert, length=32, to_words=False),
+    "sha256x8_words": at_width(256, sha256_kernels.words),
+    "sha256x16_words": at_width(512, sha256_kernels.words),
+    "sha512x4_words": at_width(256, partial(sha256_kernels.words, sha=sha2.SHA512)),
+    "sha512x8_words": at_width(512, partial(sha256_kernels.words, sha=sha2.SHA512)),
     **{name: partial(keccak_kernels.permutation, states=n) for name, n in _PERMUTATIONS.items()},
     **{name: partial(definition.describe, each) for name, each in ntt.KERNELS.items()},
 }
@@ -42,6 +52,7 @@ KERNELS: Mapping[str, Describer] = {
 PRIVATE_KERNELS: Mapping[str, Describer] = {
     **{f"sphincs_f{n}": partial(sphincs_kernels.node, n=n, children=1) for n in (16, 24, 32)},
     "sha256_blocks": sha256_scalar.blocks,
+    "sha512_blocks": partial(sha256_scalar.blocks, sha=sha2.SHA512),
     "sha512x2_words": partial(sha256_kernels.words, sha=sha2.SHA512),
     "sphincs_h16": partial(sphincs_kernels.node, n=16, children=2),
     **{
@@ -68,6 +79,14 @@ EXTENSIONS: Mapping[str, Mapping[str, Describer | None]] = {
         "sha256_blocks": sha256_extension.blocks,
     },
     "sha3": dict.fromkeys(name for name, states in _KECCAK_STATES.items() if states > 1),
+}
+
+# By extension: the descriptions that x86-64 takes in place of the plain ones, which they are proved
+# against. AVX-512 falls back on those of AVX2, and SHA-NI serves only the kernels that it lists.
+X86_FORMS: Mapping[str, Mapping[str, Describer]] = {
+    "avx2": {},
+    "avx512": {},
+    "sha2": {},
 }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NoReturn
@@ -132,12 +132,52 @@ def rotl(word: Word, count: int, /) -> Word:
     return rotr(word, bits - count if isinstance(count, int) and 0 < count < bits else count)
 
 
+def rotl_each(word: Word, counts: Sequence[int]) -> Word:
+    return word.apply(ops.ROTL_EACH, indices=tuple(n % word.node.shape.bits for n in counts))
+
+
+def shuffle(word: Word, *others: Word, indices: Iterable[int]) -> Word:
+    """Lane i of the result is lane `indices[i]` of one word, or of two in turn."""
+    return word.apply(ops.SHUFFLE, *others, indices=tuple(indices))
+
+
+def with_lanes_of(word: Word, bits: int) -> Word:
+    """The same bits, in lanes of another size."""
+    shape = Shape(bits, 8 * word.node.shape.size // bits)
+    return word.builder.emit(ops.VIEW, [word], 0, shape=shape)
+
+
+def _resized(op: Operation, words: Sequence[Word], immediate: int, lanes: int) -> Word:
+    shape = Shape(words[0].node.shape.bits, lanes)
+    return words[0].builder.emit(op, words, immediate, shape=shape)
+
+
 def pair(low: Word, high: Word) -> Word:
-    return low.builder.emit(ops.PAIR, [low, high], 0, shape=Shape(low.node.shape.bits, 2))
+    return _resized(ops.PAIR, [low, high], 0, 2 * low.node.shape.lanes)
+
+
+def lanes_of(word: Word, first: int, count: int) -> Word:
+    """`first` is a multiple of `count`."""
+    return _resized(ops.LANE, [word], first, count)
 
 
 def lane_of(word: Word, lane: int) -> Word:
-    return word.builder.emit(ops.LANE, [word], lane, shape=Shape(word.node.shape.bits, 1))
+    return lanes_of(word, lane, 1)
+
+
+def scalar_of(word: Word, lane: int) -> Word:
+    """One lane, in a general register."""
+    return word.builder.emit(ops.LANE, [word], lane, shape=Shape.scalar(word.node.shape.bits))
+
+
+def widen(word: Word, lanes: int) -> Word:
+    """With zeros in the new lanes."""
+    return _resized(ops.WIDEN, [word], 8 * word.node.shape.size, lanes)
+
+
+def spread(word: Word, lanes: int) -> Word:
+    """One lane, or 128 bits, repeated."""
+    return _resized(ops.SPREAD, [word], 8 * word.node.shape.size, lanes)
 
 
 def swap_bytes(word: Word, /) -> Word:
@@ -147,15 +187,16 @@ def swap_bytes(word: Word, /) -> Word:
 def transpose(rows: Sequence[Word], *, widest_first: bool = False) -> list[Word]:
     """Transpose a square of lanes: lane j of word i becomes lane i of word j.
 
+    With fewer rows than lanes, each square of lanes is transposed by itself.
     Its stages may run in either order. Folding cancels two transposes of opposite order.
     """
     rows = list(rows)
     shape = require_vector(rows[0] if rows else rows).node.shape
-    if len(rows) != shape.lanes:
-        raise LanesmithError(f"a transpose takes {shape.lanes} words, not {len(rows)}")
-    spans = [1 << stage for stage in range(shape.lanes.bit_length() - 1)]
+    if shape.lanes % len(rows):
+        raise LanesmithError(f"{len(rows)} words of {shape.lanes} lanes do not make squares")
+    spans = [1 << stage for stage in range(len(rows).bit_length() - 1)]
     for span in sorted(spans, reverse=widest_first):
-        for low in (row for row in range(shape.lanes) if not row & span):
+        for low in (row for row in range(len(rows)) if not row & span):
             first, second = rows[low], rows[low + span]
             rows[low] = first.apply(ops.TRANSPOSE_EVEN, second, immediate=span * shape.bits)
             rows[low + span] = first.apply(ops.TRANSPOSE_ODD, second, immediate=span * shape.bits)
@@ -208,6 +249,11 @@ class Builder:
 
     def load_at(self, buffer: Buffer, offset: int, shape: Shape) -> Word:
         return self.emit(ops.LOAD, [], offset, buffer, shape=shape)
+
+    def load_broadcast(self, buffer: Buffer, offset: int, shape: Shape) -> Word:
+        """The one word at that byte, in every lane."""
+        word = self.load_at(buffer, offset, shape._replace(lanes=1))
+        return spread(word, shape.lanes) if shape.lanes > 1 else word
 
     def store(self, buffer: Buffer, index: int, word: Word) -> None:
         self.store_at(buffer, index * self.shape.size, word)

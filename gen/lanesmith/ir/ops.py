@@ -58,6 +58,18 @@ def _rotate_right(shape: Shape, count: int, vector: int) -> int:
     return shape.each(lambda x: x >> count | x << shape.bits - count, vector)
 
 
+def _rotate_each_left(shape: Shape, counts: tuple[int, ...], vector: int) -> int:
+    return shape.each(lambda x, n: x << n | x >> shape.bits - n, vector, shape.join(counts))
+
+
+def _pair(shape: Shape, _: int, low: int, high: int) -> int:
+    return Shape(4 * shape.size, 2).join((low, high))
+
+
+def _spread(shape: Shape, bits: int, piece: int) -> int:
+    return Shape(bits, 8 * shape.size // bits).splat(piece)
+
+
 def _swap_bytes(shape: Shape, _: int, vector: int) -> int:
     return shape.each(
         lambda x: int.from_bytes(x.to_bytes(shape.bits // 8, "big"), "little"), vector
@@ -92,6 +104,8 @@ SHL = Operation("shift left", meaning=_shift_left)
 SHR = Operation("shift right", meaning=_shift_right)
 SAR = Operation("shift right, signed", meaning=_shift_right_signed)
 ROTR = Operation("rotate right", meaning=_rotate_right)
+# The node's indices give each lane's count, which may be 0.
+ROTL_EACH = Operation("rotate each lane by its own count", meaning=_rotate_each_left)
 
 # Of signed lanes: the high half of twice the product, saturated.
 MUL_DOUBLED = Operation("multiply high, doubled", meaning=_doubled_high_half(0))
@@ -114,11 +128,14 @@ SWAP_BYTES = Operation("swap bytes", meaning=_swap_bytes)
 TRANSPOSE_EVEN = Operation("transpose even", meaning=_transpose(0))
 TRANSPOSE_ODD = Operation("transpose odd", meaning=_transpose(1))
 
-# Two single lanes side by side, and the single lane that the immediate names.
-PAIR = Operation("pair", meaning=lambda shape, _, low, high: shape.join((low, high)))
+# Two equal shapes side by side, and the lanes that start at the one that the immediate names.
+PAIR = Operation("pair", meaning=_pair)
 LANE = Operation(
     "take a lane", meaning=lambda shape, lane, vector: vector >> lane * shape.bits & shape.mask
 )
+# Each fills a wider shape: with zeros, or with copies. The immediate is the argument's bits.
+WIDEN = Operation("widen a vector", meaning=lambda _, bits, piece: piece & (1 << bits) - 1)
+SPREAD = Operation("spread a vector", meaning=_spread)
 
 BITWISE = (AND, OR, XOR, NOT)
 ASSOCIATIVE = (ADD, AND, OR, XOR)  # And commutative.
