@@ -1,6 +1,7 @@
-"""Calls a linked function in unicorn, and reports all that a caller could notice."""
+"""Calls a linked function in an emulator, and reports all that a caller could notice."""
 
 import io
+import re
 import struct
 from pathlib import Path
 from random import Random
@@ -9,13 +10,19 @@ from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
-from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.symex.prototype import parse_argument
-from lanesmith.testing.runners.aarch64.emulator import STACK_TOP, Q, X, emulating
-from lanesmith.testing.runners.aarch64.image import Image
+from lanesmith.testing.runners.aarch64 import emulator as aarch64
+from lanesmith.testing.runners.image import Image
+from lanesmith.testing.runners.x86_64 import emulator as x86_64
+from lanesmith.toolchain.registry import toolchain_of_object
 from support import tools
 
 _MAX_STEPS = 200_000
+_POINTER_BITS = 64
+
+
+class X86Image(Image):
+    """A plain Image is for AArch64."""
 
 
 class Outcome(NamedTuple):
@@ -25,11 +32,12 @@ class Outcome(NamedTuple):
 
 def link(elf_object, symbol):
     """By the real linker, which takes any object and shares nothing with the checker."""
+    target = toolchain_of_object(elf_object).target
     with TemporaryDirectory() as folder:
         source, output = Path(folder, "code.o"), Path(folder, "code")
         source.write_bytes(elf_object)
         tools.run(
-            "aarch64-linux-gnu-ld", "-zmax-page-size=4096", "-e", symbol, "-o", output, source
+            f"{target}-linux-gnu-ld", "-zmax-page-size=4096", "-e", symbol, "-o", output, source
         )
         elf = ELFFile(io.BytesIO(output.read_bytes()))
     segments = list(elf.iter_segments("PT_LOAD"))
@@ -38,7 +46,7 @@ def link(elf_object, symbol):
         contents = contents.ljust(segment["p_vaddr"] - base, b"\0") + segment.data()
     table = elf.get_section_by_name(".rodata") or {"sh_addr": 0, "sh_size": 0}
     constants = range(table["sh_addr"], table["sh_addr"] + table["sh_size"])
-    return Image(base, contents, elf["e_entry"], constants)
+    return (X86Image if target == "x86_64" else Image)(base, contents, elf["e_entry"], constants)
 
 
 def random_arguments(kernel, seed, count):
@@ -50,15 +58,16 @@ def random_arguments(kernel, seed, count):
     for block in kernel.blocks:
         for buffer in block.buffers():
             if buffer.parameter in kernel.parameters:
-                declared = (
-                    parse_argument(buffer.parameter.declaration, SEMANTICS.pointer_bits).size or 0
-                )
+                declared = parse_argument(buffer.parameter.declaration, _POINTER_BITS).size or 0
                 arguments[buffer.name] = random.randbytes(max(declared, ends.get(buffer, 0)))
     return arguments
 
 
 def call(image, declarations, arguments, leftovers=None, word_bytes=4):
-    """`arguments` maps names, such as `state` and `in[0]`, to bytes or to an integer."""
+    """`arguments` maps names, such as `state` and `in[0]`, to bytes or to an integer.
+
+    `leftovers` are the checker's, named like `x9`, `v3+4`, `rbx`, `ymm3+4` or `the stack+-8`.
+    """
     addresses = {}
 
     def place(name, data, may_write):
@@ -75,10 +84,17 @@ def call(image, declarations, arguments, leftovers=None, word_bytes=4):
         pointers = [place(name, arguments[name], argument.writable) for name in names]
         return place(argument.name, struct.pack(f"<{len(names)}Q", *pointers), False)
 
-    with emulating(image) as machine:
-        _leave(machine.cpu, leftovers or {}, word_bytes)
+    emulator = x86_64 if isinstance(image, X86Image) else aarch64
+    with emulator.emulating(image) as machine:
+        for name, number in (leftovers or {}).items():
+            base, _, offset = name.partition("+")
+            if base == "the stack":
+                machine.write(emulator.STACK_TOP + int(offset), number.to_bytes(8, "little"))
+            else:
+                leave = _leave_in_x86_64 if emulator is x86_64 else _leave_in_aarch64
+                leave(machine, base, int(offset or 0), number, word_bytes)
         faults = machine.run(
-            [value(parse_argument(each, SEMANTICS.pointer_bits)) for each in declarations],
+            [value(parse_argument(each, _POINTER_BITS)) for each in declarations],
             _MAX_STEPS,
         )
         buffers = {
@@ -89,16 +105,23 @@ def call(image, declarations, arguments, leftovers=None, word_bytes=4):
     return Outcome(buffers, frozenset(faults))
 
 
-def _leave(cpu, leftovers, word_bytes):
-    """The checker's leftovers, named like `x9`, `v3+4` or `the stack+-8`."""
-    for name, number in leftovers.items():
-        base, _, offset = name.partition("+")
-        if base == "the stack":
-            cpu.mem_write(STACK_TOP + int(offset), number.to_bytes(8, "little"))
-        elif base[0] == "v":
-            register, start = Q[int(base[1:])], int(offset)
-            vector = bytearray(cpu.reg_read(register).to_bytes(16, "little"))
-            vector[start : start + word_bytes] = number.to_bytes(word_bytes, "little")
-            cpu.reg_write(register, int.from_bytes(vector, "little"))
-        elif base[0] == "x":
-            cpu.reg_write(X[int(base[1:])], number)
+def _with_word(vector, start, number, word_bytes):
+    mask = (1 << 8 * word_bytes) - 1
+    return vector & ~(mask << 8 * start) | number << 8 * start
+
+
+def _leave_in_aarch64(machine, name, start, number, word_bytes):
+    cpu = machine.cpu
+    if name[0] == "v":
+        register = aarch64.Q[int(name[1:])]
+        cpu.reg_write(register, _with_word(cpu.reg_read(register), start, number, word_bytes))
+    elif name[0] == "x":
+        cpu.reg_write(aarch64.X[int(name[1:])], number)
+
+
+def _leave_in_x86_64(machine, name, start, number, word_bytes):
+    registers, name = machine.registers, re.sub(r"^%?([xy]mm)?", lambda m: "zmm" * bool(m[1]), name)
+    if name.startswith("zmm"):
+        registers[name] = _with_word(registers[name], start, number, word_bytes)
+    elif name in registers:
+        registers[name] = number

@@ -14,7 +14,8 @@ from lanesmith.algorithms.sha256 import INITIAL_STATE
 from lanesmith.api import LanesmithError, kernel, loop, table, u32x4
 from lanesmith.testing import _build, call
 from lanesmith.testing.runners.aarch64.emulator import Machine
-from lanesmith.testing.runners.aarch64.image import link
+from lanesmith.testing.runners.aarch64.relocations import RELOCATIONS
+from lanesmith.testing.runners.image import link
 from lanesmith.toolchain.assembler import Source, assemble
 
 
@@ -193,8 +194,8 @@ def test_faulty_code_is_reported_and_changes_no_buffer(code, message, monkeypatc
 
 
 def test_a_reference_that_it_cannot_link_is_refused():
-    with pytest.raises(LanesmithError, match=r"cannot link .* CALL26"):
-        link(assemble(Source(".globl f\nf: bl elsewhere", Path("f.S"))))
+    with pytest.raises(LanesmithError, match=r"cannot link .*_CALL26"):
+        link(assemble(Source(".globl f\nf: bl elsewhere", Path("f.S"))), RELOCATIONS)
 
 
 def test_clang_alone_is_enough_and_no_assembler_is_an_error(tmp_path, monkeypatch):

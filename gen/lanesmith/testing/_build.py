@@ -12,6 +12,7 @@ from lanesmith.errors import LanesmithError, unknown
 from lanesmith.ir.graph import Kernel
 from lanesmith.pipeline.generate import prepare, run_job
 from lanesmith.pipeline.recipe import SCHEDULE_OPTIONS, Recipe
+from lanesmith.testing.runners.registry import find_runner
 from lanesmith.toolchain.assembler import Source, assemble, elf_assemblers
 
 _OPTIONS = {
@@ -24,6 +25,7 @@ _OPTIONS = {
 class Built(NamedTuple):
     description: Kernel
     elf: bytes
+    target: str
 
 
 def build(kernel: object, options: Mapping[str, object]) -> Built:
@@ -57,6 +59,8 @@ def _build(kernel: KernelDefinition | str, **options: Any) -> Built:
         recipe = Recipe(f"definition.py:{described.name}", description=described, **options)
     job = prepare(recipe)
     description, target = job.description, job.settings.core.target
-    elf_assemblers(target)  # Not after a long search.
+    # What is missing is reported now, and not after a long search.
+    find_runner(target)
+    elf_assemblers(target)
     source = Source(run_job(job), Path(f"{description.name}.S"), target=target)
-    return Built(description, assemble(source))
+    return Built(description, assemble(source), target)

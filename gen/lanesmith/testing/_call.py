@@ -12,7 +12,8 @@ from lanesmith.testing.runners.registry import find_runner
 
 MAX_OPERATIONS = 100_000_000  # In one call.
 
-_MAX_STEPS = 20 * MAX_OPERATIONS  # An operation becomes far fewer instructions than 20.
+_STEPS_EACH = 20  # An operation becomes far fewer instructions.
+_STEPS_BESIDES = 1_000_000  # For the frame, and for what a loop that never runs has hoisted.
 
 
 def call(
@@ -23,8 +24,8 @@ def call(
     Arrays are buffers, which are updated in place, and counts are ints. `options` are those of
     `lanesmith generate`. After an error, no buffer has changed.
     """
-    runner = find_runner()
     built = build(kernel, options)
+    runner = find_runner(built.target)
     try:
         _run(runner, built, bind(built.description, arguments))
     except LanesmithError as error:
@@ -41,7 +42,7 @@ def _run(runner: Runner, built: Built, arguments: Arguments) -> None:
             f"this call has {operations:,} operations, and the limit is {MAX_OPERATIONS:,}"
         )
     values = [_argument(parameter, arguments) for parameter in built.description.parameters]
-    if faults := runner.call(built.elf, values, _MAX_STEPS):
+    if faults := runner.call(built.elf, values, _STEPS_EACH * operations + _STEPS_BESIDES):
         raise LanesmithError(f"the generated code {', and '.join(faults)}")
 
 

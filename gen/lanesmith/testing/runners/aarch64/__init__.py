@@ -1,1 +1,1 @@
-"""Runs AArch64 code in unicorn, on any host. Start at `runner.py`."""
+"""Runs AArch64 code in unicorn, on any host. Start at `emulator.py`."""

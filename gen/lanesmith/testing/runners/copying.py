@@ -1,19 +1,24 @@
 """Copies a call's buffers into the emulator, runs it, and copies the results out."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple
 
-from lanesmith.testing.runners.aarch64.emulator import Machine, emulating
-from lanesmith.testing.runners.aarch64.image import link
+from lanesmith.testing.runners.image import Image, Relocations, link
 from lanesmith.testing.runners.interface import Argument, GuardedBuffer
+from lanesmith.testing.runners.machine import Machine
 
 _Addresses = dict[GuardedBuffer, int]
 
 
-class UnicornRunner:
+class CopyingRunner(NamedTuple):
+    relocations: Relocations
+    emulating: Callable[[Image], AbstractContextManager[Machine]]
+
     def call(self, elf: bytes, arguments: Sequence[Argument], max_steps: int) -> list[str]:
         buffers = [*_buffers(arguments)]
-        with emulating(link(elf)) as machine:
+        with self.emulating(link(elf, self.relocations)) as machine:
             addresses = _copy_in(machine, buffers)
             values = [_value(machine, argument, addresses) for argument in arguments]
             if faults := machine.run(values, max_steps):

@@ -1,0 +1,20 @@
+"""How generated code reaches its constants: by `adrp` and `add`."""
+
+from elftools.elf.enums import ENUM_RELOC_TYPE_AARCH64
+
+from lanesmith.testing.runners.image import Relocations
+
+
+def _page(here: int, target: int) -> int:
+    pages = (target >> 12) - (here >> 12)
+    return (pages & 3) << 29 | (pages >> 2 & 0x7FFFF) << 5
+
+
+def _offset_in_page(_here: int, target: int) -> int:
+    return (target & 0xFFF) << 10
+
+
+RELOCATIONS = Relocations(
+    ENUM_RELOC_TYPE_AARCH64,
+    {"R_AARCH64_ADR_PREL_PG_HI21": _page, "R_AARCH64_ADD_ABS_LO12_NC": _offset_in_page},
+)
