@@ -12,6 +12,7 @@ from lanesmith.bench import keccak, programs, runs, signing
 from lanesmith.bench.boards import BACKENDS, BOARDS, board_for
 from lanesmith.bench.instances import OPERATIONS, choose
 from lanesmith.bench.records import benchmark_record
+from lanesmith.bench.x86_64 import machine
 from lanesmith.cli import bench_text
 from lanesmith.cores import built_in_cores, load_core
 from lanesmith.errors import LanesmithError
@@ -42,7 +43,10 @@ def with_pinned(comparison, **cycles):
 def test_every_core_has_a_board_and_every_back_end_is_known():
     assert set(BOARDS) == set(built_in_cores("aarch64"))
     source = (ROOT / "c_wrapper/src/backend/choose.c").read_text()
-    assert set(re.findall(r'\[BACKEND_\w+\] = "([\w-]+)"', source)) == set(BACKENDS)
+    assert set(re.findall(r'\[BACKEND_\w+\] = "([\w-]+)"', source)) == {
+        *BACKENDS,
+        *machine.BACKENDS,
+    }
 
 
 @pytest.mark.parametrize(

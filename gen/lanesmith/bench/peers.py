@@ -1,6 +1,7 @@
 """Other people's implementations, fetched by their registries' own clients and then cached."""
 
 import hashlib
+import json
 import shutil
 import sys
 import tarfile
@@ -9,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from lanesmith.errors import LanesmithError
-from lanesmith.toolchain.cache import cached
+from lanesmith.toolchain.cache import cached, fingerprint
 from lanesmith.toolchain.commands import find, output_of
 
 PYSPX = "pyspx==0.5.0"
@@ -18,15 +19,16 @@ KPQC = "kpqc==0.2.1"
 KPQC_SHA256 = "155a73f6aa9e4dea5a946eff78063aa33e228b93f5b8078208737874c9eb2982"
 OPENSSL_VERSION = "3.6"
 HASHTREE_VERSION = "0.2.6"
+HASHTREE_SHA256 = "961ec71c1266cb0ee170a5b26c1446073adbf8066734a392a94d6e88ea6eedf2"
 
-_HASHTREE_MANIFEST = f"""
+_MANIFEST = """
 [package]
 name = "fetch"
 version = "0.0.0"
 [lib]
 path = "empty.rs"
 [dependencies]
-hashtree-rs = "={HASHTREE_VERSION}"
+{name} = {{ version = "={version}", default-features = false }}
 [workspace]
 """
 
@@ -59,46 +61,69 @@ def _fetch_source(requirement: str, sha256: str, inside: str, tree: Path) -> Non
 
 def openssl_prefix() -> Path:
     """conda-forge's OpenSSL for AArch64, with `include/` and `lib/`."""
-    return cached(f"openssl-{OPENSSL_VERSION}-aarch64", _fetch_openssl)
+    fetch = partial(fetch_openssl, OPENSSL_VERSION, "linux-aarch64", None)
+    return cached(f"openssl-{OPENSSL_VERSION}-aarch64", fetch)
 
 
-def _fetch_openssl(prefix: Path) -> None:
+def fetch_openssl(version: str, platform: str, sha256: str | None, prefix: Path) -> None:
     client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if client is None:
         raise LanesmithError("it comes from conda-forge; install micromamba, mamba or conda")
     with TemporaryDirectory(prefix="lanesmith-") as folder:
         installed = Path(folder, "openssl")
         create = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(installed)]
-        source = ["--override-channels", "--channel", "conda-forge", f"openssl={OPENSSL_VERSION}"]
+        source = ["--override-channels", "--channel", "conda-forge", f"openssl={version}"]
         output_of(
             "fetch OpenSSL from conda-forge",
             [*create, *source],
-            environment={"CONDA_SUBDIR": "linux-aarch64"},
+            environment={"CONDA_SUBDIR": platform},
         )
+        if sha256:
+            _require_hash(
+                "OpenSSL", _noted(installed, "conda-meta/openssl-*.json", "sha256"), sha256
+            )
         for part in ("include", "lib"):
             shutil.copytree(installed / part, prefix / part, symlinks=True)
 
 
 def hashtree_sources() -> Path:
     """The folder of hashtree's assembly files."""
-    return cached(f"hashtree-{HASHTREE_VERSION}", _fetch_hashtree)
+    fetch = partial(_fetch_crate, "hashtree-rs", HASHTREE_VERSION, HASHTREE_SHA256, "src")
+    return cached(f"hashtree-{HASHTREE_VERSION}", fetch)
 
 
-def _fetch_hashtree(sources: Path) -> None:
+def crate(name: str, version: str, sha256: str, inside: str) -> Path:
+    """The folder `inside` a crate. It is shared: write nothing in it."""
+    fetch = partial(_fetch_crate, name, version, sha256, inside)
+    return cached(f"{name}-{version}-{fingerprint(sha256, inside)[:12]}", fetch)
+
+
+def _fetch_crate(name: str, version: str, sha256: str, inside: str, sources: Path) -> None:
     cargo = find("cargo", "sudo apt-get install cargo")
     with TemporaryDirectory(prefix="lanesmith-") as folder:
-        Path(folder, "Cargo.toml").write_text(_HASHTREE_MANIFEST)
+        Path(folder, "Cargo.toml").write_text(_MANIFEST.format(name=name, version=version))
         Path(folder, "empty.rs").touch()
         vendor = [cargo, "vendor", "--quiet", "--respect-source-config"]
-        output_of("fetch the crate hashtree-rs", vendor, directory=Path(folder))
-        shutil.copytree(Path(folder, "vendor/hashtree-rs/src"), sources, dirs_exist_ok=True)
+        output_of(f"fetch the crate {name}", vendor, directory=Path(folder))
+        tree = Path(folder, "vendor", name)
+        _require_hash(f"the crate {name}", _noted(tree, ".cargo-checksum.json", "package"), sha256)
+        shutil.copytree(tree / inside, sources, dirs_exist_ok=True)
+
+
+def _noted(folder: Path, pattern: str, key: str) -> str:
+    """The hash that a client checked its download against, from the JSON file that it leaves."""
+    found = (json.loads(file.read_bytes()).get(key) for file in folder.glob(pattern))
+    return str(next(found, None) or "unknown")
+
+
+def _require_hash(name: str, found: str, expected: str) -> None:
+    if found != expected:
+        raise LanesmithError(f"{name} has the SHA-256 {found}, and {expected} was expected")
 
 
 def unpack(archive: Path, sha256: str, inside: str, destination: Path) -> None:
     """Copy out the files under `inside`, a path below the archive's one top folder."""
-    found = hashlib.sha256(archive.read_bytes()).hexdigest()
-    if found != sha256:
-        raise LanesmithError(f"{archive.name} has the SHA-256 {found}, and {sha256} was expected")
+    _require_hash(archive.name, hashlib.sha256(archive.read_bytes()).hexdigest(), sha256)
     with tarfile.open(archive) as tar:
         for member in tar:
             path = PurePosixPath(*PurePosixPath(member.name).parts[1:])

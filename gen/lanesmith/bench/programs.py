@@ -13,10 +13,10 @@ from lanesmith.toolchain.commands import find, output_of
 
 DRIVERS = Path(__file__).with_name("drivers")
 HASHED_MESSAGES = 16
+TURNS = DRIVERS / "turns.c"
 
 _RULES = "c_wrapper/lib.mk"
 _BUILD = "build/bench"  # Its own, so that it never races with another make.
-_MAIN = (DRIVERS / "main.c", DRIVERS / "stopwatch.c")
 _REFERENCE = ("address", "fors", "merkle", "sign", "utils", "utilsx1", "wots", "wotsx1")
 
 
@@ -35,19 +35,33 @@ def _compiler(for_host: bool) -> str:
     return compilers.host_gcc() if for_host else compilers.target_gcc()
 
 
+def main_sources(for_host: bool) -> list[Path]:
+    """What drives a scheme: this machine times it, and qemu counts it."""
+    return [TURNS, DRIVERS / "scheme_turns.c"] if for_host else [DRIVERS / "main.c"]
+
+
 def library(root: Path, *, for_host: bool = False) -> Path:
-    return _with_library("lanesmith", [*_MAIN, DRIVERS / "library.c"], root, for_host)
+    return with_library(
+        "lanesmith", [*main_sources(for_host), DRIVERS / "library.c"], root, for_host
+    )
+
+
+def host_backend(root: Path, wanted: str = "") -> str:
+    """The back end that the library picks on this machine. `wanted` is refused if it cannot run."""
+    program = with_library("backend", [DRIVERS / "backend.c"], root, for_host=True)
+    purpose = f"run the back end {wanted} on this machine" if wanted else "run the library"
+    return output_of(purpose, [program], environment={"LANESMITH_BACKEND": wanted}).strip()
 
 
 def general_hash(root: Path) -> Path:
-    return _with_library("general-hash", [DRIVERS / "general_hash.c"], root, for_host=False)
+    return with_library("general-hash", [DRIVERS / "general_hash.c"], root, for_host=False)
 
 
 def keccak(root: Path) -> Path:
-    return _with_library("keccak", [DRIVERS / "keccak.c"], root, for_host=False)
+    return with_library("keccak", [DRIVERS / "keccak.c"], root, for_host=False)
 
 
-def _with_library(name: str, sources: Sequence[Path], root: Path, for_host: bool) -> Path:
+def with_library(name: str, sources: Sequence[Path], root: Path, for_host: bool) -> Path:
     compiler = _compiler(for_host)
     archive = f"{_BUILD}/{'host' if for_host else 'aarch64'}/liblanesmith.a"
     make = [find("make", "sudo apt-get install make"), "-f", _RULES, f"-j{WORKERS}"]
@@ -64,7 +78,7 @@ def _with_library(name: str, sources: Sequence[Path], root: Path, for_host: bool
 
 
 def reference(instance: Instance, *, for_host: bool = False) -> Path:
-    arguments = [*_MAIN, DRIVERS / "reference.c", *reference_sources(instance)]
+    arguments = [*main_sources(for_host), DRIVERS / "reference.c", *reference_sources(instance)]
     return compilers.build("reference", _compiler(for_host), ["-O3", "-static", *arguments])
 
 
@@ -79,11 +93,14 @@ def reference_sources(instance: Instance) -> list[str | Path]:
 
 
 def openssl() -> Path:
-    prefix = peers.openssl_prefix()
+    return with_openssl(peers.openssl_prefix(), for_host=False)
+
+
+def with_openssl(prefix: Path, *, for_host: bool) -> Path:
     libraries = prefix / "lib"
     options = ["-O2", f"-I{prefix / 'include'}", "-Xlinker", f"-rpath={libraries}", "-Wl,-z,now"]
-    sources = [*_MAIN, DRIVERS / "openssl.c", libraries / "libcrypto.so"]
-    return compilers.build("openssl", compilers.target_gcc(), [*options, *sources])
+    sources = [*main_sources(for_host), DRIVERS / "openssl.c", libraries / "libcrypto.so"]
+    return compilers.build("openssl", _compiler(for_host), [*options, *sources])
 
 
 def our_hash(root: Path) -> Path:

@@ -3,16 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from lanesmith.analysis.trace import qemu, stored
 from lanesmith.analysis.trace.costs import Cost, Model
 from lanesmith.bench.instances import OPERATIONS, Instance
 from lanesmith.bench.lanes import lanes_run
+from lanesmith.bench.turns import Contender, Timing, take_turns
 from lanesmith.toolchain.cache import fingerprint
 from lanesmith.toolchain.commands import output_of
 
+MESSAGE_BYTES = 32
 VERIFIED_MESSAGES = 16
+
+_SHORT_MESSAGE_BYTES = 1 << 20  # Past it, hashing the message is most of verification.
 
 
 @dataclass(frozen=True)
@@ -22,11 +27,6 @@ class Run:
     signature: str  # Its fingerprint.
 
 
-class Timing(NamedTuple):
-    seconds: float
-    cycles: float | None  # None where the system allows no counter.
-
-
 class Driver(NamedTuple):
     program: Path
     instance: Instance
@@ -34,14 +34,10 @@ class Driver(NamedTuple):
     threads: int = 1
     cpu: str | None = None
 
-    def arguments(self, mode: str) -> list[str]:
-        return [mode, self.instance.name, str(self.threads), str(VERIFIED_MESSAGES)]
-
 
 def count(driver: Driver, model: Model) -> Run:
-    command = qemu.Command(
-        driver.program, driver.arguments("count"), driver.environment, driver.cpu
-    )
+    arguments = [driver.instance.name, str(driver.threads), str(VERIFIED_MESSAGES)]
+    command = qemu.Command(driver.program, arguments, driver.environment, driver.cpu)
     follow = stored.count_once if driver.threads == 1 else qemu.count
     regions, signature = follow(command, [f"bench_{name}" for name in OPERATIONS])
     named = dict(zip(OPERATIONS, regions, strict=True))
@@ -53,10 +49,31 @@ def count(driver: Driver, model: Model) -> Run:
     )
 
 
-def time_natively(driver: Driver) -> dict[str, Timing]:
-    command = [str(driver.program), *driver.arguments("time")]
-    output = output_of(f"time {driver.instance.name}", command, environment=driver.environment)
-    return {
-        name: Timing(float(seconds), float(cycles) or None)
-        for name, seconds, cycles in map(str.split, output.splitlines())
-    }
+def time_by_turns(
+    drivers: Mapping[str, Driver],
+    signer: Driver,
+    *,
+    signatures: int = 1,
+    message_bytes: int = MESSAGE_BYTES,
+    effort: float = 1,
+) -> dict[str, dict[str, Timing]]:
+    """Each driver must repeat the first of `signer`'s signatures of its instance, and accept all.
+
+    The messages that have no signature fail at the very end, after the same work.
+    """
+    messages = VERIFIED_MESSAGES if message_bytes <= _SHORT_MESSAGE_BYTES else 1
+    sizes = [str(n) for n in (message_bytes, messages, min(signatures, messages))]
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+
+        def command(mode: str, driver: Driver) -> list[str | Path]:
+            name = driver.instance.name
+            return [driver.program, mode, name, str(driver.threads), *sizes, Path(folder, name)]
+
+        for instance in {driver.instance for driver in drivers.values()}:
+            signing = command("write", signer._replace(instance=instance))
+            output_of(f"sign with {instance.name}", signing, environment=signer.environment)
+        contenders = {
+            name: Contender(command("time", driver), driver.environment)
+            for name, driver in drivers.items()
+        }
+        return take_turns(contenders, OPERATIONS, effort)

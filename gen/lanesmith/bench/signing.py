@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lanesmith.analysis.mca.timing import WORKERS
 from lanesmith.analysis.trace.costs import Cost, Model
@@ -14,7 +14,8 @@ from lanesmith.bench import programs, runs
 from lanesmith.bench.boards import Board, board_for
 from lanesmith.bench.instances import FIPS, OPERATIONS, Instance
 from lanesmith.bench.published import SLHDSA_C_FLOORS
-from lanesmith.bench.runs import Driver, Run, Timing
+from lanesmith.bench.runs import Driver, Run
+from lanesmith.bench.turns import Timing
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain import compilers
@@ -23,6 +24,7 @@ OURS, THREADED, REFERENCE, OPENSSL = "lanesmith", "lanesmith_threaded", "referen
 SLHDSA_C, HASHTREE = "slhdsa-c", "hashtree"
 CORE = "cortex-a72"
 
+T = TypeVar("T")
 Progress = Callable[[int, int], None]
 
 
@@ -154,7 +156,7 @@ def require_peers(comparisons: Sequence[Comparison]) -> None:
             raise LanesmithError(f"these tables need the peer {name}, which is absent: {reason}")
 
 
-def obtain(build: Callable[[], Path]) -> Path | Absent:
+def obtain(build: Callable[[], T]) -> T | Absent:
     try:
         return build()
     except LanesmithError as error:
@@ -196,11 +198,14 @@ def _comparison(
 
 
 def host_backend(board: Board) -> str:
-    return board.backend if compilers.host_is_target() else "portable"
+    """The board's if this machine has its instruction set, and otherwise the library's choice."""
+    if compilers.host_is_target() or board.backend == "portable":
+        return board.backend
+    return programs.host_backend(programs.checkout())
 
 
 def with_timings(comparison: Comparison, threads: int) -> Comparison:
-    """Time this machine's own builds, one after another."""
+    """Time this machine's own builds, by turns."""
     instance = comparison.instance
     library = programs.library(programs.checkout(), for_host=True)
     here = replace(comparison.board, backend=host_backend(comparison.board))
@@ -210,5 +215,4 @@ def with_timings(comparison: Comparison, threads: int) -> Comparison:
     if REFERENCE in comparison.runs:
         program = programs.reference(instance.in_reference, for_host=True)
         drivers[REFERENCE] = Driver(program, instance.in_reference, {})
-    measured = {name: runs.time_natively(driver) for name, driver in drivers.items()}
-    return replace(comparison, measured=measured)
+    return replace(comparison, measured=runs.time_by_turns(drivers, drivers[OURS]))

@@ -9,7 +9,9 @@ from lanesmith.bench.boards import BACKENDS, Board
 from lanesmith.bench.instances import Instance
 from lanesmith.bench.keccak import permutations
 from lanesmith.bench.sha256 import fixed_kernels
-from lanesmith.bench.signing import Absent, Comparison, Progress, compare, with_timings
+from lanesmith.bench.signing import Absent, Comparison, Progress, compare, obtain, with_timings
+from lanesmith.bench.x86_64 import machine
+from lanesmith.bench.x86_64.contest import Contest, prepare
 from lanesmith.toolchain.compilers import host_is_target
 
 
@@ -40,3 +42,16 @@ def run_suite(
                 progress(index, len(comparisons))
                 comparisons[index] = with_timings(comparison, threads)
     return Results(comparisons, kernels, keccak)
+
+
+def run_contest(
+    instances: Sequence[Instance], phase: Callable[[str], AbstractContextManager[Progress]]
+) -> Contest | Absent | None:
+    """What an x86-64 machine adds unasked. One that cannot build the library does without."""
+    if not machine.is_host():
+        return None
+    with phase("Timing") as progress:
+        contest = obtain(prepare)
+        if isinstance(contest, Contest):
+            contest.run(instances, progress)
+    return contest

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from lanesmith.cli.options import core_option, json_option, mca_option
 
@@ -12,8 +13,11 @@ if TYPE_CHECKING:
     from lanesmith.analysis.trace.costs import Model
     from lanesmith.analysis.trace.qemu import Command
     from lanesmith.bench.boards import Board
+    from lanesmith.bench.choice import Choice
+    from lanesmith.bench.instances import Instance
 
 _DEFAULT_INSTANCE = "SLH-DSA-SHA2-128f"
+_MAX_MESSAGE_BYTES = 1 << 30
 _WITHOUT_PLUGINS = (
     "This qemu cannot load our plugin, so the run is followed through qemu's log. "
     "That gives the same counts, but is slower."
@@ -48,6 +52,12 @@ _WITHOUT_PLUGINS = (
     "back end needs an extension.",
 )
 @click.option(
+    "--message-bytes",
+    type=click.IntRange(1, _MAX_MESSAGE_BYTES),
+    metavar="N",
+    help="With --core host, or an x86-64 core or back end: the message's length.  [default: 32]",
+)
+@click.option(
     "--program",
     type=click.Path(path_type=Path, readable=False),
     metavar="FILE",
@@ -69,6 +79,7 @@ def bench(
     backend: str | None,
     threads: int | None,
     native: bool,
+    message_bytes: int | None,
     program: Path | None,
     function: str | None,
     quick: bool,
@@ -76,14 +87,16 @@ def bench(
     as_json: bool,
     arguments: tuple[str, ...],
 ) -> None:
-    """Model the cycles of whole programs.
+    """Model or measure the speed of whole programs.
 
-    Follows keygen, sign and verify under qemu, in our library and in its peers; or any program
-    of your own.
+    Follows keygen, sign and verify under qemu, in our library and in its peers; or any AArch64
+    program of your own. An x86-64 machine also times the library by turns with OpenSSL and
+    PQClean. With --core host, or an x86-64 core or back end, it does only that.
 
     \b
     Examples:
       lanesmith bench
+      lanesmith bench --core host --params SLH-DSA-SHAKE-128f --backend avx2
       lanesmith bench --core neoverse-n1 --params SLH-DSA-SHAKE-128f
       lanesmith bench --params sphincs-sha2-192s-robust --quick --threads 4
       lanesmith bench --program ./mine --function sign --json -- input.bin
@@ -101,16 +114,31 @@ def bench(
     from lanesmith.analysis.trace import qemu
     from lanesmith.analysis.trace.costs import Model
     from lanesmith.bench.boards import board_for
-    from lanesmith.cores import load_core
+    from lanesmith.bench.choice import choose_machine
+    from lanesmith.bench.instances import choose
     from lanesmith.isa.registry import guest_for
 
-    core = load_core(core_name)
-    board = board_for(core, backend)
-    model = Model(core, None if quick else mca_for(core, mca_program))
-    if not qemu.has_plugins(guest_for(core)):
+    source = click.get_current_context().get_parameter_source("core_name")
+    named_core = None if source is ParameterSource.DEFAULT else core_name
+    choice = choose_machine(named_core, backend, core_name)
+    instances = choose(names or [_DEFAULT_INSTANCE])
+    if choice.is_timed:
+        if program is not None or threads:
+            raise click.UsageError("--program and --threads need an AArch64 core")
+        _contest(instances, choice, message_bytes, as_json)
+        return
+    if message_bytes:
+        raise click.UsageError("--message-bytes needs --core host, or an x86-64 core or back end")
+
+    assert choice.core
+    board = board_for(choice.core, choice.backend)
+    model = Model(choice.core, None if quick else mca_for(choice.core, mca_program))
+    if not qemu.has_plugins(guest_for(choice.core)):
         click.echo(_WITHOUT_PLUGINS, err=True)
     if program is None:
-        _library(names or [_DEFAULT_INSTANCE], threads or 1, native, model, board, as_json)
+        # Whoever names an AArch64 core or back end, or threads, asks about something else.
+        with_contest = not threads and (native or (named_core is None and backend is None))
+        _library(instances, model, board, threads or 1, native, with_contest, as_json)
     else:
         _program(qemu.Command(program, arguments, cpu=board.emulated_cpu), function, model, as_json)
 
@@ -130,17 +158,50 @@ def _program(command: "Command", function: str | None, model: "Model", as_json: 
         bench_text.show_program(function or str(command.program), cost, model)
 
 
-def _library(
-    names: Sequence[str], threads: int, native: bool, model: "Model", board: "Board", as_json: bool
+def _contest(
+    instances: Sequence["Instance"], choice: "Choice", message_bytes: int | None, as_json: bool
 ) -> None:
-    from lanesmith.bench.instances import choose
-    from lanesmith.bench.records import benchmark_record
-    from lanesmith.bench.suite import run_suite
-    from lanesmith.cli import bench_text
+    from lanesmith.bench.x86_64.contest import prepare
+    from lanesmith.bench.x86_64.records import contest_record
+    from lanesmith.cli.contest_text import show_contest
     from lanesmith.cli.terminal import print_json, progress_bar
 
-    results = run_suite(choose(names), model, board, progress_bar, threads=threads, native=native)
+    with progress_bar("Timing") as progress:
+        contest = prepare(choice.backend)
+        contest.message_bytes = message_bytes or contest.message_bytes
+        contest.run(instances, progress)
     if as_json:
-        print_json(benchmark_record(*results, model))
+        print_json({"format": 1, "host": contest_record(contest)})
+    else:
+        show_contest(contest)
+
+
+def _library(
+    instances: Sequence["Instance"],
+    model: "Model",
+    board: "Board",
+    threads: int,
+    native: bool,
+    with_contest: bool,
+    as_json: bool,
+) -> None:
+    from lanesmith.bench.records import benchmark_record
+    from lanesmith.bench.signing import Absent
+    from lanesmith.bench.suite import run_contest, run_suite
+    from lanesmith.bench.x86_64.records import contest_record
+    from lanesmith.cli import bench_text
+    from lanesmith.cli.contest_text import show_contest
+    from lanesmith.cli.terminal import print_json, progress_bar
+
+    results = run_suite(instances, model, board, progress_bar, threads=threads, native=native)
+    contest = run_contest(instances, progress_bar) if with_contest else None
+    if isinstance(contest, Absent):
+        click.echo(f"This machine was not timed: {contest.reason}", err=True)
+        contest = None
+    if as_json:
+        host = contest_record(contest) if contest else None
+        print_json({**benchmark_record(*results, model), "host": host})
     else:
         bench_text.show_benchmark(*results, model)
+        if contest:
+            show_contest(contest)

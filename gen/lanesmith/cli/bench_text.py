@@ -25,7 +25,7 @@ _TITLES = {THREADED: "with threads", signing.SLHDSA_C: "slhdsa-c*"}
 def show_program(name: str, cost: Cost, model: Model) -> None:
     out = console()
     say(out, *_models(model))
-    _heading(out, name + (f": the mean of {cost.calls:,} calls" if cost.calls > 1 else ""))
+    heading(out, name + (f": the mean of {cost.calls:,} calls" if cost.calls > 1 else ""))
     totals = table(*_FIGURES, numeric=(0, 1, 2, 3))
     totals.add_row(*_figures(cost))
     rows = table("Function, without its calls", *_FIGURES[:2], "Share", numeric=(1, 2, 3))
@@ -52,7 +52,7 @@ def show_benchmark(
     say(out, *_models(model))
     say(out, f"Back end: {board.backend}. OpenSSL has OPENSSL_armcap={board.openssl_armcap}.")
     for comparison in comparisons:
-        _heading(out, comparison.instance.name)
+        heading(out, comparison.instance.name)
         out.print(_costs(comparison), "", _functions(comparison), "")
         say(out, *_notes(comparison, model))
         if comparison.measured:
@@ -64,7 +64,7 @@ def show_benchmark(
 
 
 def _show_permutations(out: Console, permutations: Mapping[str, Cost]) -> None:
-    _heading(out, "Keccak-f[1600]: one whole call, without the dispatch")
+    heading(out, "Keccak-f[1600]: one whole call, without the dispatch")
     rows = table("", *_FIGURES[:3], numeric=(1, 2, 3))
     for name, cost in permutations.items():
         rows.add_row(name, *_figures(cost)[:3])
@@ -73,7 +73,7 @@ def _show_permutations(out: Console, permutations: Mapping[str, Cost]) -> None:
 
 
 def _show_fixed_kernels(out: Console, kernels: Mapping[str, Cost | Absent]) -> None:
-    _heading(out, "SHA-256 of four 64-byte messages")
+    heading(out, "SHA-256 of four 64-byte messages")
     rows = table("", *_FIGURES, numeric=(1, 2, 3, 4))
     for name, cost in kernels.items():
         if isinstance(cost, Cost):
@@ -99,7 +99,7 @@ def _refusals(costs: Iterable[Cost]) -> Iterator[str]:
         yield f"WARNING: refused by llvm-mca, so timed as nop: {', '.join(refused)}."
 
 
-def _heading(out: Console, text: str) -> None:
+def heading(out: Console, text: str) -> None:
     out.print(f"\n{text}\n", style="bold", soft_wrap=True)
 
 
@@ -205,12 +205,12 @@ def _notes(comparison: Comparison, model: Model) -> Iterator[str]:
 
 def _show_timings(out: Console, comparison: Comparison) -> None:
     machine = f"{platform.machine()}, {signing.host_backend(comparison.board)} back end"
-    _heading(out, f"{comparison.instance.name}, measured on this machine ({machine})")
+    heading(out, f"{comparison.instance.name}, measured on this machine ({machine})")
     rows = table("", "Milliseconds", "Cycles", "Modelled", "Our gain", numeric=(1, 2, 3, 4))
     for operation in OPERATIONS:
         ours = comparison.measured[OURS][operation].seconds
         for name, timings in comparison.measured.items():
-            seconds, cycles = timings[operation]
+            seconds, cycles, _ = timings[operation]
             gain = {THREADED: ours / seconds, REFERENCE: seconds / ours}.get(name)
             rows.add_row(
                 operation if name == OURS else f" {_TITLES.get(name, name)}",

@@ -32,12 +32,12 @@ int bench_keygen(const uint8_t seed[MAX_SEED_BYTES]) {
                             &options);
 }
 
-int bench_sign(uint8_t *signature, const uint8_t message[MESSAGE_BYTES]) {
-    return lanesmith_sign(params, signature, MAX_SIGNATURE_BYTES, message, MESSAGE_BYTES, sk,
+int bench_sign(uint8_t *signature, const uint8_t *message, size_t length) {
+    return lanesmith_sign(params, signature, MAX_SIGNATURE_BYTES, message, length, sk,
                           lanesmith_secret_key_size(params), &options);
 }
 
-int bench_verify(const uint8_t *signature, const uint8_t message[MESSAGE_BYTES]) {
-    return lanesmith_verify(params, signature, lanesmith_signature_size(params), message,
-                            MESSAGE_BYTES, pk, lanesmith_public_key_size(params), &options);
+int bench_verify(const uint8_t *signature, const uint8_t *message, size_t length) {
+    return lanesmith_verify(params, signature, lanesmith_signature_size(params), message, length,
+                            pk, lanesmith_public_key_size(params), &options);
 }

@@ -42,20 +42,24 @@ int bench_keygen(const uint8_t seed[MAX_SEED_BYTES]) {
            EVP_PKEY_generate(generator, &key) != 1;
 }
 
-int bench_sign(uint8_t *signature, const uint8_t message[MESSAGE_BYTES]) {
+static EVP_PKEY_CTX *context(void) {
+    if (signer == NULL)
+        signer = EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL);
+    return signer;
+}
+
+int bench_sign(uint8_t *signature, const uint8_t *message, size_t length) {
     int yes = 1;
     const OSSL_PARAM settings[] = {
         OSSL_PARAM_int(OSSL_SIGNATURE_PARAM_DETERMINISTIC, &yes),
         OSSL_PARAM_END,
     };
     size_t room = size;
-    if (signer == NULL)
-        signer = EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL);
-    return EVP_PKEY_sign_message_init(signer, algorithm, settings) != 1 ||
-           EVP_PKEY_sign(signer, signature, &room, message, MESSAGE_BYTES) != 1;
+    return EVP_PKEY_sign_message_init(context(), algorithm, settings) != 1 ||
+           EVP_PKEY_sign(signer, signature, &room, message, length) != 1;
 }
 
-int bench_verify(const uint8_t *signature, const uint8_t message[MESSAGE_BYTES]) {
-    return EVP_PKEY_verify_message_init(signer, algorithm, NULL) != 1 ||
-           EVP_PKEY_verify(signer, signature, size, message, MESSAGE_BYTES) != 1;
+int bench_verify(const uint8_t *signature, const uint8_t *message, size_t length) {
+    return EVP_PKEY_verify_message_init(context(), algorithm, NULL) != 1 ||
+           EVP_PKEY_verify(signer, signature, size, message, length) != 1;
 }

@@ -1,0 +1,109 @@
+"""This machine's processor, and what each back end and core may use of it."""
+
+import platform
+from contextlib import suppress
+from enum import Flag, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from lanesmith.cores import Core
+
+TARGET = "x86_64"
+HOST = "host"  # What --core takes for this machine's processor, whichever it is.
+
+
+class Extensions(Flag):
+    """Beyond AVX2."""
+
+    NONE = 0
+    SHA_NI = auto()
+    AVX512 = auto()
+    ALL = SHA_NI | AVX512
+
+
+# What each back end of the library uses.
+BACKENDS = {
+    "avx2": Extensions.NONE,
+    "sha-ni": Extensions.SHA_NI,
+    "avx512": Extensions.AVX512,
+    "avx512-sha-ni": Extensions.ALL,
+}
+# The back end that the library picks on each built-in core.
+CORES = {"zen3": "sha-ni", "zen4": "avx512-sha-ni", "zen5": "avx512-sha-ni", "skylake-x": "avx512"}
+
+_TITLES = {Extensions.SHA_NI: "SHA-NI", Extensions.AVX512: "AVX-512"}
+_FLAGS = {Extensions.SHA_NI: "sha_ni", Extensions.AVX512: "avx512f"}
+
+
+class Processor(NamedTuple):
+    brand: str
+    vendor: str
+    family: int
+    model: int
+    flags: frozenset[str]
+
+    @property
+    def design(self) -> str | None:
+        """A virtual machine's brand string seldom tells the generation."""
+        if self.vendor == "AuthenticAMD" and self.family == 25:
+            is_zen4 = 0x10 <= self.model < 0x20 or 0x60 <= self.model < 0xB0
+            return "Zen 4" if is_zen4 else "Zen 3"
+        if self.vendor == "AuthenticAMD" and self.family == 26 and self.model < 0x50:
+            return "Zen 5"
+        if (self.vendor, self.family, self.model) == ("GenuineIntel", 6, 85):
+            return "Skylake-X"
+        return None
+
+    @property
+    def core(self) -> str | None:
+        """The built-in core that describes it, if one does."""
+        return self.design and self.design.lower().replace(" ", "")
+
+    @property
+    def name(self) -> str:
+        design = f"{self.design}, " if self.design else ""
+        return f"{self.brand} ({design}family {self.family}, model {self.model})"
+
+    @property
+    def is_virtual(self) -> bool:
+        return "hypervisor" in self.flags
+
+    def withheld_by(self, backend: str | None) -> Extensions:
+        """What this processor has, and the peers lose when they meet that back end."""
+        found = Extensions.NONE
+        for extension, flag in _FLAGS.items():
+            if flag in self.flags and extension not in BACKENDS.get(backend or "", Extensions.ALL):
+                found |= extension
+        return found
+
+
+def is_host() -> bool:
+    return (platform.system(), platform.machine()) == ("Linux", TARGET)
+
+
+def this_processor() -> Processor:
+    with suppress(OSError):
+        return parse_cpuinfo(Path("/proc/cpuinfo").read_text(errors="replace"))
+    return parse_cpuinfo("")
+
+
+def parse_cpuinfo(text: str) -> Processor:
+    lines = (line.partition(":") for line in text.partition("\n\n")[0].splitlines())
+    fields = {key.strip(): " ".join(value.split()) for key, _, value in lines}
+    family, model = (fields.get(key, "") for key in ("cpu family", "model"))
+    return Processor(
+        brand=fields.get("model name") or "an unknown processor",
+        vendor=fields.get("vendor_id", ""),
+        family=int(family) if family.isdecimal() else 0,
+        model=int(model) if model.isdecimal() else 0,
+        flags=frozenset(fields.get("flags", "").split()),
+    )
+
+
+def backend_for(core: Core) -> str | None:
+    """None, for a core that is not built in, leaves the choice to the library."""
+    return CORES.get(core.name)
+
+
+def titles(extensions: Extensions) -> list[str]:
+    return [title for extension, title in _TITLES.items() if extension in extensions]
