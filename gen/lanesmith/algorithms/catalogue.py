@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from lanesmith.algorithms import (
+    keccak_forms,
     keccak_kernels,
     ntt,
     sha2,
@@ -45,6 +46,7 @@ KERNELS: Mapping[str, Describer] = {
     "sha512x4_words": at_width(256, partial(sha256_kernels.words, sha=sha2.SHA512)),
     "sha512x8_words": at_width(512, partial(sha256_kernels.words, sha=sha2.SHA512)),
     **{name: partial(keccak_kernels.permutation, states=n) for name, n in _PERMUTATIONS.items()},
+    **keccak_forms.PUBLIC,
     **{name: partial(definition.describe, each) for name, each in ntt.KERNELS.items()},
 }
 
@@ -61,6 +63,7 @@ PRIVATE_KERNELS: Mapping[str, Describer] = {
         for form in ("simple", "robust")
     },
     **{name: partial(keccak_kernels.shake_f, n=n) for name, n in _SHAKE_HASHES.items()},
+    **keccak_forms.PRIVATE,
 }
 
 _ON_SHA256: Mapping[str, Callable[..., Kernel]] = {
@@ -84,8 +87,12 @@ EXTENSIONS: Mapping[str, Mapping[str, Describer | None]] = {
 # By extension: the descriptions that x86-64 takes in place of the plain ones, which they are proved
 # against. AVX-512 falls back on those of AVX2, and SHA-NI serves only the kernels that it lists.
 X86_FORMS: Mapping[str, Mapping[str, Describer]] = {
-    "avx2": {},
-    "avx512": {},
+    "avx2": {
+        **keccak_forms.AVX2,
+    },
+    "avx512": {
+        **keccak_forms.AVX512,
+    },
     "sha2": {},
 }
 

@@ -1,17 +1,18 @@
 """The permutation Keccak-f[1600], after FIPS 202 section 3. Word x + 5y is A[x, y]."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from itertools import islice
 from operator import xor
 
-from lanesmith.ir.builder import Word, rotl
+from lanesmith.ir.builder import Builder, Word, rotl
 from lanesmith.ir.labels import part, step
 
 WORDS = 25
 ROUNDS = 24
 
 State = Sequence[Word]
+Permute = Callable[[Builder, State], State]  # All 24 rounds, written in one way or another.
 
 
 def _rho_offsets() -> list[int]:
@@ -38,8 +39,9 @@ def _round_constants() -> list[int]:
     return [sum(bit << 2**j - 1 for j, bit in enumerate(islice(bits, 7))) for _ in range(ROUNDS)]
 
 
-_RHO_OFFSETS = _rho_offsets()
+RHO_OFFSETS = _rho_offsets()
 ROUND_CONSTANTS = _round_constants()
+PI_SOURCES = [(x + 3 * y) % 5 + 5 * x for y in range(5) for x in range(5)]  # Algorithm 3.
 
 
 @part("theta")
@@ -51,17 +53,22 @@ def theta(a: State) -> State:
 
 @part("rho")
 def rho(a: State) -> State:
-    return [rotl(word, offset) for word, offset in zip(a, _RHO_OFFSETS, strict=True)]
+    return [rotl(word, offset) for word, offset in zip(a, RHO_OFFSETS, strict=True)]
 
 
 def pi(a: State) -> State:
-    return [a[(x + 3 * y) % 5 + 5 * x] for y in range(5) for x in range(5)]
+    return [a[source] for source in PI_SOURCES]
 
 
 @part("chi")
+def chi_of(word: Word, first: Word, second: Word) -> Word:
+    """From a word and the next two of its row."""
+    return word ^ (~first & second)
+
+
 def chi(a: State) -> State:
     rows = (a[5 * y : 5 * y + 5] for y in range(5))
-    return [row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]) for row in rows for x in range(5)]
+    return [chi_of(row[x], row[(x + 1) % 5], row[(x + 2) % 5]) for row in rows for x in range(5)]
 
 
 @part("iota")
@@ -78,3 +85,7 @@ def run_rounds(a: State, rounds: range = range(ROUNDS)) -> State:
         with step("round {}", number):
             a = one_round(a, ROUND_CONSTANTS[number])
     return a
+
+
+def plainly(_: Builder, a: State) -> State:
+    return run_rounds(a)

@@ -4,40 +4,54 @@ Without a split, a kernel is described plainly, one state after another: that is
 every generated form against.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lanesmith.algorithms import keccak
 from lanesmith.algorithms.keccak_layout import Group, Split, permute_all
 from lanesmith.ir.builder import Builder, Word
-from lanesmith.ir.graph import Kernel
+from lanesmith.ir.graph import Buffer, Kernel
 from lanesmith.ir.lanes import Shape
 
 SHAKE_LANES = 4
 
-_ADDRESS_WORDS = 4
+ADDRESS_WORDS = 4
 _ROW_WORDS = 4  # Of each lane in the SPHINCS+ arrays, whatever n is.
 _SHAKE256_RATE_WORDS = 17
 _SHAKE_SUFFIX = 0x1F  # With the padding's first bit.
 _LAST_BIT = 1 << 63
 
 
-def permutation(vector_bits: int, *, states: int, split: Split | None = None) -> Kernel:
-    k = Builder(Shape(64, vector_bits // 64))
+def permutation_of(shape: Shape, states: int, body: Callable[[Builder, Buffer], None]) -> Kernel:
+    k = Builder(shape)
     several = states > 1
     state = k.pointer(
         "state",
         f"uint64_t state{f'[{states}]' * several}[{keccak.WORDS}]",
         f"state{'[lane]' * several}[x + 5 * y]: read, then updated",
     )
-    permute_all(
-        k,
-        states,
-        split,
-        fill=lambda group: group.load(state, keccak.WORDS, keccak.WORDS),
-        drain=lambda group, words: group.store(state, keccak.WORDS, words),
-    )
+    body(k, state)
     name, each = (f"x{states}", f"each of {states} states") if several else ("", "one state")
     return k.finish(f"keccakf1600{name}", f"Keccak-f[1600] on {each}.")
+
+
+def permutation(vector_bits: int, *, states: int, split: Split | None = None) -> Kernel:
+    def body(k: Builder, state: Buffer) -> None:
+        permute_all(
+            k,
+            states,
+            split,
+            fill=lambda group: group.load(state, keccak.WORDS, keccak.WORDS),
+            drain=lambda group, words: group.store(state, keccak.WORDS, words),
+        )
+
+    return permutation_of(Shape(64, vector_bits // 64), states, body)
+
+
+def shake256_block(k: Builder, message: Sequence[Word]) -> list[Word]:
+    """The state that has absorbed a message of less than one block, and its padding."""
+    padding = [_SHAKE_SUFFIX] + [0] * (keccak.WORDS - 1 - len(message))
+    padding[_SHAKE256_RATE_WORDS - 1 - len(message)] |= _LAST_BIT
+    return [*message, *(k.word(word, message[0].node.shape) for word in padding)]
 
 
 def shake_f(vector_bits: int, *, n: int, split: Split | None = None) -> Kernel:
@@ -51,11 +65,9 @@ def shake_f(vector_bits: int, *, n: int, split: Split | None = None) -> Kernel:
     seed = k.pointer("seed", f"const uint64_t seed{rows}", f"seed[lane]: the {n} bytes of PK.seed")
 
     def fill(group: Group) -> Sequence[Word]:
-        parts = ((seed, count), (address, _ADDRESS_WORDS), (value, count))
+        parts = ((seed, count), (address, ADDRESS_WORDS), (value, count))
         message = [word for buffer, size in parts for word in group.load(buffer, _ROW_WORDS, size)]
-        padding = [_SHAKE_SUFFIX] + [0] * (keccak.WORDS - 1 - len(message))
-        padding[_SHAKE256_RATE_WORDS - 1 - len(message)] |= _LAST_BIT
-        return [*message, *(k.word(word, group.shape) for word in padding)]
+        return shake256_block(k, message)
 
     def drain(group: Group, words: Sequence[Word]) -> None:
         group.store(value, _ROW_WORDS, words[:count])
