@@ -10,14 +10,20 @@ CFLAGS ?= -O2
 CLANG_FORMAT ?= $(firstword $(wildcard .venv/bin/clang-format) clang-format)
 
 LIB_HOST_IS_AARCH64 := $(filter aarch64-% arm64-%,$(shell $(CC) -dumpmachine 2>/dev/null))
+# The headers decide, since flags such as -m32 change the answer.
+LIB_HOST_IS_X86_64 := $(filter LSM_ARCH_X86_64,$(shell $(CC) $(CPPFLAGS) $(CFLAGS) -E -dM -x c \
+                          -Ic_wrapper/src c_wrapper/src/backend/architecture.h 2>/dev/null))
+LIB_HOST_IS_APPLE := $(findstring -apple-,$(shell $(CC) -dumpmachine 2>/dev/null))
+LIB_HOST_ARCHITECTURE := $(if $(LIB_HOST_IS_X86_64),x86_64,$(if $(LIB_HOST_IS_AARCH64),aarch64))
 AARCH64_CC ?= $(if $(LIB_HOST_IS_AARCH64),$(CC),aarch64-linux-gnu-gcc)
 AARCH64_AR ?= $(if $(LIB_HOST_IS_AARCH64),$(AR),aarch64-linux-gnu-ar)
 AARCH64_CFLAGS ?= $(CFLAGS)
 
 # Every build has these. The architectures add their folder of src/backend/, and their cores' kernels.
 LIB_COMMON_SOURCES := $(wildcard c_wrapper/src/*/*.c c_wrapper/src/backend/portable/*.c)
-LIB_ARCHITECTURES := aarch64
+LIB_ARCHITECTURES := aarch64 x86_64
 LIB_CORES_aarch64 := apple-m1 cortex-a55 cortex-a72 neoverse-n1
+LIB_CORES_x86_64 := skylake-x zen3 zen4 zen5
 
 # What the architectures $(1) need. Each kernel is CORE/NAME here.
 lib_sources = $(sort $(LIB_COMMON_SOURCES) $(wildcard $(1:%=c_wrapper/src/backend/%/*.c)))
@@ -27,17 +33,25 @@ lib_kernels = $(sort $(patsubst kernels/%.S,%, \
 
 LIB_SOURCES := $(call lib_sources,$(LIB_ARCHITECTURES))
 LIB_KERNELS := $(call lib_kernels,$(LIB_ARCHITECTURES))
-# A file in KERNEL_DIR replaces every core's file of that name; the rest are the committed ones.
-lib_kernel_file = $(firstword $(wildcard $(KERNEL_DIR:%=%/$(notdir $(1)).S)) kernels/$(1).S)
-# cortex-a72/sha256x4_words is linked as lanesmith_a72_sha256x4_words.
-lib_kernel_name = $(foreach kernel,$(1),$(subst /,_,$(lastword $(subst -, ,$(kernel)))))
+# Those of the files $(1) that hold text which matches $(2).
+lib_matching = $(if $(strip $(1)),$(shell grep -lE '$(2)' $(1) 2>/dev/null))
+LIB_OWN_FILES := $(wildcard $(KERNEL_DIR:%=%/*.S))
+LIB_OWN_x86_64 := $(call lib_matching,$(LIB_OWN_FILES),__x86_64__|%r[ds]i|\.intel_syntax)
+LIB_OWN_aarch64 := $(filter-out $(LIB_OWN_x86_64),$(LIB_OWN_FILES))
+lib_architecture_of = $(if $(filter $(LIB_CORES_x86_64:%=%/),$(dir $(1))),x86_64,aarch64)
+# A file in KERNEL_DIR replaces the file of that name for every core of its architecture. The rest
+# are the committed ones.
+lib_kernel_file = $(firstword $(filter %/$(notdir $(1)).S,$(LIB_OWN_$(call lib_architecture_of,$(1)))) \
+                              kernels/$(1).S)
+# cortex-a72/sha256x4_words is linked as lanesmith_a72_sha256x4_words. skylake-x is skx.
+lib_kernel_name = $(foreach kernel,$(1),$(subst /,_,$(lastword $(subst -, ,$(kernel:skylake-x/%=skx/%)))))
 LIB_KERNEL_FILES := $(foreach kernel,$(LIB_KERNELS),$(call lib_kernel_file,$(kernel)))
 
 ifneq ($(words $(BUILD)),1)
 $(error BUILD must name a folder, without spaces, not "$(BUILD)")
 endif
 ifneq ($(value KERNEL_DIR),)
-LIB_OWN_KERNELS := $(filter $(wildcard $(KERNEL_DIR:%=%/*.S)),$(LIB_KERNEL_FILES))
+LIB_OWN_KERNELS := $(filter $(LIB_OWN_FILES),$(LIB_KERNEL_FILES))
 LIB_STRAY_KERNELS := $(filter-out $(LIB_OWN_KERNELS), \
                          $(wildcard $(KERNEL_DIR:%=%/*.[Ss]) $(KERNEL_DIR:%=%/*/*.[Ss])))
 ifneq ($(words $(wildcard $(KERNEL_DIR:%=%/.))),$(words $(or $(KERNEL_DIR),nothing)))
@@ -45,14 +59,19 @@ $(error KERNEL_DIR must name a folder that exists, without spaces, not "$(value 
 endif
 ifneq ($(LIB_STRAY_KERNELS),)
 $(warning warning: not used, since a kernel lies directly in KERNEL_DIR under the name of a file \
-          in kernels/*/: $(LIB_STRAY_KERNELS))
+          in kernels/*/ for its architecture: $(LIB_STRAY_KERNELS))
 endif
 ifeq ($(LIB_OWN_KERNELS),)
 $(error KERNEL_DIR "$(KERNEL_DIR)" holds no .S file with the name of one in kernels/*/)
 endif
-# Elsewhere the host's library has no kernels, and these goals build no other.
-ifeq ($(LIB_HOST_IS_AARCH64)$(filter-out lib-host nist-host install,$(or $(MAKECMDGOALS),lib)),)
-$(warning warning: KERNEL_DIR "$(KERNEL_DIR)" is not used, since $(CC) does not build for AArch64)
+# A back end would run such a file on processors that lack the extension.
+$(foreach extension,AVX-512 SHA-NI, \
+    $(foreach file,$(call lib_matching,$(filter $(LIB_OWN_x86_64),$(LIB_OWN_KERNELS)),Needs.*$(extension)), \
+        $(if $(call lib_matching,$(wildcard $(LIB_CORES_x86_64:%=kernels/%/$(notdir $(file)))),Needs.*$(extension)),, \
+            $(error $(file) needs $(extension), and the kernel that it replaces does not))))
+# These goals build only the host's library.
+ifeq ($(filter $(LIB_OWN_$(LIB_HOST_ARCHITECTURE)),$(LIB_OWN_KERNELS))$(filter-out lib-host nist-host install,$(or $(MAKECMDGOALS),lib)),)
+$(warning warning: KERNEL_DIR "$(KERNEL_DIR)" is not used, since $(CC) builds for another architecture)
 endif
 endif
 
@@ -62,7 +81,8 @@ LIB_THREADS := $(if $(findstring -DLANESMITH_NO_THREADS,$(CPPFLAGS) $(CFLAGS)),,
 LIB_FLAGS := -std=c11 -Wall -Wextra -fPIC -fvisibility=hidden $(LIB_THREADS) \
              -Ic_wrapper/include -Ic_wrapper/src
 # One object without landing pads would turn branch protection off for the whole program.
-LIB_AARCH64_FLAGS := -mbranch-protection=standard
+LIB_FLAGS_aarch64 := -mbranch-protection=standard
+LIB_FLAGS_x86_64 := $(if $(LIB_HOST_IS_APPLE),,-fcf-protection=full)
 
 .PHONY: lib lib-host test-libs examples lib-force
 lib: $(BUILD)/host/liblanesmith.a $(BUILD)/aarch64/liblanesmith.a
@@ -72,13 +92,13 @@ examples: $(LIB_EXAMPLES:%=$(BUILD)/host/%) $(LIB_EXAMPLES:%=$(BUILD)/aarch64/%)
 
 lib_host_CC = $(CC)
 lib_host_AR = $(AR)
-lib_host_CFLAGS = $(if $(LIB_HOST_IS_AARCH64),$(LIB_AARCH64_FLAGS)) $(CFLAGS)
-lib_host_ARCHITECTURE = $(if $(LIB_HOST_IS_AARCH64),aarch64)
+lib_host_CFLAGS = $(LIB_FLAGS_$(LIB_HOST_ARCHITECTURE)) $(CFLAGS)
+lib_host_ARCHITECTURE = $(LIB_HOST_ARCHITECTURE)
 lib_host_PACKAGES = gcc libc6-dev
 
 lib_aarch64_CC = $(AARCH64_CC)
 lib_aarch64_AR = $(AARCH64_AR)
-lib_aarch64_CFLAGS = $(LIB_AARCH64_FLAGS) $(AARCH64_CFLAGS)
+lib_aarch64_CFLAGS = $(LIB_FLAGS_aarch64) $(AARCH64_CFLAGS)
 lib_aarch64_ARCHITECTURE = aarch64
 lib_aarch64_PACKAGES = gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 
@@ -145,7 +165,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 # Programs that were linked against any release keep working, so this number stays.
 INSTALL_ABI := 0
 INSTALL_VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' pyproject.toml 2>/dev/null)
-ifeq ($(findstring -apple-,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+ifeq ($(LIB_HOST_IS_APPLE),)
 INSTALL_LINK := liblanesmith.so
 INSTALL_SONAME := liblanesmith.so.$(INSTALL_ABI)
 INSTALL_SHARED := liblanesmith.so.$(INSTALL_VERSION)

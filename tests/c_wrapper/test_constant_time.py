@@ -15,8 +15,7 @@ from support.library import FIPS, n_of
 FAMILIES = [FIPS, "sphincs-sha2-128f-robust", "SLH-DSA-SHA2-192f", "sphincs-sha2-256f-robust"]
 FAMILIES += ["SLH-DSA-SHAKE-128f", "sphincs-shake-192f-robust"]
 CALLS = ["check", "sign", "prepared", "stream", "hash"]
-PUBLISHERS = ["digest_begin", "wots_public_keys", "wots_sign", "wots_key_from_signature"]
-PUBLISHERS += ["claim_verdict", "same_bytes"]
+PUBLISHERS = ["digest_begin", "wots_digits", "claim_verdict", "same_bytes"]
 WRAPS = [f"-Wl,--wrap=lsm_{function}" for function in PUBLISHERS]
 OBJECTED = 99
 

@@ -1,19 +1,13 @@
 #include <string.h>
 
 #include "api/call.h"
-#include "scheme/signature.h"
-#include "scheme/split.h"
+#include "scheme/choice.h"
 #include "util/compare.h"
 #include "util/random.h"
 #include "util/wipe.h"
 
 static int root_from_seeds(const struct call *call, uint8_t *root, const uint8_t *sk) {
-    struct signer signer;
-    signer_init(&signer, &call->suite, sk, (struct sink){NULL, NULL});
-    if (call->options->threads > 1)
-        return lsm_split_hypertree_root(&signer, root, call->options->threads);
-    lsm_hypertree_root(&signer, root);
-    return LANESMITH_OK;
+    return signing_of(&call->suite)->root(&call->suite, root, sk, call->options->threads);
 }
 
 LSM_OWN_FRAME static int generate(const struct call *call, uint8_t *pk, uint8_t *sk,

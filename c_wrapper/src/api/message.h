@@ -3,7 +3,7 @@
 #ifndef LSM_API_MESSAGE_H
 #define LSM_API_MESSAGE_H
 
-#include "family/family.h"
+#include "family/message_hashes.h"
 
 enum {
     HASH_OID_BYTES = 11

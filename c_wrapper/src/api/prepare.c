@@ -1,5 +1,6 @@
 #include "api/call.h"
-#include "scheme/cache.h"
+#include "scheme/cache_size.h"
+#include "scheme/choice.h"
 #include "util/compare.h"
 #include "util/wipe.h"
 
@@ -8,9 +9,9 @@ LSM_OWN_FRAME static int prepare(const struct call *call, uint8_t *cache, unsign
     const unsigned n = call->suite.params->n;
     uint8_t root[MAX_N], pk_root[MAX_N];
     memcpy(pk_root, sk + (SK_PUBLIC_KEY + PK_ROOT) * n, n);
-    struct signer signer;
-    signer_init(&signer, &call->suite, sk, (struct sink){NULL, NULL});
-    const int status = lsm_cache_fill(&signer, cache, root, layers, call->options->threads);
+    const struct suite *suite = &call->suite;
+    const int status =
+        signing_of(suite)->prepare(suite, cache, root, layers, sk, call->options->threads);
     if (status != LANESMITH_OK)
         return status;
     return lsm_same_bytes(root, pk_root, n) ? LANESMITH_OK : LANESMITH_ERR_KEY_MISMATCH;

@@ -3,43 +3,12 @@
 #include "api/call.h"
 #include "api/opt_rand.h"
 #include "api/verify.h"
-#include "scheme/cache.h"
-#include "scheme/signature.h"
-#include "scheme/split.h"
-#include "scheme/xmss.h"
+#include "scheme/cache_size.h"
+#include "scheme/choice.h"
 #include "util/compare.h"
 #include "util/wipe.h"
 
-/* Works out the layers that the cache lacks, and takes the rest from it. */
-static int sign_digest(const struct call *call, uint8_t *sig, const uint8_t *randomizer,
-                       const uint8_t *digest, const uint8_t *sk, const uint8_t *pk_root,
-                       struct cache cache) {
-    const lanesmith_params *params = call->suite.params;
-    const unsigned layers = params->layers - cache.layers, threads = call->options->threads;
-    struct selection selection;
-    lsm_split_digest(params, &selection, digest);
-    uint8_t *const pieces = sig + params->n, *cursor = sig, node[MAX_N];
-    struct signer signer;
-    signer_init(&signer, &call->suite, sk, buffer_sink(&cursor));
-    emit(&signer, randomizer, params->n);
-
-    if (threads > 1) {
-        const int status =
-            lsm_split_sign_lower_layers(&signer, pieces, node, &selection, layers, threads);
-        if (status != LANESMITH_OK)
-            return status;
-    } else {
-        lsm_sign_lower_layers(&signer, node, &selection, layers);
-    }
-    if (cache.layers > 0)
-        lsm_cache_sign(&signer, pieces + layer_offset(params, layers), node, cache,
-                       position_on_layer(params, selection.position, layers));
-    if (lsm_same_bytes(node, pk_root, params->n))
-        return LANESMITH_OK;
-    return cache.layers > 0 ? LANESMITH_ERR_CACHE_MISMATCH : LANESMITH_ERR_KEY_MISMATCH;
-}
-
-/* The root that sign_digest compares vouches for the top layer alone, so this checks them all. */
+/* The root that signing compares vouches for the top layer alone, so this checks them all. */
 static int verify_own(const struct suite *suite, const struct claim *claim, const uint8_t *sig,
                       const uint8_t *randomizer) {
     const bool valid = lsm_same_bytes(sig, randomizer, suite->params->n) &&
@@ -53,8 +22,11 @@ LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piec
     const struct suite *suite = &call->suite;
     const struct message_hashes *hashes = suite->params->message_hashes;
     const unsigned n = suite->params->n;
-    uint8_t pk[PK_PARTS * MAX_N], opt_rand[MAX_N], randomizer[MAX_N], digest[MAX_DIGEST_BYTES];
+    uint8_t pk[PK_PARTS * MAX_N], opt_rand[MAX_N];
+    struct request request = {.sk = sk};
+    uint8_t *const randomizer = request.randomizer, *const digest = request.digest;
     memcpy(pk, sk + SK_PUBLIC_KEY * n, PK_PARTS * n);
+    memcpy(request.pk_root, pk + PK_ROOT * n, n);
     int status = lsm_call_opt_rand(call, opt_rand, pk);
     if (status != LANESMITH_OK)
         return status;
@@ -73,7 +45,7 @@ LSM_OWN_FRAME static int sign(const struct call *call, uint8_t *sig, struct piec
     if (verifying)
         status = lsm_digest_of(call, claim.digest, randomizer, pk, message);
     if (status == LANESMITH_OK)
-        status = sign_digest(call, sig, randomizer, digest, sk, pk + PK_ROOT * n, cache);
+        status = signing_of(suite)->sign(suite, sig, &request, cache, call->options->threads);
     if (status == LANESMITH_OK && verifying)
         status = verify_own(suite, &claim, sig, randomizer);
     return status;

@@ -4,7 +4,7 @@
 #include "api/opt_rand.h"
 #include "api/stream.h"
 #include "backend/registers.h"
-#include "scheme/signature.h"
+#include "scheme/choice.h"
 #include "util/compare.h"
 
 struct LSM_OVERLAY signing {
@@ -145,18 +145,20 @@ LSM_OWN_FRAME static int end(struct signing *signing, struct destination destina
     if (status != LANESMITH_OK)
         return status;
 
-    const struct suite *suite = &signing->suite;
-    uint8_t randomizer[MAX_N], root[MAX_N], digest[MAX_DIGEST_BYTES];
-    memcpy(randomizer, signing->randomizer, suite->params->n);
-    memcpy(root, key_part(signing, SK_PUBLIC_KEY + PK_ROOT), suite->params->n);
-    suite->params->message_hashes->digest_end(suite, &signing->digest_hash, randomizer,
-                                              key_part(signing, SK_PUBLIC_KEY), digest);
-    struct signer signer;
-    signer_init(&signer, suite, signing->sk, (struct sink){write_to_caller, &destination});
+    const struct suite suite = signing->suite;
+    const unsigned n = suite.params->n;
+    uint8_t sk[SK_PARTS * MAX_N];
+    struct request request = {.sk = sk};
+    memcpy(sk, signing->sk, sizeof sk);
+    memcpy(request.randomizer, signing->randomizer, n);
+    memcpy(request.pk_root, key_part(signing, SK_PUBLIC_KEY + PK_ROOT), n);
+    suite.params->message_hashes->digest_end(&suite, &signing->digest_hash, request.randomizer,
+                                             key_part(signing, SK_PUBLIC_KEY), request.digest);
     /* Closed before the writer runs, so nothing that it does to the stream can alter the signature.
      */
     lsm_wipe(signing, sizeof(lanesmith_sign_stream));
-    return lsm_signature_write(&signer, randomizer, digest, root);
+    const struct sink sink = {write_to_caller, &destination};
+    return signing_of(&suite)->sign_in_pieces(&suite, sink, &request);
 }
 
 /* Inlined, so that the wipe starts where the frames that held secrets did. */

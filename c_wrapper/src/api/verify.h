@@ -3,7 +3,7 @@
 #define LSM_API_VERIFY_H
 
 #include "api/call.h"
-#include "scheme/signature.h"
+#include "scheme/scheme.h"
 
 /* H_msg of the caller's message. It fails only for a pre-hashed message of the wrong size. */
 int lsm_digest_of(const struct call *call, uint8_t digest[MAX_DIGEST_BYTES],

@@ -1,5 +1,6 @@
 #include "api/call.h"
 #include "api/verify.h"
+#include "scheme/choice.h"
 #include "util/parallel.h"
 
 struct batch {
@@ -12,9 +13,8 @@ struct batch {
 static void verify_share(void *shared, struct share share) {
     const struct batch *batch = shared;
     struct suite suite = batch->call->suite;
-    const bool shares_lanes = suite.params->tweakable_hashes->take_seed != NULL;
-    struct claim claims[LANES];
-    int *verdicts[LANES];
+    struct claim claims[MAX_CLAIMS];
+    int *verdicts[MAX_CLAIMS];
     unsigned waiting = 0;
     const struct range range = range_of(share, batch->count);
     for (size_t i = range.first; i < range.end; i++) {
@@ -24,20 +24,14 @@ static void verify_share(void *shared, struct share share) {
         batch->verdicts[i] = lsm_claim_from_item(&claims[waiting], &suite, suite.params, &item);
         if (batch->verdicts[i] != LANESMITH_OK)
             continue;
-        if (!shares_lanes) {
-            batch->verdicts[i] = lsm_claim_verdict(&suite, &claims[0]);
-            continue;
-        }
         batch->verdicts[i] = LANESMITH_ERR_BAD_SIGNATURE; /* until shown otherwise */
         verdicts[waiting++] = &batch->verdicts[i];
-        if (waiting == LANES) {
-            lsm_claim_verdicts4(&suite, verdicts, claims);
+        if (waiting == MAX_CLAIMS) {
+            verifying_of(&suite)->judge(&suite, verdicts, claims, waiting);
             waiting = 0;
         }
     }
-    /* Fewer than four fill the lanes better one by one. */
-    for (unsigned lane = 0; lane < waiting; lane++)
-        *verdicts[lane] = lsm_claim_verdict(&suite, &claims[lane]);
+    verifying_of(&suite)->judge(&suite, verdicts, claims, waiting);
 }
 
 int lanesmith_verify_batch(const lanesmith_params *params, int *verdicts,

@@ -1,7 +1,7 @@
 /* Regroups the caller's pieces into those that the signature reader takes. */
 #include "api/call.h"
 #include "api/stream.h"
-#include "scheme/signature.h"
+#include "scheme/choice.h"
 
 struct LSM_OVERLAY verifying {
     struct progress progress;
@@ -89,24 +89,21 @@ static int end_message(struct verifying *verifying) {
     return LANESMITH_OK;
 }
 
+static size_t read_whole_pieces(struct verifying *verifying, const uint8_t *bytes, size_t len) {
+    const struct suite *suite = &verifying->suite;
+    const uint8_t *pk_seed = verifying->pk + PK_SEED * suite->params->n;
+    return verifying_of(suite)->read(suite, &verifying->reader, pk_seed, bytes, len);
+}
+
 static int read_pieces(struct verifying *verifying, struct piece input) {
-    const lanesmith_params *params = verifying->suite.params;
-    /* On the stack, since its vectors need more alignment than a stream has. */
-    struct hasher hasher;
-    bool seeded = false;
     while (input.len > 0) {
-        const size_t wanted = lsm_reader_wants(params, &verifying->reader);
+        const size_t wanted = lsm_reader_wants(verifying->suite.params, &verifying->reader);
         if (wanted == 0)
             return LANESMITH_ERR_SIGNATURE_LENGTH;
-        const uint8_t *whole = verifying->pending;
         if (verifying->held == 0 && input.len >= wanted)
-            whole = consume(&input, wanted);
-        else if (!gather(verifying, verifying->pending, wanted, &input))
-            break;
-        if (!seeded)
-            hasher_init(&hasher, &verifying->suite, verifying->pk + PK_SEED * params->n);
-        seeded = true;
-        lsm_reader_take(&hasher, &verifying->reader, whole);
+            consume(&input, read_whole_pieces(verifying, input.bytes, input.len));
+        else if (gather(verifying, verifying->pending, wanted, &input))
+            read_whole_pieces(verifying, verifying->pending, wanted);
     }
     return LANESMITH_OK;
 }

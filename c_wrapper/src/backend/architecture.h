@@ -1,6 +1,6 @@
 /* What an architecture's folder defines. It also defines lsm_fixed_kernels and lsm_ntt_kernels, in
- * files of their own. The compiler's target decides which folder does: CFLAGS can change it, and
- * lib.mk does not see that. File names repeat their folder's, since an archive has no folders. */
+ * files of their own. The compiler's target decides which folder does, and CFLAGS can change that.
+ * File names repeat their folder's, since an archive has no folders. */
 #ifndef LSM_BACKEND_ARCHITECTURE_H
 #define LSM_BACKEND_ARCHITECTURE_H
 
@@ -11,6 +11,9 @@
 
 #if defined(__AARCH64EL__)
 #define LSM_ARCH_AARCH64
+/* The kernels keep the System V convention, with 64-bit pointers. */
+#elif defined(__x86_64__) && !defined(__ILP32__) && !defined(_WIN32) && !defined(__CYGWIN__)
+#define LSM_ARCH_X86_64
 #else
 #define LSM_ARCH_PORTABLE
 #endif
@@ -23,6 +26,10 @@ enum backend_id {
     BACKEND_SHA2,
     BACKEND_SHA2_INORDER,
     BACKEND_SHA3,
+    BACKEND_AVX2,
+    BACKEND_SHA_NI,
+    BACKEND_AVX512,
+    BACKEND_AVX512_SHA_NI,
     BACKEND_COUNT
 };
 

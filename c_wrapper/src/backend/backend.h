@@ -5,30 +5,24 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "util/lanes.h"
-
-_Static_assert(LANES == 4, "the generated kernels and the public x4 functions have four lanes");
-
 /* Whole SPHINCS+ hashes on SHA-256, four at a time. Arrays are [word][lane]. address is the short
  * address's five whole words, and the low 16 bits of index are the rest. */
-typedef void sphincs_f_kernel(uint32_t out[][LANES], const uint32_t in[][LANES],
-                              const uint32_t index[LANES], const uint32_t address[5][LANES],
-                              const uint32_t seeded[8][LANES]);
-typedef void sphincs_h_kernel(uint32_t out[][LANES], const uint32_t left[][LANES],
-                              const uint32_t right[][LANES], const uint32_t index[LANES],
-                              const uint32_t address[5][LANES], const uint32_t seeded[8][LANES]);
-typedef void sphincs_simple_chain_kernel(uint32_t value[][LANES], uint32_t index[LANES],
-                                         const uint32_t address[5][LANES],
-                                         const uint32_t seeded[8][LANES], size_t steps);
-typedef void sphincs_robust_chain_kernel(uint32_t value[][LANES], uint32_t index[LANES],
-                                         const uint32_t address[5][LANES],
-                                         const uint32_t seeded[8][LANES],
-                                         const uint32_t pk_seed[][LANES], size_t steps);
+typedef void sphincs_f_kernel(uint32_t out[][4], const uint32_t in[][4], const uint32_t index[4],
+                              const uint32_t address[5][4], const uint32_t seeded[8][4]);
+typedef void sphincs_h_kernel(uint32_t out[][4], const uint32_t left[][4],
+                              const uint32_t right[][4], const uint32_t index[4],
+                              const uint32_t address[5][4], const uint32_t seeded[8][4]);
+typedef void sphincs_simple_chain_kernel(uint32_t value[][4], uint32_t index[4],
+                                         const uint32_t address[5][4], const uint32_t seeded[8][4],
+                                         size_t steps);
+typedef void sphincs_robust_chain_kernel(uint32_t value[][4], uint32_t index[4],
+                                         const uint32_t address[5][4], const uint32_t seeded[8][4],
+                                         const uint32_t pk_seed[][4], size_t steps);
 
 /* F, PRF or one step of a chain on SHAKE256, in place. Arrays are [lane][word], in Keccak's byte
  * order. Only the first n / 8 words of value and seed count. */
-typedef void sphincs_shake_f_kernel(uint64_t value[LANES][4], const uint64_t address[LANES][4],
-                                    const uint64_t seed[LANES][4]);
+typedef void sphincs_shake_f_kernel(uint64_t value[4][4], const uint64_t address[4][4],
+                                    const uint64_t seed[4][4]);
 
 struct fused_kernels {
     sphincs_f_kernel *f; /* also PRF */
@@ -38,22 +32,23 @@ struct fused_kernels {
 };
 
 struct kernels {
-    void (*sha256x4_words)(uint32_t state[8][LANES], const uint32_t w[16][LANES]);
-    void (*sha256x4_blocks)(uint32_t state[8][LANES], const uint8_t *const in[LANES],
-                            size_t blocks);
+    void (*sha256x4_words)(uint32_t state[8][4], const uint32_t w[16][4]);
+    void (*sha256x4_blocks)(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks);
     /* One message, for the hashes that have no neighbours to share a vector with. */
     void (*sha256_blocks)(uint32_t state[8], const uint8_t *in, size_t blocks);
     void (*sha512_blocks)(uint64_t state[8], const uint8_t *in, size_t blocks);
     void (*sha512_words)(uint64_t state[8], const uint64_t w[16]);
     void (*keccakf1600)(uint64_t state[25]);
     void (*keccakf1600x2)(uint64_t state[2][25]);
-    void (*keccakf1600x4)(uint64_t state[LANES][25]);
+    void (*keccakf1600x4)(uint64_t state[4][25]);
     /* For n = 16, 24 and 32. If NULL, those hashes are built on sha256x4_words. */
     const struct fused_kernels *fused;
     /* The same for SHAKE, and keccakf1600x4. */
     sphincs_shake_f_kernel *shake_f[3];
     /* With fewer lanes busy, the kernel for one message is cheaper than that for four. */
     unsigned sha256_fewest_lanes, keccak_fewest_lanes;
+    /* The scheme at the back end's own width. If NULL, it runs on the four lanes above. */
+    const struct wide_scheme *wide_sha2, *wide_shake;
 };
 
 /* Sets *kernels to the table in use, or returns why LANESMITH_BACKEND cannot be obeyed. */

@@ -9,9 +9,16 @@
 
 /* Every build knows them all, so that another architecture's is unavailable and not unknown. */
 static const char *const names[BACKEND_COUNT] = {
-    [BACKEND_PORTABLE] = "portable",         [BACKEND_NEON] = "neon",
-    [BACKEND_NEON_INORDER] = "neon-inorder", [BACKEND_SHA2] = "sha2",
-    [BACKEND_SHA2_INORDER] = "sha2-inorder", [BACKEND_SHA3] = "sha3",
+    [BACKEND_PORTABLE] = "portable",
+    [BACKEND_NEON] = "neon",
+    [BACKEND_NEON_INORDER] = "neon-inorder",
+    [BACKEND_SHA2] = "sha2",
+    [BACKEND_SHA2_INORDER] = "sha2-inorder",
+    [BACKEND_SHA3] = "sha3",
+    [BACKEND_AVX2] = "avx2",
+    [BACKEND_SHA_NI] = "sha-ni",
+    [BACKEND_AVX512] = "avx512",
+    [BACKEND_AVX512_SHA_NI] = "avx512-sha-ni",
 };
 
 static bool is_known(const char *name) {

@@ -4,6 +4,7 @@
 #define LSM_BACKEND_FIXED_H
 
 #include "backend/architecture.h"
+#include "util/lanes.h"
 
 struct fixed_hashes {
     void (*fixed32)(uint8_t out[LANES][32], const uint8_t in[LANES][32]);

@@ -1,6 +1,8 @@
-/* Four n-byte hash values, transposed: word[i][lane] is bytes 4i to 4i + 3 of a lane's value, read
- * as a big-endian number. Values become bytes only to enter or leave a signature, or for a hash
- * that runs alone. */
+/* One n-byte hash value in each lane, transposed: word[i][lane] is word i of a lane's value. Values
+ * become bytes only to enter or leave a signature, or for a hash that runs alone.
+ *
+ * Words are SHA-256's, big-endian with 32 bits. If LSM_KECCAK_NODES is defined they are Keccak's,
+ * little-endian with 64. */
 #ifndef LSM_FAMILY_NODE_H
 #define LSM_FAMILY_NODE_H
 
@@ -8,40 +10,49 @@
 #include "util/bytes.h"
 #include "util/lanes.h"
 
-struct node4 {
-    word4 word[MAX_N / 4];
+#ifdef LSM_KECCAK_NODES
+typedef uint64_t node_word __attribute__((vector_size(LANES * sizeof(uint64_t))));
+#define load_node_word load_le64
+#define store_node_word store_le64
+#else
+typedef vec32 node_word;
+#define load_node_word load_be32
+#define store_node_word store_be32
+#endif
+
+enum {
+    NODE_WORD_BYTES = sizeof(node_word) / LANES
 };
 
-static inline void node_load(struct node4 *node, unsigned lane, const uint8_t *in, unsigned n) {
-    for (unsigned i = 0; i < n / 4; i++)
-        node->word[i][lane] = load_be32(in + 4 * i);
+struct nodes {
+    node_word word[MAX_N / NODE_WORD_BYTES];
+};
+
+static inline void node_load(struct nodes *nodes, unsigned lane, const uint8_t *in, unsigned n) {
+    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++)
+        nodes->word[i][lane] = load_node_word(in + NODE_WORD_BYTES * i);
 }
 
 /* Each of the first lanes takes the value at its own bytes + offset. */
-static inline void node_load_lanes(struct node4 *node, const uint8_t *const bytes[LANES],
+static inline void node_load_lanes(struct nodes *nodes, const uint8_t *const bytes[LANES],
                                    size_t offset, unsigned lanes, unsigned n) {
     for (unsigned lane = 0; lane < lanes; lane++)
-        node_load(node, lane, bytes[lane] + offset, n);
+        node_load(nodes, lane, bytes[lane] + offset, n);
 }
 
-static inline void node_load_all_lanes(struct node4 *node, const uint8_t *in, unsigned n) {
-    for (unsigned i = 0; i < n / 4; i++)
-        node->word[i] = broadcast(load_be32(in + 4 * i));
+static inline void node_load_all_lanes(struct nodes *nodes, const uint8_t *in, unsigned n) {
+    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++)
+        nodes->word[i] = (node_word){0} + load_node_word(in + NODE_WORD_BYTES * i);
 }
 
-static inline void node_store(uint8_t *out, const struct node4 *node, unsigned lane, unsigned n) {
-    for (unsigned i = 0; i < n / 4; i++)
-        store_be32(out + 4 * i, node->word[i][lane]);
+static inline void node_store(uint8_t *out, const struct nodes *nodes, unsigned lane, unsigned n) {
+    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++)
+        store_node_word(out + NODE_WORD_BYTES * i, nodes->word[i][lane]);
 }
 
-/* Bytes 8i to 8i + 7 of a lane's value, as a big-endian number. */
-static inline uint64_t node_get64(const struct node4 *node, unsigned lane, unsigned i) {
-    return (uint64_t)node->word[2 * i][lane] << 32 | node->word[2 * i + 1][lane];
-}
-
-static inline void node_set64(struct node4 *node, unsigned lane, unsigned i, uint64_t value) {
-    node->word[2 * i][lane] = (uint32_t)(value >> 32);
-    node->word[2 * i + 1][lane] = (uint32_t)value;
+/* All ones in the lanes whose flag is 1, and zero where it is 0. */
+static inline node_word node_mask(vec32 flags) {
+    return -__builtin_convertvector(flags, node_word);
 }
 
 #endif

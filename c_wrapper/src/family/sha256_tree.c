@@ -8,47 +8,47 @@ enum {
     VALUES_PER_MASK = MASK_WORDS / VALUE_WORDS
 };
 
-static void take_seed(struct hasher *hasher, unsigned lane, const struct hasher *from) {
+static void take_seed(struct hasher *hasher, unsigned lane, const struct seed *seed) {
     for (unsigned i = 0; i < 8; i++)
-        hasher->seeded4.word[i][lane] = from->seeded4.word[i][lane];
-    node_load(&hasher->pk_seed4, lane, from->pk_seed, N);
+        hasher->lanes.seeded.word[i][lane] = seed->state256[i];
+    node_load(&hasher->lanes.pk_seed, lane, seed->bytes, N);
 }
 
 /* Both children fit one block with the address and the padding. */
-static void hash_children(const struct hasher *hasher, struct node4 *out,
-                          const struct short_address4 *address, const struct node4 *children) {
-    word4 block[BLOCK_WORDS];
-    memcpy(block, address->word, ADDRESS_WORDS * sizeof(word4));
-    word4 carry = address->word[ADDRESS_WORDS];
+static void hash_children(const struct hasher *hasher, struct nodes *out,
+                          const struct short_addresses *address, const struct nodes *children) {
+    vec32 block[BLOCK_WORDS];
+    memcpy(block, address->word, SHORT_ADDRESS_WORDS * sizeof(vec32));
+    vec32 carry = address->word[SHORT_ADDRESS_WORDS];
 #pragma GCC unroll 8
     for (unsigned i = 0; i < 2 * VALUE_WORDS; i++) {
-        block[ADDRESS_WORDS + i] = carry | children->word[i] >> 16;
+        block[SHORT_ADDRESS_WORDS + i] = carry | children->word[i] >> 16;
         carry = children->word[i] << 16;
     }
-    block[ADDRESS_WORDS + 2 * VALUE_WORDS] = carry | PADDING_HALF_WORD;
+    block[SHORT_ADDRESS_WORDS + 2 * VALUE_WORDS] = carry | PADDING_HALF_WORD;
     block[BLOCK_WORDS - 2] = broadcast(0);
     block[BLOCK_WORDS - 1] = sha256_length_in_bits(2 * VALUE_WORDS);
-    *out = hasher->seeded4;
+    *out = hasher->lanes.seeded;
     compress4(hasher, out, block);
 }
 
-static void pair4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                  const struct node4 *left, const struct node4 *right, unsigned lanes) {
+static void pair(const struct hasher *hasher, struct nodes *out, const struct addresses *address,
+                 const struct nodes *left, const struct nodes *right, unsigned lanes) {
     (void)lanes;
-    const struct short_address4 shortened = shorten_address(address);
+    const struct short_addresses shortened = shorten_address(address);
     /* A robust instance needs the general kernel for its masks, and one more would crowd the
      * instruction cache. */
-    if (hasher->fused != NULL && !is_robust(hasher->params)) {
-        hasher->fused->h(rows(out->word), const_rows(left->word), const_rows(right->word),
-                         *const_rows(&address->index), const_rows(shortened.word),
-                         const_rows(hasher->seeded4.word));
+    if (hasher->lanes.fused != NULL && !is_robust(hasher->params)) {
+        hasher->lanes.fused->h(rows(out->word), const_rows(left->word), const_rows(right->word),
+                               *const_rows(&address->index), const_rows(shortened.word),
+                               const_rows(hasher->lanes.seeded.word));
         return;
     }
-    struct node4 children;
-    memcpy(children.word, left->word, VALUE_WORDS * sizeof(word4));
-    memcpy(children.word + VALUE_WORDS, right->word, VALUE_WORDS * sizeof(word4));
+    struct nodes children;
+    memcpy(children.word, left->word, VALUE_WORDS * sizeof(vec32));
+    memcpy(children.word + VALUE_WORDS, right->word, VALUE_WORDS * sizeof(vec32));
     if (is_robust(hasher->params)) {
-        struct node4 mask;
+        struct nodes mask;
         lsm_sha256_mask4(hasher, &mask, &shortened, broadcast(0));
         for (unsigned i = 0; i < MASK_WORDS; i++)
             children.word[i] ^= mask.word[i];
@@ -56,38 +56,39 @@ static void pair4(const struct hasher *hasher, struct node4 *out, const struct a
     hash_children(hasher, out, &shortened, &children);
 }
 
-static void fold4_begin(const struct hasher *hasher, union fold4 *folds,
-                        const struct address4 *address) {
-    struct sha256_fold4 *fold = &folds->sha256;
-    fold->state = hasher->seeded4;
+static void fold_begin(const struct hasher *hasher, union folds *folds,
+                       const struct addresses *address, unsigned lanes) {
+    (void)lanes;
+    struct sha256_folds *fold = &folds->sha256;
+    fold->state = hasher->lanes.seeded;
     fold->address = shorten_address(address);
-    memcpy(fold->block, fold->address.word, ADDRESS_WORDS * sizeof(word4));
-    fold->carry = fold->address.word[ADDRESS_WORDS];
-    fold->words = ADDRESS_WORDS;
-    fold->mask = (struct node4){{{0}}};
+    memcpy(fold->block, fold->address.word, SHORT_ADDRESS_WORDS * sizeof(vec32));
+    fold->carry = fold->address.word[SHORT_ADDRESS_WORDS];
+    fold->words = SHORT_ADDRESS_WORDS;
+    fold->mask = (struct nodes){{{0}}};
 }
 
-static inline void append_word(const struct hasher *hasher, struct sha256_fold4 *fold, word4 word) {
+static inline void append_word(const struct hasher *hasher, struct sha256_folds *fold, vec32 word) {
     fold->block[fold->words++ % BLOCK_WORDS] = word;
     if (fold->words % BLOCK_WORDS == 0)
         compress4(hasher, &fold->state, fold->block);
 }
 
-static void fold4_add(const struct hasher *hasher, union fold4 *folds, const struct node4 *value) {
-    struct sha256_fold4 *fold = &folds->sha256;
-    const unsigned added = fold->words - ADDRESS_WORDS;
+static void fold_add(const struct hasher *hasher, union folds *folds, const struct nodes *value) {
+    struct sha256_folds *fold = &folds->sha256;
+    const unsigned added = fold->words - SHORT_ADDRESS_WORDS;
     if (is_robust(hasher->params) && added % MASK_WORDS == 0)
         lsm_sha256_mask4(hasher, &fold->mask, &fold->address, broadcast(added / MASK_WORDS));
     for (unsigned i = 0; i < VALUE_WORDS; i++) {
-        const word4 word = value->word[i] ^ fold->mask.word[added % MASK_WORDS + i];
+        const vec32 word = value->word[i] ^ fold->mask.word[added % MASK_WORDS + i];
         append_word(hasher, fold, fold->carry | word >> 16);
         fold->carry = word << 16;
     }
 }
 
-static void fold4_end(const struct hasher *hasher, union fold4 *folds, struct node4 *out) {
-    struct sha256_fold4 *fold = &folds->sha256;
-    const word4 length = sha256_length_in_bits(fold->words - ADDRESS_WORDS);
+static void fold_end(const struct hasher *hasher, union folds *folds, struct nodes *out) {
+    struct sha256_folds *fold = &folds->sha256;
+    const vec32 length = sha256_length_in_bits(fold->words - SHORT_ADDRESS_WORDS);
     append_word(hasher, fold, fold->carry | PADDING_HALF_WORD);
     /* At least one zero word: the upper half of the 64-bit length. */
     do
@@ -99,11 +100,11 @@ static void fold4_end(const struct hasher *hasher, union fold4 *folds, struct no
 
 /* The hash has no neighbours but its masks do: each lane takes a counter. */
 static void absorb_masked(const struct hasher *hasher, struct sha256 *hash,
-                          struct short_address4 address, const uint8_t *values, unsigned count) {
-    for (unsigned i = 0; i <= ADDRESS_WORDS; i++)
+                          struct short_addresses address, const uint8_t *values, unsigned count) {
+    for (unsigned i = 0; i <= SHORT_ADDRESS_WORDS; i++)
         address.word[i] = broadcast(address.word[i][0]);
     for (unsigned first = 0; first < count; first += LANES * VALUES_PER_MASK) {
-        struct node4 masks;
+        struct nodes masks;
         lsm_sha256_mask4(hasher, &masks, &address, consecutive(first / VALUES_PER_MASK));
         uint8_t masked[LANES * SHA256_DIGEST_BYTES];
         const size_t left = (count - first) * N, len = left < sizeof masked ? left : sizeof masked;
@@ -114,15 +115,18 @@ static void absorb_masked(const struct hasher *hasher, struct sha256 *hash,
     }
 }
 
-static void hash1(const struct hasher *hasher, uint8_t *out, const struct address4 *address,
+static void hash1(const struct hasher *hasher, uint8_t *out, const struct addresses *address,
                   const uint8_t *values, unsigned count) {
-    const struct short_address4 shortened = shorten_address(address);
-    uint8_t bytes[4 * (ADDRESS_WORDS + 1)];
-    for (unsigned i = 0; i <= ADDRESS_WORDS; i++)
+    const struct short_addresses shortened = shorten_address(address);
+    uint8_t bytes[4 * (SHORT_ADDRESS_WORDS + 1)];
+    for (unsigned i = 0; i <= SHORT_ADDRESS_WORDS; i++)
         store_be32(bytes + 4 * i, shortened.word[i][0]);
 
-    struct sha256 hash = hasher->seeded;
-    lsm_sha256_update(&hash, bytes, ADDRESS_BYTES);
+    struct sha256 hash;
+    hash.kernels = hasher->kernels;
+    hash.length = SHA256_BLOCK_BYTES;
+    memcpy(hash.state, hasher->seed.state256, sizeof hash.state);
+    lsm_sha256_update(&hash, bytes, SHORT_ADDRESS_BYTES);
     if (is_robust(hasher->params))
         absorb_masked(hasher, &hash, shortened, values, count);
     else
@@ -131,13 +135,14 @@ static void hash1(const struct hasher *hasher, uint8_t *out, const struct addres
 }
 
 const struct tweakable_hashes lsm_sha256_hashes = {
-    .absorb_seed = lsm_sha2_absorb_seed,
+    .absorb_seed = absorb_sha2_seed,
+    .spread_seed = lsm_sha2_spread_seed,
     .take_seed = take_seed,
-    .prf4 = lsm_sha2_prf4,
-    .chain4 = lsm_sha2_chain4,
-    .pair4 = pair4,
-    .fold4_begin = fold4_begin,
-    .fold4_add = fold4_add,
-    .fold4_end = fold4_end,
+    .prf = lsm_sha2_prf,
+    .chain = lsm_sha2_chain,
+    .pair = pair,
+    .fold_begin = fold_begin,
+    .fold_add = fold_add,
+    .fold_end = fold_end,
     .hash1 = hash1,
 };

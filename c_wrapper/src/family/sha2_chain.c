@@ -2,39 +2,35 @@
 #include "family/sha2.h"
 #include "util/wipe.h"
 
-void lsm_sha2_absorb_seed(struct hasher *hasher) {
-    uint8_t block[SHA256_BLOCK_BYTES] = {0};
-    memcpy(block, hasher->pk_seed, hasher->params->n);
-    lsm_sha256_begin(&hasher->seeded, hasher->kernels);
-    lsm_sha256_update(&hasher->seeded, block, sizeof block);
+void lsm_sha2_spread_seed(struct hasher *hasher) {
     for (unsigned i = 0; i < 8; i++)
-        hasher->seeded4.word[i] = broadcast(hasher->seeded.state[i]);
-    node_load_all_lanes(&hasher->pk_seed4, hasher->pk_seed, hasher->params->n);
+        hasher->lanes.seeded.word[i] = broadcast(hasher->seed.state256[i]);
+    node_load_all_lanes(&hasher->lanes.pk_seed, hasher->seed.bytes, hasher->params->n);
     const struct fused_kernels *fused = hasher->kernels->fused;
-    hasher->fused = fused == NULL ? NULL : &fused[hasher->params->n / 8 - 2];
+    hasher->lanes.fused = fused == NULL ? NULL : &fused[hasher->params->n / 8 - 2];
 }
 
 /* The padded input of MGF1. At n = 32 its length falls in a second block. */
 struct mask_input {
-    word4 word[2 * BLOCK_WORDS];
+    vec32 word[2 * BLOCK_WORDS];
     unsigned blocks;
 };
 
 /* Writes all but the two words that hold the address's end and the counter. */
 static void mask_input_begin(const struct hasher *hasher, struct mask_input *input,
-                             const struct short_address4 *address) {
-    const unsigned n = hasher->params->n, bytes = n + ADDRESS_BYTES + 4;
+                             const struct short_addresses *address) {
+    const unsigned n = hasher->params->n, bytes = n + SHORT_ADDRESS_BYTES + 4;
     input->blocks = bytes + 1 + 8 <= SHA256_BLOCK_BYTES ? 1 : 2;
-    memset(input->word, 0, input->blocks * BLOCK_WORDS * sizeof(word4));
+    memset(input->word, 0, input->blocks * BLOCK_WORDS * sizeof(vec32));
     for (unsigned i = 0; i < n / 4; i++)
-        input->word[i] = hasher->pk_seed4.word[i];
-    memcpy(input->word + n / 4, address->word, ADDRESS_WORDS * sizeof(word4));
+        input->word[i] = hasher->lanes.pk_seed.word[i];
+    memcpy(input->word + n / 4, address->word, SHORT_ADDRESS_WORDS * sizeof(vec32));
     input->word[input->blocks * BLOCK_WORDS - 1] = broadcast(8 * bytes);
 }
 
-static inline void make_mask(const struct hasher *hasher, struct node4 *mask,
-                             struct mask_input *input, word4 address_end, word4 counter) {
-    word4 *tail = input->word + hasher->params->n / 4 + ADDRESS_WORDS;
+static inline void make_mask(const struct hasher *hasher, struct nodes *mask,
+                             struct mask_input *input, vec32 address_end, vec32 counter) {
+    vec32 *tail = input->word + hasher->params->n / 4 + SHORT_ADDRESS_WORDS;
     tail[0] = address_end | counter >> 16;
     tail[1] = counter << 16 | PADDING_HALF_WORD;
 #pragma GCC unroll 8
@@ -44,55 +40,55 @@ static inline void make_mask(const struct hasher *hasher, struct node4 *mask,
         compress4(hasher, mask, input->word + block * BLOCK_WORDS);
 }
 
-void lsm_sha256_mask4(const struct hasher *hasher, struct node4 *mask,
-                      const struct short_address4 *address, word4 counter) {
+void lsm_sha256_mask4(const struct hasher *hasher, struct nodes *mask,
+                      const struct short_addresses *address, vec32 counter) {
     struct mask_input input;
     mask_input_begin(hasher, &input, address);
-    make_mask(hasher, mask, &input, address->word[ADDRESS_WORDS], counter);
+    make_mask(hasher, mask, &input, address->word[SHORT_ADDRESS_WORDS], counter);
 }
 
 /* One value always fits one block. This writes the words that stay the same along a chain. */
-static inline void chain_block_begin(word4 block[BLOCK_WORDS], const struct short_address4 *address,
-                                     unsigned value_words) {
+static inline void chain_block_begin(vec32 block[BLOCK_WORDS],
+                                     const struct short_addresses *address, unsigned value_words) {
 #pragma GCC unroll 16
     for (unsigned i = 0; i < BLOCK_WORDS - 1; i++)
-        block[i] = i < ADDRESS_WORDS ? address->word[i] : broadcast(0);
+        block[i] = i < SHORT_ADDRESS_WORDS ? address->word[i] : broadcast(0);
     block[BLOCK_WORDS - 1] = sha256_length_in_bits(value_words);
 }
 
 /* A node is as large as the state, so the kernel works in place. */
-static inline void chain_step(const struct hasher *hasher, struct node4 *value,
-                              word4 block[BLOCK_WORDS], word4 address_end, unsigned value_words) {
-    word4 carry = address_end;
+static inline void chain_step(const struct hasher *hasher, struct nodes *value,
+                              vec32 block[BLOCK_WORDS], vec32 address_end, unsigned value_words) {
+    vec32 carry = address_end;
     for (unsigned i = 0; i < value_words; i++) {
-        const word4 word = value->word[i];
-        block[ADDRESS_WORDS + i] = carry | word >> 16;
+        const vec32 word = value->word[i];
+        block[SHORT_ADDRESS_WORDS + i] = carry | word >> 16;
         carry = word << 16;
     }
-    block[ADDRESS_WORDS + value_words] = carry | PADDING_HALF_WORD;
-    *value = hasher->seeded4;
+    block[SHORT_ADDRESS_WORDS + value_words] = carry | PADDING_HALF_WORD;
+    *value = hasher->lanes.seeded;
     compress4(hasher, value, block);
 }
 
 /* These two serve a back end without fused kernels. Inlined, they would slow the fused path. */
-LSM_OWN_FRAME static void simple_chain(const struct hasher *hasher, struct node4 *value,
-                                       const struct short_address4 *address, unsigned steps) {
+LSM_OWN_FRAME static void simple_chain(const struct hasher *hasher, struct nodes *value,
+                                       const struct short_addresses *address, unsigned steps) {
     const unsigned value_words = hasher->params->n / 4;
-    word4 block[BLOCK_WORDS];
+    vec32 block[BLOCK_WORDS];
     chain_block_begin(block, address, value_words);
-    for (word4 step = address->word[ADDRESS_WORDS]; steps > 0; steps--, step += 1 << 16)
+    for (vec32 step = address->word[SHORT_ADDRESS_WORDS]; steps > 0; steps--, step += 1 << 16)
         chain_step(hasher, value, block, step, value_words);
 }
 
-LSM_OWN_FRAME static void robust_chain(const struct hasher *hasher, struct node4 *value,
-                                       const struct short_address4 *address, unsigned steps) {
+LSM_OWN_FRAME static void robust_chain(const struct hasher *hasher, struct nodes *value,
+                                       const struct short_addresses *address, unsigned steps) {
     const unsigned value_words = hasher->params->n / 4;
-    word4 block[BLOCK_WORDS];
+    vec32 block[BLOCK_WORDS];
     struct mask_input input;
     chain_block_begin(block, address, value_words);
     mask_input_begin(hasher, &input, address);
-    for (word4 step = address->word[ADDRESS_WORDS]; steps > 0; steps--, step += 1 << 16) {
-        struct node4 mask;
+    for (vec32 step = address->word[SHORT_ADDRESS_WORDS]; steps > 0; steps--, step += 1 << 16) {
+        struct nodes mask;
         make_mask(hasher, &mask, &input, step, broadcast(0));
         for (unsigned i = 0; i < value_words; i++)
             value->word[i] ^= mask.word[i];
@@ -101,47 +97,47 @@ LSM_OWN_FRAME static void robust_chain(const struct hasher *hasher, struct node4
 }
 
 /* F without a mask, which is also PRF: no instance masks SK.seed. */
-void lsm_sha2_prf4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                   const struct node4 *in) {
-    const struct short_address4 shortened = shorten_address(address);
-    if (hasher->fused != NULL) {
-        hasher->fused->f(rows(out->word), const_rows(in->word), *const_rows(&address->index),
-                         const_rows(shortened.word), const_rows(hasher->seeded4.word));
+void lsm_sha2_prf(const struct hasher *hasher, struct nodes *out, const struct addresses *address,
+                  const struct nodes *in) {
+    const struct short_addresses shortened = shorten_address(address);
+    if (hasher->lanes.fused != NULL) {
+        hasher->lanes.fused->f(rows(out->word), const_rows(in->word), *const_rows(&address->index),
+                               const_rows(shortened.word), const_rows(hasher->lanes.seeded.word));
         return;
     }
     *out = *in;
     simple_chain(hasher, out, &shortened, 1);
 }
 
-LSM_OWN_FRAME static void mask_value(const struct hasher *hasher, struct node4 *value,
-                                     const struct address4 *address) {
-    const struct short_address4 shortened = shorten_address(address);
-    struct node4 mask;
+LSM_OWN_FRAME static void mask_value(const struct hasher *hasher, struct nodes *value,
+                                     const struct addresses *address) {
+    const struct short_addresses shortened = shorten_address(address);
+    struct nodes mask;
     lsm_sha256_mask4(hasher, &mask, &shortened, broadcast(0));
     for (unsigned i = 0; i < hasher->params->n / 4; i++)
         value->word[i] ^= mask.word[i];
 }
 
-void lsm_sha2_chain4(const struct hasher *hasher, struct node4 *value,
-                     const struct address4 *address, unsigned steps) {
+void lsm_sha2_chain(const struct hasher *hasher, struct nodes *value,
+                    const struct addresses *address, unsigned steps) {
     const bool robust = is_robust(hasher->params);
     /* One step gains nothing from what a chain hoists. But the instruction cache cannot hold both
      * ways to make a mask, so FORS keeps to the general kernel and WOTS+ to the robust chain. */
     if (robust ? address->type[0] == FORS_TREE : steps == 1) {
         if (robust)
             mask_value(hasher, value, address);
-        lsm_sha2_prf4(hasher, value, address, value);
+        lsm_sha2_prf(hasher, value, address, value);
         return;
     }
-    const struct short_address4 shortened = shorten_address(address);
+    const struct short_addresses shortened = shorten_address(address);
     const lane_words *tweak = const_rows(shortened.word),
-                     *seeded = const_rows(hasher->seeded4.word);
-    word4 step = address->step;
-    if (hasher->fused == NULL)
+                     *seeded = const_rows(hasher->lanes.seeded.word);
+    vec32 step = address->step;
+    if (hasher->lanes.fused == NULL)
         (robust ? robust_chain : simple_chain)(hasher, value, &shortened, steps);
     else if (robust)
-        hasher->fused->robust_chain(rows(value->word), *rows(&step), tweak, seeded,
-                                    const_rows(hasher->pk_seed4.word), steps);
+        hasher->lanes.fused->robust_chain(rows(value->word), *rows(&step), tweak, seeded,
+                                          const_rows(hasher->lanes.pk_seed.word), steps);
     else
-        hasher->fused->simple_chain(rows(value->word), *rows(&step), tweak, seeded, steps);
+        hasher->lanes.fused->simple_chain(rows(value->word), *rows(&step), tweak, seeded, steps);
 }

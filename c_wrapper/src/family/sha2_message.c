@@ -1,5 +1,6 @@
 /* PRF_msg as HMAC and H_msg as MGF1, from FIPS 205 section 11.2. */
-#include "family/family.h"
+#include "family/message_hashes.h"
+#include "util/bytes.h"
 
 enum {
     HMAC_INNER_PAD = 0x36,

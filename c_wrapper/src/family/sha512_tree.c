@@ -11,25 +11,17 @@ enum {
 static void load_seed(const struct hasher *hasher, uint64_t block[BLOCK_WORDS]) {
     memset(block, 0, BLOCK_WORDS * sizeof *block);
     for (unsigned i = 0; i < hasher->params->n / 8; i++)
-        block[i] = load_be64(hasher->pk_seed + 8 * i);
+        block[i] = load_be64(hasher->seed.bytes + 8 * i);
 }
 
-static void absorb_seed(struct hasher *hasher) {
-    lsm_sha2_absorb_seed(hasher);
-    uint64_t block[BLOCK_WORDS];
-    load_seed(hasher, block);
-    memcpy(hasher->seeded512, lsm_sha512_initial_state, sizeof hasher->seeded512);
-    hasher->kernels->sha512_words(hasher->seeded512, block);
-}
-
-static void lane_address(uint64_t out[WHOLE_WORDS + 1], const struct short_address4 *address,
+static void lane_address(uint64_t out[WHOLE_WORDS + 1], const struct short_addresses *address,
                          unsigned lane) {
     for (unsigned i = 0; i <= WHOLE_WORDS; i++)
         out[i] = (uint64_t)address->word[2 * i][lane] << 32 | address->word[2 * i + 1][lane];
 }
 
 static uint64_t length_in_bits(unsigned value_words) {
-    return 8 * (SHA512_BLOCK_BYTES + ADDRESS_BYTES + 8 * value_words);
+    return 8 * (SHA512_BLOCK_BYTES + SHORT_ADDRESS_BYTES + 8 * value_words);
 }
 
 /* The 64 bytes that MGF1-SHA-512 gives for one counter. */
@@ -42,16 +34,16 @@ static void make_mask(const struct hasher *hasher, uint64_t mask[MASK_WORDS],
     after_seed[1] = address[1];
     after_seed[2] = address[2] | counter >> 16;
     after_seed[3] = (counter << 16 | PADDING) << 32;
-    block[BLOCK_WORDS - 1] = 8 * (n + ADDRESS_BYTES + 4);
+    block[BLOCK_WORDS - 1] = 8 * (n + SHORT_ADDRESS_BYTES + 4);
     memcpy(mask, lsm_sha512_initial_state, MASK_WORDS * sizeof *mask);
     hasher->kernels->sha512_words(mask, block);
 }
 
 /* Both children fit one block with the address and the padding, and one mask covers them. */
-static void pair4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                  const struct node4 *left, const struct node4 *right, unsigned lanes) {
+static void pair(const struct hasher *hasher, struct nodes *out, const struct addresses *address,
+                 const struct nodes *left, const struct nodes *right, unsigned lanes) {
     const unsigned value_words = hasher->params->n / 8;
-    const struct short_address4 shortened = shorten_address(address);
+    const struct short_addresses shortened = shorten_address(address);
     uint64_t block[BLOCK_WORDS] = {0}, mask[MASK_WORDS] = {0}, state[8];
     block[BLOCK_WORDS - 1] = length_in_bits(2 * value_words);
     for (unsigned lane = 0; lane < lanes; lane++) {
@@ -67,16 +59,16 @@ static void pair4(const struct hasher *hasher, struct node4 *out, const struct a
             carry = word << 16;
         }
         block[WHOLE_WORDS + 2 * value_words] = carry | PADDING;
-        memcpy(state, hasher->seeded512, sizeof state);
+        memcpy(state, hasher->seed.state512, sizeof state);
         hasher->kernels->sha512_words(state, block);
         for (unsigned i = 0; i < value_words; i++)
             node_set64(out, lane, i, state[i]);
     }
 }
 
-static void fold_begin(const struct hasher *hasher, struct sha512_fold *fold,
-                       const struct short_address4 *address, unsigned lane) {
-    memcpy(fold->state, hasher->seeded512, sizeof fold->state);
+static void lane_begin(const struct hasher *hasher, struct sha512_fold *fold,
+                       const struct short_addresses *address, unsigned lane) {
+    memcpy(fold->state, hasher->seed.state512, sizeof fold->state);
     lane_address(fold->address, address, lane);
     memcpy(fold->block, fold->address, WHOLE_WORDS * sizeof *fold->block);
     fold->carry = fold->address[WHOLE_WORDS];
@@ -90,7 +82,7 @@ static inline void append_word(const struct hasher *hasher, struct sha512_fold *
         hasher->kernels->sha512_words(fold->state, fold->block);
 }
 
-static inline void fold_add(const struct hasher *hasher, struct sha512_fold *fold, uint64_t word) {
+static inline void lane_add(const struct hasher *hasher, struct sha512_fold *fold, uint64_t word) {
     if (is_robust(hasher->params)) {
         const unsigned added = fold->words - WHOLE_WORDS;
         if (added % MASK_WORDS == 0)
@@ -101,7 +93,7 @@ static inline void fold_add(const struct hasher *hasher, struct sha512_fold *fol
     fold->carry = word << 16;
 }
 
-static void fold_end(const struct hasher *hasher, struct sha512_fold *fold) {
+static void lane_end(const struct hasher *hasher, struct sha512_fold *fold) {
     const uint64_t length = length_in_bits(fold->words - WHOLE_WORDS);
     append_word(hasher, fold, fold->carry | PADDING);
     /* At least one zero word: the upper half of the 128-bit length. */
@@ -111,47 +103,49 @@ static void fold_end(const struct hasher *hasher, struct sha512_fold *fold) {
     append_word(hasher, fold, length);
 }
 
-static void fold4_begin(const struct hasher *hasher, union fold4 *folds,
-                        const struct address4 *address) {
-    const struct short_address4 shortened = shorten_address(address);
+static void fold_begin(const struct hasher *hasher, union folds *folds,
+                       const struct addresses *address, unsigned lanes) {
+    (void)lanes;
+    const struct short_addresses shortened = shorten_address(address);
     for (unsigned lane = 0; lane < LANES; lane++)
-        fold_begin(hasher, &folds->sha512[lane], &shortened, lane);
+        lane_begin(hasher, &folds->sha512[lane], &shortened, lane);
 }
 
-static void fold4_add(const struct hasher *hasher, union fold4 *folds, const struct node4 *value) {
+static void fold_add(const struct hasher *hasher, union folds *folds, const struct nodes *value) {
     for (unsigned lane = 0; lane < LANES; lane++)
         for (unsigned i = 0; i < hasher->params->n / 8; i++)
-            fold_add(hasher, &folds->sha512[lane], node_get64(value, lane, i));
+            lane_add(hasher, &folds->sha512[lane], node_get64(value, lane, i));
 }
 
-static void fold4_end(const struct hasher *hasher, union fold4 *folds, struct node4 *out) {
+static void fold_end(const struct hasher *hasher, union folds *folds, struct nodes *out) {
     for (unsigned lane = 0; lane < LANES; lane++) {
-        fold_end(hasher, &folds->sha512[lane]);
+        lane_end(hasher, &folds->sha512[lane]);
         for (unsigned i = 0; i < hasher->params->n / 8; i++)
             node_set64(out, lane, i, folds->sha512[lane].state[i]);
     }
 }
 
-static void hash1(const struct hasher *hasher, uint8_t *out, const struct address4 *address,
+static void hash1(const struct hasher *hasher, uint8_t *out, const struct addresses *address,
                   const uint8_t *values, unsigned count) {
     const unsigned value_words = hasher->params->n / 8;
-    const struct short_address4 shortened = shorten_address(address);
+    const struct short_addresses shortened = shorten_address(address);
     struct sha512_fold fold;
-    fold_begin(hasher, &fold, &shortened, 0);
+    lane_begin(hasher, &fold, &shortened, 0);
     for (unsigned i = 0; i < count * value_words; i++)
-        fold_add(hasher, &fold, load_be64(values + 8 * i));
-    fold_end(hasher, &fold);
+        lane_add(hasher, &fold, load_be64(values + 8 * i));
+    lane_end(hasher, &fold);
     for (unsigned i = 0; i < value_words; i++)
         store_be64(out + 8 * i, fold.state[i]);
 }
 
 const struct tweakable_hashes lsm_sha512_hashes = {
-    .absorb_seed = absorb_seed,
-    .prf4 = lsm_sha2_prf4,
-    .chain4 = lsm_sha2_chain4,
-    .pair4 = pair4,
-    .fold4_begin = fold4_begin,
-    .fold4_add = fold4_add,
-    .fold4_end = fold4_end,
+    .absorb_seed = absorb_sha2_seed,
+    .spread_seed = lsm_sha2_spread_seed,
+    .prf = lsm_sha2_prf,
+    .chain = lsm_sha2_chain,
+    .pair = pair,
+    .fold_begin = fold_begin,
+    .fold_add = fold_add,
+    .fold_end = fold_end,
     .hash1 = hash1,
 };

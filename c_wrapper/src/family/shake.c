@@ -15,7 +15,7 @@ static inline uint64_t two_fields(uint32_t first, uint32_t second) {
     return __builtin_bswap64((uint64_t)first << 32 | second);
 }
 
-static inline uint64_t get_word(const struct node4 *node, unsigned lane, unsigned i) {
+static inline uint64_t get_word(const struct nodes *node, unsigned lane, unsigned i) {
     return __builtin_bswap64(node_get64(node, lane, i));
 }
 
@@ -23,18 +23,18 @@ static inline unsigned prefix_words(const struct hasher *hasher) {
     return hasher->params->n / 8 + ADDRESS_WORDS;
 }
 
-static void absorb_seed(struct hasher *hasher) {
+static void take_seed(struct hasher *hasher, unsigned lane, const struct seed *seed) {
+    for (unsigned i = 0; i < MAX_VALUE_WORDS; i++)
+        hasher->lanes.shake_seed[lane][i] =
+            i < hasher->params->n / 8 ? load_le64(seed->bytes + 8 * i) : 0;
+}
+
+static void spread_seed(struct hasher *hasher) {
     for (unsigned lane = 0; lane < LANES; lane++)
-        for (unsigned i = 0; i < MAX_VALUE_WORDS; i++)
-            hasher->shake_seed[lane][i] =
-                i < hasher->params->n / 8 ? load_le64(hasher->pk_seed + 8 * i) : 0;
+        take_seed(hasher, lane, &hasher->seed);
 }
 
-static void take_seed(struct hasher *hasher, unsigned lane, const struct hasher *from) {
-    memcpy(hasher->shake_seed[lane], from->shake_seed[lane], sizeof hasher->shake_seed[lane]);
-}
-
-static inline void encode_address(uint64_t words[ADDRESS_WORDS], const struct address4 *address,
+static inline void encode_address(uint64_t words[ADDRESS_WORDS], const struct addresses *address,
                                   unsigned lane) {
     words[0] = two_fields(address->layer[lane], 0);
     words[1] = two_fields(address->tree_high[lane], address->tree_low[lane]);
@@ -46,12 +46,12 @@ static inline void encode_address(uint64_t words[ADDRESS_WORDS], const struct ad
 static inline void begin_encoded(const struct hasher *hasher, uint64_t state[KECCAK_WORDS],
                                  const uint64_t address[ADDRESS_WORDS], unsigned lane) {
     memset(state, 0, KECCAK_WORDS * sizeof *state);
-    memcpy(state, hasher->shake_seed[lane], sizeof hasher->shake_seed[lane]);
+    memcpy(state, hasher->lanes.shake_seed[lane], sizeof hasher->lanes.shake_seed[lane]);
     memcpy(state + hasher->params->n / 8, address, ADDRESS_WORDS * sizeof *address);
 }
 
 static inline void begin(const struct hasher *hasher, uint64_t state[KECCAK_WORDS],
-                         const struct address4 *address, unsigned lane) {
+                         const struct addresses *address, unsigned lane) {
     uint64_t encoded[ADDRESS_WORDS];
     encode_address(encoded, address, lane);
     begin_encoded(hasher, state, encoded, lane);
@@ -84,8 +84,8 @@ LSM_OWN_FRAME static void hash_block4(const struct hasher *hasher, struct walk *
             walk->value[lane][i] = state[lane][i] ^ (words == 0 ? walk->value[lane][i] : 0);
 }
 
-static void walk4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                  const struct node4 *start, unsigned steps, bool masked) {
+static void walk4(const struct hasher *hasher, struct nodes *out, const struct addresses *address,
+                  const struct nodes *start, unsigned steps, bool masked) {
     const unsigned words = hasher->params->n / 8;
     sphincs_shake_f_kernel *const fused = hasher->kernels->shake_f[words - 2];
     struct walk walk;
@@ -99,7 +99,8 @@ static void walk4(const struct hasher *hasher, struct node4 *out, const struct a
         if (masked)
             hash_block4(hasher, &walk, 0);
         if (fused != NULL)
-            fused(walk.value, (const uint64_t (*)[ADDRESS_WORDS])walk.address, hasher->shake_seed);
+            fused(walk.value, (const uint64_t (*)[ADDRESS_WORDS])walk.address,
+                  hasher->lanes.shake_seed);
         else
             hash_block4(hasher, &walk, words);
         /* A step is under 16, so it never carries out of its byte. */
@@ -112,19 +113,20 @@ static void walk4(const struct hasher *hasher, struct node4 *out, const struct a
             node_set64(out, lane, i, __builtin_bswap64(walk.value[lane][i]));
 }
 
-static void prf4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                 const struct node4 *sk_seed) {
+static void prf(const struct hasher *hasher, struct nodes *out, const struct addresses *address,
+                const struct nodes *sk_seed) {
     walk4(hasher, out, address, sk_seed, 1, false);
 }
 
-static void chain4(const struct hasher *hasher, struct node4 *value, const struct address4 *address,
-                   unsigned steps) {
+static void chain(const struct hasher *hasher, struct nodes *value, const struct addresses *address,
+                  unsigned steps) {
     walk4(hasher, value, address, value, steps, is_robust(hasher->params));
 }
 
-static void fold4_begin(const struct hasher *hasher, union fold4 *folds,
-                        const struct address4 *address) {
-    struct shake_fold4 *fold = &folds->shake;
+static void fold_begin(const struct hasher *hasher, union folds *folds,
+                       const struct addresses *address, unsigned lanes) {
+    (void)lanes;
+    struct shake_folds *fold = &folds->shake;
     fold->absorbed = prefix_words(hasher);
     fold->squeezed = RATE_WORDS; /* so the first word permutes the masks' state */
     for (unsigned lane = 0; lane < LANES; lane++) {
@@ -136,7 +138,7 @@ static void fold4_begin(const struct hasher *hasher, union fold4 *folds,
     }
 }
 
-static void add_masks(const struct hasher *hasher, struct shake_fold4 *fold) {
+static void add_masks(const struct hasher *hasher, struct shake_folds *fold) {
     if (fold->squeezed == RATE_WORDS) {
         hasher->kernels->keccakf1600x4(fold->mask);
         fold->squeezed = 0;
@@ -146,8 +148,8 @@ static void add_masks(const struct hasher *hasher, struct shake_fold4 *fold) {
     fold->squeezed++;
 }
 
-static void fold4_add(const struct hasher *hasher, union fold4 *folds, const struct node4 *value) {
-    struct shake_fold4 *fold = &folds->shake;
+static void fold_add(const struct hasher *hasher, union folds *folds, const struct nodes *value) {
+    struct shake_folds *fold = &folds->shake;
     for (unsigned i = 0; i < hasher->params->n / 8; i++) {
         for (unsigned lane = 0; lane < LANES; lane++)
             fold->state[lane][fold->absorbed] ^= get_word(value, lane, i);
@@ -172,19 +174,19 @@ static void finish_first_lanes(const struct hasher *hasher, uint64_t state[LANES
             hasher->kernels->keccakf1600(state[lane]);
 }
 
-static void set_nodes(const struct hasher *hasher, struct node4 *out,
+static void set_nodes(const struct hasher *hasher, struct nodes *out,
                       uint64_t state[LANES][KECCAK_WORDS]) {
     for (unsigned lane = 0; lane < LANES; lane++)
         for (unsigned i = 0; i < hasher->params->n / 8; i++)
             node_set64(out, lane, i, __builtin_bswap64(state[lane][i]));
 }
 
-static void fold4_end(const struct hasher *hasher, union fold4 *folds, struct node4 *out) {
+static void fold_end(const struct hasher *hasher, union folds *folds, struct nodes *out) {
     finish_first_lanes(hasher, folds->shake.state, folds->shake.absorbed, LANES);
     set_nodes(hasher, out, folds->shake.state);
 }
 
-static void hash1(const struct hasher *hasher, uint8_t *out, const struct address4 *address,
+static void hash1(const struct hasher *hasher, uint8_t *out, const struct addresses *address,
                   const uint8_t *values, unsigned count) {
     const unsigned value_words = hasher->params->n / 8;
     unsigned absorbed = prefix_words(hasher);
@@ -210,8 +212,8 @@ static void hash1(const struct hasher *hasher, uint8_t *out, const struct addres
         store_le64(out + 8 * i, state[i]);
 }
 
-static void pair4(const struct hasher *hasher, struct node4 *out, const struct address4 *address,
-                  const struct node4 *left, const struct node4 *right, unsigned lanes) {
+static void pair(const struct hasher *hasher, struct nodes *out, const struct addresses *address,
+                 const struct nodes *left, const struct nodes *right, unsigned lanes) {
     const unsigned words = hasher->params->n / 8, prefix = prefix_words(hasher);
     const bool robust = is_robust(hasher->params);
     uint64_t state[LANES][KECCAK_WORDS], mask[LANES][KECCAK_WORDS];
@@ -234,13 +236,13 @@ static void pair4(const struct hasher *hasher, struct node4 *out, const struct a
 }
 
 const struct tweakable_hashes lsm_shake_hashes = {
-    .absorb_seed = absorb_seed,
+    .spread_seed = spread_seed,
     .take_seed = take_seed,
-    .prf4 = prf4,
-    .chain4 = chain4,
-    .pair4 = pair4,
-    .fold4_begin = fold4_begin,
-    .fold4_add = fold4_add,
-    .fold4_end = fold4_end,
+    .prf = prf,
+    .chain = chain,
+    .pair = pair,
+    .fold_begin = fold_begin,
+    .fold_add = fold_add,
+    .fold_end = fold_end,
     .hash1 = hash1,
 };

@@ -1,5 +1,5 @@
 /* PRF_msg and H_msg as SHAKE256, from FIPS 205 section 11.1. */
-#include "family/family.h"
+#include "family/message_hashes.h"
 
 static void randomizer_begin(const struct suite *suite, struct any_hash *hash,
                              const uint8_t *sk_prf, const uint8_t *opt_rand) {

@@ -17,7 +17,7 @@ struct lane {
 };
 
 struct lanes {
-    _Alignas(word4) uint32_t state[8][LANES];
+    _Alignas(vec32) uint32_t state[8][LANES];
     struct lane lane[LANES];
 };
 

@@ -76,7 +76,7 @@ static void finish(const struct kernels *kernels, uint8_t out[LANES][SHA256_DIGE
 void lsm_sha256x4_end(const struct kernels *kernels, uint8_t out[LANES][32],
                       const lanesmith_sha256x4_state *state, const uint8_t *const in[LANES],
                       size_t len) {
-    _Alignas(word4) lanesmith_sha256x4_state copy = *state;
+    _Alignas(vec32) lanesmith_sha256x4_state copy = *state;
     lsm_sha256x4_update(kernels, &copy, in, len);
     finish(kernels, out, &copy);
 }
@@ -88,7 +88,7 @@ int lanesmith_sha256x4(uint8_t out[4][32], const uint8_t *const in[4], size_t le
     const int status = lsm_sha256x4_prepare(&kernels, in, len);
     if (status != LANESMITH_OK)
         return status;
-    _Alignas(word4) lanesmith_sha256x4_state state;
+    _Alignas(vec32) lanesmith_sha256x4_state state;
     lsm_sha256x4_begin(&state);
     lsm_sha256x4_update(kernels, &state, in, len);
     finish(kernels, out, &state);

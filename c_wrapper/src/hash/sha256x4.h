@@ -5,6 +5,7 @@
 
 #include "backend/backend.h"
 #include "lanesmith_hash.h"
+#include "util/lanes.h"
 
 /* Checks a caller's four messages, and sets *kernels to the table in use. */
 int lsm_sha256x4_prepare(const struct kernels **kernels, const uint8_t *const in[LANES],

@@ -4,26 +4,11 @@
  * key, and the result would still verify. So those signatures are cached too, and only copied. */
 #include "scheme/cache.h"
 
+#include "scheme/cache_size.h"
 #include "scheme/stored_tree.h"
 #include "scheme/wots.h"
 #include "scheme/xmss.h"
 #include "util/parallel.h"
-
-/* Fits a 32-bit size_t, and leaves every set some layers that are not cached. */
-enum {
-    MAX_CACHE_BYTES = 1 << 30
-};
-
-static size_t trees_in_top_layers(const lanesmith_params *params, unsigned layers) {
-    size_t trees = 0;
-    for (unsigned depth = 0; depth < layers; depth++)
-        trees += (size_t)1 << depth * params->xmss_height;
-    return trees;
-}
-
-static size_t bytes_per_tree(const lanesmith_params *params) {
-    return wots_bytes(params) + stored_tree_bytes(params, 0);
-}
 
 static size_t offset_of_nodes(const lanesmith_params *params, struct position position) {
     const size_t above = trees_in_top_layers(params, params->layers - 1 - position.layer);
@@ -39,47 +24,30 @@ static struct position position_of_tree(const lanesmith_params *params, size_t n
     return position;
 }
 
-size_t lanesmith_cache_size(const lanesmith_params *params, unsigned layers) {
-    if (params == NULL)
-        return 0;
-    size_t size = 0;
-    for (unsigned counted = 1; counted <= layers; counted++) {
-        const size_t trees = trees_in_top_layers(params, counted);
-        if (trees > MAX_CACHE_BYTES / bytes_per_tree(params))
-            return 0;
-        size = trees * bytes_per_tree(params) - wots_bytes(params);
-    }
-    return size;
-}
-
-unsigned lsm_cache_layers(const lanesmith_params *params, size_t size) {
-    size_t candidate;
-    for (unsigned layers = 1; (candidate = lanesmith_cache_size(params, layers)) != 0; layers++)
-        if (candidate == size)
-            return layers;
-    return 0;
-}
-
 struct filling {
     const struct signer *signer;
     uint8_t *bytes;
-    size_t trees, leaf_groups;
+    size_t trees, leaves;
 };
 
 static void write_leaves(void *shared, struct share share) {
     const struct filling *work = shared;
     struct signer signer = *work->signer;
     const lanesmith_params *params = signer.hasher.params;
-    const size_t groups_in_tree = work->leaf_groups / work->trees;
-    const struct range groups = range_of(share, work->leaf_groups);
-    for (size_t group = groups.first; group < groups.end; group++) {
-        const struct position position = position_of_tree(params, group / groups_in_tree);
-        const uint32_t first_leaf = (uint32_t)(group % groups_in_tree) * LANES;
+    const uint32_t in_tree = 1u << params->xmss_height;
+    const struct range parts = range_of(share, work->leaves / FEWEST_LEAVES);
+    for (size_t leaf = parts.first * FEWEST_LEAVES, end = parts.end * FEWEST_LEAVES; leaf < end;) {
+        const struct position position = position_of_tree(params, leaf / in_tree);
+        const uint32_t first = leaf % in_tree;
+        unsigned count = LANES;
+        while (count > in_tree - first || count > end - leaf)
+            count /= 2;
         uint8_t *nodes = work->bytes + offset_of_nodes(params, position);
-        struct node4 leaves;
-        lsm_wots_public_keys(&signer, &leaves, position, first_leaf, NULL);
-        for (unsigned lane = 0; lane < LANES; lane++)
-            node_store(nodes + (first_leaf + lane) * params->n, &leaves, lane, params->n);
+        struct nodes leaves;
+        lsm_wots_public_keys(&signer, &leaves, position, first, count, NULL);
+        for (unsigned lane = 0; lane < count; lane++)
+            node_store(nodes + (first + lane) * params->n, &leaves, lane, params->n);
+        leaf += count;
     }
 }
 
@@ -102,8 +70,8 @@ int lsm_cache_fill(const struct signer *signer, uint8_t *bytes, uint8_t *root, u
                    unsigned threads) {
     const lanesmith_params *params = signer->hasher.params;
     const size_t trees = trees_in_top_layers(params, layers);
-    struct filling work = {signer, bytes, trees, trees << (params->xmss_height - LOG_LANES)};
-    int status = lsm_run_in_parallel(write_leaves, &work, work.leaf_groups, threads);
+    struct filling work = {signer, bytes, trees, trees << params->xmss_height};
+    int status = lsm_run_in_parallel(write_leaves, &work, work.leaves / FEWEST_LEAVES, threads);
     if (status == LANESMITH_OK)
         status = lsm_run_in_parallel(complete_trees, &work, trees, threads);
     if (status == LANESMITH_OK)

@@ -6,21 +6,13 @@
 
 #include "scheme/signer.h"
 
-struct cache {
-    const uint8_t *bytes;
-    unsigned layers;
-};
-
-/* The layers that a cache of this size holds, or 0 if none has it. */
-unsigned lsm_cache_layers(const lanesmith_params *params, size_t size);
-
 /* Writes the cache and gives PK.root. Returns 0 or LANESMITH_ERR_THREAD_FAILED. */
-int lsm_cache_fill(const struct signer *signer, uint8_t *bytes, uint8_t *root, unsigned layers,
-                   unsigned threads);
+LSM_PER_WIDTH int lsm_cache_fill(const struct signer *signer, uint8_t *bytes, uint8_t *root,
+                                 unsigned layers, unsigned threads);
 
 /* Writes the cached layers of a signature, where position is on the lowest of them and node is the
  * root below it. It then verifies them, and replaces node with the root that they lead to. */
-void lsm_cache_sign(const struct signer *signer, uint8_t *out, uint8_t *node, struct cache cache,
-                    struct position position);
+LSM_PER_WIDTH void lsm_cache_sign(const struct signer *signer, uint8_t *out, uint8_t *node,
+                                  struct cache cache, struct position position);
 
 #endif

@@ -29,3 +29,14 @@ void lsm_split_digest(const lanesmith_params *params, struct selection *selectio
     selection->position.tree = take_number(&cursor, (params->layers - 1) * params->xmss_height);
     selection->position.leaf = (uint32_t)take_number(&cursor, params->xmss_height);
 }
+
+void lsm_wots_digits(uint8_t digits[MAX_WOTS_CHAINS], const uint8_t *message, unsigned n) {
+    unsigned checksum = 0;
+    for (unsigned i = 0; i < n; i++) {
+        digits[2 * i] = message[i] >> WOTS_DIGIT_BITS;
+        digits[2 * i + 1] = message[i] & WOTS_LAST_STEP;
+        checksum += 2 * WOTS_LAST_STEP - digits[2 * i] - digits[2 * i + 1];
+    }
+    for (unsigned i = WOTS_CHECKSUM_DIGITS; i-- > 0; checksum >>= WOTS_DIGIT_BITS)
+        digits[2 * n + i] = checksum & WOTS_LAST_STEP;
+}

@@ -2,8 +2,7 @@
 #ifndef LSM_SCHEME_DIGEST_H
 #define LSM_SCHEME_DIGEST_H
 
-#include "family/address.h"
-#include "scheme/params.h"
+#include "scheme/position.h"
 
 struct selection {
     struct position position;             /* of the FORS key */
@@ -12,5 +11,9 @@ struct selection {
 
 void lsm_split_digest(const lanesmith_params *params, struct selection *selection,
                       const uint8_t digest[MAX_DIGEST_BYTES]);
+
+/* The digits with which WOTS+ signs an n-byte root, and their checksum (FIPS 205 algorithm 7). They
+ * steer branches, and are public: a verifier works them out from the signature. */
+void lsm_wots_digits(uint8_t digits[MAX_WOTS_CHAINS], const uint8_t *message, unsigned n);
 
 #endif

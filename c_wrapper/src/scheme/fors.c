@@ -1,32 +1,29 @@
 #include "scheme/fors.h"
 
+#include "scheme/chains.h"
 #include "scheme/climb.h"
 #include "scheme/treehash.h"
 
 void lsm_fors_sign_with_tree(struct signer *signer, uint8_t *root,
                              const struct selection *selection, unsigned tree_number) {
     const struct hasher *hasher = &signer->hasher;
-    const struct tweakable_hashes *hashes = hashes_of(hasher);
-    const unsigned height = hasher->params->fors_height;
+    const unsigned n = hasher->params->n, height = hasher->params->fors_height;
     const uint32_t first_leaf = tree_number << height;
     const uint32_t revealed = selection->fors_leaves[tree_number];
 
-    struct address4 address = address_at(selection->position, FORS_TREE);
+    struct addresses address = address_at(selection->position, FORS_TREE);
     struct treehash tree;
-    lsm_treehash_begin(&tree, &address, height, first_leaf, revealed);
+    lsm_treehash_begin(&tree, selection->position, FORS_TREE, height, first_leaf, revealed);
+    struct reveal secret = {.lane = revealed % LANES, .steps = 0};
     for (uint32_t leaf = 0; leaf < 1u << height; leaf += LANES) {
-        struct node4 leaves;
+        struct nodes leaves;
         address.index = consecutive(first_leaf + leaf);
-        address.type = broadcast(FORS_PRF);
-        hashes->prf4(hasher, &leaves, &address, &signer->sk_seed);
-        if (revealed / LANES == leaf / LANES)
-            emit_lane(signer, &leaves, revealed % LANES);
-        address.type = broadcast(FORS_TREE);
-        hashes->chain4(hasher, &leaves, &address, 1);
+        lsm_secret_chains(signer, &leaves, &address, 1, &secret, revealed - leaf < LANES);
         lsm_treehash_add(hasher, &tree, &leaves);
     }
-    lsm_treehash_end(hasher, &tree, root);
-    emit(signer, tree.path, height * hasher->params->n);
+    memcpy(root, tree.roots, n);
+    emit(signer, secret.value, n);
+    emit(signer, tree.path, height * n);
 }
 
 void lsm_fors_sign(struct signer *signer, uint8_t *key, const struct selection *selection) {
@@ -41,14 +38,14 @@ void lsm_fors_sign(struct signer *signer, uint8_t *key, const struct selection *
 }
 
 /* Each of the first lanes has a secret leaf and its path at bytes + offset. */
-static inline void roots_from_leaves(const struct hasher *hasher, struct node4 *nodes,
-                                     struct address4 *address, const uint8_t *const bytes[LANES],
+static inline void roots_from_leaves(const struct hasher *hasher, struct nodes *nodes,
+                                     struct addresses *address, const uint8_t *const bytes[LANES],
                                      size_t offset, unsigned lanes) {
     const unsigned n = hasher->params->n;
-    *nodes = (struct node4){{{0}}};
+    *nodes = (struct nodes){{{0}}};
     node_load_lanes(nodes, bytes, offset, lanes, n);
-    hashes_of(hasher)->chain4(hasher, nodes, address, 1);
-    climb4(hasher, nodes, address, bytes, offset + n, hasher->params->fors_height, lanes);
+    hashes_of(hasher)->chain(hasher, nodes, address, 1);
+    climb(hasher, nodes, address, bytes, offset + n, hasher->params->fors_height, lanes);
 }
 
 void lsm_fors_roots_from_signature(const struct hasher *hasher, uint8_t *roots,
@@ -56,14 +53,14 @@ void lsm_fors_roots_from_signature(const struct hasher *hasher, uint8_t *roots,
                                    unsigned trees, const uint8_t *signature) {
     const unsigned n = hasher->params->n, height = hasher->params->fors_height;
     const size_t stride = fors_tree_bytes(hasher->params);
-    struct address4 address = address_at(selection->position, FORS_TREE);
+    struct addresses address = address_at(selection->position, FORS_TREE);
     const uint8_t *bytes[LANES] = {NULL};
     for (unsigned lane = 0; lane < trees; lane++) {
         const unsigned tree = first_tree + lane;
         address.index[lane] = tree << height | selection->fors_leaves[tree];
         bytes[lane] = signature + lane * stride;
     }
-    struct node4 nodes;
+    struct nodes nodes;
     roots_from_leaves(hasher, &nodes, &address, bytes, 0, trees);
     for (unsigned lane = 0; lane < trees; lane++)
         node_store(roots + lane * n, &nodes, lane, n);
@@ -71,29 +68,29 @@ void lsm_fors_roots_from_signature(const struct hasher *hasher, uint8_t *roots,
 
 void lsm_fors_key_from_roots(const struct hasher *hasher, uint8_t *key,
                              const struct selection *selection, const uint8_t *roots) {
-    const struct address4 address = address_at(selection->position, FORS_ROOTS);
+    const struct addresses address = address_at(selection->position, FORS_ROOTS);
     hashes_of(hasher)->hash1(hasher, key, &address, roots, hasher->params->fors_trees);
 }
 
-void lsm_fors_keys_from_signatures(const struct hasher *hasher, struct node4 *keys,
+void lsm_fors_keys_from_signatures(const struct hasher *hasher, struct nodes *keys,
                                    const struct selection selections[LANES],
                                    const uint8_t *const signatures[LANES]) {
     const lanesmith_params *params = hasher->params;
     struct position positions[LANES];
     for (unsigned lane = 0; lane < LANES; lane++)
         positions[lane] = selections[lane].position;
-    struct address4 address = address_at_each(positions, FORS_ROOTS);
-    union fold4 fold;
-    hashes_of(hasher)->fold4_begin(hasher, &fold, &address);
+    struct addresses address = address_at_each(positions, FORS_ROOTS);
+    union folds fold;
+    hashes_of(hasher)->fold_begin(hasher, &fold, &address, LANES);
     address.type = broadcast(FORS_TREE);
     for (unsigned tree = 0; tree < params->fors_trees; tree++) {
         address.height = broadcast(0);
         for (unsigned lane = 0; lane < LANES; lane++)
             address.index[lane] = tree << params->fors_height | selections[lane].fors_leaves[tree];
-        struct node4 roots;
+        struct nodes roots;
         roots_from_leaves(hasher, &roots, &address, signatures, tree * fors_tree_bytes(params),
                           LANES);
-        hashes_of(hasher)->fold4_add(hasher, &fold, &roots);
+        hashes_of(hasher)->fold_add(hasher, &fold, &roots);
     }
-    hashes_of(hasher)->fold4_end(hasher, &fold, keys);
+    hashes_of(hasher)->fold_end(hasher, &fold, keys);
 }

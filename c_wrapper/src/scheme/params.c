@@ -1,6 +1,6 @@
 #include "scheme/params.h"
 
-#include "family/family.h"
+#include "family/message_hashes.h"
 #include "util/names.h"
 
 #define SHAPE_128S .n = 16, .layers = 7, .xmss_height = 9, .fors_height = 12, .fors_trees = 14
@@ -11,18 +11,18 @@
 #define SHAPE_256F .n = 32, .layers = 17, .xmss_height = 4, .fors_height = 9, .fors_trees = 35
 
 /* clang-format off */
-#define SIX_SETS(prefix, suffix, standard, message, hashes_128, hashes_above)                      \
-    {prefix "128s" suffix, standard, &message, &hashes_128, SHAPE_128S},                           \
-    {prefix "128f" suffix, standard, &message, &hashes_128, SHAPE_128F},                           \
-    {prefix "192s" suffix, standard, &message, &hashes_above, SHAPE_192S},                         \
-    {prefix "192f" suffix, standard, &message, &hashes_above, SHAPE_192F},                         \
-    {prefix "256s" suffix, standard, &message, &hashes_above, SHAPE_256S},                         \
-    {prefix "256f" suffix, standard, &message, &hashes_above, SHAPE_256F}
+#define SIX_SETS(prefix, suffix, standard, message, family_128, family_above)                      \
+    {prefix "128s" suffix, standard, &message, family_128, SHAPE_128S},                            \
+    {prefix "128f" suffix, standard, &message, family_128, SHAPE_128F},                            \
+    {prefix "192s" suffix, standard, &message, family_above, SHAPE_192S},                          \
+    {prefix "192f" suffix, standard, &message, family_above, SHAPE_192F},                          \
+    {prefix "256s" suffix, standard, &message, family_above, SHAPE_256S},                          \
+    {prefix "256f" suffix, standard, &message, family_above, SHAPE_256F}
 /* clang-format on */
 #define SHA2_SETS(prefix, suffix, standard)                                                        \
-    SIX_SETS(prefix, suffix, standard, lsm_sha2_message, lsm_sha256_hashes, lsm_sha512_hashes)
+    SIX_SETS(prefix, suffix, standard, lsm_sha2_message, ON_SHA256_ALONE, ON_SHA256_AND_SHA512)
 #define SHAKE_SETS(prefix, suffix, standard)                                                       \
-    SIX_SETS(prefix, suffix, standard, lsm_shake_message, lsm_shake_hashes, lsm_shake_hashes)
+    SIX_SETS(prefix, suffix, standard, lsm_shake_message, ON_SHAKE, ON_SHAKE)
 
 static const lanesmith_params parameter_sets[] = {
     SHA2_SETS("SLH-DSA-SHA2-", "", FIPS_205),

@@ -32,11 +32,18 @@ enum standard {
     SPHINCS_3_1_ROBUST
 };
 
+/* What PRF, F, H and T_l are built on. With n above 16, the SHA2 sets' H and T_l are SHA-512. */
+enum family {
+    ON_SHA256_ALONE,
+    ON_SHA256_AND_SHA512,
+    ON_SHAKE
+};
+
 struct lanesmith_params {
     const char *name;
     enum standard standard;
     const struct message_hashes *message_hashes;
-    const struct tweakable_hashes *tweakable_hashes;
+    enum family family;
     unsigned n;           /* bytes in a hash value */
     unsigned layers;      /* d */
     unsigned xmss_height; /* h' */
@@ -79,6 +86,11 @@ static inline size_t fors_tree_bytes(const lanesmith_params *params) {
 /* One WOTS+ signature and its authentication path. */
 static inline size_t xmss_bytes(const lanesmith_params *params) {
     return (size_t)(wots_chains(params) + params->xmss_height) * params->n;
+}
+
+/* Every node of an XMSS tree from some level up. */
+static inline size_t stored_tree_bytes(const lanesmith_params *params, unsigned lowest_level) {
+    return (((size_t)2 << (params->xmss_height - lowest_level)) - 1) * params->n;
 }
 
 /* Where a layer of the hypertree starts in a signature, counted from the end of R. */

@@ -3,12 +3,7 @@
 #define LSM_SCHEME_SIGNER_H
 
 #include "family/family.h"
-
-/* Takes a signature in order, piece by piece. write returns 0 or an error code. */
-struct sink {
-    int (*write)(void *target, const uint8_t *piece, size_t len);
-    void *target;
-};
+#include "scheme/scheme.h"
 
 static inline int write_to_buffer(void *target, const uint8_t *piece, size_t len) {
     uint8_t **cursor = target;
@@ -24,7 +19,7 @@ static inline struct sink buffer_sink(uint8_t **cursor) {
 
 struct signer {
     struct hasher hasher;
-    struct node4 sk_seed; /* the same in every lane */
+    struct nodes sk_seed; /* the same in every lane */
     struct sink sink;
     int status; /* the sink's first failure */
 };
@@ -32,7 +27,8 @@ struct signer {
 static inline void signer_init(struct signer *signer, const struct suite *suite, const uint8_t *sk,
                                struct sink sink) {
     const unsigned n = suite->params->n;
-    *signer = (struct signer){.sink = sink, .status = LANESMITH_OK};
+    signer->sink = sink;
+    signer->status = LANESMITH_OK;
     hasher_init(&signer->hasher, suite, sk + (SK_PUBLIC_KEY + PK_SEED) * n);
     node_load_all_lanes(&signer->sk_seed, sk + SK_SEED * n, n);
 }
@@ -41,12 +37,6 @@ static inline void signer_init(struct signer *signer, const struct suite *suite,
 static inline void emit(struct signer *signer, const uint8_t *piece, size_t len) {
     if (signer->status == LANESMITH_OK)
         signer->status = signer->sink.write(signer->sink.target, piece, len);
-}
-
-static inline void emit_lane(struct signer *signer, const struct node4 *node, unsigned lane) {
-    uint8_t value[MAX_N];
-    node_store(value, node, lane, signer->hasher.params->n);
-    emit(signer, value, signer->hasher.params->n);
 }
 
 #endif

@@ -18,10 +18,9 @@ enum {
     MAX_PARTS = 8 * MAX_PARTS_IN_TREE /* at 256s; the f sets have more layers, but fewer parts */
 };
 
-/* A part is at least one leaf for each lane. */
 static unsigned part_height(const lanesmith_params *params) {
     const unsigned height = params->xmss_height;
-    return height < LOG_LANES + MAX_LOG_PARTS ? LOG_LANES : height - MAX_LOG_PARTS;
+    return height < LOG_FEWEST_LEAVES + MAX_LOG_PARTS ? LOG_FEWEST_LEAVES : height - MAX_LOG_PARTS;
 }
 
 static unsigned parts_in_tree(const lanesmith_params *params) {

@@ -6,12 +6,13 @@
 #include "scheme/digest.h"
 #include "scheme/signer.h"
 
-/* As lsm_hypertree_root. */
-int lsm_split_hypertree_root(const struct signer *signer, uint8_t *root, unsigned threads);
+/* PK.root. */
+LSM_PER_WIDTH int lsm_split_hypertree_root(const struct signer *signer, uint8_t *root,
+                                           unsigned threads);
 
-/* As lsm_sign_lower_layers, into out. */
-int lsm_split_sign_lower_layers(const struct signer *signer, uint8_t *out, uint8_t *root,
-                                const struct selection *selection, unsigned layers,
-                                unsigned threads);
+/* Writes the FORS signature and that many layers from the bottom, and gives the last one's root. */
+LSM_PER_WIDTH int lsm_split_sign_lower_layers(const struct signer *signer, uint8_t *out,
+                                              uint8_t *root, const struct selection *selection,
+                                              unsigned layers, unsigned threads);
 
 #endif

@@ -3,7 +3,7 @@
 const uint8_t *lsm_stored_tree_complete(const struct hasher *hasher, uint8_t *nodes,
                                         unsigned lowest_level, struct position position) {
     const unsigned n = hasher->params->n, height = hasher->params->xmss_height;
-    struct address4 address = address_at(position, XMSS_TREE);
+    struct addresses address = address_at(position, XMSS_TREE);
     const uint8_t *children = nodes;
     uint8_t *parent = nodes + (n << (height - lowest_level));
     for (unsigned level = lowest_level + 1; level <= height; level++) {

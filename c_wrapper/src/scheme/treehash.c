@@ -1,62 +1,85 @@
 #include "scheme/treehash.h"
 
-_Static_assert(LANES == 4,
-               "hash_parents shuffles four lanes, and lsm_treehash_end takes two levels");
-
-void lsm_treehash_begin(struct treehash *tree, const struct address4 *address, unsigned height,
-                        uint32_t first_leaf, uint32_t path_leaf) {
-    tree->address = *address;
+void lsm_treehash_begin(struct treehash *tree, struct position position, enum address_type type,
+                        unsigned height, uint32_t first_leaf, uint32_t path_leaf) {
+    tree->address = address_at(position, type);
     tree->height = height;
     tree->first_leaf = first_leaf;
     tree->path_leaf = path_leaf;
     tree->leaves_added = 0;
+    tree->roots_held = 0;
 }
 
-/* Group g of a level is its nodes 4g to 4g + 3. */
-static void keep_if_on_path(struct treehash *tree, const struct node4 *nodes, unsigned level,
-                            uint32_t group, unsigned n) {
-    const uint32_t sibling = (tree->path_leaf >> level) ^ 1;
-    if (sibling / LANES == group)
-        node_store(tree->path + level * n, nodes, sibling % LANES, n);
+/* Neighbours on one level: count nodes from number first. */
+struct run {
+    unsigned level;
+    uint32_t first, count;
+};
+
+/* Which of the run's nodes the path holds. Not under the count if it is none of them. */
+static inline uint32_t place_of_sibling(const struct treehash *tree, struct run run) {
+    return ((tree->path_leaf >> run.level) ^ 1) - run.first;
 }
 
-/* Hashes eight neighbours into the given group of the level above them. */
-static void hash_parents(const struct hasher *hasher, struct treehash *tree, struct node4 *parents,
-                         const struct node4 *first, const struct node4 *second,
-                         unsigned parent_level, uint32_t parent_group) {
-    struct node4 left, right;
-    for (unsigned i = 0; i < hasher->params->n / 4; i++) {
-        const word4 a = first->word[i], b = second->word[i];
-        left.word[i] = (word4){a[0], a[2], b[0], b[2]};
-        right.word[i] = (word4){a[1], a[3], b[1], b[3]};
+static inline void keep_if_on_path(struct treehash *tree, const struct nodes *nodes, struct run run,
+                                   unsigned n) {
+    const uint32_t lane = place_of_sibling(tree, run);
+    if (lane < run.count)
+        node_store(tree->path + run.level * n, nodes, lane, n);
+}
+
+static inline void address_run(struct treehash *tree, struct run run) {
+    tree->address.height = broadcast(run.level);
+    tree->address.index = consecutive((tree->first_leaf >> run.level) + run.first);
+}
+
+/* Hashes the neighbours in first and second into their parents, which replace second. */
+static void hash_parents(const struct hasher *hasher, struct treehash *tree, struct nodes *first,
+                         struct nodes *second, struct run parents) {
+    for (unsigned i = 0; i < hasher->params->n / NODE_WORD_BYTES; i++) {
+        const node_word a = first->word[i], b = second->word[i];
+        first->word[i] = SHUFFLE(a, b, EACH_LANE(EVEN_LANE));
+        second->word[i] = SHUFFLE(a, b, EACH_LANE(ODD_LANE));
     }
-    tree->address.height = broadcast(parent_level);
-    tree->address.index = consecutive((tree->first_leaf >> parent_level) + LANES * parent_group);
-    const unsigned width = 1u << (tree->height - parent_level);
-    hashes_of(hasher)->pair4(hasher, parents, &tree->address, &left, &right,
-                             width < LANES ? width : LANES);
+    address_run(tree, parents);
+    hashes_of(hasher)->pair(hasher, second, &tree->address, first, second, parents.count);
+    keep_if_on_path(tree, second, parents, hasher->params->n);
 }
 
-void lsm_treehash_add(const struct hasher *hasher, struct treehash *tree, struct node4 *leaves) {
-    struct node4 *nodes = leaves;
-    uint32_t group = tree->leaves_added / LANES;
+/* From the last group of a subtree to its root, and on up as far as the roots before it allow. */
+static void finish_subtree(const struct hasher *hasher, struct treehash *tree, struct nodes *nodes,
+                           struct run run) {
+    const unsigned n = hasher->params->n;
+    while (run.count > 1) {
+        run = (struct run){run.level + 1, run.first / 2, run.count / 2};
+        tree->waiting[0] = *nodes;
+        hash_parents(hasher, tree, &tree->waiting[0], nodes, run);
+    }
+    uint8_t *root = tree->roots + tree->roots_held++ * n;
+    node_store(root, nodes, 0, n);
+    while (SINGLE_LEVELS > 0 && run.first % 2 == 1) {
+        run = (struct run){run.level + 1, run.first / 2, 1};
+        root -= n;
+        tree->roots_held--;
+        address_run(tree, run);
+        hashes_of(hasher)->hash1(hasher, root, &tree->address, root, 2);
+        if (place_of_sibling(tree, run) == 0)
+            memcpy(tree->path + run.level * n, root, n);
+    }
+}
+
+void lsm_treehash_add(const struct hasher *hasher, struct treehash *tree, struct nodes *leaves) {
+    struct run run = {0, tree->leaves_added, smaller(LANES, 1u << tree->height)};
     tree->leaves_added += LANES;
-    for (unsigned level = 0;; level++, group /= 2) {
-        keep_if_on_path(tree, nodes, level, group, hasher->params->n);
-        if (group % 2 == 0) {
-            tree->waiting[level] = *nodes;
+    keep_if_on_path(tree, leaves, run, hasher->params->n);
+    while (run.level < GROUP_LEVELS && run.level + LOG_LANES < tree->height) {
+        struct nodes *waiting = &tree->waiting[run.level];
+        if (run.first / LANES % 2 == 0) {
+            *waiting = *leaves;
             return;
         }
-        hash_parents(hasher, tree, nodes, &tree->waiting[level], nodes, level + 1, group / 2);
+        run = (struct run){run.level + 1, (run.first - LANES) / 2, LANES};
+        hash_parents(hasher, tree, waiting, leaves, run);
     }
-}
-
-void lsm_treehash_end(const struct hasher *hasher, struct treehash *tree, uint8_t *root) {
-    /* The top two levels are narrower than the vector, so they leave lanes spare. */
-    const unsigned n = hasher->params->n;
-    struct node4 *nodes = &tree->waiting[tree->height - LOG_LANES];
-    hash_parents(hasher, tree, nodes, nodes, nodes, tree->height - 1, 0);
-    keep_if_on_path(tree, nodes, tree->height - 1, 0, n);
-    hash_parents(hasher, tree, nodes, nodes, nodes, tree->height, 0);
-    node_store(root, nodes, 0, n);
+    finish_subtree(hasher, tree, leaves, run);
 }

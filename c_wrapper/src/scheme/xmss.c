@@ -6,25 +6,26 @@
 #include "scheme/treehash.h"
 #include "scheme/wots.h"
 
-static inline void build(struct signer *signer, struct treehash *tree, uint8_t *root,
-                         struct position position, unsigned height, uint32_t first_leaf,
-                         const uint8_t *message) {
+static void build_tree(struct signer *signer, struct treehash *tree, uint8_t *root,
+                       struct position position, unsigned height, uint32_t first_leaf,
+                       const uint8_t *message) {
     const struct hasher *hasher = &signer->hasher;
-    const struct address4 address = address_at(position, XMSS_TREE);
-    lsm_treehash_begin(tree, &address, height, first_leaf, position.leaf % (1u << height));
+    lsm_treehash_begin(tree, position, XMSS_TREE, height, first_leaf,
+                       position.leaf % (1u << height));
     for (uint32_t leaf = first_leaf; leaf < first_leaf + (1u << height); leaf += LANES) {
-        struct node4 leaves;
-        lsm_wots_public_keys(signer, &leaves, position, leaf, message);
+        struct nodes leaves;
+        lsm_wots_public_keys(signer, &leaves, position, leaf, smaller(LANES, 1u << height),
+                             message);
         lsm_treehash_add(hasher, tree, &leaves);
     }
-    lsm_treehash_end(hasher, tree, root);
+    memcpy(root, tree->roots, hasher->params->n);
 }
 
 void lsm_xmss_build(struct signer *signer, uint8_t *root, struct position position,
                     const uint8_t *message) {
     const lanesmith_params *params = signer->hasher.params;
     struct treehash tree;
-    build(signer, &tree, root, position, params->xmss_height, 0, message);
+    build_tree(signer, &tree, root, position, params->xmss_height, 0, message);
     if (message != NULL)
         emit(signer, tree.path, params->xmss_height * params->n);
 }
@@ -32,7 +33,7 @@ void lsm_xmss_build(struct signer *signer, uint8_t *root, struct position positi
 void lsm_xmss_build_subtree(struct signer *signer, uint8_t *root, uint8_t *path,
                             struct position position, unsigned level, uint32_t index) {
     struct treehash tree;
-    build(signer, &tree, root, position, level, index << level, NULL);
+    build_tree(signer, &tree, root, position, level, index << level, NULL);
     if (path != NULL && position.leaf >> level == index)
         memcpy(path, tree.path, level * signer->hasher.params->n);
 }
@@ -45,7 +46,7 @@ void lsm_xmss_root_from_signature(const struct hasher *hasher, uint8_t *root,
     uint8_t *node = root;
     lsm_wots_key_from_signature(hasher, node, position, signature, message);
 
-    struct address4 address = address_at(position, XMSS_TREE);
+    struct addresses address = address_at(position, XMSS_TREE);
     for (unsigned level = 0; level < hasher->params->xmss_height; level++) {
         const unsigned side = position.leaf >> level & 1;
         uint8_t children[2 * MAX_N];
@@ -57,14 +58,14 @@ void lsm_xmss_root_from_signature(const struct hasher *hasher, uint8_t *root,
     }
 }
 
-void lsm_xmss_roots_from_signatures(const struct hasher4 *hashers, struct node4 *nodes,
+void lsm_xmss_roots_from_signatures(struct hashers *hashers, struct nodes *nodes,
                                     const struct position positions[LANES],
                                     const uint8_t *const signatures[LANES]) {
     const struct hasher *hasher = &hashers->together;
     lsm_wots_keys_from_signatures(hashers, nodes, positions, signatures);
-    struct address4 address = address_at_each(positions, XMSS_TREE);
+    struct addresses address = address_at_each(positions, XMSS_TREE);
     for (unsigned lane = 0; lane < LANES; lane++)
         address.index[lane] = positions[lane].leaf;
-    climb4(hasher, nodes, &address, signatures, wots_bytes(hasher->params),
-           hasher->params->xmss_height, LANES);
+    climb(hasher, nodes, &address, signatures, wots_bytes(hasher->params),
+          hasher->params->xmss_height, LANES);
 }

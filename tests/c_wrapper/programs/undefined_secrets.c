@@ -14,8 +14,7 @@
 #include <valgrind/memcheck.h>
 
 #include "api/message.h"
-#include "scheme/signature.h"
-#include "scheme/wots.h"
+#include "scheme/scheme.h"
 #include "util/compare.h"
 
 static const lanesmith_params *params;
@@ -26,9 +25,7 @@ static bool publishing_roots = true;
 
 #define WRAPPED(name) __typeof__(name) __real_##name, __wrap_##name
 WRAPPED(lsm_digest_begin);
-WRAPPED(lsm_wots_public_keys);
-WRAPPED(lsm_wots_sign);
-WRAPPED(lsm_wots_key_from_signature);
+WRAPPED(lsm_wots_digits);
 WRAPPED(lsm_claim_verdict);
 WRAPPED(lsm_same_bytes);
 
@@ -40,27 +37,10 @@ void __wrap_lsm_digest_begin(const struct suite *suite, const struct framing *fr
 }
 
 /* What WOTS+ signs is a root that every verifier works out. */
-static const uint8_t *published(const uint8_t *root) {
-    if (root != NULL && publishing_roots)
-        VALGRIND_MAKE_MEM_DEFINED(root, n);
-    return root;
-}
-
-void __wrap_lsm_wots_public_keys(struct signer *signer, struct node4 *keys,
-                                 struct position position, uint32_t first_leaf,
-                                 const uint8_t *root) {
-    __real_lsm_wots_public_keys(signer, keys, position, first_leaf, published(root));
-}
-
-void __wrap_lsm_wots_sign(const struct signer *signer, uint8_t *signature, struct position position,
-                          const uint8_t *root) {
-    __real_lsm_wots_sign(signer, signature, position, published(root));
-}
-
-void __wrap_lsm_wots_key_from_signature(const struct hasher *hasher, uint8_t *key,
-                                        struct position position, const uint8_t *signature,
-                                        const uint8_t *root) {
-    __real_lsm_wots_key_from_signature(hasher, key, position, signature, published(root));
+void __wrap_lsm_wots_digits(uint8_t digits[MAX_WOTS_CHAINS], const uint8_t *root, unsigned len) {
+    if (publishing_roots)
+        VALGRIND_MAKE_MEM_DEFINED(root, len);
+    __real_lsm_wots_digits(digits, root, len);
 }
 
 /* A whole signature, which is about to be released. */

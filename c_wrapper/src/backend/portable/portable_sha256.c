@@ -16,7 +16,7 @@ static const uint32_t round_constants[64] = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 };
 
-/* Macros, so that one text serves both uint32_t and word4. */
+/* Macros, so that one text serves both uint32_t and vec32. */
 #define ROTR(x, n) ((x) >> (n) | (x) << (32 - (n)))
 #define CH(x, y, z) ((((y) ^ (z)) & (x)) ^ (z))
 #define MAJ(x, y, z) ((((x) ^ (y)) & ((y) ^ (z))) ^ (y))
@@ -31,7 +31,7 @@ static const uint32_t round_constants[64] = {
 #define DEFINE_COMPRESS(name, word)                                                                \
     static inline void name(word state[8], word w[16]) {                                           \
         word a = state[0], b = state[1], c = state[2], d = state[3];                               \
-        word e = state[LANES], f = state[5], g = state[6], h = state[7];                               \
+        word e = state[4], f = state[5], g = state[6], h = state[7];                               \
         _Pragma("GCC unroll 64")                                                                   \
         for (unsigned t = 0; t < 64; t++) {                                                        \
             if (t >= 16)                                                                           \
@@ -43,12 +43,12 @@ static const uint32_t round_constants[64] = {
             d = c, c = b, b = a, a = t1 + t2;                                                      \
         }                                                                                          \
         state[0] += a, state[1] += b, state[2] += c, state[3] += d;                                \
-        state[LANES] += e, state[5] += f, state[6] += g, state[7] += h;                                \
+        state[4] += e, state[5] += f, state[6] += g, state[7] += h;                                \
     }
 /* clang-format on */
 
 DEFINE_COMPRESS(compress_one, uint32_t)
-DEFINE_COMPRESS(compress_four, word4)
+DEFINE_COMPRESS(compress_four, vec32)
 
 void lsm_portable_sha256_blocks(uint32_t state[8], const uint8_t *in, size_t blocks) {
     for (; blocks > 0; blocks--, in += 64) {
@@ -62,7 +62,7 @@ void lsm_portable_sha256_blocks(uint32_t state[8], const uint8_t *in, size_t blo
 
 void lsm_portable_sha256x4_words(uint32_t state[8][LANES], const uint32_t w[16][LANES]) {
     /* Copies, because the caller's arrays need not be aligned for vectors. */
-    word4 vector_state[8], vector_w[16];
+    vec32 vector_state[8], vector_w[16];
     memcpy(vector_state, state, sizeof vector_state);
     memcpy(vector_w, w, sizeof vector_w);
     compress_four(vector_state, vector_w);

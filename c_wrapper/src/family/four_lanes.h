@@ -1,0 +1,60 @@
+/* What the three families of four lanes keep in those lanes. Only family.h includes this. */
+#ifndef LSM_FAMILY_FOUR_LANES_H
+#define LSM_FAMILY_FOUR_LANES_H
+
+#include "family/short_address.h"
+
+struct lane_seeds {
+    struct nodes seeded; /* SHA-256's state */
+    struct nodes pk_seed;
+    uint64_t shake_seed[LANES][MAX_N / 8];
+    const struct fused_kernels *fused; /* for this n, or NULL */
+};
+
+struct sha256_folds {
+    struct nodes state;
+    vec32 block[16];
+    vec32 carry;    /* the half word that waits for its other half */
+    unsigned words; /* written so far, over all blocks */
+    struct short_addresses address;
+    struct nodes mask;
+};
+
+struct sha512_fold {
+    uint64_t state[8], block[16];
+    uint64_t carry; /* the six bytes that wait for two more */
+    unsigned words; /* written so far, over all blocks */
+    uint64_t address[3], mask[8];
+};
+
+struct shake_folds {
+    uint64_t state[LANES][KECCAK_WORDS], mask[LANES][KECCAK_WORDS];
+    unsigned absorbed, squeezed; /* words of the current block of each */
+};
+
+/* Four T_l hashes under way. Only the robust instances use the masks. */
+union folds {
+    struct sha256_folds sha256;
+    struct sha512_fold sha512[LANES];
+    struct shake_folds shake;
+};
+
+extern const struct tweakable_hashes lsm_sha256_hashes, lsm_sha512_hashes, lsm_shake_hashes;
+
+static inline const struct tweakable_hashes *hashes_for(const lanesmith_params *params) {
+    if (params->family == ON_SHAKE)
+        return &lsm_shake_hashes;
+    return params->family == ON_SHA256_ALONE ? &lsm_sha256_hashes : &lsm_sha512_hashes;
+}
+
+/* Bytes 8i to 8i + 7 of a lane's value, as a big-endian number. */
+static inline uint64_t node_get64(const struct nodes *node, unsigned lane, unsigned i) {
+    return (uint64_t)node->word[2 * i][lane] << 32 | node->word[2 * i + 1][lane];
+}
+
+static inline void node_set64(struct nodes *node, unsigned lane, unsigned i, uint64_t value) {
+    node->word[2 * i][lane] = (uint32_t)(value >> 32);
+    node->word[2 * i + 1][lane] = (uint32_t)value;
+}
+
+#endif
