@@ -28,20 +28,22 @@ static bool is_known(const char *name) {
     return false;
 }
 
-/* Sets *found to the back end named wanted, or to the fastest if that is NULL or empty. */
+/* Sets *found to the back end named wanted, or to the fastest if that is NULL or empty. Of several
+ * rows with one name it takes the first that suits the processor, or else the last. */
 static int find_backend(struct cpu cpu, const char *wanted, const struct backend **found) {
     const bool take_fastest = wanted == NULL || *wanted == '\0';
     if (!take_fastest && !is_known(wanted))
         return LANESMITH_ERR_UNKNOWN_BACKEND;
+    *found = NULL;
     for (const struct backend *backend = lsm_backends;; backend++) {
-        const bool suits = backend->suits == NULL || backend->suits(cpu);
-        const bool matches = take_fastest ? suits : strcmp(wanted, names[backend->id]) == 0;
+        const bool matches = take_fastest || strcmp(wanted, names[backend->id]) == 0;
         if (matches && (backend->needs & ~cpu.features) == 0) {
             *found = backend;
-            return LANESMITH_OK;
+            if (backend->suits == NULL || backend->suits(cpu))
+                return LANESMITH_OK;
         }
         if (backend->id == BACKEND_PORTABLE)
-            return LANESMITH_ERR_BACKEND_UNAVAILABLE;
+            return *found != NULL ? LANESMITH_OK : LANESMITH_ERR_BACKEND_UNAVAILABLE;
     }
 }
 

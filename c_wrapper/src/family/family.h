@@ -38,6 +38,14 @@ struct reveal {
     uint8_t value[MAX_N];
 };
 
+/* As a set, with a bit for each. */
+static inline uint32_t steps_of(const struct reveal *reveals, unsigned count) {
+    uint32_t steps = 0;
+    for (unsigned i = 0; i < count; i++)
+        steps |= 1u << reveals[i].steps;
+    return steps;
+}
+
 /* The chains of one WOTS+ key, each to be taken some steps from its value. */
 struct walks {
     struct position position;

@@ -28,8 +28,15 @@ struct nodes {
     node_word word[MAX_N / NODE_WORD_BYTES];
 };
 
+/* n is 16, 24 or 32, so the unrolled loop tests it at most twice. */
+static inline bool node_has_word(unsigned i, unsigned n) {
+    const unsigned at = i * NODE_WORD_BYTES;
+    return at < 16 || (at < MAX_N && (at % 8 != 0 || at < n));
+}
+#define FOR_NODE_WORDS(i, n) _Pragma("GCC unroll 8") for (unsigned i = 0; node_has_word(i, n); i++)
+
 static inline void node_load(struct nodes *nodes, unsigned lane, const uint8_t *in, unsigned n) {
-    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++)
+    FOR_NODE_WORDS (i, n)
         nodes->word[i][lane] = load_node_word(in + NODE_WORD_BYTES * i);
 }
 
@@ -41,12 +48,12 @@ static inline void node_load_lanes(struct nodes *nodes, const uint8_t *const byt
 }
 
 static inline void node_load_all_lanes(struct nodes *nodes, const uint8_t *in, unsigned n) {
-    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++)
+    FOR_NODE_WORDS (i, n)
         nodes->word[i] = (node_word){0} + load_node_word(in + NODE_WORD_BYTES * i);
 }
 
 static inline void node_store(uint8_t *out, const struct nodes *nodes, unsigned lane, unsigned n) {
-    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++)
+    FOR_NODE_WORDS (i, n)
         store_node_word(out + NODE_WORD_BYTES * i, nodes->word[i][lane]);
 }
 

@@ -1,31 +1,5 @@
 #include "scheme/chains.h"
 
-void lsm_secret_chains(const struct signer *signer, struct nodes *ends, struct addresses *address,
-                       unsigned steps, struct reveal *reveals, unsigned count) {
-    const struct hasher *hasher = &signer->hasher;
-    const struct tweakable_hashes *hashes = hashes_of(hasher);
-    if (hashes->secret_chains != NULL) {
-        hashes->secret_chains(hasher, ends, address, &signer->sk_seed, steps, reveals, count);
-        return;
-    }
-    const vec32 type = address->type;
-    address->type = broadcast(prf_type_for(type[0]));
-    hashes->prf(hasher, ends, address, &signer->sk_seed);
-    address->type = type;
-    for (unsigned done = 0, stop = steps;; done = stop, stop = steps) {
-        for (struct reveal *reveal = reveals; reveal < reveals + count; reveal++) {
-            if (reveal->steps == done)
-                node_store(reveal->value, ends, reveal->lane, hasher->params->n);
-            else if (reveal->steps > done)
-                stop = smaller(stop, reveal->steps);
-        }
-        if (done == steps)
-            return;
-        hashes->chain(hasher, ends, address, stop - done);
-        address->step += stop - done;
-    }
-}
-
 static void order_longest_first(struct walks *walks, unsigned chains) {
     uint8_t next_slot[WOTS_LAST_STEP + 1] = {0};
     for (unsigned chain = 0; chain < chains; chain++)
@@ -76,7 +50,7 @@ static void walk_in_lanes(const struct hasher *hasher, const struct walks *walks
 
         const vec32 mask = mask_of(freed);
         const node_word wide_mask = node_mask(mask & 1);
-        for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++)
+        FOR_NODE_WORDS (i, n)
             running.word[i] = SELECT(wide_mask, next.word[i], running.word[i]);
         address.chain = SELECT(mask, next_chain, address.chain);
         address.step = SELECT(mask, next_step, address.step + steps);

@@ -8,7 +8,7 @@
 static inline void order_children(struct nodes *left, struct nodes *right, vec32 index,
                                   unsigned n) {
     const node_word swapped = node_mask(index & 1);
-    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++) {
+    FOR_NODE_WORDS (i, n) {
         const node_word difference = (left->word[i] ^ right->word[i]) & swapped;
         left->word[i] ^= difference;
         right->word[i] ^= difference;

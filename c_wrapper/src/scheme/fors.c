@@ -18,7 +18,7 @@ void lsm_fors_sign_with_tree(struct signer *signer, uint8_t *root,
     for (uint32_t leaf = 0; leaf < 1u << height; leaf += LANES) {
         struct nodes leaves;
         address.index = consecutive(first_leaf + leaf);
-        lsm_secret_chains(signer, &leaves, &address, 1, &secret, revealed - leaf < LANES);
+        secret_chains(signer, &leaves, &address, FORS_TREE, 1, &secret, revealed - leaf < LANES);
         lsm_treehash_add(hasher, &tree, &leaves);
     }
     memcpy(root, tree.roots, n);

@@ -36,7 +36,7 @@ static inline void address_run(struct treehash *tree, struct run run) {
 /* Hashes the neighbours in first and second into their parents, which replace second. */
 static void hash_parents(const struct hasher *hasher, struct treehash *tree, struct nodes *first,
                          struct nodes *second, struct run parents) {
-    for (unsigned i = 0; i < hasher->params->n / NODE_WORD_BYTES; i++) {
+    FOR_NODE_WORDS (i, hasher->params->n) {
         const node_word a = first->word[i], b = second->word[i];
         first->word[i] = SHUFFLE(a, b, EACH_LANE(EVEN_LANE));
         second->word[i] = SHUFFLE(a, b, EACH_LANE(ODD_LANE));

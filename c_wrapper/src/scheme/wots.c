@@ -6,7 +6,7 @@
 
 /* Moves every value down by a multiple of four lanes. */
 static inline void drop_lanes(struct nodes *nodes, unsigned lanes, unsigned n) {
-    for (unsigned i = 0; i < n / NODE_WORD_BYTES; i++) {
+    FOR_NODE_WORDS (i, n) {
         node_word word = nodes->word[i];
         for (unsigned dropped = 0; dropped < lanes; dropped += FEWEST_LEAVES)
             word = SHUFFLE(word, word, EACH_LANE(FOUR_LANES_UP));
@@ -30,9 +30,8 @@ void lsm_wots_public_keys(struct signer *signer, struct nodes *keys, struct posi
     address.key_pair = first_leaf + (consecutive(0) & (count - 1));
     union folds folds;
     hashes->fold_begin(hasher, &folds, &address, count);
-    address.type = broadcast(WOTS_HASH);
     for (unsigned chain = 0, abreast; chain < chains; chain += abreast) {
-        abreast = smaller(LANES >> lowest_bit(count), chains - chain);
+        abreast = LANES == FEWEST_LEAVES ? 1 : smaller(LANES >> lowest_bit(count), chains - chain);
         const unsigned shown = signing ? abreast : 0;
         struct reveal reveals[LANES / FEWEST_LEAVES];
         for (unsigned i = 0; i < shown; i++) {
@@ -41,7 +40,7 @@ void lsm_wots_public_keys(struct signer *signer, struct nodes *keys, struct posi
         }
         address.chain = chain + (consecutive(0) >> lowest_bit(count));
         address.step = broadcast(0);
-        lsm_secret_chains(signer, keys, &address, WOTS_LAST_STEP, reveals, shown);
+        secret_chains(signer, keys, &address, WOTS_HASH, WOTS_LAST_STEP, reveals, shown);
         for (unsigned i = 0; i < abreast; i++) {
             if (signing)
                 emit(signer, reveals[i].value, n);
@@ -67,9 +66,8 @@ void lsm_wots_sign(const struct signer *signer, uint8_t *signature, struct posit
     struct nodes secrets = {{{0}}};
     for (unsigned chain = 0; chain < chains; chain++) {
         if (chain % LANES == 0) {
-            struct reveal none;
             address.chain = consecutive(chain);
-            lsm_secret_chains(signer, &secrets, &address, 0, &none, 0);
+            secret_chains(signer, &secrets, &address, WOTS_HASH, 0, NULL, 0);
         }
         node_store(values + chain * n, &secrets, chain % LANES, n);
     }

@@ -5,12 +5,25 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Between this machine's order and big-endian, either way. */
+static inline uint32_t big_endian32(uint32_t value) {
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? value : __builtin_bswap32(value);
+}
+
+static inline uint64_t big_endian64(uint64_t value) {
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? value : __builtin_bswap64(value);
+}
+
 static inline uint32_t load_be32(const uint8_t *in) {
-    return (uint32_t)in[0] << 24 | (uint32_t)in[1] << 16 | (uint32_t)in[2] << 8 | in[3];
+    uint32_t value;
+    memcpy(&value, in, sizeof value);
+    return big_endian32(value);
 }
 
 static inline uint64_t load_be64(const uint8_t *in) {
-    return (uint64_t)load_be32(in) << 32 | load_be32(in + 4);
+    uint64_t value;
+    memcpy(&value, in, sizeof value);
+    return big_endian64(value);
 }
 
 /* Between this machine's order and little-endian, either way. */
@@ -30,15 +43,13 @@ static inline void store_le64(uint8_t *out, uint64_t value) {
 }
 
 static inline void store_be32(uint8_t *out, uint32_t value) {
-    out[0] = (uint8_t)(value >> 24);
-    out[1] = (uint8_t)(value >> 16);
-    out[2] = (uint8_t)(value >> 8);
-    out[3] = (uint8_t)value;
+    value = big_endian32(value);
+    memcpy(out, &value, sizeof value);
 }
 
 static inline void store_be64(uint8_t *out, uint64_t value) {
-    store_be32(out, (uint32_t)(value >> 32));
-    store_be32(out + 4, (uint32_t)value);
+    value = big_endian64(value);
+    memcpy(out, &value, sizeof value);
 }
 
 #endif
