@@ -1,13 +1,26 @@
 """`python -m tools COMMAND`. Each command is named after the target of dev.mk that runs it."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 import click
 
 from lanesmith.bench.records import RECORDED
+from lanesmith.bench.x86_64 import machine, rivals
 from lanesmith.cli.terminal import progress_bar
 from lanesmith.errors import LanesmithError
 from tools import baseline, llvm
-from tools.paths import AARCH64_PAGE, BASELINE, PERFORMANCE_PAGE
-from tools.tables import generation_time, kernels, llvm_comparison, ntt, pipelining, signatures
+from tools.paths import AARCH64_PAGE, BASELINE, PERFORMANCE_PAGE, README
+from tools.tables import (
+    generation_time,
+    keccak_x86,
+    kernels,
+    llvm_comparison,
+    measured,
+    ntt,
+    pipelining,
+    signatures,
+)
 from tools.tables.markdown import rewrite
 
 
@@ -30,6 +43,29 @@ def bench_docs(parts: tuple[str, ...]) -> None:
     with progress_bar("Counting") as progress:
         signatures.write_page(PERFORMANCE_PAGE, RECORDED, parts or list(signatures.PARTS), progress)
     click.echo(f"wrote {PERFORMANCE_PAGE}")
+
+
+@main.command()
+@click.argument("parts", nargs=-1, type=click.Choice(["signatures", "keccak"]))
+def bench_measured(parts: tuple[str, ...]) -> None:
+    """Time this x86-64 machine, and rewrite the tables of the manual and the README."""
+    if not machine.is_host() or not rivals.has_best_compiler():
+        raise LanesmithError(
+            "these tables need Linux on x86-64, and for PQClean a recent clang: "
+            f"sudo apt-get install clang-{rivals.BEST_CLANG}"
+        )
+    if not parts or "signatures" in parts:
+        with progress_bar("Timing") as progress:
+            manual, readme = measured.tables(progress)
+        _publish(PERFORMANCE_PAGE, manual)
+        _publish(README, readme)
+    if not parts or "keccak" in parts:
+        _publish(PERFORMANCE_PAGE, keccak_x86.tables(lambda note: click.echo(note, err=True)))
+
+
+def _publish(page: Path, tables: Mapping[str, str]) -> None:
+    rewrite(page, tables)
+    click.echo("\n\n".join([*tables.values(), f"wrote {page}\n"]))
 
 
 @main.command()

@@ -126,7 +126,7 @@ test-wheels:
 # ---- Figures
 
 .PHONY: bench-baseline bench-docs bench-chacha20 bench-ntt bench-generation bench-pipelining
-.PHONY: bench-proofs figure-docs report-picture
+.PHONY: bench-measured bench-proofs figure-docs report-picture
 
 bench-baseline bench-ntt bench-pipelining figure-docs:
 	@scripts/set-up test
@@ -136,7 +136,7 @@ bench-chacha20:
 	@scripts/set-up test
 	PYTHONPATH=tests:examples/chacha20 .venv/bin/python -m tutorial.chacha20_rivals
 
-bench-docs:
+bench-docs bench-measured:
 	@scripts/set-up test
 	$(BIN)/python -m tools $@ $(PARTS)
 

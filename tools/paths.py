@@ -6,4 +6,5 @@ ROOT = Path(__file__).resolve().parents[1]
 KERNELS = ROOT / "kernels"
 BASELINE = ROOT / "tests/bench/baseline.json"
 PERFORMANCE_PAGE = ROOT / "docs/performance.md"
+README = ROOT / "README.md"
 AARCH64_PAGE = ROOT / "docs/targets/aarch64.md"

@@ -12,7 +12,7 @@ from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.static.fixed_loops import Unroller
 from lanesmith.analysis.static.pricing import price_all
 from lanesmith.analysis.static.timeline import simulate
-from lanesmith.cores import Core, load_core
+from lanesmith.cores import Core, built_in_cores, load_core
 from lanesmith.isa.decoded import Decoded
 from lanesmith.toolchain.assembler import read_source
 from tools.llvm import documented_mca
@@ -100,7 +100,7 @@ def _otherwise_served_by(path: Path) -> Path:
 
 def rivals() -> Iterator[Rivals]:
     for path in sorted(KERNELS.glob("*/*.S")):
-        if path.parent == BASE:
+        if path.parent == BASE or path.parent.name not in built_in_cores("aarch64"):
             continue
         other, folder = _otherwise_served_by(path), path.parent.name
         must_gain = other.name == path.name or not path.stem.endswith("_sha2")

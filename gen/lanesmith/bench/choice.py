@@ -31,6 +31,6 @@ def choose_machine(core_name: str | None, backend: str | None, default_core: str
         raise LanesmithError(
             f"the back end {backend} and the core {core_name} have different instruction sets"
         )
-    if backend is None and core and is_timed:
-        backend = machine.backend_for(core)
+    if core and is_timed:
+        backend = machine.backend_for(core, backend)
     return Choice(is_timed, core, backend)

@@ -1,6 +1,7 @@
 """Building each implementation with the driver that runs it."""
 
 import fcntl
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from lanesmith.toolchain.commands import find, output_of
 DRIVERS = Path(__file__).with_name("drivers")
 HASHED_MESSAGES = 16
 TURNS = DRIVERS / "turns.c"
+SCHEME_TURNS = DRIVERS / "scheme_turns.c"
 
 _RULES = "c_wrapper/lib.mk"
 _BUILD = "build/bench"  # Its own, so that it never races with another make.
@@ -37,7 +39,7 @@ def _compiler(for_host: bool) -> str:
 
 def main_sources(for_host: bool) -> list[Path]:
     """What drives a scheme: this machine times it, and qemu counts it."""
-    return [TURNS, DRIVERS / "scheme_turns.c"] if for_host else [DRIVERS / "main.c"]
+    return [TURNS, SCHEME_TURNS] if for_host else [DRIVERS / "main.c"]
 
 
 def library(root: Path, *, for_host: bool = False) -> Path:
@@ -63,18 +65,31 @@ def keccak(root: Path) -> Path:
 
 def with_library(name: str, sources: Sequence[Path], root: Path, for_host: bool) -> Path:
     compiler = _compiler(for_host)
-    archive = f"{_BUILD}/{'host' if for_host else 'aarch64'}/liblanesmith.a"
-    make = [find("make", "sudo apt-get install make"), "-f", _RULES, f"-j{WORKERS}"]
     options = ["-O2", "-static", "-pthread", f"-I{root / 'c_wrapper/include'}"]
     try:
         (root / _BUILD).mkdir(parents=True, exist_ok=True)
         with (root / _BUILD / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            command = [*make, f"BUILD={_BUILD}", archive]
-            output_of("build the library", command, directory=root, environment={"MAKEFLAGS": ""})
+            _make(root, f"-j{WORKERS}", archive := _archive(for_host))
             return compilers.build(name, compiler, [*options, *sources, root / archive])
     except OSError as error:
         raise LanesmithError(f"cannot build in {root / _BUILD}: {error.strerror}") from None
+
+
+def host_kernels(root: Path) -> dict[str, Path]:
+    """The files of this machine's library, by the symbols under which it links them."""
+    commands = _make(root, "--dry-run", "--always-make", _archive(for_host=True))
+    found = re.findall(r"(?s)-DLANESMITH_SYMBOL=(\w+).*?(\S+\.S)\s", commands)
+    return {symbol: root / file for symbol, file in found}
+
+
+def _archive(for_host: bool) -> str:
+    return f"{_BUILD}/{'host' if for_host else 'aarch64'}/liblanesmith.a"
+
+
+def _make(root: Path, *arguments: str) -> str:
+    make = [find("make", "sudo apt-get install make"), "-f", _RULES, f"BUILD={_BUILD}", *arguments]
+    return output_of("build the library", make, directory=root, environment={"MAKEFLAGS": ""})
 
 
 def reference(instance: Instance, *, for_host: bool = False) -> Path:

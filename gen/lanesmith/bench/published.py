@@ -70,3 +70,7 @@ THESIS_CYCLES = {
         (72_549_998, 1_450_404_142, 42_260_270),
     ),
 }
+
+# Cabral and López, "Implementation of the SHA-3 family using AVX512 instructions" (2018), table 3:
+# cycles a byte on a Core i7-7820X, for 1, 2, 4 and 8 messages of 4,096 bytes.
+CABRAL_LOPEZ_CYCLES = {"shake128": (5.21, 2.86, 1.48, 1.03), "shake256": (6.47, 3.48, 1.82, 1.24)}

@@ -1,6 +1,7 @@
 """One implementation's keygen, sign and verify: counted under qemu, or timed on this machine."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +11,7 @@ from lanesmith.analysis.trace import qemu, stored
 from lanesmith.analysis.trace.costs import Cost, Model
 from lanesmith.bench.instances import OPERATIONS, Instance
 from lanesmith.bench.lanes import lanes_run
-from lanesmith.bench.turns import Contender, Timing, take_turns
+from lanesmith.bench.turns import Contender
 from lanesmith.toolchain.cache import fingerprint
 from lanesmith.toolchain.commands import output_of
 
@@ -49,14 +50,14 @@ def count(driver: Driver, model: Model) -> Run:
     )
 
 
-def time_by_turns(
+@contextmanager
+def contenders(
     drivers: Mapping[str, Driver],
     signer: Driver,
     *,
     signatures: int = 1,
     message_bytes: int = MESSAGE_BYTES,
-    effort: float = 1,
-) -> dict[str, dict[str, Timing]]:
+) -> Iterator[dict[str, Contender]]:
     """Each driver must repeat the first of `signer`'s signatures of its instance, and accept all.
 
     The messages that have no signature fail at the very end, after the same work.
@@ -72,8 +73,7 @@ def time_by_turns(
         for instance in {driver.instance for driver in drivers.values()}:
             signing = command("write", signer._replace(instance=instance))
             output_of(f"sign with {instance.name}", signing, environment=signer.environment)
-        contenders = {
+        yield {
             name: Contender(command("time", driver), driver.environment)
             for name, driver in drivers.items()
         }
-        return take_turns(contenders, OPERATIONS, effort)

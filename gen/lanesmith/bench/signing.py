@@ -15,7 +15,7 @@ from lanesmith.bench.boards import Board, board_for
 from lanesmith.bench.instances import FIPS, OPERATIONS, Instance
 from lanesmith.bench.published import SLHDSA_C_FLOORS
 from lanesmith.bench.runs import Driver, Run
-from lanesmith.bench.turns import Timing
+from lanesmith.bench.turns import Timing, take_turns
 from lanesmith.cores import Core
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain import compilers
@@ -215,4 +215,5 @@ def with_timings(comparison: Comparison, threads: int) -> Comparison:
     if REFERENCE in comparison.runs:
         program = programs.reference(instance.in_reference, for_host=True)
         drivers[REFERENCE] = Driver(program, instance.in_reference, {})
-    return replace(comparison, measured=runs.time_by_turns(drivers, drivers[OURS]))
+    with runs.contenders(drivers, drivers[OURS]) as contenders:
+        return replace(comparison, measured=take_turns(contenders, OPERATIONS))

@@ -12,6 +12,7 @@ from lanesmith.bench.sha256 import fixed_kernels
 from lanesmith.bench.signing import Absent, Comparison, Progress, compare, obtain, with_timings
 from lanesmith.bench.x86_64 import machine
 from lanesmith.bench.x86_64.contest import Contest, prepare
+from lanesmith.cores import Core, load_core
 from lanesmith.toolchain.compilers import host_is_target
 
 
@@ -45,13 +46,17 @@ def run_suite(
 
 
 def run_contest(
-    instances: Sequence[Instance], phase: Callable[[str], AbstractContextManager[Progress]]
+    instances: Sequence[Instance],
+    model_for: Callable[[Core], Model],
+    phase: Callable[[str], AbstractContextManager[Progress]],
 ) -> Contest | Absent | None:
     """What an x86-64 machine adds unasked. One that cannot build the library does without."""
     if not machine.is_host():
         return None
     with phase("Timing") as progress:
-        contest = obtain(prepare)
+        core = machine.this_processor().core
+        model = obtain(lambda: model_for(load_core(core))) if core else None
+        contest = obtain(lambda: prepare(model=model if isinstance(model, Model) else None))
         if isinstance(contest, Contest):
             contest.run(instances, progress)
     return contest

@@ -12,9 +12,11 @@ from lanesmith.cli.options import core_option, json_option, mca_option
 if TYPE_CHECKING:
     from lanesmith.analysis.trace.costs import Model
     from lanesmith.analysis.trace.qemu import Command
-    from lanesmith.bench.boards import Board
-    from lanesmith.bench.choice import Choice
     from lanesmith.bench.instances import Instance
+    from lanesmith.bench.signing import Absent
+    from lanesmith.bench.suite import Results
+    from lanesmith.bench.x86_64.contest import Contest
+    from lanesmith.cores import Core
 
 _DEFAULT_INSTANCE = "SLH-DSA-SHA2-128f"
 _MAX_MESSAGE_BYTES = 1 << 30
@@ -116,29 +118,40 @@ def bench(
     from lanesmith.bench.boards import board_for
     from lanesmith.bench.choice import choose_machine
     from lanesmith.bench.instances import choose
+    from lanesmith.bench.suite import run_contest, run_suite
+    from lanesmith.cli.terminal import progress_bar
     from lanesmith.isa.registry import guest_for
 
     source = click.get_current_context().get_parameter_source("core_name")
     named_core = None if source is ParameterSource.DEFAULT else core_name
     choice = choose_machine(named_core, backend, core_name)
     instances = choose(names or [_DEFAULT_INSTANCE])
+
+    def model_for(core: "Core") -> Model:
+        return Model(core, None if quick else mca_for(core, mca_program))
+
     if choice.is_timed:
         if program is not None or threads:
             raise click.UsageError("--program and --threads need an AArch64 core")
-        _contest(instances, choice, message_bytes, as_json)
+        model = model_for(choice.core) if choice.core else None
+        _contest(instances, choice.backend, model, message_bytes, as_json)
         return
     if message_bytes:
         raise click.UsageError("--message-bytes needs --core host, or an x86-64 core or back end")
 
     assert choice.core
     board = board_for(choice.core, choice.backend)
-    model = Model(choice.core, None if quick else mca_for(choice.core, mca_program))
+    model = model_for(choice.core)
     if not qemu.has_plugins(guest_for(choice.core)):
         click.echo(_WITHOUT_PLUGINS, err=True)
     if program is None:
+        results = run_suite(
+            instances, model, board, progress_bar, threads=threads or 1, native=native
+        )
         # Whoever names an AArch64 core or back end, or threads, asks about something else.
         with_contest = not threads and (native or (named_core is None and backend is None))
-        _library(instances, model, board, threads or 1, native, with_contest, as_json)
+        contest = run_contest(instances, model_for, progress_bar) if with_contest else None
+        _library(results, contest, model, as_json)
     else:
         _program(qemu.Command(program, arguments, cpu=board.emulated_cpu), function, model, as_json)
 
@@ -159,7 +172,11 @@ def _program(command: "Command", function: str | None, model: "Model", as_json: 
 
 
 def _contest(
-    instances: Sequence["Instance"], choice: "Choice", message_bytes: int | None, as_json: bool
+    instances: Sequence["Instance"],
+    backend: str | None,
+    model: "Model | None",
+    message_bytes: int | None,
+    as_json: bool,
 ) -> None:
     from lanesmith.bench.x86_64.contest import prepare
     from lanesmith.bench.x86_64.records import contest_record
@@ -167,7 +184,7 @@ def _contest(
     from lanesmith.cli.terminal import print_json, progress_bar
 
     with progress_bar("Timing") as progress:
-        contest = prepare(choice.backend)
+        contest = prepare(backend, model)
         contest.message_bytes = message_bytes or contest.message_bytes
         contest.run(instances, progress)
     if as_json:
@@ -177,24 +194,15 @@ def _contest(
 
 
 def _library(
-    instances: Sequence["Instance"],
-    model: "Model",
-    board: "Board",
-    threads: int,
-    native: bool,
-    with_contest: bool,
-    as_json: bool,
+    results: "Results", contest: "Contest | Absent | None", model: "Model", as_json: bool
 ) -> None:
     from lanesmith.bench.records import benchmark_record
     from lanesmith.bench.signing import Absent
-    from lanesmith.bench.suite import run_contest, run_suite
     from lanesmith.bench.x86_64.records import contest_record
     from lanesmith.cli import bench_text
     from lanesmith.cli.contest_text import show_contest
-    from lanesmith.cli.terminal import print_json, progress_bar
+    from lanesmith.cli.terminal import print_json
 
-    results = run_suite(instances, model, board, progress_bar, threads=threads, native=native)
-    contest = run_contest(instances, progress_bar) if with_contest else None
     if isinstance(contest, Absent):
         click.echo(f"This machine was not timed: {contest.reason}", err=True)
         contest = None

@@ -30,7 +30,7 @@ def show_program(name: str, cost: Cost, model: Model) -> None:
     totals.add_row(*_figures(cost))
     rows = table("Function, without its calls", *_FIGURES[:2], "Share", numeric=(1, 2, 3))
     for function, instructions, floor in cost.functions[:_PROGRAM_FUNCTIONS]:
-        rows.add_row(function, *map(_count, (instructions, floor)), _share(floor / cost.slot_floor))
+        rows.add_row(function, *map(count, (instructions, floor)), _share(floor / cost.slot_floor))
     out.print(totals, "", rows, "")
     if len(cost.functions) > _PROGRAM_FUNCTIONS:
         say(out, f"--json lists all {len(cost.functions):,} functions.")
@@ -103,7 +103,7 @@ def heading(out: Console, text: str) -> None:
     out.print(f"\n{text}\n", style="bold", soft_wrap=True)
 
 
-def _count(value: float | None) -> str:
+def count(value: float | None) -> str:
     return "-" if value is None else f"{value:,.0f}"
 
 
@@ -116,7 +116,7 @@ def _kilobytes(size: int) -> str:
 
 
 def _figures(cost: Cost) -> list[str]:
-    return [*map(_count, (cost.instructions, cost.slot_floor, cost.pinned, cost.board_estimate))]
+    return [*map(count, (cost.instructions, cost.slot_floor, cost.pinned, cost.board_estimate))]
 
 
 def _thread_shares(cost: Cost) -> str:
@@ -138,7 +138,7 @@ def _costs(comparison: Comparison) -> Table:
             if name in comparison.runs:
                 figures = _figures(comparison.runs[name].costs[operation])
             else:
-                figures = ["-", _count(floor), "-", "-"]
+                figures = ["-", count(floor), "-", "-"]
             gain = f"{gains[name]:.2f}×" if name in gains else "-"
             rows.add_row(f" {_TITLES.get(name, name)}", *figures[:shown], gain)
     return rows
@@ -215,8 +215,8 @@ def _show_timings(out: Console, comparison: Comparison) -> None:
             rows.add_row(
                 operation if name == OURS else f" {_TITLES.get(name, name)}",
                 f"{seconds * 1000:,.3f}",
-                _count(cycles),
-                _count(comparison.runs[name].costs[operation].board_estimate),
+                count(cycles),
+                count(comparison.runs[name].costs[operation].board_estimate),
                 "" if gain is None else f"{gain:.2f}×",
             )
     out.print(rows)

@@ -9,7 +9,7 @@ from lanesmith.bench.turns import STEADY
 from lanesmith.bench.x86_64 import machine, rivals
 from lanesmith.bench.x86_64.contest import PQCLEAN, Contest, Race
 from lanesmith.cli.analysis_text import say
-from lanesmith.cli.bench_text import heading
+from lanesmith.cli.bench_text import count, heading
 from lanesmith.cli.terminal import console, table
 from lanesmith.toolchain import compilers
 
@@ -40,15 +40,17 @@ def _conditions(contest: Contest) -> Iterator[str]:
 
 
 def _times(race: Race, hertz: float) -> Table:
-    rows = table("", "Microseconds", "Cycles", "Gain", numeric=(1, 2, 3))
+    cycles = ["Cycles", "Modelled"] if race.modelled else ["Cycles"]
+    rows = table("", "Microseconds", *cycles, "Gain", numeric=(1, 2, 3, 4))
     for operation in race.timings[OURS]:
         gains = race.speedups(operation)
         for name, timings in race.timings.items():
             seconds, _, spread = timings[operation]
+            modelled = count(race.modelled.get(operation)) if name == OURS else ""
             rows.add_row(
                 operation if name == OURS else f" {name}",
                 f"{'~' if spread > STEADY else ''}{seconds * 1e6:,.{1 if seconds > 1e-5 else 3}f}",
-                f"{seconds * hertz:,.0f}",
+                *[count(seconds * hertz), modelled][: len(cycles)],
                 "" if name == OURS else f"{gains[name]:.2f}×",
                 style="bold" if name == OURS else None,
             )
@@ -58,6 +60,11 @@ def _times(race: Race, hertz: float) -> Table:
 def _notes(contest: Contest, races: list[Race]) -> Iterator[str]:
     yield "Gain: a peer's time ÷ ours. Each time is the fastest of many turns."
     yield f"Cycles: the time at {contest.hertz / 1e9:.2f} GHz, the clock's measured speed."
+    if contest.kernels and any(race.modelled for race in races):
+        core = contest.kernels.model.core
+        yield f"Modelled: the estimates for {core.name} of the kernels that ran, without the C."
+        if core.name != contest.processor.core:
+            yield f"This processor is no {core.name}, so its times say nothing about that model."
     timings = (each for race in races for row in race.timings.values() for each in row.values())
     if any(timing.spread > STEADY for timing in timings):
         yield f"~ No second turn came within {STEADY:.0%} of it, so the machine was not quiet."

@@ -7,13 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from lanesmith.analysis.trace.costs import Model
 from lanesmith.bench import programs, runs
-from lanesmith.bench.instances import FIPS, Instance
+from lanesmith.bench.instances import FIPS, OPERATIONS, Instance
 from lanesmith.bench.runs import Driver
 from lanesmith.bench.signing import OPENSSL, OURS, Absent, Progress, obtain
 from lanesmith.bench.turns import Contender, Timing, take_turns
 from lanesmith.bench.x86_64 import machine, rivals
 from lanesmith.bench.x86_64.machine import Extensions, Processor
+from lanesmith.bench.x86_64.modelled import KernelModel
 from lanesmith.bench.x86_64.rivals import Rival
 from lanesmith.toolchain import compilers
 
@@ -27,6 +29,7 @@ _SIGNATURES = {"f": runs.VERIFIED_MESSAGES, "s": 4}
 
 class Race(NamedTuple):
     timings: Mapping[str, Mapping[str, Timing]]  # By implementation and operation.
+    modelled: Mapping[str, float]  # The cycles of our kernels, by operation.
 
     def speedups(self, operation: str) -> dict[str, float]:
         """Each peer's time ÷ ours."""
@@ -47,6 +50,7 @@ class Contest:
     processor: Processor
     backend: str
     withheld: Extensions = Extensions.NONE
+    kernels: KernelModel | None = None
     peers: Sequence[str] = PEERS
     message_bytes: int = runs.MESSAGE_BYTES
     effort: float = 1
@@ -61,17 +65,15 @@ class Contest:
         return {"LANESMITH_BACKEND": self.backend}
 
     def run(self, instances: Sequence[Instance], progress: Progress) -> None:
-        library = programs.library(self.root, for_host=True)
         for index, instance in enumerate(instances):
             progress(index, len(instances))
-            self.races[instance] = self._signing(Driver(library, instance, self.environment))
-            self._read_clock()
+            self.races[instance] = self.signing(instance)
         if any(instance.family == "shake" for instance in instances):
-            self.keccak = self._permutations()
-            self._read_clock()
+            self.keccak = self.permutations()
 
-    def _signing(self, ours: Driver) -> Race:
-        instance, drivers = ours.instance, {OURS: ours}
+    def signing(self, instance: Instance) -> Race:
+        driver = [programs.SCHEME_TURNS, programs.DRIVERS / "library.c"]
+        drivers = {OURS: Driver(self._program(driver), instance, self.environment)}
         builds = {}
         if instance.variant == FIPS:
             builds[OPENSSL] = instance, partial(rivals.openssl, self.withheld)
@@ -81,23 +83,38 @@ class Contest:
         for name, (runs_as, build) in builds.items():
             if rival := self._obtain(name, build):
                 drivers[name] = Driver(rival.program, runs_as, rival.environment)
-        timings = runs.time_by_turns(
-            drivers,
-            ours,
-            signatures=_SIGNATURES[instance.size[-1]],
-            message_bytes=self.message_bytes,
-            effort=self.effort,
-        )
-        return Race(timings)
+        signatures = _SIGNATURES[instance.size[-1]]
+        with runs.contenders(
+            drivers, drivers[OURS], signatures=signatures, message_bytes=self.message_bytes
+        ) as contenders:
+            return self._race(driver, contenders, OPERATIONS)
 
-    def _permutations(self) -> Race:
-        sources = [programs.TURNS, programs.DRIVERS / "keccak_turns.c"]
-        library = programs.with_library("keccak", sources, self.root, for_host=True)
-        words = [hashlib.shake_256(bytes([n])).digest(8)[::-1].hex() for n in range(4)]
-        contenders = {OURS: Contender([library, *words], self.environment)}
+    def permutations(self) -> Race:
+        driver = [programs.DRIVERS / "keccak_turns.c"]
+        words = [_word(hashlib.shake_256(bytes([n])).digest(8)) for n in range(4)]
+        contenders = {OURS: Contender([self._program(driver), *words], self.environment)}
         if rival := self._obtain(AWS_LC, partial(rivals.aws_lc, self.processor)):
             contenders[AWS_LC] = Contender([rival.program, *words], rival.environment)
-        return Race(take_turns(contenders, PERMUTATIONS, self.effort / 2))
+        return self._race(driver, contenders, PERMUTATIONS)
+
+    def shake(self) -> Race:
+        """Ours alone, for each byte of 4,096. The operations are named like shake128x4."""
+        driver = [programs.DRIVERS / "shake_turns.c"]
+        hashes = (hashlib.shake_128, hashlib.shake_256)
+        words = [_word(each(bytes(4096)).digest(8)) for each in hashes]
+        ours = Contender([self._program(driver), *words], self.environment)
+        operations = [f"shake{bits}x{count}" for bits in (128, 256) for count in (1, 2, 4, 8)]
+        return self._race(driver, {OURS: ours}, operations)
+
+    def _program(self, driver: Sequence[Path]) -> Path:
+        return programs.with_library(OURS, [programs.TURNS, *driver], self.root, for_host=True)
+
+    def _race(
+        self, driver: Sequence[Path], contenders: Mapping[str, Contender], operations: Sequence[str]
+    ) -> Race:
+        timings = take_turns(contenders, operations, self.effort)
+        self._read_clock()
+        return Race(timings, self.kernels.cycles(driver, contenders[OURS]) if self.kernels else {})
 
     def _obtain(self, name: str, build: Callable[[], Rival]) -> Rival | None:
         """A peer that has failed is not tried again, since a fetch can be slow to fail."""
@@ -117,8 +134,13 @@ class Contest:
         self.hertz = max(self.hertz, 1 / timings["clock"]["cycle"].seconds)
 
 
-def prepare(backend: str | None = None) -> Contest:
+def _word(little_endian: bytes) -> str:
+    return little_endian[::-1].hex()
+
+
+def prepare(backend: str | None = None, model: Model | None = None) -> Contest:
     """A back end that is named meets peers with no more extensions than it uses."""
     root, processor = programs.checkout(), machine.this_processor()
     chosen = programs.host_backend(root, backend or "")
-    return Contest(root, processor, chosen, processor.withheld_by(backend))
+    kernels = KernelModel(root, model) if model else None
+    return Contest(root, processor, chosen, processor.withheld_by(backend), kernels)

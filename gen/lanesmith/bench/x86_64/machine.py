@@ -1,12 +1,16 @@
 """This machine's processor, and what each back end and core may use of it."""
 
 import platform
+from collections.abc import Iterable
 from contextlib import suppress
 from enum import Flag, auto
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple
 
 from lanesmith.cores import Core
+from lanesmith.errors import LanesmithError
 
 TARGET = "x86_64"
 HOST = "host"  # What --core takes for this machine's processor, whichever it is.
@@ -28,11 +32,10 @@ BACKENDS = {
     "avx512": Extensions.AVX512,
     "avx512-sha-ni": Extensions.ALL,
 }
-# The back end that the library picks on each built-in core.
-CORES = {"zen3": "sha-ni", "zen4": "avx512-sha-ni", "zen5": "avx512-sha-ni", "skylake-x": "avx512"}
 
 _TITLES = {Extensions.SHA_NI: "SHA-NI", Extensions.AVX512: "AVX-512"}
-_FLAGS = {Extensions.SHA_NI: "sha_ni", Extensions.AVX512: "avx512f"}
+_IN_CORE_FILES = {Extensions.SHA_NI: "sha2", Extensions.AVX512: "avx512"}
+_IN_CPUINFO = {Extensions.SHA_NI: "sha_ni", Extensions.AVX512: "avx512f"}
 
 
 class Processor(NamedTuple):
@@ -68,13 +71,13 @@ class Processor(NamedTuple):
     def is_virtual(self) -> bool:
         return "hypervisor" in self.flags
 
+    @property
+    def extensions(self) -> Extensions:
+        return _joined(each for each, flag in _IN_CPUINFO.items() if flag in self.flags)
+
     def withheld_by(self, backend: str | None) -> Extensions:
         """What this processor has, and the peers lose when they meet that back end."""
-        found = Extensions.NONE
-        for extension, flag in _FLAGS.items():
-            if flag in self.flags and extension not in BACKENDS.get(backend or "", Extensions.ALL):
-                found |= extension
-        return found
+        return self.extensions & ~BACKENDS.get(backend or "", Extensions.ALL)
 
 
 def is_host() -> bool:
@@ -100,9 +103,20 @@ def parse_cpuinfo(text: str) -> Processor:
     )
 
 
-def backend_for(core: Core) -> str | None:
-    """None, for a core that is not built in, leaves the choice to the library."""
-    return CORES.get(core.name)
+def backend_for(core: Core, wanted: str | None) -> str:
+    """`wanted`, or else the back end that uses all that the core has."""
+    has = _joined(each for each, name in _IN_CORE_FILES.items() if name in core.extensions)
+    if wanted is None:
+        return next(name for name, needs in BACKENDS.items() if needs == has)
+    if missing := titles(BACKENDS.get(wanted, Extensions.NONE) & ~has):
+        raise LanesmithError(
+            f"the back end {wanted} needs {' and '.join(missing)}, which core {core.origin} lacks"
+        )
+    return wanted
+
+
+def _joined(extensions: Iterable[Extensions]) -> Extensions:
+    return reduce(or_, extensions, Extensions.NONE)
 
 
 def titles(extensions: Extensions) -> list[str]:

@@ -11,6 +11,7 @@ def contest_record(contest: Contest) -> Record:
     return {
         "processor": contest.processor.name,
         "hertz": round(contest.hertz),
+        "modelled_for": contest.kernels and contest.kernels.model.core.name,
         "backend": contest.backend,
         "compiler": compilers.version_of(compilers.host_gcc()),
         "message_bytes": contest.message_bytes,
@@ -29,6 +30,7 @@ def _race_record(race: Race) -> Record:
     return {
         operation: {
             "measured": {name: each[operation]._asdict() for name, each in race.timings.items()},
+            "modelled_kernel_cycles": race.modelled.get(operation),
             "speedups": {name: round(n, 3) for name, n in race.speedups(operation).items()},
         }
         for operation in race.timings[OURS]
