@@ -10,7 +10,8 @@ from lanesmith.bench.x86_64 import machine, rivals
 from lanesmith.cli.terminal import progress_bar
 from lanesmith.errors import LanesmithError
 from tools import baseline, llvm
-from tools.paths import AARCH64_PAGE, BASELINE, PERFORMANCE_PAGE, README
+from tools.estimates import table as estimates
+from tools.paths import AARCH64_PAGE, BASELINE, PERFORMANCE_PAGE, README, X86_64_PAGE
 from tools.tables import (
     generation_time,
     keccak_x86,
@@ -84,6 +85,23 @@ def figure_docs() -> None:
     for page, writer in ((PERFORMANCE_PAGE, kernels), (AARCH64_PAGE, llvm_comparison)):
         rewrite(page, writer.tables())
         click.echo(f"wrote {page}")
+
+
+@main.command()
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--core", help="A built-in core or a core file.  [default: this machine's]")
+@click.option("--probes", is_flag=True, help="Time single instructions instead of kernels.")
+@click.option("--write", is_flag=True, help="Rewrite the manual's table.")
+def bench_estimates(files: tuple[Path, ...], core: str | None, probes: bool, write: bool) -> None:
+    """Print the measured cycles of x86-64 kernels beside the estimates."""
+    if write and (files or probes):
+        raise click.UsageError("--write is for the committed kernels alone")
+    model, lines = estimates.host_core(core), []
+    for line in estimates.lines(estimates.rows(files, model, of_probes=probes), model):
+        click.echo(line)
+        lines.append(line)
+    if write:
+        rewrite(X86_64_PAGE, {"estimates": "\n".join(lines)})
 
 
 @main.command()

@@ -126,7 +126,7 @@ test-wheels:
 # ---- Figures
 
 .PHONY: bench-baseline bench-docs bench-chacha20 bench-ntt bench-generation bench-pipelining
-.PHONY: bench-measured bench-proofs figure-docs report-picture
+.PHONY: bench-measured bench-proofs figure-docs report-picture bench-estimates
 
 bench-baseline bench-ntt bench-pipelining figure-docs:
 	@scripts/set-up test
@@ -140,7 +140,7 @@ bench-docs bench-measured:
 	@scripts/set-up test
 	$(BIN)/python -m tools $@ $(PARTS)
 
-bench-generation:
+bench-estimates bench-generation:
 	@scripts/set-up test
 	$(BIN)/python -m tools $@ $(ARGS)
 

@@ -45,6 +45,7 @@ function whyIdle(track, row, { start, end }) {
   const next = track.rows[row].cells.find((cell) => cell.start >= end)?.run;
   if (!next) return "Nothing more runs here";
   if (row === 0 && drawing.inOrder) return `Everything waits for ${next.text}`;
+  if (row === 0 && drawing.simulated) return "A queue is full, or the front end is behind";
   if (row === 0) return "The reorder buffer is full";
   if (next.dispatched > start) return `Next here: ${next.text}, not yet dispatched`;
   if (next.ready > start) return `Next here: ${next.text}, waiting for its inputs`;

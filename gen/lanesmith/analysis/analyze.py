@@ -60,10 +60,18 @@ class Chosen(NamedTuple):
 
 
 def mca_for(core: Core, program: str | None = None) -> Mca | None:
-    """llvm-mca for a core, or None if its file names no LLVM processor."""
+    """llvm-mca for a core, or None if its file names no LLVM processor.
+
+    A core with a simulation does without one, unless `program` asks for it.
+    """
     if core.llvm is None:
         return None
-    return find_mca(decoder_for(core).mca_target, core.llvm.cpu, program, core.llvm.extensions)
+    try:
+        return find_mca(decoder_for(core).mca_target, core.llvm.cpu, program, core.llvm.extensions)
+    except LanesmithError:
+        if core.simulation is None or program is not None:
+            raise
+        return None
 
 
 def analyze(
@@ -111,7 +119,8 @@ def choose(source: Source, core: Core, symbols: Sequence[str]) -> Chosen:
 
 def report_on_region(region: Region, core: Core, mca: Mca | None) -> RegionReport:
     code = region.code_path().instructions
-    return RegionReport(region, measure(code, core, mca), measure(code, core, mca, is_loop=True))
+    once = measure(code, core, mca, is_call=False)
+    return RegionReport(region, once, measure(code, core, mca, is_loop=True))
 
 
 def report_on(
@@ -143,7 +152,7 @@ def report_on(
             for start in function.loop_starts()
         ]
         trace = unroller.unrolled(function)
-        whole = measure(trace, core, mca) if trace else None
+        whole = measure(trace, core, mca, written=path.instructions) if trace else None
         reports.append(FunctionReport(symbol, call, path.calls, function.off_path(), loops, whole))
     return reports
 

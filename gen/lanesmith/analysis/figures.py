@@ -3,23 +3,26 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from lanesmith.analysis.mca import pinning
 from lanesmith.analysis.mca.runner import Mca
+from lanesmith.analysis.static import simulation
 from lanesmith.analysis.static.chains import carried_path, critical_path
 from lanesmith.analysis.static.pipes import pipe_bounds, pipe_load
 from lanesmith.analysis.static.pricing import Priced, price_all, slot_floor
 from lanesmith.analysis.static.thesis import is_sha256, thesis_bound
 from lanesmith.analysis.static.timeline import simulate
 from lanesmith.cores import Core
-from lanesmith.isa.decoded import Decoded
+from lanesmith.isa.decoded import Decoded, UpperHalves
 
 SLOT_FLOOR = "slot_floor"
 CRITICAL_PATH = "critical_path"
 PINNED = "llvm_mca_pinned"
 FIRST_SLOT = "first_slot"
 IN_ORDER = "in_order"
+SIMULATED = "simulated"
 
 _WARM_UP = 200  # Instructions of a loop, after which an in-order core is in its steady state.
 
@@ -52,6 +55,9 @@ class Figures:
     first_slot: int | None  # This and the next are for an in-order core only.
     in_order: float | None  # The timeline's length.
     is_sha256: bool
+    simulated: float | None = None  # This and the next are for a core that has a simulation.
+    simulated_alone: int | None = None  # One pass from an empty pipeline; None for a loop.
+    slow_transitions: int = 0  # To legacy SSE instructions, while upper halves are filled.
 
     @property
     def board_estimate(self) -> float:
@@ -65,6 +71,8 @@ class Figures:
     @property
     def _estimates(self) -> dict[str, float]:
         """The other bounds count too, for a core that llvm-mca does not model or models wrongly."""
+        if self.simulated is not None:
+            return {SIMULATED: self.simulated}
         calibrated = {SLOT_FLOOR: self.floor_estimate, PINNED: self.pinned or 0}
         bounds = {**self.pipe_bounds, CRITICAL_PATH: self.critical_path}
         return {**calibrated, **bounds, IN_ORDER: self.in_order or 0}
@@ -83,9 +91,19 @@ class Figures:
 
 
 def measure(
-    instructions: Sequence[Decoded], core: Core, mca: Mca | None, *, is_loop: bool = False
+    instructions: Sequence[Decoded],
+    core: Core,
+    mca: Mca | None,
+    *,
+    is_loop: bool = False,
+    is_call: bool = True,
+    written: Sequence[Decoded] = (),
 ) -> Figures:
-    """The figures for one pass through `instructions`, or for one iteration of many."""
+    """The figures for one pass through `instructions`, or for one iteration of many.
+
+    The simulation repeats a call too, since that is how calls are timed. If `instructions`
+    has loops unrolled, `written` is the same with each loop once.
+    """
     code = price_all(instructions, core)
     work = [each for priced in code for each in priced.work]
     slots = sum(priced.slots for priced in code)
@@ -94,6 +112,7 @@ def measure(
     if mca is not None:
         time = mca.time_loop if is_loop else mca.time_once
         stock = time(pinning.stock(code, core))
+    if mca is not None and stock is not None and core.simulation is None:
         pinned_lines, corrections = pinning.pinned(
             code,
             core,
@@ -102,6 +121,12 @@ def measure(
             refused=set(stock.refused),
         )
         pinned = time(pinned_lines) if corrections else stock
+    simulated = alone = None
+    if core.simulation:
+        alone, steady = simulation.repeat(
+            code, core, is_loop=is_loop, written=price_all(written, core)
+        )
+        simulated = steady if is_loop or is_call else alone
     return Figures(
         instructions=len(code),
         slots=slots,
@@ -118,16 +143,25 @@ def measure(
         unpriced=Counter(priced.instruction.mnemonic for priced in code if priced.unpriced),
         unknown_effects=Counter(each.mnemonic for each in instructions if not each.effects.known),
         refused_by_mca=Counter(text.split()[0] for text in (stock.refused if stock else ())),
-        missing_extensions=Counter(
-            extension
-            for instruction in instructions
-            for step in instruction.steps or ()
-            if (extension := core.lacks(step.timing_class))
-        ),
+        missing_extensions=Counter(filter(None, (_lacked(each, core) for each in instructions))),
         first_slot=sum(priced.first_slot_cycles for priced in code) if core.in_order else None,
         in_order=_in_order_cycles(code, core, is_loop=is_loop) if core.in_order else None,
         is_sha256=is_sha256(instructions),
+        simulated=simulated,
+        simulated_alone=None if is_loop else alone,
+        slow_transitions=_slow_transitions(instructions),
     )
+
+
+def _lacked(instruction: Decoded, core: Core) -> str | None:
+    if instruction.extension and instruction.extension not in core.extensions:
+        return instruction.extension
+    return next(filter(None, (core.lacks(step[0]) for step in instruction.steps or ())), None)
+
+
+def _slow_transitions(instructions: Sequence[Decoded]) -> int:
+    changes = filter(None, (each.upper_halves for each in instructions))
+    return sum(pair == (UpperHalves.FILLS, UpperHalves.KEEPS) for pair in pairwise(changes))
 
 
 def _in_order_cycles(code: list[Priced], core: Core, *, is_loop: bool) -> float:

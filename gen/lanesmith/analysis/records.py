@@ -88,6 +88,8 @@ def _figures_record(figures: Figures) -> Record:
             "slot_floor": _cycles(figures.slot_floor),
             "first_slot": _cycles(figures.first_slot),
             "in_order": _cycles(figures.in_order),
+            "simulated": _cycles(figures.simulated),
+            "simulated_alone": _cycles(figures.simulated_alone),
             "llvm_mca_stock": _cycles(figures.stock),
             "llvm_mca_pinned": _cycles(figures.pinned),
             "board_estimate": _cycles(figures.board_estimate),
@@ -101,6 +103,7 @@ def _figures_record(figures: Figures) -> Record:
         "unpriced": dict(figures.unpriced.most_common()),
         "unknown_effects": dict(figures.unknown_effects.most_common()),
         "missing_extensions": dict(figures.missing_extensions.most_common()),
+        "slow_transitions": figures.slow_transitions,
         "refused_by_llvm_mca": dict(figures.refused_by_mca.most_common()),
     }
 

@@ -12,6 +12,7 @@ from lanesmith.analysis.figures import (
     FIRST_SLOT,
     IN_ORDER,
     PINNED,
+    SIMULATED,
     SLOT_FLOOR,
     Figures,
 )
@@ -19,6 +20,8 @@ from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.static.thesis import thesis_reference
 from lanesmith.cli.terminal import console, table
 from lanesmith.cores import Core
+
+_MOST_PIPES, _PIPES_IN_A_ROW = 15, 9
 
 
 def show(report: FileReport, core: Core, mca: Mca | None) -> None:
@@ -58,13 +61,18 @@ def models(core: Core, mca: Mca | None) -> Iterator[str]:
     yield f"All cycle figures are modelled, for {core.name}; none is measured."
     if core.origin != core.name:
         yield f"Core file: {core.origin!r}."
-    if core.floor_factor is None:
+    if core.simulation:
+        yield "The estimate comes from simulating the core file. llvm-mca is a second opinion."
+    elif core.floor_factor is None:
         yield "This core has no calibration, so its board estimate rests on the models alone."
     if mca is None:
-        yield "llvm-mca did not run, because the core file has no [llvm] table."
+        cause = (
+            f"none here knows {core.llvm.cpu}" if core.llvm else "the core file has no [llvm] table"
+        )
+        yield f"llvm-mca did not run, because {cause}."
         return
     yield f"llvm-mca {mca.version} ran with -mcpu={mca.cpu}: LLVM's {mca.scheduling_model} model."
-    if not mca.overrides_latency:
+    if not mca.overrides_latency and not core.simulation:
         yield "This llvm-mca cannot set latencies, as 22 can, so the pinned figure has LLVM's own."
 
 
@@ -74,6 +82,7 @@ def bound_name(bound: str) -> str:
         CRITICAL_PATH: "critical path",
         FIRST_SLOT: "first issue slot",
         IN_ORDER: "in-order issue",
+        SIMULATED: "simulation",
     }
     return names.get(bound) or (f"{bound} together" if "+" in bound else f"{bound} alone")
 
@@ -94,6 +103,11 @@ def warnings(figures: Figures) -> Iterator[str]:
             "Warning: what these read and write is unknown, so no chain is followed through them: "
             f"{_counts(figures.unknown_effects)}."
         )
+    if figures.slow_transitions:
+        yield (
+            "Warning: legacy SSE follows wider instructions with no vzeroupper between, which can "
+            f"cost hundreds of cycles that are not modelled. Places: {figures.slow_transitions}."
+        )
     if figures.refused_by_mca:
         yield f"Warning: refused by llvm-mca, so timed as nop: {_counts(figures.refused_by_mca)}."
 
@@ -102,13 +116,24 @@ def _section(out: Console, title: str, figures: Figures, core: Core) -> None:
     out.print()
     out.print(title, style="bold underline", soft_wrap=True)
     say(out, f"Instructions: {figures.instructions}. Dispatch slots: {figures.slots}.")
-    load = table("Pipe", *figures.pipe_load, numeric=tuple(range(1, len(core.pipes) + 1)))
-    load.add_row("Busy cycles", *map(cycles, figures.pipe_load.values()))
-    for part in (_mix(figures, core), load, _cycles(figures, core)):
+    for part in (_mix(figures, core), *_loads(figures), _cycles(figures, core)):
         out.print()
         out.print(part)
     out.print()
     say(out, *_verdict(figures), *warnings(figures))
+
+
+def _loads(figures: Figures) -> Iterator[Table]:
+    """A core of many pipes gets several tables, without the idle ones."""
+    pipes = list(figures.pipe_load.items())
+    if len(pipes) > _MOST_PIPES:
+        pipes = [(pipe, load) for pipe, load in pipes if load]
+    step = len(pipes) if len(figures.pipe_load) <= _MOST_PIPES else _PIPES_IN_A_ROW
+    for start in range(0, len(pipes), step):
+        row = dict(pipes[start : start + step])
+        load = table("Pipe", *row, numeric=tuple(range(1, len(row) + 1)))
+        load.add_row("Busy cycles", *map(cycles, row.values()))
+        yield load
 
 
 def _mix(figures: Figures, core: Core) -> Table:
@@ -124,15 +149,15 @@ def _mix(figures: Figures, core: Core) -> Table:
 
 def _cycles(figures: Figures, core: Core) -> Table:
     rows = table("Modelled", "Cycles", "", numeric=(1,))
+    if figures.simulated is not None:
+        return _simulated_cycles(rows, figures)
     method = "each kind of operation in turn"
     if figures.is_sha256:
         reference = thesis_reference()
         rows.add_row("Thesis, SHA-256 x4", cycles(reference), "Lehmann 2021, one block on the A72")
         method = "the same method on this code"
     rows.add_row("Thesis bound", cycles(figures.thesis_bound), method)
-    for bound, value in figures.true_bounds.items():
-        remark = "bottleneck" if bound == figures.bottleneck else ""
-        rows.add_row(f"True bound: {bound_name(bound)}", cycles(value), remark)
+    _add_bounds(rows, figures)
     if figures.in_order is not None:
         rows.add_row("In-order issue", cycles(figures.in_order), "this order, by the core file")
     rows.add_row("llvm-mca, stock", cycles(figures.stock), "")
@@ -143,13 +168,37 @@ def _cycles(figures: Figures, core: Core) -> Table:
     return rows
 
 
+def _simulated_cycles(rows: Table, figures: Figures) -> Table:
+    # Such a core has many sets of pipes, and those that are mostly idle say nothing.
+    _add_bounds(rows, figures, least=max(figures.pipe_bounds.values(), default=0) / 4)
+    rows.add_row("llvm-mca", cycles(figures.stock), "")
+    basis = "simulated"
+    if figures.simulated_alone not in (None, figures.simulated):
+        rows.add_row("One call alone", cycles(figures.simulated_alone), "from an empty pipeline")
+        basis = "each of many calls in a row"
+    rows.add_row("Estimate", cycles(figures.board_estimate), basis, style="bold")
+    return rows
+
+
+def _add_bounds(rows: Table, figures: Figures, least: float = 0) -> None:
+    for bound, value in figures.true_bounds.items():
+        if value < least and bound in figures.pipe_bounds:
+            continue
+        remark = "bottleneck" if bound == figures.bottleneck else ""
+        rows.add_row(f"True bound: {bound_name(bound)}", cycles(value), remark)
+
+
 def _verdict(figures: Figures) -> Iterator[str]:
     advice = {
         SLOT_FLOOR: "Only fewer or narrower instructions lower it; their order does not.",
         FIRST_SLOT: "Only fewer or narrower vector instructions lower it.",
         CRITICAL_PATH: "Shorten the longest chain, or overlap it with independent work.",
     }.get(figures.bottleneck, "Move work to other pipes.")
+    if figures.simulated is not None and figures.bottleneck == SLOT_FLOOR:
+        advice = "Only fewer instructions lower it. A memory operand saves a load's slot."
     yield f"Bottleneck: {bound_name(figures.bottleneck)}. {advice}"
+    if figures.simulated is not None and figures.simulated < figures.critical_path:
+        yield "Calls in a row overlap, so the estimate is below one call's critical path."
     if figures.in_order is not None:
         lost = figures.in_order - figures.true_bounds[figures.bottleneck]
         yield f"The core is in order. Cycles beyond that bound, in this order: {cycles(lost)}."

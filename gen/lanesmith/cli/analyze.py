@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from lanesmith.cli.options import (
-    core_option,
     define_option,
+    file_core_option,
     include_option,
     json_option,
     mca_option,
@@ -15,7 +15,7 @@ from lanesmith.cli.options import (
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
-@core_option
+@file_core_option
 @click.option(
     "--symbol",
     "symbols",
@@ -29,14 +29,14 @@ from lanesmith.cli.options import (
 @json_option
 def analyze(
     file: Path,
-    core_name: str,
+    core_name: str | None,
     symbols: tuple[str, ...],
     include_dirs: tuple[Path, ...],
     defines: tuple[str, ...],
     mca_program: str | None,
     as_json: bool,
 ) -> None:
-    """Model the cycles of any AArch64 assembly file.
+    """Model the cycles of any AArch64 or x86-64 assembly file.
 
     Each function is reported for one call, and each loop for one iteration. Code between
     LLVM-MCA-BEGIN and LLVM-MCA-END comments is reported too. FILE goes through the real
@@ -50,12 +50,10 @@ def analyze(
     from lanesmith.analysis import analyze as analysis
     from lanesmith.analysis.records import file_record, models_record
     from lanesmith.cli import analysis_text
+    from lanesmith.cli.sources import core_and_sources
     from lanesmith.cli.terminal import print_json, progress_bar
-    from lanesmith.cores import load_core
-    from lanesmith.toolchain.assembler import read_source
 
-    core = load_core(core_name)
-    source = read_source(file, include_dirs, defines, core.target)
+    core, (source,) = core_and_sources(core_name, [file], include_dirs, defines)
     mca = analysis.mca_for(core, mca_program)
     with progress_bar("Analysing") as progress:
         report = analysis.analyze_file(source, core, mca, symbols, progress)

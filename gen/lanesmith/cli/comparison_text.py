@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from lanesmith.analysis.figures import CRITICAL_PATH, IN_ORDER, PINNED, SLOT_FLOOR
+from lanesmith.analysis.figures import CRITICAL_PATH, IN_ORDER, PINNED, SLOT_FLOOR, Figures
 from lanesmith.analysis.mca.runner import Mca
 from lanesmith.analysis.static.thesis import thesis_reference
 from lanesmith.cli.analysis_text import cycles, models, say, warnings
@@ -12,6 +12,7 @@ from lanesmith.cores import Core
 from lanesmith.report.compare import Comparison, Variant
 
 _HEADERS = ("Schedule", "Rotate", "Instrs", "Thesis", "Pipes", "Floor", "Stock", "Pinned", "Board")
+_SIMULATED = ("Schedule", "Rotate", "Instrs", "Pipes", "Floor", "Path", "llvm-mca", "Estimate")
 _CAUSES = {SLOT_FLOOR: "floor", PINNED: "order", IN_ORDER: "order", CRITICAL_PATH: "path"}
 
 
@@ -20,41 +21,49 @@ def show(comparison: Comparison, core: Core, mca: Mca | None) -> None:
     say(out, *models(core, mca))
     basis = "per iteration of its loop" if comparison.per_iteration else "one call, frame included"
     out.print(f"\n{comparison.kernel}: {basis}\n", style="bold", soft_wrap=True)
-    rows = table(*_HEADERS, "By", numeric=tuple(range(2, len(_HEADERS))))
+    headers = _SIMULATED if core.simulation else (*_HEADERS, "By")
+    rows = table(*headers, numeric=tuple(range(2, len(_HEADERS))))
     rows.collapse_padding = True
     for variant in comparison.variants:
-        figures = variant.figures
-        values = (
-            figures.thesis_bound,
-            max(figures.pipe_bounds.values(), default=0),
-            figures.slot_floor,
-            figures.stock,
-            figures.pinned,
-            figures.board_estimate,
-        )
-        rows.add_row(
-            variant.schedule,
-            variant.rotate,
-            str(figures.instructions),
-            *map(cycles, values),
-            _CAUSES.get(figures.estimate_set_by, "pipes"),
-            style="bold" if variant is comparison.best else None,
-        )
+        style = "bold" if variant is comparison.best else None
+        rows.add_row(variant.schedule, variant.rotate, *_cells(variant.figures), style=style)
     out.print(rows)
     best = comparison.best
     split = f"--split {comparison.split} " if comparison.split else ""
+    options = f"{split}--schedule {best.schedule} --rotate {best.rotate}"
+    estimate = cycles(best.figures.board_estimate)
     thesis = f" The thesis's bound for four-way SHA-256 is {cycles(thesis_reference())} a block."
+    if core.simulation:
+        notes = [
+            "Pipes: the tightest pipe bound. Floor: the slot floor. Path: the critical path.",
+            "",
+            f"Best: {options}, with an estimate of {estimate}.",
+        ]
+    else:
+        notes = [
+            "Thesis: the thesis's method. Pipes: the tightest pipe bound. Floor: the slot floor.",
+            "Stock, Pinned: llvm-mca. Board: the board estimate. By: what sets that estimate.",
+            "",
+            f"Best: {options}, with a board estimate of {estimate}."
+            + (thesis if best.figures.is_sha256 else ""),
+            *_where_the_floor_rules(comparison.variants),
+        ]
     say(
         out,
         "",
-        "Thesis: the thesis's method. Pipes: the tightest pipe bound. Floor: the slot floor.",
-        "Stock, Pinned: llvm-mca. Board: the board estimate. By: what sets that estimate.",
-        "",
-        f"Best: {split}--schedule {best.schedule} --rotate {best.rotate}, with a board estimate of "
-        f"{cycles(best.figures.board_estimate)}.{thesis if best.figures.is_sha256 else ''}",
-        *_where_the_floor_rules(comparison.variants),
+        *notes,
         *dict.fromkeys(text for each in comparison.variants for text in warnings(each.figures)),
     )
+
+
+def _cells(figures: Figures) -> list[str]:
+    bounds = (max(figures.pipe_bounds.values(), default=0), figures.slot_floor)
+    if figures.simulated is not None:
+        simulated = (*bounds, figures.critical_path, figures.stock, figures.simulated)
+        return [str(figures.instructions), *map(cycles, simulated)]
+    values = (figures.thesis_bound, *bounds, figures.stock, figures.pinned, figures.board_estimate)
+    cause = _CAUSES.get(figures.estimate_set_by, "pipes")
+    return [str(figures.instructions), *map(cycles, values), cause]
 
 
 def _where_the_floor_rules(variants: Sequence[Variant]) -> Iterator[str]:

@@ -12,6 +12,13 @@ core_option = click.option(
     metavar="NAME|FILE",
     help="A built-in core, or a core file.",
 )
+file_core_option = click.option(
+    "--core",
+    "core_name",
+    metavar="NAME|FILE",
+    help="A built-in core, or a core file.  [default: cortex-a72; for x86-64, the core that the "
+    "file was generated for, or else zen4]",
+)
 mca_option = click.option(
     "--llvm-mca",
     "mca_program",

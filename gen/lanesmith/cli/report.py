@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lanesmith.cli.options import core_option, define_option, include_option, mca_option
+from lanesmith.cli.options import define_option, file_core_option, include_option, mca_option
 
 MAX_FILES = 32
 
@@ -21,7 +21,7 @@ MAX_FILES = 32
     show_default=True,
     help="The page to write, or - for standard output.",
 )
-@core_option
+@file_core_option
 @click.option(
     "--symbol",
     "symbols",
@@ -43,7 +43,7 @@ def report(
     *,
     files: tuple[Path, ...],
     output: str,
-    core_name: str,
+    core_name: str | None,
     symbols: tuple[str, ...],
     include_dirs: tuple[Path, ...],
     defines: tuple[str, ...],
@@ -67,27 +67,24 @@ def report(
         raise click.UsageError(f"{len(files):,} files were given, and the limit is {MAX_FILES}")
 
     from lanesmith.analysis.analyze import mca_for
+    from lanesmith.cli.sources import core_and_sources
     from lanesmith.cli.terminal import progress_bar
-    from lanesmith.cores import load_core
     from lanesmith.files import check_destination, write_text
     from lanesmith.report.page import render_page
     from lanesmith.report.schedules import KERNEL, schedules
     from lanesmith.report.signatures import read_benchmark
     from lanesmith.report.tracks import Subject, find_tracks
-    from lanesmith.toolchain.assembler import elf_assemblers, read_source
+    from lanesmith.toolchain.assembler import elf_assemblers
 
     # Whatever can be refused is, before the slow work.
     if output != "-":
-        check_destination(output, [*files, Path(core_name), *filter(None, [bench_file])])
+        check_destination(output, [*files, *map(Path, filter(None, [core_name, bench_file]))])
         path = Path(output)
         if path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
             raise click.UsageError(f"{output} exists, and only an .html file is replaced")
-    core = load_core(core_name)
+    core, sources = core_and_sources(core_name, [*dict.fromkeys(files)], include_dirs, defines)
     benchmark = read_benchmark(bench_file) if bench_file or not files else None
-    subjects = [
-        Subject(read_source(file, include_dirs, defines, core.target))
-        for file in dict.fromkeys(files)
-    ]
+    subjects = [Subject(source) for source in sources]
     mca = mca_for(core, mca_program)
     elf_assemblers(core.target)
 

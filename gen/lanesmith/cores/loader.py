@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lanesmith import tomlfile
-from lanesmith.cores.model import Core, LlvmModel, StandIn, Timing
+from lanesmith.cores.model import Core, LlvmModel, Scheduler, Simulation, StandIn, Timing
 from lanesmith.cores.registry import TARGETS, Mnemonics
 from lanesmith.cores.vocabulary import ELIMINATED, EXTENSIONS, FALLBACKS, WIDE
 from lanesmith.errors import unknown
@@ -28,10 +29,19 @@ _KEYS = (
     "slots_per_vector",
     "floor_factor",
     "eliminates",
+    "simulation",
     "classes",
     "llvm",
 )
-_CLASS_KEYS = ("pipes", "latency", "latencies", "occupancy", "accumulate_latency", "early_operand")
+_CLASS_KEYS = (
+    *("pipes", "latency", "latencies", "occupancy", "accumulate_latency", "early_operand"),
+    *("operations", "also_pipes"),
+)
+_SIMULATED_RATES = ("scalar_width", "vector_width")
+_SIMULATED_SIZES = (
+    *("vector_queue", "vector_registers", "scalar_registers", "store_queue"),
+    *("operation_cache", "decode_width", "decode_bytes", "forwarding_stall"),
+)
 _IN_ORDER_CLASS_KEYS = ("first_slot_cycles", "writeback")
 _WIDE_FAMILIES = ("vector_", "float_", "mask_compare")
 # Names end up in assembly comments and on llvm-mca's command line.
@@ -88,8 +98,9 @@ def _read(path: Path, origin: str) -> Core:
     classes = top.table("classes")
     classes.allow_only(mnemonics.CLASSES)
     in_order = _switch(top, "in_order")
-    if in_order and "reorder_buffer" in top:
-        raise top.error("reorder_buffer", "cannot go with in_order = true; leave one out")
+    for key in ("reorder_buffer", "simulation"):
+        if in_order and key in top:
+            raise top.error(key, "cannot go with in_order = true; leave one out")
     _refuse_out_of_order(top, ("ordered_writeback",), in_order=in_order)
     timings = {
         key.lower(): _timing(classes.table(key), pipes, mnemonics, in_order=in_order)
@@ -100,7 +111,7 @@ def _read(path: Path, origin: str) -> Core:
         for new, old in FALLBACKS.items()
         if new in mnemonics.CLASSES and new not in timings and old in timings
     }
-    if any(mnemonics.WIDE_EXTENSION == EXTENSIONS.get(name, "") for name in timings):
+    if any(EXTENSIONS.get(name, "") == mnemonics.WIDE_EXTENSION for name in timings):
         wide = _wide_timings(classes, pipes, mnemonics, in_order=in_order)
         timings |= wide
         fallbacks |= {
@@ -121,7 +132,25 @@ def _read(path: Path, origin: str) -> Core:
         in_order=in_order,
         ordered_writeback=_switch(top, "ordered_writeback"),
         eliminates=_eliminated(top) if "eliminates" in top else (),
+        simulation=_simulation(top.table("simulation"), pipes) if "simulation" in top else None,
     )
+
+
+def _simulation(table: Table, core_pipes: tuple[str, ...]) -> Simulation:
+    table.allow_only((*_SIMULATED_RATES, *_SIMULATED_SIZES, "renames_memory", "schedulers"))
+    schedulers = list[Scheduler]()
+    for name in table.table("schedulers").names() if "schedulers" in table else ():
+        entry = table.table("schedulers").table(name)
+        entry.allow_only(("pipes", "entries"))
+        pipes = _pipes(entry, core_pipes)
+        if taken := [pipe for each in schedulers for pipe in each.pipes if pipe in pipes]:
+            raise entry.error("pipes", f"names {taken[0]!r}, which another scheduler has")
+        schedulers.append(Scheduler(pipes, entry.integer("entries", 1, 4096)))
+    sizes: dict[str, Any] = {
+        **{key: table.number(key, 1, 32) for key in _SIMULATED_RATES if key in table},
+        **{key: table.integer(key, 1, 100_000) for key in _SIMULATED_SIZES if key in table},
+    }
+    return Simulation(tuple(schedulers), renames_memory=_switch(table, "renames_memory"), **sizes)
 
 
 def _wide_timings(
@@ -177,6 +206,8 @@ def _timing(
         early_operand=_cycles(table, "early_operand") or 0,
         first_slot_cycles=_cycles(table, "first_slot_cycles") or 0,
         writeback=_cycles(table, "writeback"),
+        operations=_cycles(table, "operations") or 1,
+        also_pipes=_pipes(table, core_pipes, "also_pipes") if "also_pipes" in table else (),
     )
 
 
@@ -206,7 +237,8 @@ def _llvm_model(
 ) -> LlvmModel:
     table.allow_only(("cpu", "override_latencies", "override_accumulators", "stand_ins"))
     cpu = _plain(table, "cpu", table.text("cpu")).lower()
-    extensions = tuple(sorted({EXTENSIONS[name] for name in classes if name in EXTENSIONS}))
+    needed = {EXTENSIONS.get(name) for name in classes}
+    extensions = tuple(sorted(filter(None, needed))) if mnemonics.SETS_LLVM_FEATURES else ()
     stand_ins: tuple[StandIn, ...] = ()
     if "stand_ins" in table:
         stand_ins = _stand_ins(table.table("stand_ins"), core_pipes, mnemonics)
@@ -238,13 +270,13 @@ def _occupancy(table: Table) -> int:
     return _cycles(table, "occupancy") or 1
 
 
-def _pipes(table: Table, core_pipes: tuple[str, ...]) -> tuple[str, ...]:
+def _pipes(table: Table, core_pipes: tuple[str, ...], key: str = "pipes") -> tuple[str, ...]:
     """The table's pipes in the core's own spelling and order, so that equal sets compare equal."""
     known = {pipe.lower() for pipe in core_pipes}
-    named = _distinct(table, "pipes")
+    named = _distinct(table, key)
     for pipe in named:
         if pipe.lower() not in known:
-            raise table.error("pipes", f"names {pipe!r}; choose from: {', '.join(core_pipes)}")
+            raise table.error(key, f"names {pipe!r}; choose from: {', '.join(core_pipes)}")
     return tuple(pipe for pipe in core_pipes if pipe.lower() in map(str.lower, named))
 
 

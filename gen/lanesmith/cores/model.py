@@ -21,6 +21,8 @@ class Timing:
     early_operand: int = 0  # Cycles by which it needs its last register before the others.
     first_slot_cycles: int = 0  # For which it holds an in-order core's first issue slot.
     writeback: int | None = None  # Cycles after its issue, if that is not its latency.
+    operations: int = 1  # The dispatch slots that it takes.
+    also_pipes: tuple[str, ...] = ()  # Each of those operations takes a cycle of one of these too.
 
     def latency_of(self, mnemonic: str) -> int:
         return self.latencies.get(mnemonic, self.latency)
@@ -55,6 +57,32 @@ class LlvmModel:
 
 
 @dataclass(frozen=True)
+class Scheduler:
+    """Where operations wait for their inputs and their pipe."""
+
+    pipes: tuple[str, ...]
+    entries: int
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """What limits an out-of-order core besides its pipes. A size of 0 sets no limit."""
+
+    schedulers: tuple[Scheduler, ...] = ()
+    scalar_width: float = 0  # Scalar operations, other than loads and stores, in a cycle.
+    vector_width: float = 0  # Vector instructions dispatched in a cycle.
+    vector_queue: int = 0  # Those that wait, in order, for room in a scheduler.
+    vector_registers: int = 0  # For results that have not retired.
+    scalar_registers: int = 0
+    store_queue: int = 0
+    operation_cache: int = 0  # Code with more operations is decoded each time that it runs.
+    decode_width: int = 0  # This and the next are for a cycle of such code.
+    decode_bytes: int = 0
+    renames_memory: bool = False  # A general register is loaded from its store with no delay.
+    forwarding_stall: int = 0  # Added for a load that a store covers only in part.
+
+
+@dataclass(frozen=True)
 class Core:
     name: str
     origin: str  # What --core takes to load this model again.
@@ -70,6 +98,7 @@ class Core:
     in_order: bool = False
     ordered_writeback: bool = False  # No result is written before that of an earlier instruction.
     eliminates: tuple[str, ...] = ()  # Of ELIMINATED. Only the analysis uses it.
+    simulation: Simulation | None = None  # If it has one, that gives the estimate.
 
     @property
     def extensions(self) -> frozenset[str]:

@@ -13,6 +13,7 @@ class Mnemonics(Protocol):
     DEFAULT_CORE: str  # For a file of this instruction set that names none.
     CLASSES: tuple[str, ...]  # What [classes] may hold. Add, never rename.
     WIDE_EXTENSION: str | None  # The one that brings 512-bit vectors.
+    SETS_LLVM_FEATURES: bool  # Whether llvm-mca must be told of a core's extensions.
     STAND_INS: tuple[str, ...]  # What [llvm.stand_ins] may hold. Add, never rename.
 
     def is_mnemonic(self, name: str) -> bool: ...

@@ -15,6 +15,7 @@ FALLBACKS = {
     "vector_sha512_schedule": "vector_sha3",
     "float_multiply_add": "float_multiply",
     "vector_logic": "vector_alu",
+    "vector_interleave": "vector_permute",
     "vector_sha2_schedule_end": "vector_sha2_schedule",
     "scalar_shift": "scalar_alu",
     "scalar_select": "scalar_alu",

@@ -48,6 +48,27 @@ class StackUse(NamedTuple):
     moves_pointer: bool = False
 
 
+class Access(NamedTuple):
+    """A memory operand, or the stack slot of a push or a pop."""
+
+    base: str | None
+    displacement: int
+    size: int
+    index_register: str | None = None
+    loads: bool = False
+    stores: bool = False
+    step: int = 0  # Added to the base afterwards, at no cost.
+    is_placed: bool = False  # By the linker or the system, so nothing is known of its address.
+
+
+class UpperHalves(Enum):
+    """What an instruction does to the bits of the vector registers above the first 128."""
+
+    FILLS = auto()
+    KEEPS = auto()  # As the legacy SSE encoding does, which is slow while any are filled.
+    CLEARS = auto()
+
+
 class Count(NamedTuple):
     """The value that an instruction writes or stores, as a loop's counter is set or lowered."""
 
@@ -69,6 +90,7 @@ class Decoded:
 
     size: int  # In bytes.
     mnemonic: str
+    spelling: str = ""  # Of the mnemonic in `text`, if that differs.
     operands: str
     steps: tuple[Step, ...] | None  # None if it has no class; empty for a hint, which does nothing.
     effects: Effects
@@ -80,22 +102,28 @@ class Decoded:
     accesses_memory: bool = False
     is_store: bool = False
     stack: StackUse = field(default_factory=StackUse)
+    access: Access | None = None  # From a decoder that lets values be followed through memory.
+
+    extension: str | None = None  # One that it needs although its class does not.
+    upper_halves: UpperHalves | None = None
 
     # What changes its price.
     half_width: bool = False  # It names vector registers, but none in full.
     merges_lane: bool = False  # Its first register is a single lane, so the others are kept.
     elimination: str | None = None  # The entry of a core's `eliminates` that covers it.
     fuses_with: str | None = None  # A mnemonic that runs as one with it, given only its result.
+    fuses_with_branch: bool = False  # A conditional one straight after it takes no slot.
 
     # What loops of fixed count, and SHA-256, are recognised by.
     count: Count | None = None
+    exchanges: bool = False  # The two registers that it writes.
     branches_if_nonzero: bool = False  # By the first register that it reads.
     right_shift: RightShift | None = None
     sha256_rounds: int = 0  # Of instructions that share rounds, only one counts them.
 
     @property
     def text(self) -> str:
-        return f"{self.mnemonic} {self.operands}".rstrip()
+        return f"{self.spelling or self.mnemonic} {self.operands}".rstrip()
 
     @property
     def is_hint(self) -> bool:

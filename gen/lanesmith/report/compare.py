@@ -78,7 +78,11 @@ def compare(
     variants = []
     for index, (rotate, recipe) in enumerate(recipes):
         progress(index, len(recipes))
-        source = Source(generate(recipe, partial(advance, index)), Path(f"{recipe.kernel}.S"))
+        source = Source(
+            generate(recipe, partial(advance, index)),
+            Path(f"{recipe.kernel}.S"),
+            target=core.target,
+        )
         (function,) = analyze(source, core, mca)
         variants.append(Variant(recipe.schedule, rotate, function))
     return Comparison(fastest.kernel, variants, fastest.split)

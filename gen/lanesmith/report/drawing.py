@@ -19,6 +19,7 @@ def drawing_record(tracks: Sequence[Track], core: Core) -> Record:
         "pipes": core.pipes,
         "dispatchWidth": core.dispatch_width,
         "inOrder": core.in_order,
+        "simulated": core.simulation is not None,
         "capacity": capacity(decoder_for(core))._asdict(),
         "tracks": [_track_record(track, core, shared) for track in tracks],
     }

@@ -36,13 +36,17 @@ def render_page(
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     script = "\n".join(loader.get_source(environment, name)[0] for name in _SCRIPTS)
 
-    thesis = thesis_reference() if any(track.figures.is_sha256 for track in tracks) else None
-    longest = max((track.whole_call or track.figures).board_estimate for track in tracks)
+    has_sha256 = any(track.figures.is_sha256 for track in tracks)
+    thesis = thesis_reference() if has_sha256 and not core.simulation else None
+    charted = [track.whole_call or track.figures for track in tracks]
+    longest = max(max(each.board_estimate, each.critical_path) for each in charted)
     page = environment.get_template("page.html.j2").render(
         title=title,
         version=version("lanesmith"),
         core=core,
         mca=mca,
+        pinned=mca is not None and not core.simulation,
+        estimate="Estimate" if core.simulation else "Board estimate",
         tracks=tracks,
         warnings=drawn.warnings,
         first=_first_shown(tracks),

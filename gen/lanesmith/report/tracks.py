@@ -14,6 +14,7 @@ from lanesmith.analysis.analyze import (
 )
 from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.mca.runner import Mca
+from lanesmith.analysis.static import simulation
 from lanesmith.analysis.static.fixed_loops import Unroller
 from lanesmith.analysis.static.functions import CodePath
 from lanesmith.analysis.static.pressure import Pressure, register_pressure
@@ -111,13 +112,19 @@ def find_tracks(
                     pressure=register_pressure(path.instructions, decoder, is_loop=part.is_loop),
                     figures=result.figures,
                     passes=part.passes,
-                    timeline=simulate(code * part.passes, core),
+                    timeline=_timeline(code, core, part.passes),
                     calls_not_followed=path.calls,
                     instructions_off_path=result.instructions_off_path,
                     whole_call=result.whole_call,
                 )
             )
     return drawn
+
+
+def _timeline(code: list[Priced], core: Core, passes: int) -> Timeline:
+    if core.simulation:
+        return simulation.simulate(code, core, passes)
+    return simulate(code * passes, core)
 
 
 def _plans(

@@ -84,6 +84,8 @@ def _model(report: str) -> str:
     prefix = resource[1] if resource else ""
     if found := re.fullmatch(r"(?:Cortex)?(A\d+)", prefix):
         return f"Cortex-{found[1]}"
+    if found := re.match(r"Zn(\d)|SKX", prefix):
+        return f"Zen {found[1]}" if found[1] else "Skylake server"
     if prefix == "Cy":
         return "Cyclone"
     return f"Neoverse {prefix}" if re.fullmatch(r"[NV]\d\w*", prefix) else prefix or "unnamed"

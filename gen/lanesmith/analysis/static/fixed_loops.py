@@ -1,6 +1,6 @@
 """Unrolls loops of fixed count, by following their counters.
 
-A counter is set to a constant, lowered by constants and tested for zero, and may be spilled to
+A counter is set to a constant, changed by constants and compared with one, and may be spilled to
 the stack. Stores through other pointers than the stack pointer are taken to leave it alone.
 """
 
@@ -45,7 +45,7 @@ def _unrolled(function: Function, limit: int) -> list[Decoded] | None:
             for each in body:
                 counters.follow(each)
             step = left - (counters.tested_by(instruction) or 0)
-            if step <= 0 or len(trace) + left // step * len(body) > limit:
+            if step * left <= 0 or len(trace) + left // step * len(body) > limit:
                 return None
             trace += body
         if left != 0:
@@ -70,11 +70,11 @@ class _Counters:
             self._known.clear()
         if stack.moves_pointer or (instruction.is_store and stack.is_accessed):
             self._forget_stack(instruction)
-        for location in changed:
+        for location in (*changed, *effects.clobbers):
             self._known.pop(location, None)
         if value is not None:
             slot = stack.offset if instruction.is_store else None
-            self._known.update(dict.fromkeys(changed if slot is None else [slot], value))
+            self._known.update(dict.fromkeys(changed if slot is None else [*changed, slot], value))
 
     def _value(self, instruction: Decoded) -> int | None:
         """What it writes or stores, if that is a known count."""
@@ -82,11 +82,12 @@ class _Counters:
             return None
         source, addend = instruction.count
         before = 0 if source is None else self._known.get(source)
-        return None if before is None or before + addend < 0 else before + addend
+        return None if before is None else before + addend
 
     def _forget_stack(self, instruction: Decoded) -> None:
         start = instruction.stack.offset
-        size = sum(register.size for register in instruction.effects.moved)
+        moved = sum(register.size for register in instruction.effects.moved)
+        size = instruction.access.size if instruction.access else moved
         for location in list(self._known):
             if isinstance(location, int) and (
                 start is None or -_COUNTER_BYTES < location - start < size

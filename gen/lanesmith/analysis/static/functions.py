@@ -8,6 +8,7 @@ from functools import cached_property
 from lanesmith.analysis.static.flow import FlowGraph
 from lanesmith.analysis.static.sections import Label, Section
 from lanesmith.isa.decoded import Decoded, Flow
+from lanesmith.toolchain.registry import TOOLCHAINS
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,14 @@ class Function:
         code = self._section.code_between(self.start, end or len(self._section.contents))
         own = {*code, *self._successors}
         return sum(not self._section.instruction(offset).is_hint for offset in own - passed)
+
+    def is_table(self) -> bool:
+        """Where the assembler does not mark data, a table looks like code that makes no sense."""
+        if TOOLCHAINS[self._section.decoder.target].marks_code:
+            return False
+        code = [self._section.instruction(offset) for offset in self._successors]
+        has_end = any(each.flow in (Flow.STOP, Flow.JUMP, Flow.INDIRECT) for each in code)
+        return not has_end or 10 * sum(not each.effects.known for each in code) > len(code)
 
     def covers(self) -> set[int]:
         """Every offset that a call can reach, or that the function's size claims."""
@@ -138,7 +147,10 @@ def find_functions(section: Section) -> list[Function]:
     covered = {offset for function in functions.values() for offset in function.covers()}
     for offset in sorted(labels):
         if offset not in covered:
-            functions[offset] = Function(section, labels[offset], entries)
-            covered |= functions[offset].covers()
+            function = Function(section, labels[offset], entries)
+            if functions and function.is_table():
+                continue
+            functions[offset] = function
+            covered |= function.covers()
             entries.add(offset)
     return [functions[offset] for offset in sorted(functions)]

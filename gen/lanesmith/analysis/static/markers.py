@@ -24,9 +24,9 @@ _LONGEST_NAME = 80
 _TABLE = "__lanesmith"
 _LABEL = 1_952_733_604  # Numeric labels may repeat. This one is unlikely to be the file's own.
 _MARKER = re.compile(
-    r"(?://|/\*|[ \t]*#|;)\s*LLVM-MCA-(BEGIN|END)\b(.*?)(?:\*/)?", re.IGNORECASE | re.DOTALL
+    r"(?://|/\*|[ \t]*#+|;)\s*LLVM-MCA-(BEGIN|END)\b(.*?)(?:\*/)?", re.IGNORECASE | re.DOTALL
 )
-_STRING_OR_COMMENT = r'"(?:[^"\\\n]|\\.)*"|/\*(?s:.*?)(?:\*/|\Z)|//.*|^[ \t]*#[ \t]*LLVM-MCA-.*'
+_STRING_OR_COMMENT = r'"(?:[^"\\\n]|\\.)*"|/\*(?s:.*?)(?:\*/|\Z)|//.*|^[ \t]*#+[ \t]*LLVM-MCA-.*'
 
 
 class _Marker(NamedTuple):

@@ -7,7 +7,7 @@ from lanesmith.analysis.static.sections import Label, Pointer, Section
 from lanesmith.isa.decoder import Decoder
 from lanesmith.toolchain import macho
 from lanesmith.toolchain.elf import Content, ObjectFile
-from lanesmith.toolchain.registry import toolchain_of_object
+from lanesmith.toolchain.registry import TOOLCHAINS, toolchain_of_object
 
 
 def pointers(contents: bytes, table_name: str) -> list[Pointer]:
@@ -35,7 +35,8 @@ def code_sections(contents: bytes, decoder: Decoder) -> list[Section]:
 
 
 def _section(file: ObjectFile, index: int, decoder: Decoder) -> Section:
-    labels, marks = [], {}
+    toolchain, labels = TOOLCHAINS[decoder.target], []
+    marks = {} if toolchain.marks_code else _marks_by_type(file, index)
     for symbol in file.symbols:
         address, is_function = symbol.address, symbol.type == "FUNC"
         if not address or address.section != index or symbol.type not in ("FUNC", "NOTYPE"):
@@ -49,7 +50,20 @@ def _section(file: ObjectFile, index: int, decoder: Decoder) -> Section:
         if relocation.address.section == index:
             target = file.target(relocation)
             inside = target.offset if target and target.section == index else None
-            relocations[relocation.address.offset] = inside
+            bias = toolchain.branch_bias
+            relocations[relocation.address.offset] = None if inside is None else inside + bias
     section = file.sections[index]
     marked = sorted(marks.items())
     return Section(index, section.name, section.contents, labels, marked, relocations, decoder)
+
+
+def _marks_by_type(file: ObjectFile, index: int) -> dict[int, bool]:
+    """Without mapping symbols, all is code but what is declared an object."""
+    own = [(at.offset, s) for s in file.symbols if (at := s.address) and at.section == index]
+    objects = [(offset, symbol.size) for offset, symbol in own if symbol.type == "OBJECT"]
+    return {
+        0: True,
+        **{offset + size: True for offset, size in objects if size},
+        **{offset: False for offset, _ in objects},
+        **{offset: True for offset, symbol in own if symbol.type == "FUNC"},
+    }

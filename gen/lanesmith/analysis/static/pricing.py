@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lanesmith.cores import Core, Timing
 from lanesmith.cores.issue import Claim
-from lanesmith.cores.vocabulary import FORWARDING
-from lanesmith.isa.decoded import Decoded, Step
+from lanesmith.cores.vocabulary import FORWARDING, WIDE
+from lanesmith.isa.decoded import Decoded, Flow, Step
 
 _ADVANCE = Step("scalar_alu")  # Writing a base register back.
 _FETCHES = ("vector_load", "vector_transfer")
@@ -32,6 +32,8 @@ class Priced:
     advance_latency: int = 0
     early_operand: int = 0
     fetch_latency: int = 0  # Of a lane's load or transfer, which does not need the other lanes.
+    load_latency: int = 0  # Of a memory operand, whose load needs only its address.
+    store_latency: int = 0  # The same operand's, until a load may start that takes its data.
     first_slot_cycles: int = 0
     writeback: int | None = None
     is_fused: bool = False  # With the instruction before it.
@@ -42,6 +44,16 @@ class Priced:
         return self.timing_class and FORWARDING.get(self.timing_class, self.timing_class)
 
     @cached_property
+    def is_vector(self) -> bool:
+        effects = self.instruction.effects
+        return any(name[0] in "vk" for name in (*effects.reads, *effects.writes))
+
+    @cached_property
+    def computes(self) -> bool:
+        """Whether it needs a pipe for more than a load or a store."""
+        return bool(self.work) and self.latency > self.load_latency + self.store_latency
+
+    @cached_property
     def claim(self) -> Claim:
         return Claim(self.slots, self.first_slot_cycles, self.writeback)
 
@@ -49,6 +61,9 @@ class Priced:
     def needs(self) -> list[tuple[str, int]]:
         """Each register that it reads, and how many cycles before its issue it must be ready."""
         reads, writes = self.instruction.effects.reads, self.instruction.effects.writes
+        if access := self.instruction.access:
+            address = (access.base, access.index_register)
+            return [(name, -self.load_latency * (name not in address)) for name in reads]
         if self.fetch_latency:
             return [(name, -self.fetch_latency * (name in writes)) for name in reads]
         return [(name, self.early_operand * (name == reads[-1])) for name in reads]
@@ -60,6 +75,9 @@ def price_all(instructions: Iterable[Decoded], core: Core) -> list[Priced]:
     for index, (first, second) in enumerate(pairwise(code), 1):
         if first.work and _fuses(first.instruction, second.instruction):
             code[index] = replace(_slots_only(second), is_fused=True)
+        elif first.instruction.fuses_with_branch and second.instruction.flow is Flow.CONDITIONAL:
+            code[index] = replace(second, slots=0, is_fused=True)
+            code[index - 1] = replace(first, work=())
     return code
 
 
@@ -84,7 +102,9 @@ def price(instruction: Decoded, core: Core) -> Priced:
     def timing(step: Step) -> Timing:
         return core.timings[step.timing_class]
 
-    main = steps[-1 if instruction.is_store else 0]
+    main = _main_step(instruction, steps)
+    slots += timing(main).operations - 1
+    loads = instruction.access is not None and instruction.access.loads
     latency = sum(timing(step).latency_of(instruction.mnemonic) for step in steps)
     merges = main.timing_class in _FETCHES and len(steps) > 1 and instruction.merges_lane
     first_slot_cycles = main.repeats * timing(main).first_slot_cycles
@@ -92,16 +112,34 @@ def price(instruction: Decoded, core: Core) -> Priced:
         instruction,
         slots,
         timing_class=core.fallbacks.get(main.timing_class, main.timing_class),
-        work=tuple(work_of(step, core) for step in steps + advance),
+        work=tuple(each for step in steps + advance for each in _all_work(step, core)),
         latency=latency,
         accumulate_latency=min(latency, sum(timing(step).accumulate_latency for step in steps)),
         advance_latency=sum(timing(step).latency for step in advance),
         early_operand=timing(main).early_operand,
         fetch_latency=timing(main).latency_of(instruction.mnemonic) if merges else 0,
+        load_latency=timing(steps[0]).latency if loads else 0,
+        store_latency=timing(steps[-1]).latency
+        if instruction.access and instruction.is_store
+        else 0,
         first_slot_cycles=0 if instruction.half_width else first_slot_cycles,
         writeback=timing(main).writeback or latency if instruction.effects.writes else None,
     )
     return _slots_only(priced) if instruction.elimination in core.eliminates else priced
+
+
+def _main_step(instruction: Decoded, steps: tuple[Step, ...]) -> Step:
+    """With a memory operand, that is the operation on it."""
+    if access := instruction.access:
+        return steps[1] if access.loads and len(steps) > 1 else steps[0]
+    return steps[-1 if instruction.is_store else 0]
+
+
+def _all_work(step: Step, core: Core) -> list[Work]:
+    timing = core.timing(step.timing_class)
+    cycles = timing.occupancy if step.timing_class.endswith(WIDE) else 1
+    beside = [Work(timing.also_pipes, cycles)] * timing.operations if timing.also_pipes else []
+    return [*beside, work_of(step, core)]
 
 
 def work_of(step: Step, core: Core) -> Work:

@@ -69,9 +69,10 @@ class Section:
 
     def branch_target(self, offset: int) -> int | None:
         """Where a direct branch goes, if it stays in this section."""
-        displacement = self.instruction(offset).displacement
-        if displacement is None:
+        instruction = self.instruction(offset)
+        if instruction.displacement is None:
             return None
-        if offset in self.relocations:
-            return self.relocations[offset]
-        return offset + displacement
+        for field_offset in range(offset, offset + instruction.size):
+            if field_offset in self.relocations:
+                return self.relocations[field_offset]
+        return offset + instruction.displacement

@@ -51,7 +51,7 @@ def simulate(code: Sequence[Priced], core: Core) -> Timeline:
 
 
 def _in_order(code: Sequence[Priced], core: Core) -> list[Passage]:
-    pipes, values, stage = _Pipes(core), dict[str, _Value](), InOrderIssue(core)
+    pipes, values, stage = Pipes(core), dict[str, _Value](), InOrderIssue(core)
     passages = []
     for priced in code:
         next_in_line = stage.cycle
@@ -66,7 +66,7 @@ def _in_order(code: Sequence[Priced], core: Core) -> list[Passage]:
 
 
 def _out_of_order(code: Sequence[Priced], core: Core) -> list[Passage]:
-    pipes, values = _Pipes(core), dict[str, _Value]()
+    pipes, values = Pipes(core), dict[str, _Value]()
     passages: list[Passage] = []
     retired: list[int] = []
     slot = 0
@@ -81,7 +81,7 @@ def _out_of_order(code: Sequence[Priced], core: Core) -> list[Passage]:
     return passages
 
 
-class _Pipes:
+class Pipes:
     def __init__(self, core: Core) -> None:
         # From each busy cycle to a later one, with none free between them.
         self._busy: dict[str, dict[int, int]] = {pipe: {} for pipe in core.pipes}
@@ -121,7 +121,7 @@ def _ready(priced: Priced, dispatched: int, values: dict[str, _Value]) -> int:
 
 
 def _execute(
-    priced: Priced, dispatched: int, pipes: _Pipes, values: dict[str, _Value]
+    priced: Priced, dispatched: int, pipes: Pipes, values: dict[str, _Value]
 ) -> tuple[int, int, tuple[Reservation, ...]]:
     """Reserves its pipes and publishes its results. Returns its passage's last three fields."""
     effects = priced.instruction.effects

@@ -5,6 +5,7 @@ from capstone import x86_const
 TITLE = "x86-64"
 DEFAULT_CORE = "zen4"  # It prices every extension.
 WIDE_EXTENSION: str | None = "avx512"
+SETS_LLVM_FEATURES = False
 STAND_INS: tuple[str, ...] = ()
 CLASSES: tuple[str, ...] = (
     "vector_alu",
@@ -12,6 +13,7 @@ CLASSES: tuple[str, ...] = (
     "vector_ternary",
     "vector_shift",
     "vector_rotate",
+    "vector_interleave",
     "vector_permute",
     "vector_cross_lane",
     "vector_select",

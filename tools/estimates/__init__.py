@@ -1,0 +1,1 @@
+"""Times x86-64 code on this machine, beside the analysis's estimate. Start at `table.py`."""
