@@ -31,7 +31,8 @@ void lsm_wots_public_keys(struct signer *signer, struct nodes *keys, struct posi
     union folds folds;
     hashes->fold_begin(hasher, &folds, &address, count);
     for (unsigned chain = 0, abreast; chain < chains; chain += abreast) {
-        abreast = LANES == FEWEST_LEAVES ? 1 : smaller(LANES >> lowest_bit(count), chains - chain);
+        abreast =
+            LANES / FEWEST_LEAVES == 1 ? 1 : smaller(LANES >> lowest_bit(count), chains - chain);
         const unsigned shown = signing ? abreast : 0;
         struct reveal reveals[LANES / FEWEST_LEAVES];
         for (unsigned i = 0; i < shown; i++) {
