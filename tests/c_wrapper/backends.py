@@ -1,10 +1,19 @@
-"""The back ends of generated kernels, and the processor that qemu plays for each."""
+"""The back ends of generated kernels, and where each one runs."""
 
 import os
 
 from support import aarch64
+from support.x86_64 import host
 
-GENERATED = ["neon", "neon-inorder", "sha2", "sha2-inorder", "sha3"]
+GENERATED = ["neon", "neon-inorder", "sha2", "sha2-inorder", "sha3"]  # Those of AArch64.
+# The extensions that each needs, slowest first. Only an x86-64 host's build has them.
+X86_64_NEEDS = {
+    "avx2": (),
+    "sha-ni": ("sha2",),
+    "avx512": ("avx512",),
+    "avx512-sha-ni": ("avx512", "sha2"),
+}
+X86_64 = [*X86_64_NEEDS] if host.IS_X86_64 else []
 # The families in which each has kernels of its own. `make test` leaves out the rest.
 FAMILIES = {
     "host": ["sha2", "shake"],
@@ -13,7 +22,7 @@ FAMILIES = {
     "sha2": ["sha2", "shake"],
     "sha2-inorder": ["sha2"],
     "sha3": ["shake"],
-}
+} | {name: ["sha2"] if "sha-ni" in name else ["sha2", "shake"] for name in X86_64}
 # Elsewhere that is the default processor, and naming it would start a second AArch64 Python.
 _CORTEX_A72 = "cortex-a72" if os.uname().machine == "aarch64" else ""
 
@@ -24,5 +33,13 @@ def has_own_kernels(backend, name):
 
 
 def cpu_for(backend):
-    """ARMv8.0 with SHA-2 for sha2, so that a later instruction there would trap."""
+    """For qemu. ARMv8.0 with SHA-2 for sha2, so that a later instruction there would trap."""
     return {"sha2": _CORTEX_A72, "sha3": aarch64.WITH_EXTENSIONS}.get(str(backend)[:4], "")
+
+
+def needs_bochs(backend):
+    return backend in X86_64 and not host.has(*X86_64_NEEDS[backend])
+
+
+NATIVE_X86_64 = [name for name in X86_64 if not needs_bochs(name)]
+FASTEST = ["neon" if os.uname().machine == "aarch64" else "portable", *NATIVE_X86_64][-1]

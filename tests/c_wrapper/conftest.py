@@ -12,14 +12,28 @@ from pathlib import Path
 import pytest
 
 from c_wrapper import hash_calls
-from c_wrapper.backends import FAMILIES, cpu_for, has_own_kernels
+from c_wrapper.backends import (
+    FAMILIES,
+    FASTEST,
+    GENERATED,
+    X86_64,
+    cpu_for,
+    has_own_kernels,
+    needs_bochs,
+)
+from c_wrapper.sampling import sample
+from lanesmith.testing.runners.worker import isolated
 from support import aarch64, library, tools
 from support.library import FIPS, FIPS_SETS, Code, n_of
 from support.paths import ROOT
+from support.x86_64 import process
+from support.x86_64.bridge import Emulated
 
 BUILD = ROOT / os.environ.get("BUILD", "build")
 PROGRAMS = Path(__file__).with_name("programs")
 INCLUDES = [f"-I{ROOT}/c_wrapper/include", f"-I{ROOT}/c_wrapper/src"]
+
+collect_ignore = [] if X86_64 else ["x86_64"]  # No other host builds those back ends.
 
 
 def made_once(path, make):
@@ -43,67 +57,63 @@ def linked(shared, name, *command):
 class Loaded:
     """Offers the methods of support.library.Library, run in the Python that fits the build."""
 
-    def __init__(self, machine, path, backend):
-        self._machine, self._path, self._backend = machine, path, backend
+    def __init__(self, invoke):
+        self._invoke = invoke
 
     def __getattr__(self, method):
         if method.startswith("_"):
             raise AttributeError(method)
-
-        def call(*arguments, **keywords):
-            request = (self._path, self._backend, method, arguments, keywords)
-            if self._machine == "host":
-                return library.invoke(*request)
-            return aarch64.call(library.invoke, *request, cpu=cpu_for(self._backend))
-
-        return call
+        return lambda *arguments, **keywords: self._invoke(method, arguments, keywords)
 
 
 class Build:
-    def __init__(self, machine, scratch, shared):
-        self.machine, self.scratch, self._shared = machine, scratch, shared
+    """A machine's library, and the back end that its programs take unless told another."""
+
+    def __init__(self, machine, backend, scratch, shared):
+        self.machine, self.backend, self.scratch, self._shared = machine, backend, scratch, shared
         self.directory = BUILD / machine
-        # Named, because qemu's Cortex-A72 claims the SHA-2 extension that a Raspberry Pi 4 lacks.
-        self.backend = "portable" if machine == "host" else "neon"
 
     def load(self, backend):
         """The shared library, as it behaves with LANESMITH_BACKEND set to `backend`."""
-        copy = self.scratch / f"liblanesmith-{backend}.so"
-        if not copy.exists():
-            shutil.copy(self.directory / "liblanesmith.so", copy)
-        return Loaded(self.machine, copy, backend)
+        return Loaded(self._invoker(library.invoke, "liblanesmith", backend))
 
-    def load_exactly(self, backend):
-        loaded = self.load(backend)
-        assert loaded.backend() == (Code.OK, backend)
+    def load_exactly(self, backend=None):
+        loaded = self.load(backend or self.backend)
+        assert loaded.backend() == (Code.OK, backend or self.backend)
         return loaded
 
     def caller(self, backend):
         """Gives call(function, cases), which runs function(library, *case) for each case."""
-        path = self.scratch / f"hash-{backend}.so"
+        invoke = self._invoker(hash_calls.invoke, "hash", backend)
+        return lambda function, cases=((),): invoke(function, list(cases))
+
+    def _invoker(self, invoke, stem, backend):
+        path = self.scratch / f"{stem}-{backend}.so"
         if not path.exists():
             shutil.copy(self.directory / "liblanesmith.so", path)
-
-        def call(function, cases=((),)):
-            request = (path, backend, function, list(cases))
-            if self.machine == "host":
-                return hash_calls.invoke(*request)
-            return aarch64.call(hash_calls.invoke, *request, cpu=cpu_for(backend))
-
-        return call
+        if self.machine != "host":
+            return functools.partial(aarch64.call, invoke, path, backend, cpu=cpu_for(backend))
+        if not needs_bochs(backend):
+            return functools.partial(invoke, path, backend)
+        everything = ["-Wl,--whole-archive", self.directory / "liblanesmith.a"]
+        program = self.link("only_exits", *everything, "-Wl,--no-whole-archive")
+        return functools.partial(isolated, invoke, Emulated(program, path, backend), backend)
 
     def link(self, name, *extra, static=True):
         """Link programs/`name`.c against the static library."""
         compiler = "cc" if self.machine == "host" else tools.AARCH64_GCC
-        flags = ["-O2", "-static" if static else "-pie", "-pthread", *INCLUDES]
+        alone = "-static-pie" if self.machine == "host" and X86_64 else "-static"  # For Bochs.
+        flags = ["-O2", alone if static else "-pie", "-pthread", *INCLUDES]
         inputs = [PROGRAMS / f"{name}.c", *extra, self.directory / "liblanesmith.a"]
         return linked(self._shared, name, compiler, *flags, *inputs)
 
     def run(self, program, *arguments, backend=None, **options):
         """The library obeys `backend` or fails. "" leaves the choice to it."""
         backend = self.backend if backend is None else backend
-        emulated = functools.partial(aarch64.run, cpu=cpu_for(backend))
-        runner = tools.run if self.machine == "host" else emulated
+        if self.machine != "host":
+            runner = functools.partial(aarch64.run, cpu=cpu_for(backend))
+        else:
+            runner = process.run if needs_bochs(backend) else tools.run
         environment = os.environ | {"LANESMITH_BACKEND": backend}
         return runner(program, *arguments, env=environment, cwd=self.scratch, **options)
 
@@ -119,10 +129,11 @@ class Variant:
         inputs = [PROGRAMS / f"{name}.c", *extra, self.archive]
         return linked(self._shared, name, *self.compile_command, "-pthread", *INCLUDES, *inputs)
 
-    def run(self, program, *arguments, variables=None, **options):
+    def run(self, program, *arguments, variables=None, backend=FASTEST, **options):
         # The sanitizers cannot start under some kernels' address randomisation. The leak checker
         # needs ptrace, which containers may forbid, and the library allocates nothing.
         environment = {"PATH": os.environ["PATH"], "ASAN_OPTIONS": "detect_leaks=0"}
+        environment["LANESMITH_BACKEND"] = backend
         command = ["setarch", os.uname().machine, "-R", program, *arguments]
         return tools.run(*command, env=environment | (variables or {}), cwd=self.scratch, **options)
 
@@ -140,6 +151,18 @@ def shared(tmp_path_factory):
     """A folder that this run's parallel workers have in common."""
     own = tmp_path_factory.getbasetemp()
     return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def sysctl_header(shared):
+    """A folder of headers that declares macOS's sysctlbyname as its manual page does."""
+
+    def write(folder):
+        (folder / "sys").mkdir(parents=True)
+        declaration = "int sysctlbyname(const char *, void *, size_t *, void *, size_t);\n"
+        (folder / "sys/sysctl.h").write_text(f"#include <stddef.h>\n{declaration}")
+
+    return made_once(shared / "macos", write)
 
 
 @pytest.fixture(scope="session")
@@ -163,9 +186,17 @@ def sanitized(variant):
 
 @pytest.fixture(scope="session")
 def builds(tmp_path_factory, shared):
+    """By the name of a back end. "host" is portable, and "fastest" the host's best native one."""
     make_in(BUILD, "lib", "test-libs", "examples")
-    machines = ("host", "aarch64")
-    return {name: Build(name, tmp_path_factory.mktemp(name), shared) for name in machines}
+    scratch = {machine: tmp_path_factory.mktemp(machine) for machine in ("host", "aarch64")}
+    on_host = {"host": "portable", "fastest": FASTEST} | {name: name for name in X86_64}
+    # Named, because qemu's Cortex-A72 claims the SHA-2 extension that a Raspberry Pi 4 lacks.
+    on_aarch64 = {"aarch64": "neon"} | {name: name for name in GENERATED}
+    return {
+        name: Build(machine, backend, scratch[machine], shared)
+        for machine, backends in (("host", on_host), ("aarch64", on_aarch64))
+        for name, backend in backends.items()
+    }
 
 
 @pytest.fixture(scope="session", params=["host", "aarch64"])
@@ -178,9 +209,8 @@ def hashing_in(family):
 
     @pytest.fixture(scope="session", params=[b for b in FAMILIES if has_own_kernels(b, family)])
     def hashing(request, builds):
-        if request.param == "host":
-            return builds["host"].caller("portable")
-        return builds["aarch64"].caller(request.param)
+        build = builds[request.param]
+        return build.caller(build.backend)
 
     return hashing
 
@@ -188,10 +218,15 @@ def hashing_in(family):
 sha256, keccak = hashing_in("sha2"), hashing_in("shake")
 
 
+@pytest.fixture(scope="session", params=["host", "aarch64", *sample(["fastest"], X86_64)])
+def lib(request, builds):
+    """The portable kernels, and generated ones on each machine."""
+    return builds[request.param].load_exactly()
+
+
 @pytest.fixture(scope="session")
-def lib(build):
-    """The portable kernels on the host, and the generated ones on AArch64."""
-    return build.load_exactly(build.backend)
+def fastest(builds):
+    return builds["fastest"].load_exactly()
 
 
 @pytest.fixture(scope="session")
@@ -206,16 +241,15 @@ def signed(builds):
 
 
 @pytest.fixture(scope="session")
-def signed_by(builds, shared):
+def signed_by(fastest, shared):
     """Gives any set's keys and deterministic signature, with the longest context that it takes."""
-    host = builds["host"].load("portable")
 
     def sign(name):
         rng = random.Random(name)
         seed, msg = rng.randbytes(3 * n_of(name)), rng.randbytes(150)
         context = rng.randbytes(255 if name in FIPS_SETS else 0)
-        made, pk, sk = host.keygen(name, seed)
-        done, sig = host.sign(name, msg, sk, context=context, deterministic=1)
+        made, pk, sk = fastest.keygen(name, seed)
+        done, sig = fastest.sign(name, msg, sk, context=context, deterministic=1)
         assert made == done == Code.OK
         return library.Signed(seed, pk, sk, msg, sig, context)
 

@@ -8,6 +8,7 @@ import os
 import cffi
 
 from kernels.guarded import FILLER, Guarded
+from support.library import dlopen
 
 ffi = cffi.FFI()
 ffi.cdef("""
@@ -174,7 +175,7 @@ _loaded = {}
 def invoke(path, backend, function, cases):
     """Run `function` on each tuple of arguments. Each back end needs its own file."""
     if path not in _loaded:
-        _loaded[path] = ffi.dlopen(str(path))
+        _loaded[path] = dlopen(ffi, path)
     os.putenv("LANESMITH_BACKEND", backend)
     try:
         return [function(_loaded[path], *case) for case in cases]

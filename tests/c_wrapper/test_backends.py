@@ -5,8 +5,9 @@ import signal
 
 import pytest
 
-from c_wrapper.backends import GENERATED
+from c_wrapper.backends import GENERATED, X86_64, X86_64_NEEDS
 from support.library import FILLER, FIPS, SIG_BYTES, Code
+from support.x86_64 import host
 
 # Hashes in SLH-DSA-SHA2-128f. A WOTS+ key is 35 chains of PRF and 15 F, and T in 10 blocks.
 XMSS_TREE_BLOCKS = 8 * (35 * 16 + 10) + 7
@@ -15,11 +16,17 @@ FORS_BLOCKS = 33 * (2 * 64 + 63)
 
 @pytest.mark.parametrize("setting", [None, ""])
 def test_the_default_is_the_fastest_available(build, setting):
-    """test_dispatch.py tries real boards. qemu's Cortex-A72 has the SHA-2 extension."""
+    """The tests of dispatch try real machines. qemu's Cortex-A72 has the SHA-2 extension."""
     code, name = build.load(setting).backend()
-    emulated = ["portable" if build.machine == "host" else "sha2"]
     assert code == Code.OK
-    assert name in (GENERATED if os.uname().machine == "aarch64" else emulated)
+    if os.uname().machine == "aarch64":
+        assert name in GENERATED
+    elif build.machine == "aarch64":
+        assert name == "sha2"
+    else:
+        found = host.real_extensions()
+        possible = [each for each in X86_64 if {"avx2", *X86_64_NEEDS[each]} <= found]
+        assert name == ["portable", *possible][-1]
 
 
 def test_portable_can_be_chosen_anywhere_and_signs_alike(build, signed):
@@ -41,16 +48,18 @@ def test_an_unknown_back_end_is_an_error(build, signed):
 
 
 def test_neon_is_an_error_unless_the_host_is_aarch64(builds, signed):
-    host = builds["host"].load("neon")
+    lib = builds["host"].load("neon")
     if os.uname().machine == "aarch64":
-        assert host.backend() == (Code.OK, "neon")
+        assert lib.backend() == (Code.OK, "neon")
     else:
-        assert_every_call_fails(host, signed, Code.BACKEND_UNAVAILABLE)
+        assert_every_call_fails(lib, signed, Code.BACKEND_UNAVAILABLE)
 
 
-@pytest.mark.parametrize("backend", GENERATED)
+@pytest.mark.parametrize("backend", [*GENERATED, *X86_64_NEEDS])
 def test_every_build_knows_every_back_ends_name(builds, backend):
     assert builds["host"].load(backend).backend()[0] in (Code.OK, Code.BACKEND_UNAVAILABLE)
+    if backend in X86_64_NEEDS:
+        assert builds["aarch64"].load(backend).backend() == (Code.BACKEND_UNAVAILABLE, None)
 
 
 def test_asking_for_the_back_end_needs_a_place_for_its_name(lib):

@@ -8,18 +8,17 @@ from support.library import FIPS, SIG_BYTES, Code, Null, n_of
 
 
 @pytest.fixture(scope="module")
-def items_of(builds):
+def items_of(fastest):
     """Four valid items, each with its own key and message, and its own mode if the set has any."""
-    host = builds["host"].load("portable")
     modes = [{}, {"context": b"one"}, {"prehash": "SHA2-512", "context": b"two"}, {"internal": 1}]
 
     @functools.cache
     def make(name):
         items = []
         for number, mode in enumerate(modes if name.startswith("SLH") else [{}] * 4):
-            _, pk, sk = host.keygen(name, bytes([number]) * (3 * n_of(name)))
+            _, pk, sk = fastest.keygen(name, bytes([number]) * (3 * n_of(name)))
             msg = b"m" * (50 * number)
-            _, sig = host.sign(name, msg, sk, deterministic=1, threads=2, **mode)
+            _, sig = fastest.sign(name, msg, sk, deterministic=1, threads=2, **mode)
             items.append({"sig": sig, "msg": msg, "pk": pk, **mode})
         return items
 

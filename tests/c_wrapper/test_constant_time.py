@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from c_wrapper.backends import FASTEST, NATIVE_X86_64
 from c_wrapper.sampling import FAST_SETS, sample
 from support import tools
 from support.library import FIPS, n_of
@@ -18,17 +19,19 @@ CALLS = ["check", "sign", "prepared", "stream", "hash"]
 PUBLISHERS = ["digest_begin", "wots_digits", "claim_verdict", "same_bytes"]
 WRAPS = [f"-Wl,--wrap=lsm_{function}" for function in PUBLISHERS]
 OBJECTED = 99
+# valgrind hides AVX-512 and SHA-NI, so x86_64/test_traces.py has those back ends.
+VISIBLE = ["portable", *sorted({*NATIVE_X86_64, FASTEST} & {"avx2", "neon"})]
 
 
-def valgrind(program, *arguments, status=0):
+def valgrind(program, *arguments, status=0, backend="portable"):
     options = ["--quiet", f"--error-exitcode={OBJECTED}", "--exit-on-first-error=yes"]
-    environment = {"PATH": os.environ["PATH"]}
+    environment = {"PATH": os.environ["PATH"], "LANESMITH_BACKEND": backend}
     command = ["valgrind", *options, program, *arguments]
     return tools.run(*command, status=status, env=environment, timeout=3600)
 
 
-def assert_no_objection(program, name, calls):
-    process = valgrind(program, name, *calls)
+def assert_no_objection(program, name, calls, backend):
+    process = valgrind(program, name, *calls, backend=backend)
     assert process.stderr == ""
     assert process.stdout.splitlines() == [f"{call} 0" for call in ["keygen", *calls]]
 
@@ -41,7 +44,9 @@ def undefined_secrets(builds):
 
 @pytest.mark.parametrize("name", sample(FAMILIES, [*FAST_SETS, "SLH-DSA-SHA2-128s"]))
 def test_valgrind_sees_no_secret_branch_or_address(undefined_secrets, name):
-    assert_no_objection(undefined_secrets, name, CALLS if name == FIPS else sample(["sign"], CALLS))
+    calls = CALLS if name == FIPS else sample(["sign"], CALLS)
+    for backend in sample(VISIBLE if "128f" in name else VISIBLE[-1:], VISIBLE):
+        assert_no_objection(undefined_secrets, name, calls, backend)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +56,8 @@ def test_valgrind_sees_no_secret_branch_or_address(undefined_secrets, name):
 def test_nor_does_it_with_another_compiler(variant, compiler, level):
     program = variant(compiler + level, compiler, level).link("undefined_secrets", *WRAPS)
     for name in sample([FIPS], FAMILIES):
-        assert_no_objection(program, name, CALLS)
+        for backend in sample(VISIBLE[-1:], VISIBLE):
+            assert_no_objection(program, name, CALLS, backend)
 
 
 def test_valgrind_objects_when_a_root_counts_as_secret(undefined_secrets):

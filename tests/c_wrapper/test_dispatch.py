@@ -141,14 +141,19 @@ def test_neon_runs_no_extension_even_where_there_are_some(trace):
 
 
 @pytest.fixture(scope="module")
-def as_on_macos(builds, tmp_path_factory):
-    """The macOS branch of aarch64_cpu.c, with sysctlbyname declared as its manual page does."""
+def as_on_macos(builds, sysctl_header, tmp_path_factory):
+    """The macOS branch of aarch64_cpu.c."""
     folder = tmp_path_factory.mktemp("macos")
-    (folder / "sys").mkdir()
-    declaration = "int sysctlbyname(const char *, void *, size_t *, void *, size_t);\n"
-    (folder / "sys/sysctl.h").write_text(declaration)
     source = ROOT / "c_wrapper/src/backend/aarch64/aarch64_cpu.c"
-    common = [f"-I{folder}", f"-I{ROOT}/c_wrapper/src", "-Wall", "-Wextra", "-Werror", "-c", source]
+    common = [
+        f"-I{sysctl_header}",
+        f"-I{ROOT}/c_wrapper/src",
+        "-Wall",
+        "-Wextra",
+        "-Werror",
+        "-c",
+        source,
+    ]
     apple = ["--target=arm64-apple-macos11", "-ffreestanding", "-nostdlibinc"]
     tools.run("clang", *apple, *common, "-o", folder / "mach.o")
     assert b"_sysctlbyname" in (folder / "mach.o").read_bytes()

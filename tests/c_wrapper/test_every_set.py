@@ -2,6 +2,7 @@
 
 import pytest
 
+from c_wrapper.backends import NATIVE_X86_64
 from c_wrapper.sampling import FAST_SETS, THOROUGH, sample
 from support.library import (
     ALL_SETS,
@@ -19,9 +20,9 @@ from support.library import (
 SIGNING_SETS = sample(FAST_SETS)
 
 
-@pytest.fixture(scope="module")
-def host(builds):
-    return builds["host"].load("portable")
+@pytest.fixture(scope="module", params=["host", *sample(["fastest"], NATIVE_X86_64)])
+def host(request, builds):
+    return builds[request.param].load_exactly()
 
 
 def flip(data, index):

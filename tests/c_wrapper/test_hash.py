@@ -6,6 +6,7 @@ import struct
 
 import pytest
 
+from c_wrapper.backends import X86_64, needs_bochs
 from support.library import FILLER, Code, Null
 
 INITIAL_WORDS = [
@@ -13,6 +14,16 @@ INITIAL_WORDS = [
     *(0x510E527F, 0x9B05688C, 0x1F83D9AB, 0x5BE0CD19),
 ]
 INITIAL_STATE = [[word] * 4 for word in INITIAL_WORDS]
+
+
+@pytest.fixture(scope="module", params=["host", "aarch64", *X86_64])
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def lib(builds, backend):
+    return builds[backend].load_exactly()
 
 
 def four_messages(length):
@@ -40,8 +51,8 @@ def test_every_length_to_300(lib):
 
 
 @pytest.mark.parametrize("length", [2039, 65536, 1_000_003])
-def test_long_messages(lib, length):
-    messages = four_messages(length)
+def test_long_messages(backend, lib, length):
+    messages = four_messages(length % 100_000 if needs_bochs(backend) else length)
     assert lib.sha256x4(messages) == (Code.OK, digests(messages))
 
 

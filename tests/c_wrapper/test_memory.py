@@ -1,32 +1,15 @@
-"""No call strays outside its buffers: guard pages on AArch64, and sanitizers on the host."""
+"""No call strays outside its buffers: guard pages for kernels, and sanitizers on the host."""
 
-import hashlib
 import signal
 
 import pytest
 
+from c_wrapper.backends import NATIVE_X86_64, X86_64, has_own_kernels
+from c_wrapper.placed import GUARDS, MISALIGNED, SIGNING, VERIFYING, caller, check_hashes
 from c_wrapper.sampling import FAST_SETS, sample
 from support.library import ALL_SETS, FIPS
 
-GUARDS = ["0", "end"]
-MISALIGNED = [str(offset) for offset in range(1, 16)]
-SIGNING = ["keygen", "sign", "prepared", "sign-stream"]
-VERIFYING = ["verify", "verify-stream"]
-
-
-def caller(build, signed_by):
-    program = build.link("placed_calls")
-
-    def call(name, calls, placements, status=0):
-        signed = signed_by(name)
-        inputs = (signed.seed, signed.sk, signed.context, signed.msg, signed.sig)
-        arguments = [name, *(data.hex() for data in inputs), ",".join(calls), *placements]
-        process = build.run(program, *arguments, status=status, timeout=3600)
-        made = [f"{call} {placement}" for call in calls for placement in placements]
-        assert process.stdout.splitlines() == (made if status == 0 else [])
-        return process.stderr
-
-    return call
+SANITIZED = ["portable", *NATIVE_X86_64]  # The sanitizers need the processor itself.
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +20,6 @@ def on_aarch64(builds, signed_by):
 @pytest.fixture(scope="module")
 def under_sanitizers(sanitized, signed_by):
     return caller(sanitized, signed_by)
-
-
-def check_hashes(build, placements):
-    digests = [hashlib.sha256(bytes(range(length))).hexdigest() for length in range(131)]
-    process = build.run(build.link("placed_hashes"), *placements)
-    assert process.stdout.split() == digests * len(placements)
 
 
 @pytest.mark.parametrize("name", ALL_SETS)
@@ -70,14 +47,17 @@ def test_signing_works_at_every_misalignment(on_aarch64, call):
     on_aarch64(FIPS, [call], MISALIGNED)
 
 
+@pytest.mark.parametrize("backend", ["aarch64", *X86_64])
 @pytest.mark.parametrize(("call", "placement"), [("underrun", "0"), ("overrun", "end")])
-def test_a_guard_page_stops_one_byte_too_many(on_aarch64, call, placement):
-    on_aarch64(FIPS, [call], [placement], status=-signal.SIGSEGV)
+def test_a_guard_page_stops_one_byte_too_many(builds, signed_by, backend, call, placement):
+    caller(builds[backend], signed_by)(FIPS, [call], [placement], status=-signal.SIGSEGV)
 
 
 @pytest.mark.parametrize("name", ALL_SETS)
 def test_the_sanitizers_find_nothing_in_verifying(under_sanitizers, name):
-    assert under_sanitizers(name, [*VERIFYING, "batch"], ["heap"]) == ""
+    for backend in SANITIZED:
+        if backend == "portable" or has_own_kernels(backend, name):
+            assert under_sanitizers(name, [*VERIFYING, "batch"], ["heap"], backend=backend) == ""
 
 
 @pytest.mark.parametrize(
@@ -85,12 +65,13 @@ def test_the_sanitizers_find_nothing_in_verifying(under_sanitizers, name):
 )
 def test_the_sanitizers_find_nothing_in_signing(under_sanitizers, name):
     calls = SIGNING if name == FIPS else sample(["prepared"], SIGNING)
-    assert under_sanitizers(name, calls, ["heap"]) == ""
+    assert under_sanitizers(name, calls, ["heap"], backend="portable") == ""
 
 
-def test_the_sanitizers_find_nothing_in_hashing(sanitized, under_sanitizers):
-    assert under_sanitizers(FIPS, ["prehashes"], ["heap"]) == ""
-    check_hashes(sanitized, ["heap"])
+@pytest.mark.parametrize("backend", SANITIZED)
+def test_the_sanitizers_find_nothing_in_hashing(sanitized, under_sanitizers, backend):
+    assert under_sanitizers(FIPS, ["prehashes"], ["heap"], backend=backend) == ""
+    check_hashes(sanitized, ["heap"], backend=backend)
 
 
 def test_address_sanitizer_sees_one_byte_too_many(under_sanitizers):

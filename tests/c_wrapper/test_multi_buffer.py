@@ -83,6 +83,8 @@ def test_a_mask_that_outruns_the_counter_is_refused(sha256):
 def test_many_messages_of_unequal_lengths(sha256, rng):
     lengths = [0, 1, 55, 56, 63, 64, 65, 119, 120, 128, 300, 1000, 5000]
     batches = [rng.choices(lengths, k=count) for count in range(14) for _ in range(6)]
+    batches += [rng.choices(lengths[:-1], k=count) for count in range(14, 36)]
+    batches += [[length] * count for count in range(1, 19) for length in (55, 200)]
     batches += [range(300), [0] * 9, [10] * 20 + [100_000]]
     cases = [([rng.randbytes(length) for length in batch],) for batch in batches]
     assert sha256(hash_calls.many, cases) == [(Code.OK, digests(batch)) for (batch,) in cases]

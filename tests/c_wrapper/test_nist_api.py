@@ -60,9 +60,14 @@ def test_the_submissions_test_program_passes(build, nist, tmp_path):
     assert "in-place verification succeeded" in build.run(program).stdout
 
 
-def test_the_kat_program_gives_the_known_answers(build, nist):
+def test_the_kat_program_gives_the_known_answers(builds, build, nist):
     everything = build.machine == "host" or submission.THOROUGH
-    check_known_answers(build, nist, SIMPLE, submission.ALL_ENTRIES if everything else 1)
+    check_known_answers(
+        builds["fastest"] if build.machine == "host" else build,
+        nist,
+        SIMPLE,
+        submission.ALL_ENTRIES if everything else 1,
+    )
 
 
 @pytest.mark.parametrize(

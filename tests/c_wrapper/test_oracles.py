@@ -56,12 +56,11 @@ def test_we_accept_pqcryptos_key_and_signature(lib, msg, context):
     assert lib.verify(FIPS, sig, msg + b"\0", pk, context=context) == Code.BAD_SIGNATURE
 
 
-def test_every_message_length_across_a_block(builds, signed):
-    host = builds["host"].load("portable")
+def test_every_message_length_across_a_block(fastest, signed):
     key = slhdsa.PublicKey.from_digest(signed.pk, sha2_128f)
     for length in range(66):
         msg = bytes(range(length))
-        code, sig = host.sign(FIPS, msg, signed.sk, deterministic=1)
+        code, sig = fastest.sign(FIPS, msg, signed.sk, deterministic=1)
         assert code == Code.OK
         assert key.verify_pure(msg, sig), length
 

@@ -38,7 +38,8 @@ def test_one_message_of_every_length(keccak, name):
 def test_many_messages_of_unequal_lengths(keccak, name):
     rng, (rate, out_lens) = random.Random(name), FUNCTIONS[name]
     lengths = [0, 1, 7, 8, rate - 1, rate, rate + 1, 2 * rate - 1, 2 * rate, 1000]
-    batches = [rng.choices(lengths, k=count) for count in range(12)]
+    batches = [rng.choices(lengths, k=count) for count in range(19)]
+    batches += [[length] * count for count in range(1, 10) for length in (rate - 1, 2 * rate + 9)]
     shapes = [(batch, rng.choice(out_lens)) for batch in batches]
     shapes += [(lengths, out_len) for out_len in out_lens]
     shapes += [(batch, out_lens[-1]) for batch in ([0] * 9, [10] * 9 + [20_000])]

@@ -86,7 +86,8 @@ def test_a_changed_message_context_or_key_is_rejected(lib, signed):
         assert lib.verify(FIPS, sig, msg, flip(pk, index)) == Code.BAD_SIGNATURE, index
 
 
-def test_a_changed_bit_in_any_value_of_the_signature_is_rejected(build, lib, signed):
+def test_a_changed_bit_in_any_value_of_the_signature_is_rejected(build, signed):
+    lib = build.load_exactly()
     values = SIG_BYTES // 16
     # Emulation is slow, so AArch64 takes a sample that includes the first and last value.
     for value in range(0, values, 1 if build.machine == "host" else 97):

@@ -45,8 +45,9 @@ def assert_streams_agree(lib, name, msg, **options):
 
 
 @pytest.mark.parametrize("name", [name for name in ALL_SETS if is_fast(name)])
-def test_streams_equal_one_shot_calls(builds, name):
-    assert_streams_agree(builds["host"].load(None), name, MESSAGE)
+def test_streams_equal_one_shot_calls(builds, fastest, name):
+    assert_streams_agree(builds["host"].load_exactly(), name, MESSAGE)
+    assert_streams_agree(fastest, name, MESSAGE)
 
 
 @pytest.mark.parametrize(

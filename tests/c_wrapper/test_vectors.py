@@ -10,7 +10,7 @@ import os
 
 import pytest
 
-from c_wrapper.backends import GENERATED, has_own_kernels
+from c_wrapper.backends import GENERATED, NATIVE_X86_64, X86_64, has_own_kernels, needs_bochs
 from support import vectors
 from support.library import (
     ALL_SETS,
@@ -25,9 +25,7 @@ from support.library import (
 )
 
 EVERYTHING = bool(os.environ.get("LANESMITH_ALL_VECTORS"))
-SIGNED_ON_AARCH64 = [
-    name for name in ALL_SETS if EVERYTHING or is_fast(name) or name == "SLH-DSA-SHA2-128s"
-]
+SIGNED_ON_AARCH64 = [name for name in ALL_SETS if is_fast(name) or name == "SLH-DSA-SHA2-128s"]
 # Keygen and verifying reach the other back ends' kernels for a larger n.
 SIGNED_BY_OTHERS = {
     "neon-inorder": ["SLH-DSA-SHA2-128f", "SLH-DSA-SHAKE-128f"],
@@ -35,13 +33,32 @@ SIGNED_BY_OTHERS = {
     "sha2-inorder": ["SLH-DSA-SHA2-128f"],
     "sha3": ["SLH-DSA-SHAKE-128f"],
 }
-STREAMED = [
-    (backend, name)
-    for backend in GENERATED
-    for name in (
-        SIGNED_ON_AARCH64 if EVERYTHING or backend == "neon" else SIGNED_BY_OTHERS[backend]
-    )
-]
+HOST_BACKENDS = ["host", *X86_64]
+
+
+def is_tried(backend, name):
+    """An s set runs the same kernels as its f set."""
+    if needs_bochs(backend):
+        return EVERYTHING or (is_fast(name) and has_own_kernels(backend, name))
+    in_full = EVERYTHING or backend in ("host", "neon", *X86_64)
+    return in_full or (is_fast(name) and has_own_kernels(backend, name))
+
+
+def is_signed(backend, name):
+    if EVERYTHING or backend == "host":
+        return True
+    if needs_bochs(backend):
+        return name in FIPS_SETS and name.endswith("128f") and has_own_kernels(backend, name)
+    if backend in X86_64:
+        return is_fast(name) or name in ("SLH-DSA-SHA2-128s", "SLH-DSA-SHAKE-128s")
+    return name in (SIGNED_ON_AARCH64 if backend == "neon" else SIGNED_BY_OTHERS[backend])
+
+
+def pairs(backends, names, wanted):
+    chosen = [(backend, name) for backend in backends for name in names if wanted(backend, name)]
+    return pytest.mark.parametrize(("backend", "name"), chosen)
+
+
 # The promise is 16 KB. The rest is kept free for larger kernels and other compilers.
 MEMORY_BOUND = 16_000 - 1536
 
@@ -66,32 +83,18 @@ def framing(case):
     return {"context": bytes.fromhex(case["context"]), **prehash}
 
 
-@pytest.fixture(scope="module")
-def host(builds):
-    return builds["host"].load(None)
-
-
 @pytest.fixture
-def lib(builds, host, backend):
-    return host if backend == "host" else builds["aarch64"].load_exactly(backend)
+def lib(builds, backend):
+    return builds[backend].load_exactly()
 
 
-def is_tried(backend, name):
-    """An s set runs the same kernels as its f set."""
-    in_full = EVERYTHING or backend in ("host", "neon")
-    return in_full or (is_fast(name) and has_own_kernels(backend, name))
-
-
-with_each_back_end = pytest.mark.parametrize(
-    ("backend", "name"),
-    [(b, name) for b in ["host", *GENERATED] for name in FIPS_SETS if is_tried(b, name)],
-)
+with_each_back_end = pairs([*HOST_BACKENDS, *GENERATED], FIPS_SETS, is_tried)
 
 
 @with_each_back_end
 def test_acvp_keygen(backend, lib, name, record_property):
     cases = acvp_cases("acvp_keygen.json", name)
-    if backend != "host" or not (EVERYTHING or is_fast(name)):
+    if backend not in ("host", *NATIVE_X86_64) or not (EVERYTHING or is_fast(name)):
         cases = cases[:1]
     for case in cases:
         seed = b"".join(unhex(case, "skSeed", "skPrf", "pkSeed"))
@@ -111,14 +114,16 @@ def check_siggen(lib, name, case):
     assert lib.verify(name, sig, msg, sk[len(sk) // 2 :], **framing(case)) == Code.OK
 
 
-@pytest.mark.parametrize("name", FIPS_SETS)
-def test_acvp_siggen_on_the_host(host, name, record_property):
+@pairs(HOST_BACKENDS, FIPS_SETS, is_signed)
+def test_acvp_siggen_on_the_host(backend, lib, name, record_property):
     cases = acvp_cases("acvp_siggen.json", name)
-    if not (EVERYTHING or is_fast(name)):
+    if needs_bochs(backend) or not (EVERYTHING or is_fast(name)):
         cases = cases[-1:]
+    elif backend in X86_64 and not EVERYTHING:
+        cases = cases[::4]
     for case in cases:
-        check_siggen(host, name, case)
-    record_property("siggen cases on host", len(cases))
+        check_siggen(lib, name, case)
+    record_property(f"siggen cases on {backend}", len(cases))
 
 
 @pytest.mark.parametrize("interface", ["pure", "prehash", "internal"])
@@ -131,6 +136,8 @@ def test_acvp_siggen_of_each_interface_on_aarch64(builds, name, interface):
 @with_each_back_end
 def test_acvp_sigver(backend, lib, name, record_property):
     cases = acvp_cases("acvp_sigver.json", name)
+    if needs_bochs(backend) and not EVERYTHING:
+        cases = [next(case for case in cases if case["valid"])]
     for case in cases:
         sig, msg, pk = unhex(case, "signature", "message", "pk")
         expected = Code.OK if case["valid"] else Code.BAD_SIGNATURE
@@ -174,32 +181,33 @@ def assert_published(text, name, kind="firstEntrySha256"):
 
 
 @pytest.mark.parametrize("name", SPHINCS_SETS)
-def test_first_known_answer_is_made_on_the_host_and_verifies_on_aarch64(builds, host, name):
-    answer, sig = sign_known_answer(host, name, 0)
+def test_first_known_answer_is_made_on_the_host_and_verifies_elsewhere(builds, name):
+    answer, sig = sign_known_answer(builds["host"].load_exactly(), name, 0)
     assert_published(answer.text(sig), name)
-    for arm in (builds["aarch64"].load_exactly(b) for b in GENERATED if is_tried(b, name)):
-        assert arm.verify(name, sig, answer.msg, answer.pk) == Code.OK
-        assert arm.verify(name, sig, answer.msg[1:], answer.pk) == Code.BAD_SIGNATURE
+    for backend in (each for each in (*GENERATED, *X86_64) if is_tried(each, name)):
+        if needs_bochs(backend) and not (EVERYTHING or "128f" in name):
+            continue
+        other = builds[backend].load_exactly()
+        if backend in X86_64 and is_signed(backend, name):
+            assert sign_known_answer(other, name, 0)[1] == sig, backend
+        assert other.verify(name, sig, answer.msg, answer.pk) == Code.OK, backend
+        assert other.verify(name, sig, answer.msg[1:], answer.pk) == Code.BAD_SIGNATURE, backend
 
 
-def test_all_known_answers_of_one_instance_on_the_host(host):
-    answers = (sign_known_answer(host, SPHINCS, count) for count in range(100))
+@pytest.mark.parametrize("backend", ["host", *NATIVE_X86_64] if EVERYTHING else ["fastest"])
+def test_all_known_answers_of_one_instance_on_the_host(lib):
+    answers = (sign_known_answer(lib, SPHINCS, count) for count in range(100))
     text = "# SPHINCS+\n\n" + "".join(answer.text(sig) + "\n" for answer, sig in answers)
     assert_published(text, SPHINCS, "rspSha256")
 
 
-@pytest.fixture(scope="module")
-def streamed_program(builds):
-    return builds["aarch64"].link("streamed", "-Wl,--wrap=lsm_wipe_scratch")
+@pairs([*GENERATED, *X86_64], ALL_SETS, is_signed)
+def test_streaming_gives_the_published_bytes_in_16_kb(builds, lib, backend, name, record_property):
+    program = builds[backend].link("streamed", "-Wl,--wrap=lsm_wipe_scratch")
 
-
-@pytest.mark.parametrize(("backend", "name"), STREAMED)
-def test_streaming_on_aarch64_gives_the_published_bytes_in_16_kb(
-    builds, streamed_program, backend, name, record_property
-):
     def stream(*inputs):
         arguments = (value.hex() for value in inputs)
-        process = builds["aarch64"].run(streamed_program, name, *arguments, backend=backend)
+        process = builds[backend].run(program, name, *arguments, timeout=7200)
         sig, *depths = process.stdout.split()
         return bytes.fromhex(sig), *map(int, depths)
 
@@ -209,7 +217,7 @@ def test_streaming_on_aarch64_gives_the_published_bytes_in_16_kb(
         sig, signing, wipe, verifying = stream(*inputs)
         assert hashlib.sha256(sig).hexdigest() == case["signatureSha256"]
     else:
-        answer = KnownAnswer(builds["aarch64"].load_exactly(backend), name, 0)
+        answer = KnownAnswer(lib, name, 0)
         sig, signing, wipe, verifying = stream(answer.sk, answer.randomness, b"", answer.msg)
         assert_published(answer.text(sig), name)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from c_wrapper.sampling import sample
+from lanesmith_sphincs import backend
 from support import tools
 from support.paths import ROOT
 
@@ -95,3 +96,6 @@ def test_an_install_generates_analyses_signs_and_verifies(package, tmp_path):
         assert files_in(installed / "lanesmith" / name) == files_in(ROOT / name)
     library = (installed / "lanesmith_sphincs/_native/liblanesmith.so").read_bytes()
     assert (b"lanesmith_a72_sphincs_f16" in library) == (platform.machine() in ("aarch64", "arm64"))
+    assert (b"lanesmith_zen" in library) == (platform.machine() == "x86_64")
+    chosen = run("lanesmith-sphincs", "backend").stdout
+    assert chosen == f"{backend()}\n" != "portable\n"

@@ -56,6 +56,7 @@ def build_without_a_compiler(checkout, status):
         "c_wrapper/include/lanesmith.h",
         "c_wrapper/lib.mk",
         "c_wrapper/python/native_build/glue.c",
+        "c_wrapper/src/backend/x86_64/x86_64_cpu.c",
         "kernels/cortex-a72/sphincs_f16.S",
     ],
 )

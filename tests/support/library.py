@@ -236,11 +236,18 @@ def _options(context=NOTHING, randomness=NOTHING, **fields):
     yield options
 
 
+def dlopen(declarations, path):
+    """In place of a path it takes a support.x86_64.bridge.Emulated."""
+    if hasattr(path, "opened_by"):
+        return path.opened_by(declarations)
+    return declarations.dlopen(str(path))
+
+
 class Library:
     """An input is bytes or Null; an output is its size or Null. Results start with the Code."""
 
     def __init__(self, path):
-        self.c = ffi.dlopen(str(path))
+        self.c = dlopen(ffi, path)
 
     def _params(self, name):
         return self.c.lanesmith_params_by_name(ffi.NULL if name is None else name.encode())

@@ -1,8 +1,8 @@
 /* general_registers keep|wipe|writer
  *
- * Fills x0 to x17 with a mark, as a kernel fills them with a secret state. Prints how many still
- * hold it after lsm_wipe_scratch, or the most that a stream's writer finds. AArch64 only.
- * Link with --wrap=lsm_chosen_kernels. */
+ * Fills the general registers that a call may change with a mark, as a kernel fills them with a
+ * secret state. Prints how many still hold it after lsm_wipe_scratch, or the most that a stream's
+ * writer finds. Link with --wrap=lsm_chosen_kernels. */
 #include <stdio.h>
 #include <string.h>
 
@@ -16,16 +16,20 @@ enum {
     MARK = 0x5ec7
 };
 
+/* They are read by way of the stack, since forming another address would take a register. */
 #if defined(__aarch64__)
 #define EACH_X(each) LOWER(each) each(16) each(17)
-#else
-#define EACH_X(each)
-#endif
 #define FILL(n) __asm__ volatile("mov x" #n ", %0" : : "i"(MARK) : "x" #n);
-/* On the stack, since forming another address would take a register. */
 #define PUSH(n) __asm__ volatile("str x" #n ", [sp, #-16]!");
+#define POP "ldr %0, [sp], #16"
+#else
+#define EACH_X(each) each(rax) EIGHT(each, rcx, rdx, rsi, rdi, r8, r9, r10, r11)
+#define FILL(name) __asm__ volatile("mov %0, %%" #name : : "i"(MARK) : #name);
+#define PUSH(name) __asm__ volatile("push %" #name);
+#define POP "pop %0"
+#endif
 #define FETCH(n)                                                                                   \
-    __asm__ volatile("ldr %0, [sp], #16" : "=r"(value));                                           \
+    __asm__ volatile(POP : "=r"(value));                                                           \
     marked += value == MARK;
 
 static unsigned most_marked;

@@ -98,6 +98,24 @@ static void sha3_many(void) {
     lanesmith_sha3_256_many((void *)output, messages, (const size_t[]){len, len, len, len}, 4);
 }
 
+/* Enough to fill the widest lanes. */
+static void crowd(bool is_sha3) {
+    static uint8_t digests[20][32];
+    static const uint8_t *in[20];
+    static size_t lengths[20];
+    for (size_t i = 0; i < 20; i++)
+        in[i] = messages[i % 4], lengths[i] = len;
+    (is_sha3 ? lanesmith_sha3_256_many : lanesmith_sha256_many)(digests, in, lengths, 20);
+}
+
+static void twenty(void) {
+    crowd(false);
+}
+
+static void sha3_twenty(void) {
+    crowd(true);
+}
+
 #define FIXED(name)                                                                                \
     static void name(void) {                                                                       \
         lanesmith_sha256x4_##name((void *)output, (void *)input);                                  \
@@ -116,7 +134,9 @@ static const struct {
     {"mgf1x4", mgf1},
     {"many", many},
     {"one_of_many", one_of_many},
+    {"twenty", twenty},
     {"sha3", sha3},
+    {"sha3_twenty", sha3_twenty},
     {"sha3_many", sha3_many},
     {"fixed64", fixed64},
     {"fixed64_interleaved", fixed64_interleaved},

@@ -1,7 +1,7 @@
 /* on_macos NAME=VALUE...
  *
- * Answers sysctlbyname from its arguments, and prints the back end. Link with aarch64_cpu.c
- * built for macOS. */
+ * Answers sysctlbyname from its arguments, and prints the back end. Link with an
+ * architecture's detection, built for macOS. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,12 @@
-/* Copies every vector register, at its full width, without a call that could change one. */
+/* Copies every vector and mask register, at its full width, without a call that could change one.
+ */
 #ifndef REGISTERS_H
 #define REGISTERS_H
 
 #include <stdint.h>
 
 enum {
-    REGISTER_BYTES = 32 * 64
+    REGISTER_BYTES = 32 * 64 + 8 * 8
 };
 
 #define EIGHT(save, a, b, c, d, e, f, g, h)                                                        \
@@ -18,11 +19,14 @@ enum {
 #define SAVE_XMM(n) "movups %%xmm" #n ", 64 * " #n "(%0)\n"
 #define SAVE_YMM(n) "vmovups %%ymm" #n ", 64 * " #n "(%0)\n"
 #define SAVE_ZMM(n) "vmovups %%zmm" #n ", 64 * " #n "(%0)\n"
+#define SAVE_MASK(n) "kmovq %%k" #n ", 32 * 64 + 8 * " #n "(%0)\n"
 
 __attribute__((always_inline)) static inline void save_registers(uint8_t out[REGISTER_BYTES]) {
 #if defined(__aarch64__)
     __asm__ volatile(LOWER(SAVE_Q) UPPER(SAVE_Q) : : "r"(out) : "memory");
 #else
+    if (__builtin_cpu_supports("avx512bw"))
+        __asm__ volatile(EIGHT(SAVE_MASK, 0, 1, 2, 3, 4, 5, 6, 7) : : "r"(out) : "memory");
     if (__builtin_cpu_supports("avx512f"))
         __asm__ volatile(LOWER(SAVE_ZMM) UPPER(SAVE_ZMM) : : "r"(out) : "memory");
     else if (__builtin_cpu_supports("avx"))

@@ -1,7 +1,7 @@
 """A bare x86-64 processor with AVX-512 and SHA-NI, in user mode.
 
-Bochs keeps its state in globals, and an exception in a hook ends the process. So a process has one
-`Processor` at a time, and only a worker has any.
+Bochs keeps its state in globals, and an exception in a hook ends the process. So a new
+`Processor` closes the last, and only a worker has any.
 """
 
 import ctypes
@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, ClassVar
 
 from lanesmith.errors import LanesmithError
 
@@ -45,7 +45,11 @@ class Processor:
     `enabled` is XCR0, which says what registers the system saves, or 0 for a system without XSAVE.
     """
 
+    _open: ClassVar["Processor | None"] = None
+
     def __init__(self, locate: Callable[[int], int], enabled: int = ALL_STATE) -> None:
+        if Processor._open:
+            Processor._open.close()
         self._locate = locate
         self._windows: list[int] = []
         self._pages: dict[int, object] = {}  # By physical address. It keeps the tables alive.
@@ -53,6 +57,11 @@ class Processor:
         self._session.missing_page_handler = self._supply
         self.cpu: Any = self._session.cpu
         self.cpu.state = _user_mode(enabled)
+        Processor._open = self
+
+    @property
+    def is_open(self) -> bool:
+        return Processor._open is self
 
     def run(self, **hooks: Callable[..., None]) -> int | None:
         """Go on until `stop`, or until an exception, whose number it gives.
@@ -82,6 +91,7 @@ class Processor:
         self._session.stop()
 
     def close(self) -> None:
+        Processor._open = None
         for physical in self._pages:
             _bochs().memory.page_remove(physical)
         vars(self).clear()  # The session goes now, since its end would damage a later one.
