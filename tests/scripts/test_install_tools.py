@@ -26,6 +26,7 @@ indextargets) cat lists ;;
     llvm-*) program=llvm-mca-${package#llvm-} ;;
     qemu-user) program=qemu-aarch64 ;;
     gcc-aarch64-linux-gnu) program=aarch64-linux-gnu-gcc ;;
+    gcc-x86-64-linux-gnu) program=x86_64-linux-gnu-gcc ;;
     python3-venv) program=python3 ;;
     libclang-rt-dev) program=clang ;;
     -* | *=*) continue ;;
@@ -111,8 +112,10 @@ def test_the_sanitizers_are_installed_where_they_are_a_package_of_their_own(mach
     assert installed(machine) == {"libclang-rt-dev"} | (set() if has_clang else {"clang"})
 
 
-@pytest.mark.parametrize(("job", "packages"), [("demo", set()), ("test", {"qemu-user"})])
-def test_an_aarch64_machine_needs_only_the_tests_tracer(machine, job, packages):
+@pytest.mark.parametrize(
+    ("job", "packages"), [("demo", set()), ("test", {"qemu-user", "gcc-x86-64-linux-gnu"})]
+)
+def test_an_aarch64_machine_needs_only_the_tests_tools(machine, job, packages):
     machine.add("uname", "echo aarch64")
     machine.remove(*CROSS_TOOLS)
     machine.run(INSTALL, job)

@@ -5,7 +5,9 @@ Bochs keeps its state in globals, and an exception in a hook ends the process. S
 """
 
 import ctypes
+import os
 import struct
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
@@ -31,6 +33,8 @@ _ROOT, _MIDDLE_TABLES, _LAST_TABLES, _WINDOWS = PAGE, 1 << 21, _GIB, 4 * _GIB
 @cache
 def _bochs() -> Any:
     """Not imported before it is used, since it makes a Python print warnings as it exits."""
+    if sys.platform == "linux":
+        sys.setdlopenflags(os.RTLD_LAZY)  # 0.4 names functions of glibc 2.38, but never calls them.
     try:
         for part in ("cpu", "memory"):
             import_module(f"bochscpu.{part}")
