@@ -31,7 +31,8 @@ lint-imports:
 PYTEST = PATH="$$PWD/$(BIN):$$PATH" pytest --numprocesses $(WORKERS) --dist worksteal $(ARGS)
 FUZZ_SECONDS ?= 600
 OPENSSL_VERSION ?= 3.5
-THOROUGH_TESTS := every_set memory secrets constant_time
+THOROUGH_TESTS := $(patsubst %,tests/c_wrapper/test_%.py,every_set memory secrets constant_time) \
+                  $(if $(LIB_HOST_IS_X86_64),tests/c_wrapper/x86_64)
 # These go through every committed kernel or every schedule, so `make test` leaves them to `make test-kernels`.
 # The slowest come first.
 KERNEL_TESTS := tests/kernels/test_figures.py tests/bench/test_baseline.py tests/bench/test_ntt.py \
@@ -60,7 +61,7 @@ test-linking:
 
 test-thorough: export LANESMITH_THOROUGH := 1
 test-thorough:
-	@$(MAKE) pytest ARGS='$(THOROUGH_TESTS:%=tests/c_wrapper/test_%.py) $(ARGS)'
+	@$(MAKE) pytest ARGS='$(THOROUGH_TESTS) $(ARGS)'
 
 test-checker test-generator test-docs: export LANESMITH_THOROUGH := 1
 test-checker:
