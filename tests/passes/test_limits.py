@@ -185,7 +185,7 @@ def test_operations_are_refused_while_the_function_runs(monkeypatch):
 
 @pytest.mark.usefixtures("no_scheduling")
 def test_tables_beyond_the_reach_of_the_code_are_refused(monkeypatch):
-    monkeypatch.setattr("lanesmith.targets.aarch64.pool._MAX_START", 47)
+    monkeypatch.setattr("lanesmith.targets.pool._MAX_START", 47)
     with pytest.raises(LanesmithError, match="tables can take at most 16 MiB"):
         generated(tables(4))
 
@@ -206,7 +206,7 @@ def test_the_forecast_follows_the_chosen_schedule():
 
 
 def test_a_selection_that_packs_the_constants_may_bring_them_within_the_limit(monkeypatch):
-    monkeypatch.setattr("lanesmith.targets.aarch64.pool.MAX_SCALED_OFFSET", 15)
+    monkeypatch.setattr("lanesmith.targets.aarch64.frame.MAX_SCALED_OFFSET", 15)
     with pytest.raises(LanesmithError, match="at most 16 different constants"):
         generated(added_constants(40))
     assert "mla" in generated(added_constants(40), select="shortest")

@@ -36,11 +36,14 @@ class Operation:
     role: Role = Role.COMPUTE
     # (shape, immediate, *arguments) -> vector. Without one, the argument passes through.
     meaning: Callable[..., int] | None = field(default=None, repr=False)
+    repeats_bytes: int = 0  # Of a load that reads only so many, and fills its shape with copies.
+    # Of a fetch that is no instruction: its one user reads the value straight from memory.
+    is_operand: bool = False
 
     # The passes ask these millions of times, and looking up an enum's member is slow.
     @cached_property
     def defines_register(self) -> bool:
-        return self.role not in (Role.STORE, Role.SPILL, Role.YIELD)
+        return not self.is_operand and self.role not in (Role.STORE, Role.SPILL, Role.YIELD)
 
     @cached_property
     def is_result(self) -> bool:
@@ -145,6 +148,11 @@ class Node:
         """Whether it only marks registers that pass between blocks, and is no instruction."""
         return self.op.is_carry
 
+    @property
+    def reach(self) -> int:
+        """The bytes that a load or a store touches."""
+        return self.op.repeats_bytes or self.shape.size
+
     def with_args(self, args: Iterable[Node]) -> Node:
         return Node(
             self.op,
@@ -162,8 +170,8 @@ class Node:
         if self.buffer and other.buffer and not self.buffer.lines_up_with(other.buffer):
             return not self.buffer.is_apart_from(other.buffer)
         return (
-            self.immediate < other.immediate + other.shape.size
-            and other.immediate < self.immediate + self.shape.size
+            self.immediate < other.immediate + other.reach
+            and other.immediate < self.immediate + self.reach
         )
 
 
@@ -274,7 +282,7 @@ class Kernel:
             for node in block.nodes:
                 if node.buffer and times:
                     start = (times - 1) * strides.get(node.buffer, 0) + node.immediate
-                    ends[node.buffer] = max(start + node.shape.size, ends.get(node.buffer, 0))
+                    ends[node.buffer] = max(start + node.reach, ends.get(node.buffer, 0))
         return ends
 
     def tables(self) -> list[Buffer]:
@@ -283,7 +291,7 @@ class Kernel:
 
     def size_of(self, buffer: Buffer) -> int:
         """The bytes that one iteration reaches."""
-        ends = (node.immediate + node.shape.size for node in self.nodes() if node.buffer == buffer)
+        ends = (node.immediate + node.reach for node in self.nodes() if node.buffer == buffer)
         return max(ends, default=0)
 
 

@@ -68,13 +68,14 @@ def _run_once(
             continue
         data = memory[node.buffer.name]
         start = node.immediate + moved.get(node.buffer, 0)
-        end = start + node.shape.size
+        end = start + node.reach
         if start < 0 or end > len(data):
             raise IndexError(f"bytes {start} to {end} are outside {node.buffer.name}")
         if node.op.role is Role.STORE:
-            data[start:end] = args[0].to_bytes(node.shape.size, "little")
+            data[start:end] = (args[0] & node.shape.mask).to_bytes(node.shape.size, "little")
         else:
-            values[_place(node)] = int.from_bytes(data[start:end], "little")
+            copies = node.shape.size // node.reach
+            values[_place(node)] = int.from_bytes(data[start:end] * copies, "little")
 
 
 def _place(node: Node) -> object:

@@ -38,7 +38,7 @@ class Accesses(Generic[_Entry]):
 
 
 def _span(access: Node) -> range:
-    return range(access.immediate, access.immediate + access.shape.size)
+    return range(access.immediate, access.immediate + access.reach)
 
 
 def _cells(span: range) -> range:

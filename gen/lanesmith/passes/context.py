@@ -54,7 +54,8 @@ def each_partition(rewrite: PartitionPass, machine: Machine) -> Pass:
 
 
 def partitions(block: Block) -> list[list[Node]]:
-    """Its nodes of each register class. They share no value, and no memory that either stores."""
+    """Its nodes of each register class. They share no value, and no memory that either stores,
+    but for the slots of `crossing.py`."""
     classes = ([n for n in block.nodes if n.shape.reg_class is each] for each in RegClass)
     return [nodes for nodes in classes if nodes]
 
@@ -72,6 +73,6 @@ def partitions_with_context(
 
 def slots(node: Node, core: Core) -> int:
     """The dispatch slots that it takes."""
-    if node.is_carry:
+    if node.is_carry or node.op.is_operand:
         return 0
     return core.slots_per_vector if node.shape.lanes > 1 else 1

@@ -6,6 +6,7 @@ from lanesmith.errors import LanesmithError
 from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of, walk
 from lanesmith.passes.context import Context, Machine, PartitionPass, partitions_with_context
 from lanesmith.passes.order import pressure
+from lanesmith.passes.regalloc.memory_operands import fold_loads
 from lanesmith.passes.regalloc.spill import spill
 
 
@@ -34,11 +35,12 @@ def forecast_spills(kernel: Kernel, machine: Machine, first_order: PartitionPass
     reserved, limit = kernel.size_of(LOCALS), machine.target.stack_bytes
     for block, loop in walk(kernel.regions):
         for nodes, context in partitions_with_context(block, loop, machine):
+            folded = fold_loads(nodes, context)
             size = max(node.shape.size for node in nodes)
             # A schedule moves spills and fills, and promotion frees slots, only so far.
             most = limit + context.capacity * size - reserved
-            if max(pressure(nodes)) > (most // size if machine.may_spill else context.capacity):
-                need, where = _spilled(spill(first_order(nodes, context), context))
+            if max(pressure(folded)) > (most // size if machine.may_spill else context.capacity):
+                need, where = _spilled(spill(first_order(folded, context), context))
                 if need > most:
                     raise _too_deep(reserved + need, where, limit)
     return kernel

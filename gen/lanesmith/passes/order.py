@@ -36,6 +36,8 @@ def predecessors(nodes: Sequence[Node]) -> dict[Node, list[Node]]:
             needed += users_of[overwritten]
         for arg in node.args:
             users_of[arg].append(node)
+            if arg.buffer and arg.op.is_operand:  # It is only now that the memory is read.
+                loads.add(arg, arg.buffer, node)
         before[node] = list(dict.fromkeys(needed))
     return before
 

@@ -8,11 +8,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from lanesmith.algorithms.catalogue import PRIVATE_KERNELS
 from lanesmith.algorithms.sources import is_user_kernel
 from lanesmith.bundled import bundled
-from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Kernel, Role
 from lanesmith.pipeline.recipe import Recipe
 from lanesmith.pipeline.settings import Settings, main_rules
-from lanesmith.targets.base import Line
+from lanesmith.targets.base import Line, Target
 
 _ROLE_NOTES = {Role.SPILL: "spill", Role.FILL: "reload", Role.CONSTANT: "constant"}
 
@@ -29,11 +28,14 @@ def _template(name: str) -> Template:
     return environment.get_template(name)
 
 
-def emit_header(kernels: Mapping[str, Kernel], recipe: Recipe | None = None) -> str:
+def emit_header(kernels: Mapping[str, Kernel], target: Target, recipe: Recipe | None = None) -> str:
     """A C header for kernels, given by their symbols: a folder's, or that of a user's recipe."""
     # From a symbol, so that one program can include the headers of two folders.
     return _template("header.h.j2").render(
-        kernels=kernels, guard=f"LANESMITH_H_{min(kernels)}", command=recipe and recipe.command()
+        kernels=kernels,
+        platform=target.platform,
+        guard=f"LANESMITH_H_{min(kernels)}",
+        command=recipe and recipe.command(),
     )
 
 
@@ -44,15 +46,15 @@ def emit(kernel: Kernel, recipe: Recipe, settings: Settings) -> str:
         command=recipe.command(),
         symbol=recipe.symbol or f"lanesmith_{kernel.name}",
         core=settings.core.name,
-        rotate=None if recipe.extension else settings.rotate,
+        rotate=None if recipe.extension not in (None, "avx2") else settings.rotate,
         private=recipe.kernel in PRIVATE_KERNELS,
         is_ours=not is_user_kernel(recipe.kernel),
         needs=main_rules(kernel, settings.target).needs,
         architecture=settings.target.architecture,
         rewrites=settings.rewrites,
         register_map=listing.register_map,
-        body=[_format(line, settings.core) for line in listing.lines],
-        constants=[_format(line, settings.core) for line in listing.constants],
+        body=[_format(line, settings) for line in listing.lines],
+        constants=[_format(line, settings) for line in listing.constants],
     )
 
 
@@ -62,14 +64,17 @@ def _comment_text(text: str) -> str:
     return re.sub(unsafe, lambda found: f"<U+{ord(found[0]):04X}>", text)
 
 
-def _format(line: Line, core: Core) -> str:
+def _format(line: Line, settings: Settings) -> str:
+    mnemonic_width, code_width, pipes_width = settings.target.columns
     if line.mnemonic.endswith(":"):
         return line.mnemonic
-    code = f"    {line.mnemonic:<7} {line.operands}"
-    notes = [f"{'/'.join(core.timing(line.timing_class).pipes):<5}"] if line.timing_class else []
+    code = f"    {line.mnemonic:<{mnemonic_width}} {line.operands}"
+    notes = []
+    if line.timing_class:
+        notes.append("/".join(settings.core.timing(line.timing_class).pipes).ljust(pipes_width))
     if line.node:
         label = line.node.label
         step = label.step or (f"line {label.origin.line}" if label.origin else "")
         notes += [f"{step:<8}", _ROLE_NOTES.get(line.node.op.role, label.part)]
     comment = _comment_text("  ".join([*notes, line.purpose]).strip())
-    return f"{code:<43} // {comment}" if comment else code.rstrip()
+    return f"{code:<{code_width}} // {comment}" if comment else code.rstrip()

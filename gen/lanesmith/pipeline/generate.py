@@ -4,7 +4,6 @@ import logging
 from dataclasses import replace
 from typing import NamedTuple
 
-from lanesmith.algorithms.catalogue import EXTENSIONS
 from lanesmith.cores import load_core
 from lanesmith.errors import LanesmithError, lookup
 from lanesmith.ir.graph import Kernel
@@ -12,9 +11,10 @@ from lanesmith.passes.context import Progress
 from lanesmith.passes.isel.select import cheapest_rotate
 from lanesmith.passes.regalloc.spill import OutOfRegistersError
 from lanesmith.pipeline.emit import emit
+from lanesmith.pipeline.forms import describer_for, require_width, splits
 from lanesmith.pipeline.lowering import passes
 from lanesmith.pipeline.recipe import Recipe, blaming
-from lanesmith.pipeline.registry import EVERY_SCHEDULE, target_of
+from lanesmith.pipeline.registry import EVERY_SCHEDULE, target_of, usual_extension
 from lanesmith.pipeline.selection import SELECTIONS, fastest
 from lanesmith.pipeline.selfcheck import require_same
 from lanesmith.pipeline.settings import Settings, main_rules
@@ -37,14 +37,12 @@ def prepare(recipe: Recipe) -> Job:
     recipe = recipe.checked()
     with blaming("core"):
         core = load_core(recipe.core, recipe.folder)
-        target = target_of(core)
-    split = recipe.split or next(iter(recipe.splits(only_usual=True)), "")
-    describe = recipe.splits().get(split) or recipe.describer()
-    if recipe.extension:
-        target = target.extensions[recipe.extension](target)
-        describe = EXTENSIONS[recipe.extension][recipe.kernel] or describe
+        recipe = replace(recipe, extension=recipe.extension or usual_extension(core))
+    describe = describer_for(recipe, core)
+    target = target_of(core, recipe.extension)
     with blaming("kernel"):
         description = describe(target.vector_bits)
+        require_width(description, recipe, core)
     with blaming("rotate"):
         rules = main_rules(description, target)
         rotate = cheapest_rotate(rules, core) if recipe.rotate is None else recipe.rotate
@@ -75,9 +73,9 @@ def run_job(job: Job, progress: Progress | None = None) -> str:
 def with_fastest_split(job: Job) -> Job:
     """Where the recipe leaves the split open, the core's model chooses."""
     recipe, _, settings = job
-    if recipe.split is not None or not (splits := recipe.splits(only_usual=True)):
+    if recipe.split is not None or not (usual := splits(recipe, settings.core, only_usual=True)):
         return job
-    descriptions = {split: each(settings.target.vector_bits) for split, each in splits.items()}
+    descriptions = {split: each(settings.target.vector_bits) for split, each in usual.items()}
     split = fastest(descriptions, settings)
     return Job(replace(recipe, split=split), descriptions[split], settings)
 
@@ -86,7 +84,7 @@ def lower(kernel: Kernel, schedule: str, settings: Settings) -> Kernel:
     """Run every pass, and then the interpreter on each result, so that no refusal waits for it."""
     description, results = kernel, {}
     try:
-        for name, run in passes(EVERY_SCHEDULE[schedule], settings).items():
+        for name, run in passes(EVERY_SCHEDULE[schedule], settings.fitted_to(kernel)).items():
             earlier, kernel = kernel, run(kernel)
             if kernel != earlier:
                 results[name] = kernel

@@ -5,6 +5,7 @@ from functools import partial
 
 from lanesmith.ir.graph import Kernel
 from lanesmith.passes.context import Machine, PartitionPass, Pass, each_partition
+from lanesmith.passes.crossing import cross_classes
 from lanesmith.passes.isel.by_lane import multiply_by_lane
 from lanesmith.passes.isel.fuse import fuse
 from lanesmith.passes.isel.lazy_rotates import defer_rotates
@@ -16,15 +17,17 @@ from lanesmith.passes.opt.fold import fold
 from lanesmith.passes.opt.hoist import hoist
 from lanesmith.passes.opt.reassociate import reassociate
 from lanesmith.passes.regalloc.allocate import allocate
+from lanesmith.passes.regalloc.hold_constants import hold_constants
+from lanesmith.passes.regalloc.memory_operands import fold_loads
+from lanesmith.passes.regalloc.min_pressure import minimize_pressure
 from lanesmith.passes.regalloc.promote_slots import promote_slots
 from lanesmith.passes.regalloc.recolor import reserving_scratch
 from lanesmith.passes.regalloc.rematerialize import rematerialize
 from lanesmith.passes.regalloc.spill import spill
-from lanesmith.passes.regalloc.spill_invariants import spill_invariants
+from lanesmith.passes.regalloc.spill_carried import spill_carried
 from lanesmith.passes.regalloc.two_address import tie_operands
 from lanesmith.passes.sched.exact.refine import refine
 from lanesmith.passes.sched.merge_partitions import merge_partitions
-from lanesmith.passes.sched.min_pressure import minimize_pressure
 from lanesmith.passes.sched.software_pipeline.choice import software_pipeline, unless_slower
 from lanesmith.pipeline.registry import Schedule
 from lanesmith.pipeline.settings import Settings
@@ -54,6 +57,7 @@ def passes(schedule: Schedule, settings: Settings) -> dict[str, Pass]:
         )
 
     every: dict[str, Pass | None] = {
+        "cross classes": cross_classes,
         "fold": each(fold),
         "factor rotates": each(partial(factor_rotates, enabled=rewrites)),
         "fuse": each(fuse),
@@ -62,7 +66,7 @@ def passes(schedule: Schedule, settings: Settings) -> dict[str, Pass]:
         "lazy rotates": each(defer_rotates),
         "reassociate": each(partial(reassociate, enabled=rewrites)),
         "hoist": partial(hoist, target=target),
-        "spill invariants": partial(spill_invariants, target=target),
+        "spill carried": partial(spill_carried, machine=machine),
         "pack constants": each(pack_constants),
         "frame limits": partial(require_frame, machine=machine),
         "rematerialize": each(rematerialize),
@@ -73,6 +77,8 @@ def passes(schedule: Schedule, settings: Settings) -> dict[str, Pass]:
         ),
         "software pipeline": pipeline if settings.pipeline else None,
         "promote slots": partial(promote_slots, machine=machine),
+        "memory operands": each(fold_loads),
+        "hold constants": partial(hold_constants, machine=machine),
         "schedule": each(unless_slower(reserving_scratch(order), machine)),
         "spill": each(spill),
         "stack limit": partial(require_stack, limit=target.stack_bytes),

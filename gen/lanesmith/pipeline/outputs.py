@@ -37,5 +37,7 @@ def headers_of(recipes: Mapping[Path, Recipe]) -> dict[Path, str]:
 
 
 def _header_text(job: Job) -> str:
-    recipe, kernel, _ = job
-    return emit_header({recipe.symbol or f"lanesmith_{kernel.name}": kernel}, recipe)
+    recipe, kernel, settings = job
+    return emit_header(
+        {recipe.symbol or f"lanesmith_{kernel.name}": kernel}, settings.target, recipe
+    )

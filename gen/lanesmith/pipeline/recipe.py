@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lanesmith.algorithms.catalogue import EXTENSIONS, KERNELS, Describer, splits_of
-from lanesmith.algorithms.keccak_layout import is_usual
+from lanesmith.algorithms.catalogue import Describer
 from lanesmith.algorithms.sources import describer_of, is_user_kernel
 from lanesmith.api.c_names import objection
 from lanesmith.errors import LanesmithError, lookup
@@ -80,8 +79,6 @@ class Recipe:
             extension=self.extension and self.extension.strip().lower(),
             split=self.split and self.split.replace(" ", ""),
         )
-        named._check_extension()
-        named._check_split()
         return replace(
             named,
             distance=named._option("distance"),
@@ -93,36 +90,6 @@ class Recipe:
         if (description := self.description) is not None:
             return lambda _vector_bits: description
         return describer_of(self.kernel, self.folder)
-
-    def splits(self, *, only_usual: bool = False) -> dict[str, Describer]:
-        """An extension works on whole vectors, so it rules out the splits that have none."""
-        return {
-            str(split): describe
-            for split, describe in splits_of(self.kernel).items()
-            if (self.extension is None or split.vector > 1) and (is_usual(split) or not only_usual)
-        }
-
-    def _check_extension(self) -> None:
-        if self.extension is None:
-            return
-        with blaming("extension"):
-            served = lookup("extension", self.extension, EXTENSIONS)
-        if self.kernel not in served:
-            public = ", ".join(name for name in served if name in KERNELS)
-            raise RecipeError(
-                "extension", f"{self.kernel} has no form for {self.extension}; these do: {public}"
-            )
-
-    def _check_split(self) -> None:
-        if self.split is None:
-            return
-        if not self.splits():
-            raise RecipeError("split", f"only Keccak kernels have a split, not {self.kernel}")
-        with blaming("split"):
-            lookup("split", self.split, replace(self, extension=None).splits())
-        if self.split not in self.splits():
-            choices = " or ".join(self.splits())
-            raise RecipeError("split", f"{self.extension} needs whole vectors, so use {choices}")
 
     def _option(self, name: str) -> int | None:
         value: int | None = getattr(self, name)

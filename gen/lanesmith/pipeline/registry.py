@@ -13,6 +13,7 @@ from lanesmith.passes.sched import critical_path, interleaved, search, source
 from lanesmith.pipeline.settings import Settings
 from lanesmith.targets.aarch64.target import AARCH64
 from lanesmith.targets.base import Target
+from lanesmith.targets.x86_64.target import X86_64
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,17 @@ SCHEDULES: Mapping[str, Schedule] = {
 # Comparisons and reports run all of those above, and this one only when asked.
 EVERY_SCHEDULE = {**SCHEDULES, "exact": replace(SCHEDULES["list"], solves=True)}
 
-TARGETS: Mapping[str, Target] = {"aarch64": AARCH64}
+TARGETS: Mapping[str, Target] = {"aarch64": AARCH64, "x86_64": X86_64}
 
 
-def target_of(core: Core) -> Target:
-    return lookup("target", core.target, TARGETS)
+def usual_extension(core: Core) -> str | None:
+    usual = lookup("target", core.target, TARGETS).usual_extension
+    return usual if usual in core.extensions else None
+
+
+def target_of(core: Core, extension: str | None = None) -> Target:
+    target, extension = lookup("target", core.target, TARGETS), extension or usual_extension(core)
+    return target.extensions[extension](target) if extension else target
 
 
 def rotate_forms(core: Core) -> list[str]:

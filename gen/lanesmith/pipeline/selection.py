@@ -59,7 +59,8 @@ def fastest(descriptions: Mapping[str, Kernel], settings: Settings) -> str:
 
 def _cost(kernel: Kernel, settings: Settings) -> _Cost:
     try:
-        for run in passes(_QUICK, replace(settings, spills=True, pipeline=False)).values():
+        quick = replace(settings.fitted_to(kernel), spills=True, pipeline=False)
+        for run in passes(_QUICK, quick).values():
             kernel = run(kernel)
     except LanesmithError:  # Another choice, or the user's schedule, may keep within the limits.
         return _Cost(inf, inf)

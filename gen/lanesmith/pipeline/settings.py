@@ -1,6 +1,6 @@
 """A recipe's choices, loaded and checked. The list of passes hands each to those that need it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Kernel, classes_of
@@ -21,6 +21,10 @@ class Settings:
     seed: int = 0
     steps: int = 0
     progress: Progress | None = None
+
+    def fitted_to(self, description: Kernel) -> "Settings":
+        fit = self.target.leaving_room
+        return replace(self, target=fit(self.target, description)) if fit else self
 
 
 def main_rules(kernel: Kernel, target: Target) -> ClassRules:

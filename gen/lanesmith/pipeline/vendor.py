@@ -28,7 +28,7 @@ def vendor(recipes: Sequence[Recipe], folder: Path, progress: Progress | None = 
         raise LanesmithError("two of these kernels have one name")
     sources = {folder / f"{job.description.name}.S": job for job in jobs}
     texts = {folder / name: _licence(name) for name in _LICENCES}
-    texts[folder / HEADER] = emit_header(kernels)
+    texts[folder / HEADER] = emit_header(kernels, next(iter(jobs)).settings.target)
     _require_room(folder, list(sources), texts)  # Not after a long search.
     texts |= {path: run_job(job, progress) for path, job in sources.items()}
     is_new = not folder.exists()

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol
 
+from lanesmith.cores.vocabulary import WIDE
 from lanesmith.ir.graph import Block, Kernel, Node, Operation
-from lanesmith.ir.lanes import RegClass
+from lanesmith.ir.lanes import RegClass, Shape
+
+_WIDEST_PLAIN_BYTES = 32  # A core file prices wider vectors apart.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,6 +25,15 @@ class Instruction(Operation):
     broadcasts: bool = False  # The lane that the immediate names.
     # Instructions that give the same result, each with its order of the arguments.
     commuted_forms: tuple[tuple[Instruction, tuple[int, ...]], ...] = ()
+    commutative: bool = False  # Its two arguments may swap.
+    untied: Instruction | None = None  # The same result, from registers, and overwriting none.
+    memory_argument: int | None = None  # The one that may be a memory operand.
+    fixed_argument: tuple[int, int] | None = None  # Its place, and the register that it must be in.
+    is_reusable: bool = False  # Where rules make it twice of the same values, once is enough.
+    is_renaming: bool = False  # A copy that costs nothing on a core that eliminates moves.
+
+    def other_forms(self) -> Iterable[tuple[Instruction, tuple[int, ...]]]:
+        return [(self, (1, 0))] if self.commutative else self.commuted_forms
 
 
 def instruction_of(node: Node) -> Instruction:
@@ -35,8 +47,42 @@ def tied_operand(node: Node) -> Node | None:
     return node.args[0] if instruction_of(node).destructive else None
 
 
+def forms_of(node: Node) -> list[Node]:
+    """The node, and then the others that give its result from the same values."""
+    return [node] + [
+        replace(node, op=other, args=tuple(node.args[i] for i in order))
+        for other, order in instruction_of(node).other_forms()
+    ]
+
+
+def timing_class_of(node: Node) -> str:
+    return instruction_of(node).timing_class + WIDE * (node.shape.size > _WIDEST_PLAIN_BYTES)
+
+
 class Emit(Protocol):
-    def __call__(self, instruction: Instruction, *args: Node, immediate: int = 0) -> Node: ...
+    """What it makes has the shape of the node being lowered, unless one is given."""
+
+    def __call__(
+        self, instruction: Instruction, *args: Node, immediate: int = 0, shape: Shape | None = None
+    ) -> Node: ...
+
+    def lowered(self, earlier: Node) -> Node:
+        """The instruction that an earlier abstract node has become."""
+
+
+class PlainEmitter:
+    """For a rule that runs after selection. What it makes has the shape and label of `like`."""
+
+    def __init__(self, like: Node) -> None:
+        self.like = like
+
+    def __call__(
+        self, instruction: Instruction, *args: Node, immediate: int = 0, shape: Shape | None = None
+    ) -> Node:
+        return Node(instruction, shape or self.like.shape, args, immediate, label=self.like.label)
+
+    def lowered(self, earlier: Node) -> Node:
+        return earlier
 
 
 class Unsupported(Exception):
@@ -68,6 +114,13 @@ class Fusion(NamedTuple):
     # Reads the inner one's arguments, after the outer one's others. It gets the outer immediate.
     instruction: Instruction
     fits: Callable[[Node], bool] = bool  # Given the inner one.
+
+
+class Formula(NamedTuple):
+    """Logic of up to three inputs."""
+
+    instruction: Instruction
+    args: tuple[Formula | int, ...]  # A number stands for that input.
 
 
 class Line(NamedTuple):
@@ -111,20 +164,26 @@ class ClassRules:
     fusions: tuple[Fusion, ...] = ()
     # Logic whose last operand is rotated by the immediate, by the same without the rotation.
     rotated_logic: Mapping[Operation, Instruction] = field(default_factory=dict)
+    long_formulas: tuple[Formula, ...] = ()  # Useful logic of more than two instructions.
+    # One instruction for any truth table, whose bit a + 2b + 4c is the result for (a, b, c).
+    any_logic: Callable[[int], Instruction] | None = None
+    # By the bytes that they read: loads that fill a vector with copies.
+    repeating_loads: Mapping[int, Instruction] = field(default_factory=dict)
+    # Given an instruction and a fetch of its memory argument: the fetch as its operand, if it fits.
+    # A class that has such operands also lets the values that a loop changes live on the stack.
+    as_operand: Callable[[Node, Node], Node | None] | None = None
 
     def marker(self, op: Operation, like: Node, args: Sequence[Node], place: int) -> Node:
         """The selected form of BLOCK_PARAM or YIELD, for a pass that follows selection."""
-
-        def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
-            return Node(instruction, like.shape, args, immediate, label=like.label)
-
-        return self.by_operation[op](emit, Node(op, like.shape, immediate=place), args)
+        return self.by_operation[op](PlainEmitter(like), Node(op, like.shape, (), place), args)
 
 
 @dataclass(frozen=True)
 class Target:
     name: str  # Also its folder of templates.
-    vector_bits: int
+    platform: str  # What its functions need, for a C header.
+    vector_bits: int  # Of the kernels whose names do not fix a width.
+    widest_bits: int
     classes: Mapping[RegClass, ClassRules]
     frame: Callable[[Kernel], Listing]
     # Refuses what `frame` would in any order of the instructions. They need no locations yet.
@@ -133,6 +192,10 @@ class Target:
     # Each gives this target with an extension's instructions.
     extensions: Mapping[str, Callable[[Target], Target]] = field(default_factory=dict)
     architecture: str = ""  # What the assembler must be told, if anything.
+    usual_extension: str | None = None  # A core that has it uses it, unless told otherwise.
+    # Gives this target without the registers that the frame of a description takes.
+    leaving_room: Callable[[Target, Kernel], Target] | None = None
+    columns: tuple[int, int, int] = (7, 43, 5)  # Of a line's mnemonic, its code and its pipes.
 
     def rules_for(self, node: Node) -> ClassRules:
         return self.classes[node.shape.reg_class]

@@ -38,7 +38,8 @@ def defer_rotates(nodes: Sequence[Node], context: Context) -> list[Node]:
     rotates = [node for node in nodes if node.op.meaning is ops.ROTR.meaning]
     logic = [node for node in nodes if node.op in forms]
     others = sum(node.op.role is Role.COMPUTE for node in nodes) - len(rotates) - len(logic)
-    if not rotates or others > len(logic) // 10:  # Sums have their own use for that pipe.
+    # Sums have their own use for that pipe.
+    if not (forms and rotates) or others > len(logic) // 10:
         return list(nodes)
     graph = _Graph(nodes, forms)
     return _rebuild(graph, _search(graph, context), rotates[0].op, forms)

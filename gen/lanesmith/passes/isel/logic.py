@@ -12,20 +12,18 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
+from lanesmith.cores.model import Core
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Node, Operation, uses
 from lanesmith.ir.lanes import Shape
-from lanesmith.targets.base import Instruction
+from lanesmith.targets.base import ClassRules, Formula, Instruction
 
 _INPUT_TABLES = (0b10101010, 0b11001100, 0b11110000)
 _TABLE = Shape(bits=8, lanes=1)
 _MAX_CUTS = 12  # For each node; it keeps long chains linear.
 _SHARE_UNIT = 720  # Whole numbers, so that every machine breaks ties alike.
 
-
-class Formula(NamedTuple):
-    instruction: Instruction
-    args: tuple[Formula | int, ...]  # A number stands for that input.
+_Formulas = dict[tuple[int, int], list[tuple[int, Formula]]]  # By input count and truth table.
 
 
 class Cover(NamedTuple):
@@ -33,13 +31,13 @@ class Cover(NamedTuple):
     inputs: tuple[Node, ...]
 
 
-def cover_logic(
-    nodes: Sequence[Node],
-    instructions: Sequence[tuple[Instruction, int]],
-    cost: Callable[[Instruction], int],
-) -> dict[Node, Cover]:
-    """The best formula for each bitwise node. Those that no cover reads become dead."""
-    formulas = _cheapest_formulas(tuple((op, arity, cost(op)) for op, arity in instructions))
+def cost_of(instruction: Instruction, core: Core) -> int:
+    return core.slots_per_vector + core.timing(instruction.timing_class).occupancy
+
+
+def cover_logic(nodes: Sequence[Node], rules: ClassRules, core: Core) -> dict[Node, Cover]:
+    """The best formula for each bitwise node that has one. Those that no cover reads are dead."""
+    formulas = _priced_formulas(rules, core)
     users_of = uses(nodes)
     position = {node: i for i, node in enumerate(nodes)}
     depth: dict[Node, int] = {}
@@ -52,10 +50,13 @@ def cover_logic(
             continue
         cuts[node] = _cuts(node, cuts, position)
         options = [
-            (price * _SHARE_UNIT + sum(share[value] for value in inputs), Cover(formula, inputs))
+            (price + sum(share[value] for value in inputs), Cover(formula, inputs))
             for inputs in cuts[node]
             for price, formula in formulas.get((len(inputs), _table(node, inputs)), ())
         ]
+        if not options:  # A rule lowers it, to about one instruction.
+            share[node] = cost_of(rules.copy, core) * _SHARE_UNIT // max(1, len(users_of[node]))
+            continue
         total = min(price for price, _ in options)
         cheapest = (cover for price, cover in options if price == total)
         covers[node] = min(cheapest, key=lambda cover: _finish(cover.formula, cover.inputs, depth))
@@ -96,14 +97,31 @@ def _finish(formula: Formula | int, inputs: Sequence[Node], depth: Mapping[Node,
     return 1 + max(_finish(arg, inputs, depth) for arg in formula.args)
 
 
+def _priced_formulas(rules: ClassRules, core: Core) -> _Formulas:
+    priced = tuple(
+        (op, arity, cost_of(op, core) * _SHARE_UNIT)
+        for op, arity in rules.logic
+        if op.timing_class in core.timings
+    )
+    if rules.any_logic is None:
+        return _cheapest_formulas(priced, rules.long_formulas, None)
+    # On fewer pipes than plain logic, it must save half an instruction to be worth taking.
+    universal = rules.any_logic(0)
+    pipes, plain = (len(core.timing(op.timing_class).pipes) for op in (universal, priced[0][0]))
+    price = cost_of(universal, core) * _SHARE_UNIT * (3 if pipes < plain else 2) // 2
+    return _cheapest_formulas(priced, rules.long_formulas, (rules.any_logic, price))
+
+
 @lru_cache(maxsize=16)
 def _cheapest_formulas(
     priced: tuple[tuple[Instruction, int, int], ...],
-) -> dict[tuple[int, int], list[tuple[int, Formula]]]:
-    """By input count and truth table: every cheapest formula of one or two instructions."""
+    long_formulas: tuple[Formula, ...],
+    any_logic: tuple[Callable[[int], Instruction], int] | None,
+) -> _Formulas:
+    """Every cheapest one of one or two instructions, and the long ones where there is none."""
     instructions = [(op, arity) for op, arity, _ in priced]
     cost = {op: price for op, _, price in priced}.__getitem__
-    found: dict[tuple[int, int], list[tuple[int, Formula]]] = {}
+    found: _Formulas = {}
     for count in range(1, len(_INPUT_TABLES) + 1):
         for price, table, formula in _formulas(count, instructions, cost):
             best = found.get((count, table))
@@ -111,7 +129,23 @@ def _cheapest_formulas(
                 found[count, table] = [(price, formula)]
             elif price == best[0][0]:
                 best.append((price, formula))
+    for formula in long_formulas:
+        price, table = _price_and_table(formula, cost)
+        found.setdefault((len(_INPUT_TABLES), table), [(price, formula)])
+    if any_logic:
+        instruction, price = any_logic
+        for count, table in product(range(1, len(_INPUT_TABLES) + 1), range(_TABLE.mask + 1)):
+            if (count, table) not in found or price < found[count, table][0][0]:
+                inputs = tuple(min(i, count - 1) for i in range(len(_INPUT_TABLES)))
+                found[count, table] = [(price, Formula(instruction(table), inputs))]
     return found
+
+
+def _price_and_table(formula: Formula | int, cost: Callable[[Instruction], int]) -> tuple[int, int]:
+    if isinstance(formula, int):
+        return 0, _INPUT_TABLES[formula]
+    prices, tables = zip(*(_price_and_table(arg, cost) for arg in formula.args), strict=True)
+    return cost(formula.instruction) + sum(prices), _apply(formula.instruction, tables)
 
 
 def _formulas(

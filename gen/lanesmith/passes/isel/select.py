@@ -7,12 +7,14 @@ from fractions import Fraction
 from lanesmith.cores.model import Core
 from lanesmith.errors import LanesmithError
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Node, Role, without_dead
+from lanesmith.ir.graph import Node, Role, uses, without_dead
+from lanesmith.ir.interpreter import evaluate
 from lanesmith.ir.lanes import Shape
 from lanesmith.passes.context import Context
-from lanesmith.passes.isel.logic import Formula, cover_logic
+from lanesmith.passes.isel.logic import cost_of, cover_logic
 from lanesmith.targets.base import (
     ClassRules,
+    Formula,
     Instruction,
     Rule,
     Unsupported,
@@ -21,30 +23,47 @@ from lanesmith.targets.base import (
 )
 
 
+class _Selection:
+    """The instructions of one partition so far."""
+
+    def __init__(self, rules: ClassRules) -> None:
+        self.rules = rules
+        self.output: list[Node] = []
+        self.selected: dict[Node, Node] = {}
+        self.shared: dict[object, Node] = {}  # What rules have made, and may make again.
+
+
 class _Emitter:
-    """Makes instructions that carry the shape, buffer and label of the node being lowered."""
+    """Makes instructions that carry the buffer and label of the node being lowered."""
 
-    def __init__(
-        self, origin: Node, output: list[Node], constants: dict[int, Node] | None = None
-    ) -> None:
-        self.constants = {} if constants is None else constants  # Those that rules bring in.
-        self.origin = origin
-        self.output = output
+    def __init__(self, origin: Node, selection: _Selection) -> None:
+        self.origin, self.selection = origin, selection
 
-    def __call__(self, instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
-        origin = self.origin
-        is_shared = instruction.role is Role.CONSTANT and origin.op is not ops.CONSTANT
-        if is_shared and immediate in self.constants:
-            return self.constants[immediate]
+    def __call__(
+        self, instruction: Instruction, *args: Node, immediate: int = 0, shape: Shape | None = None
+    ) -> Node:
+        origin, selection = self.origin, self.selection
         buffer = origin.buffer if instruction.role in (Role.LOAD, Role.STORE) else None
-        self.output.append(Node(instruction, origin.shape, args, immediate, buffer, origin.label))
-        if is_shared:
-            self.constants[immediate] = self.output[-1]
-        return self.output[-1]
+        node = Node(instruction, shape or origin.shape, args, immediate, buffer, origin.label)
+        key: object = node
+        if instruction.role is Role.CONSTANT and origin.op is not ops.CONSTANT:
+            key = (immediate, node.shape.size)
+        elif instruction.is_reusable and all(arg.op.role is Role.CONSTANT for arg in args):
+            value = evaluate(node, [arg.immediate for arg in args])
+            return self(selection.rules.constant, immediate=value, shape=shape)
+        elif instruction.is_reusable:
+            key = (node.computation, args)
+        if key not in selection.shared:
+            selection.shared[key] = node
+            selection.output.append(node)
+        return selection.shared[key]
+
+    def lowered(self, earlier: Node) -> Node:
+        return self.selection.selected[earlier]
 
     def formula(self, formula: Formula | int, inputs: Sequence[Node]) -> Node:
         if isinstance(formula, int):
-            return inputs[formula]
+            return self.lowered(inputs[formula])
         return self(formula.instruction, *(self.formula(arg, inputs) for arg in formula.args))
 
 
@@ -53,12 +72,11 @@ def select(nodes: Sequence[Node], context: Context, *, rotate: str) -> list[Node
     rules, core = context.rules, context.core
     rotate_rule = rules.rotate_forms.get(rotate) or next(iter(rules.rotate_forms.values()))
     table = {**rules.by_operation, ops.ROTR: rotate_rule}
-    logic = [entry for entry in rules.logic if entry[0].timing_class in core.timings]
-    covers = cover_logic(nodes, logic, lambda instruction: _cost(instruction, core))
-    output: list[Node] = []
-    selected: dict[Node, Node] = {}
-    constants: dict[int, Node] = {}
+    covers = cover_logic(nodes, rules, core)
+    selection = _Selection(rules)
+    selected = selection.selected
     rotates = Counter((node.shape, node.immediate) for node in nodes if node.op is ops.ROTR)
+    spread_loads = _spread_loads(nodes, rules)
 
     def rule_for(node: Node) -> Rule:
         if isinstance(node.op, Instruction):
@@ -70,22 +88,32 @@ def select(nodes: Sequence[Node], context: Context, *, rotate: str) -> list[Node
         return table[node.op]
 
     for node in nodes:
-        emit = _Emitter(node, output, constants)
+        emit = _Emitter(node, selection)
         if node.op is ops.CONSTANT:
             selected[node] = emit(rules.constant, immediate=node.immediate)
+        elif spread := spread_loads.get(node):
+            load = rules.repeating_loads[node.shape.size]
+            selected[spread] = emit(load, immediate=node.immediate, shape=spread.shape)
         elif cover := covers.get(node):
-            selected[node] = emit.formula(cover.formula, [selected[v] for v in cover.inputs])
-        else:
+            selected[node] = emit.formula(*cover)
+        elif node not in selected:
             try:
                 selected[node] = rule_for(node)(emit, node, [selected[arg] for arg in node.args])
             except Unsupported as lack:
                 where = node.label.origin or node.label.step
                 raise LanesmithError(f"{where}: {context.target_name} cannot {lack}") from None
-    return without_dead(output)
+    return without_dead(selection.output)
 
 
-def _cost(instruction: Instruction, core: Core) -> int:
-    return core.slots_per_vector + core.timing(instruction.timing_class).occupancy
+def _spread_loads(nodes: Sequence[Node], rules: ClassRules) -> dict[Node, Node]:
+    """Each load that is only spread over a vector, and the node that does that."""
+    return {
+        node: users[0]
+        for node, users in uses(nodes).items()
+        if node.op is ops.LOAD
+        and node.shape.size in rules.repeating_loads
+        and [user.op for user in users] == [ops.SPREAD]
+    }
 
 
 def priced_rotates(rules: ClassRules, core: Core) -> list[str]:
@@ -104,7 +132,7 @@ def cheapest_rotate(rules: ClassRules, core: Core) -> str:
         instructions = _sample_rotate(rules, form)
         timings = [core.timing(instruction.timing_class) for instruction in instructions]
         return (
-            sum(_cost(instruction, core) for instruction in instructions),
+            sum(cost_of(instruction, core) for instruction in instructions),
             sum((Fraction(t.occupancy, len(t.pipes)) for t in timings), Fraction()),
             sum(timing.latency for timing in timings),
         )
@@ -113,8 +141,8 @@ def cheapest_rotate(rules: ClassRules, core: Core) -> str:
 
 
 def _sample_rotate(rules: ClassRules, form: str) -> list[Instruction]:
-    word = Node(ops.CONSTANT, Shape(32, 1))
+    word = Node(ops.LOAD, Shape(32, 1))
     rotate = Node(ops.ROTR, word.shape, (word,), immediate=1)
-    lowered: list[Node] = []
-    rules.rotate_forms[form](_Emitter(rotate, lowered), rotate, [word])
-    return [instruction_of(node) for node in lowered]
+    selection = _Selection(rules)
+    rules.rotate_forms[form](_Emitter(rotate, selection), rotate, [word])
+    return [instruction_of(node) for node in selection.output]

@@ -5,7 +5,7 @@ The results get stack slots, which `promote_slots` turns into registers where th
 
 from dataclasses import replace
 
-from lanesmith.ir.graph import Block, Kernel, Loop, Node, Role, uses, without_dead
+from lanesmith.ir.graph import LOCALS, Block, Kernel, Loop, Node, Role, uses, without_dead
 from lanesmith.passes.opt.invariants import invariants
 from lanesmith.passes.stack_slots import load_slot, store_slot
 from lanesmith.targets.base import Target
@@ -14,10 +14,11 @@ _MOST_BYTES = 3_072  # The rest of the stack is left for spills.
 
 
 def hoist(kernel: Kernel, target: Target) -> Kernel:
-    return kernel.with_loops(lambda loop: _with_preheader(loop, target))
+    taken = kernel.size_of(LOCALS)
+    return kernel.with_loops(lambda loop: _with_preheader(loop, target, taken))
 
 
-def _with_preheader(loop: Loop, target: Target) -> Loop:
+def _with_preheader(loop: Loop, target: Target, taken: int) -> Loop:
     block = loop.body
     if block.carries:  # A block in between would have no registers to work in.
         return loop
@@ -25,7 +26,7 @@ def _with_preheader(loop: Loop, target: Target) -> Loop:
     users_of = uses(block.nodes)
     before: list[Node] = []
     body: dict[Node, Node] = {}
-    offset = 0
+    offset = taken
     for node in block.nodes:
         if node in fixed:
             before.append(node)
@@ -37,7 +38,7 @@ def _with_preheader(loop: Loop, target: Target) -> Loop:
             before.append(store_slot(node, offset, target))
             body[node] = load_slot(node, offset, target)
             offset += node.shape.size
-    if not offset:
+    if offset == taken:
         return loop
     preheader = Block(without_dead(before))
     return replace(loop, preheader=preheader, body=Block(without_dead(list(body.values()))))

@@ -12,10 +12,17 @@ from itertools import islice
 
 from lanesmith.ir.graph import Node, Role, uses, without_dead
 from lanesmith.ir.interpreter import evaluate
+from lanesmith.ir.lanes import Shape
 from lanesmith.passes.context import Context
 from lanesmith.passes.opt.invariants import invariants
 from lanesmith.passes.rewrites import OptionalRewrite, rewrite_at
-from lanesmith.targets.base import AccumulatePattern, Instruction, instruction_of
+from lanesmith.targets.base import (
+    AccumulatePattern,
+    Instruction,
+    PlainEmitter,
+    instruction_of,
+    timing_class_of,
+)
 
 
 def reassociate(
@@ -66,7 +73,7 @@ class _Chains:
         self.constants: dict[int, Node] = {}  # Those that accumulate patterns bring in.
 
     def add(self, node: Node) -> Node:
-        latency = self.context.core.timing(instruction_of(node).timing_class).latency
+        latency = self.context.core.timing(timing_class_of(node)).latency
         self.depth[node] = max((self.depth[arg] + latency for arg in node.args), default=0)
         self.effort[node] = max((self.effort[arg] + latency for arg in node.args), default=0)
         return node
@@ -118,10 +125,19 @@ class _Chains:
     def _accumulate(self, chain: Node, total: Node, term: Node, pattern: AccumulatePattern) -> Node:
         label = chain.label if term.op.role is Role.CONSTANT else term.label
 
-        def emit(instruction: Instruction, *args: Node, immediate: int = 0) -> Node:
-            node = Node(instruction, chain.shape, args, immediate, label=label)
-            if instruction.role is Role.CONSTANT:
-                node = self.constants.setdefault(immediate, node)
-            return self.add(node)
-
+        emit = _Emitter(self, replace(chain, label=label))
         return pattern.rule(emit, term, [total, *term.args])
+
+
+class _Emitter(PlainEmitter):
+    def __init__(self, chains: _Chains, like: Node) -> None:
+        super().__init__(like)
+        self.chains = chains
+
+    def __call__(
+        self, instruction: Instruction, *args: Node, immediate: int = 0, shape: Shape | None = None
+    ) -> Node:
+        node = super().__call__(instruction, *args, immediate=immediate, shape=shape)
+        if instruction.role is Role.CONSTANT:
+            node = self.chains.constants.setdefault(immediate, node)
+        return self.chains.add(node)

@@ -1,12 +1,14 @@
 """Gives every value a register or a stack slot. The order must fit: see the spill pass."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
 from lanesmith.ir.graph import Kernel, Location, Node, Role
 from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Context, Machine, each_partition
+from lanesmith.passes.regalloc.fixed_registers import fix_registers
+from lanesmith.passes.regalloc.memory_operands import with_operands_in_place
 from lanesmith.passes.regalloc.recolor import recolor
 from lanesmith.targets.base import tied_operand
 
@@ -17,9 +19,11 @@ def allocate(kernel: Kernel, machine: Machine) -> Kernel:
     passed_in: dict[RegClass, list[int]] = {}  # The last registers passed on.
 
     def allocate_partition(nodes: Sequence[Node], context: Context) -> list[Node]:
+        nodes, fixed = fix_registers(nodes, context)
+        nodes = with_operands_in_place(nodes)
         last = nodes[-1]
         incoming = passed_in.get(last.shape.reg_class, [])
-        locations = _first_free(nodes, context, incoming)
+        locations = _first_free(nodes, context, incoming, fixed)
         if last.op.role is not Role.YIELD:
             return _located(nodes, locations)
         outgoing = _arrange(nodes, context, locations, incoming if context.loop else None)
@@ -35,17 +39,21 @@ def _register(number: int) -> Location:
 
 
 def _first_free(
-    nodes: Sequence[Node], context: Context, incoming: Sequence[int]
+    nodes: Sequence[Node], context: Context, incoming: Sequence[int], fixed: Mapping[Node, int]
 ) -> dict[Node, Location]:
     last_user = {arg: node for node in nodes for arg in node.args}
     registers = [_register(number) for number in context.registers]
     taken: set[Location] = set()
     locations: dict[Node, Location] = {}
     for node in nodes:
-        taken -= {locations[arg] for arg in node.args if last_user[arg] is node}
-        if node.is_result:
+        taken -= {
+            locations[arg] for arg in node.args if last_user[arg] is node and arg in locations
+        }
+        if node.is_result or node.op.is_operand:
             continue
-        if overwritten := tied_operand(node):
+        if node in fixed:
+            locations[node] = _register(fixed[node])
+        elif overwritten := tied_operand(node):
             locations[node] = locations[overwritten]
         elif node.op.role is Role.BLOCK_PARAM:
             locations[node] = _register(incoming[node.immediate])
@@ -68,7 +76,9 @@ def _arrange(
     carriers = context.rules.carriers or context.registers
     wanted = {value: carriers if goal is None else (goal[i],) for i, value in enumerate(values)}
     colors = {
-        node: location.number for node, location in locations.items() if not location.on_stack
+        node: location.number
+        for node, location in locations.items()
+        if not location.on_stack and location.number in context.registers
     }
     registers, busy = context.registers, {*colors.values(), *(goal or ())}
     reach = max(map(registers.index, busy)) + 1 + _SPARE_REGISTERS

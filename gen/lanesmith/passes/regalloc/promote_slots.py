@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from lanesmith.ir import ops
-from lanesmith.ir.graph import Block, Kernel, Node, Role, classes_of, walk, without_dead
+from lanesmith.ir.graph import Block, Kernel, Loop, Node, Role, classes_of, walk, without_dead
 from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import Machine
 from lanesmith.passes.order import CROWDED, as_written, on_demand, pressure, renews_in_place
@@ -20,12 +20,20 @@ _SPARE = 1  # For the allocator's swaps.
 def promote_slots(kernel: Kernel, machine: Machine) -> Kernel:
     blocks = kernel.blocks
     for number, (_, loop) in enumerate(walk(kernel.regions)):
-        if loop and number and accessed_slots(blocks[number - 1], Role.STORE):
+        if loop and number and _may_promote(blocks[number - 1], loop, machine):
             around = slice(number - 1, number + 2)
             blocks[around] = _promoting_most(blocks[around], bool(loop.epilogue), machine)
     if all(new is old for new, old in zip(blocks, kernel.blocks, strict=True)):
         return kernel
     return kernel.with_blocks(blocks)
+
+
+def _may_promote(before: Block, loop: Loop, machine: Machine) -> bool:
+    """Where any carried value may live in a slot, `spill_carried` has weighed those already."""
+    is_weighed = machine.target.classes[RegClass.VECTOR].as_operand and (
+        not loop.preheader or accessed_slots(loop.body, Role.STORE)
+    )
+    return bool(accessed_slots(before, Role.STORE)) and not is_weighed
 
 
 def _promoting_most(
@@ -43,14 +51,14 @@ def _promoting_most(
     forwarded = accessed_slots(before, Role.LOAD) & accessed_slots(before, Role.STORE) - read
     slots = sorted(read, reverse=True)  # From the top, so that the frame shrinks.
     # A crowded loop leaves its last registers to the scheduler, unless all the slots fit.
-    fewest = len(slots) if _need(body) > CROWDED * capacity else 1
+    fewest = len(slots) if registers_needed(body.nodes) > CROWDED * capacity else 1
     count = min(len(slots), capacity)
     while count or forwarded:
         promoted = _promoted([before, body, *epilogue], later, slots[:count], forwarded, rules)
-        excess = _need(promoted[1]) + _SPARE - capacity if count else 0
+        excess = registers_needed(promoted[1].nodes) + _SPARE - capacity if count else 0
         if not machine.may_spill:  # Otherwise one spill outside the loop beats a load in it.
             outside = [promoted[0], *promoted[2:]]
-            excess = max(excess, *(_need(block) - capacity for block in outside))
+            excess = max(excess, *(registers_needed(block.nodes) - capacity for block in outside))
         if excess <= 0:
             return [*promoted, *later]
         if not count:
@@ -59,9 +67,8 @@ def _promoting_most(
     return blocks
 
 
-def _need(block: Block) -> int:
+def registers_needed(nodes: Sequence[Node]) -> int:
     """Registers, in whichever order a schedule starts from."""
-    nodes = block.nodes
     orders = [nodes] if renews_in_place(nodes) else [as_written(nodes), on_demand(nodes)]
     return max(max(pressure(order), default=0) for order in orders)
 
@@ -78,7 +85,7 @@ def _promoted(
     still_stored = {slot for block in later for slot in live_in_slots(block)}
     nodes, values = _in_registers(before.nodes, {*slots, *forwarded}, {}, still_stored, rules)
     passed = [values[slot] for slot in slots]
-    promoted = [replace(before, nodes=_leaving(nodes, passed, rules))]
+    promoted = [replace(before, nodes=also_yielding(nodes, passed, rules))]
     for block in (body, *epilogue):
         entering = [
             rules.marker(ops.BLOCK_PARAM, v, (), first_place + i) for i, v in enumerate(passed)
@@ -87,7 +94,7 @@ def _promoted(
         given = dict(zip(slots, entering, strict=True))
         nodes, _ = _in_registers(block.nodes, slots, given, (), rules)
         nodes[start:start] = entering
-        nodes = _leaving(nodes, entering if block is body else [], rules)
+        nodes = also_yielding(nodes, entering if block is body else [], rules)
         promoted.append(replace(block, nodes=nodes))
     return promoted
 
@@ -125,7 +132,7 @@ def _in_registers(
     return output, values
 
 
-def _leaving(nodes: Sequence[Node], values: Sequence[Node], rules: ClassRules) -> list[Node]:
+def also_yielding(nodes: Sequence[Node], values: Sequence[Node], rules: ClassRules) -> list[Node]:
     """With more values passed on."""
     if nodes[-1].op.role is Role.YIELD:
         return without_dead([*nodes[:-1], nodes[-1].with_args((*nodes[-1].args, *values))])

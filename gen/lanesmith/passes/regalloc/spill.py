@@ -1,13 +1,15 @@
 """Makes an order fit the registers, evicting the value that is needed furthest ahead."""
 
 from bisect import bisect_left
+from collections import ChainMap
 from collections.abc import Sequence
 
 from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import Node, uses
+from lanesmith.ir.graph import LOCALS, Node, Role, uses
 from lanesmith.passes.accesses import Stores
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import pressure
+from lanesmith.passes.regalloc.memory_operands import from_memory
 
 
 class OutOfRegistersError(LanesmithError):
@@ -40,39 +42,92 @@ class _Spiller:
         }
         self.stores = Stores(nodes)
         self.resident: dict[Node, Node] = {}  # A value, and the node that has it in a register now.
+        self.in_memory: dict[Node, Node] = {}  # The same for a memory operand or a spill.
         self.sources: dict[Node, Node] = {}  # A value, and a node to copy to fetch it again.
         self.output: list[Node] = []
 
     def run(self) -> list[Node]:
         for now, node in enumerate(self.nodes):
-            for arg in node.args:
-                if arg not in self.resident:
-                    self._make_room(now, keep=node.args)
-                    self._emit(arg, self.sources[arg].with_args(self.sources[arg].args))
-            rewritten = node.with_args(self.resident[arg] for arg in node.args)
-            for arg in node.args:
-                if self.used_at[arg][-1] == now:
-                    self.resident.pop(arg, None)
-            if node.in_register:
-                self._make_room(now + 1, keep=())
-            self._emit(node, rewritten)
+            if not self._replaces_copy(node, now):
+                self._place(node, now)
         read = {arg for node in self.output for arg in node.args}
         return [node for node in self.output if node in read or node.is_result]
 
+    def _place(self, node: Node, now: int) -> None:
+        form, operands = self._cheapest_form(node, now)
+        for arg in form.args:
+            if arg.in_register and arg not in self.resident and arg not in operands:
+                self._make_room(now, keep=form.args)
+                self._emit(arg, self._fetch(arg))
+        given = ChainMap(operands, self.resident, self.in_memory)
+        rewritten = form.with_args(given[arg] for arg in form.args)
+        for arg in form.args:
+            if self.used_at[arg][-1] == now:
+                self.resident.pop(arg, None)
+        if node.in_register:
+            self._make_room(now + 1, keep=())
+        self.output += operands.values()
+        self._emit(node, rewritten)
+        if self.context.rules.as_operand and node.op.role is Role.STORE:
+            self._remember(node, now)
+
+    def _cheapest_form(self, node: Node, now: int) -> tuple[Node, dict[Node, Node]]:
+        """With the value that it reads from memory, if it can so spare a reload."""
+        rules = self.context.rules
+        absent = [arg for arg in node.args if arg.in_register and arg not in self.resident]
+        if rules.as_operand and absent and all(arg.in_register for arg in node.args):
+            spent = {arg for arg in node.args if self.used_at[arg][-1] == now}
+            for value in sorted(absent, key=spent.__contains__, reverse=True):
+                if found := from_memory(node, value, self._fetch(value), spent, rules):
+                    return found[0], {value: found[1]}
+        return node, {}
+
+    def _replaces_copy(self, node: Node, now: int) -> bool:
+        """A value in memory is loaded, not copied. One that has to go there leaves its register."""
+        rules = self.context.rules
+        if not rules.as_operand or node.op is not rules.copy:
+            return False
+        (value,) = node.args
+        if value not in self.resident:
+            self._make_room(now + 1, keep=())
+            self._emit(node, self._fetch(value))
+            return True
+        is_full = len(self.resident) == self.context.capacity
+        if not is_full or self.used_at[value][-1] == now:
+            return False
+        if self._furthest(now + 1, keep=()) is not value:
+            return False
+        self.resident[node] = self.resident[value]
+        self._evict(value)
+        return True
+
+    def _remember(self, store: Node, now: int) -> None:
+        """A value that has just gone to a slot of the kernel's needs no spill."""
+        (value,) = store.args
+        load = Node(self.context.rules.load, value.shape, (), store.immediate, LOCALS, value.label)
+        is_whole = store.buffer == LOCALS and store.shape.size == value.shape.size
+        if is_whole and self.stores.can_reload(load, now, self.used_at[value][-1]):
+            self.sources.setdefault(value, load)
+
+    def _fetch(self, value: Node) -> Node:
+        return self.sources[value].with_args(self.sources[value].args)
+
     def _emit(self, value: Node, node: Node) -> None:
         self.output.append(node)
-        if node.in_register:
-            self.resident[value] = node
+        (self.resident if node.in_register else self.in_memory)[value] = node
 
     def _make_room(self, now: int, keep: Sequence[Node]) -> None:
-        if len(self.resident) < self.context.capacity:
-            return
+        if len(self.resident) >= self.context.capacity:
+            self._evict(self._furthest(now, keep))
 
+    def _furthest(self, now: int, keep: Sequence[Node]) -> Node:
         def next_use(value: Node) -> int:
             positions = self.used_at[value]
             return positions[bisect_left(positions, now)]
 
-        value = max((value for value in self.resident if value not in keep), key=next_use)
+        return max((value for value in self.resident if value not in keep), key=next_use)
+
+    def _evict(self, value: Node) -> None:
         resident = self.resident.pop(value)
         if value in self.sources:
             return
@@ -82,3 +137,7 @@ class _Spiller:
         rules = self.context.rules
         self.output.append(Node(rules.spill, value.shape, (resident,), label=value.label))
         self.sources[value] = Node(rules.fill, value.shape, (self.output[-1],), label=value.label)
+
+
+def instructions_in(nodes: Sequence[Node]) -> int:
+    return sum(not (node.is_carry or node.op.is_operand) for node in nodes)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from lanesmith.ir.graph import Node, Role, uses, without_dead
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import predecessors
-from lanesmith.targets.base import instruction_of
+from lanesmith.targets.base import forms_of, instruction_of
 
 _MAX_MOVED = 8  # Moving more would hold more registers than the copy that it saves.
 
@@ -51,26 +51,33 @@ def tie_operands(nodes: Sequence[Node], context: Context) -> list[Node]:
             continue
         options = [
             (moved, form)
-            for form in _forms(node)
+            for form in forms_of(node)
             if (moved := to_free(form.args[0], node)) is not None
         ]
         if options:
-            moved, form = min(options, key=lambda option: len(option[0]))
+            moved, form = min(options, key=lambda o: (_loses_operand(o[1], context), len(o[0])))
             for other in moved:
                 place(other, renamed(other))
             place(node, renamed(form))
         else:
-            first, *rest = renamed(node).args
-            output.append(_duplicate(first, node, context))
-            place(node, node.with_args((output[-1], *rest)))
+            *copies, form = _sparing(renamed(node), context)
+            output += copies
+            place(node, form)
     return without_dead(output)
 
 
-def _forms(node: Node) -> list[Node]:
-    return [node] + [
-        replace(node, op=other, args=tuple(node.args[i] for i in order))
-        for other, order in instruction_of(node).commuted_forms
-    ]
+def _loses_operand(form: Node, context: Context) -> bool:
+    """Whether it overwrites a value that it could otherwise read from memory."""
+    return bool(context.rules.as_operand) and form.args[0].op.is_fetch
+
+
+def _sparing(node: Node, context: Context) -> list[Node]:
+    """Where every argument is needed again: a form that overwrites none, or a copy and its user."""
+    if untied := instruction_of(node).untied:
+        return [replace(node, op=untied)]
+    form = min(forms_of(node), key=lambda form: _loses_operand(form, context))
+    copy = _duplicate(form.args[0], node, context)
+    return [copy, form.with_args((copy, *form.args[1:]))]
 
 
 def _duplicate(value: Node, user: Node, context: Context) -> Node:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lanesmith.ir.graph import Node
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import is_fetch, on_demand, pressure
-from lanesmith.passes.regalloc.spill import spill
+from lanesmith.passes.regalloc.spill import instructions_in, spill
 from lanesmith.passes.sched import stalls
 from lanesmith.passes.sched.budget import RegisterBudget
 from lanesmith.passes.sched.dependence_graph import DependenceGraph
@@ -54,7 +54,10 @@ def first_order(nodes: Sequence[Node], context: Context) -> list[Node]:
 
     if not excess(even := paced(nodes)):
         return even
-    return spill(min(even, on_demand(nodes), nodes, key=excess), context)
+    orders = (even, on_demand(nodes), nodes)
+    if context.rules.as_operand and context.may_spill:  # Most reloads then cost no instruction.
+        return min((spill(order, context) for order in orders), key=instructions_in)
+    return spill(min(orders, key=excess), context)
 
 
 def _fill_pipes(graph: DependenceGraph, registers: int, policy: _Policy) -> list[int]:

@@ -7,7 +7,7 @@ from lanesmith.cores.issue import Claim
 from lanesmith.cores.model import Core, Timing
 from lanesmith.ir.graph import Node
 from lanesmith.passes.order import predecessors
-from lanesmith.targets.base import instruction_of
+from lanesmith.targets.base import instruction_of, timing_class_of
 
 NEVER = 1 << 60  # A cycle, or a count, that is not reached.
 
@@ -44,7 +44,7 @@ class DependenceGraph:
         self.inputs = [
             [
                 (index[arg], delay(arg, node, slot, core))
-                for slot, arg in enumerate(node.args)
+                for slot, arg in enumerate(_producer(each, core) for each in node.args)
                 if timing is not _FREE and timings[index[arg]] is not _FREE
             ]
             for node, timing in zip(nodes, timings, strict=True)
@@ -86,11 +86,21 @@ class DependenceGraph:
         return height
 
 
+def _is_eliminated(node: Node, core: Core) -> bool:
+    return instruction_of(node).is_renaming and "move" in core.eliminates
+
+
+def _producer(value: Node, core: Core) -> Node:
+    while value.args and _is_eliminated(value, core):
+        value = value.args[0]
+    return value
+
+
 def _timing(node: Node, core: Core) -> Timing:
     """A value's entry to a block, or its exit, is no instruction."""
-    if node.op.is_carry:
+    if node.op.is_carry or _is_eliminated(node, core):
         return _FREE
-    return core.timing(instruction_of(node).timing_class)
+    return core.timing(timing_class_of(node))
 
 
 def _claim(node: Node, core: Core) -> Claim:
@@ -107,7 +117,7 @@ def _claim(node: Node, core: Core) -> Claim:
 def delay(value: Node, user: Node, slot: int, core: Core) -> int:
     """Cycles from the issue of a value to that of a user, which has it as argument `slot`."""
     producer, consumer = instruction_of(value), instruction_of(user)
-    timing = core.timing(producer.timing_class)
+    timing = core.timing(timing_class_of(value))
     forwarded = (
         slot == 0 and consumer.accumulates and consumer.timing_class == producer.timing_class
     )

@@ -3,19 +3,22 @@
 Each partition keeps its own order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 
 from lanesmith.cores.model import Core
 from lanesmith.ir.graph import Block, Kernel, Node
 from lanesmith.ir.lanes import RegClass
 from lanesmith.passes.context import partitions
+from lanesmith.passes.crossing import crossings
 from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.in_order import InOrderSimulator
 from lanesmith.passes.sched.simulator import cycles
 
 _LEADS = (Fraction(0), Fraction(1, 50), Fraction(1, 10))  # Of the vectors, as a share of the block.
+_CROSSING_LEAD = 100  # Instructions from a vector's store to the first scalar load of it.
 
 
 def merge_partitions(kernel: Kernel, core: Core) -> Kernel:
@@ -31,13 +34,33 @@ def _merged(block: Block, core: Core) -> Sequence[Node]:
         for node in partition:
             done += not node.is_carry
             progress[node] = Fraction(done, total + 1)
+    progress |= _ahead_of_readers(block, progress)
     even = sorted(progress, key=progress.__getitem__)
-    if not core.in_order:
+    if not core.in_order or crossings(block):
         return even
     graph = DependenceGraph(even, core)
     places = [progress[node] for node in even]
     orders = [range(len(even)), *(_around_stalls(graph, places, lead) for lead in _LEADS)]
     return [even[i] for i in min(orders, key=partial(cycles, graph))]
+
+
+def _ahead_of_readers(block: Block, progress: Mapping[Node, Fraction]) -> dict[Node, Fraction]:
+    """An earlier place for vector work whose result scalar code waits for."""
+    if not (readers := crossings(block)):
+        return {}
+    vectors = partitions(block)[0]
+    lead = Fraction(_CROSSING_LEAD, len(block.nodes))
+    due, corners = Fraction(1), [(len(vectors), Fraction(1))]
+    for i, node in reversed(list(enumerate(vectors))):
+        if node in readers:
+            due = min(due, progress[node], *(progress[load] - lead for load in readers[node]))
+            corners.append((i, due))
+    corners.append((-1, min(due, Fraction(0))))
+    return {
+        vectors[i]: early + (late - early) * Fraction(i - start, end - start)
+        for (end, late), (start, early) in pairwise(corners)
+        for i in range(max(start, 0), end)
+    }
 
 
 def _around_stalls(

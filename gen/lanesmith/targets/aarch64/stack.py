@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from lanesmith.errors import LanesmithError
-from lanesmith.ir.graph import LOCALS, Kernel, Node, Role, place_of
+from lanesmith.ir.graph import LOCALS, Kernel, Node
 from lanesmith.isa.aarch64.instructions import Form
 from lanesmith.targets.aarch64.registers import GENERAL, LINK, VECTOR, RegisterFile, file_of
 from lanesmith.targets.aarch64.timed import line
 from lanesmith.targets.base import Line
+from lanesmith.targets.function import too_much_stack
 
 _ALIGNMENT = 16
 MAX_STACK_BYTES = 4080  # Under one page, so that the frame cannot jump over a guard page.
@@ -48,11 +48,7 @@ class Stack:
         self.locals = _aligned(self._spills[GENERAL] + slots[GENERAL] * self._slot_size[GENERAL])
         self.size = _aligned(self.locals + kernel.size_of(LOCALS))
         if self.size > MAX_STACK_BYTES:
-            stacked = [n for n in kernel.nodes() if n.op.role is Role.SPILL or n.buffer == LOCALS]
-            raise LanesmithError(
-                f"{place_of(stacked)}the kernel needs {self.size} bytes of stack and the limit is "
-                f"{MAX_STACK_BYTES}; keep fewer vectors at once, or use a schedule that spills less"
-            )
+            raise too_much_stack(kernel, self.size, MAX_STACK_BYTES)
 
     def word(self, number: int) -> str:
         return f"[sp, #{self._words + _WORD * number}]"

@@ -10,7 +10,9 @@ from lanesmith.targets.base import Target
 
 AARCH64 = Target(
     name="aarch64",
+    platform="little-endian AArch64",
     vector_bits=128,
+    widest_bits=128,
     classes={RegClass.VECTOR: vector.RULES, RegClass.GENERAL: scalar.RULES},
     frame=frame,
     require_frame=require_frame,

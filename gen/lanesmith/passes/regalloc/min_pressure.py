@@ -5,11 +5,15 @@ once, and a beam search chooses among the others.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from lanesmith.ir.graph import Node, Role, uses
 from lanesmith.passes.context import Context
 from lanesmith.passes.order import predecessors, pressure
+from lanesmith.passes.regalloc.memory_operands import fold_loads
+from lanesmith.passes.regalloc.spill import instructions_in, spill
+from lanesmith.passes.regalloc.two_address import tie_operands
 
 _MAX_INSTRUCTIONS = 4000  # Its time grows with the square of the block.
 _BEAM = 8
@@ -37,7 +41,17 @@ def minimize_pressure(nodes: Sequence[Node], context: Context) -> list[Node]:
         ranked = sorted(distinct.values(), key=lambda p: (p.excess, p.in_use, -len(p.order), p))
         finished += [p for p in ranked if not p.ready]
         beam = [p for p in ranked if p.ready][:_BEAM]
-    return [node for tree in min(finished).order for node in forest.trees[tree]]
+    found = [node for tree in min(finished).order for node in forest.trees[tree]]
+    if context.rules.as_operand:  # Many of the values that it counts need no register.
+        return min(list(nodes), found, key=lambda order: spilled_size(order, context))
+    return found
+
+
+def spilled_size(nodes: Sequence[Node], context: Context) -> tuple[int, int]:
+    """The instructions that an order would come to, and those with its memory operands."""
+    context = replace(context, may_spill=True)
+    spilled = spill(fold_loads(tie_operands(nodes, context), context), context)
+    return instructions_in(spilled), len(spilled)
 
 
 def _members(bits: int) -> list[int]:

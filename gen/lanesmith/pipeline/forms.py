@@ -1,0 +1,91 @@
+"""Which description a recipe takes, given its core, its extension and its split."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from lanesmith.algorithms.catalogue import EXTENSIONS, KERNELS, X86_FORMS, Describer, splits_of
+from lanesmith.algorithms.keccak_layout import is_usual
+from lanesmith.cores.model import Core
+from lanesmith.errors import LanesmithError, lookup
+from lanesmith.ir.graph import Kernel
+from lanesmith.pipeline.recipe import Recipe, RecipeError, blaming
+from lanesmith.pipeline.registry import TARGETS, target_of
+
+_Forms = Mapping[str, Describer | None]  # By kernel. None stands for the plain description.
+
+# By target, and then by extension or its absence.
+_FORMS: Mapping[str, Mapping[str | None, _Forms]] = {
+    "aarch64": {None: {}, "sha2": EXTENSIONS["sha2"], "sha3": EXTENSIONS["sha3"]},
+    "x86_64": {
+        None: X86_FORMS["avx2"],
+        "avx2": X86_FORMS["avx2"],
+        "avx512": {**X86_FORMS["avx2"], **X86_FORMS["avx512"]},
+        "sha2": X86_FORMS["sha2"],
+    },
+}
+_FOR_ANY_KERNEL = (None, "avx2", "avx512")  # The others serve only the kernels that they list.
+_BASE = (None, "avx2")  # No core file names these.
+_WITH_SPLITS = ("aarch64",)
+
+
+def describer_for(recipe: Recipe, core: Core) -> Describer:
+    """Where the split is left open, this takes the first."""
+    _check_extension(recipe, core)
+    _check_split(recipe, core)
+    split = recipe.split or next(iter(splits(recipe, core, only_usual=True)), "")
+    form = None if recipe.description else _FORMS[core.target][recipe.extension].get(recipe.kernel)
+    return form or splits(recipe, core).get(split) or recipe.describer()
+
+
+def splits(recipe: Recipe, core: Core, *, only_usual: bool = False) -> dict[str, Describer]:
+    """An extension works on whole vectors, so it rules out the splits that have none."""
+    return {
+        str(split): describe
+        for split, describe in splits_of(recipe.kernel).items()
+        if core.target in _WITH_SPLITS
+        and (recipe.extension is None or split.vector > 1)
+        and (is_usual(split) or not only_usual)
+    }
+
+
+def _check_extension(recipe: Recipe, core: Core) -> None:
+    if recipe.extension is None:
+        return
+    with blaming("extension"):
+        lookup(
+            "extension", recipe.extension, dict.fromkeys(sorted(TARGETS[core.target].extensions))
+        )
+    served = _FORMS[core.target][recipe.extension]
+    if recipe.extension not in _FOR_ANY_KERNEL and recipe.kernel not in served:
+        public = ", ".join(name for name in served if name in KERNELS)
+        raise RecipeError(
+            "extension", f"{recipe.kernel} has no form for {recipe.extension}; these do: {public}"
+        )
+    # Any other extension is missed at its first instruction, with the class to add to the core.
+    if recipe.extension in _FOR_ANY_KERNEL and recipe.extension not in (*_BASE, *core.extensions):
+        raise RecipeError("extension", f"core {core.origin} lacks the {recipe.extension} extension")
+
+
+def _check_split(recipe: Recipe, core: Core) -> None:
+    if recipe.split is None:
+        return
+    if core.target not in _WITH_SPLITS:
+        raise RecipeError("split", f"{core.target} has no splits; leave the split out")
+    if not (offered := splits(recipe, core)):
+        raise RecipeError("split", f"only Keccak kernels have a split, not {recipe.kernel}")
+    with blaming("split"):
+        lookup("split", recipe.split, splits(replace(recipe, extension=None), core))
+    if recipe.split not in offered:
+        choices = " or ".join(offered)
+        raise RecipeError("split", f"{recipe.extension} needs whole vectors, so use {choices}")
+
+
+def require_width(description: Kernel, recipe: Recipe, core: Core) -> None:
+    bits = max((8 * node.shape.size for node in description.nodes()), default=0)
+    if bits > (widest := target_of(core, recipe.extension).widest_bits):
+        chosen = f" with {recipe.extension}" if recipe.extension else ""
+        way_out = "an x86-64 core" + " with AVX-512, such as zen4" * (bits > 256)
+        raise LanesmithError(
+            f"{description.name} works on vectors of {bits} bits, and those of {core.origin}"
+            f"{chosen} have {widest}; it needs {way_out}"
+        )

@@ -1,0 +1,201 @@
+"""What the frames of all targets share: the order of blocks, the loops, and the pointers.
+
+A target's subclass writes each instruction that this asks for.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from lanesmith.errors import LanesmithError
+from lanesmith.ir.graph import (
+    LOCALS,
+    Block,
+    Buffer,
+    Kernel,
+    Loop,
+    Node,
+    Parameter,
+    Role,
+    place_of,
+    walk,
+)
+from lanesmith.targets.base import Line
+
+
+class Function(ABC):
+    def __init__(self, kernel: Kernel, registers: Sequence[str], *, with_code: bool) -> None:
+        """`registers` are those that it may use, starting with one for each argument."""
+        self.kernel, self.registers, self.with_code = kernel, registers, with_code
+        self.purposes = [parameter.name for parameter in kernel.parameters]  # Of each register.
+        self.bases: dict[Buffer, str] = {}
+        numbered = list(enumerate(walk(kernel.regions)))
+        epilogues = {i + 1 for i, (_, loop) in numbered if loop and loop.epilogue}
+        self._last_use = {
+            buffer: i
+            for i, (block, _) in numbered
+            if i not in epilogues
+            for buffer in block.buffers()
+        }
+        self._last_loop = max((i for i, (_, loop) in numbered if loop), default=0)
+        self._place = ""  # The user's line that is in hand.
+
+    @abstractmethod
+    def instruction(self, node: Node) -> Iterable[Line]: ...
+
+    @abstractmethod
+    def point_at(self, register: str, buffer: Buffer) -> Iterable[Line]:
+        """At a table, or at what one entry of an array of pointers names."""
+
+    @abstractmethod
+    def move(self, register: str, source: str, purpose: str) -> Line: ...
+
+    @abstractmethod
+    def advance(self, register: str, buffer: Buffer, stride: int) -> Line: ...
+
+    @abstractmethod
+    def set_count(self, register: str, count: int) -> Line: ...
+
+    @abstractmethod
+    def count_down(self, register: str, by: int) -> Line:
+        """It sets the flags for `branch`."""
+
+    @abstractmethod
+    def branch(self, label: str, *, if_zero: bool) -> Line: ...
+
+    @abstractmethod
+    def skip_if_zero(self, register: str, label: str) -> Iterable[Line]: ...
+
+    def align_loop(self) -> Iterable[Line]:
+        return ()
+
+    def needs_pointer(self, table: Buffer, loop: Loop | None) -> bool:
+        return True
+
+    def argument(self, parameter: Parameter) -> str:
+        return self.registers[self.kernel.parameters.index(parameter)]
+
+    def claim(self, purpose: str) -> str:
+        """One block's purpose gets the register that it had in an earlier block."""
+        arguments = len(self.kernel.parameters)
+        if purpose not in self.purposes[arguments:]:
+            if len(self.purposes) == len(self.registers):
+                raise LanesmithError(
+                    f"{self._place}the kernel needs over {len(self.registers)} general registers "
+                    "for its arguments, tables and loops; use fewer arrays, or join tables into one"
+                )
+            self.purposes.append(purpose)
+        return self.registers[self.purposes.index(purpose, arguments)]
+
+    def claims(self) -> list[tuple[str, str]]:
+        """Each register that is taken so far, and its purpose."""
+        return list(zip(self.registers, self.purposes, strict=False))
+
+    def body(self) -> Iterator[Line]:
+        number = 0  # Of the region's first block.
+        for region in self.kernel.regions:
+            if isinstance(region, Loop):
+                yield from self._loop(region, number + bool(region.preheader))
+            else:
+                yield from self._straight(region, number)
+            number += len(list(walk([region])))
+
+    def _straight(self, block: Block, number: int) -> Iterator[Line]:
+        yield from self.find_buffers(block, None, number)
+        yield from self._code(block)
+
+    def _code(self, block: Block) -> Iterator[Line]:
+        for node in block.nodes if self.with_code else ():
+            if not _does_nothing(node):
+                yield from self.instruction(node)
+
+    def _loop(self, loop: Loop, number: int) -> Iterator[Line]:
+        """`number` is that of its body, and gives the labels."""
+        top, end, epilogue = (2 * number + i for i in (1, 2, 3))
+        if not isinstance(loop.count, int):
+            yield from self.skip_if_zero(self.argument(loop.count), f"{end}f")
+        if loop.preheader:
+            yield from self._straight(loop.preheader, number - 1)
+        yield from self.find_buffers(loop.body, loop, number)
+        start, count_down = self.counting(loop, number, epilogue)
+        yield from start
+        yield from self.align_loop()
+        yield Line(f"{top}:")
+        yield from self._code(loop.body)
+        for buffer, stride in loop.strides.items():
+            if base := self.bases.get(buffer):
+                yield self.advance(base, buffer, stride)
+        yield from count_down
+        yield self.branch(f"{top}b", if_zero=False)
+        may_skip = not isinstance(loop.count, int)
+        if loop.epilogue:
+            yield from [Line(f"{epilogue}:")] * may_skip
+            yield from self._code(loop.epilogue)
+        if may_skip:
+            yield Line(f"{end}:")
+
+    def counting(self, loop: Loop, number: int, epilogue: int) -> tuple[list[Line], list[Line]]:
+        """What comes before the loop, and what sets the flags for its branch."""
+        if isinstance(loop.count, int):
+            count = self.claim("iterations left")
+            start = [self.set_count(count, loop.count - loop.ahead)]
+        else:
+            count, start = self.argument(loop.count), []
+            if self._last_loop > number:
+                original, count = count, self.claim("iterations left")
+                start = [self.move(count, original, "loop")]
+            if loop.ahead:
+                start.append(self.count_down(count, loop.ahead))
+                start.append(self.branch(f"{epilogue}f", if_zero=True))
+        return start, [self.count_down(count, 1)]
+
+    def find_buffers(self, block: Block, loop: Loop | None, number: int) -> Iterator[Line]:
+        """Give each buffer of the block a base register. One that advances must keep its
+        argument for later blocks."""
+        self._place = place_of(block.nodes)
+        self.bases = {}
+        tables = 0
+        for buffer in pointed_at(block):
+            self._place = place_of(node for node in block.nodes if node.buffer == buffer)
+            if buffer.parameter.contents:
+                if self.needs_pointer(buffer, loop):
+                    tables += 1
+                    self.bases[buffer] = self.claim(f"a block's table {tables}")
+                    yield from self.point_at(self.bases[buffer], buffer)
+                continue
+            base = argument = self.argument(buffer.parameter)
+            if buffer.index is not None:
+                base = self.claim(buffer.name)
+                yield from self.point_at(base, buffer)
+            elif loop and buffer in loop.strides and self._last_use[buffer] > number:
+                base = self.claim(f"{buffer.name}, advancing")
+                yield self.move(base, argument, buffer.name)
+            self.bases[buffer] = base
+
+
+def _does_nothing(node: Node) -> bool:
+    is_copy = node.op.role is Role.COMPUTE and node.op.meaning is None
+    is_idle = is_copy and node.location == node.args[0].location
+    return node.is_carry or node.op.is_operand or is_idle
+
+
+def pointed_at(block: Block) -> list[Buffer]:
+    return sorted(set(block.buffers()) - {LOCALS}, key=lambda buffer: buffer.name)
+
+
+def ranges(prefix: str, numbers: Iterable[int]) -> str:
+    """Registers for the map, as in "r0-r3, r7"."""
+    present = set(numbers)
+    starts = sorted(n for n in present if n - 1 not in present)
+    ends = sorted(n for n in present if n + 1 not in present)
+    return ", ".join(
+        f"{prefix}{start}" + (f"-{prefix}{end}" if end > start else "")
+        for start, end in zip(starts, ends, strict=True)
+    )
+
+
+def too_much_stack(kernel: Kernel, size: int, limit: int) -> LanesmithError:
+    stacked = [n for n in kernel.nodes() if n.op.role is Role.SPILL or n.buffer == LOCALS]
+    return LanesmithError(
+        f"{place_of(stacked)}the kernel needs {size} bytes of stack and the limit is "
+        f"{limit}; keep fewer vectors at once, or use a schedule that spills less"
+    )
