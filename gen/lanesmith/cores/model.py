@@ -69,7 +69,7 @@ class Simulation:
     """What limits an out-of-order core besides its pipes. A size of 0 sets no limit."""
 
     schedulers: tuple[Scheduler, ...] = ()
-    scalar_width: float = 0  # Scalar operations, other than loads and stores, in a cycle.
+    scalar_width: float = 0  # Scalar operations, other than loads, in a cycle.
     vector_width: float = 0  # Vector instructions dispatched in a cycle.
     vector_queue: int = 0  # Those that wait, in order, for room in a scheduler.
     vector_registers: int = 0  # For results that have not retired.

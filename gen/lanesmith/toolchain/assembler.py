@@ -58,7 +58,7 @@ def read_source(
         if description := describe_binary(data):
             raise LanesmithError(f"{path} is not a text file: it is {description}") from None
         # `clang -g` prints raw zero bytes in comments.
-        text = re.sub(r"(//|;) \0", r"\1", data.decode("utf-8-sig", errors="replace"))
+        text = re.sub(r"(//|;|#) \0", r"\1", data.decode("utf-8-sig", errors="replace"))
         if not text or "\0" in text or len(data) > MAX_SOURCE_BYTES:
             raise
         text = text.replace("\r\n", "\n")

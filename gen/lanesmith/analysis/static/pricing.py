@@ -49,9 +49,9 @@ class Priced:
         return any(name[0] in "vk" for name in (*effects.reads, *effects.writes))
 
     @cached_property
-    def computes(self) -> bool:
-        """Whether it needs a pipe for more than a load or a store."""
-        return bool(self.work) and self.latency > self.load_latency + self.store_latency
+    def only_loads(self) -> bool:
+        """Also if it needs no pipe at all."""
+        return self.latency == self.load_latency
 
     @cached_property
     def claim(self) -> Claim:

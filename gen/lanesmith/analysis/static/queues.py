@@ -14,7 +14,6 @@ from lanesmith.cores.model import Simulation
 _SHORT_BYTES = 7  # A longer instruction has constants that need more room in the operation cache.
 _LONG_SHARE = 2
 _DECODED_AHEAD = 16  # Cycles.
-_SLACK = 0
 
 
 class Queue:
@@ -71,14 +70,14 @@ class FrontEnd:
         limits = self._limits
         if self._decodes:
             earliest = max(earliest, self._decode(priced))
-        width = limits.vector_width if is_vector else limits.scalar_width * priced.computes
+        width = limits.vector_width if is_vector else limits.scalar_width * (not priced.only_loads)
         if width:
             earliest = max(earliest, int(self._next_of_kind[is_vector]))
         first = max(self._slot, earliest * self._width)
         self._slot = first + priced.slots
         cycle = max(self._slot - 1, 0) // self._width
         if width:
-            start = max(self._next_of_kind[is_vector], cycle - _SLACK)
+            start = max(self._next_of_kind[is_vector], cycle)
             self._next_of_kind[is_vector] = start + priced.slots / width
         return first, cycle
 
