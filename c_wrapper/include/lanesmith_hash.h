@@ -92,10 +92,11 @@ void lanesmith_sha256x4_interleave32(uint32_t out[8][4], const uint8_t in[4][32]
 void lanesmith_sha256x4_interleave64(uint32_t out[16][4], const uint8_t in[4][64]);
 void lanesmith_sha256x4_deinterleave32(uint8_t out[4][32], const uint32_t in[8][4]);
 
-/* Keccak-f[1600] on one, two or four states. Word x + 5y of a state is its lane (x, y). */
+/* Keccak-f[1600] on one, two, four or eight states. Word x + 5y of a state is its lane (x, y). */
 void lanesmith_keccakf1600(uint64_t state[25]);
 void lanesmith_keccakf1600x2(uint64_t state[2][25]);
 void lanesmith_keccakf1600x4(uint64_t state[4][25]);
+void lanesmith_keccakf1600x8(uint64_t state[8][25]);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -31,6 +31,31 @@ struct fused_kernels {
     sphincs_robust_chain_kernel *robust_chain;
 };
 
+/* The next kernels hold one Keccak state in each lane, and their arrays are uint64_t [word][lane].
+ *
+ * F or PRF on SHAKE256. in is PK.seed, the address and the value, which out may replace. */
+typedef void interleaved_shake_f_kernel(void *out, const void *in);
+/* Reads 21 words at each in[lane], clears the last 12 where their masks are clear, XORs them into
+ * the state, and permutes it. */
+enum {
+    KECCAK_MASKS = 12
+};
+typedef void keccak_absorb_kernel(uint64_t *state, const uint8_t *const in[],
+                                  const uint64_t masks[KECCAK_MASKS]);
+
+struct keccak_absorber {
+    unsigned lanes;
+    keccak_absorb_kernel *absorb;
+};
+
+struct interleaved_keccak {
+    /* As wide as wide_shake. */
+    void (*permute)(void *state);
+    interleaved_shake_f_kernel *shake_f[3];
+    /* Widest first. The last has one lane and no kernel, and stands for keccakf1600. */
+    struct keccak_absorber absorbers[3];
+};
+
 struct kernels {
     void (*sha256x4_words)(uint32_t state[8][4], const uint32_t w[16][4]);
     void (*sha256x4_blocks)(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks);
@@ -41,6 +66,9 @@ struct kernels {
     void (*keccakf1600)(uint64_t state[25]);
     void (*keccakf1600x2)(uint64_t state[2][25]);
     void (*keccakf1600x4)(uint64_t state[4][25]);
+    /* Either may be NULL, and keccakf1600x4 then serves. */
+    void (*keccakf1600x8)(uint64_t state[8][25]);
+    const struct interleaved_keccak *interleaved_keccak;
     /* For n = 16, 24 and 32. If NULL, those hashes are built on sha256x4_words. */
     const struct fused_kernels *fused;
     /* The same for SHAKE, and keccakf1600x4. */

@@ -46,3 +46,13 @@ LSM_WEAK void lanesmith_keccakf1600x2(uint64_t state[2][25]) {
 LSM_WEAK void lanesmith_keccakf1600x4(uint64_t state[4][25]) {
     lsm_kernels_or_abort()->keccakf1600x4(state);
 }
+
+LSM_WEAK void lanesmith_keccakf1600x8(uint64_t state[8][25]) {
+    const struct kernels *kernels = lsm_kernels_or_abort();
+    if (kernels->keccakf1600x8 != NULL) {
+        kernels->keccakf1600x8(state);
+    } else {
+        kernels->keccakf1600x4(state);
+        kernels->keccakf1600x4(state + 4);
+    }
+}

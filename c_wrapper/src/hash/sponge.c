@@ -28,7 +28,7 @@ void lsm_sponge_end(struct sponge *sponge, uint8_t suffix, uint8_t *out, size_t 
     while (out_len > 0) {
         const size_t given = out_len < sponge->rate ? out_len : sponge->rate;
         sponge->kernels->keccakf1600(sponge->state);
-        squeeze_bytes(out, sponge->state, given);
+        squeeze_bytes(out, sponge->state, 1, given);
         out += given, out_len -= given;
     }
 }

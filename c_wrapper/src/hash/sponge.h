@@ -30,13 +30,13 @@ static inline void pad_block(uint64_t *state, size_t held, unsigned rate, uint8_
     state[rate / 8 - 1] ^= (uint64_t)1 << 63;
 }
 
-/* Copies out at most a block. */
-static inline void squeeze_bytes(uint8_t *out, const uint64_t *state, size_t len) {
+/* Copies out at most a block, from a state whose words lie stride apart. */
+static inline void squeeze_bytes(uint8_t *out, const uint64_t *state, size_t stride, size_t len) {
     const size_t words = len / 8;
     for (size_t i = 0; i < words; i++)
-        store_le64(out + 8 * i, state[i]);
+        store_le64(out + 8 * i, state[i * stride]);
     for (size_t i = 8 * words; i < len; i++)
-        out[i] = (uint8_t)(state[words] >> 8 * (i % 8));
+        out[i] = (uint8_t)(state[words * stride] >> 8 * (i % 8));
 }
 
 struct sponge {

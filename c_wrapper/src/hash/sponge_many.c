@@ -1,62 +1,25 @@
-/* A lane whose message ends takes the next, so one may absorb while another squeezes. */
 #include "hash/sponge_many.h"
 
 #include <string.h>
 
-#include "hash/queue.h"
+#include "hash/sponge_batch.h"
 #include "lanesmith.h"
 #include "util/lanes.h"
 #include "util/wipe.h"
 
-struct lane {
-    const uint8_t *in;
-    uint8_t *out;
-    size_t in_left, out_left; /* The lane is idle while out_left is 0. */
-    bool squeezing;
-};
-
-/* Readies a busy lane's state for the next permutation. */
-static void feed(struct lane *lane, uint64_t state[KECCAK_WORDS], unsigned rate, uint8_t suffix) {
-    if (lane->squeezing)
-        return;
-    lane->squeezing = lane->in_left < rate;
-    absorb_bytes(state, lane->in, lane->squeezing ? lane->in_left : rate);
-    if (lane->squeezing)
-        pad_block(state, lane->in_left, rate, suffix);
-    else
-        lane->in += rate, lane->in_left -= rate;
-}
-
-static void drain(struct lane *lane, const uint64_t state[KECCAK_WORDS], unsigned rate) {
-    const size_t given = lane->out_left < rate ? lane->out_left : rate;
-    squeeze_bytes(lane->out, state, given);
-    lane->out += given, lane->out_left -= given;
-}
-
-int lsm_sponge_many(unsigned rate, uint8_t suffix, uint8_t *out, size_t out_len,
-                    const uint8_t *const in[], const size_t len[], size_t count) {
-    struct queue queue;
-    if ((count > 0 && out_len > 0 && out == NULL) || !queue_begin(&queue, in, len, count))
-        return LANESMITH_ERR_NULL_POINTER;
-    const struct kernels *kernels;
-    const int status = lsm_chosen_kernels(&kernels);
-    if (status != LANESMITH_OK || out_len == 0)
-        return status;
-
+/* On keccakf1600x4, which takes its states one after another. */
+static void four_at_a_time(struct sponge_batch *batch) {
+    const struct kernels *kernels = batch->kernels;
     uint64_t states[LANES][KECCAK_WORDS] = {{0}};
-    struct lane lanes[LANES] = {{0}};
+    struct sponge_lane lanes[LANES] = {{0}};
     unsigned busy;
     do {
         busy = 0;
         for (unsigned which = 0; which < LANES; which++) {
-            size_t i;
-            if (lanes[which].out_left == 0 && take_message(&queue, &i)) {
-                const uint8_t *message = len[i] > 0 ? in[i] : NULL;
-                lanes[which] = (struct lane){message, out + i * out_len, len[i], out_len, false};
+            if (refill_lane(batch, &lanes[which]))
                 memset(states[which], 0, sizeof states[which]);
-            }
             if (lanes[which].out_left > 0) {
-                feed(&lanes[which], states[which], rate, suffix);
+                feed_lane(batch, &lanes[which], states[which]);
                 busy++;
             }
         }
@@ -64,14 +27,26 @@ int lsm_sponge_many(unsigned rate, uint8_t suffix, uint8_t *out, size_t out_len,
         if (together)
             kernels->keccakf1600x4(states);
         for (unsigned which = 0; which < LANES; which++) {
-            if (lanes[which].out_left == 0)
-                continue;
-            if (!together)
+            if (!together && lanes[which].out_left > 0)
                 kernels->keccakf1600(states[which]);
-            if (lanes[which].squeezing)
-                drain(&lanes[which], states[which], rate);
+            drain_lane(batch, &lanes[which], states[which], 1);
         }
     } while (busy > 0);
     lsm_wipe(states, sizeof states);
+}
+
+int lsm_sponge_many(unsigned rate, uint8_t suffix, uint8_t *out, size_t out_len,
+                    const uint8_t *const in[], const size_t len[], size_t count) {
+    struct sponge_batch batch = {
+        .in = in, .out = out, .out_len = out_len, .rate = rate, .suffix = suffix};
+    if ((count > 0 && out_len > 0 && out == NULL) || !queue_begin(&batch.queue, in, len, count))
+        return LANESMITH_ERR_NULL_POINTER;
+    const int status = lsm_chosen_kernels(&batch.kernels);
+    if (status != LANESMITH_OK || out_len == 0)
+        return status;
+    if (batch.kernels->interleaved_keccak != NULL)
+        lsm_sponge_interleaved(&batch);
+    else
+        four_at_a_time(&batch);
     return LANESMITH_OK;
 }

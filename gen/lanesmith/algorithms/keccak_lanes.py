@@ -64,7 +64,7 @@ def shake_f(shape: Shape, permute: Permute = plainly, *, n: int) -> Kernel:
     k = Builder(shape)
     count, length = n // 8, 2 * n // 8 + ADDRESS_WORDS
     out = k.pointer(
-        "out", f"uint64_t out[{count}][{k.lanes}]", "out[word][lane]: the hash", restrict=True
+        "out", f"uint64_t out[{count}][{k.lanes}]", "out[word][lane]: the hash; may overlap in"
     )
     message = k.pointer(
         "in",

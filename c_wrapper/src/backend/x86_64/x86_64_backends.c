@@ -1,6 +1,7 @@
 /* The back ends and their tables of generated kernels. */
 #include "backend/portable/portable.h"
 #include "backend/x86_64/cpu.h"
+#include "backend/x86_64/keccak.h"
 
 #ifdef LSM_ARCH_X86_64
 
@@ -9,14 +10,6 @@
     .sha256x4_words = lsm_portable_sha256x4_words, .sha256x4_blocks = lsm_portable_sha256x4_blocks,\
     .sha256_blocks = lsm_portable_sha256_blocks, .sha256_fewest_lanes = 3,                         \
     .sha512_blocks = lsm_portable_sha512_blocks, .sha512_words = lsm_portable_sha512_words
-/* clang-format on */
-
-/* clang-format off */
-#define KECCAK_AVX2                                                                                \
-    .keccakf1600 = lsm_portable_keccakf1600, .keccakf1600x2 = lsm_portable_keccakf1600x2,          \
-    .keccakf1600x4 = lsm_portable_keccakf1600x4, .keccak_fewest_lanes = 4
-
-#define KECCAK_AVX512 KECCAK_AVX2
 /* clang-format on */
 
 static const struct kernels avx2 = {
@@ -43,7 +36,14 @@ static const struct kernels avx512_sha_ni = {
     KECCAK_AVX512,
 };
 
+static const struct kernels avx512_sha_ni_on_amd = {
+    SHA2_IN_C,
+
+    KECCAK_AVX512_ON_AMD,
+};
+
 const struct backend lsm_backends[] = {
+    {BACKEND_AVX512_SHA_NI, &avx512_sha_ni_on_amd, CPU_AVX2 | CPU_AVX512 | CPU_SHA_NI, is_amd},
     {BACKEND_AVX512_SHA_NI, &avx512_sha_ni, CPU_AVX2 | CPU_AVX512 | CPU_SHA_NI, NULL},
     {BACKEND_AVX512, &avx512, CPU_AVX2 | CPU_AVX512, NULL},
     {BACKEND_SHA_NI, &sha_ni, CPU_AVX2 | CPU_SHA_NI, NULL},
