@@ -69,7 +69,25 @@ def test_a_count_of_zero_needs_no_bytes():
     assert out == words(5)
 
 
-def test_a_table_may_span_pages():
+@pytest.mark.parametrize("core", ["zen3", "skylake-x"])
+def test_the_core_chooses_the_emulator(core):
+    data = words(*range(9))
+    call(add, data, data, 2, ONES, core=core)
+    assert data == words(101, 202, 303, 404, 105, 206, 307, 408, 8)
+
+
+def test_eight_arguments_reach_an_x86_64_kernel():
+    @kernel("uint32_t out[4]", *(f"const uint32_t in{n}[4]" for n in range(7)))
+    def total(out, a, b, c, d, e, f, g):
+        out[0] = a[0] + b[0] + c[0] + d[0] + e[0] + f[0] - g[0]
+
+    out = words(0, 0, 0, 0)
+    call(total, out, *(words(*[10**n] * 4) for n in range(6)), words(1, 2, 3, 4), core="zen4")
+    assert out == words(111110, 111109, 111108, 111107)
+
+
+@pytest.mark.parametrize("core", ["cortex-a72", "zen4"])
+def test_a_table_may_span_pages(core):
     @kernel("uint32_t out[8000]")
     def copy(out):
         numbers = table(u32x4, range(8000))
@@ -77,7 +95,7 @@ def test_a_table_may_span_pages():
             out[i] = numbers[i]
 
     out = words(*[0] * 8000)
-    call(copy, out)
+    call(copy, out, core=core)
     assert out == words(*range(8000))
 
 
@@ -191,6 +209,13 @@ def test_faulty_code_is_reported_and_changes_no_buffer(code, message, monkeypatc
     with pytest.raises(LanesmithError, match=f"mix: the generated code {message}"):
         call(fresh_kernel(), out, bytes(32))
     assert not any(out)
+
+
+@pytest.mark.parametrize(("core", "jump"), [("cortex-a72", "b"), ("zen3", "jmp")])
+def test_an_endless_loop_is_stopped_soon(core, jump, monkeypatch):
+    monkeypatch.setattr(_build, "run_job", lambda _: f".globl f\nf: 1: {jump} 1b")
+    with pytest.raises(LanesmithError, match=r"does not return within 1,000,\d\d\d instructions"):
+        call(fresh_kernel(), bytearray(16), bytes(16), core=core)
 
 
 def test_a_reference_that_it_cannot_link_is_refused():
