@@ -56,6 +56,17 @@ struct interleaved_keccak {
     struct keccak_absorber absorbers[3];
 };
 
+enum {
+    MOST_SHA256_LANES = 16
+};
+
+/* SHA-256 of a message in each of some lanes. state is [8][lanes]. */
+struct sha256_lanes {
+    void (*blocks)(uint32_t *state, const uint8_t *const in[], size_t blocks);
+    unsigned lanes;
+    unsigned fewest_lanes; /* with fewer busy, the kernel for one message is cheaper */
+};
+
 struct kernels {
     void (*sha256x4_words)(uint32_t state[8][4], const uint32_t w[16][4]);
     void (*sha256x4_blocks)(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks);
@@ -75,6 +86,8 @@ struct kernels {
     sphincs_shake_f_kernel *shake_f[3];
     /* With fewer lanes busy, the kernel for one message is cheaper than that for four. */
     unsigned sha256_fewest_lanes, keccak_fewest_lanes;
+    /* The back end's widest SHA-256. blocks is NULL if four lanes are as fast. */
+    struct sha256_lanes sha256_wide;
     /* The scheme at the back end's own width. If NULL, it runs on the four lanes above. */
     const struct wide_scheme *wide_sha2, *wide_shake;
 };

@@ -17,9 +17,13 @@ struct lane {
 };
 
 struct lanes {
-    _Alignas(vec32) uint32_t state[8][LANES];
-    struct lane lane[LANES];
+    unsigned count;
+    uint32_t *state; /* [8][count] */
+    struct lane *lane;
 };
+
+/* So that each caller's number of lanes is a constant. */
+#define INLINE __attribute__((always_inline)) static inline
 
 static void run_tail_when_due(struct lane *lane) {
     if (lane->run_blocks > 0)
@@ -29,9 +33,9 @@ static void run_tail_when_due(struct lane *lane) {
     lane->tail_blocks = 0;
 }
 
-static void start(struct lanes *lanes, unsigned which, uint8_t *digest, const uint8_t *message,
+INLINE void start(struct lanes lanes, unsigned which, uint8_t *digest, const uint8_t *message,
                   size_t len) {
-    struct lane *lane = &lanes->lane[which];
+    struct lane *lane = &lanes.lane[which];
     const size_t rest = len % SHA256_BLOCK_BYTES;
     if (rest > 0)
         memcpy(lane->tail, message + (len - rest), rest);
@@ -41,26 +45,29 @@ static void start(struct lanes *lanes, unsigned which, uint8_t *digest, const ui
     lane->tail_blocks = lsm_sha256_pad(lane->tail, len);
     run_tail_when_due(lane);
     for (unsigned i = 0; i < 8; i++)
-        lanes->state[i][which] = lsm_sha256_initial_state[i];
+        lanes.state[i * lanes.count + which] = lsm_sha256_initial_state[i];
 }
 
 /* Runs every lane until the first run ends, and frees the lanes whose messages are done. */
-static void advance(const struct kernels *kernels, struct lanes *lanes) {
-    const uint8_t *shortest = NULL, *runs[LANES];
+INLINE void advance(const struct kernels *kernels, struct lanes lanes) {
+    const uint8_t *shortest = NULL, *runs[MOST_SHA256_LANES];
     size_t blocks = SIZE_MAX;
-    for (const struct lane *lane = lanes->lane; lane < lanes->lane + LANES; lane++) {
+    for (const struct lane *lane = lanes.lane; lane < lanes.lane + lanes.count; lane++) {
         if (lane->digest != NULL && lane->run_blocks < blocks) {
             shortest = lane->run;
             blocks = lane->run_blocks;
         }
     }
     /* An idle lane must still read valid memory. */
-    for (unsigned which = 0; which < LANES; which++)
-        runs[which] = lanes->lane[which].digest != NULL ? lanes->lane[which].run : shortest;
-    kernels->sha256x4_blocks(lanes->state, runs, blocks);
+    for (unsigned which = 0; which < lanes.count; which++)
+        runs[which] = lanes.lane[which].digest != NULL ? lanes.lane[which].run : shortest;
+    if (lanes.count == LANES)
+        kernels->sha256x4_blocks((uint32_t (*)[LANES])lanes.state, runs, blocks);
+    else
+        kernels->sha256_wide.blocks(lanes.state, runs, blocks);
 
-    for (unsigned which = 0; which < LANES; which++) {
-        struct lane *lane = &lanes->lane[which];
+    for (unsigned which = 0; which < lanes.count; which++) {
+        struct lane *lane = &lanes.lane[which];
         if (lane->digest == NULL)
             continue;
         lane->run += blocks * SHA256_BLOCK_BYTES;
@@ -68,22 +75,65 @@ static void advance(const struct kernels *kernels, struct lanes *lanes) {
         run_tail_when_due(lane);
         if (lane->run_blocks == 0) {
             for (unsigned i = 0; i < 8; i++)
-                store_be32(lane->digest + 4 * i, lanes->state[i][which]);
+                store_be32(lane->digest + 4 * i, lanes.state[i * lanes.count + which]);
             lane->digest = NULL;
         }
     }
 }
 
-static void finish_alone(const struct kernels *kernels, const struct lanes *lanes, unsigned which) {
-    const struct lane *lane = &lanes->lane[which];
+INLINE void finish_alone(const struct kernels *kernels, struct lanes lanes, unsigned which) {
+    const struct lane *lane = &lanes.lane[which];
     uint32_t state[8];
     for (unsigned i = 0; i < 8; i++)
-        state[i] = lanes->state[i][which];
+        state[i] = lanes.state[i * lanes.count + which];
     kernels->sha256_blocks(state, lane->run, lane->run_blocks);
     kernels->sha256_blocks(state, lane->tail, lane->tail_blocks);
     for (unsigned i = 0; i < 8; i++)
         store_be32(lane->digest + 4 * i, state[i]);
     lsm_wipe(state, sizeof state);
+}
+
+struct job {
+    const struct kernels *kernels;
+    struct queue queue;
+    uint8_t (*out)[SHA256_DIGEST_BYTES];
+    const uint8_t *const *in;
+};
+
+INLINE void hash_all(struct job *job, struct lanes lanes, unsigned fewest_lanes) {
+    const size_t *len = job->queue.len;
+    for (;;) {
+        unsigned busy = 0;
+        for (unsigned which = 0; which < lanes.count; which++) {
+            size_t i;
+            if (lanes.lane[which].digest == NULL && take_message(&job->queue, &i))
+                start(lanes, which, job->out[i], len[i] > 0 ? job->in[i] : NULL, len[i]);
+            busy += lanes.lane[which].digest != NULL;
+        }
+        if (busy < fewest_lanes)
+            break;
+        advance(job->kernels, lanes);
+    }
+    for (unsigned which = 0; which < lanes.count; which++)
+        if (lanes.lane[which].digest != NULL)
+            finish_alone(job->kernels, lanes, which);
+    lsm_wipe(lanes.state, 8 * lanes.count * sizeof *lanes.state);
+    lsm_wipe(lanes.lane, lanes.count * sizeof *lanes.lane);
+}
+
+LSM_OWN_FRAME static void hash_in_four_lanes(struct job job) {
+    _Alignas(vec32) uint32_t state[8 * LANES] = {0};
+    struct lane lane[LANES] = {{0}};
+    hash_all(&job, (struct lanes){LANES, state, lane}, job.kernels->sha256_fewest_lanes);
+}
+
+LSM_OWN_FRAME static void hash_at_full_width(struct job job) {
+    const struct sha256_lanes *wide = &job.kernels->sha256_wide;
+    _Alignas(64) uint32_t state[8 * MOST_SHA256_LANES] = {0};
+    struct lane lane[MOST_SHA256_LANES];
+    for (unsigned which = 0; which < wide->lanes; which++)
+        lane[which].digest = NULL;
+    hash_all(&job, (struct lanes){wide->lanes, state, lane}, wide->fewest_lanes);
 }
 
 int lanesmith_sha256_many(uint8_t out[][32], const uint8_t *const in[], const size_t len[],
@@ -96,22 +146,7 @@ int lanesmith_sha256_many(uint8_t out[][32], const uint8_t *const in[], const si
     if (status != LANESMITH_OK)
         return status;
 
-    struct lanes lanes = {0};
-    for (;;) {
-        unsigned busy = 0;
-        for (unsigned which = 0; which < LANES; which++) {
-            size_t i;
-            if (lanes.lane[which].digest == NULL && take_message(&queue, &i))
-                start(&lanes, which, out[i], len[i] > 0 ? in[i] : NULL, len[i]);
-            busy += lanes.lane[which].digest != NULL;
-        }
-        if (busy < kernels->sha256_fewest_lanes)
-            break;
-        advance(kernels, &lanes);
-    }
-    for (unsigned which = 0; which < LANES; which++)
-        if (lanes.lane[which].digest != NULL)
-            finish_alone(kernels, &lanes, which);
-    lsm_wipe(&lanes, sizeof lanes);
+    const bool wide = kernels->sha256_wide.blocks != NULL && count > LANES;
+    (wide ? hash_at_full_width : hash_in_four_lanes)((struct job){kernels, queue, out, in});
     return LANESMITH_OK;
 }

@@ -11,8 +11,10 @@ from lanesmith.algorithms import (
     sha2,
     sha256_extension,
     sha256_kernels,
+    sha256_ni,
     sha256_scalar,
     sphincs_kernels,
+    sphincs_streams,
 )
 from lanesmith.algorithms.keccak_layout import Split, splits
 from lanesmith.api import definition
@@ -50,6 +52,20 @@ KERNELS: Mapping[str, Describer] = {
     **{name: partial(definition.describe, each) for name, each in ntt.KERNELS.items()},
 }
 
+_WIDE_SPHINCS = {
+    f"sphincs_{name}x{vector_bits // sha.word_bits}": at_width(
+        vector_bits, partial(describe, sha=sha)
+    )
+    for vector_bits in (256, 512)
+    for n in (16, 24, 32)
+    for name, sha, describe in (
+        (f"f{n}", sha2.SHA256, partial(sphincs_kernels.node, n=n, children=1)),
+        (f"chain{n}", sha2.SHA256, partial(sphincs_kernels.chain, n=n, robust=False)),
+        (f"h{n}", sha2.SHA512, partial(sphincs_kernels.node, n=n, children=2)),
+    )
+    if name != "h16"
+}
+
 # The C library's own. Their names and arguments may change.
 PRIVATE_KERNELS: Mapping[str, Describer] = {
     **{f"sphincs_f{n}": partial(sphincs_kernels.node, n=n, children=1) for n in (16, 24, 32)},
@@ -64,12 +80,15 @@ PRIVATE_KERNELS: Mapping[str, Describer] = {
     },
     **{name: partial(keccak_kernels.shake_f, n=n) for name, n in _SHAKE_HASHES.items()},
     **keccak_forms.PRIVATE,
+    **_WIDE_SPHINCS,
+    **{f"sphincs_step{n}": partial(sphincs_streams.plain, n=n) for n in (16, 24, 32)},
 }
 
 _ON_SHA256: Mapping[str, Callable[..., Kernel]] = {
     name: describe
     for name, describe in {**KERNELS, **PRIVATE_KERNELS}.items()
     if re.match(r"sha256x4_(words|blocks|fixed)|sphincs_(f|h|chain)", name)
+    and name not in _WIDE_SPHINCS
 }
 
 # The kernels that an extension serves. None stands for the kernel's own description.
@@ -93,7 +112,12 @@ X86_FORMS: Mapping[str, Mapping[str, Describer]] = {
     "avx512": {
         **keccak_forms.AVX512,
     },
-    "sha2": {},
+    "sha2": {
+        "sha256_blocks": sha256_ni.blocks,
+        "sha256x4_words": sha256_ni.four_words,
+        "sha256x4_blocks": sha256_ni.four_blocks,
+        **{f"sphincs_step{n}": partial(sphincs_streams.with_sha_ni, n=n) for n in (16, 24, 32)},
+    },
 }
 
 

@@ -1,4 +1,4 @@
-"""Whole SHA-256 hashes of messages whose length is known while generating."""
+"""Whole SHA-2 hashes of messages whose length is known while generating."""
 
 from collections.abc import Sequence
 
@@ -13,15 +13,16 @@ INITIAL_STATE = fractional_roots(degree=2, count=STATE_WORDS, bits=32)  # FIPS 1
 def finish(
     k: Builder, state: Sequence[Word], tail: Sequence[Word], length: int, sha: Sha2 = SHA256
 ) -> list[Word]:
-    """Section 5.1.1: pad and compress the last words of a message of `length` bytes in all.
+    """Section 5.1: pad and compress the last words of a message of `length` bytes in all.
 
     If the message ends inside a word, that word's remaining bytes must be zero.
     """
-    words = [*tail] if length % 4 else [*tail, k.word(0)]
+    bits, size = sha.word_bits, sha.word_bits // 8
+    words = [*tail] if length % size else [*tail, k.word(0)]
     with step("w[{}]", (len(words) - 1) % BLOCK_WORDS), part("padding"):
-        words[-1] += 0x80000000 >> 8 * (length % 4)
+        words[-1] += 1 << bits - 1 - 8 * (length % size)
     zeros = -(len(words) + 2) % BLOCK_WORDS
-    words += [k.word(value) for value in (*[0] * zeros, *divmod(8 * length, 1 << 32))]
+    words += [k.word(value) for value in (*[0] * zeros, *divmod(8 * length, 1 << bits))]
     for first in range(0, len(words), BLOCK_WORDS):
         state = sha.compress(state, words[first : first + BLOCK_WORDS])
     return list(state)

@@ -3,7 +3,7 @@
 A message's steps wait for each other, so several messages, the streams, take their steps in turn.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple
 
 from lanesmith.algorithms.roots import fractional_roots
@@ -18,7 +18,16 @@ from lanesmith.ir.sha256_ops import BEGIN_WORDS, FINISH_WORDS, NEXT_ABCD, NEXT_E
 Stream = Sequence[Word]  # Words of one message, four to a vector.
 
 
-def _rounds(states: Sequence[Stream], blocks: Sequence[Stream]) -> list[Stream]:
+def _four_rounds(variables: Stream, inputs: Word) -> Stream:
+    abcd, efgh = variables
+    return [abcd.apply(op, efgh, inputs) for op in (NEXT_ABCD, NEXT_EFGH)]
+
+
+def rounds(
+    states: Sequence[Stream],
+    blocks: Sequence[Stream],
+    four_rounds: Callable[[Stream, Word], Stream] = _four_rounds,
+) -> list[Stream]:
     """Each stream's working variables after the last round."""
     k = states[0][0].builder
     constants = fractional_roots(degree=3, count=SHA256.rounds, bits=QUARTET.bits)
@@ -31,12 +40,9 @@ def _rounds(states: Sequence[Stream], blocks: Sequence[Stream]) -> list[Stream]:
                         w.append(w[-4].apply(BEGIN_WORDS, w[-3]).apply(FINISH_WORDS, *w[-2:]))
         with step("round {}", t):
             constant = k.emit(ops.CONSTANT, [], QUARTET.join(constants[t : t + 4]))
-            for lane, (abcd, efgh) in enumerate(variables):
+            for lane, before in enumerate(variables):
                 with part(f"lane {lane}"):
-                    inputs = schedules[lane][t // 4] + constant
-                    variables[lane] = [
-                        abcd.apply(op, efgh, inputs) for op in (NEXT_ABCD, NEXT_EFGH)
-                    ]
+                    variables[lane] = four_rounds(before, schedules[lane][t // 4] + constant)
     return variables
 
 
@@ -51,7 +57,7 @@ def _to_streams(words: Sequence[Word], family: str) -> list[Stream]:
 class _InStreams(Sha2):
     def compress(self, state: Sequence[Word], block: Sequence[Word]) -> list[Word]:
         """Takes and gives a message in each lane, so that every kernel can use either form."""
-        streams = _rounds(_to_streams(state, "state[{}]"), _to_streams(block, "w[{}]"))
+        streams = rounds(_to_streams(state, "state[{}]"), _to_streams(block, "w[{}]"))
         variables: list[Word] = []
         for square in zip(*streams, strict=True):
             with step("state[{}]", len(variables)), part("transpose"):
@@ -73,7 +79,7 @@ def blocks(_: int) -> Kernel:
         for i in range(BLOCK_WORDS // 4):
             with step("w[{}]", 4 * i), part("byte swap"):
                 block.append(swap_bytes(k.load(message, i)))
-        for i, variables in enumerate(_rounds([before], [block])[0]):
+        for i, variables in enumerate(rounds([before], [block])[0]):
             with step("state[{}]", 4 * i):
                 after.append(variables + before[i])
                 k.store(state, i, after[i])  # Nothing waits for it, and the proof follows memory.

@@ -8,7 +8,7 @@ from lanesmith.algorithms.sha2_core import core_kernel
 from lanesmith.algorithms.sha256 import digest
 from lanesmith.api.definition import describe
 from lanesmith.ir.builder import Builder, Word
-from lanesmith.ir.graph import Buffer, Kernel
+from lanesmith.ir.graph import Buffer, Kernel, Parameter
 from lanesmith.ir.lanes import Shape
 
 
@@ -22,6 +22,16 @@ def words(vector_bits: int, *, sha: Sha2 = SHA256) -> Kernel:
 
 def blocks(vector_bits: int, *, sha: Sha2 = SHA256) -> Kernel:
     k = builder(vector_bits)
+    state, messages, count = blocks_parameters(k)
+    with k.repeat(count, advance=dict.fromkeys(messages, SHA256.block_bytes)):
+        rows = [(message, 0) for message in messages]
+        _update(k, sha, state, layout.load_big_endian(k, rows, BLOCK_WORDS, "w[{}]"))
+    return k.finish(
+        f"sha256x{k.lanes}_blocks", "SHA-256 compressions over one message in each lane, unpadded."
+    )
+
+
+def blocks_parameters(k: Builder) -> tuple[Buffer, list[Buffer], Parameter]:
     state = _state_parameter(k)
     messages = k.pointer_per_lane(
         "in",
@@ -29,12 +39,7 @@ def blocks(vector_bits: int, *, sha: Sha2 = SHA256) -> Kernel:
         "in[lane]: 64 * blocks message bytes, of any alignment, apart from state",
     )
     count = k.parameter("blocks", "size_t blocks", "any count; with 0, no memory is touched")
-    with k.repeat(count, advance=dict.fromkeys(messages, SHA256.block_bytes)):
-        rows = [(message, 0) for message in messages]
-        _update(k, sha, state, layout.load_big_endian(k, rows, BLOCK_WORDS, "w[{}]"))
-    return k.finish(
-        f"sha256x{k.lanes}_blocks", "SHA-256 compressions over one message in each lane, unpadded."
-    )
+    return state, messages, count
 
 
 def fixed(vector_bits: int, *, length: int, interleaved: bool, sha: Sha2 = SHA256) -> Kernel:

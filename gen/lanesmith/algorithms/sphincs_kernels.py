@@ -1,4 +1,4 @@
-"""The hashes of SPHINCS+ and SLH-DSA on SHA-256 (FIPS 205, section 11.2), several at a time.
+"""The hashes of SPHINCS+ and SLH-DSA on SHA-2 (FIPS 205, section 11.2), several at a time.
 
 Each hashes PK.seed's block, a 22-byte address and n-byte values. These descriptions write out the
 whole hash, and the passes find what is constant, what a chain repeats and what is never used.
@@ -8,38 +8,41 @@ from collections.abc import Sequence
 
 from lanesmith.algorithms import layout, sha256
 from lanesmith.algorithms.sha2 import SHA256, STATE_WORDS, Sha2
-from lanesmith.algorithms.sha256_kernels import builder
 from lanesmith.ir.builder import Builder, Word
 from lanesmith.ir.graph import Buffer, Kernel
 from lanesmith.ir.labels import part, step
+from lanesmith.ir.lanes import Shape
 
 ADDRESS_BYTES = 22
-ADDRESS_WORDS = 5  # The last two bytes are the index, which counts along a chain.
+_BYTES = {16: "two", 48: "six"}
+_NARROW_BITS = 128  # Kernels of this width have no lane count in their names.
 
 
 def node(vector_bits: int, *, n: int, children: int, sha: Sha2 = SHA256) -> Kernel:
     """F and PRF take one value, and H takes two."""
-    k = builder(vector_bits)
-    out = _words(k, "out", n // 4, "the hashes; may be the same as an input", const=False)
+    k = _builder(vector_bits, sha)
+    words = 8 * n // sha.word_bits
+    out = _words(k, "out", words, "the hashes; may be the same as an input", const=False)
     names = ("left", "right") if children == 2 else ("in",)
-    inputs = [_words(k, name, n // 4, "the values") for name in names]
-    index = k.pointer("index", f"const uint32_t index[{k.lanes}]", _INDEX)
+    inputs = [_words(k, name, words, "the values") for name in names]
+    index = k.pointer("index", f"const uint{sha.word_bits}_t index[{k.lanes}]", _index(k))
     address, seeded = _tweak_parameters(k)
 
-    values = [w for buffer in inputs for w in layout.load_words(k, buffer, n // 4, "value[{}]")]
+    values = [w for buffer in inputs for w in layout.load_words(k, buffer, words, "value[{}]")]
     tweak = _load_tweak(k, address, index)
-    layout.store_words(k, out, _hash(k, sha, seeded, tweak, values)[: n // 4], "out[{}]")
+    layout.store_words(k, out, tweaked_hash(k, sha, seeded, tweak, values)[:words], "out[{}]")
     function = "H" if children == 2 else "F or PRF"
     return k.finish(
-        f"sphincs_{function[0].lower()}{n}", f"SPHINCS+ {function} in each lane, for n = {n}."
+        f"sphincs_{function[0].lower()}{n}" + f"x{k.lanes}" * (vector_bits > _NARROW_BITS),
+        f"SPHINCS+ {function} in each lane, for n = {n}.",
     )
 
 
 def chain(vector_bits: int, *, n: int, robust: bool, sha: Sha2 = SHA256) -> Kernel:
-    k = builder(vector_bits)
+    k = _builder(vector_bits, sha)
     value = _words(k, "value", n // 4, "read, then updated", const=False, restrict=True)
     index = k.pointer(
-        "index", f"uint32_t index[{k.lanes}]", f"{_INDEX}; gains 1 a step", restrict=True
+        "index", f"uint32_t index[{k.lanes}]", f"{_index(k)}; gains 1 a step", restrict=True
     )
     address, seeded = _tweak_parameters(k)
     pk_seed = _words(k, "pk_seed", n // 4, "PK.seed") if robust else None
@@ -55,50 +58,76 @@ def chain(vector_bits: int, *, n: int, robust: bool, sha: Sha2 = SHA256) -> Kern
                     values[i] ^= mask[i]
         with step("index"):
             k.store(index, 0, tweak[-1] + 1)
-        layout.store_words(k, value, _hash(k, sha, seeded, tweak, values)[: n // 4], "value[{}]")
+        layout.store_words(
+            k, value, tweaked_hash(k, sha, seeded, tweak, values)[: n // 4], "value[{}]"
+        )
     form = "robust" if robust else "simple"
+    ending = f"x{k.lanes}" if vector_bits > _NARROW_BITS else f"_{form}"
     return k.finish(
-        f"sphincs_chain{n}_{form}", f"Steps of one {form} WOTS+ chain in each lane, for n = {n}."
+        f"sphincs_chain{n}{ending}", f"Steps of one {form} WOTS+ chain in each lane, for n = {n}."
     )
 
 
-_INDEX = "index[lane]: the low 16 bits are the address's last two bytes"
+def _builder(vector_bits: int, sha: Sha2) -> Builder:
+    return Builder(Shape(sha.word_bits, vector_bits // sha.word_bits))
+
+
+def _address_words(k: Builder) -> int:
+    """The whole ones. The remaining bytes are the index, which counts along a chain."""
+    return 8 * ADDRESS_BYTES // k.shape.bits
+
+
+def _index(k: Builder) -> str:
+    bits = k.shape.bits - 16
+    return f"index[lane]: the low {bits} bits are the address's last {_BYTES[bits]} bytes"
 
 
 def _words(
     k: Builder, name: str, count: int, contract: str, *, const: bool = True, restrict: bool = False
 ) -> Buffer:
-    declaration = f"{'const ' * const}uint32_t {name}[{count}][{k.lanes}]"
+    declaration = f"{'const ' * const}uint{k.shape.bits}_t {name}[{count}][{k.lanes}]"
     return k.pointer(name, declaration, f"{name}[word][lane]: {contract}", restrict=restrict)
 
 
 def _tweak_parameters(k: Builder) -> tuple[Buffer, Buffer]:
-    return (
-        _words(k, "address", ADDRESS_WORDS, "the compressed address's first 20 bytes"),
-        _words(k, "seeded", STATE_WORDS, "the state after PK.seed's block"),
-    )
+    words, contract = _address_words(k), "the state after PK.seed's block"
+    first = f"the compressed address's first {words * k.shape.bits // 8} bytes"
+    address = _words(k, "address", words, first)
+    if k.shape.bits == SHA256.word_bits:
+        return address, _words(k, "seeded", STATE_WORDS, contract)
+    return address, k.pointer("seeded", "const uint64_t seeded[8]", f"{contract}, for every lane")
+
+
+def _load_seeded(k: Builder, seeded: Buffer) -> list[Word]:
+    if k.shape.bits == SHA256.word_bits:
+        return layout.load_words(k, seeded, STATE_WORDS, "state[{}]")
+    state = []
+    for i in range(STATE_WORDS):
+        with step("state[{}]", i):
+            state.append(k.load_broadcast(seeded, 8 * i, k.shape))
+    return state
 
 
 def _load_tweak(k: Builder, address: Buffer, index: Buffer) -> list[Word]:
-    words = layout.load_words(k, address, ADDRESS_WORDS, "w[{}]")
+    words = layout.load_words(k, address, _address_words(k), "w[{}]")
     with step("index"):
         return [*words, k.load(index, 0)]
 
 
 def _after_address(tweak: Sequence[Word], words: Sequence[Word]) -> list[Word]:
-    """The address ends half way through a word, so every word after it straddles two."""
-    message = list(tweak[:-1])
+    """The address ends two bytes short of a word, so every word after it straddles two."""
+    message, rest = list(tweak[:-1]), tweak[0].node.shape.bits - 16
     for t, (first, second) in enumerate(zip([tweak[-1], *words], [*words, None], strict=True)):
-        with step("w[{}]", ADDRESS_WORDS + t), part("align"):
-            message.append(first << 16 if second is None else (first << 16) + (second >> 16))
+        with step("w[{}]", len(tweak) - 1 + t), part("align"):
+            message.append(first << 16 if second is None else (first << 16) + (second >> rest))
     return message
 
 
-def _hash(
+def tweaked_hash(
     k: Builder, sha: Sha2, seeded: Buffer, tweak: Sequence[Word], values: Sequence[Word]
 ) -> list[Word]:
-    state = layout.load_words(k, seeded, STATE_WORDS, "state[{}]")
-    length = SHA256.block_bytes + ADDRESS_BYTES + 4 * len(values)
+    state = _load_seeded(k, seeded)
+    length = sha.block_bytes + ADDRESS_BYTES + len(values) * sha.word_bits // 8
     return sha256.finish(k, state, _after_address(tweak, values), length, sha)
 
 

@@ -2,43 +2,37 @@
 #include "backend/portable/portable.h"
 #include "backend/x86_64/cpu.h"
 #include "backend/x86_64/keccak.h"
+#include "backend/x86_64/sha2.h"
 
 #ifdef LSM_ARCH_X86_64
 
-/* clang-format off */
-#define SHA2_IN_C                                                                                  \
-    .sha256x4_words = lsm_portable_sha256x4_words, .sha256x4_blocks = lsm_portable_sha256x4_blocks,\
-    .sha256_blocks = lsm_portable_sha256_blocks, .sha256_fewest_lanes = 3,                         \
-    .sha512_blocks = lsm_portable_sha512_blocks, .sha512_words = lsm_portable_sha512_words
-/* clang-format on */
-
 static const struct kernels avx2 = {
-    SHA2_IN_C,
-
+    SHA2(WITH_AVX2, 3, lsm_sha2_avx2),
+    .sha256_wide = {lsm_sha256x8_blocks, 8, 3},
     KECCAK_AVX2,
 };
 
 static const struct kernels sha_ni = {
-    SHA2_IN_C,
-
+    SHA2(WITH_SHA_NI, 3, lsm_sha2_sha_ni),
+    .sha256_wide = {NULL, 8, 3},
     KECCAK_AVX2,
 };
 
 static const struct kernels avx512 = {
-    SHA2_IN_C,
-
+    SHA2(WITH_AVX2, 3, lsm_sha2_avx512),
+    .sha256_wide = {lsm_sha256x16_blocks, 16, 2},
     KECCAK_AVX512,
 };
 
 static const struct kernels avx512_sha_ni = {
-    SHA2_IN_C,
-
+    SHA2(WITH_SHA_NI, 3, lsm_sha2_avx512),
+    .sha256_wide = {lsm_sha256x16_blocks, 16, 4},
     KECCAK_AVX512,
 };
 
 static const struct kernels avx512_sha_ni_on_amd = {
-    SHA2_IN_C,
-
+    SHA2(WITH_SHA_NI, 3, lsm_sha2_avx512),
+    .sha256_wide = {lsm_sha256x16_blocks, 16, 4},
     KECCAK_AVX512_ON_AMD,
 };
 

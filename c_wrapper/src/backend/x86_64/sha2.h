@@ -1,0 +1,33 @@
+/* The SHA-2 entries of the back ends' tables. */
+#ifndef LSM_BACKEND_X86_64_SHA2_H
+#define LSM_BACKEND_X86_64_SHA2_H
+
+#include "backend/portable/portable.h"
+
+extern const struct wide_scheme lsm_sha2_avx2, lsm_sha2_sha_ni, lsm_sha2_avx512;
+void lsm_sha256x8_blocks(uint32_t *state, const uint8_t *const in[], size_t blocks);
+void lsm_sha256x16_blocks(uint32_t *state, const uint8_t *const in[], size_t blocks);
+
+/* The names that lib.mk gives the kernels. */
+#define WITH_AVX2(kernel) lanesmith_zen3_##kernel
+#define WITH_SHA_NI(kernel) lanesmith_zen3_##kernel##_sha2
+
+/* clang-format off */
+#define DECLARE_SHA256(with)                                                                       \
+    void with(sha256_blocks)(uint32_t state[8], const uint8_t *in, size_t blocks);                 \
+    void with(sha256x4_words)(uint32_t state[8][4], const uint32_t w[16][4]);                      \
+    void with(sha256x4_blocks)(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks)
+
+/* Only the robust instances use sha512_words. */
+#define SHA2(with, fewest_of_four, scheme)                                                         \
+    .sha256_blocks = with(sha256_blocks), .sha256x4_words = with(sha256x4_words),                  \
+    .sha256x4_blocks = with(sha256x4_blocks), .sha256_fewest_lanes = fewest_of_four,               \
+    .sha512_blocks = WITH_AVX2(sha512_blocks), .sha512_words = lsm_portable_sha512_words,          \
+    .wide_sha2 = &scheme
+/* clang-format on */
+
+DECLARE_SHA256(WITH_AVX2);
+DECLARE_SHA256(WITH_SHA_NI);
+void WITH_AVX2(sha512_blocks)(uint64_t state[8], const uint8_t *in, size_t blocks);
+
+#endif
