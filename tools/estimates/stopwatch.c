@@ -67,17 +67,14 @@ static int by_size(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Each time is a long run less a short one, which cancels the cost of reading the clock. */
+/* The two take turns, so that both see the same clock. */
 static double cycles_of(kernel run, const uintptr_t *arguments, long calls, size_t shift) {
-    double chain[2] = {0}, code[2] = {0};
+    double chain = 0, code = 0;
     for (int i = 0; i < RUNS; i++) {
-        for (int twice = 0; twice < 2; twice++) {
-            keep_least(&chain[twice], time_chain((long)CHAIN << twice));
-            keep_least(&code[twice], time_calls(run, arguments, calls << twice, shift));
-        }
+        keep_least(&chain, time_chain());
+        keep_least(&code, time_calls(run, arguments, calls, shift));
     }
-    double cycle = (chain[1] - chain[0]) / (CHAIN * MULTIPLY_CYCLES);
-    return (code[1] - code[0]) / (double)calls / cycle;
+    return code / (double)calls / chain * CHAIN * MULTIPLY_CYCLES;
 }
 
 int main(int count, char **words) {

@@ -18,6 +18,7 @@ _FETCHES = ("vector_load", "vector_transfer")
 class Work(NamedTuple):
     pipes: tuple[str, ...]  # Any one of these does it.
     cycles: int
+    is_joint: bool = False  # It starts in the same cycle as the instruction's next.
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +138,11 @@ def _main_step(instruction: Decoded, steps: tuple[Step, ...]) -> Step:
 
 def _all_work(step: Step, core: Core) -> list[Work]:
     timing = core.timing(step.timing_class)
-    cycles = timing.occupancy if step.timing_class.endswith(WIDE) else 1
-    beside = [Work(timing.also_pipes, cycles)] * timing.operations if timing.also_pipes else []
-    return [*beside, work_of(step, core)]
+    if not timing.also_pipes:
+        return [work_of(step, core)]
+    beside = Work(timing.also_pipes, timing.occupancy if step.timing_class.endswith(WIDE) else 1)
+    others = [beside] * (timing.operations - 1)
+    return [beside._replace(is_joint=True), work_of(step, core), *others]
 
 
 def work_of(step: Step, core: Core) -> Work:

@@ -115,12 +115,13 @@ class _Machine:
             ready = max(ready, self._loaded(priced, source, reservations[0].start))
         store = work.pop() if access and access.stores else None
         start = ready
-        for each in work:
-            reservations.append(self._issue(each, ready))
+        while work:
+            each = work.pop(0)
+            reservations += self._issue(each, ready, work.pop(0) if each.is_joint else None)
             start = max(start, reservations[-1].start)
         result = stored = start + priced.latency - priced.load_latency - priced.store_latency
         if store:
-            reservations.append(self._issue(store, result))
+            reservations += self._issue(store, result)
             if not self._renames(priced):
                 stored = reservations[-1].start + priced.store_latency
         self._stored.append(stored)
@@ -138,10 +139,25 @@ class _Machine:
     def _renames(self, priced: Priced) -> bool:
         return self._limits.renames_memory and not priced.is_vector
 
-    def _issue(self, work: Work, ready: int) -> Reservation:
+    def _issue(self, work: Work, ready: int, partner: Work | None = None) -> list[Reservation]:
+        """A partner starts in the same cycle, on the pipe that lies beside the chosen one."""
+        pipe = self._choose(work, ready)
+        parts = [Work((pipe,), work.cycles)]
+        if partner:
+            beside = work.pipes.index(pipe) * len(partner.pipes) // len(work.pipes)
+            parts.append(Work((partner.pipes[beside],), partner.cycles))
+        start = max(self._entered, ready)
+        while (latest := max(self._pipes.offer(each, start).start for each in parts)) > start:
+            start = latest
+        if window := self._windows.get(pipe):
+            window.hold_until(start + 1, pipe)
+        return [self._pipes.reserve(each, start) for each in parts]
+
+    def _choose(self, work: Work, ready: int) -> str:
+        """Also waits for room in the pipe's scheduler."""
         windows, pipes = self._windows, work.pipes
         if not all(pipe in windows for pipe in pipes):
-            return self._pipes.reserve(work, max(self._entered, ready))
+            return self._pipes.offer(work, max(self._entered, ready)).pipe
         self._turn += 1  # Ties go round.
         turn = self._turn % len(pipes)
         self._entered, _, _, pipe = min(
@@ -149,6 +165,4 @@ class _Machine:
             for rank, pipe in enumerate(pipes[turn:] + pipes[:turn])
         )
         windows[pipe].room(self._entered)
-        reservation = self._pipes.reserve(Work((pipe,), work.cycles), max(self._entered, ready))
-        windows[pipe].hold_until(reservation.start + 1, pipe)
-        return reservation
+        return pipe
