@@ -96,12 +96,10 @@ def bench_estimates(files: tuple[Path, ...], core: str | None, probes: bool, wri
     """Print the measured cycles of x86-64 kernels beside the estimates."""
     if write and (files or probes):
         raise click.UsageError("--write is for the committed kernels alone")
-    model, lines = estimates.host_core(core), []
-    for line in estimates.lines(estimates.rows(files, model, of_probes=probes), model):
-        click.echo(line)
-        lines.append(line)
+    text = estimates.compared(files, estimates.host_core(core), of_probes=probes)
+    click.echo(text)
     if write:
-        rewrite(X86_64_PAGE, {"estimates": "\n".join(lines)})
+        rewrite(X86_64_PAGE, {"estimates": text})
 
 
 @main.command()

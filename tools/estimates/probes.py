@@ -7,8 +7,7 @@ from pathlib import Path
 from lanesmith.analysis.analyze import analyze
 from lanesmith.cores import Core
 from lanesmith.toolchain.assembler import Source
-from tools.estimates.kernels import Row
-from tools.estimates.timing import BUFFER, cycles_of, linked
+from tools.estimates.timing import BUFFER, Call, Case, link
 
 _COPIES, _ITERATIONS = 48, 50
 # Each is timed in a chain on one register, which shows its latency, and spread over many, which
@@ -47,21 +46,19 @@ probe:
 """
 
 
-def rows(core: Core, has: frozenset[str]) -> Iterator[Row]:
+def cases(core: Core, has: frozenset[str], libraries: Iterator[Path]) -> Iterator[Case]:
     for texts, numbers in ((_VECTOR, range(1, 14)), (_SCALAR, range(8, 16))):
         for text in texts:
             if all(extension in has for word, extension in _NEEDS.items() if word in text):
-                yield _row(text, "chained", numbers[:1], core)
-                yield _row(text, "spread", numbers, core)
+                yield _case(text, "chained", numbers[:1], core, next(libraries))
+                yield _case(text, "spread", numbers, core, next(libraries))
 
 
-def _row(text: str, unit: str, numbers: range, core: Core) -> Row:
+def _case(text: str, unit: str, numbers: range, core: Core, library: Path) -> Case:
     body = "\n".join(text.replace("@", str(n)) for n in islice(cycle(numbers), _COPIES))
     source = Source(_FUNCTION.format(body), Path("probe.s"), target=core.target)
     (function,) = analyze(source, core, None)
-    with linked(source) as library:
-        few, many = (
-            cycles_of(library, "probe", [BUFFER, str(n)]) for n in (_ITERATIONS, 2 * _ITERATIONS)
-        )
-    estimate = function.loops[0].iteration.board_estimate
-    return Row(text, unit, (many - few) / _ITERATIONS / _COPIES, estimate / _COPIES)
+    link(source, library)
+    many, few = (Call(library, "probe", (BUFFER, str(n * _ITERATIONS))) for n in (2, 1))
+    estimate = function.loops[0].iteration.board_estimate / _COPIES
+    return Case(text, unit, estimate, many, few, _ITERATIONS * _COPIES)

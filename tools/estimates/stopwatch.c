@@ -15,13 +15,13 @@ enum {
     ARGUMENTS = 8,
     POINTERS = 16,
     BUFFER_BYTES = 8192 + 576,
-    PLACES = 8,
-    RUNS = 30
+    PLACES = 5,
+    RUNS = 20
 };
 enum {
-    CHAIN = 10000,
+    CHAIN = 20000,
     MULTIPLY_CYCLES = 3,
-    RUN_NANOSECONDS = 25000
+    RUN_NANOSECONDS = 40000
 };
 
 typedef void (*kernel)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
@@ -35,10 +35,10 @@ static double now(void) {
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-static double time_chain(long length) {
+static double time_chain(void) {
     uint64_t value = 3;
     double start = now();
-    for (long i = 0; i < length; i += 10) {
+    for (long i = 0; i < CHAIN; i += 10) {
         __asm__ volatile(".rept 10\n imul %0, %0\n .endr" : "+r"(value));
     }
     return now() - start;
@@ -105,9 +105,9 @@ int main(int count, char **words) {
         keep_least(&once, time_calls(run, arguments, 4, 0) / 4);
     }
     for (size_t place = 0; place < PLACES; place++) {
-        cycles[place] = cycles_of(run, arguments, 2 + (long)(RUN_NANOSECONDS / once), place * 512);
+        cycles[place] = cycles_of(run, arguments, 2 + (long)(RUN_NANOSECONDS / once), place * 832);
     }
     qsort(cycles, PLACES, sizeof *cycles, by_size);
-    printf("%.2f\n", cycles[PLACES / 2 - 1]);
+    printf("%.2f\n", cycles[PLACES / 2]);
     return 0;
 }

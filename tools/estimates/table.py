@@ -1,15 +1,17 @@
 """What to time on this machine, by which core file to judge it, and the table of the results."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lanesmith.bench.x86_64 import machine
 from lanesmith.cores import Core, built_in_cores, load_core
 from lanesmith.errors import LanesmithError
 from tools.estimates import kernels, probes
-from tools.estimates.kernels import Row
+from tools.estimates.timing import Case, measure
 from tools.paths import KERNELS
-from tools.tables.markdown import table_lines
+from tools.tables.markdown import table
 
 TOLERANCE = 0.1
 
@@ -31,35 +33,36 @@ def host_core(name: str | None) -> Core:
     return core
 
 
-def rows(files: Sequence[Path], core: Core, *, of_probes: bool) -> Iterator[Row]:
-    """Of `files`, or else of every committed kernel for x86-64."""
-    flags = machine.this_processor().flags
-    has = frozenset(name for name, flag in _FLAGS.items() if flag in flags)
-    if of_probes:
-        yield from probes.rows(core, has)
-        return
-    folders = [KERNELS / name for name in built_in_cores(machine.TARGET)]
-    for file in files or [each for folder in folders for each in sorted(folder.glob("*.S"))]:
-        yield from kernels.rows_of(file, f"{file.parent.name}/{file.stem}", core, has)
-
-
-def lines(found: Iterator[Row], core: Core) -> Iterator[str]:
-    """Each as soon as it is known."""
-    errors = []
-
-    def cells() -> Iterator[list[str]]:
-        for row in found:
-            errors.append(abs(row.error))
-            figures = (f"{n:,.0f}" if n >= 20 else f"{n:.2f}" for n in (row.measured, row.estimate))
-            yield [f"`{row.name}`", row.unit, *figures, f"{row.error:+.1%}"]
-
-    yield from table_lines(["Code", "Cycles of", "Measured", "Estimate", "Error"], cells(), 2)
-    if not errors:
-        raise LanesmithError("this machine can run none of that code")
-    yield ""
-    yield f"Measured on {machine.this_processor().name}, and modelled for `{core.name}`."
-    yield (
+def compared(files: Sequence[Path], core: Core, *, of_probes: bool) -> str:
+    """For `files`, or else for every committed kernel of x86-64 that this machine can run."""
+    with TemporaryDirectory(prefix="lanesmith-") as folder:
+        libraries = (Path(folder, f"{number}.so") for number in count())
+        if not (cases := list(_cases(files, core, libraries, of_probes=of_probes))):
+            raise LanesmithError("this machine can run none of that code")
+        measured = measure(cases)
+    rows, errors = [], []
+    for case, cycles in zip(cases, measured, strict=True):
+        error = case.estimate / cycles - 1
+        figures = (f"{n:,.0f}" if n >= 20 else f"{n:.2f}" for n in (cycles, case.estimate))
+        rows.append([f"`{case.name}`", case.unit, *figures, f"{error:+.1%}"])
+        errors.append(abs(error))
+    return (
+        f"{table(['Code', 'Cycles of', 'Measured', 'Estimate', 'Error'], rows, labels=2)}\n\n"
+        f"Measured on {machine.this_processor().name}, and modelled for `{core.name}`.\n"
         f"{sum(each <= TOLERANCE for each in errors)} of the {len(errors)} estimates are within "
         f"{TOLERANCE:.0%}. The mean error is {sum(errors) / len(errors):.1%}, and the largest is "
         f"{max(errors):.1%}."
     )
+
+
+def _cases(
+    files: Sequence[Path], core: Core, libraries: Iterator[Path], *, of_probes: bool
+) -> Iterator[Case]:
+    flags = machine.this_processor().flags
+    has = frozenset(name for name, flag in _FLAGS.items() if flag in flags)
+    if of_probes:
+        yield from probes.cases(core, has, libraries)
+        return
+    folders = [KERNELS / name for name in built_in_cores(machine.TARGET)]
+    for file in files or [each for folder in folders for each in sorted(folder.glob("*.S"))]:
+        yield from kernels.cases(file, core, has, next(libraries))

@@ -1,9 +1,9 @@
-"""The measured cycles of a function, from `stopwatch.c`."""
+"""The measured cycles of functions, from `stopwatch.c`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from lanesmith.toolchain import compilers
 from lanesmith.toolchain.assembler import Source, assemble
@@ -11,18 +11,46 @@ from lanesmith.toolchain.commands import output_of
 
 BUFFER, POINTERS = "b", "p"
 
-
-@contextmanager
-def linked(source: Source) -> Iterator[Path]:
-    with TemporaryDirectory(prefix="lanesmith-") as folder:
-        code, library = Path(folder, "code.o"), Path(folder, "code.so")
-        code.write_bytes(assemble(source))
-        command: list[str | Path] = [compilers.host_gcc(), "-shared", "-nostdlib", code]
-        output_of(f"link {source.path}", [*command, "-o", library])
-        yield library
+# Other work on the machine can slow a whole run of the stopwatch, so each is repeated much later.
+_ROUNDS, _PAUSE_SECONDS = 7, 0.2
 
 
-def cycles_of(library: Path, symbol: str, arguments: Sequence[str]) -> float:
+class Call(NamedTuple):
+    library: Path
+    symbol: str
+    arguments: tuple[str, ...]
+
+
+class Case(NamedTuple):
+    """What is measured is the cycles of `call`, less those of `shorter`, over `repeats`."""
+
+    name: str
+    unit: str
+    estimate: float
+    call: Call
+    shorter: Call | None = None
+    repeats: int = 1
+
+
+def link(source: Source, library: Path) -> Path:
+    code = library.with_suffix(".o")
+    code.write_bytes(assemble(source))
+    command: list[str | Path] = [compilers.host_gcc(), "-shared", "-nostdlib", code]
+    output_of(f"link {source.path}", [*command, "-o", library])
+    return library
+
+
+def measure(cases: Sequence[Case]) -> list[float]:
     program = Path(__file__).with_name("stopwatch.c")
     stopwatch = compilers.build("stopwatch", compilers.host_gcc(), ["-O2", program, "-ldl"])
-    return float(output_of(f"time {symbol}", [stopwatch, library, symbol, *arguments]))
+    calls = [call for case in cases for call in (case.call, case.shorter) if call]
+    least = dict.fromkeys(calls, float("inf"))
+    for _ in range(_ROUNDS):
+        for call, so_far in least.items():
+            command: list[str | Path] = [stopwatch, call.library, call.symbol, *call.arguments]
+            least[call] = min(so_far, float(output_of(f"time {call.symbol}", command)))
+        time.sleep(_PAUSE_SECONDS)
+    return [
+        (least[case.call] - (least[case.shorter] if case.shorter else 0)) / case.repeats
+        for case in cases
+    ]
