@@ -21,7 +21,7 @@ def faults_of(definition, *lines):
     text = "\n".join([".globl example; example:", *lines, "ret\n"])
     program = Program(assemble(Source(text, Path("example.S"))))
     findings = equivalence.prove(
-        SEMANTICS, program, program.functions()["example"], _description(definition)
+        SEMANTICS["aarch64"], program, program.functions()["example"], _description(definition)
     )
     assert findings.faults or findings.proved == {*equivalence.CHECKS}
     return findings.faults

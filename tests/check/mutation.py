@@ -57,7 +57,9 @@ def judge(listing):
     """Whether the mutant behaves differently, and the checker's faults."""
     elf_object = assemble(listing.source)
     program, image = Program(elf_object), emulator.link(elf_object, listing.symbol)
-    findings = prove(SEMANTICS, program, program.functions()[listing.symbol], listing.kernel)
+    findings = prove(
+        SEMANTICS["aarch64"], program, program.functions()[listing.symbol], listing.kernel
+    )
     assert findings.faults or findings.proved == set(CHECKS)
     if (fault := findings.faults.get(EQUIVALENCE)) and fault.witness:
         assert_witness_holds(listing, image, fault.witness)

@@ -27,7 +27,9 @@ def assembly(description, **options):
 def faults(text, description):
     """By the name of each check that fails."""
     program = Program(assemble(Source(text, Path("example.S"))))
-    findings = equivalence.prove(SEMANTICS, program, program.functions()["example"], description)
+    findings = equivalence.prove(
+        SEMANTICS["aarch64"], program, program.functions()["example"], description
+    )
     assert findings.faults or findings.proved == {*equivalence.CHECKS}
     return findings.faults
 

@@ -220,4 +220,4 @@ def test_a_result_is_as_wide_as_its_type(result, faults):
 
 def test_a_size_in_octal_is_refused():
     with pytest.raises(LanesmithError, match="octal"):
-        parse_argument("uint8_t a[020]", SEMANTICS.pointer_bits)
+        parse_argument("uint8_t a[020]", SEMANTICS["aarch64"].pointer_bits)

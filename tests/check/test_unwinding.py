@@ -59,17 +59,20 @@ def entered(program, kernel):
     """With a count of 2, if there is one."""
     pool = Pool()
     arguments = [
-        parse_argument(each.declaration, SEMANTICS.pointer_bits) for each in kernel.parameters
+        parse_argument(each.declaration, SEMANTICS["aarch64"].pointer_bits)
+        for each in kernel.parameters
     ]
     regions = [
-        region for each in arguments for region in call.regions_of(SEMANTICS, pool, each, 64)
+        region
+        for each in arguments
+        for region in call.regions_of(SEMANTICS["aarch64"], pool, each, 64)
     ]
     values = [
-        call.value_of(SEMANTICS, pool, a.name) if a.is_pointer else pool.constant(64, 2)
+        call.value_of(SEMANTICS["aarch64"], pool, a.name) if a.is_pointer else pool.constant(64, 2)
         for a in arguments
     ]
     (entry,) = program.functions().values()
-    return call.enter(SEMANTICS, program, entry, values, regions, pool, strict=True)
+    return call.enter(SEMANTICS["aarch64"], program, entry, values, regions, pool, strict=True)
 
 
 def register(cpu, number):
@@ -98,7 +101,7 @@ def first_wrong_row(source, kernel):
             if value is not expected[number] and (number != LINK or is_signed):
                 return f"register {number}"
         last = row
-        if branch := SEMANTICS.step(cpu):
+        if branch := SEMANTICS["aarch64"].step(cpu):
             execute.follow(cpu, branch, bool(branch.condition.value))
     return None
 

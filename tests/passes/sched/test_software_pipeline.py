@@ -121,7 +121,7 @@ def notes(text):
 def assert_proved(definition, text):
     program = Program(assemble(Source(text, Path("example.S"))))
     findings = equivalence.prove(
-        SEMANTICS, program, program.functions()["example"], describe(definition)
+        SEMANTICS["aarch64"], program, program.functions()["example"], describe(definition)
     )
     assert findings.proved >= set(equivalence.CHECKS), vars(findings)
 

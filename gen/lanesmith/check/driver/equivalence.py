@@ -39,7 +39,7 @@ def prove(machine: AnyMachine, program: BaseProgram, entry: Address, kernel: Ker
     except Fault as fault:
         findings.stop(fault)
     else:
-        findings.proved.update(CHECKS)
+        findings.proved.update(CHECKS, machine.run_checks)
     return findings
 
 

@@ -68,7 +68,7 @@ class Check:
     """All that can refuse a file comes first, so that it does before any long proof starts."""
 
     def __init__(self, source: Source, request: Request) -> None:
-        semantics: AnySemantics = SEMANTICS
+        semantics = SEMANTICS[source.target]
         self._semantics, self._source = semantics, source
         self._skipped = {lookup("check", name, _skippable(semantics)) for name in request.skipped}
         self._extension = _extension(semantics, source, request.extension)
@@ -118,14 +118,15 @@ class Check:
         return {name: functions[name] for name in symbols or functions}
 
     def _function(self, entry: Address) -> list[Verdict]:
+        own = self._semantics.run_checks
         if self._kernel:
             findings = equivalence.prove(self._semantics, self._program, entry, self._kernel)
-            equal, *others = (self._verdict(name, findings) for name in equivalence.CHECKS)
+            equal, *others = (self._verdict(name, findings) for name in (*equivalence.CHECKS, *own))
             return [equal, *self._arithmetic(self._kernel), *others]
         findings = flow.explore(
             self._semantics, self._program, entry, self._arguments, self._result_bits
         )
-        return [self._verdict(name, findings) for name in flow.CHECKS]
+        return [self._verdict(name, findings) for name in (*flow.CHECKS, *own)]
 
     def _arithmetic(self, kernel: Kernel) -> list[Verdict]:
         specification = specification_of(kernel.name) if self._is_built_in else None
@@ -255,7 +256,8 @@ def _extension(semantics: AnySemantics, source: Source, requested: str | None) -
     if requested is None and (header := _HEADER.search(source.text)):
         option = _EXTENSION_OPTION.search(header[2])
         requested = option[1] if option else None
-    names: dict[str, str | None] = {"none": None, **{name: name for name in semantics.extensions}}
+    names: dict[str, str | None] = dict.fromkeys(semantics.base_names)
+    names |= {name: name for name in semantics.extensions}
     return None if requested is None else lookup("extension", requested, names)
 
 
@@ -264,6 +266,7 @@ def _arguments(
 ) -> list[Argument] | None:
     bits = semantics.pointer_bits
     if prototype is not None:
-        return parse_prototype(prototype, bits, len(semantics.argument_registers))
+        most = len(semantics.argument_registers) + semantics.stack_rules.most_arguments
+        return parse_prototype(prototype, bits, most)
     kernel = _named_in_header(semantics, source)
     return [argument_of(each.declared, bits) for each in kernel.parameters] if kernel else None

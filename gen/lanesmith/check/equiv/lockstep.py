@@ -41,9 +41,11 @@ class Lockstep:
     ) -> None:
         self._program, self._entry, self.kernel = program, entry, kernel
         self.machine, self.pool = machine, Pool()
-        self.word_bits = min((node.shape.bits for node in kernel.nodes()), default=64)
+        self.word_bits = 64 if all(node.shape.bits == 64 for node in kernel.nodes()) else 32
         self.origins = Origins(self.pool)
-        self.description = Description(self.pool, self.word_bits)
+        self.description = Description(
+            self.pool, self.word_bits, has_doubled_product=machine.has_doubled_product
+        )
         self._arguments = [
             argument_of(each.declared, machine.pointer_bits) for each in kernel.parameters
         ]

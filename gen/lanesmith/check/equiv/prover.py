@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from lanesmith.check.equiv.bitwise_sweep import BitwiseSweep
+from lanesmith.check.equiv.instances import Instances, Pair
 from lanesmith.check.equiv.sweep import SolverSweep, Sweep, UnprovedPair
 from lanesmith.check.explain import counterexamples
 from lanesmith.check.terms.solver import QUERY_EFFORT, Budget
 from lanesmith.check.terms.term import Term, cone
-
-Pair = tuple[Term, Term]  # The code's, and the description's.
 
 _MAX_SOLVED_BITWISE_TERMS = 2000  # A Keccak permutation has several times as many.
 _CLAIM_EFFORT, _GUESS_EFFORT = 8 * QUERY_EFFORT, QUERY_EFFORT  # That z3 may spend in vain.
@@ -20,6 +19,7 @@ class Prover:
         """`bitwise` says that the description mixes 64-bit words by logic and rotations alone."""
         self._bitwise = BitwiseSweep() if bitwise else None
         self._normal, self._solving = Sweep(), SolverSweep()
+        self._instances = Instances()
         self._guesses = Budget(_GUESS_EFFORT)
         self._unproved: Sequence[UnprovedPair] = ()
 
@@ -30,13 +30,22 @@ class Prover:
 
     def first_unproved(self, pairs: Sequence[Pair]) -> Pair | None:
         """For pairs that agree on the samples."""
-        pairs = self._by_solver(self._by_normal_forms(pairs), Budget(_CLAIM_EFFORT))
-        return pairs[0] if pairs else None
+        needed = self._instances.needed(pairs)
+        if left := self._by_solver(self._by_normal_forms(needed), Budget(_CLAIM_EFFORT)):
+            return left[0]
+        self._instances.add(pairs)
+        return None
 
     def same(self, found: Term, expected: Term) -> bool:
         """For a guess, such as part of an invariant. Many are false, so they share one budget."""
         if found.samples != expected.samples:
             return False
+        if self._instances.needed([(found, expected)]) and not self._guess(found, expected):
+            return False
+        self._instances.add([(found, expected)])
+        return True
+
+    def _guess(self, found: Term, expected: Term) -> bool:
         if not (pairs := self._by_normal_forms([(found, expected)])):
             return True
         if next(counterexamples.from_corners(found, expected), None) is not None:
@@ -47,7 +56,6 @@ class Prover:
         return False
 
     def _by_normal_forms(self, pairs: Sequence[Pair]) -> Sequence[Pair]:
-        pairs = [(found, expected) for found, expected in pairs if found is not expected]
         return _left_by(self._normal, _left_by(self._bitwise, pairs) if self._bitwise else pairs)
 
     def _by_solver(self, pairs: Sequence[Pair], budget: Budget) -> Sequence[Pair]:

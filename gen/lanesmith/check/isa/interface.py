@@ -23,6 +23,10 @@ class Semantics(Machine[_Program, _Cpu], Protocol[_Program, _Cpu]):
         """Those that a file may declare."""
 
     @property
+    def base_names(self) -> Collection[str]:
+        """The ways to declare no extension."""
+
+    @property
     def checks(self) -> Collection[str]:
         """The names of all checks, with that of the base architecture alone."""
 

@@ -1,6 +1,7 @@
 """What a linker takes from an object, in terms that fit ELF and Mach-O alike."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from lanesmith.toolchain.elf import Address
@@ -41,6 +42,7 @@ class Layout(NamedTuple):
     exports: dict[str, Export]
     references: dict[Address, Reference]
     code_alignment: int  # That every instruction has.
+    origins: Mapping[Address, Address] | None = None  # In the object, if the code is respelled.
 
 
 class Difference(NamedTuple):
@@ -50,6 +52,13 @@ class Difference(NamedTuple):
 
 def first_difference(proved: Layout, other: Layout, *, may_hide: bool) -> Difference | None:
     """Unless `may_hide`, a symbol that `proved` offers to other libraries must stay on offer."""
+    found = _first_difference(proved, other, may_hide)
+    if found and found.address and proved.origins:
+        return found._replace(address=proved.origins.get(found.address, found.address))
+    return found
+
+
+def _first_difference(proved: Layout, other: Layout, may_hide: bool) -> Difference | None:
     starts = _starts(proved, other)
     if isinstance(starts, Difference):
         return starts

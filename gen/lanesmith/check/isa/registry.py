@@ -1,8 +1,9 @@
-"""The semantics in use."""
+"""The semantics, by the target of a source file."""
 
-from lanesmith.check.isa.aarch64.cpu import Cpu
-from lanesmith.check.isa.aarch64.program import Program
+from collections.abc import Mapping
+
 from lanesmith.check.isa.aarch64.semantics import AArch64Semantics
-from lanesmith.check.isa.interface import Semantics
+from lanesmith.check.isa.interface import AnySemantics
+from lanesmith.check.isa.x86_64.semantics import X86Semantics
 
-SEMANTICS: Semantics[Program, Cpu] = AArch64Semantics()
+SEMANTICS: Mapping[str, AnySemantics] = {"aarch64": AArch64Semantics(), "x86_64": X86Semantics()}

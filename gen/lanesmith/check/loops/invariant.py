@@ -68,9 +68,9 @@ class Invariant:
                 for i, word in enumerate(words)
             ]
         cpu.flags = [unknown(1) if i in self._flags else flag for i, flag in enumerate(cpu.flags)]
-        cpu.memory.havoc_unwritten_stack()  # A round may have left it below sp for a while.
         cpu.memory.writers.update(self._writers)
         cpu.memory.abandoned.update(self._abandoned)
+        cpu.memory.havoc_unwritten_stack()  # A round may have left it below sp for a while.
         size = cpu.word_bits // 8
         for start in sorted({offset - offset % size for offset in self._slots}):
             word = unknown(cpu.word_bits)

@@ -17,7 +17,7 @@ from lanesmith.check.symex.program import BaseProgram
 from lanesmith.check.symex.prototype import Argument
 from lanesmith.check.terms import solver
 from lanesmith.check.terms.sums import distance
-from lanesmith.check.terms.term import Pool, Taint, Term, join
+from lanesmith.check.terms.term import Pool, Taint, Term, join, regroup
 from lanesmith.check.verdicts import SAVED, WIPE, Fault, Undecided
 from lanesmith.toolchain.elf import Address
 
@@ -75,13 +75,14 @@ def _own_regions(
 
     for index, section in program.sections.items():
         name = f"section {index} ({section.name})"
-        origin = section_origin(pool, index, machine.pointer_bits)
+        origin, aligned = section_origin(pool, index, machine.pointer_bits), section.alignment
         if section.is_merged:
-            yield Region(name, origin, None, False, changing_bytes(pool, Taint.PUBLIC))
+            yield Region(name, origin, None, False, changing_bytes(pool, Taint.PUBLIC), aligned)
         elif not section.is_writable:
-            yield Region(name, origin, len(section.contents), False, partial(constant_byte, index))
+            contents = partial(constant_byte, index)
+            yield Region(name, origin, len(section.contents), False, contents, aligned)
         elif not strict:
-            yield Region(name, origin, None, True, changing_bytes(pool, Taint.DATA))
+            yield Region(name, origin, None, True, changing_bytes(pool, Taint.DATA), aligned)
 
 
 def enter(
@@ -102,21 +103,26 @@ def enter(
         else changing_bytes(pool, Taint.LEFTOVER)
     )
     passed = unknown_bytes(pool, "the arguments on the stack", 64, Taint.PUBLIC)
+    rules, in_registers = machine.stack_rules, len(machine.argument_registers)
+    back = pool.variable("the return address", machine.pointer_bits, Taint.LEFTOVER)
+    words = [back] * bool(rules.return_bytes) + [*values[in_registers:]]
+    known = regroup(words, 8) if words else []
     stack = Region(
         STACK,
         pool.variable("sp", machine.pointer_bits, Taint.FRAME),
-        None if stack_arguments else 0,
+        None if stack_arguments else len(known),
         True,
-        lambda offset: leftovers(offset) if offset < 0 else passed(offset),
+        lambda at: leftovers(at) if at < 0 else known[at] if at < len(known) else passed(at),
     )
     own = _own_regions(machine, pool, program, strict=strict)
-    memory = Memory([stack, *regions, *own], strict=strict)
-    cpu: BaseCpu = machine.enter(program, entry, values, memory, word_bits)
+    memory = Memory([stack, *regions, *own], strict=strict, rules=rules)
+    cpu: BaseCpu = machine.enter(program, entry, values[:in_registers], memory, word_bits)
     return cpu
 
 
 def convention_faults(machine: AnyMachine, cpu: BaseCpu) -> Iterator[Fault]:
     """For a function that has returned."""
+    yield from cpu.lapses
     kept = machine.callee_saved(cpu)
     moved = {name: pair for name, pair in kept.items() if distance(*pair) != 0}
     if changed := [name for name, (now, before) in moved.items() if now.samples != before.samples]:
@@ -130,5 +136,8 @@ def convention_faults(machine: AnyMachine, cpu: BaseCpu) -> Iterator[Fault]:
 
 
 def wipe_faults(cpu: BaseCpu) -> Iterator[Fault]:
+    cpu.memory.release_stack()
     for offset, writer in cpu.memory.abandoned.items():
-        yield Fault(WIPE, f"its data stays {-offset} bytes below the caller's sp", writer)
+        depth = cpu.memory.stack.rules.return_bytes - offset
+        where = f"{depth} bytes below the caller's sp" if depth > 0 else "in an argument's slot"
+        yield Fault(WIPE, f"its data stays {where}", writer)

@@ -7,6 +7,7 @@ from typing import ClassVar, TypeVar
 from lanesmith.check.symex.memory import Memory
 from lanesmith.check.symex.padding import PERHAPS_PADDING
 from lanesmith.check.terms.term import Pool, Taint, Term
+from lanesmith.check.verdicts import Fault
 from lanesmith.ir.lanes import RegClass
 from lanesmith.toolchain.elf import Address
 
@@ -33,6 +34,7 @@ class BaseCpu:
         self.word_bits = word_bits  # Vectors are kept, and bitwise work is done, in such words.
         self.calls: tuple[Address, ...] = ()  # Where each open call returns to.
         self.has_returned = False
+        self.lapses: list[Fault] = []  # Of the machine's `run_checks`. Shared with copies.
 
     @property
     def sp(self) -> Term:

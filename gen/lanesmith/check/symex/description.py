@@ -6,6 +6,7 @@ from functools import partial
 
 from lanesmith.check.symex.footprint import body_of, times_of
 from lanesmith.check.symex.memory import Access, Memory
+from lanesmith.check.terms.orders import doubled_from_product
 from lanesmith.check.terms.term import Pool, Term, join, regroup
 from lanesmith.ir import ops
 from lanesmith.ir.graph import Block, Buffer, Loop, Node, Operation, Role
@@ -28,8 +29,10 @@ def _counted(function: Callable[[Term, int], Term]) -> _Meaning:
 
 def _transpose(parity: int) -> _Meaning:
     def meaning(bits: int, first: Lanes, second: Lanes) -> Lanes:
-        pairs = zip(regroup(first, bits)[parity::2], regroup(second, bits)[parity::2], strict=True)
-        return regroup([group for pair in pairs for group in pair], first[0].width)
+        piece = min(bits, first[0].width)
+        rows, size = (regroup(first, piece), regroup(second, piece)), bits // piece
+        starts = range(parity * size, len(rows[0]), 2 * size)
+        return [each for start in starts for row in rows for each in row[start : start + size]]
 
     return meaning
 
@@ -66,16 +69,31 @@ MEANINGS: Mapping[Operation, _Meaning] = {
     ops.SHR: _counted(operator.rshift),
     ops.SAR: _counted(Term.shifted_signed),
     ops.ROTR: _counted(Term.rotated_right),
+    ops.ROTL_EACH: lambda counts, lanes: [
+        lane.rotated_right(-count % lane.width) for lane, count in zip(lanes, counts, strict=True)
+    ],
     ops.SWAP_BYTES: _lanewise(lambda lane: join(regroup([lane], 8)[::-1])),
     ops.VIEW: lambda _, lanes: lanes,
     ops.SHUFFLE: _shuffle,
     ops.TRANSPOSE_EVEN: _transpose(0),
     ops.TRANSPOSE_ODD: _transpose(1),
+    ops.PAIR: lambda _, low, high: [*low, *high],
+}
+_FROM_PRODUCTS: Mapping[Operation, _Meaning] = {
+    ops.MUL_DOUBLED: _lanewise(partial(doubled_from_product, rounded=False)),
+    ops.MUL_DOUBLED_ROUNDED: _lanewise(partial(doubled_from_product, rounded=True)),
+}
+# These depend on the result's count of lanes, which they take first.
+_RESIZES: Mapping[Operation, _Meaning] = {
+    ops.LANE: lambda count, first, lanes: lanes[first : first + count],
+    ops.WIDEN: lambda count, _, lanes: [*lanes, *[lanes[0].like(0)] * (count - len(lanes))],
+    ops.SPREAD: lambda count, _, lanes: [*lanes] * (count // len(lanes)),
 }
 
 
 class Description:
-    def __init__(self, pool: Pool, word_bits: int) -> None:
+    def __init__(self, pool: Pool, word_bits: int, *, has_doubled_product: bool = True) -> None:
+        self._meanings = MEANINGS if has_doubled_product else {**MEANINGS, **_FROM_PRODUCTS}
         self.pool, self.word_bits = pool, word_bits
         self.labels: dict[Term, Label] = {}
         self._tables: dict[Buffer, bytes | None] = {}
@@ -116,12 +134,17 @@ class Description:
             elif node.op.role is Role.CONSTANT:
                 lanes = [*self._constant(shape, node.immediate)]
             else:
-                if node.op in ops.BITWISE:  # In the words that the code's logic works in.
-                    args = [regroup(arg, min(self.word_bits, shape.bits)) for arg in args]
-                lanes = [*MEANINGS[node.op](node.indices or node.immediate, *args)]
+                lanes = [*self._compute(node, args)]
             values[node] = regroup(lanes, shape.bits)
             for lane in values[node]:
                 self.labels.setdefault(lane, node.label)
+
+    def _compute(self, node: Node, args: Sequence[Lanes]) -> Lanes:
+        if node.op in _RESIZES:
+            return _RESIZES[node.op](node.shape.lanes, node.immediate, *args)
+        if node.op in ops.BITWISE:  # In the words that the code's logic works in.
+            args = [regroup(arg, min(self.word_bits, node.shape.bits)) for arg in args]
+        return self._meanings[node.op](node.indices or node.immediate, *args)
 
     def _constant(self, shape: Shape, vector: int) -> Lanes:
         return [self.pool.constant(shape.bits, lane) for lane in shape.split(vector)]

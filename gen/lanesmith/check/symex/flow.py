@@ -72,7 +72,7 @@ def explore(
     except Fault as fault:
         findings.stop(fault)
     else:
-        findings.proved.update((TIMING, SAVED, ADDRESSES))
+        findings.proved.update((TIMING, SAVED, ADDRESSES, *machine.run_checks))
         if not cpu.memory.unbounded:
             findings.proved.add(MEMORY)
         elif prototype is None:
@@ -97,7 +97,7 @@ def _faults_on_return(machine: AnyMachine, start: BaseCpu, result_bits: int) -> 
             yield (
                 fault
                 if whole
-                else Undecided(SAVED, f"on some path, perhaps {fault.message}", fault.address)
+                else Undecided(fault.check, f"on some path, perhaps {fault.message}", fault.address)
             )
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from lanesmith.check.symex.cpu import BaseCpu
 from lanesmith.check.symex.memory import Memory
 from lanesmith.check.symex.program import BaseProgram
+from lanesmith.check.symex.stack import StackRules
 from lanesmith.check.terms.term import Term
 from lanesmith.toolchain.elf import Address
 
@@ -26,6 +27,10 @@ class Stuck(Exception):
         self.reason, self.address = reason, address
 
 
+class Unmodelled(Exception):
+    """The checker has no semantics for this form of an instruction."""
+
+
 class Machine(Protocol[_Program, _Cpu]):
     @property
     def pointer_bits(self) -> int:
@@ -38,6 +43,17 @@ class Machine(Protocol[_Program, _Cpu]):
     @property
     def argument_registers(self) -> Sequence[str]:
         """Those that pass integers and pointers, in order."""
+
+    @property
+    def stack_rules(self) -> StackRules: ...
+
+    @property
+    def run_checks(self) -> Sequence[str]:
+        """Its own checks of each function, whose faults `step` notes as lapses."""
+
+    @property
+    def has_doubled_product(self) -> bool:
+        """Otherwise code has to make it from the whole product."""
 
     def enter(
         self,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lanesmith.check.symex.padding import Padding
+from lanesmith.check.symex.stack import Place, Stack, StackRules
 from lanesmith.check.terms.sums import distance, normal_sum
 from lanesmith.check.terms.term import Pool, Taint, Term, regroup
 from lanesmith.check.terms.undefined import Undefined
@@ -26,6 +27,7 @@ class Region:
     size: int | None  # None if no one has said.
     writable: bool
     initial: Callable[[int], Term]  # The byte at an offset, until it is written.
+    alignment: int = 1  # That its origin is known to have.
 
 
 class Access(NamedTuple):
@@ -50,7 +52,11 @@ def changing_bytes(pool: Pool, taint: int) -> Callable[[int], Term]:
 
 
 class Memory:
-    def __init__(self, regions: Sequence[Region], *, strict: bool) -> None:
+    stack: Stack  # Shared with copies. A description's memory has none.
+
+    def __init__(
+        self, regions: Sequence[Region], *, strict: bool, rules: StackRules | None = None
+    ) -> None:
         """Unless `strict`, a leak or an access with no known bounds is noted and let by."""
         self.regions = {region.name: region for region in regions}
         self.strict = strict
@@ -59,7 +65,8 @@ class Memory:
         self.accesses: list[Access] = []
         self.scrambled = 0  # If not 0, stores to buffers leave unknown words of so many bits.
         self.unbounded: list[Address] = []  # Shared with copies.
-        self._top = 0  # Where sp was last, from where it was on entry.
+        if STACK in self.regions:
+            self.stack = Stack(self.regions[STACK].origin, rules or StackRules())
         self.leaks: list[Fault] = []  # Shared too.
         self.unset = Undefined(lambda variable: not variable.is_public)
         self.padding: Padding | None = None  # Only if an argument is narrow.
@@ -73,8 +80,8 @@ class Memory:
         return other
 
     def defined(self, term: Term) -> Term:
-        """An equal term that is public, if leftovers are part of it but cannot change it."""
-        is_spared = term.taint == Taint.LEFTOVER and not self.unset.bits(term)
+        """An equal term that is public, if secrets are part of it but cannot change it."""
+        is_spared = not term.is_public and not self.unset.bits(term)
         return self.unset.zeroed(term) if is_spared else term
 
     def padded_bits(self, term: Term) -> int:
@@ -93,11 +100,27 @@ class Memory:
         is_pointer = left.width == self.regions[STACK].origin.width
         is_open = is_pointer and left.is_public and right.value is None
         if is_open and (gap := distance(right, left)) is not None:
+            if self._is_in_frame(left) and self._is_in_frame(right):
+                return left.pool.constant(1, int(gap > 0))
             for region in self.regions.values():
                 start, size = distance(left, region.origin), region.size or 0
                 if start is not None and 0 <= start <= size and 0 <= start + gap <= size:
                     return left.pool.constant(1, int(gap > 0))
         return left.below(right)
+
+    def _is_in_frame(self, address: Term) -> bool:
+        place = self.stack.place(address)
+        return place is not None and -MAX_FRAME <= place.offset <= 0
+
+    def is_aligned(self, address: Term, size: int) -> bool | None:
+        """Whether it is a multiple of `size` in every call. None if its buffer is not known."""
+        if place := self.stack.place(address := self.defined(address)):
+            return place.is_aligned(size)
+        for region in self.regions.values():
+            if (offset := distance(address, region.origin)) is not None:
+                is_aligned = not (region.alignment | offset) % size
+                return is_aligned if is_aligned or region.size is not None else None
+        return None
 
     def replace(self, region: Region) -> None:
         self.regions[region.name] = region
@@ -150,43 +173,59 @@ class Memory:
         self.leaks.append(fault)
 
     def move_stack(self, sp: Term, pc: Address) -> None:
-        """A signal handler may overwrite whatever lies below sp."""
-        stack = self.regions[STACK]
-        top = distance(sp, stack.origin)
+        """A signal handler may overwrite whatever lies below sp and its red zone."""
+        top = self.stack.place(sp)
         if top is None and sp.taint == Taint.FRAME and not self.strict:
             self.unbounded.append(pc)  # A frame of variable size.
             return
         if top is None and sp.taint == Taint.FRAME:
             raise Undecided(MEMORY, "cannot show that sp stays in the function's frame", pc)
-        if top is None or top > 0:
+        if top is None or top.offset > 0:
             raise Fault(MEMORY, "sp leaves the function's frame, where a signal does harm", pc)
-        if top < -MAX_FRAME:
+        if top.offset < -MAX_FRAME:
             raise Undecided(MEMORY, f"the frame is over the limit of {MAX_FRAME} bytes", pc)
-        if self.strict and top > self._top:
+        if spans := [span for span in self.stack.exposed(top) if span]:
+            self._release([at for at in self._stack_offsets() if any(at in s for s in spans)])
+
+    def release_stack(self) -> None:
+        """On return, when the red zone and the arguments are given up too."""
+        self._release(self._stack_offsets())
+
+    def _stack_offsets(self) -> list[int]:
+        return [offset for name, offset in self.written if name == STACK]
+
+    def _release(self, offsets: Sequence[int]) -> None:
+        for offset in offsets:
+            if self.written.pop((STACK, offset)).taint == Taint.DATA:
+                self.abandoned[offset] = self.writers[STACK, offset]
+        if self.strict:
             self.havoc_unwritten_stack()
-        self._top = top
-        for cell in [cell for cell in self.written if cell[0] == STACK and cell[1] < top]:
-            if self.written.pop(cell).taint == Taint.DATA:
-                self.abandoned[cell[1]] = self.writers[cell]
 
     def havoc_unwritten_stack(self) -> None:
+        """Abandoned data may well be there still."""
         stack = self.regions[STACK]
-        pool = stack.origin.pool
-        reused = unknown_bytes(pool, f"reused stack {len(pool)}", 64, Taint.LEFTOVER)
-        self.regions[STACK] = replace(stack, initial=reused)
+        pool, abandoned = stack.origin.pool, frozenset(self.abandoned)
+        name = f"reused stack {len(pool)}"
+        pool.variable(name, 1, Taint.PUBLIC)  # So no other has this name.
+        left, data = (unknown_bytes(pool, name, 64, each) for each in (Taint.LEFTOVER, Taint.DATA))
+        above = {at: stack.initial(at) for at in range(stack.size or 0)}
+        self.regions[STACK] = replace(
+            stack, initial=lambda at: above.get(at) or (data if at in abandoned else left)(at)
+        )
 
     def _locate(
         self, address: Term, size: int, sp: Term, pc: Address, *, is_store: bool
     ) -> tuple[str, int] | None:
         self.require_public(address, "the address", pc)
+        if place := self.stack.place(address):
+            self._check_frame(place, size, self.stack.place(sp), pc, is_store)
+            self.accesses.append(Access(STACK, place.offset, size, is_store, pc))
+            return STACK, place.offset
         bases = normal_sum(address, scaled=True).factors
         for region in self.regions.values():
             if normal_sum(region.origin, scaled=True).factors == bases:
                 offset = distance(address, region.origin) or 0
-                if region.name == STACK:
-                    self._check_frame(offset, size, distance(sp, region.origin), pc, is_store)
-                else:
-                    self._check_bounds(region, offset, size, pc, is_store)
+                self._check_bounds(region, offset, size, pc, is_store)
                 self.accesses.append(Access(region.name, offset, size, is_store, pc))
                 return region.name, offset
         if any(base.name.startswith(PAGE_OFFSET) for base in bases):
@@ -210,14 +249,24 @@ class Memory:
             raise Fault(MEMORY, f"touches {span}, where {allowed} may be touched", pc)
 
     def _check_frame(
-        self, offset: int, size: int, top: int | None, pc: Address, is_store: bool
+        self, place: Place, size: int, top: Place | None, pc: Address, is_store: bool
     ) -> None:
-        if top is None or top < -MAX_FRAME:
+        if top is None or top.offset < -MAX_FRAME:
             message = f"the frame has no known size of at most {MAX_FRAME} bytes"
             raise Undecided(MEMORY, message, pc)
-        if offset < top:
-            raise Fault(MEMORY, "touches the stack below sp, which signals overwrite", pc)
-        if offset + size > 0:
-            if is_store or self.regions[STACK].size is not None:
+        return_bytes, red_zone, _ = self.stack.rules
+        if not self.stack.is_safe(place, top):
+            where = f"over {red_zone} bytes below sp" if red_zone else "below sp"
+            raise Fault(MEMORY, f"touches the stack {where}, which signals overwrite", pc)
+        if (end := place.offset + size) > 0:
+            passed = self.regions[STACK].size
+            if is_store and return_bytes and place.offset < return_bytes:
+                raise Fault(MEMORY, "overwrites the return address", pc)
+            if passed is None and not is_store:
+                self.unbounded.append(pc)  # Perhaps an argument that is passed on the stack.
+            elif end > (passed or 0):
                 raise Fault(MEMORY, "touches the caller's stack", pc)
-            self.unbounded.append(pc)  # Perhaps an argument that is passed on the stack.
+        is_apart = self.stack.claim(place, size)
+        if not is_apart or (end > 0 and place.anchor.slack):
+            message = "cannot show that the realigned frame is apart from the rest of the stack"
+            raise Undecided(MEMORY, message, pc)

@@ -83,14 +83,14 @@ def argument_of(declared: Declaration, pointer_bits: int) -> Argument:
     return Argument(name, pointer_bits, True, size, writable)
 
 
-def parse_prototype(text: str, pointer_bits: int, argument_registers: int) -> list[Argument]:
+def parse_prototype(text: str, pointer_bits: int, most: int) -> list[Argument]:
     match = re.fullmatch(r"[^()]*\(([^()]*)\)[\s;]*", text)
     if not match or len(text) > 2000:
         raise LanesmithError("cannot read the prototype; write it as in `void f(uint8_t a[32])`")
     declarations = [] if match[1].strip() in ("", "void") else match[1].split(",")
     arguments = [parse_argument(declaration, pointer_bits) for declaration in declarations]
-    if len(arguments) > argument_registers:
-        raise LanesmithError(f"the prototype can have at most {argument_registers} parameters")
+    if len(arguments) > most:
+        raise LanesmithError(f"the prototype can have at most {most} parameters")
     if len({argument.name for argument in arguments}) < len(arguments):
         raise LanesmithError("two parameters of the prototype have one name")
     return arguments

@@ -25,7 +25,8 @@ class Term:
     """Equal expressions are one object. `number` is higher than that of every argument."""
 
     __slots__ = (
-        *("args", "detail", "name", "number", "op", "pool", "samples", "taint", "used", "width"),
+        *("args", "detail", "name", "number", "op", "pool", "samples", "shape", "taint", "used"),
+        "width",
     )
     pool: Pool
     number: int
@@ -37,6 +38,7 @@ class Term:
     taint: int
     used: int  # The bits that can be 1.
     samples: int
+    shape: int  # A hash of all but the names of its variables, and the order of arguments.
 
     @property
     def value(self) -> int | None:
@@ -140,6 +142,9 @@ class Pool:
 
     def __init__(self) -> None:
         self._terms: dict[object, Term] = {}
+        # Memory holds bytes, so the same words are split and joined again and again.
+        self.splits: dict[tuple[Term, int], Sequence[Term]] = {}
+        self.joins: dict[tuple[Term, ...], Term] = {}
 
     def __len__(self) -> int:
         return len(self._terms)
@@ -148,24 +153,25 @@ class Pool:
         value &= (1 << width) - 1
         if (term := self._terms.get((width, value))) is None:
             term = self._new((width, value), "constant", width, value, samples.repeat(value))
-            term.detail = value
+            term.detail, term.shape = value, hash((width, value))
         return term
 
     def variable(self, name: str, width: int, taint: int) -> Term:
         if (term := self._terms.get(key := (name, width, taint))) is None:
             term = self._new(key, "variable", width, (1 << width) - 1, samples.draw(name, width))
-            term.name, term.taint = name, taint
+            term.name, term.taint, term.shape = name, taint, width
         return term
 
     def make(self, op: str, width: int, args: tuple[Term, ...], detail: int, used: int) -> Term:
         if (term := self._terms.get(key := (op, width, detail, args))) is not None:
             return term
         first, last = args[0], args[-1]
-        values = samples.apply(op, width, detail, [arg.samples for arg in args])
+        values = samples.apply(op, width, detail, (first.samples, last.samples))
         if not used or first.op == last.op == "constant":
             return self.constant(width, samples.pick(values))
         term = self._new(key, op, width, used, values)
         term.args, term.detail, term.taint = args, detail, max(first.taint, last.taint)
+        term.shape = hash((op, width, detail, first.shape + last.shape))
         return term
 
     def _new(self, key: object, op: str, width: int, used: int, values: int) -> Term:
@@ -224,9 +230,10 @@ def _add(left: Term, right: Term) -> Term:
 def _or(left: Term, right: Term) -> Term:
     if not left.used & right.used:
         return _xor(left, right)
-    if left is right:
-        return left
-    return left.pool.make("or", left.width, _ordered(left, right), 0, left.used | right.used)
+    left, right = _ordered(left, right)
+    if left is right or (right.op == "constant" and not left.used & ~right.used):
+        return right
+    return left.pool.make("or", left.width, (left, right), 0, left.used | right.used)
 
 
 def _and(left: Term, right: Term) -> Term:
@@ -289,9 +296,23 @@ def regroup(pieces: Sequence[Term], width: int) -> Sequence[Term]:
     if old == width:
         return pieces
     if old > width:
-        return [piece.bits(low, width) for piece in pieces for low in range(0, old, width)]
+        return [part for piece in pieces for part in _parts(piece, width)]
     count = width // old
-    return [join(pieces[first : first + count]) for first in range(0, len(pieces), count)]
+    return [_whole(tuple(pieces[first : first + count])) for first in range(0, len(pieces), count)]
+
+
+def _parts(word: Term, width: int) -> Sequence[Term]:
+    splits = word.pool.splits
+    if (parts := splits.get(key := (word, width))) is None:
+        parts = splits[key] = [word.bits(low, width) for low in range(0, word.width, width)]
+    return parts
+
+
+def _whole(pieces: tuple[Term, ...]) -> Term:
+    joins = pieces[0].pool.joins
+    if (word := joins.get(pieces)) is None:
+        word = joins[pieces] = join(pieces)
+    return word
 
 
 def rotation_of(term: Term) -> tuple[Term, int] | None:

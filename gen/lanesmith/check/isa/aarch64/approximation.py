@@ -9,7 +9,7 @@ from lanesmith.check.isa.aarch64.operands import (
     general,
     is_general,
 )
-from lanesmith.check.isa.aarch64.program import Relocation
+from lanesmith.check.isa.objects import Relocation
 from lanesmith.check.symex.machine import Stuck
 from lanesmith.check.symex.memory import PAGE_OFFSET
 from lanesmith.check.terms.term import Taint, Term

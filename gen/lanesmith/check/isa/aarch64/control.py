@@ -1,15 +1,14 @@
 """What branches, calls and returns do, and the hints that sign a return address."""
 
+from lanesmith.check.isa import calls
 from lanesmith.check.isa.aarch64.cpu import Cpu
 from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES, Instruction
-from lanesmith.check.isa.aarch64.operands import LINK, SP, Unmodelled, immediate
+from lanesmith.check.isa.aarch64.operands import LINK, SP, immediate
 from lanesmith.check.isa.aarch64.scalar import condition
-from lanesmith.check.symex.machine import Branch, Stuck
+from lanesmith.check.symex.machine import Branch, Stuck, Unmodelled
 from lanesmith.check.terms.sums import distance
 from lanesmith.check.terms.term import Taint, Term
-from lanesmith.check.verdicts import SAVED, Fault, Undecided
-
-MAX_CALL_DEPTH = 16
+from lanesmith.check.verdicts import SAVED, Fault
 
 _BRANCH_RELOCATIONS = ("JUMP26", "CALL26", "CONDBR19", "TSTBR14")
 
@@ -40,7 +39,8 @@ def branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
     _, mnemonic, operands = instruction
     always = cpu.pool.constant(1, 1)
     if mnemonic == "ret":
-        return _return(cpu, cpu.get(operands[0]) if operands else cpu.x(LINK))
+        address = cpu.get(operands[0]) if operands else cpu.x(LINK)
+        return calls.leave(cpu, address, _return_address(cpu))
     if mnemonic in ("b", "bl"):
         taken = always
     elif mnemonic.startswith("b."):
@@ -54,34 +54,14 @@ def branch(cpu: Cpu, instruction: Instruction) -> Branch | None:
     taken = cpu.memory.defined(taken)
     cpu.memory.require_public(taken, "the branch", cpu.pc)
     target = cpu.label(operands[-1], *_BRANCH_RELOCATIONS)
-    relocation = cpu.program.relocations.get(cpu.pc)
-    if relocation:
-        symbol = relocation.symbol
-        may_be_replaced = cpu.memory.strict and (symbol.is_preemptible or symbol.is_weak)
-        if symbol.address is None or symbol.is_resolver or may_be_replaced:
-            raise Unmodelled
+    if cpu.pc in cpu.program.relocations:
         for number in (16, 17):  # The linker may put a veneer in between.
             cpu.havoc(number)
     if mnemonic == "bl":
-        if len(cpu.calls) == MAX_CALL_DEPTH:
-            raise Stuck(f"calls are nested over {MAX_CALL_DEPTH} deep", cpu.pc)
-        cpu.calls += (cpu.pc.moved(INSTRUCTION_BYTES),)
+        calls.enter(cpu, cpu.pc.moved(INSTRUCTION_BYTES))
         cpu.set_x(LINK, cpu.address_of(cpu.calls[-1]))
     return Branch(taken, target, cpu.pc.moved(INSTRUCTION_BYTES))
 
 
 def _return_address(cpu: Cpu) -> Term:
     return cpu.address_of(cpu.calls[-1]) if cpu.calls else cpu.at_entry(LINK)
-
-
-def _return(cpu: Cpu, address: Term) -> Branch | None:
-    if distance(address, expected := _return_address(cpu)) != 0:
-        if address.samples == expected.samples:
-            raise Undecided(SAVED, "cannot show that it returns to its caller", cpu.pc)
-        raise Fault(SAVED, "does not return to its caller", cpu.pc)
-    if not cpu.calls:
-        cpu.has_returned = True
-        return None
-    *calls, target = cpu.calls
-    cpu.calls = tuple(calls)
-    return Branch(cpu.pool.constant(1, 1), target, cpu.pc.moved(INSTRUCTION_BYTES))

@@ -6,16 +6,15 @@ from lanesmith.check.isa.aarch64.decode import signed
 from lanesmith.check.isa.aarch64.operands import (
     SP,
     Operands,
-    Unmodelled,
     general,
     immediate,
     vector,
 )
 from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.symex.cpu import BaseCpu, Register, section_origin
+from lanesmith.check.symex.machine import Unmodelled
 from lanesmith.check.symex.memory import PAGE_OFFSET, STACK, Memory
 from lanesmith.check.terms.term import Pool, Taint, Term, regroup
-from lanesmith.check.verdicts import ADDRESSES, Fault, Undecided
 from lanesmith.ir.lanes import RegClass
 from lanesmith.toolchain.elf import Address
 
@@ -108,13 +107,7 @@ class Cpu(BaseCpu):
             return None
         if not relocation.kind.name.endswith(kinds):
             raise Unmodelled
-        if section := self.program.sections.get(relocation.target.section):
-            if not section.is_loaded:
-                raise Fault(ADDRESSES, f"the section {section.name} is never loaded", self.pc)
-            if section.is_merged and self.memory.strict:
-                message = f"the linker may rearrange {section.name}; put the table in .rodata"
-                raise Undecided(ADDRESSES, message, self.pc)
-        return relocation.target
+        return self.program.linked(self.pc, strict=self.memory.strict)
 
     def label(self, operand: str, *kinds: str) -> Address:
         displacement = signed(immediate(operand))

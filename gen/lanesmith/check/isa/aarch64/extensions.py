@@ -8,28 +8,19 @@ from lanesmith.check.isa.aarch64.operands import (
     Operands,
     immediate,
 )
-from lanesmith.check.terms.term import Term, choose
-
-# Sums and mixes are grouped as FIPS 180-4 writes them, so most meet a description without z3.
-
-
-def _rotations(word: Term, first: int, second: int) -> Term:
-    return word.rotated_right(first) ^ word.rotated_right(second)
+from lanesmith.check.isa.words import sha256_rounds, sha256_sigma0, sha256_sigma1
+from lanesmith.check.terms.term import Term
 
 
 def _four_rounds(cpu: Cpu, operands: Operands, *, gives_abcd: bool) -> None:
     own, other, schedule = (cpu.lanes(operand, 32) for operand in operands)
-    a, b, c, d, e, f, g, h = (*own, *other) if gives_abcd else (*other, *own)
-    for word in schedule:
-        t = h + (_rotations(e, 6, 11) ^ e.rotated_right(25)) + choose(e, f, g) + word
-        u = (_rotations(a, 2, 13) ^ a.rotated_right(22)) + (a & b ^ a & c ^ b & c)
-        a, b, c, d, e, f, g, h = t + u, a, b, c, d + t, e, f, g
-    cpu.set_lanes(operands[0], [a, b, c, d] if gives_abcd else [e, f, g, h])
+    state = sha256_rounds((*own, *other) if gives_abcd else (*other, *own), schedule)
+    cpu.set_lanes(operands[0], state[:4] if gives_abcd else state[4:])
 
 
 def _begin_schedule(cpu: Cpu, operands: Operands) -> None:
     w = [*cpu.lanes(operands[0]), *cpu.lanes(operands[1])]
-    sums = [w[i] + (_rotations(w[i + 1], 7, 18) ^ w[i + 1] >> 3) for i in range(4)]
+    sums = [w[i] + sha256_sigma0(w[i + 1]) for i in range(4)]
     cpu.set_lanes(operands[0], sums)
 
 
@@ -37,7 +28,7 @@ def _finish_schedule(cpu: Cpu, operands: Operands) -> None:
     begun, older, newer = map(cpu.lanes, operands)
     w = [*older, *newer]
     for partial_sum in begun:
-        w.append((_rotations(w[-2], 17, 19) ^ w[-2] >> 10) + w[-7] + partial_sum)
+        w.append(sha256_sigma1(w[-2]) + w[-7] + partial_sum)
     cpu.set_lanes(operands[0], w[-4:])
 
 

@@ -3,19 +3,16 @@
 import struct
 from collections.abc import Iterator
 
-from lanesmith.check.isa.aarch64.contents import role_of
+from lanesmith.check.isa import elf
 from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES
 from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.isa.layout import (
     CODE,
-    CONSTANTS,
-    ELSEWHERE,
-    VARIABLES,
-    Export,
     Layout,
     Part,
     Reference,
 )
+from lanesmith.check.isa.objects import Kind
 from lanesmith.toolchain.elf import Address
 
 # References are named as in ELF, but for these, which each stand for several.
@@ -24,28 +21,14 @@ _DISTANCE_BITS = 26  # Of b and bl.
 
 
 def of_elf(program: Program) -> Layout:
-    parts = {}
-    for index, section in program.sections.items():
-        role = role_of(section)
-        if section.is_loaded and section.size and role in (CODE, CONSTANTS, VARIABLES, None):
-            name, _, _, alignment, size, contents = section
-            parts[index] = Part(name, role or name, alignment, size, contents, section.is_merged)
-    exports = {
-        symbol.name: Export(symbol.address, symbol.visibility in ("HIDDEN", "INTERNAL"))
-        for symbol in program.symbols
-        if symbol.is_global and symbol.address
-    }
-    references = {}
-    for address, (kind, symbol, target) in program.relocations.items():
-        name = PAGE_OFFSET if kind.name.endswith("_ABS_LO12_NC") else kind.name
-        if address.section in parts:
-            references[address] = Reference(
-                BRANCH if name in ("CALL26", "JUMP26") else name,
-                target if symbol.address else Address(ELSEWHERE, target.offset),
-                "" if symbol.address else symbol.name,
-                symbol.is_preemptible,
-            )
-    return with_every_branch(Layout(parts, exports, references, INSTRUCTION_BYTES))
+    layout = elf.layout_of(program, program.relocations, _name_of, INSTRUCTION_BYTES)
+    return with_every_branch(layout)
+
+
+def _name_of(kind: Kind) -> str:
+    if kind.name.endswith("_ABS_LO12_NC"):
+        return PAGE_OFFSET
+    return BRANCH if kind.name in ("CALL26", "JUMP26") else kind.name
 
 
 def words_of(part: Part) -> Iterator[tuple[int, int]]:

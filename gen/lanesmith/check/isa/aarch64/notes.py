@@ -3,7 +3,7 @@
 import struct
 
 BTI, PAC, GCS = 1, 2, 4
-PROPERTIES, ATTRIBUTES = ".note.gnu.property", ".ARM.attributes"
+ATTRIBUTES = ".ARM.attributes"
 FEATURE_SUBSECTION = "aeabi_feature_and_bits"
 FEATURE_TAGS = ("Tag_Feature_BTI", "Tag_Feature_PAC", "Tag_Feature_GCS")  # Tag n is bit n.
 

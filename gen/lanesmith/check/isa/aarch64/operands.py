@@ -4,14 +4,12 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from lanesmith.check.symex.machine import Unmodelled
+
 SP, LINK = 31, 30
 SIZES = {"b": 8, "h": 16, "s": 32, "d": 64, "q": 128}
 
 Operands = tuple[str, ...]
-
-
-class Unmodelled(Exception):
-    """The checker has no semantics for this form of an instruction."""
 
 
 class Vector(NamedTuple):

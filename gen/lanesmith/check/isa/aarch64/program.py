@@ -2,40 +2,49 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
+from elftools.elf.constants import SH_FLAGS
+
+from lanesmith.check.isa.aarch64 import notes
 from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES, Instruction, decode
-from lanesmith.check.isa.aarch64.relocations import SEVERAL, Kind, kind_of
-from lanesmith.check.symex.program import BaseProgram
+from lanesmith.check.isa.aarch64.relocations import fits, kind_of
+from lanesmith.check.isa.contents import PROPERTIES, RECORD, RETAINED
+from lanesmith.check.isa.layout import CODE
+from lanesmith.check.isa.objects import KnownSection, LinkedProgram
 from lanesmith.toolchain.aarch64.tools import AArch64Toolchain
-from lanesmith.toolchain.elf import Address, Symbol
+from lanesmith.toolchain.elf import Address, Section
+
+_EXECUTE_ONLY = SH_FLAGS.SHF_ALLOC | SH_FLAGS.SHF_EXECINSTR | 0x20000000
 
 
-class Relocation(NamedTuple):
-    kind: Kind
-    symbol: Symbol
-    target: Address  # Each symbol of another file has a negative section to itself.
+class Program(LinkedProgram):
+    own_sections = (
+        KnownSection(CODE, r"\.text(\..+)?", "PROGBITS", _EXECUTE_ONLY, RETAINED),
+        KnownSection(RECORD, r"\.ARM\.attributes", "AARCH64_ATTRIBUTES|0x70000003"),
+    )
 
-
-class Program(BaseProgram):
     def __init__(self, elf_object: bytes) -> None:
         file = AArch64Toolchain().read(elf_object)
         super().__init__(file, (".note", ".ARM."))
-        self.relocations: dict[Address, Relocation] = {}
-        for address, number, index, addend in file.relocations:
-            if address.section in self.sections:
-                kind = SEVERAL if address in self.relocations else kind_of(number)
-                symbol = self.symbols[index]
-                target = symbol.address or Address(-1 - index, 0)
-                self.relocations[address] = Relocation(kind, symbol, target.moved(addend))
-        # The words of code that the linker will change in a way that the checker cannot follow.
+        self.relocations = self.read_relocations(file, kind_of)
         self.obscured = {
             Address(address.section, (address.offset + reach) & -INSTRUCTION_BYTES)
             for address, (kind, _, _) in self.relocations.items()
             if self.sections[address.section].is_code
-            and not (self.holds_code(address) and kind.fits(self.instruction(address).word))
+            and not (self.holds_code(address) and fits(kind, self.instruction(address).word))
             for reach in (0, 3, 7 if kind.name.endswith("64") else 3)
         }
+
+    def section_problem(self, section: Section) -> str:
+        if section.is_code and section.size and section.alignment < INSTRUCTION_BYTES:
+            return "may be linked at an address where code cannot run; use .balign 4"
+        if section.name == PROPERTIES and (
+            section.alignment != 8 or notes.note_features(section.contents) is None
+        ):
+            return "must be one note, aligned to 8 bytes, with only the BTI, PAC and GCS bits"
+        if section.name == notes.ATTRIBUTES and notes.attribute_features(section.contents) is None:
+            return "has attributes other than BTI, PAC and GCS"
+        return ""
 
     def holds_code(self, address: Address) -> bool:
         section = self.sections[address.section]
@@ -63,10 +72,9 @@ class Program(BaseProgram):
 
     def addresses(self) -> Iterator[Address]:
         """Every word of every code section."""
-        for index, section in self.sections.items():
-            if section.is_code:
-                offsets = range(0, len(section.contents) - 3, INSTRUCTION_BYTES)
-                yield from (Address(index, offset) for offset in offsets)
+        for index, section in self.code_sections():
+            offsets = range(0, len(section.contents) - 3, INSTRUCTION_BYTES)
+            yield from (Address(index, offset) for offset in offsets)
 
     @cached_property
     def instructions(self) -> list[Address]:

@@ -7,11 +7,12 @@ from functools import partial
 from lanesmith.check.isa.aarch64.cpu import Cpu, Meaning
 from lanesmith.check.isa.aarch64.operands import (
     Operands,
-    Unmodelled,
     general,
     immediate,
 )
-from lanesmith.check.terms.term import Term, choose, join, regroup
+from lanesmith.check.isa.words import overflows, shift_by, sign, swap_bytes
+from lanesmith.check.symex.machine import Unmodelled
+from lanesmith.check.terms.term import Term, choose
 
 _SHIFTS: Mapping[str, Callable[[Term, int], Term]] = {
     "lsl": operator.lshift,
@@ -55,10 +56,6 @@ def condition(cpu: Cpu, name: str) -> Term:
     return z.like(1)
 
 
-def _sign(value: Term) -> Term:
-    return value.bits(value.width - 1, 1)
-
-
 def _arithmetic(cpu: Cpu, operands: Operands, *, subtracts: bool, sets_flags: bool) -> None:
     left = cpu.get(operands[1])
     table = None if subtracts else cpu.linked("ADD_ABS_LO12_NC")
@@ -70,8 +67,8 @@ def _arithmetic(cpu: Cpu, operands: Operands, *, subtracts: bool, sets_flags: bo
     result = left - right if subtracts else left + right
     if sets_flags:
         carry = ~cpu.memory.below(left, right) if subtracts else result.below(left)
-        overflow = (left ^ result) & (left ^ right if subtracts else ~(left ^ right))
-        cpu.flags = [_sign(result), result.equals(0), carry, _sign(overflow)]
+        overflow = overflows(left, right, result, subtracts=subtracts)
+        cpu.flags = [sign(result), result.equals(0), carry, overflow]
     cpu.set(operands[0], result)
 
 
@@ -85,7 +82,7 @@ def _logic(
     left = cpu.get(operands[1])
     result = function(left, flexible(cpu, operands[2:], left.width))
     if sets_flags:
-        cpu.flags = [_sign(result), result.equals(0), *[cpu.pool.constant(1, 0)] * 2]
+        cpu.flags = [sign(result), result.equals(0), *[cpu.pool.constant(1, 0)] * 2]
     cpu.set(operands[0], result)
 
 
@@ -112,10 +109,8 @@ def _shift(how: str, cpu: Cpu, operands: Operands) -> None:
     value = cpu.get(operands[1])
     if operands[2][0] == "#":
         value = _SHIFTS[how](value, immediate(operands[2]))
-    else:  # Only the count's low bits matter, which is why compilers do not extend it.
-        for bit in range(value.width.bit_length() - 1):
-            is_set = -cpu.get(operands[2]).bits(bit, 1).extended(value.width)
-            value = choose(is_set, _SHIFTS[how](value, 1 << bit), value)
+    else:
+        value = shift_by(_SHIFTS[how], value, cpu.get(operands[2]))
     cpu.set(operands[0], value)
 
 
@@ -143,7 +138,7 @@ def _move_field(rest: str, places: bool, cpu: Cpu, operands: Operands) -> None:
 
 
 def _swap_bytes(cpu: Cpu, operands: Operands) -> None:
-    cpu.set(operands[0], join(regroup([cpu.get(operands[1])], 8)[::-1]))
+    cpu.set(operands[0], swap_bytes(cpu.get(operands[1])))
 
 
 def _multiply(function: Callable[[Term, Term], Term], cpu: Cpu, operands: Operands) -> None:

@@ -14,6 +14,7 @@ from lanesmith.check.isa.aarch64 import (
 from lanesmith.check.isa.aarch64.cpu import POINTER_BITS, VECTOR_BITS
 from lanesmith.check.isa.aarch64.extensions import EXTENSIONS
 from lanesmith.check.isa.aarch64.program import Program
+from lanesmith.check.symex.stack import StackRules
 
 
 class AArch64Semantics:
@@ -21,8 +22,12 @@ class AArch64Semantics:
     address_bits = 56  # The top byte of a pointer may be a tag.
     vector_bits = VECTOR_BITS
     argument_registers = convention.ARGUMENT_REGISTERS
+    stack_rules = StackRules()
+    has_doubled_product = True
     extensions = tuple(EXTENSIONS)
+    base_names = ("none",)
     checks = tuple(claims.CLAIMS)
+    run_checks = ()
     file_checks = linking.CHECKS
 
     enter = staticmethod(convention.enter)

@@ -4,11 +4,10 @@ from lanesmith.check.isa.aarch64 import control
 from lanesmith.check.isa.aarch64.approximation import approximate
 from lanesmith.check.isa.aarch64.cpu import Cpu
 from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES, Instruction
-from lanesmith.check.isa.aarch64.operands import Unmodelled
 from lanesmith.check.isa.aarch64.scalar import SCALAR
 from lanesmith.check.isa.aarch64.transfers import TRANSFERS
 from lanesmith.check.isa.aarch64.vector import VECTOR
-from lanesmith.check.symex.machine import Branch, Stuck
+from lanesmith.check.symex.machine import Branch, Stuck, Unmodelled
 from lanesmith.check.verdicts import MEMORY, Fault
 
 _BARRIERS = ("dmb", "dsb", "isb")

@@ -7,14 +7,12 @@ from functools import partial
 from lanesmith.check.isa.aarch64.cpu import Cpu, Meaning
 from lanesmith.check.isa.aarch64.operands import (
     Operands,
-    Unmodelled,
     general,
     is_general,
     vector,
 )
 from lanesmith.check.isa.aarch64.scalar import flexible
-from lanesmith.check.symex.memory import STACK
-from lanesmith.check.terms.sums import distance
+from lanesmith.check.symex.machine import Unmodelled
 from lanesmith.check.terms.term import Term, join, regroup
 from lanesmith.check.verdicts import MEMORY, Fault
 
@@ -28,7 +26,7 @@ def _address(cpu: Cpu, operands: Operands, registers: Sequence[str]) -> Iterator
         return
     name, *offset = operand.strip("[]!").split(", ")
     base = address = cpu.get(name)
-    if name == "sp" and (distance(base, cpu.memory.regions[STACK].origin) or 0) % 16:
+    if name == "sp" and cpu.memory.is_aligned(base, 16) is False:
         raise Fault(MEMORY, "sp is not a multiple of 16, so this traps", cpu.pc)
     if table := cpu.linked("_ABS_LO12_NC"):
         address += cpu.page_offset(table)

@@ -8,11 +8,11 @@ from lanesmith.check.isa.aarch64.cpu import Cpu, Meaning
 from lanesmith.check.isa.aarch64.extensions import EXTENSIONS
 from lanesmith.check.isa.aarch64.operands import (
     Operands,
-    Unmodelled,
     immediate,
     is_general,
     vector,
 )
+from lanesmith.check.symex.machine import Unmodelled
 from lanesmith.check.terms.term import Term, choose, regroup
 
 Lanes = Sequence[Term]

@@ -3,75 +3,62 @@ section, symbol or reference that is not listed here stops the proof."""
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from elftools.elf.constants import SH_FLAGS
 
-from lanesmith.check.isa.aarch64 import notes
-from lanesmith.check.isa.aarch64.decode import INSTRUCTION_BYTES
-from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.isa.layout import CODE, CONSTANTS, VARIABLES
+from lanesmith.check.isa.objects import KnownSection, LinkedProgram, Trait
 from lanesmith.check.verdicts import CONTENTS, Fault, Undecided
 from lanesmith.toolchain.elf import Address, Content, Section, Symbol
 
-_UNWINDING, _RECORD = "unwinding", "record"
+UNWINDING, RECORD = "unwinding", "record"
+PROPERTIES = ".note.gnu.property"
 
 _LOADED, _WRITABLE, _RUNS = SH_FLAGS.SHF_ALLOC, SH_FLAGS.SHF_WRITE, SH_FLAGS.SHF_EXECINSTR
 _MERGED, _GROUPED = SH_FLAGS.SHF_MERGE | SH_FLAGS.SHF_STRINGS, SH_FLAGS.SHF_GROUP
-_RETAINED, _EXECUTE_ONLY = 0x200000, 0x20000000
-
-
-class _Known(NamedTuple):
-    role: str
-    names: str
-    types: str
-    flags: int = 0
-    optional_flags: int = 0
-
+RETAINED = 0x200000
 
 # Linkers place a section by its name, so a name counts as much as a type or a flag.
 _SECTIONS = (
-    _Known(CODE, r"\.text(\..+)?", "PROGBITS", _LOADED | _RUNS, _RETAINED | _EXECUTE_ONLY),
-    _Known(CONSTANTS, r"\.rodata(\..+)?", "PROGBITS", _LOADED, _MERGED | _RETAINED),
-    _Known(CONSTANTS, r"\.data\.rel\.ro(\..+)?", "PROGBITS", _LOADED | _WRITABLE, _RETAINED),
-    _Known(VARIABLES, r"\.data(\..+)?", "PROGBITS", _LOADED | _WRITABLE, _RETAINED),
-    _Known(VARIABLES, r"\.bss(\..+)?", "NOBITS", _LOADED | _WRITABLE, _RETAINED),
-    _Known(_UNWINDING, r"\.eh_frame", "PROGBITS", _LOADED),
-    _Known(_UNWINDING, r"\.sframe", "PROGBITS|GNU_SFRAME|0x6ffffff4", _LOADED),
-    _Known(_RECORD, r"\.note\.gnu\.property", "NOTE", _LOADED),
-    _Known(_RECORD, r"\.note\.GNU-stack", "PROGBITS|NOTE", 0, _RUNS),  # See `stack-note`.
-    _Known(_RECORD, r"\.ARM\.attributes", "AARCH64_ATTRIBUTES|0x70000003"),
-    _Known(_RECORD, r"\.comment|\.GCC\.command\.line", "PROGBITS", 0, _MERGED),
-    _Known(
-        _RECORD,
+    KnownSection(CODE, r"\.text(\..+)?", "PROGBITS", _LOADED | _RUNS, RETAINED),
+    KnownSection(CONSTANTS, r"\.rodata(\..+)?", "PROGBITS", _LOADED, _MERGED | RETAINED),
+    KnownSection(CONSTANTS, r"\.data\.rel\.ro(\..+)?", "PROGBITS", _LOADED | _WRITABLE, RETAINED),
+    KnownSection(VARIABLES, r"\.data(\..+)?", "PROGBITS", _LOADED | _WRITABLE, RETAINED),
+    KnownSection(VARIABLES, r"\.bss(\..+)?", "NOBITS", _LOADED | _WRITABLE, RETAINED),
+    KnownSection(UNWINDING, r"\.eh_frame", "PROGBITS", _LOADED),
+    KnownSection(UNWINDING, r"\.sframe", "PROGBITS|GNU_SFRAME|0x6ffffff4", _LOADED),
+    KnownSection(RECORD, r"\.note\.gnu\.property", "NOTE", _LOADED),
+    KnownSection(RECORD, r"\.note\.GNU-stack", "PROGBITS|NOTE", 0, _RUNS),  # See `stack-note`.
+    KnownSection(RECORD, r"\.comment|\.GCC\.command\.line", "PROGBITS", 0, _MERGED),
+    KnownSection(
+        RECORD,
         r"\.debug_[\w.]+",
         "PROGBITS",
         0,
         _MERGED | _GROUPED | SH_FLAGS.SHF_COMPRESSED | SH_FLAGS.SHF_EXCLUDE,
     ),
-    _Known(_RECORD, r"\.llvm_addrsig", "LLVM_ADDRSIG|0x6fff4c03", SH_FLAGS.SHF_EXCLUDE),
-    _Known(_RECORD, r"\.rela\..+", "RELA", SH_FLAGS.SHF_INFO_LINK, _GROUPED),
-    _Known(_RECORD, r"\.group", "GROUP"),  # Its members are judged by their own flag.
-    _Known(_RECORD, r"\.symtab", "SYMTAB"),
-    _Known(_RECORD, r"\.(sh)?strtab", "STRTAB"),
+    KnownSection(RECORD, r"\.llvm_addrsig", "LLVM_ADDRSIG|0x6fff4c03", SH_FLAGS.SHF_EXCLUDE),
+    KnownSection(RECORD, r"\.rela\..+", "RELA", SH_FLAGS.SHF_INFO_LINK, _GROUPED),
+    KnownSection(RECORD, r"\.group", "GROUP"),  # Its members are judged by their own flag.
+    KnownSection(RECORD, r"\.symtab", "SYMTAB"),
+    KnownSection(RECORD, r"\.(sh)?strtab", "STRTAB"),
 )
 _SYMBOL_TYPES = ("NOTYPE", "OBJECT", "FUNC", "SECTION", "FILE")
 _RUN_BY_THE_LOADER = ("_init", "_fini")
-_BRANCHES = ("CALL26", "JUMP26", "CONDBR19", "TSTBR14")
 
 
-def role_of(section: Section) -> str | None:
-    for role, names, types, flags, optional_flags in _SECTIONS:
+def role_of(program: LinkedProgram, section: Section) -> str | None:
+    for role, names, types, flags, optional_flags in (*_SECTIONS, *program.own_sections):
         is_named = re.fullmatch(names, section.name) and re.fullmatch(types, section.type)
         if is_named and section.flags & ~optional_flags == flags:
             return role
     return None
 
 
-def in_tables(program: Program) -> Iterator[Fault]:
+def in_tables(program: LinkedProgram) -> Iterator[Fault]:
     """Of sections, symbols and relocations."""
     for section in program.every_section:
-        if problem := _section_problem(section):
+        if problem := _section_problem(program, section):
             yield Undecided(CONTENTS, f"the section {section.name} {problem}")
     used = {relocation.symbol.name for relocation in program.relocations.values()}
     for symbol in program.symbols:
@@ -79,29 +66,17 @@ def in_tables(program: Program) -> Iterator[Fault]:
             yield Undecided(CONTENTS, f"the symbol {symbol.name} {problem}")
     for address, relocation in program.relocations.items():
         section = program.sections[address.section]
-        role, where = role_of(section), address if section.is_code else None
-        if role == _RECORD:
+        role, where = role_of(program, section), address if section.is_code else None
+        if role == RECORD:
             yield Undecided(CONTENTS, f"the linker changes what {section.name} says")
-        elif role != _UNWINDING and relocation.target.section in program.sections:
-            jumps = relocation.kind.name in _BRANCHES
-            if problem := _target_problem(program, relocation.target, jumps, where is None):
+        elif role != UNWINDING and relocation.target.section in program.sections:
+            jumps = Trait.JUMPS in relocation.kind.traits
+            if problem := target_problem(program, relocation.target, jumps, where is None):
                 yield Undecided(CONTENTS, f"{section.name} {problem}", where)
 
 
-def in_code(program: Program) -> Iterator[Fault]:
-    for address in program.instructions:
-        instruction = program.instruction(address)
-        if instruction.is_hint and instruction.hint is None:
-            yield Undecided(CONTENTS, "a newer core may give this hint a meaning", address)
-        elif instruction.mnemonic == "adr" and address not in program.relocations:
-            target = address.moved(instruction.distance or 0)
-            if problem := _target_problem(program, target, jumps=False, from_data=False):
-                yield Undecided(CONTENTS, f"this instruction {problem}", address)
-
-
-def _section_problem(section: Section) -> str:
-    role = role_of(section)
-    if role is None:
+def _section_problem(program: LinkedProgram, section: Section) -> str:
+    if role_of(program, section) is None:
         if section.is_code and section.is_writable:
             return "holds writable code, which may change after it is checked"
         if section.flags & _GROUPED:
@@ -110,17 +85,9 @@ def _section_problem(section: Section) -> str:
             f"(type {section.type}, flags {section.flags:#x}) is not one that the checker knows, "
             "and a linker or loader may act on it; keep code in .text and tables in .rodata"
         )
-    if role == CODE and section.size and section.alignment < INSTRUCTION_BYTES:
-        return "may be linked at an address where code cannot run; use .balign 4"
-    if section.name == notes.PROPERTIES and (
-        section.alignment != 8 or notes.note_features(section.contents) is None
-    ):
-        return "must be one note, aligned to 8 bytes, with only the BTI, PAC and GCS bits"
-    if section.name == notes.ATTRIBUTES and notes.attribute_features(section.contents) is None:
-        return "has attributes other than BTI, PAC and GCS"
     if section.name == ".eh_frame" and not is_plain_unwinding(section.contents):
         return "names a routine for the unwinder to run, or cannot be read"
-    return ""
+    return program.section_problem(section)
 
 
 def is_plain_unwinding(frames: bytes) -> bool:
@@ -136,12 +103,12 @@ def is_plain_unwinding(frames: bytes) -> bool:
     return position == len(frames)
 
 
-def _symbol_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
+def _symbol_problem(program: LinkedProgram, symbol: Symbol, is_used: bool) -> str:
     if symbol.is_resolver:
         return "is an ifunc: the loader runs it, and it picks code that was not checked"
     if symbol.type not in _SYMBOL_TYPES or symbol.binding not in ("LOCAL", "GLOBAL", "WEAK"):
         return f"is {symbol.binding} {symbol.type}, which the checker does not know"
-    if symbol.processor_flags:  # STO_AARCH64_VARIANT_PCS is the only one.
+    if symbol.processor_flags:  # Such as STO_AARCH64_VARIANT_PCS.
         return "has a calling convention of its own"
     if symbol.is_global:
         return _export_problem(program, symbol, is_used)
@@ -152,7 +119,7 @@ def _symbol_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
     return ""
 
 
-def _export_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
+def _export_problem(program: LinkedProgram, symbol: Symbol, is_used: bool) -> str:
     if "@" in symbol.name or symbol.name in _RUN_BY_THE_LOADER:
         return "has a name that the linker gives a meaning to"
     if not symbol.is_defined:
@@ -164,17 +131,18 @@ def _export_problem(program: Program, symbol: Symbol, is_used: bool) -> str:
         return "is common, absolute or in a section that is not loaded"
     if program.holds_code(symbol.address):
         return ""
-    holds_data = role_of(program.sections[symbol.address.section]) in (CONSTANTS, VARIABLES)
+    role = role_of(program, program.sections[symbol.address.section])
+    holds_data = role in (CONSTANTS, VARIABLES)
     if holds_data and (symbol.type == "OBJECT" or (symbol.type == "NOTYPE" and is_used)):
         return ""
     return "is global, but is neither code that can be checked nor data marked as %object"
 
 
-def _target_problem(program: Program, target: Address, jumps: bool, from_data: bool) -> str:
+def target_problem(program: LinkedProgram, target: Address, jumps: bool, from_data: bool) -> str:
     section = program.sections[target.section]
     if jumps:
         return "" if program.holds_code(target) else f"branches out of the code, to {section.name}"
-    if role_of(section) in (_UNWINDING, _RECORD):
+    if role_of(program, section) in (UNWINDING, RECORD):
         return f"refers to {section.name}, which the linker rewrites"
     if not section.is_code or (from_data and target in program.functions().values()):
         return ""

@@ -1,0 +1,149 @@
+"""The layout of an x86-64 object, for comparison with other builds.
+
+Assemblers pad with different no-ops, and choose among encodings and sizes of branches. So code is
+respelled: each instruction but a no-op becomes a record of one size that stands for its meaning.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+
+from lanesmith.check.isa import elf
+from lanesmith.check.isa.layout import CODE, Layout, Reference
+from lanesmith.check.isa.macho import Reader
+from lanesmith.check.isa.objects import Kind
+from lanesmith.check.isa.x86_64.decode import sweep
+from lanesmith.check.isa.x86_64.instruction import Instruction, Register
+from lanesmith.check.isa.x86_64.program import CALL, DISTANCE, FROM_THE_GOT, POINTER, Program
+from lanesmith.toolchain.elf import Address
+from lanesmith.toolchain.macho import Relocation
+from lanesmith.toolchain.x86_64 import macho_relocations as apple
+
+_RECORD = 32  # Bytes.
+_FIELD = 4
+_RELATIVE = "PREL32"
+_NAMES = {DISTANCE: _RELATIVE, CALL: _RELATIVE, POINTER: "ABS64"}
+_DISTANCES = (apple.SIGNED, apple.BRANCH, apple.SIGNED_1, apple.SIGNED_2, apple.SIGNED_4)
+# An assembler may exchange the last two operands of these, for a shorter encoding.
+_COMMUTATIVE = (
+    *("test", "xchg", "pand", "por", "pxor", "andps", "orps", "xorps", "andpd", "orpd", "xorpd"),
+    *("paddb", "paddw", "paddd", "paddq", "pmullw", "pmuludq", "pcmpeqb", "pcmpeqw", "pcmpeqd"),
+)
+
+
+def of_elf(program: Program) -> Layout:
+    return _respelled(elf.layout_of(program, program.fields, _name_of, 1))
+
+
+def of_macho(data: bytes, elf_names: Collection[str]) -> Layout:
+    return _respelled(_Reader(data, elf_names).layout)
+
+
+def _name_of(kind: Kind) -> str:
+    return _NAMES.get(kind, kind.name.replace("PC64", "PREL64"))
+
+
+class _Reader(Reader):
+    code_alignment = 1
+    prefixes = (apple.SUBTRACTOR,)
+
+    def _in_instruction(
+        self, entry: Relocation, prefix: Relocation | None, place: int, field: bytearray
+    ) -> tuple[str, int] | None:
+        """With the addend as ELF has it, which counts from the field's start."""
+        if prefix or entry.kind not in (*_DISTANCES, apple.GOT_LOAD):
+            return None
+        held = int.from_bytes(field, "little", signed=True)
+        field[:] = bytes(len(field))
+        name = _RELATIVE if entry.kind in _DISTANCES else FROM_THE_GOT.name
+        return name, held - _FIELD if entry.is_symbol else held + place
+
+    def _steps(self, index: int) -> Iterator[tuple[int, int]]:
+        code, goes_on = self.layout.parts[index].contents, False
+        for offset, instruction in sweep(code, 0, len(code)):
+            start, end = Address(index, offset), offset + instruction.size
+            if instruction.name != "nop" or start in self._atoms:  # Padding leads nowhere new.
+                goes_on = instruction.name not in ("jmp", "ret", "ud2")
+            yield offset, end if goes_on else end - 1
+            is_linked = start.moved(instruction.field) in self.layout.references
+            if instruction.distance is not None and not is_linked:
+                yield offset, end + instruction.distance
+
+
+def _respelled(layout: Layout) -> Layout:
+    """Or as it is, if a label or a relocation lies where the code has no place for one."""
+    parts, references = dict(layout.parts), dict(layout.references)
+    places: dict[Address, Address] = {}
+    origins: dict[Address, Address] = {}
+    of_code: dict[Address, Reference] = {}
+    for index, part in layout.parts.items():
+        if part.role != CODE:
+            continue
+        records: list[bytes] = []
+        for offset, instruction, is_padding in _listing(part.contents, index, references):
+            start, place = Address(index, offset), Address(index, _RECORD * len(records))
+            places[start], origins[place] = place, start
+            if is_padding:
+                continue
+            code = part.contents[offset : offset + instruction.size]
+            records.append(_record(instruction, b"" if instruction.is_known else code))
+            if instruction.distance is not None:
+                of_code[start] = _reference(start, instruction, references)
+        size = _RECORD * len(records)
+        places[Address(index, part.size)] = Address(index, size)
+        parts[index] = part._replace(alignment=1, size=size, contents=b"".join(records))
+
+    def moved(address: Address) -> Address:
+        is_code = address.section in parts and parts[address.section].role == CODE
+        return places[address] if is_code else address
+
+    if any(parts[at.section].role == CODE for at in references):
+        return layout
+    references |= of_code
+    try:
+        exports = {
+            name: it._replace(address=moved(it.address)) for name, it in layout.exports.items()
+        }
+        references = {
+            moved(at): it._replace(target=moved(it.target)) for at, it in references.items()
+        }
+    except KeyError:
+        return layout
+    return Layout(parts, exports, references, _RECORD, origins)
+
+
+def _listing(
+    code: bytes, index: int, linked: Collection[Address]
+) -> Sequence[tuple[int, Instruction, bool]]:
+    """With whether each is padding: a no-op, or the jump that gas puts before many of them."""
+    listing, following = [], len(code)
+    for offset, instruction in reversed([*sweep(code, 0, len(code))]):
+        end = offset + instruction.size
+        is_fixed = instruction.name == "jmp" and Address(index, offset + 1) not in linked
+        skips_padding = is_fixed and end <= end + (instruction.distance or 0) <= following
+        is_padding = instruction.name == "nop" or skips_padding
+        following = following if is_padding else offset
+        listing.append((offset, instruction, is_padding))
+    return listing[::-1]
+
+
+def _reference(
+    start: Address, instruction: Instruction, references: dict[Address, Reference]
+) -> Reference:
+    """One assembler may leave to the linker a distance that another works out."""
+    distance = instruction.distance or 0
+    if instruction.field and not distance and start.moved(instruction.field) in references:
+        linked = references.pop(start.moved(instruction.field))
+        return linked._replace(target=linked.target.moved(instruction.size - instruction.field))
+    return Reference(_RELATIVE, start.moved(instruction.size + distance))
+
+
+@lru_cache(maxsize=1 << 16)
+def _record(instruction: Instruction, code: bytes) -> bytes:
+    form, operands = instruction.form, [*instruction.operands]
+    may_swap = form.name in _COMMUTATIVE and not instruction.mask
+    if may_swap and all(isinstance(each, Register) for each in operands):
+        operands[-2:] = sorted(operands[-2:], key=str)
+    masking = instruction.mask, instruction.zeroes
+    meaning = code or (form.name, form.opcode.encoding, operands, masking)
+    return hashlib.sha256(repr(meaning).encode()).digest()
