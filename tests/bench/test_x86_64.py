@@ -155,14 +155,14 @@ def race(spread=0.0, **seconds):
     timings = {
         name: dict.fromkeys(operations, Timing(n, None, spread)) for name, n in seconds.items()
     }
-    return Race(timings, {"sign": 2_900_000})
+    return Race(timings, 3e9, {"sign": 2_900_000})
 
 
 @pytest.fixture
 def finished():
     races = dict.fromkeys(measured.SETS, race(lanesmith=0.001, openssl=0.004, pqclean=0.003))
     races[measured.SETS[0]] = race(0.5, lanesmith=0.002, openssl=0.001)
-    return Contest(ROOT, ZEN_4, "sha-ni", Extensions.AVX512, hertz=3e9, races=races)
+    return Contest(ROOT, ZEN_4, "sha-ni", Extensions.AVX512, races=races)
 
 
 def test_the_text_and_the_json_say_what_was_measured(finished, capsys):

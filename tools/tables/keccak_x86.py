@@ -1,6 +1,7 @@
 """Keccak on x86-64: against AWS-LC's by the clock, OpenSSL's by the model, and the paper's."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,12 +33,18 @@ class Rival(NamedTuple):
     script: str
     symbol: str
     iterations: int
+    ours: tuple[str, ...]  # The files that do the same work.
 
 
-_OPENSSL = {
-    "keccakf1600": Rival("keccak1600-avx512", "__KeccakF1600", 12),
-    "keccakf1600x4": Rival("keccak1600x4-avx512vl", "keccak_1600_permute", 24),
-}
+_OPENSSL = (
+    Rival(
+        "keccak1600-avx512",
+        "__KeccakF1600",
+        12,
+        ("skylake-x/keccakf1600", "zen5/keccakf1600x1_words"),
+    ),
+    Rival("keccak1600x4-avx512vl", "keccak_1600_permute", 24, ("zen5/keccakf1600x4",)),
+)
 
 
 def _model(name: str) -> Model:
@@ -53,13 +60,13 @@ def against_aws_lc() -> str:
     rows = (
         [
             f"`{name}`",
-            *(count(race.timings[each][name].seconds * contest.hertz) for each in (OURS, AWS_LC)),
+            *(count(race.cycles(each, name)) for each in (OURS, AWS_LC)),
             gain(race.lead(name)),
         ]
         for name in PERMUTATIONS
     )
     figures = table(["Function", "Our cycles", "AWS-LC's", "Speed-up"], rows)
-    return f"{figures}\n\nMeasured on {machine_name(contest)}."
+    return f"{figures}\n\nMeasured on {machine_name(contest, race)}."
 
 
 def _openssl_file(script: str) -> Path:
@@ -82,11 +89,11 @@ def _rounds(report: FunctionReport) -> tuple[Figures, float]:
 
 def _rows_against_openssl(core: str) -> Iterator[list[str]]:
     model = _model(core)
-    for name, rival in _OPENSSL.items():
+    for rival in _OPENSSL:
         source = read_source(_openssl_file(rival.script), target=model.core.target)
         (theirs,) = analyze(source, model.core, model.mca, [rival.symbol])
         their_cycles = theirs.loops[0].iteration.board_estimate * rival.iterations
-        for path in sorted(KERNELS.glob(f"*/{name}_avx512.S")):
+        for path in (KERNELS / f"{file}.S" for file in rival.ours):
             iteration, repeats = _rounds(*analyze(read_source(path), model.core, model.mca))
             ours = iteration.board_estimate * repeats
             file = f"`{path.parent.name}/{path.stem}`"
@@ -99,15 +106,16 @@ def against_openssl() -> str:
 
 
 def against_the_paper() -> str:
-    contest = prepare("avx512", _model(PAPERS_CORE))
+    modelled = replace(prepare("avx512", _model(PAPERS_CORE)), effort=0.01).shake().modelled
+    contest = prepare()
     race = contest.shake()
     rows = (
         [
             name.upper(),
             str(states),
             f"{theirs:.2f}",
-            f"{race.modelled[operation]:.2f}" if operation in race.modelled else "-",
-            f"{race.timings[OURS][operation].seconds * contest.hertz:.2f}",
+            f"{modelled[operation]:.2f}",
+            f"{race.cycles(OURS, operation):.2f}",
         ]
         for name, published in CABRAL_LOPEZ_CYCLES.items()
         for states, theirs in zip((1, 2, 4, 8), published, strict=True)
@@ -115,7 +123,7 @@ def against_the_paper() -> str:
     )
     ours = ["Our kernels, modelled for Skylake-X", "Ours, measured"]
     figures = table(["Function", "States", "The paper's, on Skylake-X", *ours], rows)
-    return f"{figures}\n\nMeasured on {machine_name(contest)}."
+    return f"{figures}\n\nMeasured on {machine_name(contest, race)}."
 
 
 def tables(note: Callable[[str], None]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import median
 
 from lanesmith.bench.instances import FIPS, INSTANCES, OPERATIONS, Instance, choose
 from lanesmith.bench.signing import OPENSSL, OURS, Progress
@@ -54,9 +55,10 @@ def require_peers(contest: Contest) -> None:
         raise LanesmithError(f"these tables need the peer {name}, which is absent: {reason}")
 
 
-def machine_name(contest: Contest) -> str:
+def machine_name(contest: Contest, *races: Race) -> str:
     virtual = "a virtual machine with " if contest.processor.is_virtual else ""
-    return f"{virtual}an {contest.processor.name} at {contest.hertz / 1e9:.1f} GHz"
+    hertz = median(race.hertz for race in races or contest.races.values())
+    return f"{virtual}an {contest.processor.name} at {hertz / 1e9:.1f} GHz"
 
 
 def conditions(contest: Contest) -> str:

@@ -22,8 +22,8 @@ def show_contest(contest: Contest) -> None:
     if contest.keccak:
         races["Keccak-f[1600], with the dispatch"] = contest.keccak
     for title, race in races.items():
-        heading(out, f"{title}, measured")
-        out.print(_times(race, contest.hertz))
+        heading(out, f"{title}, measured at {race.hertz / 1e9:.2f} GHz")
+        out.print(_times(race))
     out.print()
     say(out, *_notes(contest, list(races.values())))
 
@@ -39,7 +39,7 @@ def _conditions(contest: Contest) -> Iterator[str]:
     yield f"One thread, no prepared key, a message of {contest.message_bytes:,} bytes."
 
 
-def _times(race: Race, hertz: float) -> Table:
+def _times(race: Race) -> Table:
     cycles = ["Cycles", "Modelled"] if race.modelled else ["Cycles"]
     rows = table("", "Microseconds", *cycles, "Gain", numeric=(1, 2, 3, 4))
     for operation in race.timings[OURS]:
@@ -50,7 +50,7 @@ def _times(race: Race, hertz: float) -> Table:
             rows.add_row(
                 operation if name == OURS else f" {name}",
                 f"{'~' if spread > STEADY else ''}{seconds * 1e6:,.{1 if seconds > 1e-5 else 3}f}",
-                *[count(seconds * hertz), modelled][: len(cycles)],
+                *[count(race.cycles(name, operation)), modelled][: len(cycles)],
                 "" if name == OURS else f"{gains[name]:.2f}×",
                 style="bold" if name == OURS else None,
             )
@@ -59,7 +59,6 @@ def _times(race: Race, hertz: float) -> Table:
 
 def _notes(contest: Contest, races: list[Race]) -> Iterator[str]:
     yield "Gain: a peer's time ÷ ours. Each time is the fastest of many turns."
-    yield f"Cycles: the time at {contest.hertz / 1e9:.2f} GHz, the clock's measured speed."
     if contest.kernels and any(race.modelled for race in races):
         core = contest.kernels.model.core
         yield f"Modelled: the estimates for {core.name} of the kernels that ran, without the C."

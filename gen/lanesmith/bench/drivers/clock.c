@@ -1,5 +1,7 @@
-/* Times one cycle, for machines that have no counter: a product that waits for the last one takes
- * three, on every x86-64 processor that has AVX2. */
+/* Usage: PROGRAM OPERATION...
+ *
+ * Times one cycle under each of those names, for machines that have no counter. A product that
+ * waits for the last one takes three, on every x86-64 processor that has AVX2. */
 #include <stdint.h>
 
 #include "turns.h"
@@ -18,7 +20,11 @@ static int multiply(int which) {
     return 0;
 }
 
-int main(void) {
-    const struct operation cycle = {"cycle", multiply, 1, PRODUCTS * LATENCY};
-    return take_turns(&cycle, 1);
+int main(int argc, char **argv) {
+    struct operation operations[MAX_OPERATIONS];
+    if (argc - 1 > MAX_OPERATIONS)
+        return 2;
+    for (int i = 1; i < argc; i++)
+        operations[i - 1] = (struct operation){argv[i], multiply, 1, PRODUCTS * LATENCY};
+    return take_turns(operations, (size_t)argc - 1, 1);
 }

@@ -14,7 +14,8 @@ struct counter {
 /* The linker defines these around the section. */
 extern struct counter __start_bench_counters[], __stop_bench_counters[];
 
-int take_turns(const struct operation *operations, size_t count) {
+int take_turns(const struct operation *operations, size_t count, unsigned threads) {
+    (void)threads;
     for (const struct operation *each = operations; each < operations + count; each++) {
         for (struct counter *c = __start_bench_counters; c < __stop_bench_counters; c++)
             c->passes = 0;

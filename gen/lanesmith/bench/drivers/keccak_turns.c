@@ -89,5 +89,5 @@ int main(int argc, char **argv) {
         {"keccakf1600", one, 1, CALLS},
         {"keccakf1600x4", four, 1, CALLS},
     };
-    return take_turns(operations, sizeof operations / sizeof *operations);
+    return take_turns(operations, sizeof operations / sizeof *operations, 1);
 }

@@ -49,7 +49,7 @@ static int write_signatures(FILE *file) {
     return fclose(file) == 0 ? 0 : fail("the signatures could not be written");
 }
 
-static int time_operations(FILE *file, int messages) {
+static int time_operations(FILE *file, int messages, unsigned threads) {
     if (fread(given, size, (size_t)signatures, file) != (size_t)signatures)
         return fail("the signatures could not be read");
     memcpy(fresh, given, size);
@@ -61,11 +61,12 @@ static int time_operations(FILE *file, int messages) {
         {"sign", sign, 1, 1},
         {"verify", verify, messages, 1},
     };
-    return take_turns(operations, sizeof operations / sizeof *operations);
+    return take_turns(operations, sizeof operations / sizeof *operations, threads);
 }
 
 int main(int argc, char **argv) {
-    if (argc != 8 || bench_prepare(argv[2], (unsigned)atoi(argv[3]), &size) != 0)
+    const unsigned threads = argc == 8 ? (unsigned)atoi(argv[3]) : 0;
+    if (threads == 0 || bench_prepare(argv[2], threads, &size) != 0)
         return 2;
     const int is_timed = strcmp(argv[1], "time") == 0;
     message_bytes = (size_t)strtoull(argv[4], NULL, 10);
@@ -81,5 +82,5 @@ int main(int argc, char **argv) {
     count_up(message, message_bytes, FIRST_MESSAGE_BYTE);
     if (keygen(0) != 0)
         return fail("keygen failed");
-    return is_timed ? time_operations(file, atoi(argv[5])) : write_signatures(file);
+    return is_timed ? time_operations(file, atoi(argv[5]), threads) : write_signatures(file);
 }

@@ -53,5 +53,5 @@ int main(int argc, char **argv) {
         lengths[i] = BYTES;
     }
     const struct operation operations[] = {EACH_WIDTH(LIST, 128) EACH_WIDTH(LIST, 256)};
-    return take_turns(operations, sizeof operations / sizeof *operations);
+    return take_turns(operations, sizeof operations / sizeof *operations, 1);
 }

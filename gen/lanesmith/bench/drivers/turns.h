@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 enum {
+    MAX_OPERATIONS = 16,
     MAX_CASES = 64
 };
 
@@ -16,7 +17,8 @@ struct operation {
 };
 
 /* For each name on standard input, repeats that operation for a few milliseconds. It then prints
- * a line with the seconds and cycles of each case's fastest run. Returns the exit status. */
-int take_turns(const struct operation *operations, size_t count);
+ * a line with the seconds and cycles of each case's fastest run. Returns the exit status.
+ * `threads` is how many the operations run on. */
+int take_turns(const struct operation *operations, size_t count, unsigned threads);
 
 #endif

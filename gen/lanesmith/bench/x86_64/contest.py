@@ -23,13 +23,18 @@ PQCLEAN, AWS_LC = "pqclean", "aws-lc"
 PEERS = (OPENSSL, PQCLEAN, AWS_LC)
 PERMUTATIONS = ("keccakf1600", "keccakf1600x4")
 
+_CLOCK = "clock"
 # How many of the verified messages get a signature, by the last letter of the set.
 _SIGNATURES = {"f": runs.VERIFIED_MESSAGES, "s": 4}
 
 
 class Race(NamedTuple):
     timings: Mapping[str, Mapping[str, Timing]]  # By implementation and operation.
+    hertz: float
     modelled: Mapping[str, float]  # The cycles of our kernels, by operation.
+
+    def cycles(self, name: str, operation: str) -> float:
+        return self.timings[name][operation].seconds * self.hertz
 
     def speedups(self, operation: str) -> dict[str, float]:
         """Each peer's time ÷ ours."""
@@ -54,7 +59,6 @@ class Contest:
     peers: Sequence[str] = PEERS
     message_bytes: int = runs.MESSAGE_BYTES
     effort: float = 1
-    hertz: float = 0
     races: dict[Instance, Race] = field(default_factory=dict)
     keccak: Race | None = None
     described: dict[str, str] = field(default_factory=dict)  # This and the next are by peer.
@@ -112,9 +116,14 @@ class Contest:
     def _race(
         self, driver: Sequence[Path], contenders: Mapping[str, Contender], operations: Sequence[str]
     ) -> Race:
-        timings = take_turns(contenders, operations, self.effort)
-        self._read_clock()
-        return Race(timings, self.kernels.cycles(driver, contenders[OURS]) if self.kernels else {})
+        # The clock takes turns too, since its speed follows the machine's load.
+        sources = [programs.TURNS, programs.DRIVERS / "clock.c"]
+        clock = compilers.build(_CLOCK, compilers.host_gcc(), ["-O2", *sources])
+        players = {**contenders, _CLOCK: Contender([clock, *operations], {})}
+        timings = take_turns(players, operations, self.effort)
+        hertz = 1 / min(cycle.seconds for cycle in timings.pop(_CLOCK).values())
+        modelled = self.kernels.cycles(driver, contenders[OURS]) if self.kernels else {}
+        return Race(timings, hertz, modelled)
 
     def _obtain(self, name: str, build: Callable[[], Rival]) -> Rival | None:
         """A peer that has failed is not tried again, since a fetch can be slow to fail."""
@@ -126,12 +135,6 @@ class Contest:
             return None
         self.described[name] = found.description
         return found
-
-    def _read_clock(self) -> None:
-        sources = [programs.TURNS, programs.DRIVERS / "clock.c"]
-        clock = compilers.build("clock", compilers.host_gcc(), ["-O2", *sources])
-        timings = take_turns({"clock": Contender([clock], {})}, ["cycle"], effort=0.1)
-        self.hertz = max(self.hertz, 1 / timings["clock"]["cycle"].seconds)
 
 
 def _word(little_endian: bytes) -> str:

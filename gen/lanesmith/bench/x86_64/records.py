@@ -10,7 +10,6 @@ from lanesmith.toolchain import compilers
 def contest_record(contest: Contest) -> Record:
     return {
         "processor": contest.processor.name,
-        "hertz": round(contest.hertz),
         "modelled_for": contest.kernels and contest.kernels.model.core.name,
         "backend": contest.backend,
         "compiler": compilers.version_of(compilers.host_gcc()),
@@ -30,6 +29,7 @@ def _race_record(race: Race) -> Record:
     return {
         operation: {
             "measured": {name: each[operation]._asdict() for name, each in race.timings.items()},
+            "hertz": round(race.hertz),
             "modelled_kernel_cycles": race.modelled.get(operation),
             "speedups": {name: round(n, 3) for name, n in race.speedups(operation).items()},
         }
