@@ -40,7 +40,7 @@ _CLASS_KEYS = (
 _SIMULATED_RATES = ("scalar_width", "vector_width")
 _SIMULATED_SIZES = (
     *("vector_queue", "vector_registers", "scalar_registers", "store_queue"),
-    *("operation_cache", "decode_width", "decode_bytes", "forwarding_stall"),
+    *("operation_cache", "decode_width", "decode_bytes", "forwarding_stall", "blind_period"),
 )
 _IN_ORDER_CLASS_KEYS = ("first_slot_cycles", "writeback")
 _WIDE_FAMILIES = ("vector_", "float_", "mask_compare")

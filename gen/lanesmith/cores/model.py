@@ -69,6 +69,7 @@ class Simulation:
     """What limits an out-of-order core besides its pipes. A size of 0 sets no limit."""
 
     schedulers: tuple[Scheduler, ...] = ()
+    blind_period: int = 0  # One operation in so many takes the pipes in turn, whatever the backlog.
     scalar_width: float = 0  # Scalar operations, other than loads, in a cycle.
     vector_width: float = 0  # Vector instructions dispatched in a cycle.
     vector_queue: int = 0  # Those that wait, in order, for room in a scheduler.

@@ -160,6 +160,8 @@ class _Machine:
             return self._pipes.offer(work, max(self._entered, ready)).pipe
         self._turn += 1  # Ties go round.
         turn = self._turn % len(pipes)
+        if (period := self._limits.blind_period) and self._turn % period == 0:
+            pipes, turn = (pipes[self._turn // period % len(pipes)],), 0
         self._entered, _, _, pipe = min(
             (windows[pipe].room(self._entered), windows[pipe].backlog[pipe], rank, pipe)
             for rank, pipe in enumerate(pipes[turn:] + pipes[:turn])
