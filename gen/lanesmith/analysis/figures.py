@@ -126,6 +126,8 @@ def measure(
         alone, steady = simulation.repeat(
             code, core, is_loop=is_loop, written=price_all(written, core)
         )
+        # A few passes can end a little closer together than many would.
+        steady = max(steady, slot_floor(slots, core), *pipe_bounds(work, core.pipes).values())
         simulated = steady if is_loop or is_call else alone
     return Figures(
         instructions=len(code),

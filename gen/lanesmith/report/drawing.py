@@ -15,17 +15,20 @@ from lanesmith.report.tracks import Track
 def drawing_record(tracks: Sequence[Track], core: Core) -> Record:
     totals = Counter(name for track in tracks for name in track.purposes.names)
     shared = {name: colour for colour, (name, _) in enumerate(totals.most_common(MOST_PURPOSES))}
+    # A simulated core has so many pipes that the idle ones would fill the screen.
+    used = {each.pipe for t in tracks for p in t.timeline.passages for each in p.reservations}
+    pipes = [pipe for pipe in core.pipes if pipe in used or not core.simulation]
     return {
-        "pipes": core.pipes,
+        "pipes": pipes,
         "dispatchWidth": core.dispatch_width,
         "inOrder": core.in_order,
         "simulated": core.simulation is not None,
         "capacity": capacity(decoder_for(core))._asdict(),
-        "tracks": [_track_record(track, core, shared) for track in tracks],
+        "tracks": [_track_record(track, pipes, shared) for track in tracks],
     }
 
 
-def _track_record(track: Track, core: Core, shared: Mapping[str, int]) -> Record:
+def _track_record(track: Track, pipes: Sequence[str], shared: Mapping[str, int]) -> Record:
     """The long lists hold rows, not objects, to keep the page small. data.js names the columns."""
     legend = _legend(Counter(track.purposes.names), shared)
     places = {entry["name"]: place for place, entry in enumerate(legend)}
@@ -42,7 +45,7 @@ def _track_record(track: Track, core: Core, shared: Mapping[str, int]) -> Record
         "passages": [
             [
                 *(passage.first_slot, passage.dispatched, passage.ready, passage.done),
-                [[core.pipes.index(pipe), *times] for pipe, *times in passage.reservations],
+                [[pipes.index(pipe), *times] for pipe, *times in passage.reservations],
             ]
             for passage in track.timeline.passages
         ],
