@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lanesmith.analysis.analyze import FunctionReport, analyze, mca_for
-from lanesmith.analysis.figures import Figures
 from lanesmith.analysis.trace.costs import Model
 from lanesmith.bench import peers
 from lanesmith.bench.published import CABRAL_LOPEZ_CYCLES
@@ -25,6 +24,7 @@ from tools.tables.measured import gain, machine_name, require_peers
 CORES = ("zen4", "zen5", "skylake-x")
 PAPERS_CORE = "skylake-x"
 
+_ROUNDS = 24
 _CRATE = ("openssl-src", "400.1.0")
 _CRATE_SHA256 = "beb32669a3bd9a4c093f25e7a91a39e6ccc8cf66f60e5acc3c6e1dbd5140ee0e"
 
@@ -79,12 +79,12 @@ def _openssl_file(script: str) -> Path:
     return cached(f"{'-'.join(_CRATE)}-{script}", write) / "keccak.s"
 
 
-def _rounds(report: FunctionReport) -> tuple[Figures, float]:
-    """One of our kernels' loop, and its count."""
+def all_rounds(report: FunctionReport) -> float:
+    """At the pace of our kernel's loop, which may leave the first and last rounds outside."""
     (loop,) = report.loops
     assert report.whole_call
-    more = report.whole_call.instructions - report.call.instructions
-    return loop.iteration, 1 + more / loop.iteration.instructions
+    rounds = round(_ROUNDS * loop.iteration.instructions / report.whole_call.instructions)
+    return loop.iteration.board_estimate * _ROUNDS / rounds
 
 
 def _rows_against_openssl(core: str) -> Iterator[list[str]]:
@@ -94,8 +94,7 @@ def _rows_against_openssl(core: str) -> Iterator[list[str]]:
         (theirs,) = analyze(source, model.core, model.mca, [rival.symbol])
         their_cycles = theirs.loops[0].iteration.board_estimate * rival.iterations
         for path in (KERNELS / f"{file}.S" for file in rival.ours):
-            iteration, repeats = _rounds(*analyze(read_source(path), model.core, model.mca))
-            ours = iteration.board_estimate * repeats
+            ours = all_rounds(*analyze(read_source(path), model.core, model.mca))
             file = f"`{path.parent.name}/{path.stem}`"
             yield [core, file, count(ours), count(their_cycles), gain(their_cycles / ours)]
 
