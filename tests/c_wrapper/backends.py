@@ -12,6 +12,7 @@ X86_64_NEEDS = {
     "sha-ni": ("sha2",),
     "avx512": ("avx512",),
     "avx512-sha-ni": ("avx512", "sha2"),
+    "avx512-paired": ("avx512", "sha2"),
 }
 X86_64 = [*X86_64_NEEDS] if host.IS_X86_64 else []
 # The families in which each has kernels of its own. `make test` leaves out the rest.
@@ -22,7 +23,7 @@ FAMILIES = {
     "sha2": ["sha2", "shake"],
     "sha2-inorder": ["sha2"],
     "sha3": ["shake"],
-} | {name: ["sha2"] if "sha-ni" in name else ["sha2", "shake"] for name in X86_64}
+} | {name: ["sha2", "shake"] if name in {"avx2", "avx512"} else ["sha2"] for name in X86_64}
 # Elsewhere that is the default processor, and naming it would start a second AArch64 Python.
 _CORTEX_A72 = "cortex-a72" if os.uname().machine == "aarch64" else ""
 

@@ -4,8 +4,10 @@ import functools
 import hashlib
 import struct
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from support.library import DIMENSIONS, FIPS, n_of, shape_of
+from support.x86_64 import host
 
 FAMILIES = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHAKE-128f"]
 # The C library copies a key of each size through other registers.
@@ -14,9 +16,6 @@ CALLS = [(name, operation) for name in SIZES for operation in ("keygen", "check"
 CALLS += [(name, "stream") for name in FAMILIES]
 CALLS += [(FIPS, "sign"), (FIPS, "prepare"), (FIPS, "prepared"), ("SLH-DSA-SHAKE-128f", "prepared")]
 SPLIT_CALLS = [(FIPS, "split-keygen"), (FIPS, "split-sign"), ("SLH-DSA-SHAKE-128f", "split-sign")]
-WIPED_BYTES = 12 * 1024
-STACK_BOUND = 13 * 1024
-THREADS_AND_BATCH_STACK_BOUND = 24 * 1024
 PAINT = b"\xa5"
 
 
@@ -61,9 +60,23 @@ def secret_words(name):
     return words | {word[::-1] for word in words}
 
 
+class Limits(NamedTuple):
+    """Bytes of stack."""
+
+    wiped: int
+    call: int
+    threads_and_batch: int
+
+
+def limits_of(build):
+    is_x86_64 = host.IS_X86_64 and build.machine != "aarch64"
+    return Limits(*(1024 * size for size in ((14, 15, 26) if is_x86_64 else (12, 13, 24))))
+
+
 @dataclass
 class Leftovers:
     name: str
+    limits: Limits
     registers: bytes
     stack: bytes
     stream: bytes
@@ -93,6 +106,6 @@ def leftovers_of(build):
         output = build.run(
             program, name, operation, wiping, seed_of(name).hex(), backend=backend, timeout=3600
         ).stdout
-        return Leftovers(name, *map(bytes.fromhex, output.splitlines()))
+        return Leftovers(name, limits_of(build), *map(bytes.fromhex, output.splitlines()))
 
     return after

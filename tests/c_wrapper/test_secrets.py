@@ -7,9 +7,6 @@ from c_wrapper.leftovers import (
     CALLS,
     FAMILIES,
     SPLIT_CALLS,
-    STACK_BOUND,
-    THREADS_AND_BATCH_STACK_BOUND,
-    WIPED_BYTES,
     leftovers_of,
 )
 from c_wrapper.sampling import FAST_SETS, THOROUGH, sample
@@ -28,14 +25,14 @@ def test_no_secret_is_left_behind(leftovers, name, operation):
     assert not any(wiped.stream)
     # Each has 64 bytes, and the masks follow. On AArch64, 8 to 15 hold the caller's values again.
     assert not any(wiped.registers[: 8 * 64] + wiped.registers[16 * 64 :])
-    assert wiped.depth <= STACK_BOUND
+    assert wiped.depth <= wiped.limits.call
 
 
 @pytest.mark.parametrize(("name", "operation"), CALLS)
 def test_without_the_wipe_secrets_are_found_and_lie_within_its_reach(leftovers, name, operation):
     kept = leftovers(name, operation, "keep")
     assert kept.secrets()
-    assert kept.depth <= WIPED_BYTES
+    assert kept.depth <= kept.limits.wiped
 
 
 @pytest.mark.parametrize("name", sample(FAST_SETS))
@@ -45,7 +42,7 @@ def test_every_set_wipes_its_secrets_and_keeps_to_the_stack_bound(build, leftove
     wiped, kept = (leftovers(name, operation, wiping) for wiping in ("wipe", "keep"))
     assert not wiped.secrets()
     assert leftovers(name, "keygen", "keep").secrets()  # Verifying may write over them.
-    assert kept.depth <= WIPED_BYTES < wiped.depth <= STACK_BOUND
+    assert kept.depth <= kept.limits.wiped < wiped.depth <= wiped.limits.call
 
 
 @pytest.mark.parametrize(
@@ -62,7 +59,7 @@ def test_so_does_every_other_back_end(builds, backend, name):
     wiped, kept = (after(name, "keygen", wiping, backend) for wiping in ("wipe", "keep"))
     assert not wiped.secrets()
     assert kept.secrets()
-    assert kept.depth <= WIPED_BYTES < wiped.depth <= STACK_BOUND
+    assert kept.depth <= kept.limits.wiped < wiped.depth <= wiped.limits.call
 
 
 @pytest.mark.parametrize("operation", ["begin", "message", "rewind"])
@@ -70,9 +67,9 @@ def test_so_does_every_other_back_end(builds, backend, name):
 def test_each_step_of_an_open_stream_wipes_its_stack(leftovers, name, operation):
     """These leave hash states under SK.prf, which no search for the key would find."""
     wiped, kept = (leftovers(name, operation, wiping) for wiping in ("wipe", "keep"))
-    assert bytes(WIPED_BYTES) in wiped.stack
+    assert bytes(wiped.limits.wiped) in wiped.stack
     assert not wiped.secrets()
-    assert kept.depth <= WIPED_BYTES
+    assert kept.depth <= kept.limits.wiped
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -89,17 +86,19 @@ def test_every_thread_wipes_its_secrets(leftovers, name, operation):
     assert not wiped.secrets() | wiped.workers_secrets()
     assert kept.secrets()
     assert kept.workers_secrets()
-    assert wiped.depth <= THREADS_AND_BATCH_STACK_BOUND
+    assert wiped.depth <= wiped.limits.threads_and_batch
 
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_a_batch_keeps_to_its_stack_bound(leftovers, name):
-    assert 0 < leftovers(name, "batch", "wipe").depth <= THREADS_AND_BATCH_STACK_BOUND
+    wiped = leftovers(name, "batch", "wipe")
+    assert 0 < wiped.depth <= wiped.limits.threads_and_batch
 
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_verifying_keeps_to_the_stack_bound(leftovers, name):
-    assert 0 < leftovers(name, "verify", "wipe").depth <= STACK_BOUND
+    wiped = leftovers(name, "verify", "wipe")
+    assert 0 < wiped.depth <= wiped.limits.call
 
 
 def test_what_a_kernel_leaves_in_general_registers_is_erased(build):

@@ -19,7 +19,7 @@ static const char *const explanations[] = {
     [LANESMITH_ERR_KEY_MISMATCH] = "the secret key is damaged: its root does not match its seeds",
     [LANESMITH_ERR_UNKNOWN_BACKEND] =
         ("unknown LANESMITH_BACKEND; choices: portable, neon[-inorder], sha2[-inorder], sha3, "
-         "avx2, sha-ni, avx512[-sha-ni]"),
+         "avx2, sha-ni, avx512[-sha-ni|-paired]"),
     [LANESMITH_ERR_BACKEND_UNAVAILABLE] =
         "this machine cannot run the back end in LANESMITH_BACKEND; use portable, or unset it",
     [LANESMITH_ERR_UNKNOWN_PREHASH] =

@@ -19,6 +19,7 @@ static const char *const names[BACKEND_COUNT] = {
     [BACKEND_SHA_NI] = "sha-ni",
     [BACKEND_AVX512] = "avx512",
     [BACKEND_AVX512_SHA_NI] = "avx512-sha-ni",
+    [BACKEND_AVX512_PAIRED] = "avx512-paired",
 };
 
 static bool is_known(const char *name) {

@@ -16,6 +16,11 @@ struct tweakable_hashes;
 #include "family/four_lanes.h"
 #endif
 
+/* How many vectors of secret chains the family can run at once: 1 or 2. */
+#ifndef LSM_CHAIN_GROUPS
+#define LSM_CHAIN_GROUPS 1
+#endif
+
 /* PK.seed, and for the SHA2 sets the states after its block. */
 struct seed {
     uint8_t bytes[MAX_N];
@@ -93,6 +98,12 @@ struct tweakable_hashes {
                           const struct addresses *address, const struct nodes *sk_seed,
                           unsigned steps, struct reveal *reveals, unsigned count);
     void (*walk)(const struct hasher *hasher, const struct walks *walks);
+    /* As secret_chains, in two groups. The second group's addresses are gap chains or FORS leaves
+     * further on, and its lanes are numbered from LANES. Needed if LSM_CHAIN_GROUPS is 2. */
+    void (*paired_chains)(const struct hasher *hasher, struct nodes ends[2],
+                          const struct addresses *address, unsigned gap,
+                          const struct nodes *sk_seed, unsigned steps, struct reveal *reveals,
+                          unsigned count);
 };
 
 static inline const struct tweakable_hashes *hashes_of(const struct hasher *hasher) {

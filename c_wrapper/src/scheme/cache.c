@@ -43,10 +43,10 @@ static void write_leaves(void *shared, struct share share) {
         while (count > in_tree - first || count > end - leaf)
             count /= 2;
         uint8_t *nodes = work->bytes + offset_of_nodes(params, position);
-        struct nodes leaves;
-        lsm_wots_public_keys(&signer, &leaves, position, first, count, NULL);
+        struct nodes leaves[LSM_CHAIN_GROUPS];
+        lsm_wots_public_keys(&signer, leaves, position, first, count, NULL);
         for (unsigned lane = 0; lane < count; lane++)
-            node_store(nodes + (first + lane) * params->n, &leaves, lane, params->n);
+            node_store(nodes + (first + lane) * params->n, leaves, lane, params->n);
         leaf += count;
     }
 }

@@ -4,13 +4,25 @@
 
 #include "scheme/signer.h"
 
+/* Vectors of chains that run together. See paired_chains in family.h. */
+struct groups {
+    unsigned count, gap;
+};
+
 /* In each lane, PRF and then that many steps of F. address is that of the first step but for its
  * type, and its step or index is left changed. It also fills in the values of count reveals. */
 static inline void secret_chains(const struct signer *signer, struct nodes *ends,
-                                 struct addresses *address, enum address_type type, unsigned steps,
-                                 struct reveal *reveals, unsigned count) {
+                                 struct groups groups, struct addresses *address,
+                                 enum address_type type, unsigned steps, struct reveal *reveals,
+                                 unsigned count) {
     const struct hasher *hasher = &signer->hasher;
     const struct tweakable_hashes *hashes = hashes_of(hasher);
+    if (LSM_CHAIN_GROUPS > 1 && groups.count > 1) {
+        address->type = broadcast(type);
+        hashes->paired_chains(hasher, ends, address, groups.gap, &signer->sk_seed, steps, reveals,
+                              count);
+        return;
+    }
     if (hashes->secret_chains != NULL) {
         address->type = broadcast(type);
         hashes->secret_chains(hasher, ends, address, &signer->sk_seed, steps, reveals, count);

@@ -12,14 +12,24 @@ void lsm_fors_sign_with_tree(struct signer *signer, uint8_t *root,
     const uint32_t revealed = selection->fors_leaves[tree_number];
 
     struct addresses address = address_at(selection->position, FORS_TREE);
-    struct treehash tree;
-    lsm_treehash_begin(&tree, selection->position, FORS_TREE, height, first_leaf, revealed);
-    struct reveal secret = {.lane = revealed % LANES, .steps = 0};
-    for (uint32_t leaf = 0; leaf < 1u << height; leaf += LANES) {
-        struct nodes leaves;
+    struct nodes waiting[FORS_GROUP_LEVELS];
+    struct treehash tree = {.position = selection->position,
+                            .type = FORS_TREE,
+                            .height = height,
+                            .first_leaf = first_leaf,
+                            .path_leaf = revealed,
+                            .waiting = waiting,
+                            .group_levels = FORS_GROUP_LEVELS};
+    const struct groups groups = {LSM_CHAIN_GROUPS, LANES};
+    const unsigned at_once = groups.count * LANES;
+    struct reveal secret = {.lane = revealed % at_once, .steps = 0};
+    for (uint32_t leaf = 0; leaf < 1u << height; leaf += at_once) {
+        struct nodes leaves[LSM_CHAIN_GROUPS];
         address.index = consecutive(first_leaf + leaf);
-        secret_chains(signer, &leaves, &address, FORS_TREE, 1, &secret, revealed - leaf < LANES);
-        lsm_treehash_add(hasher, &tree, &leaves);
+        secret_chains(signer, leaves, groups, &address, FORS_TREE, 1, &secret,
+                      revealed - leaf < at_once);
+        for (unsigned group = 0; group < groups.count; group++)
+            lsm_treehash_add(hasher, &tree, &leaves[group]);
     }
     memcpy(root, tree.roots, n);
     emit(signer, secret.value, n);

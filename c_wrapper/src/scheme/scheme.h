@@ -5,9 +5,10 @@
 #include "family/message_hashes.h"
 #include "scheme/reader.h"
 
-/* Marks what scheme/ defines once for each width. wide.h makes it static. */
+/* These mark the functions and the tables that scheme/ defines once for each width. See wide.h. */
 #ifndef LSM_PER_WIDTH
 #define LSM_PER_WIDTH
+#define LSM_TABLE_PER_WIDTH
 #endif
 
 /* Takes a signature in order, piece by piece. write returns 0 or an error code. */

@@ -77,5 +77,5 @@ static int sign_in_pieces(const struct suite *suite, struct sink sink,
                                                              : LANESMITH_ERR_KEY_MISMATCH;
 }
 
-LSM_PER_WIDTH const struct signing_scheme lsm_signing = {root_from_seeds, prepare_cache, sign_whole,
-                                                         sign_in_pieces};
+LSM_TABLE_PER_WIDTH const struct signing_scheme lsm_signing = {root_from_seeds, prepare_cache,
+                                                               sign_whole, sign_in_pieces};

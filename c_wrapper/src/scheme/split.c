@@ -11,6 +11,7 @@
 #include "scheme/wots.h"
 #include "scheme/xmss.h"
 #include "util/parallel.h"
+#include "util/wipe.h"
 
 enum {
     MAX_LOG_PARTS = 4,
@@ -82,7 +83,7 @@ static uint8_t *part_roots_on(struct signing_work *work, unsigned layer) {
 }
 
 /* From the roots of a tree's parts to its own, and to the top of its path. */
-static void join_parts(struct signing_work *work, uint8_t *root, unsigned layer) {
+LSM_OWN_FRAME static void join_parts(struct signing_work *work, uint8_t *root, unsigned layer) {
     const lanesmith_params *params = work->params;
     const struct position position = position_on(work, layer);
     const unsigned level = part_height(params);
@@ -146,5 +147,8 @@ int lsm_split_sign_lower_layers(const struct signer *signer, uint8_t *out, uint8
             join_parts(&work, root, layer);
         }
     }
+    /* In more lanes, signing below this frame goes deeper than the caller's wipe reaches. */
+    if (LANES > 4)
+        lsm_wipe_scratch();
     return LANESMITH_OK;
 }

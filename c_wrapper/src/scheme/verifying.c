@@ -94,4 +94,4 @@ static void judge(const struct suite *suite, int *const verdicts[], const struct
     }
 }
 
-LSM_PER_WIDTH const struct verifying_scheme lsm_verifying = {read_pieces, judge};
+LSM_TABLE_PER_WIDTH const struct verifying_scheme lsm_verifying = {read_pieces, judge};

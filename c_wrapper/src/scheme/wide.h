@@ -7,7 +7,11 @@
 #ifndef LSM_SCHEME_WIDE_H
 #define LSM_SCHEME_WIDE_H
 
-#define LSM_PER_WIDTH static
+#include "util/wipe.h"
+
+/* Inlined, functions that run in turn would hold their frames all at once. */
+#define LSM_PER_WIDTH LSM_OWN_FRAME static
+#define LSM_TABLE_PER_WIDTH static
 
 #include "scheme/cache.c"
 #include "scheme/chains.c"

@@ -1,6 +1,7 @@
 #include "scheme/wots.h"
 
 #include "scheme/chains.h"
+#include "util/wipe.h"
 
 #define FOUR_LANES_UP(lane) (lane + FEWEST_LEAVES)
 
@@ -15,8 +16,9 @@ static inline void drop_lanes(struct nodes *nodes, unsigned lanes, unsigned n) {
 }
 
 /* Where there are fewer leaves than lanes, each leaf runs several of its chains abreast. */
-void lsm_wots_public_keys(struct signer *signer, struct nodes *keys, struct position position,
-                          uint32_t first_leaf, unsigned count, const uint8_t *message) {
+void lsm_wots_public_keys(struct signer *signer, struct nodes keys[LSM_CHAIN_GROUPS],
+                          struct position position, uint32_t first_leaf, unsigned count,
+                          const uint8_t *message) {
     const struct hasher *hasher = &signer->hasher;
     const struct tweakable_hashes *hashes = hashes_of(hasher);
     const unsigned n = hasher->params->n, chains = wots_chains(hasher->params);
@@ -30,24 +32,26 @@ void lsm_wots_public_keys(struct signer *signer, struct nodes *keys, struct posi
     address.key_pair = first_leaf + (consecutive(0) & (count - 1));
     union folds folds;
     hashes->fold_begin(hasher, &folds, &address, count);
+    const unsigned gap = LANES / FEWEST_LEAVES == 1 ? 1 : LANES >> lowest_bit(count);
     for (unsigned chain = 0, abreast; chain < chains; chain += abreast) {
-        abreast =
-            LANES / FEWEST_LEAVES == 1 ? 1 : smaller(LANES >> lowest_bit(count), chains - chain);
+        abreast = smaller(LSM_CHAIN_GROUPS * gap, chains - chain);
+        const struct groups groups = {abreast > gap ? 2 : 1, gap};
         const unsigned shown = signing ? abreast : 0;
-        struct reveal reveals[LANES / FEWEST_LEAVES];
+        struct reveal reveals[LSM_CHAIN_GROUPS * LANES / FEWEST_LEAVES];
         for (unsigned i = 0; i < shown; i++) {
             reveals[i].lane = signing_lane + i * count;
             reveals[i].steps = digits[chain + i];
         }
         address.chain = chain + (consecutive(0) >> lowest_bit(count));
         address.step = broadcast(0);
-        secret_chains(signer, keys, &address, WOTS_HASH, WOTS_LAST_STEP, reveals, shown);
+        secret_chains(signer, keys, groups, &address, WOTS_HASH, WOTS_LAST_STEP, reveals, shown);
         for (unsigned i = 0; i < abreast; i++) {
             if (signing)
                 emit(signer, reveals[i].value, n);
-            if (i > 0)
-                drop_lanes(keys, count, n);
-            hashes->fold_add(hasher, &folds, keys);
+            struct nodes *ends = &keys[i >= gap];
+            if (i != 0 && i != gap)
+                drop_lanes(ends, count, n);
+            hashes->fold_add(hasher, &folds, ends);
         }
     }
     hashes->fold_end(hasher, &folds, keys);
@@ -68,7 +72,7 @@ void lsm_wots_sign(const struct signer *signer, uint8_t *signature, struct posit
     for (unsigned chain = 0; chain < chains; chain++) {
         if (chain % LANES == 0) {
             address.chain = consecutive(chain);
-            secret_chains(signer, &secrets, &address, WOTS_HASH, 0, NULL, 0);
+            secret_chains(signer, &secrets, (struct groups){1, 0}, &address, WOTS_HASH, 0, NULL, 0);
         }
         node_store(values + chain * n, &secrets, chain % LANES, n);
     }
@@ -96,6 +100,20 @@ void lsm_wots_key_from_signature(const struct hasher *hasher, uint8_t *key,
     hashes_of(hasher)->hash1(hasher, key, &address, values, wots_chains(hasher->params));
 }
 
+LSM_OWN_FRAME static void fold_ends(const struct hasher *hasher, struct nodes *nodes,
+                                    const struct position positions[LANES],
+                                    const uint8_t *const ends[LANES], unsigned lanes) {
+    const unsigned n = hasher->params->n;
+    const struct addresses address = address_at_each(positions, WOTS_PK);
+    union folds folds;
+    hashes_of(hasher)->fold_begin(hasher, &folds, &address, lanes);
+    for (unsigned chain = 0; chain < wots_chains(hasher->params); chain++) {
+        node_load_lanes(nodes, ends, chain * n, lanes, n);
+        hashes_of(hasher)->fold_add(hasher, &folds, nodes);
+    }
+    hashes_of(hasher)->fold_end(hasher, &folds, nodes);
+}
+
 /* One signature's chains already fill the lanes. It is the hash of their ends that needs more. */
 void lsm_wots_keys_from_signatures(struct hashers *hashers, struct nodes *nodes,
                                    const struct position positions[LANES],
@@ -112,12 +130,5 @@ void lsm_wots_keys_from_signatures(struct hashers *hashers, struct nodes *nodes,
         chain_ends(&hashers->alone, own, positions[lane], signatures[lane], message);
         ends[lane] = own;
     }
-    const struct addresses address = address_at_each(positions, WOTS_PK);
-    union folds folds;
-    hashes_of(hasher)->fold_begin(hasher, &folds, &address, hashers->lanes);
-    for (unsigned chain = 0; chain < wots_chains(hasher->params); chain++) {
-        node_load_lanes(nodes, ends, chain * n, hashers->lanes, n);
-        hashes_of(hasher)->fold_add(hasher, &folds, nodes);
-    }
-    hashes_of(hasher)->fold_end(hasher, &folds, nodes);
+    fold_ends(hasher, nodes, positions, ends, hashers->lanes);
 }

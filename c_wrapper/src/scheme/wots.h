@@ -12,8 +12,8 @@ enum {
 /* Gives the public keys of count leaves of position's tree from first_leaf, one a lane. count is a
  * power of two from FEWEST_LEAVES to LANES. If position's own leaf is among them and message is not
  * NULL, it also emits that leaf's signature of the n-byte message, which lies along the same chains
- * and so costs no hash. */
-LSM_PER_WIDTH void lsm_wots_public_keys(struct signer *signer, struct nodes *keys,
+ * and so costs no hash. The result is keys[0]; the rest is room to work in. */
+LSM_PER_WIDTH void lsm_wots_public_keys(struct signer *signer, struct nodes keys[LSM_CHAIN_GROUPS],
                                         struct position position, uint32_t first_leaf,
                                         unsigned count, const uint8_t *message);
 

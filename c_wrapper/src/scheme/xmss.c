@@ -6,36 +6,40 @@
 #include "scheme/treehash.h"
 #include "scheme/wots.h"
 
-static void build_tree(struct signer *signer, struct treehash *tree, uint8_t *root,
-                       struct position position, unsigned height, uint32_t first_leaf,
-                       const uint8_t *message) {
+/* If message is not NULL it emits the signature, and if path is not NULL it writes the path. */
+static inline void build_tree(struct signer *signer, uint8_t *root, uint8_t *path,
+                              struct position position, unsigned height, uint32_t first_leaf,
+                              const uint8_t *message) {
     const struct hasher *hasher = &signer->hasher;
-    lsm_treehash_begin(tree, position, XMSS_TREE, height, first_leaf,
-                       position.leaf % (1u << height));
-    for (uint32_t leaf = first_leaf; leaf < first_leaf + (1u << height); leaf += LANES) {
-        struct nodes leaves;
-        lsm_wots_public_keys(signer, &leaves, position, leaf, smaller(LANES, 1u << height),
-                             message);
-        lsm_treehash_add(hasher, tree, &leaves);
+    const unsigned n = hasher->params->n, width = 1u << height;
+    struct nodes waiting[XMSS_GROUP_LEVELS], leaves[LSM_CHAIN_GROUPS];
+    struct treehash tree = {.position = position,
+                            .type = XMSS_TREE,
+                            .height = height,
+                            .first_leaf = first_leaf,
+                            .path_leaf = position.leaf % width,
+                            .waiting = waiting,
+                            .group_levels = XMSS_GROUP_LEVELS};
+    for (uint32_t leaf = first_leaf; leaf < first_leaf + width; leaf += LANES) {
+        lsm_wots_public_keys(signer, leaves, position, leaf, smaller(LANES, width), message);
+        lsm_treehash_add(hasher, &tree, leaves);
     }
-    memcpy(root, tree->roots, hasher->params->n);
+    memcpy(root, tree.roots, n);
+    if (message != NULL)
+        emit(signer, tree.path, height * n);
+    if (path != NULL)
+        memcpy(path, tree.path, height * n);
 }
 
 void lsm_xmss_build(struct signer *signer, uint8_t *root, struct position position,
                     const uint8_t *message) {
-    const lanesmith_params *params = signer->hasher.params;
-    struct treehash tree;
-    build_tree(signer, &tree, root, position, params->xmss_height, 0, message);
-    if (message != NULL)
-        emit(signer, tree.path, params->xmss_height * params->n);
+    build_tree(signer, root, NULL, position, signer->hasher.params->xmss_height, 0, message);
 }
 
 void lsm_xmss_build_subtree(struct signer *signer, uint8_t *root, uint8_t *path,
                             struct position position, unsigned level, uint32_t index) {
-    struct treehash tree;
-    build_tree(signer, &tree, root, position, level, index << level, NULL);
-    if (path != NULL && position.leaf >> level == index)
-        memcpy(path, tree.path, level * signer->hasher.params->n);
+    uint8_t *own_path = position.leaf >> level == index ? path : NULL;
+    build_tree(signer, root, own_path, position, level, index << level, NULL);
 }
 
 void lsm_xmss_root_from_signature(const struct hasher *hasher, uint8_t *root,

@@ -3,12 +3,17 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "backend/architecture.h"
 #include "backend/registers.h"
 
 /* More than the deepest call uses; the tests measure that. */
-enum {
-    SCRATCH_STACK_BYTES = 12 * 1024
-};
+#if !defined(LSM_ARCH_X86_64)
+#define SCRATCH_STACK_BYTES (12 * 1024)
+#elif defined(__OPTIMIZE__)
+#define SCRATCH_STACK_BYTES (14 * 1024)
+#else /* Every temporary vector has a slot of its own. */
+#define SCRATCH_STACK_BYTES (48 * 1024)
+#endif
 
 void lsm_wipe(void *secret, size_t len) {
     memset(secret, 0, len);

@@ -52,20 +52,6 @@ KERNELS: Mapping[str, Describer] = {
     **{name: partial(definition.describe, each) for name, each in ntt.KERNELS.items()},
 }
 
-_WIDE_SPHINCS = {
-    f"sphincs_{name}x{vector_bits // sha.word_bits}": at_width(
-        vector_bits, partial(describe, sha=sha)
-    )
-    for vector_bits in (256, 512)
-    for n in (16, 24, 32)
-    for name, sha, describe in (
-        (f"f{n}", sha2.SHA256, partial(sphincs_kernels.node, n=n, children=1)),
-        (f"chain{n}", sha2.SHA256, partial(sphincs_kernels.chain, n=n, robust=False)),
-        (f"h{n}", sha2.SHA512, partial(sphincs_kernels.node, n=n, children=2)),
-    )
-    if name != "h16"
-}
-
 # The C library's own. Their names and arguments may change.
 PRIVATE_KERNELS: Mapping[str, Describer] = {
     **{f"sphincs_f{n}": partial(sphincs_kernels.node, n=n, children=1) for n in (16, 24, 32)},
@@ -80,7 +66,7 @@ PRIVATE_KERNELS: Mapping[str, Describer] = {
     },
     **{name: partial(keccak_kernels.shake_f, n=n) for name, n in _SHAKE_HASHES.items()},
     **keccak_forms.PRIVATE,
-    **_WIDE_SPHINCS,
+    **{name: at_width(*each) for name, each in sphincs_kernels.WIDE.items()},
     **{f"sphincs_step{n}": partial(sphincs_streams.plain, n=n) for n in (16, 24, 32)},
 }
 
@@ -88,7 +74,7 @@ _ON_SHA256: Mapping[str, Callable[..., Kernel]] = {
     name: describe
     for name, describe in {**KERNELS, **PRIVATE_KERNELS}.items()
     if re.match(r"sha256x4_(words|blocks|fixed)|sphincs_(f|h|chain)", name)
-    and name not in _WIDE_SPHINCS
+    and name not in sphincs_kernels.WIDE
 }
 
 # The kernels that an extension serves. None stands for the kernel's own description.

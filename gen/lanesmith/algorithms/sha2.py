@@ -10,6 +10,7 @@ BLOCK_WORDS = 16
 STATE_WORDS = 8
 
 Counts = tuple[int, int, int]
+Words = Sequence[Vector]
 
 
 @part("Ch")
@@ -45,34 +46,44 @@ class Sha2:
     def block_bytes(self) -> int:
         return BLOCK_WORDS * self.word_bits // 8
 
-    def compress(self, state: Sequence[Vector], block: Sequence[Vector]) -> list[Vector]:
+    def compress(self, state: Words, block: Words) -> list[Vector]:
         """Sections 6.2.2 and 6.4.2: the next hash value."""
+        return self.compress_each(state, [block])[0]
+
+    def compress_each(self, state: Words, blocks: Sequence[Words]) -> list[list[Vector]]:
+        """The blocks take each step in turn, so that one runs while another waits."""
         k = fractional_roots(degree=3, count=self.rounds, bits=self.word_bits)
 
-        w = list(block)
+        schedules = [list(block) for block in blocks]
         for t in range(16, self.rounds):
             with step("w[{}]", t):
-                sigma1 = small_sigma("sigma1", w[t - 2], self.small_sigma1)
-                sigma0 = small_sigma("sigma0", w[t - 15], self.small_sigma0)
-                w.append(sigma1 + w[t - 7] + sigma0 + w[t - 16])
+                for w in schedules:
+                    sigma1 = small_sigma("sigma1", w[t - 2], self.small_sigma1)
+                    sigma0 = small_sigma("sigma0", w[t - 15], self.small_sigma0)
+                    w.append(sigma1 + w[t - 7] + sigma0 + w[t - 16])
 
-        a, b, c, d, e, f, g, h = state
+        each = [state for _ in blocks]
         for t in range(self.rounds):
             with step("round {}", t):
-                with part("T1"):
-                    t1 = h + big_sigma("Sigma1", e, self.big_sigma1) + ch(e, f, g) + k[t] + w[t]
-                t2 = big_sigma("Sigma0", a, self.big_sigma0) + maj(a, b, c)
-                h, g, f = g, f, e
-                with part("e"):
-                    e = d + t1
-                d, c, b = c, b, a
-                with part("a"):
-                    a = t1 + t2
+                each = [self.round(v, k[t], w[t]) for v, w in zip(each, schedules, strict=True)]
 
-        return self.next_state((a, b, c, d, e, f, g, h), state)
+        return [self.next_state(variables, state) for variables in each]
+
+    def round(self, variables: Words, k: int, w: Vector) -> Words:
+        a, b, c, d, e, f, g, h = variables
+        with part("T1"):
+            t1 = h + big_sigma("Sigma1", e, self.big_sigma1) + ch(e, f, g) + k + w
+        t2 = big_sigma("Sigma0", a, self.big_sigma0) + maj(a, b, c)
+        h, g, f = g, f, e
+        with part("e"):
+            e = d + t1
+        d, c, b = c, b, a
+        with part("a"):
+            a = t1 + t2
+        return a, b, c, d, e, f, g, h
 
     @staticmethod
-    def next_state(variables: Sequence[Vector], state: Sequence[Vector]) -> list[Vector]:
+    def next_state(variables: Words, state: Words) -> list[Vector]:
         result = []
         for i, variable in enumerate(variables):
             with step("state[{}]", i):

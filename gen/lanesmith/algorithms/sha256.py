@@ -10,19 +10,23 @@ from lanesmith.ir.labels import part, step
 INITIAL_STATE = fractional_roots(degree=2, count=STATE_WORDS, bits=32)  # FIPS 180-4, 5.3.3.
 
 
-def finish(
-    k: Builder, state: Sequence[Word], tail: Sequence[Word], length: int, sha: Sha2 = SHA256
-) -> list[Word]:
-    """Section 5.1: pad and compress the last words of a message of `length` bytes in all.
+def padded(k: Builder, tail: Sequence[Word], length: int) -> list[Word]:
+    """Section 5.1: the last words of a message of `length` bytes in all, as whole blocks.
 
     If the message ends inside a word, that word's remaining bytes must be zero.
     """
-    bits, size = sha.word_bits, sha.word_bits // 8
+    bits, size = k.shape.bits, k.shape.bits // 8
     words = [*tail] if length % size else [*tail, k.word(0)]
     with step("w[{}]", (len(words) - 1) % BLOCK_WORDS), part("padding"):
         words[-1] += 1 << bits - 1 - 8 * (length % size)
     zeros = -(len(words) + 2) % BLOCK_WORDS
-    words += [k.word(value) for value in (*[0] * zeros, *divmod(8 * length, 1 << bits))]
+    return words + [k.word(value) for value in (*[0] * zeros, *divmod(8 * length, 1 << bits))]
+
+
+def finish(
+    k: Builder, state: Sequence[Word], tail: Sequence[Word], length: int, sha: Sha2 = SHA256
+) -> list[Word]:
+    words = padded(k, tail, length)
     for first in range(0, len(words), BLOCK_WORDS):
         state = sha.compress(state, words[first : first + BLOCK_WORDS])
     return list(state)

@@ -4,16 +4,19 @@ Each hashes PK.seed's block, a 22-byte address and n-byte values. These descript
 whole hash, and the passes find what is constant, what a chain repeats and what is never used.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from lanesmith.algorithms import layout, sha256
-from lanesmith.algorithms.sha2 import SHA256, STATE_WORDS, Sha2
+from lanesmith.algorithms.sha2 import SHA256, SHA512, STATE_WORDS, Sha2
 from lanesmith.ir.builder import Builder, Word
 from lanesmith.ir.graph import Buffer, Kernel
 from lanesmith.ir.labels import part, step
 from lanesmith.ir.lanes import Shape
 
 ADDRESS_BYTES = 22
+_SHARED_BYTES = 16  # Of an address: all that neighbouring chains or nodes have in common.
+_LARGEST_N = 32
 _BYTES = {16: "two", 48: "six"}
 _NARROW_BITS = 128  # Kernels of this width have no lane count in their names.
 
@@ -68,6 +71,62 @@ def chain(vector_bits: int, *, n: int, robust: bool, sha: Sha2 = SHA256) -> Kern
     )
 
 
+def paired(vector_bits: int, *, n: int, children: int, sha: Sha2 = SHA256) -> Kernel:
+    """As `node`, in two vectors, for a core that one alone would leave waiting on latency."""
+    k = _builder(vector_bits, sha)
+    size = sha.word_bits // 8
+    row, shared = _LARGEST_N // size, _SHARED_BYTES // size
+    own = _address_words(k) - shared + 1
+    word = f"uint{sha.word_bits}_t"
+    values = k.pointer(
+        "values",
+        f"{word} values[2][{children}][{row}][{k.lanes}]",
+        f"values[vector][child][word][lane]: {n // size} words count; the hash replaces child 0",
+        restrict=True,
+    )
+    head = _words(k, "head", shared, "the first 16 bytes of both vectors' compressed addresses")
+    tails = k.pointer(
+        "tails",
+        f"const {word} tails[2][{own}][{k.lanes}]",
+        f"tails[vector]: any further whole word of the address, then {_index(k)}",
+    )
+    seeded = _seeded_parameter(k)
+
+    first, blocks = layout.load_words(k, head, shared, "w[{}]"), []
+    for vector in range(2):
+        with step("w[{}]", shared):
+            tweak = [*first, *(k.load(tails, vector * own + i) for i in range(own))]
+            rows = (row * (vector * children + child) for child in range(children))
+            inputs = [k.load(values, at + i) for at in rows for i in range(n // size)]
+        length = sha.block_bytes + ADDRESS_BYTES + children * n
+        blocks.append(sha256.padded(k, _after_address(tweak, inputs), length))
+    for vector, state in enumerate(sha.compress_each(_load_seeded(k, seeded), blocks)):
+        for i in range(n // size):
+            with step("out[{}]", i):
+                k.store(values, row * vector * children + i, state[i])
+    function = "H" if children == 2 else "F or PRF"
+    return k.finish(
+        f"sphincs_{function[0].lower()}{n}x{2 * k.lanes}",
+        f"SPHINCS+ {function} in each lane of two vectors, for n = {n}.",
+    )
+
+
+def _wide() -> Iterator[tuple[str, tuple[int, Callable[[int], Kernel]]]]:
+    for n in (16, 24, 32):
+        for bits in (256, 512):
+            yield f"sphincs_f{n}x{bits // 32}", (bits, partial(node, n=n, children=1))
+            yield f"sphincs_chain{n}x{bits // 32}", (bits, partial(chain, n=n, robust=False))
+        yield f"sphincs_f{n}x32", (512, partial(paired, n=n, children=1))
+    for n in (24, 32):
+        for bits in (256, 512):
+            yield f"sphincs_h{n}x{bits // 64}", (bits, partial(node, n=n, children=2, sha=SHA512))
+        yield f"sphincs_h{n}x16", (512, partial(paired, n=n, children=2, sha=SHA512))
+
+
+# The kernels whose names fix their lanes, each with its vectors' bits.
+WIDE = dict(_wide())
+
+
 def _builder(vector_bits: int, sha: Sha2) -> Builder:
     return Builder(Shape(sha.word_bits, vector_bits // sha.word_bits))
 
@@ -90,12 +149,16 @@ def _words(
 
 
 def _tweak_parameters(k: Builder) -> tuple[Buffer, Buffer]:
-    words, contract = _address_words(k), "the state after PK.seed's block"
+    words = _address_words(k)
     first = f"the compressed address's first {words * k.shape.bits // 8} bytes"
-    address = _words(k, "address", words, first)
+    return _words(k, "address", words, first), _seeded_parameter(k)
+
+
+def _seeded_parameter(k: Builder) -> Buffer:
+    contract = "the state after PK.seed's block"
     if k.shape.bits == SHA256.word_bits:
-        return address, _words(k, "seeded", STATE_WORDS, contract)
-    return address, k.pointer("seeded", "const uint64_t seeded[8]", f"{contract}, for every lane")
+        return _words(k, "seeded", STATE_WORDS, contract)
+    return k.pointer("seeded", "const uint64_t seeded[8]", f"{contract}, for every lane")
 
 
 def _load_seeded(k: Builder, seeded: Buffer) -> list[Word]:

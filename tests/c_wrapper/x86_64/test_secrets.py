@@ -10,9 +10,6 @@ from c_wrapper.leftovers import (
     CALLS,
     FAMILIES,
     SPLIT_CALLS,
-    STACK_BOUND,
-    THREADS_AND_BATCH_STACK_BOUND,
-    WIPED_BYTES,
     leftovers_of,
 )
 from c_wrapper.sampling import FAST_SETS, THOROUGH, sample
@@ -47,9 +44,9 @@ def test_no_secret_stays_in_a_register_a_mask_or_a_stack(builds, backend, name, 
     # Verifying may write over them.
     assert after(name, operation.replace("verified", "keygen"), "keep").secrets()
     if operation.startswith("split"):
-        assert wiped.depth <= THREADS_AND_BATCH_STACK_BOUND
+        assert wiped.depth <= wiped.limits.threads_and_batch
     else:
-        assert kept.depth <= WIPED_BYTES < wiped.depth <= STACK_BOUND
+        assert kept.depth <= kept.limits.wiped < wiped.depth <= wiped.limits.call
 
 
 @on_each(
@@ -57,8 +54,9 @@ def test_no_secret_stays_in_a_register_a_mask_or_a_stack(builds, backend, name, 
     with_each(sample([FIPS], FAMILIES), *sample(["batch"], ["verify", "batch"])),
 )
 def test_verifying_keeps_to_its_stack_bound(builds, backend, name, operation):
-    bound = STACK_BOUND if operation == "verify" else THREADS_AND_BATCH_STACK_BOUND
-    assert 0 < leftovers_of(builds[backend])(name, operation, "wipe").depth <= bound
+    wiped = leftovers_of(builds[backend])(name, operation, "wipe")
+    bound = wiped.limits.call if operation == "verify" else wiped.limits.threads_and_batch
+    assert 0 < wiped.depth <= bound
 
 
 @on_each(with_each(FAMILIES, "spying_writer"), with_each(sample([FIPS], FAMILIES), "spying_writer"))

@@ -22,4 +22,9 @@ static inline bool is_amd(struct cpu cpu) {
     return cpu.model >> MAKER_SHIFT == MADE_BY_AMD;
 }
 
+/* Family 26. */
+static inline bool is_zen5(struct cpu cpu) {
+    return cpu.model == (MADE_BY_AMD << MAKER_SHIFT | 26);
+}
+
 #endif

@@ -4,7 +4,7 @@
 
 #include "backend/portable/portable.h"
 
-extern const struct wide_scheme lsm_sha2_avx2, lsm_sha2_sha_ni, lsm_sha2_avx512;
+extern const struct wide_scheme lsm_sha2_avx2, lsm_sha2_sha_ni, lsm_sha2_avx512, lsm_sha2_paired;
 void lsm_sha256x8_blocks(uint32_t *state, const uint8_t *const in[], size_t blocks);
 void lsm_sha256x16_blocks(uint32_t *state, const uint8_t *const in[], size_t blocks);
 

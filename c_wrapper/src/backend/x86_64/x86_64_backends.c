@@ -36,7 +36,14 @@ static const struct kernels avx512_sha_ni_on_amd = {
     KECCAK_AVX512_ON_AMD,
 };
 
+static const struct kernels avx512_paired = {
+    SHA2(WITH_SHA_NI, 3, lsm_sha2_paired),
+    .sha256_wide = {lsm_sha256x16_blocks, 16, 4},
+    KECCAK_AVX512_ON_AMD,
+};
+
 const struct backend lsm_backends[] = {
+    {BACKEND_AVX512_PAIRED, &avx512_paired, CPU_AVX2 | CPU_AVX512 | CPU_SHA_NI, is_zen5},
     {BACKEND_AVX512_SHA_NI, &avx512_sha_ni_on_amd, CPU_AVX2 | CPU_AVX512 | CPU_SHA_NI, is_amd},
     {BACKEND_AVX512_SHA_NI, &avx512_sha_ni, CPU_AVX2 | CPU_AVX512 | CPU_SHA_NI, NULL},
     {BACKEND_AVX512, &avx512, CPU_AVX2 | CPU_AVX512, NULL},

@@ -8,7 +8,7 @@
 
 const struct fixed_kernels lsm_fixed_kernels[BACKEND_COUNT] = {
     [BACKEND_PORTABLE] = IN_C, [BACKEND_AVX2] = IN_C,          [BACKEND_SHA_NI] = IN_C,
-    [BACKEND_AVX512] = IN_C,   [BACKEND_AVX512_SHA_NI] = IN_C,
+    [BACKEND_AVX512] = IN_C,   [BACKEND_AVX512_SHA_NI] = IN_C, [BACKEND_AVX512_PAIRED] = IN_C,
 };
 
 #endif

@@ -32,6 +32,7 @@ static const struct sha2_kernels sha2_kernels = {
 #include "family/wide/sha256_lanes.c"
 
 #include "family/wide/sha2.c"
+#include "family/wide/sha256_blocks.c"
 
 const struct wide_scheme lsm_sha2_avx2 = {&lsm_signing, &lsm_verifying};
 

@@ -53,7 +53,12 @@ typedef void wide_h_kernel(half_words *out, const half_words *left, const half_w
 /* One step of each of 2 * count chains, with SHA-NI. See sha256_streams.c. */
 typedef void step_kernel(void *pairs, const uint32_t *seeded, size_t count);
 
-/* A back end has either the first three or step. Arrays are by n, from the least that has one. */
+/* F, or H on SHA-512, in two vectors and in place. Arrays are [vector][word][lane], but head holds
+ * the first 16 bytes of both vectors' addresses. tails has the rest. */
+typedef void paired_kernel(void *values, const void *head, const void *tails, const void *seeded);
+
+/* A back end has either the first three or step, and the paired kernels if LSM_CHAIN_GROUPS is 2.
+ * Arrays are by n, from the least that has one. */
 struct sha2_kernels {
     wide_sha256_kernel *sha256;
     wide_f_kernel *f[3];
@@ -61,6 +66,7 @@ struct sha2_kernels {
     step_kernel *step[3];
     wide_sha512_kernel *sha512;
     wide_h_kernel *h[2];
+    paired_kernel *paired_f[3], *paired_h[2];
 };
 
 #endif

@@ -1,6 +1,4 @@
 /* PRF, F and H on SHA-256, for kernels that hold one hash in each lane of a vector. */
-#include "family/wide/transpose.h"
-#include "util/wipe.h"
 
 static void sha256_compress(const struct hasher *hasher, vec32 state[8], const vec32 *block) {
     (void)hasher;
@@ -40,26 +38,38 @@ static void sha256_chain(const struct hasher *hasher, struct nodes *value,
                                                   const_rows(hasher->lanes.seeded.word), steps);
 }
 
-#define SHA256_ENTRIES .prf = sha256_prf, .chain = sha256_chain
-#define SHA256_TAKE_SEED take_seed
+static void sha256_paired_chains(const struct hasher *hasher, struct nodes ends[2],
+                                 const struct addresses *address, unsigned gap,
+                                 const struct nodes *sk_seed, unsigned steps,
+                                 struct reveal *reveals, unsigned count) {
+    const unsigned n = hasher->params->n, type = address->type[0];
+    paired_kernel *const f = sha2_kernels.paired_f[n / 8 - 2];
+    struct short_addresses head = shorten_address(address);
+    /* The fifth word is the low half of the chain, then the high half of the index. */
+    const vec32 index = address->index + (type == FORS_TREE ? gap : 0);
+    const vec32 chain = address->chain + (type == FORS_TREE ? 0 : gap);
+    vec32 tails[2][2] = {{head.word[4], address->index}, {chain << 16 | index >> 16, index}};
+    FOR_NODE_WORDS (i, n)
+        ends[0].word[i] = ends[1].word[i] = sk_seed->word[i];
 
-/* As sha256x4_blocks, for the hash API. */
-static void sha256_wide_blocks(uint32_t *state, const uint8_t *const in[], size_t blocks) {
-    typedef uint8_t bytes __attribute__((vector_size(sizeof(vec32))));
-#define BYTES_REVERSED(lane) 4 * lane + 3, 4 * lane + 2, 4 * lane + 1, 4 * lane
-    vec32 block[BLOCK_WORDS];
-    for (size_t at = 0; at < blocks * SHA256_BLOCK_BYTES;) {
-        for (vec32 *words = block; words < block + BLOCK_WORDS; words += LANES) {
-#pragma GCC unroll 16
-            for (unsigned lane = 0; lane < LANES; lane++) {
-                bytes row;
-                memcpy(&row, in[lane] + at, sizeof row);
-                words[lane] = (vec32)SHUFFLE(row, row, EACH_LANE(BYTES_REVERSED));
-            }
-            transpose(words);
-            at += sizeof(vec32);
+    const uint32_t other_type = (type ^ prf_type_for(type)) << 16;
+    head.word[2] ^= other_type;
+    f(ends, &head, tails, &hasher->lanes.seeded);
+    head.word[2] ^= other_type;
+    const uint32_t stops = steps_of(reveals, count);
+    for (unsigned done = 0;; done++, tails[0][1] += 1, tails[1][1] += 1) {
+        for (unsigned i = 0; stops >> done & 1 && i < count; i++) {
+            const unsigned lane = reveals[i].lane;
+            if (reveals[i].steps == done)
+                node_store(reveals[i].value, &ends[lane / LANES], lane % LANES, n);
         }
-        sha2_kernels.sha256((lane_words *)state, const_rows(block));
+        if (done == steps)
+            return;
+        f(ends, &head, tails, &hasher->lanes.seeded);
     }
-    lsm_wipe(block, sizeof block);
 }
+
+#define SHA256_ENTRIES                                                                             \
+    .prf = sha256_prf, .chain = sha256_chain,                                                      \
+    .paired_chains = LSM_CHAIN_GROUPS > 1 ? sha256_paired_chains : NULL
+#define SHA256_TAKE_SEED take_seed

@@ -81,9 +81,9 @@ static void sha2_hash1(const struct hasher *hasher, uint8_t *out, const struct a
         hash_many_values(hasher, out, address, values, count);
 }
 
-static void pair_in_turn(const struct hasher *hasher, struct nodes *out,
-                         const struct addresses *address, const struct nodes *left,
-                         const struct nodes *right, unsigned lanes) {
+LSM_OWN_FRAME static void pair_in_turn(const struct hasher *hasher, struct nodes *out,
+                                       const struct addresses *address, const struct nodes *left,
+                                       const struct nodes *right, unsigned lanes) {
     const unsigned n = hasher->params->n;
     for (unsigned lane = 0; lane < lanes; lane++) {
         uint8_t values[2 * MAX_N];

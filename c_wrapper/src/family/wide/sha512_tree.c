@@ -22,11 +22,35 @@ static inline unsigned halves_for(unsigned lanes) {
     return lanes > HALF_LANES ? 2 : 1;
 }
 
+/* Both halves at once. All lanes are in one tree, so their addresses begin alike. */
+LSM_OWN_FRAME static void sha512_pair_halves(const struct hasher *hasher, struct nodes *out,
+                                             const struct addresses *address,
+                                             const struct nodes *left, const struct nodes *right) {
+    const unsigned n = hasher->params->n;
+    const struct short_addresses shortened = shorten_address(address);
+    const vec64 head[] = {join_words(shortened.word, 0), join_words(shortened.word + 2, 0)};
+    vec64 values[2][2][MAX_N / 8], tails[2];
+#pragma GCC unroll 2
+    for (unsigned half = 0; half < 2; half++) {
+        tails[half] = join_words(shortened.word + 4, half) >> 16;
+        for (unsigned i = 0; i < n / 8; i++) {
+            values[half][0][i] = join_words(left->word + 2 * i, half);
+            values[half][1][i] = join_words(right->word + 2 * i, half);
+        }
+    }
+    sha2_kernels.paired_h[n / 8 - 3](values, head, tails, hasher->seed.state512);
+    split_words(out, values[0][0], values[1][0], n);
+}
+
 static void sha512_pair(const struct hasher *hasher, struct nodes *out,
                         const struct addresses *address, const struct nodes *left,
                         const struct nodes *right, unsigned lanes) {
     if (lanes == 1) {
         pair_in_turn(hasher, out, address, left, right, lanes);
+        return;
+    }
+    if (LSM_CHAIN_GROUPS > 1 && lanes > HALF_LANES) {
+        sha512_pair_halves(hasher, out, address, left, right);
         return;
     }
     const unsigned n = hasher->params->n, halves = halves_for(lanes);

@@ -31,6 +31,7 @@ BACKENDS = {
     "sha-ni": Extensions.SHA_NI,
     "avx512": Extensions.AVX512,
     "avx512-sha-ni": Extensions.ALL,
+    "avx512-paired": Extensions.ALL,
 }
 
 _TITLES = {Extensions.SHA_NI: "SHA-NI", Extensions.AVX512: "AVX-512"}
@@ -106,6 +107,8 @@ def parse_cpuinfo(text: str) -> Processor:
 def backend_for(core: Core, wanted: str | None) -> str:
     """`wanted`, or else the back end that uses all that the core has."""
     has = _joined(each for each, name in _IN_CORE_FILES.items() if name in core.extensions)
+    if wanted is None and core.name == "zen5" and has == Extensions.ALL:
+        return "avx512-paired"
     if wanted is None:
         return next(name for name, needs in BACKENDS.items() if needs == has)
     if missing := titles(BACKENDS.get(wanted, Extensions.NONE) & ~has):

@@ -1,0 +1,36 @@
+/* The SHA2 sets in the 16 lanes of AVX-512, signing with two vectors at once. */
+#include "backend/architecture.h"
+
+#ifdef LSM_ARCH_X86_64
+
+#include "backend/x86_64/instructions.h"
+
+#define LSM_LANES 16
+#define LSM_CHAIN_GROUPS 2
+#define LSM_WIDE_FAMILY "family/wide/sha2.h"
+
+LSM_USE_AVX512
+
+#include "scheme/wide.h"
+
+#include "backend/x86_64/sha2_avx512.h"
+
+paired_kernel lanesmith_zen5_sphincs_f16x32, lanesmith_zen5_sphincs_f24x32,
+    lanesmith_zen5_sphincs_f32x32, lanesmith_zen5_sphincs_h24x16, lanesmith_zen5_sphincs_h32x16;
+
+static const struct sha2_kernels sha2_kernels = {
+    ONE_VECTOR_KERNELS,
+    .paired_f = {lanesmith_zen5_sphincs_f16x32, lanesmith_zen5_sphincs_f24x32,
+                 lanesmith_zen5_sphincs_f32x32},
+    .paired_h = {lanesmith_zen5_sphincs_h24x16, lanesmith_zen5_sphincs_h32x16},
+};
+
+#include "family/wide/sha256_lanes.c"
+
+#include "family/wide/sha2.c"
+
+const struct wide_scheme lsm_sha2_paired = {&lsm_signing, &lsm_verifying};
+
+LSM_END_USE
+
+#endif
