@@ -3,6 +3,7 @@
 import gc
 import statistics
 import time
+from functools import partial
 from itertools import islice
 from multiprocessing import Pool
 from pathlib import Path
@@ -14,18 +15,19 @@ from check.random_kernels import assembly, random_kernel, random_options
 from lanesmith.api import LanesmithError
 from lanesmith.api.definition import describe
 from lanesmith.check.driver.run import Check, Request
+from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.toolchain.assembler import Source
 
 DEFINITION = "from check.random_kernels import random_kernel\nexample = random_kernel({})\n"
 
 
-def prove(seed):
+def prove(target, seed):
     """The seconds and the failed checks, or None if the API refuses the kernel."""
     try:
         description = describe(random_kernel(seed))
     except LanesmithError:
         return None
-    text = assembly(description, **random_options(seed))
+    text = assembly(description, **random_options(seed, target))
     with TemporaryDirectory() as folder:
         definition = Path(folder, f"kernel{seed}.py")
         definition.write_text(DEFINITION.format(seed))
@@ -35,20 +37,21 @@ def prove(seed):
         return time.perf_counter() - start, seed, failed
 
 
-def results(first_seed, kernels, workers):
+def results(target, first_seed, kernels, workers):
     """The API refuses far fewer than nine seeds in ten."""
     with Pool(workers, gc.set_threshold, (30_000,), maxtasksperchild=100) as pool:
         seeds = range(first_seed, first_seed + 10 * kernels + 100)
-        yield from filter(None, pool.imap(prove, seeds))
+        yield from filter(None, pool.imap(partial(prove, target), seeds))
 
 
 @click.command()
 @click.option("--kernels", default=2000, type=click.IntRange(1))
 @click.option("--first-seed", default=0, type=click.IntRange(0))
 @click.option("--workers", type=click.IntRange(1))
-def main(kernels, first_seed, workers):
+@click.option("--target", default="aarch64", type=click.Choice([*SEMANTICS]))
+def main(kernels, first_seed, workers, target):
     rows = []
-    for seconds, seed, failed in islice(results(first_seed, kernels, workers), kernels):
+    for seconds, seed, failed in islice(results(target, first_seed, kernels, workers), kernels):
         rows.append((seconds, seed, failed))
         if failed or seconds > 10:
             click.echo(f"seed {seed}: {seconds:.1f} s, {', '.join(failed) or 'proved'}")

@@ -10,7 +10,6 @@ from lanesmith import api
 from lanesmith.api import i32x4, i64x2, u32x4, u64x2, view
 from lanesmith.api.definition import describe
 from lanesmith.check.driver import equivalence
-from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.pipeline.generate import generate
 from lanesmith.pipeline.recipe import Recipe
@@ -18,19 +17,20 @@ from lanesmith.toolchain.assembler import Source, assemble
 
 TYPES = (u32x4, i32x4, u64x2, i64x2)
 CORES = ("cortex-a72", "cortex-a55", "neoverse-n1")
+X86_CORES = ("zen3", "zen3", "zen4", "zen5", "skylake-x")
 
 
 def assembly(description, **options):
     return generate(Recipe("example", symbol="example", description=description, **options))
 
 
-def faults(text, description):
+def faults(text, description, target=""):
     """By the name of each check that fails."""
-    program = Program(assemble(Source(text, Path("example.S"))))
-    findings = equivalence.prove(
-        SEMANTICS["aarch64"], program, program.functions()["example"], description
-    )
-    assert findings.faults or findings.proved == {*equivalence.CHECKS}
+    source = Source(text, Path("example.S"), target=target)
+    semantics = SEMANTICS[source.target]
+    program = semantics.load(assemble(source))
+    findings = equivalence.prove(semantics, program, program.functions()["example"], description)
+    assert findings.faults or findings.proved == {*equivalence.CHECKS, *semantics.run_checks}
     return findings.faults
 
 
@@ -208,11 +208,13 @@ def random_kernels(seeds):
             yield seed, describe(random_kernel(seed))
 
 
-def random_options(seed):
+def random_options(seed, target="aarch64"):
     random = Random(seed)
-    return {
+    options = {
         "core": random.choice(CORES),
         "rotate": random.choice(["eor", "sri", "usra"]),
         "pipeline": random.random() < 0.5,
         "select": random.choice(["direct", "direct", "shortest"]),
     }
+    x86 = {"core": random.choice(X86_CORES), "rotate": None}
+    return options | x86 if target == "x86_64" else options

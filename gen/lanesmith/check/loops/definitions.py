@@ -50,7 +50,7 @@ def guess(
     found: dict[Location, Definition] = {}
     for last in (Kind.BUFFER, Kind.VARIABLE, max(Kind)):
         sources = {each: stand_ins[each] for each in ranked if each in fixed or each.kind <= last}
-        rewriter = _Rewriter(trial, trace.meanings, sources)
+        rewriter = _Rewriter(trial, trace.meanings, sources, fixed)
         for location in ranked:
             is_open = location.kind is not Kind.BUFFER and location not in fixed
             if is_open and location not in found and (definition := rewriter.define(location)):
@@ -60,7 +60,11 @@ def guess(
 
 class _Rewriter:
     def __init__(
-        self, trial: Boundary, meanings: Mapping[Term, Term], sources: Mapping[Location, Term]
+        self,
+        trial: Boundary,
+        meanings: Mapping[Term, Term],
+        sources: Mapping[Location, Term],
+        fixed: Collection[Location],
     ) -> None:
         self._trial, self._meanings = trial, meanings
         self._locations = {stand_in: location for location, stand_in in sources.items()}
@@ -69,8 +73,9 @@ class _Rewriter:
         self._rewritten: dict[int | None, dict[Term, Term]] = defaultdict(dict)
         for location, stand_in in sources.items():
             self._by_value.setdefault(value := trial.read(location), stand_in)
-            # An input has no other spelling, so what looks like one may be so by chance.
-            if meanings.get(value, value).args and is_varied(stand_in):
+            # An input has no other spelling, and the code keeps what is fixed in its own. So what
+            # only looks like one of those is so by chance, or for a reason that is hard to prove.
+            if meanings.get(value, value).args and is_varied(stand_in) and location not in fixed:
                 self._by_samples.setdefault((stand_in.width, stand_in.samples), stand_in)
 
     def define(self, location: Location) -> Definition | None:

@@ -14,7 +14,7 @@ from lanesmith.check.isa.x86_64.instruction import MASK, Register
 from lanesmith.check.isa.x86_64.operands import Lanes, Meaning, Operands
 from lanesmith.check.isa.x86_64.scalar import LOGIC, SHIFTS, Binary
 from lanesmith.check.terms.orders import extreme, signed_below
-from lanesmith.check.terms.term import Term, choose, join
+from lanesmith.check.terms.term import Term, choose, join, regroup
 
 _Formula = Callable[[Lanes], Term]
 _INPUTS = (0xF0, 0xCC, 0xAA)  # The truth tables of vpternlog's three sources.
@@ -79,6 +79,18 @@ def _shift(how: str, o: Operands) -> None:
         o.put([SHIFTS[how](lane, count) for lane in o.lanes(1)])
     else:
         o.put([_shifted(how, lane, o.lanes(2, 64)[0]) for lane in o.lanes(1)])
+
+
+def _subtract_words(word_bits: int, left: Term, right: Term) -> Term:
+    """AVX2 lacks vpsraq, so code writes ((x >> n) ^ m) - m, where m is the sign's new bit."""
+    pieces = []
+    for piece, bit in zip(regroup([left], word_bits), regroup([right], word_bits), strict=True):
+        is_flipped = piece.op == "xor" and piece.args[1] is bit
+        pieces += [piece.args[0]] if is_flipped else [piece] * (bit.value == 0)
+    word = join(pieces) if len(pieces) * word_bits == left.width else left
+    if word is not left and word.op == "shr" and right.value == 1 << 63 - word.detail:
+        return word.args[0].shifted_signed(word.detail)
+    return left - right
 
 
 def _wide_product(o: Operands, *, signed: bool) -> None:
@@ -178,6 +190,7 @@ _RESIZES = ("bw", "bd", "bq", "wd", "wq", "dq")
 VECTOR: Mapping[str, Meaning] = {
     **_each_size("padd{}", partial(_lanewise, operator.add)),
     **_each_size("psub{}", partial(_lanewise, operator.sub)),
+    "psubq": lambda o: _lanewise(partial(_subtract_words, o.piece), o),
     **_each_size("pmull{}", partial(_lanewise, operator.mul)),
     **_each_size("pabs{}", partial(_lanewise, _absolute)),
     "pmulhw": partial(_lanewise, partial(_high_product, signed=True)),
