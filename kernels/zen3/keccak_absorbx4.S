@@ -18,7 +18,7 @@
 //   r8       a block's table 1
 //   rcx      iterations left
 //   ymm0-ymm15 working values, not cleared on return
-//   stack    rbp saved; 1184 bytes of working values, wiped on return
+//   stack    rbp saved; 1120 bytes of working values, wiped on return
 //
 // Scheduled for zen3, with rotates spelled by or. Each line gives the pipes
 // that can run it and the step that it belongs to.
@@ -62,7 +62,7 @@ LANESMITH_ENTRY:
     .cfi_offset %rbp, -16
     mov         %rsp, %rbp                                  // A0/A1/A2/A3  frame
     .cfi_def_cfa_register %rbp
-    sub         $1184, %rsp                                 // A0/A1/A2/A3  frame
+    sub         $1120, %rsp                                 // A0/A1/A2/A3  frame
     and         $-32, %rsp                                  // A0/A1/A2/A3  frame
     mov         0(%rsi), %rax                               // L0/L1/L2     in[0]
     mov         8(%rsi), %r10                               // L0/L1/L2     in[1]
@@ -113,8 +113,8 @@ LANESMITH_ENTRY:
     vpand       %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  in[11]
     vmovdqu     %ymm7, 0(%rsp)                              // F4           in[15]    spill
     vmovdqu     %ymm6, 32(%rsp)                             // F4           in[5]     spill
-    vpxor       640(%rdi), %ymm1, %ymm1                     // F0/F1/F2/F3  in[20]
     vpxor       32(%rdi), %ymm0, %ymm0                      // F0/F1/F2/F3  in[1]
+    vpxor       640(%rdi), %ymm1, %ymm1                     // F0/F1/F2/F3  in[20]
     vmovdqu     48(%rax), %xmm6                             // L0/L1        in[6]     transpose
     vinserti128 $1, 48(%r11), %ymm6, %ymm6                  // F1           in[6]     transpose
     vmovdqu     %ymm1, 64(%rsp)                             // F4           in[20]    spill
@@ -149,9 +149,9 @@ LANESMITH_ENTRY:
     vpxor       %ymm0, %ymm7, %ymm0                         // F0/F1/F2/F3  round 0   theta
     vpunpckhqdq %ymm6, %ymm8, %ymm6                         // F1/F2        in[16]    transpose
     vpunpcklqdq %ymm12, %ymm10, %ymm7                       // F1/F2        in[2]     transpose
-    vpbroadcastq 64(%rdx), %ymm8                            // L0/L1        in[17]
-    vpand       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  in[17]
     vpunpckhqdq %ymm12, %ymm10, %ymm8                       // F1/F2        in[2]     transpose
+    vpbroadcastq 64(%rdx), %ymm10                           // L0/L1        in[17]
+    vpand       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  in[17]
     vpxor       64(%rdi), %ymm7, %ymm7                      // F0/F1/F2/F3  in[2]
     vpxor       224(%rdi), %ymm5, %ymm5                     // F0/F1/F2/F3  in[7]
     vmovdqu     96(%rax), %xmm10                            // L0/L1        in[12]    transpose
@@ -171,8 +171,8 @@ LANESMITH_ENTRY:
     vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 0   theta
     vpxor       544(%rdi), %ymm6, %ymm6                     // F0/F1/F2/F3  in[17]
     vmovdqu     %ymm6, 320(%rsp)                            // F4           in[17]    spill
-    vpxor       704(%rdi), %ymm6, %ymm6                     // F0/F1/F2/F3  round 0   theta
     vpxor       96(%rdi), %ymm8, %ymm8                      // F0/F1/F2/F3  in[3]
+    vpxor       704(%rdi), %ymm6, %ymm6                     // F0/F1/F2/F3  round 0   theta
     vmovdqu     64(%rax), %xmm12                            // L0/L1        in[8]     transpose
     vinserti128 $1, 64(%r11), %ymm12, %ymm12                // F1           in[8]     transpose
     vmovdqu     %ymm8, 352(%rsp)                            // F4           in[3]     spill
@@ -209,8 +209,8 @@ LANESMITH_ENTRY:
     vpxor       128(%rdi), %ymm2, %ymm2                     // F0/F1/F2/F3  in[4]
     vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   theta
     vpxor       736(%rdi), %ymm10, %ymm12                   // F0/F1/F2/F3  round 0   theta
-    vpxor       288(%rdi), %ymm6, %ymm6                     // F0/F1/F2/F3  in[9]
     vpxor       %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 0   theta
+    vpxor       288(%rdi), %ymm6, %ymm6                     // F0/F1/F2/F3  in[9]
     vpsrlq      $63, %ymm1, %ymm12                          // F1/F2        round 0   theta
     vpxor       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 0   theta
     vpxor       448(%rdi), %ymm8, %ymm8                     // F0/F1/F2/F3  in[14]
@@ -223,820 +223,827 @@ LANESMITH_ENTRY:
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   theta
     vpaddq      %ymm1, %ymm1, %ymm15                        // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm14, %ymm0, %ymm0                        // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 0   theta
     vpsrlq      $63, %ymm13, %ymm14                         // F1/F2        round 0   theta
+    vpaddq      %ymm13, %ymm13, %ymm13                      // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm5, %ymm15                          // F1/F2        round 0   theta
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   theta
+    vpaddq      %ymm5, %ymm5, %ymm14                        // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  round 0   theta
-    vpaddq      %ymm13, %ymm13, %ymm12                      // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm5, %ymm13                          // F1/F2        round 0   theta
-    vpaddq      %ymm5, %ymm5, %ymm15                        // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm14, %ymm15, %ymm12                      // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm13, %ymm1, %ymm1                        // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $49, %ymm7, %ymm12                          // F1/F2        round 0   rho
     vmovdqu     %ymm8, 448(%rsp)                            // F4           in[14]    spill
+    vpxor       %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm5, %ymm10, %ymm8                        // F0/F1/F2/F3  round 0   theta
-    vpxor       768(%rdi), %ymm4, %ymm10                    // F0/F1/F2/F3  round 0   theta
-    vpxor       192(%rsp), %ymm1, %ymm13                    // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $28, %ymm3, %ymm14                          // F1/F2        round 0   rho
-    vpsllq      $15, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vpsrlq      $28, %ymm3, %ymm10                          // F1/F2        round 0   rho
+    vmovdqu     %ymm2, 480(%rsp)                            // F4           in[4]     spill
+    vpxor       192(%rsp), %ymm1, %ymm2                     // F0/F1/F2/F3  round 0   theta
+    vpxor       768(%rdi), %ymm4, %ymm12                    // F0/F1/F2/F3  round 0   theta
     vpsllq      $36, %ymm3, %ymm3                           // F1/F2        round 0   rho
-    vpsrlq      $7, %ymm8, %ymm15                           // F1/F2        round 0   rho
-    vpor        %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $57, %ymm8, %ymm8                           // F1/F2        round 0   rho
-    vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 0   rho
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $14, %ymm10, %ymm12                         // F1/F2        round 0   rho
-    vpshufb     LANESMITH_TABLE(%rip), %ymm13, %ymm13       // F1/F2        round 0   rho
     vpxor       %ymm4, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm2, 192(%rsp)                            // F4           in[4]     spill
-    vpsllq      $50, %ymm10, %ymm2                          // F1/F2        round 0   rho
-    vpandn      %ymm7, %ymm13, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm8, %ymm7, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm13, %ymm3, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 0   rho
-    vpxor       LANESMITH_TABLE+32(%rip), %ymm3, %ymm12     // F0/F1/F2/F3  round 0   iota
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm13, 640(%rsp)                           // F4           round 0   chi
-    vpandn      %ymm2, %ymm8, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 0   iota
-    vpandn      %ymm3, %ymm2, %ymm3                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 608(%rsp)                           // F4           round 0   iota
-    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm7, 672(%rsp)                            // F4           round 0   chi
-    vmovdqu     %ymm3, 704(%rsp)                            // F4           round 0   chi
-    vpxor       352(%rsp), %ymm5, %ymm7                     // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm2, 736(%rsp)                            // F4           round 0   chi
-    vpxor       128(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  round 0   theta
-    vpxor       224(%rsp), %ymm1, %ymm12                    // F0/F1/F2/F3  round 0   theta
-    vpxor       704(%rdi), %ymm0, %ymm14                    // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $25, %ymm8, %ymm15                          // F1/F2        round 0   rho
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm6, %ymm6      // F1/F2        round 0   rho
-    vpsllq      $39, %ymm8, %ymm8                           // F1/F2        round 0   rho
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $47, %ymm12, %ymm15                         // F1/F2        round 0   rho
-    vpsllq      $17, %ymm12, %ymm12                         // F1/F2        round 0   rho
+    vpor        %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $49, %ymm7, %ymm10                          // F1/F2        round 0   rho
+    vpsllq      $15, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $7, %ymm8, %ymm10                           // F1/F2        round 0   rho
+    vpsllq      $57, %ymm8, %ymm8                           // F1/F2        round 0   rho
+    vpshufb     LANESMITH_TABLE(%rip), %ymm2, %ymm2         // F1/F2        round 0   rho
+    vpsrlq      $14, %ymm12, %ymm13                         // F1/F2        round 0   rho
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 0   rho
+    vpsllq      $50, %ymm12, %ymm10                         // F1/F2        round 0   rho
+    vpxor       352(%rsp), %ymm5, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 0   rho
+    vmovdqu     %ymm12, 192(%rsp)                           // F4           round 0   spill
+    vpxor       128(%rsp), %ymm11, %ymm12                   // F0/F1/F2/F3  round 0   theta
+    vpxor       704(%rdi), %ymm0, %ymm13                    // F0/F1/F2/F3  round 0   theta
+    vpxor       224(%rsp), %ymm1, %ymm14                    // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $25, %ymm12, %ymm15                         // F1/F2        round 0   rho
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm6, %ymm6      // F1/F2        round 0   rho
+    vpsllq      $39, %ymm12, %ymm12                         // F1/F2        round 0   rho
     vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $31, %ymm14, %ymm15                         // F1/F2        round 0   rho
-    vpsllq      $33, %ymm14, %ymm14                         // F1/F2        round 0   rho
+    vpsrlq      $47, %ymm14, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $17, %ymm14, %ymm14                         // F1/F2        round 0   rho
     vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 0   theta
     vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm8, %ymm6, %ymm15                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 768(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm12, %ymm8, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 800(%rsp)                           // F4           round 0   chi
-    vpandn      %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm6, 896(%rsp)                            // F4           round 0   chi
-    vpandn      %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpxor       96(%rsp), %ymm1, %ymm12                     // F0/F1/F2/F3  round 0   theta
-    vpxor       256(%rsp), %ymm0, %ymm15                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm7, 864(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
-    vpxor       416(%rsp), %ymm5, %ymm7                     // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $27, %ymm12, %ymm14                         // F1/F2        round 0   rho
-    vmovdqu     %ymm8, 832(%rsp)                            // F4           round 0   chi
-    vpsllq      $37, %ymm12, %ymm12                         // F1/F2        round 0   rho
-    vpxor       %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   theta
-    vpxor       64(%rsp), %ymm11, %ymm6                     // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $22, %ymm15, %ymm14                         // F1/F2        round 0   rho
-    vpsllq      $42, %ymm15, %ymm15                         // F1/F2        round 0   rho
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $3, %ymm7, %ymm15                           // F1/F2        round 0   rho
-    vpsllq      $61, %ymm7, %ymm7                           // F1/F2        round 0   rho
-    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $44, %ymm9, %ymm15                          // F1/F2        round 0   rho
-    vpsrlq      $20, %ymm9, %ymm9                           // F1/F2        round 0   rho
-    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $10, %ymm6, %ymm15                          // F1/F2        round 0   rho
-    vpsllq      $54, %ymm6, %ymm6                           // F1/F2        round 0   rho
-    vpor        %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm7, %ymm14, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm12, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 64(%rsp)                            // F4           round 0   spill
-    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm9, %ymm7, %ymm15                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 96(%rsp)                            // F4           round 0   spill
-    vpandn      %ymm6, %ymm9, %ymm10                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm14, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 928(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm12, %ymm6, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpxor       192(%rsp), %ymm4, %ymm12                    // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm14, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm6, 992(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm7, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vpxor       32(%rsp), %ymm11, %ymm10                    // F0/F1/F2/F3  round 0   theta
-    vpxor       160(%rsp), %ymm1, %ymm14                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm9, 960(%rsp)                            // F4           round 0   chi
-    vpxor       672(%rsp), %ymm8, %ymm8                     // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm7, 32(%rsp)                             // F4           round 0   spill
-    vpxor       320(%rsp), %ymm0, %ymm7                     // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm3, 128(%rsp)                            // F4           round 0   spill
-    vpxor       736(%rdi), %ymm5, %ymm3                     // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $1, %ymm12, %ymm9                           // F1/F2        round 0   rho
+    vpsrlq      $31, %ymm13, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $33, %ymm13, %ymm13                         // F1/F2        round 0   rho
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm13, 128(%rsp)                           // F4           round 0   spill
+    vpandn      %ymm8, %ymm7, %ymm13                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm13, %ymm2, %ymm13                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm13, 576(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm10, %ymm8, %ymm13                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm2, 640(%rsp)                            // F4           round 0   chi
+    vpandn      %ymm3, %ymm10, %ymm2                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
+    vpxor       LANESMITH_TABLE+64(%rip), %ymm3, %ymm3      // F0/F1/F2/F3  round 0   iota
+    vpxor       96(%rsp), %ymm1, %ymm10                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm7, 608(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   iota
+    vpxor       256(%rsp), %ymm0, %ymm7                     // F0/F1/F2/F3  round 0   theta
+    vpxor       416(%rsp), %ymm5, %ymm8                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm2, 96(%rsp)                             // F4           round 0   spill
+    vpsrlq      $27, %ymm10, %ymm2                          // F1/F2        round 0   rho
+    vpsllq      $37, %ymm10, %ymm10                         // F1/F2        round 0   rho
+    vpxor       64(%rsp), %ymm11, %ymm13                    // F0/F1/F2/F3  round 0   theta
+    vpandn      %ymm12, %ymm6, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 0   rho
+    vpsllq      $42, %ymm7, %ymm10                          // F1/F2        round 0   rho
+    vpsrlq      $22, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   rho
+    vpsllq      $61, %ymm8, %ymm10                          // F1/F2        round 0   rho
+    vpsrlq      $3, %ymm8, %ymm8                            // F1/F2        round 0   rho
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $20, %ymm9, %ymm10                          // F1/F2        round 0   rho
+    vpsllq      $44, %ymm9, %ymm9                           // F1/F2        round 0   rho
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $10, %ymm13, %ymm10                         // F1/F2        round 0   rho
+    vpsllq      $54, %ymm13, %ymm13                         // F1/F2        round 0   rho
+    vmovdqu     %ymm3, 64(%rsp)                             // F4           round 0   spill
+    vpandn      %ymm14, %ymm12, %ymm3                       // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   rho
+    vmovdqu     192(%rsp), %ymm13                           // L0/L1        round 0   reload
+    vpxor       192(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 672(%rsp)                           // F4           round 0   chi
+    vmovdqu     128(%rsp), %ymm15                           // L0/L1        round 0   reload
+    vmovdqu     %ymm3, 224(%rsp)                            // F4           round 0   spill
+    vpandn      128(%rsp), %ymm14, %ymm3                    // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpxor       480(%rsp), %ymm4, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm3, 704(%rsp)                            // F4           round 0   chi
+    vpandn      %ymm6, %ymm13, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpxor       32(%rsp), %ymm11, %ymm6                     // F0/F1/F2/F3  round 0   theta
+    vpandn      192(%rsp), %ymm15, %ymm13                   // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpxor       160(%rsp), %ymm1, %ymm15                    // F0/F1/F2/F3  round 0   theta
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm6, %ymm6      // F1/F2        round 0   rho
+    vmovdqu     %ymm3, 32(%rsp)                             // F4           round 0   spill
+    vpxor       %ymm13, %ymm14, %ymm3                       // F0/F1/F2/F3  round 0   chi
+    vpxor       320(%rsp), %ymm0, %ymm13                    // F0/F1/F2/F3  round 0   theta
+    vpxor       736(%rdi), %ymm5, %ymm14                    // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm3, 736(%rsp)                            // F4           round 0   chi
+    vpsrlq      $1, %ymm12, %ymm3                           // F1/F2        round 0   rho
     vpsllq      $63, %ymm12, %ymm12                         // F1/F2        round 0   rho
-    vmovdqu     %ymm8, 160(%rsp)                            // F4           round 0   spill
-    vpor        %ymm12, %ymm9, %ymm8                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $18, %ymm14, %ymm9                          // F1/F2        round 0   rho
-    vpsllq      $46, %ymm14, %ymm12                         // F1/F2        round 0   rho
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $13, %ymm7, %ymm12                          // F1/F2        round 0   rho
-    vpsllq      $51, %ymm7, %ymm7                           // F1/F2        round 0   rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm10, %ymm10    // F1/F2        round 0   rho
-    vpor        %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $36, %ymm3, %ymm12                          // F1/F2        round 0   rho
-    vpsllq      $28, %ymm3, %ymm3                           // F1/F2        round 0   rho
-    vpandn      %ymm9, %ymm10, %ymm14                       // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 0   rho
-    vpxor       %ymm14, %ymm8, %ymm12                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm7, %ymm9, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm12, 1024(%rsp)                          // F4           round 0   chi
-    vpxor       %ymm14, %ymm10, %ymm14                      // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm14, %ymm15, %ymm15                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm8, %ymm3, %ymm8                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm3, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 1088(%rsp)                          // F4           round 0   chi
-    vpandn      %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $18, %ymm15, %ymm12                         // F1/F2        round 0   rho
+    vpsllq      $46, %ymm15, %ymm15                         // F1/F2        round 0   rho
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $13, %ymm13, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $51, %ymm13, %ymm13                         // F1/F2        round 0   rho
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $36, %ymm14, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $28, %ymm14, %ymm14                         // F1/F2        round 0   rho
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm8, %ymm7, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm2, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 768(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm9, %ymm8, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm7, %ymm2, %ymm7                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 800(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm10, %ymm9, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 0   chi
     vpxor       288(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm3, 1056(%rsp)                           // F4           round 0   chi
+    vmovdqu     %ymm7, 864(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm2, %ymm9, %ymm2                         // F0/F1/F2/F3  round 0   chi
     vpxor       384(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $30, %ymm0, %ymm6                           // F1/F2        round 0   rho
-    vpsllq      $34, %ymm0, %ymm0                           // F1/F2        round 0   rho
-    vpor        %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $37, %ymm5, %ymm6                           // F1/F2        round 0   rho
-    vpsllq      $27, %ymm5, %ymm5                           // F1/F2        round 0   rho
     vpxor       448(%rsp), %ymm4, %ymm4                     // F0/F1/F2/F3  round 0   theta
-    vpxor       0(%rsp), %ymm11, %ymm8                      // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   rho
+    vmovdqu     %ymm2, 832(%rsp)                            // F4           round 0   chi
+    vpxor       0(%rsp), %ymm11, %ymm9                      // F0/F1/F2/F3  round 0   theta
     vpxor       672(%rdi), %ymm1, %ymm1                     // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $53, %ymm4, %ymm6                           // F1/F2        round 0   rho
+    vpsrlq      $30, %ymm0, %ymm10                          // F1/F2        round 0   rho
+    vpandn      %ymm12, %ymm6, %ymm11                       // F0/F1/F2/F3  round 0   chi
+    vpsllq      $34, %ymm0, %ymm0                           // F1/F2        round 0   rho
+    vpsrlq      $37, %ymm5, %ymm15                          // F1/F2        round 0   rho
+    vpxor       %ymm11, %ymm3, %ymm11                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm11, 896(%rsp)                           // F4           round 0   chi
+    vpor        %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 0   rho
+    vpsllq      $27, %ymm5, %ymm5                           // F1/F2        round 0   rho
+    vpsrlq      $53, %ymm4, %ymm10                          // F1/F2        round 0   rho
+    vpor        %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 0   rho
     vpsllq      $11, %ymm4, %ymm4                           // F1/F2        round 0   rho
-    vpor        %ymm4, %ymm6, %ymm4                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $51, %ymm8, %ymm6                           // F1/F2        round 0   rho
-    vpsllq      $13, %ymm8, %ymm8                           // F1/F2        round 0   rho
-    vmovdqu     64(%rsp), %ymm9                             // L0/L1        round 0   reload
-    vpandn      %ymm5, %ymm0, %ymm10                        // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $26, %ymm1, %ymm8                           // F1/F2        round 0   rho
+    vpsrlq      $51, %ymm9, %ymm15                          // F1/F2        round 0   rho
+    vpor        %ymm4, %ymm10, %ymm4                        // F0/F1/F2/F3  round 0   rho
+    vpsllq      $13, %ymm9, %ymm9                           // F1/F2        round 0   rho
+    vpsrlq      $26, %ymm1, %ymm10                          // F1/F2        round 0   rho
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 0   rho
     vpsllq      $38, %ymm1, %ymm1                           // F1/F2        round 0   rho
-    vpandn      %ymm4, %ymm5, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     32(%rsp), %ymm15                            // L0/L1        round 0   reload
-    vpor        %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 0   rho
-    vpxor       %ymm11, %ymm0, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm6, %ymm4, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm1, %ymm6, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm5, 1120(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm0, 1152(%rsp)                           // F4           round 0   chi
-    vpxor       96(%rsp), %ymm12, %ymm6                     // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm0, %ymm7, %ymm0                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   theta
-    vpxor       160(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round 0   theta
-    vpxor       128(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round 0   theta
+    vpandn      %ymm13, %ymm12, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 0   rho
+    vpxor       %ymm15, %ymm6, %ymm10                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm14, %ymm13, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm6, %ymm3, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm10, 928(%rsp)                           // F4           round 0   chi
+    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm4, %ymm5, %ymm14                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm12, 960(%rsp)                           // F4           round 0   chi
+    vpxor       %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm14, %ymm0, %ymm13                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm9, %ymm4, %ymm14                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm1, %ymm9, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm6, 992(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm14, %ymm5, %ymm14                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm4, %ymm4                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm0, %ymm1, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     224(%rsp), %ymm5                            // L0/L1        round 0   reload
+    vmovdqu     %ymm13, 1024(%rsp)                          // F4           round 0   chi
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm13, %ymm11, %ymm1                       // F0/F1/F2/F3  round 0   theta
+    vmovdqu     96(%rsp), %ymm11                            // L0/L1        round 0   reload
+    vpxor       %ymm4, %ymm12, %ymm12                       // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm14, 1056(%rsp)                          // F4           round 0   chi
+    vmovdqu     64(%rsp), %ymm13                            // L0/L1        round 0   reload
+    vmovdqu     %ymm9, 1088(%rsp)                           // F4           round 0   chi
+    vpxor       %ymm9, %ymm3, %ymm9                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 0   theta
+    vmovdqu     32(%rsp), %ymm7                             // L0/L1        round 0   reload
+    vpxor       800(%rsp), %ymm10, %ymm10                   // F0/F1/F2/F3  round 0   theta
+    vpxor       672(%rsp), %ymm13, %ymm15                   // F0/F1/F2/F3  round 0   theta
+    vpxor       768(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm15, %ymm1, %ymm1                        // F0/F1/F2/F3  round 0   theta
+    vpxor       576(%rsp), %ymm5, %ymm15                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   theta
+    vpxor       704(%rsp), %ymm8, %ymm15                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 0   theta
+    vpxor       608(%rsp), %ymm15, %ymm14                   // F0/F1/F2/F3  round 0   theta
+    vpxor       736(%rsp), %ymm11, %ymm15                   // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  round 0   theta
+    vpxor       640(%rsp), %ymm7, %ymm14                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm2, %ymm9, %ymm2                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm14, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round 0   theta
     lea         LANESMITH_TABLE+224(%rip), %r8              // A0/A1/A2/A3  round constants
     mov         $11, %ecx                                   // A0/A1/A2/A3  loop
 3:
-    vpsrlq      $63, %ymm5, %ymm11                          // F1/F2        round i+0  theta
-    vpaddq      %ymm5, %ymm5, %ymm10                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm0, %ymm12                          // F1/F2        round i+0  theta
-    vpaddq      %ymm0, %ymm0, %ymm13                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm6, %ymm12                          // F1/F2        round i+0  theta
-    vpaddq      %ymm6, %ymm6, %ymm13                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm3, %ymm3, %ymm13                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm11, %ymm0, %ymm11                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm3, %ymm0                           // F1/F2        round i+0  theta
-    vpsrlq      $63, %ymm2, %ymm12                          // F1/F2        round i+0  theta
-    vpaddq      %ymm2, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm2, %ymm12, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm11, %ymm1, %ymm2                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm5, %ymm15, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vpbroadcastq 0(%r8), %ymm15                             // L0/L1        round i+0
-    vpxor       %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm13, %ymm3, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm8, 0(%rsp)                              // F4                     spill
-    vpxor       %ymm13, %ymm7, %ymm8                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $57, %ymm12, %ymm7                          // F1/F2        round i+0  rho
-    vpsllq      $7, %ymm12, %ymm12                          // F1/F2        round i+0  rho
-    vpor        %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+0  rho
-    vpxor       608(%rsp), %ymm10, %ymm12                   // F0/F1/F2/F3  round i+0  theta
-    vpxor       800(%rsp), %ymm0, %ymm1                     // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $15, %ymm8, %ymm3                           // F1/F2        round i+0  rho
-    vpsrlq      $36, %ymm12, %ymm6                          // F1/F2        round i+0  rho
-    vpsllq      $28, %ymm12, %ymm12                         // F1/F2        round i+0  rho
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm12, %ymm6, %ymm12                       // F0/F1/F2/F3  round i+0  rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm1, %ymm6      // F1/F2        round i+0  rho
-    vpsllq      $49, %ymm8, %ymm1                           // F1/F2        round i+0  rho
-    vpxor       %ymm0, %ymm14, %ymm8                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $22, %ymm2, %ymm14                          // F1/F2        round i+0  rho
-    vpor        %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $42, %ymm2, %ymm3                           // F1/F2        round i+0  rho
-    vpandn      %ymm7, %ymm6, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm12, %ymm15, %ymm14                      // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm6, %ymm12, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm12, %ymm3, %ymm12                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm1, %ymm7, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm15, %ymm3, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm12, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm3, %ymm1, %ymm6                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm14, 32(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round i+0  chi
-    vpsrlq      $33, %ymm9, %ymm7                           // F1/F2        round i+0  rho
-    vpsllq      $31, %ymm9, %ymm3                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm2, 64(%rsp)                             // F4           round i+0  spill
-    vpor        %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       704(%rsp), %ymm13, %ymm1                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       896(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $55, %ymm8, %ymm7                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm6, 96(%rsp)                             // F4           round i+0  spill
-    vpsllq      $9, %ymm8, %ymm8                            // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm1, %ymm1      // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm9, %ymm9     // F1/F2        round i+0  rho
-    vpor        %ymm8, %ymm7, %ymm8                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $39, %ymm4, %ymm7                           // F1/F2        round i+0  rho
-    vpsllq      $25, %ymm4, %ymm4                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm15, 128(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm3, %ymm9, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm7, 160(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm12, 192(%rsp)                           // F4           round i+0  spill
-    vpandn      %ymm8, %ymm3, %ymm14                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm9, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm9, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm14, 224(%rsp)                           // F4           round i+0  spill
-    vpandn      %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm2, %ymm14                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm4, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm4, 256(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm1, 288(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm3, %ymm6, %ymm4                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       640(%rsp), %ymm0, %ymm12                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       832(%rsp), %ymm5, %ymm2                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm3, 320(%rsp)                            // F4           round i+0  spill
-    vpxor       960(%rsp), %ymm13, %ymm8                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       1088(%rsp), %ymm11, %ymm3                   // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $35, %ymm12, %ymm9                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm15, 352(%rsp)                           // F4           round i+0  spill
-    vpxor       0(%rsp), %ymm10, %ymm6                      // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $29, %ymm12, %ymm12                         // F1/F2        round i+0  rho
-    vpsrlq      $30, %ymm2, %ymm15                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm1, 0(%rsp)                              // F4           round i+0  spill
-    vpor        %ymm12, %ymm9, %ymm1                        // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $34, %ymm2, %ymm9                           // F1/F2        round i+0  rho
-    vpsrlq      $11, %ymm8, %ymm2                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm0, 384(%rsp)                            // F4           round i+0  spill
-    vpor        %ymm9, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $53, %ymm8, %ymm12                          // F1/F2        round i+0  rho
-    vpsrlq      $28, %ymm3, %ymm8                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm10, 416(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm12, %ymm2, %ymm12                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $36, %ymm3, %ymm9                           // F1/F2        round i+0  rho
-    vpsrlq      $18, %ymm6, %ymm2                           // F1/F2        round i+0  rho
-    vpandn      %ymm15, %ymm1, %ymm3                        // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm11, 448(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm9, %ymm8, %ymm9                         // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $46, %ymm6, %ymm6                           // F1/F2        round i+0  rho
-    vpandn      %ymm12, %ymm15, %ymm8                       // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm8, %ymm1, %ymm6                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm2, %ymm9, %ymm15                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm2, %ymm3                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm15, %ymm12, %ymm15                      // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm1, %ymm9, %ymm12                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       736(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm8, 480(%rsp)                            // F4           round i+0  spill
-    vpxor       768(%rsp), %ymm10, %ymm10                   // F0/F1/F2/F3  round i+0  theta
-    vpxor       928(%rsp), %ymm0, %ymm11                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       1056(%rsp), %ymm5, %ymm0                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $9, %ymm9, %ymm1                            // F1/F2        round i+0  rho
-    vpxor       1152(%rsp), %ymm13, %ymm2                   // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $55, %ymm9, %ymm9                           // F1/F2        round i+0  rho
-    vpor        %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $26, %ymm11, %ymm9                          // F1/F2        round i+0  rho
-    vpsllq      $38, %ymm11, %ymm11                         // F1/F2        round i+0  rho
-    vpor        %ymm11, %ymm9, %ymm11                       // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $21, %ymm0, %ymm9                           // F1/F2        round i+0  rho
-    vpsllq      $43, %ymm0, %ymm0                           // F1/F2        round i+0  rho
-    vpor        %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $44, %ymm2, %ymm9                           // F1/F2        round i+0  rho
-    vpsllq      $20, %ymm2, %ymm2                           // F1/F2        round i+0  rho
-    vpor        %ymm2, %ymm9, %ymm2                         // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm9, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm3, 512(%rsp)                            // F4           round i+0  spill
-    vmovdqu     %ymm9, 544(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm9, %ymm6, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm0, %ymm11, %ymm9                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm10, %ymm1, %ymm10                       // F0/F1/F2/F3  round i+0  chi
+    vpsrlq      $63, %ymm2, %ymm9                           // F1/F2        round i+0  theta
+    vpsrlq      $63, %ymm10, %ymm14                         // F1/F2        round i+0  theta
+    vpaddq      %ymm10, %ymm10, %ymm15                      // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm2, %ymm2, %ymm15                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm14, %ymm6, %ymm14                       // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm1, %ymm15                          // F1/F2        round i+0  theta
+    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm1, %ymm1, %ymm10                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm10, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm12, %ymm10                         // F1/F2        round i+0  theta
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm12, %ymm12, %ymm15                      // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm6, %ymm15                          // F1/F2        round i+0  theta
+    vpaddq      %ymm6, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm10, %ymm1, %ymm10                       // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $36, %ymm13, %ymm15                         // F1/F2        round i+0  rho
+    vpxor       %ymm9, %ymm4, %ymm1                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm10, %ymm5, %ymm12                       // F0/F1/F2/F3  round i+0  theta
+    vpsllq      $28, %ymm13, %ymm5                          // F1/F2        round i+0  rho
+    vpxor       %ymm2, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm3, %ymm13                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm5, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  rho
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm12, %ymm7     // F1/F2        round i+0  rho
+    vpxor       %ymm6, %ymm11, %ymm3                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $57, %ymm8, %ymm12                          // F1/F2        round i+0  rho
+    vpsllq      $7, %ymm8, %ymm5                            // F1/F2        round i+0  rho
+    vpsrlq      $15, %ymm13, %ymm11                         // F1/F2        round i+0  rho
+    vpor        %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $49, %ymm13, %ymm12                         // F1/F2        round i+0  rho
+    vpsrlq      $22, %ymm0, %ymm8                           // F1/F2        round i+0  rho
+    vpor        %ymm12, %ymm11, %ymm13                      // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $42, %ymm0, %ymm11                          // F1/F2        round i+0  rho
+    vpxor       768(%rsp), %ymm14, %ymm12                   // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm11, %ymm8, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $33, %ymm12, %ymm0                          // F1/F2        round i+0  rho
+    vpsllq      $31, %ymm12, %ymm12                         // F1/F2        round i+0  rho
+    vpxor       928(%rsp), %ymm10, %ymm8                    // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm12, %ymm0, %ymm12                       // F0/F1/F2/F3  round i+0  rho
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm3, %ymm0      // F1/F2        round i+0  rho
+    vpsrlq      $55, %ymm8, %ymm3                           // F1/F2        round i+0  rho
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm4, %ymm4     // F1/F2        round i+0  rho
+    vpsllq      $9, %ymm8, %ymm8                            // F1/F2        round i+0  rho
+    vpor        %ymm8, %ymm3, %ymm8                         // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $39, %ymm1, %ymm3                           // F1/F2        round i+0  rho
+    vpsllq      $25, %ymm1, %ymm1                           // F1/F2        round i+0  rho
+    vpor        %ymm1, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm5, %ymm7, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm3, 0(%rsp)                              // F4           round i+0  spill
+    vpandn      %ymm13, %ymm5, %ymm3                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm3, 32(%rsp)                             // F4           round i+0  spill
+    vpandn      %ymm11, %ymm13, %ymm3                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm7, 64(%rsp)                             // F4           round i+0  spill
+    vpandn      %ymm15, %ymm11, %ymm7                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round i+0  chi
+    vpbroadcastq 0(%r8), %ymm5                              // L0/L1        round i+0
+    vpxor       704(%rsp), %ymm9, %ymm11                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm3, 96(%rsp)                             // F4           round i+0  spill
+    vpxor       %ymm7, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       832(%rsp), %ymm6, %ymm3                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       576(%rsp), %ymm10, %ymm7                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm13, 128(%rsp)                           // F4           round i+0  spill
+    vpxor       992(%rsp), %ymm2, %ymm13                    // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm15, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  iota
+    vpxor       1024(%rsp), %ymm14, %ymm15                  // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  iota
+    vpsrlq      $35, %ymm7, %ymm1                           // F1/F2        round i+0  rho
+    vpsllq      $29, %ymm7, %ymm7                           // F1/F2        round i+0  rho
+    vmovdqu     %ymm5, 160(%rsp)                            // F4           round i+0  spill
+    vpsrlq      $30, %ymm11, %ymm5                          // F1/F2        round i+0  rho
+    vpsllq      $34, %ymm11, %ymm11                         // F1/F2        round i+0  rho
+    vpor        %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm8, %ymm12, %ymm1                        // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm11, %ymm5, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $53, %ymm3, %ymm5                           // F1/F2        round i+0  rho
+    vpxor       %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm1, 192(%rsp)                            // F4           round i+0  spill
+    vpsrlq      $11, %ymm3, %ymm1                           // F1/F2        round i+0  rho
+    vpsrlq      $28, %ymm13, %ymm3                          // F1/F2        round i+0  rho
+    vpor        %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $36, %ymm13, %ymm5                          // F1/F2        round i+0  rho
+    vpsrlq      $18, %ymm15, %ymm13                         // F1/F2        round i+0  rho
+    vpor        %ymm5, %ymm3, %ymm5                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $46, %ymm15, %ymm3                          // F1/F2        round i+0  rho
+    vpandn      %ymm12, %ymm4, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm4, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm15, %ymm0, %ymm13                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm13, 224(%rsp)                           // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm13                             // L0/L1        round i+0  reload
+    vpandn      0(%rsp), %ymm8, %ymm15                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       640(%rsp), %ymm2, %ymm15                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm12, 0(%rsp)                             // F4           round i+0  spill
+    vpxor       672(%rsp), %ymm14, %ymm12                   // F0/F1/F2/F3  round i+0  theta
+    vpandn      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       800(%rsp), %ymm10, %ymm4                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm13, 256(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       960(%rsp), %ymm9, %ymm8                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       1088(%rsp), %ymm6, %ymm0                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm13, 288(%rsp)                           // F4           round i+0  spill
+    vpsrlq      $9, %ymm15, %ymm13                          // F1/F2        round i+0  rho
+    vpsllq      $55, %ymm15, %ymm15                         // F1/F2        round i+0  rho
+    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $26, %ymm4, %ymm15                          // F1/F2        round i+0  rho
+    vpsllq      $38, %ymm4, %ymm4                           // F1/F2        round i+0  rho
+    vpor        %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $43, %ymm8, %ymm4                           // F1/F2        round i+0  rho
+    vpsrlq      $21, %ymm8, %ymm8                           // F1/F2        round i+0  rho
+    vpor        %ymm4, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $20, %ymm0, %ymm4                           // F1/F2        round i+0  rho
+    vpsrlq      $44, %ymm0, %ymm0                           // F1/F2        round i+0  rho
+    vpor        %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm1, %ymm11, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm4, 320(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm5, %ymm1, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       608(%rsp), %ymm9, %ymm9                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       736(%rsp), %ymm6, %ymm6                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm11, %ymm7, %ymm11                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       864(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       896(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm4, 352(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm3, %ymm5, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm7, %ymm3, %ymm7                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm11, %ymm3, %ymm11                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       1056(%rsp), %ymm10, %ymm3                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  chi
+    vpsrlq      $38, %ymm9, %ymm4                           // F1/F2        round i+0  rho
+    vpandn      %ymm15, %ymm12, %ymm7                       // F0/F1/F2/F3  round i+0  chi
+    vpsllq      $26, %ymm9, %ymm9                           // F1/F2        round i+0  rho
+    vpsrlq      $45, %ymm6, %ymm10                          // F1/F2        round i+0  rho
+    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $19, %ymm6, %ymm9                           // F1/F2        round i+0  rho
+    vpsrlq      $61, %ymm2, %ymm6                           // F1/F2        round i+0  rho
+    vpor        %ymm9, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $3, %ymm2, %ymm2                            // F1/F2        round i+0  rho
+    vpsrlq      $59, %ymm14, %ymm9                          // F1/F2        round i+0  rho
+    vpor        %ymm2, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $5, %ymm14, %ymm14                          // F1/F2        round i+0  rho
+    vpsrlq      $34, %ymm3, %ymm2                           // F1/F2        round i+0  rho
+    vpor        %ymm14, %ymm9, %ymm14                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $30, %ymm3, %ymm9                           // F1/F2        round i+0  rho
+    vpandn      %ymm8, %ymm15, %ymm3                        // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm0, %ymm8, %ymm9                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm7, 384(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm13, %ymm0, %ymm13                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm14, %ymm6, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm12, %ymm10, %ymm13                      // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm2, %ymm14, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm6, %ymm10, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm13, 416(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm10, %ymm4, %ymm10                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm15, %ymm4, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     224(%rsp), %ymm15                           // L0/L1        round i+0  reload
+    vmovdqu     %ymm9, 448(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+0  chi
     vpxor       %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       672(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm10, 576(%rsp)                           // F4           round i+0  spill
-    vpandn      %ymm2, %ymm0, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     448(%rsp), %ymm14                           // L0/L1        round i+0  reload
-    vpxor       %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     416(%rsp), %ymm0                            // L0/L1        round i+0  reload
-    vpxor       %ymm2, %ymm11, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm1, %ymm12, %ymm11                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       864(%rsp), %ymm13, %ymm2                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       352(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm10, 352(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm10, %ymm15, %ymm13                      // F0/F1/F2/F3  round i+0  theta
-    vpxor       0(%rsp), %ymm11, %ymm11                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     384(%rsp), %ymm10                           // L0/L1        round i+0  reload
-    vpxor       %ymm4, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $38, %ymm5, %ymm4                           // F1/F2        round i+0  rho
-    vpsllq      $26, %ymm5, %ymm5                           // F1/F2        round i+0  rho
-    vpor        %ymm5, %ymm4, %ymm5                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $45, %ymm2, %ymm4                           // F1/F2        round i+0  rho
-    vpsllq      $19, %ymm2, %ymm2                           // F1/F2        round i+0  rho
-    vpor        %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       992(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round i+0  theta
-    vpxor       1024(%rsp), %ymm0, %ymm4                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $61, %ymm14, %ymm0                          // F1/F2        round i+0  rho
-    vpsllq      $3, %ymm14, %ymm14                          // F1/F2        round i+0  rho
-    vpxor       1120(%rsp), %ymm10, %ymm10                  // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm14, %ymm0, %ymm14                       // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $59, %ymm4, %ymm0                           // F1/F2        round i+0  rho
-    vpsllq      $5, %ymm4, %ymm4                            // F1/F2        round i+0  rho
-    vpor        %ymm4, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $34, %ymm10, %ymm0                          // F1/F2        round i+0  rho
-    vpsllq      $30, %ymm10, %ymm10                         // F1/F2        round i+0  rho
-    vpor        %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm14, %ymm2, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm5, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm10, 0(%rsp)                             // F4           round i+0  spill
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm4, %ymm14, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm10, 384(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm0, %ymm4, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm5, %ymm0, %ymm5                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm10, %ymm10, %ymm2                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm8, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm4, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm10, %ymm5                          // F1/F2        round i+1  theta
-    vpor        %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm11, %ymm14                         // F1/F2        round i+1  theta
-    vpaddq      %ymm11, %ymm11, %ymm5                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm5, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     192(%rsp), %ymm2                            // L0/L1        round i+0  reload
+    vpxor       %ymm9, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm12, 192(%rsp)                           // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm14                             // L0/L1        round i+0  reload
+    vmovdqu     %ymm4, 0(%rsp)                              // F4           round i+0  spill
+    vpxor       320(%rsp), %ymm7, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       160(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm11, 480(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       352(%rsp), %ymm3, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm0, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm0, 512(%rsp)                            // F4           round i+0  spill
+    vpxor       32(%rsp), %ymm2, %ymm15                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     288(%rsp), %ymm0                            // L0/L1        round i+0  reload
+    vmovdqu     %ymm5, 544(%rsp)                            // F4           round i+0  spill
+    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       96(%rsp), %ymm14, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     256(%rsp), %ymm15                           // L0/L1        round i+0  reload
+    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm7, %ymm6, %ymm7                         // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm13, %ymm9                          // F1/F2        round i+1  theta
+    vpxor       128(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm13, %ymm13, %ymm0                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       64(%rsp), %ymm15, %ymm5                     // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm5, %ymm11, %ymm9                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm4, %ymm11                          // F1/F2        round i+1  theta
+    vpaddq      %ymm4, %ymm4, %ymm5                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm5, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm12, %ymm5                          // F1/F2        round i+1  theta
+    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm0, %ymm9, %ymm13                        // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm12, %ymm12, %ymm0                       // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round i+1  theta
     vpsrlq      $63, %ymm7, %ymm5                           // F1/F2        round i+1  theta
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm7, %ymm7, %ymm14                        // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm13, %ymm14                         // F1/F2        round i+1  theta
-    vpxor       %ymm10, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm4, 416(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm5, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm13, %ymm13, %ymm4                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm3, %ymm5                           // F1/F2        round i+1  theta
-    vpaddq      %ymm3, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm2, %ymm14                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  theta
-    vpbroadcastq 8(%r8), %ymm5                              // L0/L1        round i+1
-    vpxor       %ymm4, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $28, %ymm14, %ymm4                          // F1/F2        round i+1  rho
-    vmovdqu     %ymm12, 32(%rsp)                            // F4           round i+0  spill
-    vpxor       224(%rsp), %ymm7, %ymm3                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm13, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $36, %ymm14, %ymm1                          // F1/F2        round i+1  rho
-    vpor        %ymm1, %ymm4, %ymm14                        // F0/F1/F2/F3  round i+1  rho
-    vpshufb     LANESMITH_TABLE(%rip), %ymm3, %ymm3         // F1/F2        round i+1  rho
-    vpsrlq      $7, %ymm12, %ymm1                           // F1/F2        round i+1  rho
-    vpsllq      $57, %ymm12, %ymm12                         // F1/F2        round i+1  rho
-    vpsrlq      $49, %ymm15, %ymm4                          // F1/F2        round i+1  rho
-    vpor        %ymm12, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $50, %ymm0, %ymm1                           // F1/F2        round i+1  rho
-    vpsllq      $15, %ymm15, %ymm15                         // F1/F2        round i+1  rho
-    vpxor       %ymm2, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $14, %ymm0, %ymm0                           // F1/F2        round i+1  rho
-    vpor        %ymm15, %ymm4, %ymm15                       // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm3, %ymm14, %ymm4                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm15, %ymm3, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm14, %ymm1, %ymm14                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm4, %ymm1, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm4, 736(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm12, %ymm15, %ymm0                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm5, 608(%rsp)                            // F4           round i+1  iota
-    vpxor       %ymm0, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpsrlq      $25, %ymm6, %ymm14                          // F1/F2        round i+1  rho
-    vpsllq      $39, %ymm6, %ymm0                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm3, 640(%rsp)                            // F4           round i+1  chi
-    vpxor       192(%rsp), %ymm13, %ymm15                   // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm0, %ymm14, %ymm6                        // F0/F1/F2/F3  round i+1  rho
-    vmovdqu     %ymm1, 672(%rsp)                            // F4           round i+1  chi
-    vpxor       256(%rsp), %ymm11, %ymm0                    // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $47, %ymm9, %ymm14                          // F1/F2        round i+1  rho
-    vpsllq      $17, %ymm9, %ymm9                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm12, 704(%rsp)                           // F4           round i+1  chi
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $33, %ymm8, %ymm14                          // F1/F2        round i+1  rho
-    vpsrlq      $31, %ymm8, %ymm8                           // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm0, %ymm0      // F1/F2        round i+1  rho
-    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm6, %ymm0, %ymm14                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm14, 768(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm14, %ymm5, %ymm14                       // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm9, %ymm6, %ymm5                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm5, %ymm0, %ymm5                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm5, 800(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm5, %ymm3, %ymm5                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm8, %ymm9, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm6, 832(%rsp)                            // F4           round i+1  chi
-    vpandn      %ymm15, %ymm8, %ymm3                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       LANESMITH_TABLE+160(%rip), %ymm15, %ymm15   // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       64(%rsp), %ymm7, %ymm6                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpand       %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       320(%rsp), %ymm10, %ymm9                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm13, %ymm15                    // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm3, 864(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm3, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       576(%rsp), %ymm11, %ymm3                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       0(%rsp), %ymm2, %ymm8                       // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm0, 896(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $27, %ymm6, %ymm0                           // F1/F2        round i+1  rho
-    vpsllq      $37, %ymm6, %ymm6                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm4, 0(%rsp)                              // F4           round i+1  spill
-    vpor        %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $22, %ymm9, %ymm6                           // F1/F2        round i+1  rho
-    vpsllq      $42, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpxor       %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm7, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm0, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $49, %ymm1, %ymm10                          // F1/F2        round i+1  rho
+    vpxor       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round i+1  theta
+    vpsllq      $15, %ymm1, %ymm12                          // F1/F2        round i+1  rho
+    vpxor       %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm9, %ymm1                           // F1/F2        round i+1  theta
+    vpaddq      %ymm9, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm12, %ymm10, %ymm12                      // F0/F1/F2/F3  round i+1  rho
+    vpor        %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       160(%rsp), %ymm13, %ymm9                    // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $14, %ymm5, %ymm10                          // F1/F2        round i+1  rho
+    vpxor       %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $28, %ymm9, %ymm1                           // F1/F2        round i+1  rho
+    vpsllq      $36, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpxor       %ymm7, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE(%rip), %ymm2, %ymm2         // F1/F2        round i+1  rho
+    vpsrlq      $7, %ymm8, %ymm9                            // F1/F2        round i+1  rho
+    vpsllq      $57, %ymm8, %ymm8                           // F1/F2        round i+1  rho
+    vpor        %ymm8, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $50, %ymm5, %ymm5                           // F1/F2        round i+1  rho
+    vpxor       128(%rsp), %ymm7, %ymm8                     // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  rho
+    vpxor       320(%rsp), %ymm13, %ymm10                   // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm8, 128(%rsp)                            // F4           round i+1  spill
+    vpsrlq      $25, %ymm10, %ymm8                          // F1/F2        round i+1  rho
+    vpsllq      $39, %ymm10, %ymm10                         // F1/F2        round i+1  rho
+    vpxor       %ymm11, %ymm14, %ymm14                      // F0/F1/F2/F3  round i+1  theta
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm15, %ymm15    // F1/F2        round i+1  rho
+    vpor        %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $47, %ymm3, %ymm8                           // F1/F2        round i+1  rho
+    vpsllq      $17, %ymm3, %ymm3                           // F1/F2        round i+1  rho
+    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $31, %ymm6, %ymm8                           // F1/F2        round i+1  rho
+    vpsllq      $33, %ymm6, %ymm6                           // F1/F2        round i+1  rho
+    vpor        %ymm6, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm12, %ymm2, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm8, 160(%rsp)                            // F4           round i+1  spill
+    vpandn      %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm8, %ymm2, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm2, %ymm1, %ymm2                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm8, 576(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm5, %ymm9, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm2, 640(%rsp)                            // F4           round i+1  chi
+    vpbroadcastq 8(%r8), %ymm2                              // L0/L1        round i+1
+    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       32(%rsp), %ymm4, %ymm8                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm12, 608(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm5, %ymm9, %ymm12                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       544(%rsp), %ymm7, %ymm5                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       512(%rsp), %ymm0, %ymm9                     // F0/F1/F2/F3  round i+1  theta
     vmovdqu     %ymm12, 32(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $3, %ymm15, %ymm9                           // F1/F2        round i+1  rho
-    vpsllq      $61, %ymm15, %ymm15                         // F1/F2        round i+1  rho
-    vmovdqu     %ymm7, 64(%rsp)                             // F4           round i+1  spill
-    vpor        %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $20, %ymm3, %ymm9                           // F1/F2        round i+1  rho
-    vpsllq      $44, %ymm3, %ymm4                           // F1/F2        round i+1  rho
-    vpandn      %ymm6, %ymm0, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm2, 192(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm4, %ymm9, %ymm12                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $10, %ymm8, %ymm4                           // F1/F2        round i+1  rho
-    vpsllq      $54, %ymm8, %ymm9                           // F1/F2        round i+1  rho
-    vpandn      %ymm15, %ymm6, %ymm8                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm11, 224(%rsp)                           // F4           round i+1  spill
-    vpor        %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm8, %ymm0, %ymm9                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm12, %ymm15, %ymm8                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm4, %ymm12, %ymm6                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm3, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm8, 928(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm6, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm0, 960(%rsp)                            // F4           round i+1  chi
-    vmovdqu     %ymm4, 992(%rsp)                            // F4           round i+1  chi
-    vpxor       128(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round i+1  theta
-    vpxor       160(%rsp), %ymm2, %ymm3                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       480(%rsp), %ymm7, %ymm12                    // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $1, %ymm11, %ymm7                           // F1/F2        round i+1  rho
-    vpsllq      $63, %ymm11, %ymm6                          // F1/F2        round i+1  rho
-    vpxor       352(%rsp), %ymm10, %ymm2                    // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm6, %ymm7, %ymm11                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $18, %ymm12, %ymm7                          // F1/F2        round i+1  rho
-    vpxor       416(%rsp), %ymm13, %ymm6                    // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $46, %ymm12, %ymm12                         // F1/F2        round i+1  rho
-    vpor        %ymm12, %ymm7, %ymm12                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $13, %ymm2, %ymm7                           // F1/F2        round i+1  rho
-    vpsllq      $51, %ymm2, %ymm2                           // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm3, %ymm3      // F1/F2        round i+1  rho
-    vpor        %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $36, %ymm6, %ymm2                           // F1/F2        round i+1  rho
+    vpsrlq      $27, %ymm8, %ymm12                          // F1/F2        round i+1  rho
+    vpsllq      $37, %ymm8, %ymm8                           // F1/F2        round i+1  rho
+    vpor        %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $42, %ymm14, %ymm8                          // F1/F2        round i+1  rho
+    vpsrlq      $22, %ymm14, %ymm14                         // F1/F2        round i+1  rho
+    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $3, %ymm5, %ymm14                           // F1/F2        round i+1  rho
+    vpsllq      $61, %ymm5, %ymm5                           // F1/F2        round i+1  rho
+    vpor        %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $20, %ymm9, %ymm14                          // F1/F2        round i+1  rho
+    vpsllq      $44, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm10, %ymm15, %ymm14                      // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round i+1  iota
+    vpxor       192(%rsp), %ymm13, %ymm2                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm6, %ymm1, %ymm6                         // F0/F1/F2/F3  round i+1  iota
+    vpsrlq      $10, %ymm2, %ymm1                           // F1/F2        round i+1  rho
+    vpsllq      $54, %ymm2, %ymm2                           // F1/F2        round i+1  rho
+    vmovdqu     %ymm6, 192(%rsp)                            // F4           round i+1  spill
+    vpxor       128(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm3, %ymm10, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm2, %ymm1, %ymm2                         // F0/F1/F2/F3  round i+1  rho
+    vmovdqu     %ymm14, 672(%rsp)                           // F4           round i+1  chi
+    vmovdqu     160(%rsp), %ymm14                           // L0/L1        round i+1  reload
+    vpxor       %ymm6, %ymm15, %ymm1                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm1, 256(%rsp)                            // F4           round i+1  spill
+    vmovdqu     128(%rsp), %ymm1                            // L0/L1        round i+1  reload
+    vpandn      160(%rsp), %ymm3, %ymm6                     // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      128(%rsp), %ymm14, %ymm10                   // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm6, 704(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       LANESMITH_TABLE+160(%rip), %ymm1, %ymm6     // F0/F1/F2/F3  round i+1  chi
+    vpxor       64(%rsp), %ymm0, %ymm1                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm3, 736(%rsp)                            // F4           round i+1  chi
+    vpand       %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       224(%rsp), %ymm13, %ymm15                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       352(%rsp), %ymm4, %ymm3                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm6, %ymm14, %ymm10                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       448(%rsp), %ymm11, %ymm14                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       0(%rsp), %ymm7, %ymm6                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm10, 0(%rsp)                             // F4           round i+1  spill
+    vpsrlq      $1, %ymm1, %ymm10                           // F1/F2        round i+1  rho
+    vpsllq      $63, %ymm1, %ymm1                           // F1/F2        round i+1  rho
+    vpor        %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm15, %ymm1     // F1/F2        round i+1  rho
+    vpsrlq      $18, %ymm3, %ymm15                          // F1/F2        round i+1  rho
+    vpsllq      $46, %ymm3, %ymm3                           // F1/F2        round i+1  rho
+    vpor        %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $13, %ymm14, %ymm15                         // F1/F2        round i+1  rho
+    vpsllq      $51, %ymm14, %ymm14                         // F1/F2        round i+1  rho
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $36, %ymm6, %ymm15                          // F1/F2        round i+1  rho
     vpsllq      $28, %ymm6, %ymm6                           // F1/F2        round i+1  rho
-    vpor        %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm12, %ymm3, %ymm6                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm6, 1024(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm14, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm7, %ymm12, %ymm14                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm14, %ymm3, %ymm14                       // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm11, %ymm2, %ymm11                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm3, %ymm2, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm3, 1088(%rsp)                           // F4           round i+1  chi
-    vpandn      %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     224(%rsp), %ymm8                            // L0/L1        round i+1  reload
-    vmovdqu     192(%rsp), %ymm11                           // L0/L1        round i+1  reload
-    vpxor       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm2, %ymm12, %ymm4                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       96(%rsp), %ymm10, %ymm10                    // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     64(%rsp), %ymm2                             // L0/L1        round i+1  reload
-    vpxor       0(%rsp), %ymm3, %ymm12                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm4, 1056(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm0, %ymm3                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       288(%rsp), %ymm13, %ymm0                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm1, %ymm4, %ymm13                        // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $30, %ymm10, %ymm4                          // F1/F2        round i+1  rho
-    vpsllq      $34, %ymm10, %ymm1                          // F1/F2        round i+1  rho
-    vpor        %ymm1, %ymm4, %ymm10                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $37, %ymm0, %ymm1                           // F1/F2        round i+1  rho
-    vpsllq      $27, %ymm0, %ymm0                           // F1/F2        round i+1  rho
-    vpor        %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  rho
-    vpxor       512(%rsp), %ymm8, %ymm4                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       544(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round i+1  theta
-    vpxor       384(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $53, %ymm4, %ymm0                           // F1/F2        round i+1  rho
-    vpsllq      $11, %ymm4, %ymm4                           // F1/F2        round i+1  rho
-    vpor        %ymm4, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $51, %ymm11, %ymm0                          // F1/F2        round i+1  rho
-    vpsllq      $13, %ymm11, %ymm11                         // F1/F2        round i+1  rho
-    vpor        %ymm11, %ymm0, %ymm11                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $26, %ymm2, %ymm8                           // F1/F2        round i+1  rho
-    vpsllq      $38, %ymm2, %ymm2                           // F1/F2        round i+1  rho
-    vpandn      %ymm4, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+1  chi
-    vpor        %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm0, %ymm10, %ymm8                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm11, %ymm4, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm6, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm5, %ymm8, %ymm6                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm6, 768(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm9, %ymm5, %ymm6                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       96(%rsp), %ymm11, %ymm11                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       288(%rsp), %ymm7, %ymm7                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm6, 800(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm2, %ymm9, %ymm6                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm12, %ymm2, %ymm12                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       480(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm2, 864(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm6, %ymm5, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm12, %ymm9, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       384(%rsp), %ymm13, %ymm12                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       416(%rsp), %ymm4, %ymm13                    // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm6, 832(%rsp)                            // F4           round i+1  chi
+    vpsrlq      $30, %ymm11, %ymm5                          // F1/F2        round i+1  rho
+    vpsllq      $34, %ymm11, %ymm9                          // F1/F2        round i+1  rho
+    vpandn      %ymm3, %ymm1, %ymm11                        // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $37, %ymm7, %ymm9                           // F1/F2        round i+1  rho
+    vpsllq      $27, %ymm7, %ymm4                           // F1/F2        round i+1  rho
+    vpxor       %ymm11, %ymm10, %ymm11                      // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm11, 896(%rsp)                           // F4           round i+1  chi
+    vpor        %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $53, %ymm0, %ymm4                           // F1/F2        round i+1  rho
+    vpsllq      $11, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpandn      %ymm14, %ymm3, %ymm7                        // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $51, %ymm12, %ymm0                          // F1/F2        round i+1  rho
+    vpsllq      $13, %ymm12, %ymm12                         // F1/F2        round i+1  rho
+    vpxor       %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm7, 928(%rsp)                            // F4           round i+1  chi
+    vpor        %ymm12, %ymm0, %ymm12                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $26, %ymm13, %ymm0                          // F1/F2        round i+1  rho
+    vpsllq      $38, %ymm13, %ymm13                         // F1/F2        round i+1  rho
     vpandn      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm0, 1120(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm2, %ymm11, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm10, %ymm11, %ymm11                      // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm1, %ymm12, %ymm2                        // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm11, 1152(%rsp)                          // F4           round i+1  chi
-    vpxor       %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm11, %ymm3, %ymm0                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm4, %ymm13, %ymm3                        // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm1, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm15, 992(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm13, %ymm3, %ymm13                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm10, %ymm14, %ymm3                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm4, %ymm9, %ymm1                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm12, %ymm4, %ymm10                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm13, 960(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm10, %ymm9, %ymm10                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm0, %ymm12, %ymm14                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm9, %ymm5, %ymm9                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm1, 1024(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm14, %ymm4, %ymm4                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm5, %ymm0, %ymm14                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     256(%rsp), %ymm5                            // L0/L1        round i+1  reload
+    vpxor       %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm13, %ymm8, %ymm9                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm10, 1056(%rsp)                          // F4           round i+1  chi
+    vmovdqu     192(%rsp), %ymm13                           // L0/L1        round i+1  reload
+    vpxor       %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm14, 1088(%rsp)                          // F4           round i+1  chi
+    vpxor       %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     704(%rsp), %ymm15                           // L0/L1        round i+1  chi
+    vpxor       768(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       800(%rsp), %ymm7, %ymm12                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       672(%rsp), %ymm13, %ymm7                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm7, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       576(%rsp), %ymm5, %ymm7                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     32(%rsp), %ymm11                            // L0/L1        round i+1  reload
+    vpxor       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     0(%rsp), %ymm7                              // L0/L1        round i+1  reload
+    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       608(%rsp), %ymm15, %ymm12                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm12, %ymm9, %ymm12                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm12, %ymm4, %ymm12                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       736(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       640(%rsp), %ymm7, %ymm15                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm2, %ymm15                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm6, %ymm14, %ymm2                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm0, %ymm6                        // F0/F1/F2/F3  round i+1  theta
     add         $16, %r8                                    // A0/A1/A2/A3  advance round constants
     sub         $1, %rcx                                    // A0/A1/A2/A3  loop
     jne         3b                                          // A0/B         loop
-    vpsrlq      $63, %ymm5, %ymm10                          // F1/F2        round 23  theta
-    vpaddq      %ymm5, %ymm5, %ymm11                        // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm0, %ymm12                          // F1/F2        round 23  theta
-    vpaddq      %ymm0, %ymm0, %ymm13                        // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm6, %ymm12                          // F1/F2        round 23  theta
-    vpaddq      %ymm6, %ymm6, %ymm13                        // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  round 23  theta
-    vpaddq      %ymm3, %ymm3, %ymm12                        // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm3, %ymm13                          // F1/F2        round 23  theta
-    vpxor       %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm2, %ymm11                          // F1/F2        round 23  theta
-    vpaddq      %ymm2, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm5, %ymm15, %ymm11                       // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $57, %ymm11, %ymm3                          // F1/F2        round 23  rho
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  theta
-    vpsllq      $7, %ymm11, %ymm11                          // F1/F2        round 23  rho
-    vpsrlq      $22, %ymm1, %ymm12                          // F1/F2        round 23  rho
-    vpxor       %ymm6, %ymm14, %ymm13                       // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $15, %ymm7, %ymm11                          // F1/F2        round 23  rho
-    vpsllq      $49, %ymm7, %ymm7                           // F1/F2        round 23  rho
-    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $42, %ymm1, %ymm1                           // F1/F2        round 23  rho
-    vpsrlq      $33, %ymm9, %ymm11                          // F1/F2        round 23  rho
+    vpsrlq      $63, %ymm10, %ymm9                          // F1/F2        round 23  theta
+    vpaddq      %ymm10, %ymm10, %ymm14                      // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm2, %ymm15                          // F1/F2        round 23  theta
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm2, %ymm2, %ymm14                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm9, %ymm6, %ymm9                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm1, %ymm15                          // F1/F2        round 23  theta
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm1, %ymm1, %ymm14                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm9, %ymm13, %ymm13                       // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm12, %ymm15                         // F1/F2        round 23  theta
     vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $31, %ymm9, %ymm9                           // F1/F2        round 23  rho
-    vpsrlq      $55, %ymm13, %ymm12                         // F1/F2        round 23  rho
-    vpandn      %ymm7, %ymm3, %ymm14                        // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $9, %ymm13, %ymm11                          // F1/F2        round 23  rho
+    vpxor       %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm12, %ymm12, %ymm14                      // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm6, %ymm15                          // F1/F2        round 23  theta
+    vpaddq      %ymm6, %ymm6, %ymm6                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm14, %ymm1, %ymm1                        // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $36, %ymm13, %ymm14                         // F1/F2        round 23  rho
+    vpxor       %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 23  theta
+    vpsllq      $28, %ymm13, %ymm12                         // F1/F2        round 23  rho
+    vpxor       %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 23  rho
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm5, %ymm5      // F1/F2        round 23  rho
+    vpxor       %ymm6, %ymm11, %ymm11                       // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $57, %ymm8, %ymm13                          // F1/F2        round 23  rho
+    vpsllq      $7, %ymm8, %ymm8                            // F1/F2        round 23  rho
+    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $15, %ymm3, %ymm13                          // F1/F2        round 23  rho
+    vpsllq      $49, %ymm3, %ymm3                           // F1/F2        round 23  rho
+    vpandn      %ymm5, %ymm12, %ymm14                       // F0/F1/F2/F3  round 23  chi
+    vpor        %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $22, %ymm0, %ymm13                          // F1/F2        round 23  rho
+    vpsllq      $42, %ymm0, %ymm0                           // F1/F2        round 23  rho
+    vpandn      %ymm8, %ymm5, %ymm15                        // F0/F1/F2/F3  round 23  chi
+    vpor        %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 23  rho
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm11, %ymm11    // F1/F2        round 23  rho
     vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 23  rho
-    vpandn      %ymm1, %ymm7, %ymm15                        // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 23  rho
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm7, %ymm7     // F1/F2        round 23  rho
     vpsllq      $25, %ymm4, %ymm4                           // F1/F2        round 23  rho
-    vpsrlq      $18, %ymm8, %ymm12                          // F1/F2        round 23  rho
-    vpxor       %ymm15, %ymm3, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm15, 64(%rdi)                            // F4           state[2]
+    vpxor       %ymm14, %ymm0, %ymm14                       // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm14, 128(%rdi)                           // F4           state[4]
     vpor        %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $46, %ymm8, %ymm8                           // F1/F2        round 23  rho
-    vpxor       608(%rsp), %ymm10, %ymm13                   // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 23  rho
-    vpandn      %ymm4, %ymm11, %ymm12                       // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $36, %ymm13, %ymm15                         // F1/F2        round 23  rho
-    vpxor       %ymm12, %ymm9, %ymm12                       // F0/F1/F2/F3  round 23  chi
-    vpsllq      $28, %ymm13, %ymm13                         // F1/F2        round 23  rho
-    vmovdqu     %ymm12, 224(%rdi)                           // F4           state[7]
-    vpor        %ymm13, %ymm15, %ymm12                      // F0/F1/F2/F3  round 23  rho
-    vpxor       800(%rsp), %ymm6, %ymm13                    // F0/F1/F2/F3  round 23  theta
-    vpandn      %ymm12, %ymm1, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm13, %ymm13    // F1/F2        round 23  rho
-    vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 23  chi
-    vpxor       LANESMITH_TABLE+192(%rip), %ymm12, %ymm15   // F0/F1/F2/F3  round 23  iota
-    vpxor       %ymm14, %ymm13, %ymm14                      // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm7, 96(%rdi)                             // F4           state[3]
-    vpxor       %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 23  iota
-    vpandn      %ymm13, %ymm12, %ymm7                       // F0/F1/F2/F3  round 23  chi
-    vpxor       704(%rsp), %ymm2, %ymm12                    // F0/F1/F2/F3  round 23  theta
-    vpxor       896(%rsp), %ymm0, %ymm13                    // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm3, 0(%rdi)                              // F4           state[0]
-    vpxor       %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm12, %ymm3     // F1/F2        round 23  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm13, %ymm7    // F1/F2        round 23  rho
-    vpandn      %ymm11, %ymm9, %ymm12                       // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm14, 32(%rdi)                            // F4           state[1]
-    vpandn      %ymm3, %ymm4, %ymm13                        // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm9, %ymm7, %ymm9                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm12, %ymm7, %ymm12                       // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm7, %ymm3, %ymm7                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm1, 128(%rdi)                            // F4           state[4]
-    vpxor       %ymm13, %ymm11, %ymm1                       // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm1, 256(%rdi)                            // F4           state[8]
-    vpxor       640(%rsp), %ymm6, %ymm1                     // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm3, 160(%rdi)                            // F4           state[5]
-    vpsrlq      $35, %ymm1, %ymm3                           // F1/F2        round 23  rho
-    vpsllq      $29, %ymm1, %ymm1                           // F1/F2        round 23  rho
-    vmovdqu     %ymm12, 192(%rdi)                           // F4           state[6]
-    vpor        %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round 23  rho
-    vpxor       928(%rsp), %ymm6, %ymm3                     // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm4, 288(%rdi)                            // F4           state[9]
-    vpsrlq      $26, %ymm3, %ymm4                           // F1/F2        round 23  rho
-    vpsllq      $38, %ymm3, %ymm3                           // F1/F2        round 23  rho
-    vpxor       1120(%rsp), %ymm6, %ymm6                    // F0/F1/F2/F3  round 23  theta
-    vpandn      %ymm1, %ymm8, %ymm7                         // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $34, %ymm6, %ymm4                           // F1/F2        round 23  rho
-    vpsllq      $30, %ymm6, %ymm6                           // F1/F2        round 23  rho
-    vpor        %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  rho
-    vpxor       1088(%rsp), %ymm0, %ymm6                    // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $28, %ymm6, %ymm9                           // F1/F2        round 23  rho
-    vpsllq      $36, %ymm6, %ymm6                           // F1/F2        round 23  rho
-    vpxor       736(%rsp), %ymm0, %ymm11                    // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $9, %ymm11, %ymm9                           // F1/F2        round 23  rho
-    vpsllq      $55, %ymm11, %ymm11                         // F1/F2        round 23  rho
-    vpxor       %ymm7, %ymm6, %ymm7                         // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  rho
-    vpxor       992(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round 23  theta
-    vpxor       960(%rsp), %ymm2, %ymm11                    // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm7, 416(%rdi)                            // F4           state[13]
-    vpsrlq      $61, %ymm0, %ymm7                           // F1/F2        round 23  rho
-    vpsllq      $3, %ymm0, %ymm0                            // F1/F2        round 23  rho
-    vpandn      %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm0, %ymm7, %ymm0                         // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $11, %ymm11, %ymm7                          // F1/F2        round 23  rho
-    vpsllq      $53, %ymm11, %ymm11                         // F1/F2        round 23  rho
-    vpxor       832(%rsp), %ymm5, %ymm13                    // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $30, %ymm13, %ymm11                         // F1/F2        round 23  rho
-    vpsllq      $34, %ymm13, %ymm13                         // F1/F2        round 23  rho
-    vpxor       %ymm12, %ymm7, %ymm12                       // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  rho
-    vpandn      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 23  chi
-    vpxor       768(%rsp), %ymm10, %ymm13                   // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm12, 384(%rdi)                           // F4           state[12]
-    vpandn      %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm11, %ymm1, %ymm11                       // F0/F1/F2/F3  round 23  chi
-    vpxor       1024(%rsp), %ymm10, %ymm10                  // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm6, 352(%rdi)                            // F4           state[11]
-    vpxor       %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm11, %ymm8, %ymm6                        // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $59, %ymm10, %ymm7                          // F1/F2        round 23  rho
-    vpandn      %ymm3, %ymm13, %ymm8                        // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm1, 320(%rdi)                            // F4           state[10]
-    vpsllq      $5, %ymm10, %ymm1                           // F1/F2        round 23  rho
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm6, 448(%rdi)                            // F4           state[14]
-    vpor        %ymm1, %ymm7, %ymm1                         // F0/F1/F2/F3  round 23  rho
-    vpxor       1056(%rsp), %ymm5, %ymm6                    // F0/F1/F2/F3  round 23  theta
-    vpandn      %ymm13, %ymm9, %ymm7                        // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm8, 480(%rdi)                            // F4           state[15]
-    vpandn      %ymm4, %ymm1, %ymm8                         // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $21, %ymm6, %ymm10                          // F1/F2        round 23  rho
-    vpsllq      $43, %ymm6, %ymm6                           // F1/F2        round 23  rho
-    vpandn      %ymm1, %ymm0, %ymm11                        // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm8, %ymm0, %ymm8                         // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 23  rho
-    vpxor       672(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm8, 704(%rdi)                            // F4           state[22]
-    vpsrlq      $38, %ymm5, %ymm8                           // F1/F2        round 23  rho
-    vpsllq      $26, %ymm5, %ymm5                           // F1/F2        round 23  rho
-    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 23  chi
-    vpxor       1152(%rsp), %ymm2, %ymm12                   // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 23  rho
-    vpxor       %ymm10, %ymm13, %ymm8                       // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $44, %ymm12, %ymm10                         // F1/F2        round 23  rho
-    vmovdqu     %ymm8, 512(%rdi)                            // F4           state[16]
-    vpandn      %ymm5, %ymm4, %ymm8                         // F0/F1/F2/F3  round 23  chi
-    vpsllq      $20, %ymm12, %ymm12                         // F1/F2        round 23  rho
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm12, %ymm10, %ymm8                       // F0/F1/F2/F3  round 23  rho
-    vpxor       864(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm1, 736(%rdi)                            // F4           state[23]
-    vpsrlq      $45, %ymm2, %ymm1                           // F1/F2        round 23  rho
-    vpsllq      $19, %ymm2, %ymm2                           // F1/F2        round 23  rho
-    vpandn      %ymm8, %ymm6, %ymm10                        // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm9, %ymm8, %ymm9                         // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  rho
-    vpxor       %ymm10, %ymm3, %ymm2                        // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm9, %ymm6, %ymm3                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm7, %ymm8, %ymm6                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm2, 544(%rdi)                            // F4           state[17]
-    vpandn      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm11, %ymm1, %ymm2                        // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm3, 576(%rdi)                            // F4           state[18]
+    vpandn      %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm12, %ymm0, %ymm14                       // F0/F1/F2/F3  round 23  chi
+    vpxor       LANESMITH_TABLE+192(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 23  iota
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm5, 32(%rdi)                             // F4           state[1]
+    vpxor       %ymm15, %ymm12, %ymm5                       // F0/F1/F2/F3  round 23  iota
+    vpxor       %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm7, %ymm11, %ymm8                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm5, 0(%rdi)                              // F4           state[0]
+    vpxor       %ymm8, %ymm4, %ymm5                         // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm0, 64(%rdi)                             // F4           state[2]
+    vpandn      %ymm11, %ymm4, %ymm0                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm3, 96(%rdi)                             // F4           state[3]
+    vmovdqu     %ymm5, 288(%rdi)                            // F4           state[9]
+    vpxor       768(%rsp), %ymm9, %ymm3                     // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $33, %ymm3, %ymm5                           // F1/F2        round 23  rho
+    vpsllq      $31, %ymm3, %ymm3                           // F1/F2        round 23  rho
+    vpor        %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 23  rho
+    vpxor       928(%rsp), %ymm1, %ymm5                     // F0/F1/F2/F3  round 23  theta
+    vpandn      %ymm3, %ymm7, %ymm8                         // F0/F1/F2/F3  round 23  chi
+    vpsrlq      $55, %ymm5, %ymm12                          // F1/F2        round 23  rho
+    vpsllq      $9, %ymm5, %ymm5                            // F1/F2        round 23  rho
+    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 23  chi
+    vpor        %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 23  rho
+    vmovdqu     %ymm8, 160(%rdi)                            // F4           state[5]
+    vpandn      %ymm5, %ymm3, %ymm8                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round 23  chi
     vpxor       %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm6, 608(%rdi)                            // F4           state[19]
-    vmovdqu     %ymm0, 640(%rdi)                            // F4           state[20]
-    vmovdqu     %ymm2, 672(%rdi)                            // F4           state[21]
-    vmovdqu     %ymm1, 768(%rdi)                            // F4           state[24]
+    vmovdqu     %ymm0, 256(%rdi)                            // F4           state[8]
+    vpxor       %ymm8, %ymm7, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm0, 192(%rdi)                            // F4           state[6]
+    vpxor       576(%rsp), %ymm1, %ymm0                     // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm3, 224(%rdi)                            // F4           state[7]
+    vpsrlq      $35, %ymm0, %ymm3                           // F1/F2        round 23  rho
+    vpsllq      $29, %ymm0, %ymm0                           // F1/F2        round 23  rho
+    vpxor       704(%rsp), %ymm10, %ymm4                    // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $30, %ymm4, %ymm3                           // F1/F2        round 23  rho
+    vpsllq      $34, %ymm4, %ymm4                           // F1/F2        round 23  rho
+    vpxor       960(%rsp), %ymm10, %ymm5                    // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $21, %ymm5, %ymm4                           // F1/F2        round 23  rho
+    vpsllq      $43, %ymm5, %ymm5                           // F1/F2        round 23  rho
+    vpor        %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  rho
+    vpxor       608(%rsp), %ymm10, %ymm5                    // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $38, %ymm5, %ymm7                           // F1/F2        round 23  rho
+    vpsllq      $26, %ymm5, %ymm5                           // F1/F2        round 23  rho
+    vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 23  rho
+    vpxor       832(%rsp), %ymm6, %ymm7                     // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $11, %ymm7, %ymm8                           // F1/F2        round 23  rho
+    vpsllq      $53, %ymm7, %ymm7                           // F1/F2        round 23  rho
+    vpor        %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm7, %ymm3, %ymm8                         // F0/F1/F2/F3  round 23  chi
+    vpxor       800(%rsp), %ymm1, %ymm10                    // F0/F1/F2/F3  round 23  theta
+    vpxor       1056(%rsp), %ymm1, %ymm1                    // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm8, %ymm0, %ymm8                         // F0/F1/F2/F3  round 23  chi
+    vpsrlq      $26, %ymm10, %ymm11                         // F1/F2        round 23  rho
+    vpsllq      $38, %ymm10, %ymm10                         // F1/F2        round 23  rho
+    vpxor       1088(%rsp), %ymm6, %ymm12                   // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm8, 320(%rdi)                            // F4           state[10]
+    vpor        %ymm10, %ymm11, %ymm8                       // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $34, %ymm1, %ymm10                          // F1/F2        round 23  rho
+    vpsllq      $30, %ymm1, %ymm1                           // F1/F2        round 23  rho
+    vpxor       736(%rsp), %ymm6, %ymm6                     // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $44, %ymm12, %ymm10                         // F1/F2        round 23  rho
+    vpsllq      $20, %ymm12, %ymm11                         // F1/F2        round 23  rho
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $45, %ymm6, %ymm11                          // F1/F2        round 23  rho
+    vpsllq      $19, %ymm6, %ymm6                           // F1/F2        round 23  rho
+    vpandn      %ymm3, %ymm0, %ymm12                        // F0/F1/F2/F3  round 23  chi
+    vpor        %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm10, %ymm4, %ymm11                       // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm11, %ymm8, %ymm11                       // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm11, 544(%rdi)                           // F4           state[17]
+    vpxor       992(%rsp), %ymm2, %ymm11                    // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm13, %ymm1, %ymm13                       // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm13, 768(%rdi)                           // F4           state[24]
+    vpsrlq      $28, %ymm11, %ymm13                         // F1/F2        round 23  rho
+    vpsllq      $36, %ymm11, %ymm11                         // F1/F2        round 23  rho
+    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm11, %ymm7, %ymm13                       // F0/F1/F2/F3  round 23  chi
+    vpxor       1024(%rsp), %ymm9, %ymm14                   // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm3, 352(%rdi)                            // F4           state[11]
+    vpsrlq      $18, %ymm14, %ymm3                          // F1/F2        round 23  rho
+    vpsllq      $46, %ymm14, %ymm13                         // F1/F2        round 23  rho
+    vpor        %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  round 23  rho
+    vpxor       640(%rsp), %ymm2, %ymm13                    // F0/F1/F2/F3  round 23  theta
+    vpandn      %ymm3, %ymm11, %ymm14                       // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm3, 448(%rdi)                            // F4           state[14]
+    vpxor       %ymm14, %ymm7, %ymm3                        // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 23  chi
+    vpsrlq      $9, %ymm13, %ymm7                           // F1/F2        round 23  rho
+    vpxor       864(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm3, 384(%rdi)                            // F4           state[12]
+    vpsllq      $55, %ymm13, %ymm3                          // F1/F2        round 23  rho
+    vpsrlq      $61, %ymm2, %ymm11                          // F1/F2        round 23  rho
+    vmovdqu     %ymm0, 416(%rdi)                            // F4           state[13]
+    vpor        %ymm3, %ymm7, %ymm0                         // F0/F1/F2/F3  round 23  rho
+    vpsllq      $3, %ymm2, %ymm2                            // F1/F2        round 23  rho
+    vpandn      %ymm4, %ymm8, %ymm3                         // F0/F1/F2/F3  round 23  chi
+    vpor        %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm0, %ymm10, %ymm7                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm5, %ymm1, %ymm11                        // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm2, %ymm6, %ymm7                         // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm4, 576(%rdi)                            // F4           state[18]
+    vpxor       %ymm7, %ymm5, %ymm4                         // F0/F1/F2/F3  round 23  chi
+    vpxor       672(%rsp), %ymm9, %ymm5                     // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm4, 640(%rdi)                            // F4           state[20]
+    vpxor       896(%rsp), %ymm9, %ymm4                     // F0/F1/F2/F3  round 23  theta
+    vpandn      %ymm8, %ymm5, %ymm7                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm5, %ymm0, %ymm5                         // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm3, 512(%rdi)                            // F4           state[16]
+    vpsrlq      $59, %ymm4, %ymm3                           // F1/F2        round 23  rho
+    vpsllq      $5, %ymm4, %ymm4                            // F1/F2        round 23  rho
+    vpxor       %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm0, 480(%rdi)                            // F4           state[15]
+    vpor        %ymm4, %ymm3, %ymm0                         // F0/F1/F2/F3  round 23  rho
+    vmovdqu     %ymm5, 608(%rdi)                            // F4           state[19]
+    vpandn      %ymm0, %ymm2, %ymm3                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm0, 736(%rdi)                            // F4           state[23]
+    vpxor       %ymm3, %ymm6, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm0, 672(%rdi)                            // F4           state[21]
+    vmovdqu     %ymm1, 704(%rdi)                            // F4           state[22]
     vpxor       %xmm0, %xmm0, %xmm0                         // F0/F1/F2/F3  wipe the stack
     vmovdqu     %ymm0, 0(%rsp)                              // F4           wipe the stack
     vmovdqu     %ymm0, 32(%rsp)                             // F4           wipe the stack
@@ -1073,8 +1080,6 @@ LANESMITH_ENTRY:
     vmovdqu     %ymm0, 1024(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 1056(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 1088(%rsp)                           // F4           wipe the stack
-    vmovdqu     %ymm0, 1120(%rsp)                           // F4           wipe the stack
-    vmovdqu     %ymm0, 1152(%rsp)                           // F4           wipe the stack
     mov         %rbp, %rsp                                  // A0/A1/A2/A3  frame
     pop         %rbp                                        // L0/L1/L2     frame
     .cfi_def_cfa %rsp, 8
@@ -1095,10 +1100,10 @@ LANESMITH_ENTRY:
 LANESMITH_TABLE:
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .byte       0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x01, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08, 0x09 // round i+0  constant

@@ -78,8 +78,8 @@ LANESMITH_ENTRY:
     mov         %rbx, %r12                                  // A0/A1/A2/A3  round 0   theta
     xor         40(%rdi), %r9                               // A0/A1/A2/A3  round 0   theta
     xor         120(%rdi), %r8                              // A0/A1/A2/A3  round 0   theta
-    xor         48(%rdi), %rcx                              // A0/A1/A2/A3  round 0   theta
     xor         %r9, %r8                                    // A0/A1/A2/A3  round 0   theta
+    xor         48(%rdi), %rcx                              // A0/A1/A2/A3  round 0   theta
     xor         128(%rdi), %rdx                             // A0/A1/A2/A3  round 0   theta
     mov         24(%rdi), %r9                               // L0/L1/L2     state[3]  transpose
     xor         160(%rdi), %r8                              // A0/A1/A2/A3  round 0   theta
@@ -119,717 +119,711 @@ LANESMITH_ENTRY:
     mov         192(%rdi), %r14                             // L0/L1/L2     state[24]  transpose
     xor         %rcx, %r14                                  // A0/A1/A2/A3  round 0   theta
     rorx        $20, %rsi, %rsi                             // A1/A2        round 0   rho
-    mov         %rdx, 128(%rsp)                             // S0/S1        round 0   spill
-    rorx        $21, %rbx, %rdx                             // A1/A2        round 0   rho
-    rorx        $43, %r13, %rbx                             // A1/A2        round 0   rho
-    rorx        $50, %r14, %r13                             // A1/A2        round 0   rho
-    andn        %rdx, %rsi, %r14                            // A0/A1/A2/A3  round 0   chi
-    andn        %rsi, %r11, %r15                            // A0/A1/A2/A3  round 0   chi
-    andn        %r11, %r13, %rbp                            // A0/A1/A2/A3  round 0   chi
-    xor         $0x1, %r11                                  // A0/A1/A2/A3  round 0   iota
-    xor         %r14, %r11                                  // A0/A1/A2/A3  round 0   iota
-    andn        %rbx, %rdx, %r14                            // A0/A1/A2/A3  round 0   chi
-    mov         %r11, 0(%rsp)                               // S0/S1        round 0   iota
-    xor         %r14, %rsi                                  // A0/A1/A2/A3  round 0   chi
-    andn        %r13, %rbx, %r11                            // A0/A1/A2/A3  round 0   chi
-    mov         24(%rdi), %r14                              // L0/L1/L2     state[3]  transpose
-    xor         %r12, %r14                                  // A0/A1/A2/A3  round 0   theta
-    mov         %rsi, 8(%rsp)                               // S0/S1        round 0   chi
-    xor         %r11, %rdx                                  // A0/A1/A2/A3  round 0   chi
+    rorx        $21, %rbx, %rbx                             // A1/A2        round 0   rho
+    rorx        $43, %r13, %r13                             // A1/A2        round 0   rho
+    rorx        $50, %r14, %r14                             // A1/A2        round 0   rho
+    andn        %rbx, %rsi, %r15                            // A0/A1/A2/A3  round 0   chi
+    andn        %r13, %rbx, %rbp                            // A0/A1/A2/A3  round 0   chi
+    xor         %rsi, %rbp                                  // A0/A1/A2/A3  round 0   chi
+    andn        %rsi, %r11, %rsi                            // A0/A1/A2/A3  round 0   chi
+    mov         %rbp, 8(%rsp)                               // S0/S1        round 0   chi
+    andn        %r14, %r13, %rbp                            // A0/A1/A2/A3  round 0   chi
     xor         %rbp, %rbx                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r15, %r13                                  // A0/A1/A2/A3  round 0   chi
-    mov         72(%rdi), %r11                              // L0/L1/L2     state[9]  transpose
-    xor         %rcx, %r11                                  // A0/A1/A2/A3  round 0   theta
-    mov         %rdx, 16(%rsp)                              // S0/S1        round 0   chi
-    mov         %rbx, 24(%rsp)                              // S0/S1        round 0   chi
-    mov         80(%rdi), %rdx                              // L0/L1/L2     state[10]  transpose
-    xor         %r9, %rdx                                   // A0/A1/A2/A3  round 0   theta
-    mov         128(%rdi), %rsi                             // L0/L1/L2     state[16]  transpose
-    xor         %r8, %rsi                                   // A0/A1/A2/A3  round 0   theta
-    mov         176(%rdi), %rbx                             // L0/L1/L2     state[22]  transpose
-    xor         128(%rsp), %rbx                             // A0/A1/A2/A3  round 0   theta
-    mov         %r13, 32(%rsp)                              // S0/S1        round 0   chi
-    rorx        $36, %r14, %r13                             // A1/A2        round 0   rho
-    rorx        $44, %r11, %r11                             // A1/A2        round 0   rho
-    rorx        $61, %rdx, %rdx                             // A1/A2        round 0   rho
-    rorx        $19, %rsi, %rsi                             // A1/A2        round 0   rho
-    andn        %r11, %r13, %r14                            // A0/A1/A2/A3  round 0   chi
-    mov         8(%rdi), %r15                               // L0/L1/L2     state[1]  transpose
-    xor         %r8, %r15                                   // A0/A1/A2/A3  round 0   theta
-    rorx        $3, %rbx, %rbx                              // A1/A2        round 0   rho
-    andn        %rdx, %r11, %rbp                            // A0/A1/A2/A3  round 0   chi
-    rorx        $63, %r15, %r15                             // A1/A2        round 0   rho
-    xor         %r13, %rbp                                  // A0/A1/A2/A3  round 0   chi
-    andn        %r13, %rbx, %r13                            // A0/A1/A2/A3  round 0   chi
-    mov         %rbp, 40(%rsp)                              // S0/S1        round 0   chi
-    andn        %rsi, %rdx, %rbp                            // A0/A1/A2/A3  round 0   chi
-    xor         %r11, %rbp                                  // A0/A1/A2/A3  round 0   chi
-    andn        %rbx, %rsi, %r11                            // A0/A1/A2/A3  round 0   chi
-    mov         %rbp, 48(%rsp)                              // S0/S1        round 0   chi
-    xor         %r11, %rdx                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r13, %rsi                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r14, %rbx                                  // A0/A1/A2/A3  round 0   chi
-    mov         56(%rdi), %r11                              // L0/L1/L2     state[7]  transpose
-    xor         128(%rsp), %r11                             // A0/A1/A2/A3  round 0   theta
-    mov         %rdx, 56(%rsp)                              // S0/S1        round 0   chi
-    mov         %rsi, 64(%rsp)                              // S0/S1        round 0   chi
-    mov         104(%rdi), %rdx                             // L0/L1/L2     state[13]  transpose
-    xor         %r12, %rdx                                  // A0/A1/A2/A3  round 0   theta
-    mov         152(%rdi), %rsi                             // L0/L1/L2     state[19]  transpose
-    xor         %rcx, %rsi                                  // A0/A1/A2/A3  round 0   theta
-    mov         160(%rdi), %r13                             // L0/L1/L2     state[20]  transpose
+    andn        %r11, %r14, %rbp                            // A0/A1/A2/A3  round 0   chi
+    mov         %rbx, 16(%rsp)                              // S0/S1        round 0   chi
+    xor         %rbp, %r13                                  // A0/A1/A2/A3  round 0   chi
+    xor         %rsi, %r14                                  // A0/A1/A2/A3  round 0   chi
+    xor         $0x1, %r11                                  // A0/A1/A2/A3  round 0   iota
+    mov         24(%rdi), %rsi                              // L0/L1/L2     state[3]  transpose
+    xor         %r12, %rsi                                  // A0/A1/A2/A3  round 0   theta
+    mov         %r13, 24(%rsp)                              // S0/S1        round 0   chi
+    mov         %r14, 32(%rsp)                              // S0/S1        round 0   chi
+    xor         %r15, %r11                                  // A0/A1/A2/A3  round 0   iota
+    mov         72(%rdi), %rbx                              // L0/L1/L2     state[9]  transpose
+    xor         %rcx, %rbx                                  // A0/A1/A2/A3  round 0   theta
+    mov         80(%rdi), %r13                              // L0/L1/L2     state[10]  transpose
     xor         %r9, %r13                                   // A0/A1/A2/A3  round 0   theta
-    mov         %rbx, 72(%rsp)                              // S0/S1        round 0   chi
-    rorx        $58, %r11, %r11                             // A1/A2        round 0   rho
-    rorx        $39, %rdx, %rdx                             // A1/A2        round 0   rho
-    rorx        $56, %rsi, %rsi                             // A1/A2        round 0   rho
-    rorx        $46, %r13, %rbx                             // A1/A2        round 0   rho
-    andn        %rdx, %r11, %r13                            // A0/A1/A2/A3  round 0   chi
-    andn        %r11, %r15, %r14                            // A0/A1/A2/A3  round 0   chi
-    xor         %r15, %r13                                  // A0/A1/A2/A3  round 0   chi
-    andn        %rsi, %rdx, %rbp                            // A0/A1/A2/A3  round 0   chi
-    andn        %r15, %rbx, %r15                            // A0/A1/A2/A3  round 0   chi
-    mov         %r13, 80(%rsp)                              // S0/S1        round 0   chi
+    mov         128(%rdi), %r14                             // L0/L1/L2     state[16]  transpose
+    xor         %r8, %r14                                   // A0/A1/A2/A3  round 0   theta
+    mov         %r11, 0(%rsp)                               // S0/S1        round 0   iota
+    mov         176(%rdi), %r11                             // L0/L1/L2     state[22]  transpose
+    xor         %rdx, %r11                                  // A0/A1/A2/A3  round 0   theta
+    rorx        $36, %rsi, %rsi                             // A1/A2        round 0   rho
+    rorx        $44, %rbx, %rbx                             // A1/A2        round 0   rho
+    rorx        $61, %r13, %r13                             // A1/A2        round 0   rho
+    rorx        $19, %r14, %r14                             // A1/A2        round 0   rho
+    andn        %rbx, %rsi, %r15                            // A0/A1/A2/A3  round 0   chi
+    rorx        $3, %r11, %r11                              // A1/A2        round 0   rho
+    andn        %r13, %rbx, %rbp                            // A0/A1/A2/A3  round 0   chi
+    xor         %rsi, %rbp                                  // A0/A1/A2/A3  round 0   chi
+    andn        %rsi, %r11, %rsi                            // A0/A1/A2/A3  round 0   chi
+    mov         %rbp, 40(%rsp)                              // S0/S1        round 0   chi
+    andn        %r14, %r13, %rbp                            // A0/A1/A2/A3  round 0   chi
+    xor         %rbx, %rbp                                  // A0/A1/A2/A3  round 0   chi
+    andn        %r11, %r14, %rbx                            // A0/A1/A2/A3  round 0   chi
+    mov         %rbp, 48(%rsp)                              // S0/S1        round 0   chi
+    xor         %rbx, %r13                                  // A0/A1/A2/A3  round 0   chi
+    xor         %rsi, %r14                                  // A0/A1/A2/A3  round 0   chi
+    xor         %r15, %r11                                  // A0/A1/A2/A3  round 0   chi
+    mov         8(%rdi), %rsi                               // L0/L1/L2     state[1]  transpose
+    xor         %r8, %rsi                                   // A0/A1/A2/A3  round 0   theta
+    mov         %r13, 56(%rsp)                              // S0/S1        round 0   chi
+    mov         %r14, 64(%rsp)                              // S0/S1        round 0   chi
+    mov         56(%rdi), %rbx                              // L0/L1/L2     state[7]  transpose
+    xor         %rdx, %rbx                                  // A0/A1/A2/A3  round 0   theta
+    mov         104(%rdi), %r13                             // L0/L1/L2     state[13]  transpose
+    xor         %r12, %r13                                  // A0/A1/A2/A3  round 0   theta
+    mov         152(%rdi), %r14                             // L0/L1/L2     state[19]  transpose
+    xor         %rcx, %r14                                  // A0/A1/A2/A3  round 0   theta
+    mov         160(%rdi), %r15                             // L0/L1/L2     state[20]  transpose
+    xor         %r9, %r15                                   // A0/A1/A2/A3  round 0   theta
+    mov         %r11, 72(%rsp)                              // S0/S1        round 0   chi
+    rorx        $63, %rsi, %r11                             // A1/A2        round 0   rho
+    rorx        $58, %rbx, %rsi                             // A1/A2        round 0   rho
+    rorx        $39, %r13, %rbx                             // A1/A2        round 0   rho
+    rorx        $56, %r14, %r13                             // A1/A2        round 0   rho
+    mov         32(%rdi), %r14                              // L0/L1/L2     state[4]  transpose
+    xor         %rcx, %r14                                  // A0/A1/A2/A3  round 0   theta
+    rorx        $46, %r15, %r15                             // A1/A2        round 0   rho
+    andn        %rbx, %rsi, %rbp                            // A0/A1/A2/A3  round 0   chi
+    rorx        $37, %r14, %r14                             // A1/A2        round 0   rho
     xor         %r11, %rbp                                  // A0/A1/A2/A3  round 0   chi
-    andn        %rbx, %rsi, %r11                            // A0/A1/A2/A3  round 0   chi
-    mov         32(%rdi), %r13                              // L0/L1/L2     state[4]  transpose
-    xor         %rcx, %r13                                  // A0/A1/A2/A3  round 0   theta
+    mov         %rbp, 80(%rsp)                              // S0/S1        round 0   chi
+    andn        %r13, %rbx, %rbp                            // A0/A1/A2/A3  round 0   chi
+    xor         %rsi, %rbp                                  // A0/A1/A2/A3  round 0   chi
+    andn        %rsi, %r11, %rsi                            // A0/A1/A2/A3  round 0   chi
     mov         %rbp, 88(%rsp)                              // S0/S1        round 0   chi
-    xor         %r11, %rdx                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r15, %rsi                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r14, %rbx                                  // A0/A1/A2/A3  round 0   chi
+    andn        %r11, %r15, %r11                            // A0/A1/A2/A3  round 0   chi
+    andn        %r15, %r13, %rbp                            // A0/A1/A2/A3  round 0   chi
+    xor         %rbp, %rbx                                  // A0/A1/A2/A3  round 0   chi
+    xor         %r11, %r13                                  // A0/A1/A2/A3  round 0   chi
     mov         40(%rdi), %r11                              // L0/L1/L2     state[5]  transpose
     xor         %r9, %r11                                   // A0/A1/A2/A3  round 0   theta
-    mov         %rdx, 96(%rsp)                              // S0/S1        round 0   chi
-    mov         %rsi, 104(%rsp)                             // S0/S1        round 0   chi
-    mov         88(%rdi), %rdx                              // L0/L1/L2     state[11]  transpose
-    xor         %r8, %rdx                                   // A0/A1/A2/A3  round 0   theta
-    mov         136(%rdi), %rsi                             // L0/L1/L2     state[17]  transpose
-    xor         128(%rsp), %rsi                             // A0/A1/A2/A3  round 0   theta
-    mov         184(%rdi), %r14                             // L0/L1/L2     state[23]  transpose
-    xor         %r12, %r14                                  // A0/A1/A2/A3  round 0   theta
-    mov         %rbx, 112(%rsp)                             // S0/S1        round 0   chi
-    rorx        $37, %r13, %rbx                             // A1/A2        round 0   rho
+    xor         %rsi, %r15                                  // A0/A1/A2/A3  round 0   chi
+    mov         %rbx, 96(%rsp)                              // S0/S1        round 0   chi
+    mov         %r13, 104(%rsp)                             // S0/S1        round 0   chi
+    mov         88(%rdi), %rsi                              // L0/L1/L2     state[11]  transpose
+    xor         %r8, %rsi                                   // A0/A1/A2/A3  round 0   theta
+    mov         136(%rdi), %rbx                             // L0/L1/L2     state[17]  transpose
+    xor         %rdx, %rbx                                  // A0/A1/A2/A3  round 0   theta
     rorx        $28, %r11, %r11                             // A1/A2        round 0   rho
-    rorx        $54, %rdx, %rdx                             // A1/A2        round 0   rho
-    rorx        $49, %rsi, %rsi                             // A1/A2        round 0   rho
-    andn        %r11, %rbx, %r13                            // A0/A1/A2/A3  round 0   chi
-    rorx        $8, %r14, %r14                              // A1/A2        round 0   rho
-    andn        %rdx, %r11, %r15                            // A0/A1/A2/A3  round 0   chi
-    andn        %rsi, %rdx, %rbp                            // A0/A1/A2/A3  round 0   chi
-    xor         %rbx, %r15                                  // A0/A1/A2/A3  round 0   chi
+    mov         184(%rdi), %r13                             // L0/L1/L2     state[23]  transpose
+    xor         %r12, %r13                                  // A0/A1/A2/A3  round 0   theta
+    mov         %r15, 112(%rsp)                             // S0/S1        round 0   chi
+    rorx        $54, %rsi, %rsi                             // A1/A2        round 0   rho
+    rorx        $49, %rbx, %rbx                             // A1/A2        round 0   rho
+    andn        %rsi, %r11, %r15                            // A0/A1/A2/A3  round 0   chi
+    rorx        $8, %r13, %r13                              // A1/A2        round 0   rho
+    andn        %rbx, %rsi, %rbp                            // A0/A1/A2/A3  round 0   chi
+    xor         %r14, %r15                                  // A0/A1/A2/A3  round 0   chi
     xor         %r11, %rbp                                  // A0/A1/A2/A3  round 0   chi
-    andn        %r14, %rsi, %r11                            // A0/A1/A2/A3  round 0   chi
-    andn        %rbx, %r14, %rbx                            // A0/A1/A2/A3  round 0   chi
-    xor         %r11, %rdx                                  // A0/A1/A2/A3  round 0   chi
+    andn        %r11, %r14, %r11                            // A0/A1/A2/A3  round 0   chi
+    mov         %r15, 128(%rsp)                             // S0/S1        round 0   spill
+    andn        %r13, %rbx, %r15                            // A0/A1/A2/A3  round 0   chi
+    andn        %r14, %r13, %r14                            // A0/A1/A2/A3  round 0   chi
+    xor         %r15, %rsi                                  // A0/A1/A2/A3  round 0   chi
+    xor         %r14, %rbx                                  // A0/A1/A2/A3  round 0   chi
+    xor         %r11, %r13                                  // A0/A1/A2/A3  round 0   chi
+    xor         16(%rdi), %rdx                              // A0/A1/A2/A3  round 0   theta
     mov         128(%rsp), %r11                             // L0/L1/L2     round 0   reload
-    xor         %rbx, %rsi                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r13, %r14                                  // A0/A1/A2/A3  round 0   chi
+    mov         %r13, 120(%rsp)                             // S0/S1        round 0   chi
     xor         64(%rdi), %r12                              // A0/A1/A2/A3  round 0   theta
-    mov         %r14, 120(%rsp)                             // S0/S1        round 0   chi
     xor         112(%rdi), %rcx                             // A0/A1/A2/A3  round 0   theta
     xor         120(%rdi), %r9                              // A0/A1/A2/A3  round 0   theta
     xor         168(%rdi), %r8                              // A0/A1/A2/A3  round 0   theta
-    rorx        $9, %r12, %rbx                              // A1/A2        round 0   rho
+    rorx        $2, %rdx, %rdx                              // A1/A2        round 0   rho
+    rorx        $9, %r12, %r12                              // A1/A2        round 0   rho
     rorx        $25, %rcx, %rcx                             // A1/A2        round 0   rho
     rorx        $23, %r9, %r9                               // A1/A2        round 0   rho
+    andn        %r12, %rdx, %r13                            // A0/A1/A2/A3  round 0   chi
     rorx        $62, %r8, %r8                               // A1/A2        round 0   rho
-    andn        %rcx, %rbx, %r12                            // A0/A1/A2/A3  round 0   chi
-    xor         16(%rdi), %r11                              // A0/A1/A2/A3  round 0   theta
-    andn        %r9, %rcx, %r13                             // A0/A1/A2/A3  round 0   chi
-    andn        %r8, %r9, %r14                              // A0/A1/A2/A3  round 0   chi
-    rorx        $2, %r11, %r11                              // A1/A2        round 0   rho
-    xor         %rbx, %r13                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r14, %rcx                                  // A0/A1/A2/A3  round 0   chi
-    xor         %r11, %r12                                  // A0/A1/A2/A3  round 0   chi
-    andn        %r11, %r8, %r14                             // A0/A1/A2/A3  round 0   chi
-    andn        %rbx, %r11, %r11                            // A0/A1/A2/A3  round 0   chi
-    xor         %r14, %r9                                   // A0/A1/A2/A3  round 0   chi
-    xor         %r11, %r8                                   // A0/A1/A2/A3  round 0   chi
+    andn        %rcx, %r12, %r14                            // A0/A1/A2/A3  round 0   chi
+    andn        %r9, %rcx, %r15                             // A0/A1/A2/A3  round 0   chi
+    xor         %rdx, %r14                                  // A0/A1/A2/A3  round 0   chi
+    xor         %r12, %r15                                  // A0/A1/A2/A3  round 0   chi
+    andn        %r8, %r9, %r12                              // A0/A1/A2/A3  round 0   chi
+    andn        %rdx, %r8, %rdx                             // A0/A1/A2/A3  round 0   chi
+    xor         %r12, %rcx                                  // A0/A1/A2/A3  round 0   chi
+    xor         %rdx, %r9                                   // A0/A1/A2/A3  round 0   chi
+    xor         %r13, %r8                                   // A0/A1/A2/A3  round 0   chi
     lea         LANESMITH_TABLE+16(%rip), %rax              // A0/A1/A2/A3  round constants
     mov         $11, %r10d                                  // A0/A1/A2/A3  loop
 3:
-    mov         0(%rsp), %r14                               // L0/L1/L2
-    mov         8(%rsp), %r11                               // L0/L1/L2
-    mov         %r15, 128(%rsp)                             // S0/S1                  spill
-    mov         %r12, 136(%rsp)                             // S0/S1                  spill
-    mov         %r14, %rbx                                  // A0/A1/A2/A3  round i+0  theta
-    mov         %rdx, 144(%rsp)                             // S0/S1                  spill
-    mov         %rcx, 152(%rsp)                             // S0/S1                  spill
-    mov         %r13, 160(%rsp)                             // S0/S1                  spill
-    xor         40(%rsp), %rbx                              // A0/A1/A2/A3  round i+0  theta
-    xor         48(%rsp), %r11                              // A0/A1/A2/A3  round i+0  theta
-    xor         80(%rsp), %r15                              // A0/A1/A2/A3  round i+0  theta
+    mov         0(%rsp), %rdx                               // L0/L1/L2
+    mov         %r11, 128(%rsp)                             // S0/S1                  spill
+    mov         %r14, 136(%rsp)                             // S0/S1                  spill
+    mov         %rbp, %r12                                  // A0/A1/A2/A3  round i+0  theta
+    mov         %rdx, %r13                                  // A0/A1/A2/A3  round i+0  theta
+    mov         %rsi, 144(%rsp)                             // S0/S1                  spill
+    mov         %r15, 152(%rsp)                             // S0/S1                  spill
+    mov         %rcx, 160(%rsp)                             // S0/S1                  spill
+    xor         40(%rsp), %r13                              // A0/A1/A2/A3  round i+0  theta
+    xor         80(%rsp), %r11                              // A0/A1/A2/A3  round i+0  theta
+    xor         %r13, %r11                                  // A0/A1/A2/A3  round i+0  theta
+    mov         48(%rsp), %r13                              // L0/L1/L2
+    xor         88(%rsp), %r12                              // A0/A1/A2/A3  round i+0  theta
     mov         %rbp, 168(%rsp)                             // S0/S1                  spill
-    xor         %rbx, %r15                                  // A0/A1/A2/A3  round i+0  theta
-    mov         16(%rsp), %rbx                              // L0/L1/L2
-    xor         96(%rsp), %rdx                              // A0/A1/A2/A3  round i+0  theta
-    xor         88(%rsp), %rbp                              // A0/A1/A2/A3  round i+0  theta
-    xor         %r12, %r15                                  // A0/A1/A2/A3  round i+0  theta
-    mov         48(%rsp), %r12                              // L0/L1/L2
-    xor         %r11, %rbp                                  // A0/A1/A2/A3  round i+0  theta
-    mov         24(%rsp), %r11                              // L0/L1/L2
+    mov         %rbx, %rbp                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %r14, %r11                                  // A0/A1/A2/A3  round i+0  theta
+    xor         96(%rsp), %rsi                              // A0/A1/A2/A3  round i+0  theta
+    mov         8(%rsp), %r14                               // L0/L1/L2
     mov         %r9, 176(%rsp)                              // S0/S1                  spill
-    xor         %r13, %rbp                                  // A0/A1/A2/A3  round i+0  theta
-    mov         96(%rsp), %r13                              // L0/L1/L2
-    xor         56(%rsp), %rbx                              // A0/A1/A2/A3  round i+0  theta
-    xor         %rbx, %rdx                                  // A0/A1/A2/A3  round i+0  theta
-    mov         32(%rsp), %rbx                              // L0/L1/L2
-    xor         64(%rsp), %r11                              // A0/A1/A2/A3  round i+0  theta
-    xor         %rcx, %rdx                                  // A0/A1/A2/A3  round i+0  theta
-    mov         %rsi, %rcx                                  // A0/A1/A2/A3  round i+0  theta
-    xor         104(%rsp), %rcx                             // A0/A1/A2/A3  round i+0  theta
-    xor         %r11, %rcx                                  // A0/A1/A2/A3  round i+0  theta
-    mov         112(%rsp), %r11                             // L0/L1/L2
-    xor         72(%rsp), %rbx                              // A0/A1/A2/A3  round i+0  theta
-    xor         %r9, %rcx                                   // A0/A1/A2/A3  round i+0  theta
-    mov         %r11, %r9                                   // A0/A1/A2/A3  round i+0  theta
-    rorx        $63, %rbp, %r11                             // A1/A2        round i+0  theta
-    xor         120(%rsp), %r9                              // A0/A1/A2/A3  round i+0  theta
-    xor         %rbx, %r9                                   // A0/A1/A2/A3  round i+0  theta
-    rorx        $63, %rcx, %rbx                             // A1/A2        round i+0  theta
-    xor         %r8, %r9                                    // A0/A1/A2/A3  round i+0  theta
-    xor         %rbx, %rbp                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %r9, %r11                                   // A0/A1/A2/A3  round i+0  theta
-    rorx        $63, %r15, %rbx                             // A1/A2        round i+0  theta
-    xor         %rbx, %rcx                                  // A0/A1/A2/A3  round i+0  theta
-    rorx        $63, %r9, %rbx                              // A1/A2        round i+0  theta
-    mov         %rbp, 184(%rsp)                             // S0/S1        round i+0  spill
-    xor         %r11, %r14                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %rbp, %r13                                  // A0/A1/A2/A3  round i+0  theta
-    rorx        $63, %rdx, %r9                              // A1/A2        round i+0  theta
-    xor         %rcx, %r8                                   // A0/A1/A2/A3  round i+0  theta
-    rorx        $21, %r13, %r13                             // A1/A2        round i+0  rho
-    xor         %r9, %r15                                   // A0/A1/A2/A3  round i+0  theta
-    xor         %rbx, %rdx                                  // A0/A1/A2/A3  round i+0  theta
-    rorx        $50, %r8, %r9                               // A1/A2        round i+0  rho
+    xor         104(%rsp), %rbp                             // A0/A1/A2/A3  round i+0  theta
+    xor         48(%rsp), %r14                              // A0/A1/A2/A3  round i+0  theta
+    xor         %r14, %r12                                  // A0/A1/A2/A3  round i+0  theta
+    mov         96(%rsp), %r14                              // L0/L1/L2
     xor         %r15, %r12                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %rdx, %rsi                                  // A0/A1/A2/A3  round i+0  theta
-    andn        %r14, %r9, %rbp                             // A0/A1/A2/A3  round i+0  chi
-    rorx        $20, %r12, %r12                             // A1/A2        round i+0  rho
-    rorx        $43, %rsi, %r8                              // A1/A2        round i+0  rho
-    andn        %r13, %r12, %rsi                            // A0/A1/A2/A3  round i+0  chi
-    andn        %r12, %r14, %rbx                            // A0/A1/A2/A3  round i+0  chi
-    xor         0(%rax), %r14                               // A0/A1/A2/A3  round i+0  iota
-    xor         %rsi, %r14                                  // A0/A1/A2/A3  round i+0  iota
-    andn        %r8, %r13, %rsi                             // A0/A1/A2/A3  round i+0  chi
-    xor         %rsi, %r12                                  // A0/A1/A2/A3  round i+0  chi
-    andn        %r9, %r8, %rsi                              // A0/A1/A2/A3  round i+0  chi
-    mov         %r12, 192(%rsp)                             // S0/S1        round i+0  spill
-    mov         24(%rsp), %r12                              // L0/L1/L2
-    xor         %rbp, %r8                                   // A0/A1/A2/A3  round i+0  chi
-    xor         %rsi, %r13                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %rbx, %r9                                   // A0/A1/A2/A3  round i+0  chi
-    mov         72(%rsp), %rsi                              // L0/L1/L2
-    mov         80(%rsp), %rbp                              // L0/L1/L2
-    mov         168(%rsp), %rbx                             // L0/L1/L2               reload
-    mov         %r8, 168(%rsp)                              // S0/S1        round i+0  spill
-    mov         %r9, 200(%rsp)                              // S0/S1        round i+0  spill
-    mov         152(%rsp), %r9                              // L0/L1/L2               reload
-    mov         %r13, 152(%rsp)                             // S0/S1        round i+0  spill
-    xor         %rdx, %r12                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %rcx, %rsi                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %r11, %rbp                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %r15, %rbx                                  // A0/A1/A2/A3  round i+0  theta
-    xor         184(%rsp), %r9                              // A0/A1/A2/A3  round i+0  theta
-    rorx        $36, %r12, %r12                             // A1/A2        round i+0  rho
-    rorx        $61, %rbp, %r13                             // A1/A2        round i+0  rho
-    rorx        $3, %r9, %r8                                // A1/A2        round i+0  rho
-    rorx        $44, %rsi, %rsi                             // A1/A2        round i+0  rho
-    rorx        $19, %rbx, %rbx                             // A1/A2        round i+0  rho
-    andn        %r13, %rsi, %rbp                            // A0/A1/A2/A3  round i+0  chi
-    andn        %rbx, %r13, %r9                             // A0/A1/A2/A3  round i+0  chi
-    xor         %r12, %rbp                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %rsi, %r9                                   // A0/A1/A2/A3  round i+0  chi
-    andn        %rsi, %r12, %rsi                            // A0/A1/A2/A3  round i+0  chi
-    andn        %r12, %r8, %r12                             // A0/A1/A2/A3  round i+0  chi
-    mov         %r9, 208(%rsp)                              // S0/S1        round i+0  spill
-    andn        %r8, %rbx, %r9                              // A0/A1/A2/A3  round i+0  chi
-    xor         %r12, %rbx                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %r9, %r13                                   // A0/A1/A2/A3  round i+0  chi
-    xor         %rsi, %r8                                   // A0/A1/A2/A3  round i+0  chi
-    mov         8(%rsp), %r9                                // L0/L1/L2
-    mov         56(%rsp), %rsi                              // L0/L1/L2
-    mov         104(%rsp), %r12                             // L0/L1/L2
-    mov         %rbx, 216(%rsp)                             // S0/S1        round i+0  spill
-    mov         %r8, 224(%rsp)                              // S0/S1        round i+0  spill
-    mov         120(%rsp), %rbx                             // L0/L1/L2
-    mov         136(%rsp), %r8                              // L0/L1/L2               reload
-    mov         %r13, 136(%rsp)                             // S0/S1        round i+0  spill
-    xor         %r15, %r9                                   // A0/A1/A2/A3  round i+0  theta
-    xor         184(%rsp), %rsi                             // A0/A1/A2/A3  round i+0  theta
-    xor         %rdx, %r12                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %rcx, %rbx                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %r11, %r8                                   // A0/A1/A2/A3  round i+0  theta
-    rorx        $63, %r9, %r13                              // A1/A2        round i+0  rho
-    rorx        $39, %r12, %r9                              // A1/A2        round i+0  rho
-    rorx        $46, %r8, %r12                              // A1/A2        round i+0  rho
-    rorx        $58, %rsi, %rsi                             // A1/A2        round i+0  rho
-    rorx        $56, %rbx, %rbx                             // A1/A2        round i+0  rho
-    andn        %r9, %rsi, %r8                              // A0/A1/A2/A3  round i+0  chi
-    xor         %r13, %r8                                   // A0/A1/A2/A3  round i+0  chi
-    mov         %r8, 232(%rsp)                              // S0/S1        round i+0  spill
-    andn        %rbx, %r9, %r8                              // A0/A1/A2/A3  round i+0  chi
-    xor         %rsi, %r8                                   // A0/A1/A2/A3  round i+0  chi
-    andn        %rsi, %r13, %rsi                            // A0/A1/A2/A3  round i+0  chi
-    andn        %r13, %r12, %r13                            // A0/A1/A2/A3  round i+0  chi
-    mov         %r8, 240(%rsp)                              // S0/S1        round i+0  spill
-    andn        %r12, %rbx, %r8                             // A0/A1/A2/A3  round i+0  chi
-    xor         %r13, %rbx                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %r8, %r9                                    // A0/A1/A2/A3  round i+0  chi
-    xor         %rsi, %r12                                  // A0/A1/A2/A3  round i+0  chi
-    mov         40(%rsp), %r13                              // L0/L1/L2
-    mov         88(%rsp), %rsi                              // L0/L1/L2
-    mov         32(%rsp), %r8                               // L0/L1/L2
-    mov         %rbx, 248(%rsp)                             // S0/S1        round i+0  spill
-    mov         %r12, 256(%rsp)                             // S0/S1        round i+0  spill
-    mov         144(%rsp), %rbx                             // L0/L1/L2               reload
-    mov         176(%rsp), %r12                             // L0/L1/L2               reload
-    mov         %r9, 144(%rsp)                              // S0/S1        round i+0  spill
-    xor         %r11, %r13                                  // A0/A1/A2/A3  round i+0  theta
+    mov         16(%rsp), %r15                              // L0/L1/L2
+    xor         56(%rsp), %r15                              // A0/A1/A2/A3  round i+0  theta
     xor         %r15, %rsi                                  // A0/A1/A2/A3  round i+0  theta
-    xor         %rcx, %r8                                   // A0/A1/A2/A3  round i+0  theta
-    xor         184(%rsp), %rbx                             // A0/A1/A2/A3  round i+0  theta
-    rorx        $54, %rsi, %r9                              // A1/A2        round i+0  rho
-    rorx        $28, %r13, %r13                             // A1/A2        round i+0  rho
-    xor         %rdx, %r12                                  // A0/A1/A2/A3  round i+0  theta
-    rorx        $49, %rbx, %rsi                             // A1/A2        round i+0  rho
-    rorx        $37, %r8, %rbx                              // A1/A2        round i+0  rho
-    andn        %r9, %r13, %r8                              // A0/A1/A2/A3  round i+0  chi
-    rorx        $8, %r12, %r12                              // A1/A2        round i+0  rho
-    xor         %rbx, %r8                                   // A0/A1/A2/A3  round i+0  chi
-    mov         %r8, 176(%rsp)                              // S0/S1        round i+0  spill
-    andn        %rsi, %r9, %r8                              // A0/A1/A2/A3  round i+0  chi
-    xor         64(%rsp), %rdx                              // A0/A1/A2/A3  round i+0  theta
-    xor         112(%rsp), %rcx                             // A0/A1/A2/A3  round i+0  theta
-    xor         128(%rsp), %r11                             // A0/A1/A2/A3  round i+0  theta
+    mov         32(%rsp), %r15                              // L0/L1/L2
+    xor         %rcx, %rsi                                  // A0/A1/A2/A3  round i+0  theta
+    mov         24(%rsp), %rcx                              // L0/L1/L2
+    xor         72(%rsp), %r15                              // A0/A1/A2/A3  round i+0  theta
+    xor         64(%rsp), %rcx                              // A0/A1/A2/A3  round i+0  theta
+    xor         %rcx, %rbp                                  // A0/A1/A2/A3  round i+0  theta
+    mov         112(%rsp), %rcx                             // L0/L1/L2
+    xor         %r9, %rbp                                   // A0/A1/A2/A3  round i+0  theta
+    rorx        $63, %r12, %r9                              // A1/A2        round i+0  theta
+    xor         120(%rsp), %rcx                             // A0/A1/A2/A3  round i+0  theta
+    xor         %r15, %rcx                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $63, %rbp, %r15                             // A1/A2        round i+0  theta
+    xor         %r8, %rcx                                   // A0/A1/A2/A3  round i+0  theta
+    xor         %r15, %r12                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $63, %r11, %r15                             // A1/A2        round i+0  theta
+    xor         %rcx, %r9                                   // A0/A1/A2/A3  round i+0  theta
+    xor         %r15, %rbp                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $63, %rsi, %r15                             // A1/A2        round i+0  theta
+    xor         %r12, %r14                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %r15, %r11                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $63, %rcx, %r15                             // A1/A2        round i+0  theta
+    xor         %r9, %rdx                                   // A0/A1/A2/A3  round i+0  theta
+    xor         %rbp, %r8                                   // A0/A1/A2/A3  round i+0  theta
+    xor         %r15, %rsi                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %r11, %r13                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $21, %r14, %rcx                             // A1/A2        round i+0  rho
+    xor         %rsi, %rbx                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $20, %r13, %r15                             // A1/A2        round i+0  rho
+    rorx        $50, %r8, %r13                              // A1/A2        round i+0  rho
+    rorx        $43, %rbx, %r14                             // A1/A2        round i+0  rho
+    andn        %rcx, %r15, %r8                             // A0/A1/A2/A3  round i+0  chi
+    andn        %r14, %rcx, %rbx                            // A0/A1/A2/A3  round i+0  chi
+    xor         %r15, %rbx                                  // A0/A1/A2/A3  round i+0  chi
+    andn        %r15, %rdx, %r15                            // A0/A1/A2/A3  round i+0  chi
+    mov         %rbx, 184(%rsp)                             // S0/S1        round i+0  spill
+    andn        %r13, %r14, %rbx                            // A0/A1/A2/A3  round i+0  chi
+    xor         %rbx, %rcx                                  // A0/A1/A2/A3  round i+0  chi
+    andn        %rdx, %r13, %rbx                            // A0/A1/A2/A3  round i+0  chi
+    xor         %rbx, %r14                                  // A0/A1/A2/A3  round i+0  chi
+    mov         72(%rsp), %rbx                              // L0/L1/L2
+    xor         %r15, %r13                                  // A0/A1/A2/A3  round i+0  chi
+    mov         80(%rsp), %r15                              // L0/L1/L2
+    xor         0(%rax), %rdx                               // A0/A1/A2/A3  round i+0  iota
+    mov         %rcx, 192(%rsp)                             // S0/S1        round i+0  spill
+    mov         24(%rsp), %rcx                              // L0/L1/L2
+    xor         %r8, %rdx                                   // A0/A1/A2/A3  round i+0  iota
+    mov         %r13, 200(%rsp)                             // S0/S1        round i+0  spill
+    mov         %r14, 208(%rsp)                             // S0/S1        round i+0  spill
+    mov         168(%rsp), %r14                             // L0/L1/L2               reload
+    mov         160(%rsp), %r8                              // L0/L1/L2               reload
+    xor         %rbp, %rbx                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %r9, %r15                                   // A0/A1/A2/A3  round i+0  theta
+    xor         %rsi, %rcx                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $44, %rbx, %r13                             // A1/A2        round i+0  rho
+    rorx        $61, %r15, %rbx                             // A1/A2        round i+0  rho
+    xor         %r11, %r14                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %r12, %r8                                   // A0/A1/A2/A3  round i+0  theta
+    rorx        $36, %rcx, %r15                             // A1/A2        round i+0  rho
+    andn        %rbx, %r13, %rcx                            // A0/A1/A2/A3  round i+0  chi
+    rorx        $19, %r14, %r14                             // A1/A2        round i+0  rho
+    rorx        $3, %r8, %r8                                // A1/A2        round i+0  rho
+    xor         %r15, %rcx                                  // A0/A1/A2/A3  round i+0  chi
+    mov         %rcx, 160(%rsp)                             // S0/S1        round i+0  spill
+    andn        %r14, %rbx, %rcx                            // A0/A1/A2/A3  round i+0  chi
+    xor         %r13, %rcx                                  // A0/A1/A2/A3  round i+0  chi
+    andn        %r13, %r15, %r13                            // A0/A1/A2/A3  round i+0  chi
+    mov         %rcx, 168(%rsp)                             // S0/S1        round i+0  spill
+    andn        %r15, %r8, %r15                             // A0/A1/A2/A3  round i+0  chi
+    andn        %r8, %r14, %rcx                             // A0/A1/A2/A3  round i+0  chi
+    xor         %rcx, %rbx                                  // A0/A1/A2/A3  round i+0  chi
+    mov         56(%rsp), %rcx                              // L0/L1/L2
+    xor         %r15, %r14                                  // A0/A1/A2/A3  round i+0  chi
     xor         %r13, %r8                                   // A0/A1/A2/A3  round i+0  chi
-    andn        %r13, %rbx, %r13                            // A0/A1/A2/A3  round i+0  chi
-    xor         160(%rsp), %r15                             // A0/A1/A2/A3  round i+0  theta
-    mov         %r8, 128(%rsp)                              // S0/S1        round i+0  spill
-    andn        %r12, %rsi, %r8                             // A0/A1/A2/A3  round i+0  chi
-    andn        %rbx, %r12, %rbx                            // A0/A1/A2/A3  round i+0  chi
-    rorx        $25, %rcx, %rcx                             // A1/A2        round i+0  rho
-    xor         %rbx, %rsi                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %r13, %r12                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %r8, %r9                                    // A0/A1/A2/A3  round i+0  chi
-    mov         184(%rsp), %r13                             // L0/L1/L2     round i+0  reload
-    rorx        $62, %r15, %r15                             // A1/A2        round i+0  rho
-    rorx        $9, %rdx, %rdx                              // A1/A2        round i+0  rho
-    mov         %r12, 160(%rsp)                             // S0/S1        round i+0  spill
-    rorx        $23, %r11, %r11                             // A1/A2        round i+0  rho
-    andn        %rcx, %rdx, %rbx                            // A0/A1/A2/A3  round i+0  chi
-    andn        %r11, %rcx, %r12                            // A0/A1/A2/A3  round i+0  chi
-    andn        %r15, %r11, %r8                             // A0/A1/A2/A3  round i+0  chi
-    xor         %rdx, %r12                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %r8, %rcx                                   // A0/A1/A2/A3  round i+0  chi
-    xor         16(%rsp), %r13                              // A0/A1/A2/A3  round i+0  theta
-    rorx        $2, %r13, %r13                              // A1/A2        round i+0  rho
-    andn        %r13, %r15, %r8                             // A0/A1/A2/A3  round i+0  chi
+    mov         8(%rsp), %r13                               // L0/L1/L2
+    mov         104(%rsp), %r15                             // L0/L1/L2
+    mov         %r8, 216(%rsp)                              // S0/S1        round i+0  spill
+    mov         %r14, 224(%rsp)                             // S0/S1        round i+0  spill
+    mov         120(%rsp), %r8                              // L0/L1/L2
+    mov         136(%rsp), %r14                             // L0/L1/L2               reload
+    mov         %rbx, 136(%rsp)                             // S0/S1        round i+0  spill
+    xor         %r12, %rcx                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %r11, %r13                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %rsi, %r15                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $58, %rcx, %rcx                             // A1/A2        round i+0  rho
+    xor         %rbp, %r8                                   // A0/A1/A2/A3  round i+0  theta
+    xor         %r9, %r14                                   // A0/A1/A2/A3  round i+0  theta
+    rorx        $63, %r13, %rbx                             // A1/A2        round i+0  rho
+    rorx        $39, %r15, %r13                             // A1/A2        round i+0  rho
+    rorx        $56, %r8, %r8                               // A1/A2        round i+0  rho
+    rorx        $46, %r14, %r14                             // A1/A2        round i+0  rho
+    andn        %r13, %rcx, %r15                            // A0/A1/A2/A3  round i+0  chi
+    xor         %rbx, %r15                                  // A0/A1/A2/A3  round i+0  chi
+    mov         %r15, 232(%rsp)                             // S0/S1        round i+0  spill
+    andn        %r8, %r13, %r15                             // A0/A1/A2/A3  round i+0  chi
+    xor         %rcx, %r15                                  // A0/A1/A2/A3  round i+0  chi
+    andn        %rcx, %rbx, %rcx                            // A0/A1/A2/A3  round i+0  chi
+    mov         %r15, 240(%rsp)                             // S0/S1        round i+0  spill
+    andn        %rbx, %r14, %r15                            // A0/A1/A2/A3  round i+0  chi
+    andn        %r14, %r8, %rbx                             // A0/A1/A2/A3  round i+0  chi
+    xor         %rbx, %r13                                  // A0/A1/A2/A3  round i+0  chi
+    mov         32(%rsp), %rbx                              // L0/L1/L2
+    xor         %r15, %r8                                   // A0/A1/A2/A3  round i+0  chi
+    xor         %rcx, %r14                                  // A0/A1/A2/A3  round i+0  chi
+    mov         40(%rsp), %r15                              // L0/L1/L2
+    mov         88(%rsp), %rcx                              // L0/L1/L2
+    mov         %r14, 248(%rsp)                             // S0/S1        round i+0  spill
+    mov         %r8, 256(%rsp)                              // S0/S1        round i+0  spill
+    mov         144(%rsp), %r14                             // L0/L1/L2               reload
+    mov         176(%rsp), %r8                              // L0/L1/L2               reload
+    mov         %r13, 144(%rsp)                             // S0/S1        round i+0  spill
+    xor         %rbp, %rbx                                  // A0/A1/A2/A3  round i+0  theta
+    xor         %r9, %r15                                   // A0/A1/A2/A3  round i+0  theta
+    xor         %r11, %rcx                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $37, %rbx, %r13                             // A1/A2        round i+0  rho
+    xor         %r12, %r14                                  // A0/A1/A2/A3  round i+0  theta
+    rorx        $28, %r15, %r15                             // A1/A2        round i+0  rho
+    rorx        $54, %rcx, %rcx                             // A1/A2        round i+0  rho
+    xor         %rsi, %r8                                   // A0/A1/A2/A3  round i+0  theta
+    rorx        $49, %r14, %rbx                             // A1/A2        round i+0  rho
+    andn        %rcx, %r15, %r14                            // A0/A1/A2/A3  round i+0  chi
+    rorx        $8, %r8, %r8                                // A1/A2        round i+0  rho
+    xor         16(%rsp), %r12                              // A0/A1/A2/A3  round i+0  theta
+    xor         %r13, %r14                                  // A0/A1/A2/A3  round i+0  chi
+    xor         64(%rsp), %rsi                              // A0/A1/A2/A3  round i+0  theta
+    rorx        $2, %r12, %r12                              // A1/A2        round i+0  rho
+    mov         %r14, 176(%rsp)                             // S0/S1        round i+0  spill
+    xor         112(%rsp), %rbp                             // A0/A1/A2/A3  round i+0  theta
+    rorx        $9, %rsi, %r14                              // A1/A2        round i+0  rho
+    andn        %rbx, %rcx, %rsi                            // A0/A1/A2/A3  round i+0  chi
+    xor         128(%rsp), %r9                              // A0/A1/A2/A3  round i+0  theta
+    xor         152(%rsp), %r11                             // A0/A1/A2/A3  round i+0  theta
+    xor         %r15, %rsi                                  // A0/A1/A2/A3  round i+0  chi
+    andn        %r15, %r13, %r15                            // A0/A1/A2/A3  round i+0  chi
+    rorx        $25, %rbp, %rbp                             // A1/A2        round i+0  rho
+    mov         %rsi, 128(%rsp)                             // S0/S1        round i+0  spill
+    andn        %r8, %rbx, %rsi                             // A0/A1/A2/A3  round i+0  chi
+    andn        %r13, %r8, %r13                             // A0/A1/A2/A3  round i+0  chi
+    rorx        $23, %r9, %r9                               // A1/A2        round i+0  rho
+    xor         %rsi, %rcx                                  // A0/A1/A2/A3  round i+0  chi
     xor         %r13, %rbx                                  // A0/A1/A2/A3  round i+0  chi
-    andn        %rdx, %r13, %r13                            // A0/A1/A2/A3  round i+0  chi
-    mov         %r14, %rdx                                  // A0/A1/A2/A3  round i+1  theta
-    mov         %r12, 184(%rsp)                             // S0/S1        round i+0  spill
-    xor         %r8, %r11                                   // A0/A1/A2/A3  round i+0  chi
-    mov         192(%rsp), %r8                              // L0/L1/L2     round i+0  reload
+    xor         %r15, %r8                                   // A0/A1/A2/A3  round i+0  chi
+    andn        %rbp, %r14, %rsi                            // A0/A1/A2/A3  round i+0  chi
+    rorx        $62, %r11, %r15                             // A1/A2        round i+0  rho
+    andn        %r9, %rbp, %r11                             // A0/A1/A2/A3  round i+0  chi
+    xor         %r12, %rsi                                  // A0/A1/A2/A3  round i+0  chi
+    andn        %r14, %r12, %r13                            // A0/A1/A2/A3  round i+0  chi
+    xor         %r14, %r11                                  // A0/A1/A2/A3  round i+0  chi
+    andn        %r15, %r9, %r14                             // A0/A1/A2/A3  round i+0  chi
+    andn        %r12, %r15, %r12                            // A0/A1/A2/A3  round i+0  chi
+    xor         %r14, %rbp                                  // A0/A1/A2/A3  round i+0  chi
+    xor         %r12, %r9                                   // A0/A1/A2/A3  round i+0  chi
+    mov         232(%rsp), %r14                             // L0/L1/L2     round i+0  reload
     xor         %r13, %r15                                  // A0/A1/A2/A3  round i+0  chi
-    xor         %rbp, %rdx                                  // A0/A1/A2/A3  round i+1  theta
-    mov         %r9, 264(%rsp)                              // S0/S1        round i+0  spill
-    mov         232(%rsp), %r13                             // L0/L1/L2     round i+0  reload
-    mov         %r11, 272(%rsp)                             // S0/S1        round i+0  spill
-    xor         208(%rsp), %r8                              // A0/A1/A2/A3  round i+1  theta
-    xor         176(%rsp), %r13                             // A0/A1/A2/A3  round i+1  theta
-    xor         %rdx, %r13                                  // A0/A1/A2/A3  round i+1  theta
-    mov         240(%rsp), %rdx                             // L0/L1/L2     round i+0  reload
-    xor         %rbx, %r13                                  // A0/A1/A2/A3  round i+1  theta
-    mov         %rbp, 280(%rsp)                             // S0/S1        round i+0  spill
-    mov         168(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
-    xor         128(%rsp), %rdx                             // A0/A1/A2/A3  round i+1  theta
-    xor         %r8, %rdx                                   // A0/A1/A2/A3  round i+1  theta
-    mov         152(%rsp), %r8                              // L0/L1/L2     round i+0  reload
-    xor         %r12, %rdx                                  // A0/A1/A2/A3  round i+1  theta
+    mov         %rdx, %r13                                  // A0/A1/A2/A3  round i+1  theta
+    mov         184(%rsp), %r12                             // L0/L1/L2     round i+0  reload
+    mov         %r11, 152(%rsp)                             // S0/S1        round i+0  spill
+    xor         160(%rsp), %r13                             // A0/A1/A2/A3  round i+1  theta
+    mov         %rcx, 264(%rsp)                             // S0/S1        round i+0  spill
+    mov         %r9, 272(%rsp)                              // S0/S1        round i+0  spill
+    xor         176(%rsp), %r14                             // A0/A1/A2/A3  round i+1  theta
+    xor         168(%rsp), %r12                             // A0/A1/A2/A3  round i+1  theta
+    xor         %r13, %r14                                  // A0/A1/A2/A3  round i+1  theta
+    mov         240(%rsp), %r13                             // L0/L1/L2     round i+0  reload
+    xor         %rsi, %r14                                  // A0/A1/A2/A3  round i+1  theta
+    mov         %rsi, 280(%rsp)                             // S0/S1        round i+0  spill
+    mov         192(%rsp), %rsi                             // L0/L1/L2     round i+0  reload
+    xor         128(%rsp), %r13                             // A0/A1/A2/A3  round i+1  theta
+    xor         %r12, %r13                                  // A0/A1/A2/A3  round i+1  theta
     mov         144(%rsp), %r12                             // L0/L1/L2     round i+0  reload
-    xor         216(%rsp), %rbp                             // A0/A1/A2/A3  round i+1  theta
-    xor         136(%rsp), %r8                              // A0/A1/A2/A3  round i+1  theta
-    xor         %r9, %r12                                   // A0/A1/A2/A3  round i+1  theta
-    mov         200(%rsp), %r9                              // L0/L1/L2     round i+0  reload
-    xor         %r8, %r12                                   // A0/A1/A2/A3  round i+1  theta
-    mov         248(%rsp), %r8                              // L0/L1/L2     round i+0  reload
+    xor         %r11, %r13                                  // A0/A1/A2/A3  round i+1  theta
+    xor         136(%rsp), %rsi                             // A0/A1/A2/A3  round i+1  theta
+    mov         208(%rsp), %r11                             // L0/L1/L2     round i+0  reload
     xor         %rcx, %r12                                  // A0/A1/A2/A3  round i+1  theta
-    xor         224(%rsp), %r9                              // A0/A1/A2/A3  round i+1  theta
-    xor         %rsi, %r8                                   // A0/A1/A2/A3  round i+1  theta
-    xor         %rbp, %r8                                   // A0/A1/A2/A3  round i+1  theta
-    mov         256(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
-    xor         %r11, %r8                                   // A0/A1/A2/A3  round i+1  theta
-    rorx        $63, %rdx, %r11                             // A1/A2        round i+1  theta
-    mov         %rbx, 288(%rsp)                             // S0/S1        round i+0  spill
-    mov         %rcx, 296(%rsp)                             // S0/S1        round i+0  spill
-    rorx        $63, %r8, %rcx                              // A1/A2        round i+1  theta
-    rorx        $63, %r13, %rbx                             // A1/A2        round i+1  theta
-    xor         160(%rsp), %rbp                             // A0/A1/A2/A3  round i+1  theta
-    xor         %rcx, %rdx                                  // A0/A1/A2/A3  round i+1  theta
-    rorx        $63, %r12, %rcx                             // A1/A2        round i+1  theta
-    xor         %rbx, %r8                                   // A0/A1/A2/A3  round i+1  theta
-    mov         208(%rsp), %rbx                             // L0/L1/L2     round i+0  reload
-    xor         %r9, %rbp                                   // A0/A1/A2/A3  round i+1  theta
-    xor         %rcx, %r13                                  // A0/A1/A2/A3  round i+1  theta
-    mov         144(%rsp), %rcx                             // L0/L1/L2     round i+0  reload
-    mov         %rdx, 144(%rsp)                             // S0/S1        round i+1  spill
-    xor         %r15, %rbp                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %rbp, %r11                                  // A0/A1/A2/A3  round i+1  theta
-    rorx        $63, %rbp, %rbp                             // A1/A2        round i+1  theta
-    xor         %r8, %r15                                   // A0/A1/A2/A3  round i+1  theta
+    mov         256(%rsp), %rcx                             // L0/L1/L2     round i+0  reload
+    xor         %rsi, %r12                                  // A0/A1/A2/A3  round i+1  theta
+    xor         224(%rsp), %r11                             // A0/A1/A2/A3  round i+1  theta
+    mov         200(%rsp), %rsi                             // L0/L1/L2     round i+0  reload
     xor         %rbp, %r12                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %r11, %r14                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %r13, %rbx                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %rdx, %rcx                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %r12, %rsi                                  // A0/A1/A2/A3  round i+1  theta
-    rorx        $20, %rbx, %r9                              // A1/A2        round i+1  rho
-    rorx        $21, %rcx, %rbx                             // A1/A2        round i+1  rho
-    rorx        $43, %rsi, %rcx                             // A1/A2        round i+1  rho
-    andn        %r9, %r14, %rbp                             // A0/A1/A2/A3  round i+1  chi
-    rorx        $50, %r15, %r15                             // A1/A2        round i+1  rho
-    andn        %rbx, %r9, %rsi                             // A0/A1/A2/A3  round i+1  chi
-    andn        %r14, %r15, %rdx                            // A0/A1/A2/A3  round i+1  chi
-    xor         8(%rax), %r14                               // A0/A1/A2/A3  round i+1  iota
-    xor         %rsi, %r14                                  // A0/A1/A2/A3  round i+1  iota
-    andn        %rcx, %rbx, %rsi                            // A0/A1/A2/A3  round i+1  chi
-    mov         %r14, 0(%rsp)                               // S0/S1        round i+1  iota
-    xor         %rsi, %r9                                   // A0/A1/A2/A3  round i+1  chi
-    andn        %r15, %rcx, %r14                            // A0/A1/A2/A3  round i+1  chi
-    mov         128(%rsp), %rsi                             // L0/L1/L2     round i+0  reload
-    mov         %r9, 8(%rsp)                                // S0/S1        round i+1  chi
-    xor         %r14, %rbx                                  // A0/A1/A2/A3  round i+1  chi
-    mov         296(%rsp), %r14                             // L0/L1/L2     round i+0  reload
-    xor         %rdx, %rcx                                  // A0/A1/A2/A3  round i+1  chi
-    xor         %rbp, %r15                                  // A0/A1/A2/A3  round i+1  chi
-    mov         168(%rsp), %rdx                             // L0/L1/L2     round i+0  reload
-    mov         224(%rsp), %r9                              // L0/L1/L2     round i+0  reload
-    mov         232(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
-    mov         %rbx, 16(%rsp)                              // S0/S1        round i+1  chi
-    mov         %rcx, 24(%rsp)                              // S0/S1        round i+1  chi
-    mov         %r15, 32(%rsp)                              // S0/S1        round i+1  chi
-    xor         %r13, %rsi                                  // A0/A1/A2/A3  round i+1  theta
-    mov         192(%rsp), %rbx                             // L0/L1/L2     round i+0  reload
-    xor         144(%rsp), %r14                             // A0/A1/A2/A3  round i+1  theta
-    rorx        $19, %rsi, %rsi                             // A1/A2        round i+1  rho
-    xor         %r12, %rdx                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %r8, %r9                                    // A0/A1/A2/A3  round i+1  theta
-    xor         %r11, %rbp                                  // A0/A1/A2/A3  round i+1  theta
-    rorx        $36, %rdx, %rcx                             // A1/A2        round i+1  rho
-    rorx        $44, %r9, %r15                              // A1/A2        round i+1  rho
-    mov         136(%rsp), %r9                              // L0/L1/L2     round i+0  reload
-    rorx        $61, %rbp, %rbp                             // A1/A2        round i+1  rho
-    rorx        $3, %r14, %r14                              // A1/A2        round i+1  rho
-    xor         %r13, %rbx                                  // A0/A1/A2/A3  round i+1  theta
-    andn        %rbp, %r15, %rdx                            // A0/A1/A2/A3  round i+1  chi
-    rorx        $63, %rbx, %rbx                             // A1/A2        round i+1  rho
-    xor         %rcx, %rdx                                  // A0/A1/A2/A3  round i+1  chi
-    mov         %rdx, 40(%rsp)                              // S0/S1        round i+1  chi
-    xor         144(%rsp), %r9                              // A0/A1/A2/A3  round i+1  theta
-    andn        %rsi, %rbp, %rdx                            // A0/A1/A2/A3  round i+1  chi
-    rorx        $58, %r9, %r9                               // A1/A2        round i+1  rho
-    xor         %r15, %rdx                                  // A0/A1/A2/A3  round i+1  chi
-    andn        %r15, %rcx, %r15                            // A0/A1/A2/A3  round i+1  chi
-    mov         %rdx, 48(%rsp)                              // S0/S1        round i+1  chi
-    andn        %rcx, %r14, %rdx                            // A0/A1/A2/A3  round i+1  chi
-    andn        %r14, %rsi, %rcx                            // A0/A1/A2/A3  round i+1  chi
-    xor         %rcx, %rbp                                  // A0/A1/A2/A3  round i+1  chi
-    mov         160(%rsp), %rcx                             // L0/L1/L2     round i+0  reload
-    xor         %rdx, %rsi                                  // A0/A1/A2/A3  round i+1  chi
-    mov         288(%rsp), %rdx                             // L0/L1/L2     round i+0  reload
-    xor         %r15, %r14                                  // A0/A1/A2/A3  round i+1  chi
-    mov         248(%rsp), %r15                             // L0/L1/L2     round i+0  reload
-    mov         %rbp, 56(%rsp)                              // S0/S1        round i+1  chi
-    mov         %rsi, 64(%rsp)                              // S0/S1        round i+1  chi
-    mov         %r14, 72(%rsp)                              // S0/S1        round i+1  chi
-    andn        %r9, %rbx, %rbp                             // A0/A1/A2/A3  round i+1  chi
-    mov         200(%rsp), %r14                             // L0/L1/L2     round i+0  reload
+    xor         %rbx, %rcx                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r11, %rcx                                  // A0/A1/A2/A3  round i+1  theta
+    mov         248(%rsp), %r11                             // L0/L1/L2     round i+0  reload
+    xor         216(%rsp), %rsi                             // A0/A1/A2/A3  round i+1  theta
+    xor         %r9, %rcx                                   // A0/A1/A2/A3  round i+1  theta
+    rorx        $63, %r13, %r9                              // A1/A2        round i+1  theta
+    mov         %r8, 288(%rsp)                              // S0/S1        round i+0  spill
+    mov         %rbp, 296(%rsp)                             // S0/S1        round i+0  spill
+    rorx        $63, %rcx, %rbp                             // A1/A2        round i+1  theta
+    xor         %r8, %r11                                   // A0/A1/A2/A3  round i+1  theta
+    rorx        $63, %r14, %r8                              // A1/A2        round i+1  theta
+    xor         %rbp, %r13                                  // A0/A1/A2/A3  round i+1  theta
+    mov         168(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
+    xor         %rsi, %r11                                  // A0/A1/A2/A3  round i+1  theta
+    rorx        $63, %r12, %rsi                             // A1/A2        round i+1  theta
     xor         %r8, %rcx                                   // A0/A1/A2/A3  round i+1  theta
-    xor         %r11, %rdx                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %r12, %r15                                  // A0/A1/A2/A3  round i+1  theta
-    rorx        $56, %rcx, %rcx                             // A1/A2        round i+1  rho
-    rorx        $46, %rdx, %rdx                             // A1/A2        round i+1  rho
-    rorx        $39, %r15, %rsi                             // A1/A2        round i+1  rho
-    andn        %rsi, %r9, %r15                             // A0/A1/A2/A3  round i+1  chi
-    xor         %r8, %r14                                   // A0/A1/A2/A3  round i+1  theta
-    xor         %rbx, %r15                                  // A0/A1/A2/A3  round i+1  chi
-    andn        %rbx, %rdx, %rbx                            // A0/A1/A2/A3  round i+1  chi
-    rorx        $37, %r14, %r14                             // A1/A2        round i+1  rho
-    mov         %r15, 80(%rsp)                              // S0/S1        round i+1  chi
-    andn        %rcx, %rsi, %r15                            // A0/A1/A2/A3  round i+1  chi
-    xor         %r9, %r15                                   // A0/A1/A2/A3  round i+1  chi
-    andn        %rdx, %rcx, %r9                             // A0/A1/A2/A3  round i+1  chi
-    mov         %r15, 88(%rsp)                              // S0/S1        round i+1  chi
-    xor         %r9, %rsi                                   // A0/A1/A2/A3  round i+1  chi
-    mov         240(%rsp), %r9                              // L0/L1/L2     round i+0  reload
-    mov         264(%rsp), %r15                             // L0/L1/L2     round i+0  reload
-    xor         %rbx, %rcx                                  // A0/A1/A2/A3  round i+1  chi
-    mov         272(%rsp), %rbx                             // L0/L1/L2     round i+0  reload
-    xor         %rbp, %rdx                                  // A0/A1/A2/A3  round i+1  chi
-    mov         280(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
-    mov         %rsi, 96(%rsp)                              // S0/S1        round i+1  chi
-    mov         %rcx, 104(%rsp)                             // S0/S1        round i+1  chi
-    mov         %rdx, 112(%rsp)                             // S0/S1        round i+1  chi
-    xor         %r13, %r9                                   // A0/A1/A2/A3  round i+1  theta
-    xor         144(%rsp), %r15                             // A0/A1/A2/A3  round i+1  theta
+    mov         144(%rsp), %r8                              // L0/L1/L2     round i+0  reload
+    xor         %r15, %r11                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %rsi, %r14                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r11, %r9                                   // A0/A1/A2/A3  round i+1  theta
+    rorx        $63, %r11, %rsi                             // A1/A2        round i+1  theta
+    xor         %rcx, %r15                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %rsi, %r12                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r9, %rdx                                   // A0/A1/A2/A3  round i+1  theta
+    xor         %r14, %rbp                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r13, %r8                                   // A0/A1/A2/A3  round i+1  theta
     xor         %r12, %rbx                                  // A0/A1/A2/A3  round i+1  theta
-    xor         %r11, %rbp                                  // A0/A1/A2/A3  round i+1  theta
-    rorx        $54, %r9, %rdx                              // A1/A2        round i+1  rho
-    rorx        $49, %r15, %rsi                             // A1/A2        round i+1  rho
-    rorx        $28, %rbp, %r9                              // A1/A2        round i+1  rho
-    rorx        $8, %rbx, %rcx                              // A1/A2        round i+1  rho
-    andn        %rsi, %rdx, %rbp                            // A0/A1/A2/A3  round i+1  chi
-    xor         216(%rsp), %r12                             // A0/A1/A2/A3  round i+1  theta
-    andn        %rdx, %r9, %r15                             // A0/A1/A2/A3  round i+1  chi
-    andn        %rcx, %rsi, %rbx                            // A0/A1/A2/A3  round i+1  chi
-    xor         %r9, %rbp                                   // A0/A1/A2/A3  round i+1  chi
-    andn        %r9, %r14, %r9                              // A0/A1/A2/A3  round i+1  chi
-    xor         %r14, %r15                                  // A0/A1/A2/A3  round i+1  chi
-    andn        %r14, %rcx, %r14                            // A0/A1/A2/A3  round i+1  chi
-    xor         %rbx, %rdx                                  // A0/A1/A2/A3  round i+1  chi
-    xor         256(%rsp), %r8                              // A0/A1/A2/A3  round i+1  theta
-    mov         144(%rsp), %rbx                             // L0/L1/L2     round i+1  reload
-    xor         %r14, %rsi                                  // A0/A1/A2/A3  round i+1  chi
-    xor         %r9, %rcx                                   // A0/A1/A2/A3  round i+1  chi
-    xor         176(%rsp), %r11                             // A0/A1/A2/A3  round i+1  theta
-    mov         %rcx, 120(%rsp)                             // S0/S1        round i+1  chi
-    xor         184(%rsp), %r13                             // A0/A1/A2/A3  round i+1  theta
-    rorx        $9, %r12, %r14                              // A1/A2        round i+1  rho
-    rorx        $25, %r8, %rcx                              // A1/A2        round i+1  rho
-    rorx        $23, %r11, %r9                              // A1/A2        round i+1  rho
-    rorx        $62, %r13, %r8                              // A1/A2        round i+1  rho
-    andn        %rcx, %r14, %r12                            // A0/A1/A2/A3  round i+1  chi
-    andn        %r9, %rcx, %r13                             // A0/A1/A2/A3  round i+1  chi
-    andn        %r8, %r9, %r11                              // A0/A1/A2/A3  round i+1  chi
-    xor         152(%rsp), %rbx                             // A0/A1/A2/A3  round i+1  theta
-    xor         %r14, %r13                                  // A0/A1/A2/A3  round i+1  chi
-    xor         %r11, %rcx                                  // A0/A1/A2/A3  round i+1  chi
-    rorx        $2, %rbx, %rbx                              // A1/A2        round i+1  rho
-    xor         %rbx, %r12                                  // A0/A1/A2/A3  round i+1  chi
-    andn        %rbx, %r8, %r11                             // A0/A1/A2/A3  round i+1  chi
-    andn        %r14, %rbx, %rbx                            // A0/A1/A2/A3  round i+1  chi
-    xor         %r11, %r9                                   // A0/A1/A2/A3  round i+1  chi
+    rorx        $20, %rbp, %r11                             // A1/A2        round i+1  rho
+    rorx        $21, %r8, %r8                               // A1/A2        round i+1  rho
+    rorx        $43, %rbx, %rbx                             // A1/A2        round i+1  rho
+    rorx        $50, %r15, %r15                             // A1/A2        round i+1  rho
+    andn        %r8, %r11, %rbp                             // A0/A1/A2/A3  round i+1  chi
+    andn        %rbx, %r8, %rsi                             // A0/A1/A2/A3  round i+1  chi
+    xor         %r11, %rsi                                  // A0/A1/A2/A3  round i+1  chi
+    andn        %r11, %rdx, %r11                            // A0/A1/A2/A3  round i+1  chi
+    mov         %rsi, 8(%rsp)                               // S0/S1        round i+1  chi
+    andn        %r15, %rbx, %rsi                            // A0/A1/A2/A3  round i+1  chi
+    xor         %rsi, %r8                                   // A0/A1/A2/A3  round i+1  chi
+    andn        %rdx, %r15, %rsi                            // A0/A1/A2/A3  round i+1  chi
+    mov         %r8, 16(%rsp)                               // S0/S1        round i+1  chi
+    xor         %rsi, %rbx                                  // A0/A1/A2/A3  round i+1  chi
+    mov         208(%rsp), %r8                              // L0/L1/L2     round i+0  reload
+    xor         %r11, %r15                                  // A0/A1/A2/A3  round i+1  chi
+    mov         216(%rsp), %r11                             // L0/L1/L2     round i+0  reload
+    xor         8(%rax), %rdx                               // A0/A1/A2/A3  round i+1  iota
+    mov         232(%rsp), %rsi                             // L0/L1/L2     round i+0  reload
+    mov         %rbx, 24(%rsp)                              // S0/S1        round i+1  chi
+    mov         %r15, 32(%rsp)                              // S0/S1        round i+1  chi
+    xor         %rbp, %rdx                                  // A0/A1/A2/A3  round i+1  iota
+    mov         128(%rsp), %r15                             // L0/L1/L2     round i+0  reload
+    mov         296(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
+    mov         %rdx, 0(%rsp)                               // S0/S1        round i+1  iota
+    mov         184(%rsp), %rdx                             // L0/L1/L2     round i+0  reload
+    xor         %r12, %r8                                   // A0/A1/A2/A3  round i+1  theta
+    xor         %rcx, %r11                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r9, %rsi                                   // A0/A1/A2/A3  round i+1  theta
+    xor         %r14, %r15                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r13, %rbp                                  // A0/A1/A2/A3  round i+1  theta
+    rorx        $36, %r8, %r8                               // A1/A2        round i+1  rho
+    rorx        $44, %r11, %rbx                             // A1/A2        round i+1  rho
+    rorx        $61, %rsi, %rsi                             // A1/A2        round i+1  rho
+    xor         %r14, %rdx                                  // A0/A1/A2/A3  round i+1  theta
+    rorx        $19, %r15, %r11                             // A1/A2        round i+1  rho
+    rorx        $3, %rbp, %r15                              // A1/A2        round i+1  rho
+    andn        %rsi, %rbx, %rbp                            // A0/A1/A2/A3  round i+1  chi
+    xor         %r8, %rbp                                   // A0/A1/A2/A3  round i+1  chi
+    rorx        $63, %rdx, %rdx                             // A1/A2        round i+1  rho
+    mov         %rbp, 40(%rsp)                              // S0/S1        round i+1  chi
+    andn        %r11, %rsi, %rbp                            // A0/A1/A2/A3  round i+1  chi
+    xor         %rbx, %rbp                                  // A0/A1/A2/A3  round i+1  chi
+    andn        %rbx, %r8, %rbx                             // A0/A1/A2/A3  round i+1  chi
+    mov         %rbp, 48(%rsp)                              // S0/S1        round i+1  chi
+    andn        %r8, %r15, %rbp                             // A0/A1/A2/A3  round i+1  chi
+    andn        %r15, %r11, %r8                             // A0/A1/A2/A3  round i+1  chi
+    xor         %r8, %rsi                                   // A0/A1/A2/A3  round i+1  chi
+    xor         %rbp, %r11                                  // A0/A1/A2/A3  round i+1  chi
+    mov         136(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
+    mov         256(%rsp), %r8                              // L0/L1/L2     round i+0  reload
+    xor         %rbx, %r15                                  // A0/A1/A2/A3  round i+1  chi
+    mov         288(%rsp), %rbx                             // L0/L1/L2     round i+0  reload
+    mov         %rsi, 56(%rsp)                              // S0/S1        round i+1  chi
+    mov         %r11, 64(%rsp)                              // S0/S1        round i+1  chi
+    mov         280(%rsp), %rsi                             // L0/L1/L2     round i+0  reload
+    mov         %r15, 72(%rsp)                              // S0/S1        round i+1  chi
+    mov         200(%rsp), %r15                             // L0/L1/L2     round i+0  reload
+    xor         %r13, %rbp                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r12, %r8                                   // A0/A1/A2/A3  round i+1  theta
+    xor         %rcx, %rbx                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r9, %rsi                                   // A0/A1/A2/A3  round i+1  theta
+    rorx        $58, %rbp, %rbp                             // A1/A2        round i+1  rho
+    rorx        $39, %r8, %r8                               // A1/A2        round i+1  rho
+    rorx        $56, %rbx, %r11                             // A1/A2        round i+1  rho
+    rorx        $46, %rsi, %rsi                             // A1/A2        round i+1  rho
+    andn        %r8, %rbp, %rbx                             // A0/A1/A2/A3  round i+1  chi
+    xor         %rcx, %r15                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %rdx, %rbx                                  // A0/A1/A2/A3  round i+1  chi
+    rorx        $37, %r15, %r15                             // A1/A2        round i+1  rho
+    mov         %rbx, 80(%rsp)                              // S0/S1        round i+1  chi
+    andn        %r11, %r8, %rbx                             // A0/A1/A2/A3  round i+1  chi
+    xor         %rbp, %rbx                                  // A0/A1/A2/A3  round i+1  chi
+    andn        %rbp, %rdx, %rbp                            // A0/A1/A2/A3  round i+1  chi
+    mov         %rbx, 88(%rsp)                              // S0/S1        round i+1  chi
+    andn        %rdx, %rsi, %rdx                            // A0/A1/A2/A3  round i+1  chi
+    andn        %rsi, %r11, %rbx                            // A0/A1/A2/A3  round i+1  chi
     xor         %rbx, %r8                                   // A0/A1/A2/A3  round i+1  chi
+    mov         240(%rsp), %rbx                             // L0/L1/L2     round i+0  reload
+    xor         %rdx, %r11                                  // A0/A1/A2/A3  round i+1  chi
+    xor         %rbp, %rsi                                  // A0/A1/A2/A3  round i+1  chi
+    mov         264(%rsp), %rbp                             // L0/L1/L2     round i+0  reload
+    mov         272(%rsp), %rdx                             // L0/L1/L2     round i+0  reload
+    mov         %r8, 96(%rsp)                               // S0/S1        round i+1  chi
+    mov         %r11, 104(%rsp)                             // S0/S1        round i+1  chi
+    mov         160(%rsp), %r11                             // L0/L1/L2     round i+0  reload
+    mov         %rsi, 112(%rsp)                             // S0/S1        round i+1  chi
+    xor         %r14, %rbx                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r13, %rbp                                  // A0/A1/A2/A3  round i+1  theta
+    xor         %r12, %rdx                                  // A0/A1/A2/A3  round i+1  theta
+    rorx        $54, %rbx, %rsi                             // A1/A2        round i+1  rho
+    rorx        $49, %rbp, %rbx                             // A1/A2        round i+1  rho
+    xor         %r9, %r11                                   // A0/A1/A2/A3  round i+1  theta
+    rorx        $8, %rdx, %r8                               // A1/A2        round i+1  rho
+    andn        %rbx, %rsi, %rbp                            // A0/A1/A2/A3  round i+1  chi
+    xor         192(%rsp), %r13                             // A0/A1/A2/A3  round i+1  theta
+    rorx        $28, %r11, %rdx                             // A1/A2        round i+1  rho
+    xor         224(%rsp), %r12                             // A0/A1/A2/A3  round i+1  theta
+    xor         248(%rsp), %rcx                             // A0/A1/A2/A3  round i+1  theta
+    xor         176(%rsp), %r9                              // A0/A1/A2/A3  round i+1  theta
+    andn        %rsi, %rdx, %r11                            // A0/A1/A2/A3  round i+1  chi
+    xor         %rdx, %rbp                                  // A0/A1/A2/A3  round i+1  chi
+    andn        %rdx, %r15, %rdx                            // A0/A1/A2/A3  round i+1  chi
+    xor         %r15, %r11                                  // A0/A1/A2/A3  round i+1  chi
+    andn        %r15, %r8, %r15                             // A0/A1/A2/A3  round i+1  chi
+    rorx        $2, %r13, %r13                              // A1/A2        round i+1  rho
+    mov         %r11, 128(%rsp)                             // S0/S1        round i+1  spill
+    andn        %r8, %rbx, %r11                             // A0/A1/A2/A3  round i+1  chi
+    rorx        $9, %r12, %r12                              // A1/A2        round i+1  rho
+    rorx        $25, %rcx, %rcx                             // A1/A2        round i+1  rho
+    xor         %r11, %rsi                                  // A0/A1/A2/A3  round i+1  chi
+    xor         %r15, %rbx                                  // A0/A1/A2/A3  round i+1  chi
+    xor         %rdx, %r8                                   // A0/A1/A2/A3  round i+1  chi
+    xor         152(%rsp), %r14                             // A0/A1/A2/A3  round i+1  theta
+    mov         128(%rsp), %r11                             // L0/L1/L2     round i+1  reload
+    mov         %r8, 120(%rsp)                              // S0/S1        round i+1  chi
+    rorx        $23, %r9, %r9                               // A1/A2        round i+1  rho
+    rorx        $62, %r14, %r8                              // A1/A2        round i+1  rho
+    andn        %rcx, %r12, %r14                            // A0/A1/A2/A3  round i+1  chi
+    andn        %r12, %r13, %rdx                            // A0/A1/A2/A3  round i+1  chi
+    xor         %r13, %r14                                  // A0/A1/A2/A3  round i+1  chi
+    andn        %r9, %rcx, %r15                             // A0/A1/A2/A3  round i+1  chi
+    andn        %r13, %r8, %r13                             // A0/A1/A2/A3  round i+1  chi
+    xor         %r12, %r15                                  // A0/A1/A2/A3  round i+1  chi
+    andn        %r8, %r9, %r12                              // A0/A1/A2/A3  round i+1  chi
+    xor         %r12, %rcx                                  // A0/A1/A2/A3  round i+1  chi
+    xor         %r13, %r9                                   // A0/A1/A2/A3  round i+1  chi
+    xor         %rdx, %r8                                   // A0/A1/A2/A3  round i+1  chi
     add         $16, %rax                                   // A0/A1/A2/A3  advance round constants
     sub         $1, %r10                                    // A0/A1/A2/A3  loop
     jne         3b                                          // A0/B         loop
-    mov         0(%rsp), %r11                               // L0/L1/L2
-    mov         %r15, %rbx                                  // A0/A1/A2/A3  round 23  theta
-    mov         %r15, 128(%rsp)                             // S0/S1                  spill
-    mov         %r12, 136(%rsp)                             // S0/S1                  spill
-    mov         %rbp, %r14                                  // A0/A1/A2/A3  round 23  theta
-    mov         %rdx, %r15                                  // A0/A1/A2/A3  round 23  theta
-    mov         %rsi, 144(%rsp)                             // S0/S1                  spill
-    mov         %r9, 152(%rsp)                              // S0/S1                  spill
-    xor         40(%rsp), %r11                              // A0/A1/A2/A3  round 23  theta
-    xor         80(%rsp), %rbx                              // A0/A1/A2/A3  round 23  theta
-    xor         %r11, %rbx                                  // A0/A1/A2/A3  round 23  theta
-    xor         88(%rsp), %r14                              // A0/A1/A2/A3  round 23  theta
-    mov         8(%rsp), %r11                               // L0/L1/L2
-    xor         %r12, %rbx                                  // A0/A1/A2/A3  round 23  theta
-    xor         96(%rsp), %r15                              // A0/A1/A2/A3  round 23  theta
-    xor         104(%rsp), %rsi                             // A0/A1/A2/A3  round 23  theta
+    mov         0(%rsp), %rdx                               // L0/L1/L2
     mov         %r11, %r12                                  // A0/A1/A2/A3  round 23  theta
-    xor         48(%rsp), %r12                              // A0/A1/A2/A3  round 23  theta
-    xor         %r12, %r14                                  // A0/A1/A2/A3  round 23  theta
-    mov         16(%rsp), %r12                              // L0/L1/L2
-    xor         %r13, %r14                                  // A0/A1/A2/A3  round 23  theta
-    xor         56(%rsp), %r12                              // A0/A1/A2/A3  round 23  theta
-    xor         %r12, %r15                                  // A0/A1/A2/A3  round 23  theta
-    mov         24(%rsp), %r12                              // L0/L1/L2
-    xor         %rcx, %r15                                  // A0/A1/A2/A3  round 23  theta
-    xor         64(%rsp), %r12                              // A0/A1/A2/A3  round 23  theta
-    xor         %r12, %rsi                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $63, %r14, %r12                             // A1/A2        round 23  theta
-    xor         %r9, %rsi                                   // A0/A1/A2/A3  round 23  theta
-    rorx        $63, %rsi, %r9                              // A1/A2        round 23  theta
-    xor         %r9, %r14                                   // A0/A1/A2/A3  round 23  theta
-    mov         96(%rsp), %r9                               // L0/L1/L2
-    xor         %r14, %rcx                                  // A0/A1/A2/A3  round 23  theta
-    xor         %r14, %rdx                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $3, %rcx, %rcx                              // A1/A2        round 23  rho
-    rorx        $49, %rdx, %rdx                             // A1/A2        round 23  rho
-    mov         %rcx, 160(%rsp)                             // S0/S1        round 23  spill
-    mov         %rdx, 168(%rsp)                             // S0/S1        round 23  spill
-    mov         56(%rsp), %rcx                              // L0/L1/L2
-    rorx        $63, %rbx, %rdx                             // A1/A2        round 23  theta
-    xor         %r14, %r9                                   // A0/A1/A2/A3  round 23  theta
-    xor         %rdx, %rsi                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $63, %r15, %rdx                             // A1/A2        round 23  theta
-    rorx        $21, %r9, %r9                               // A1/A2        round 23  rho
-    xor         %rdx, %rbx                                  // A0/A1/A2/A3  round 23  theta
-    mov         48(%rsp), %rdx                              // L0/L1/L2
-    xor         %rbx, %rbp                                  // A0/A1/A2/A3  round 23  theta
-    xor         %rbx, %r11                                  // A0/A1/A2/A3  round 23  theta
-    xor         %rbx, %r13                                  // A0/A1/A2/A3  round 23  theta
-    xor         %r14, %rcx                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $19, %rbp, %rbp                             // A1/A2        round 23  rho
-    rorx        $63, %r11, %r11                             // A1/A2        round 23  rho
-    rorx        $58, %rcx, %rcx                             // A1/A2        round 23  rho
-    xor         16(%rsp), %r14                              // A0/A1/A2/A3  round 23  theta
-    rorx        $62, %r13, %r13                             // A1/A2        round 23  rho
-    rorx        $2, %r14, %r14                              // A1/A2        round 23  rho
-    xor         %rbx, %rdx                                  // A0/A1/A2/A3  round 23  theta
-    mov         %r13, 176(%rsp)                             // S0/S1        round 23  spill
-    mov         %r11, 184(%rsp)                             // S0/S1        round 23  spill
-    mov         %r14, 192(%rsp)                             // S0/S1        round 23  spill
-    mov         88(%rsp), %r11                              // L0/L1/L2
-    mov         32(%rsp), %r13                              // L0/L1/L2
-    rorx        $20, %rdx, %rdx                             // A1/A2        round 23  rho
-    mov         72(%rsp), %r14                              // L0/L1/L2
-    mov         %rcx, 200(%rsp)                             // S0/S1        round 23  spill
-    mov         %rbp, 208(%rsp)                             // S0/S1        round 23  spill
-    mov         %r13, %rcx                                  // A0/A1/A2/A3  round 23  theta
-    mov         112(%rsp), %rbp                             // L0/L1/L2
-    xor         %rbx, %r11                                  // A0/A1/A2/A3  round 23  theta
-    xor         72(%rsp), %rcx                              // A0/A1/A2/A3  round 23  theta
-    xor         %rsi, %r14                                  // A0/A1/A2/A3  round 23  theta
-    xor         %rsi, %r13                                  // A0/A1/A2/A3  round 23  theta
-    mov         0(%rsp), %rbx                               // L0/L1/L2
-    rorx        $54, %r11, %r11                             // A1/A2        round 23  rho
-    rorx        $37, %r13, %r13                             // A1/A2        round 23  rho
-    mov         %r11, 216(%rsp)                             // S0/S1        round 23  spill
-    xor         120(%rsp), %rbp                             // A0/A1/A2/A3  round 23  theta
-    mov         %r13, 224(%rsp)                             // S0/S1        round 23  spill
-    rorx        $44, %r14, %r11                             // A1/A2        round 23  rho
-    mov         144(%rsp), %r13                             // L0/L1/L2               reload
+    mov         %r11, 128(%rsp)                             // S0/S1                  spill
+    mov         %r14, 136(%rsp)                             // S0/S1                  spill
+    mov         %rbp, %r11                                  // A0/A1/A2/A3  round 23  theta
+    mov         %rsi, %r13                                  // A0/A1/A2/A3  round 23  theta
+    mov         %rbx, 144(%rsp)                             // S0/S1                  spill
+    xor         40(%rsp), %rdx                              // A0/A1/A2/A3  round 23  theta
+    xor         80(%rsp), %r12                              // A0/A1/A2/A3  round 23  theta
+    xor         %rdx, %r12                                  // A0/A1/A2/A3  round 23  theta
+    xor         88(%rsp), %r11                              // A0/A1/A2/A3  round 23  theta
+    mov         %r9, 152(%rsp)                              // S0/S1                  spill
+    mov         8(%rsp), %rdx                               // L0/L1/L2
+    xor         %r14, %r12                                  // A0/A1/A2/A3  round 23  theta
+    xor         96(%rsp), %r13                              // A0/A1/A2/A3  round 23  theta
+    xor         104(%rsp), %rbx                             // A0/A1/A2/A3  round 23  theta
+    mov         %rdx, %r14                                  // A0/A1/A2/A3  round 23  theta
+    xor         48(%rsp), %r14                              // A0/A1/A2/A3  round 23  theta
+    xor         %r14, %r11                                  // A0/A1/A2/A3  round 23  theta
+    mov         16(%rsp), %r14                              // L0/L1/L2
+    xor         %r15, %r11                                  // A0/A1/A2/A3  round 23  theta
+    xor         56(%rsp), %r14                              // A0/A1/A2/A3  round 23  theta
+    xor         %r14, %r13                                  // A0/A1/A2/A3  round 23  theta
     mov         24(%rsp), %r14                              // L0/L1/L2
-    xor         %rcx, %rbp                                  // A0/A1/A2/A3  round 23  theta
-    mov         80(%rsp), %rcx                              // L0/L1/L2
-    xor         %r8, %rbp                                   // A0/A1/A2/A3  round 23  theta
-    xor         %rbp, %r12                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $63, %rbp, %rbp                             // A1/A2        round 23  theta
-    xor         %rsi, %r8                                   // A0/A1/A2/A3  round 23  theta
-    xor         %rbp, %r15                                  // A0/A1/A2/A3  round 23  theta
-    xor         %r12, %rbx                                  // A0/A1/A2/A3  round 23  theta
+    xor         %rcx, %r13                                  // A0/A1/A2/A3  round 23  theta
+    xor         64(%rsp), %r14                              // A0/A1/A2/A3  round 23  theta
+    xor         %r14, %rbx                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $63, %r11, %r14                             // A1/A2        round 23  theta
+    xor         %r9, %rbx                                   // A0/A1/A2/A3  round 23  theta
+    rorx        $63, %rbx, %r9                              // A1/A2        round 23  theta
+    xor         %r9, %r11                                   // A0/A1/A2/A3  round 23  theta
+    mov         96(%rsp), %r9                               // L0/L1/L2
+    xor         %r11, %rcx                                  // A0/A1/A2/A3  round 23  theta
+    xor         %r11, %rsi                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $3, %rcx, %rcx                              // A1/A2        round 23  rho
+    rorx        $49, %rsi, %rsi                             // A1/A2        round 23  rho
+    xor         %r11, %r9                                   // A0/A1/A2/A3  round 23  theta
+    rorx        $21, %r9, %r9                               // A1/A2        round 23  rho
+    mov         %r9, 160(%rsp)                              // S0/S1        round 23  spill
+    mov         56(%rsp), %r9                               // L0/L1/L2
+    mov         %rsi, 168(%rsp)                             // S0/S1        round 23  spill
+    rorx        $63, %r12, %rsi                             // A1/A2        round 23  theta
+    xor         %rsi, %rbx                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $63, %r13, %rsi                             // A1/A2        round 23  theta
+    xor         %rsi, %r12                                  // A0/A1/A2/A3  round 23  theta
+    mov         88(%rsp), %rsi                              // L0/L1/L2
+    xor         %r11, %r9                                   // A0/A1/A2/A3  round 23  theta
+    xor         %r12, %rbp                                  // A0/A1/A2/A3  round 23  theta
+    xor         %r12, %rdx                                  // A0/A1/A2/A3  round 23  theta
+    xor         %r12, %r15                                  // A0/A1/A2/A3  round 23  theta
+    xor         16(%rsp), %r11                              // A0/A1/A2/A3  round 23  theta
+    rorx        $58, %r9, %r9                               // A1/A2        round 23  rho
+    rorx        $19, %rbp, %rbp                             // A1/A2        round 23  rho
+    rorx        $2, %r11, %r11                              // A1/A2        round 23  rho
+    rorx        $63, %rdx, %rdx                             // A1/A2        round 23  rho
+    mov         %r11, 176(%rsp)                             // S0/S1        round 23  spill
+    xor         %r12, %rsi                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $62, %r15, %r11                             // A1/A2        round 23  rho
+    mov         48(%rsp), %r15                              // L0/L1/L2
+    rorx        $54, %rsi, %rsi                             // A1/A2        round 23  rho
+    mov         %r11, 184(%rsp)                             // S0/S1        round 23  spill
+    mov         72(%rsp), %r11                              // L0/L1/L2
+    xor         %r12, %r15                                  // A0/A1/A2/A3  round 23  theta
+    mov         32(%rsp), %r12                              // L0/L1/L2
+    xor         %rbx, %r11                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $20, %r15, %r15                             // A1/A2        round 23  rho
+    rorx        $44, %r11, %r11                             // A1/A2        round 23  rho
+    mov         %r15, 192(%rsp)                             // S0/S1        round 23  spill
+    mov         %r12, %r15                                  // A0/A1/A2/A3  round 23  theta
+    xor         72(%rsp), %r15                              // A0/A1/A2/A3  round 23  theta
+    xor         %rbx, %r12                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $37, %r12, %r12                             // A1/A2        round 23  rho
+    mov         %rsi, 200(%rsp)                             // S0/S1        round 23  spill
+    mov         112(%rsp), %rsi                             // L0/L1/L2
+    mov         %r12, 208(%rsp)                             // S0/S1        round 23  spill
+    mov         0(%rsp), %r12                               // L0/L1/L2
+    xor         120(%rsp), %rsi                             // A0/A1/A2/A3  round 23  theta
+    xor         %r15, %rsi                                  // A0/A1/A2/A3  round 23  theta
+    mov         144(%rsp), %r15                             // L0/L1/L2               reload
+    xor         %r8, %rsi                                   // A0/A1/A2/A3  round 23  theta
+    xor         %rsi, %r14                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $63, %rsi, %rsi                             // A1/A2        round 23  theta
+    xor         %rbx, %r8                                   // A0/A1/A2/A3  round 23  theta
+    xor         %rsi, %r13                                  // A0/A1/A2/A3  round 23  theta
+    xor         %r14, %r12                                  // A0/A1/A2/A3  round 23  theta
     rorx        $50, %r8, %r8                               // A1/A2        round 23  rho
-    mov         104(%rsp), %rbp                             // L0/L1/L2
-    xor         %r15, %r13                                  // A0/A1/A2/A3  round 23  theta
-    xor         %r15, %r14                                  // A0/A1/A2/A3  round 23  theta
-    xor         %r12, %rcx                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $43, %r13, %r13                             // A1/A2        round 23  rho
-    rorx        $36, %r14, %r14                             // A1/A2        round 23  rho
-    rorx        $61, %rcx, %rcx                             // A1/A2        round 23  rho
-    xor         %r15, %rbp                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $39, %rbp, %rbp                             // A1/A2        round 23  rho
-    mov         %rbp, 144(%rsp)                             // S0/S1        round 23  spill
-    mov         120(%rsp), %rbp                             // L0/L1/L2
-    xor         %rsi, %rbp                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $56, %rbp, %rbp                             // A1/A2        round 23  rho
-    xor         112(%rsp), %rsi                             // A0/A1/A2/A3  round 23  theta
-    mov         %rbp, 232(%rsp)                             // S0/S1        round 23  spill
-    rorx        $25, %rsi, %rsi                             // A1/A2        round 23  rho
-    mov         136(%rsp), %rbp                             // L0/L1/L2               reload
-    mov         %rsi, 136(%rsp)                             // S0/S1        round 23  spill
-    andn        %r9, %rdx, %rsi                             // A0/A1/A2/A3  round 23  chi
-    xor         %r12, %rbp                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $46, %rbp, %rbp                             // A1/A2        round 23  rho
-    mov         %rbp, 240(%rsp)                             // S0/S1        round 23  spill
-    mov         40(%rsp), %rbp                              // L0/L1/L2
-    xor         %r12, %rbp                                  // A0/A1/A2/A3  round 23  theta
-    rorx        $28, %rbp, %rbp                             // A1/A2        round 23  rho
-    xor         128(%rsp), %r12                             // A0/A1/A2/A3  round 23  theta
-    mov         %rbp, 128(%rsp)                             // S0/S1        round 23  spill
-    rorx        $23, %r12, %r12                             // A1/A2        round 23  rho
-    mov         152(%rsp), %rbp                             // L0/L1/L2               reload
-    mov         %r12, 152(%rsp)                             // S0/S1        round 23  spill
-    andn        %rbx, %r8, %r12                             // A0/A1/A2/A3  round 23  chi
-    xor         %r15, %rbp                                  // A0/A1/A2/A3  round 23  theta
-    xor         64(%rsp), %r15                              // A0/A1/A2/A3  round 23  theta
-    rorx        $8, %rbp, %rbp                              // A1/A2        round 23  rho
-    rorx        $9, %r15, %r15                              // A1/A2        round 23  rho
-    mov         %r15, 248(%rsp)                             // S0/S1        round 23  spill
-    andn        %rdx, %rbx, %r15                            // A0/A1/A2/A3  round 23  chi
-    xor         LANESMITH_TABLE(%rip), %rbx                 // A0/A1/A2/A3  round 23  iota
-    xor         %rsi, %rbx                                  // A0/A1/A2/A3  round 23  iota
-    andn        %r13, %r9, %rsi                             // A0/A1/A2/A3  round 23  chi
-    mov         %rbx, 0(%rdi)                               // S0/S1        state[0]  transpose
-    xor         %rsi, %rdx                                  // A0/A1/A2/A3  round 23  chi
-    andn        %r8, %r13, %rsi                             // A0/A1/A2/A3  round 23  chi
-    andn        %rcx, %r11, %rbx                            // A0/A1/A2/A3  round 23  chi
-    mov         %rdx, 8(%rdi)                               // S0/S1        state[1]  transpose
-    xor         %rsi, %r9                                   // A0/A1/A2/A3  round 23  chi
-    xor         %r12, %r13                                  // A0/A1/A2/A3  round 23  chi
-    xor         %r15, %r8                                   // A0/A1/A2/A3  round 23  chi
-    xor         %r14, %rbx                                  // A0/A1/A2/A3  round 23  chi
-    mov         208(%rsp), %rdx                             // L0/L1/L2     round 23  reload
-    mov         160(%rsp), %rsi                             // L0/L1/L2     round 23  reload
-    mov         200(%rsp), %r12                             // L0/L1/L2     round 23  reload
-    mov         %r9, 16(%rdi)                               // S0/S1        state[2]  transpose
-    mov         %r13, 24(%rdi)                              // S0/S1        state[3]  transpose
-    andn        208(%rsp), %rcx, %r9                        // A0/A1/A2/A3  round 23  chi
-    andn        %r11, %r14, %r13                            // A0/A1/A2/A3  round 23  chi
-    mov         144(%rsp), %r15                             // L0/L1/L2     round 23  reload
-    mov         %r8, 32(%rdi)                               // S0/S1        state[4]  transpose
-    mov         %rbx, 40(%rdi)                              // S0/S1        state[5]  transpose
-    xor         %r11, %r9                                   // A0/A1/A2/A3  round 23  chi
-    mov         232(%rsp), %r11                             // L0/L1/L2     round 23  reload
-    mov         240(%rsp), %r8                              // L0/L1/L2     round 23  reload
-    mov         184(%rsp), %rbx                             // L0/L1/L2     round 23  reload
-    mov         %r9, 48(%rdi)                               // S0/S1        state[6]  transpose
-    andn        160(%rsp), %rdx, %r9                        // A0/A1/A2/A3  round 23  chi
-    andn        %r14, %rsi, %r14                            // A0/A1/A2/A3  round 23  chi
-    xor         %r9, %rcx                                   // A0/A1/A2/A3  round 23  chi
-    xor         %r14, %rdx                                  // A0/A1/A2/A3  round 23  chi
-    xor         %r13, %rsi                                  // A0/A1/A2/A3  round 23  chi
-    andn        144(%rsp), %r12, %r9                        // A0/A1/A2/A3  round 23  chi
-    mov         128(%rsp), %r13                             // L0/L1/L2     round 23  reload
-    mov         216(%rsp), %r14                             // L0/L1/L2     round 23  reload
-    mov         %rcx, 56(%rdi)                              // S0/S1        state[7]  transpose
-    mov         %rdx, 64(%rdi)                              // S0/S1        state[8]  transpose
-    xor         184(%rsp), %r9                              // A0/A1/A2/A3  round 23  chi
-    andn        232(%rsp), %r15, %rcx                       // A0/A1/A2/A3  round 23  chi
-    andn        240(%rsp), %r11, %rdx                       // A0/A1/A2/A3  round 23  chi
-    andn        %r12, %rbx, %rbx                            // A0/A1/A2/A3  round 23  chi
-    mov         %rsi, 72(%rdi)                              // S0/S1        state[9]  transpose
-    mov         %r9, 80(%rdi)                               // S0/S1        state[10]  transpose
-    xor         %r12, %rcx                                  // A0/A1/A2/A3  round 23  chi
-    xor         %rdx, %r15                                  // A0/A1/A2/A3  round 23  chi
-    andn        184(%rsp), %r8, %r9                         // A0/A1/A2/A3  round 23  chi
-    mov         168(%rsp), %rdx                             // L0/L1/L2     round 23  reload
-    mov         224(%rsp), %rsi                             // L0/L1/L2     round 23  reload
-    mov         %rcx, 88(%rdi)                              // S0/S1        state[11]  transpose
-    mov         %r15, 96(%rdi)                              // S0/S1        state[12]  transpose
-    xor         %r9, %r11                                   // A0/A1/A2/A3  round 23  chi
-    xor         %rbx, %r8                                   // A0/A1/A2/A3  round 23  chi
-    mov         248(%rsp), %r9                              // L0/L1/L2     round 23  reload
-    mov         %r11, 104(%rdi)                             // S0/S1        state[13]  transpose
-    mov         %r8, 112(%rdi)                              // S0/S1        state[14]  transpose
-    andn        216(%rsp), %r13, %r11                       // A0/A1/A2/A3  round 23  chi
-    andn        168(%rsp), %r14, %r8                        // A0/A1/A2/A3  round 23  chi
-    mov         136(%rsp), %rcx                             // L0/L1/L2     round 23  reload
-    mov         152(%rsp), %rbx                             // L0/L1/L2     round 23  reload
-    xor         224(%rsp), %r11                             // A0/A1/A2/A3  round 23  chi
-    xor         %r13, %r8                                   // A0/A1/A2/A3  round 23  chi
-    mov         176(%rsp), %r12                             // L0/L1/L2     round 23  reload
-    mov         %r11, 120(%rdi)                             // S0/S1        state[15]  transpose
-    mov         %r8, 128(%rdi)                              // S0/S1        state[16]  transpose
-    andn        %rbp, %rdx, %r11                            // A0/A1/A2/A3  round 23  chi
-    andn        224(%rsp), %rbp, %r8                        // A0/A1/A2/A3  round 23  chi
-    andn        %r13, %rsi, %rsi                            // A0/A1/A2/A3  round 23  chi
-    mov         192(%rsp), %r13                             // L0/L1/L2     round 23  reload
+    mov         80(%rsp), %rsi                              // L0/L1/L2
+    xor         %r13, %r15                                  // A0/A1/A2/A3  round 23  theta
+    mov         %r8, 144(%rsp)                              // S0/S1        round 23  spill
+    mov         24(%rsp), %r8                               // L0/L1/L2
+    mov         %r12, 216(%rsp)                             // S0/S1        round 23  spill
+    mov         120(%rsp), %r12                             // L0/L1/L2
+    rorx        $43, %r15, %r15                             // A1/A2        round 23  rho
+    mov         %r15, 224(%rsp)                             // S0/S1        round 23  spill
+    mov         104(%rsp), %r15                             // L0/L1/L2
+    xor         %r14, %rsi                                  // A0/A1/A2/A3  round 23  theta
+    xor         %r13, %r8                                   // A0/A1/A2/A3  round 23  theta
+    rorx        $61, %rsi, %rsi                             // A1/A2        round 23  rho
+    xor         %rbx, %r12                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $36, %r8, %r8                               // A1/A2        round 23  rho
+    rorx        $56, %r12, %r12                             // A1/A2        round 23  rho
+    xor         %r13, %r15                                  // A0/A1/A2/A3  round 23  theta
+    mov         %r12, 232(%rsp)                             // S0/S1        round 23  spill
+    xor         112(%rsp), %rbx                             // A0/A1/A2/A3  round 23  theta
+    mov         136(%rsp), %r12                             // L0/L1/L2               reload
+    rorx        $39, %r15, %r15                             // A1/A2        round 23  rho
+    rorx        $25, %rbx, %rbx                             // A1/A2        round 23  rho
+    xor         %r14, %r12                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $46, %r12, %r12                             // A1/A2        round 23  rho
+    mov         %r12, 136(%rsp)                             // S0/S1        round 23  spill
+    mov         40(%rsp), %r12                              // L0/L1/L2
+    xor         %r14, %r12                                  // A0/A1/A2/A3  round 23  theta
+    rorx        $28, %r12, %r12                             // A1/A2        round 23  rho
+    xor         128(%rsp), %r14                             // A0/A1/A2/A3  round 23  theta
+    mov         %r12, 128(%rsp)                             // S0/S1        round 23  spill
+    mov         152(%rsp), %r12                             // L0/L1/L2               reload
+    rorx        $23, %r14, %r14                             // A1/A2        round 23  rho
+    mov         %r14, 152(%rsp)                             // S0/S1        round 23  spill
+    andn        %rsi, %r11, %r14                            // A0/A1/A2/A3  round 23  chi
+    xor         %r8, %r14                                   // A0/A1/A2/A3  round 23  chi
+    mov         %r14, 40(%rdi)                              // S0/S1        state[5]  transpose
+    xor         %r13, %r12                                  // A0/A1/A2/A3  round 23  theta
+    andn        %rbp, %rsi, %r14                            // A0/A1/A2/A3  round 23  chi
+    rorx        $8, %r12, %r12                              // A1/A2        round 23  rho
+    xor         64(%rsp), %r13                              // A0/A1/A2/A3  round 23  theta
     xor         %r11, %r14                                  // A0/A1/A2/A3  round 23  chi
-    xor         %r8, %rdx                                   // A0/A1/A2/A3  round 23  chi
-    xor         %rsi, %rbp                                  // A0/A1/A2/A3  round 23  chi
-    andn        136(%rsp), %r9, %r11                        // A0/A1/A2/A3  round 23  chi
-    mov         %r14, 136(%rdi)                             // S0/S1        state[17]  transpose
-    mov         %rdx, 144(%rdi)                             // S0/S1        state[18]  transpose
-    xor         192(%rsp), %r11                             // A0/A1/A2/A3  round 23  chi
-    andn        152(%rsp), %rcx, %r8                        // A0/A1/A2/A3  round 23  chi
-    mov         %rbp, 152(%rdi)                             // S0/S1        state[19]  transpose
-    mov         %r11, 160(%rdi)                             // S0/S1        state[20]  transpose
-    xor         %r9, %r8                                    // A0/A1/A2/A3  round 23  chi
-    andn        176(%rsp), %rbx, %r11                       // A0/A1/A2/A3  round 23  chi
-    andn        192(%rsp), %r12, %rdx                       // A0/A1/A2/A3  round 23  chi
-    mov         %r8, 168(%rdi)                              // S0/S1        state[21]  transpose
+    andn        %r11, %r8, %r11                             // A0/A1/A2/A3  round 23  chi
+    rorx        $9, %r13, %r13                              // A1/A2        round 23  rho
+    mov         %r14, 48(%rdi)                              // S0/S1        state[6]  transpose
+    andn        %r8, %rcx, %r8                              // A0/A1/A2/A3  round 23  chi
+    andn        %rcx, %rbp, %r14                            // A0/A1/A2/A3  round 23  chi
+    xor         %r14, %rsi                                  // A0/A1/A2/A3  round 23  chi
+    xor         %r8, %rbp                                   // A0/A1/A2/A3  round 23  chi
     xor         %r11, %rcx                                  // A0/A1/A2/A3  round 23  chi
-    xor         %rdx, %rbx                                  // A0/A1/A2/A3  round 23  chi
-    andn        %r9, %r13, %r11                             // A0/A1/A2/A3  round 23  chi
-    mov         %rcx, 176(%rdi)                             // S0/S1        state[22]  transpose
-    mov         %rbx, 184(%rdi)                             // S0/S1        state[23]  transpose
-    xor         %r11, %r12                                  // A0/A1/A2/A3  round 23  chi
-    mov         %r12, 192(%rdi)                             // S0/S1        state[24]  transpose
+    andn        %r15, %r9, %r11                             // A0/A1/A2/A3  round 23  chi
+    mov         232(%rsp), %r8                              // L0/L1/L2     round 23  reload
+    mov         136(%rsp), %r14                             // L0/L1/L2     round 23  reload
+    mov         %rsi, 56(%rdi)                              // S0/S1        state[7]  transpose
+    mov         %rbp, 64(%rdi)                              // S0/S1        state[8]  transpose
+    xor         %rdx, %r11                                  // A0/A1/A2/A3  round 23  chi
+    andn        232(%rsp), %r15, %rsi                       // A0/A1/A2/A3  round 23  chi
+    mov         128(%rsp), %rbp                             // L0/L1/L2     round 23  reload
+    mov         %rcx, 72(%rdi)                              // S0/S1        state[9]  transpose
+    mov         %r11, 80(%rdi)                              // S0/S1        state[10]  transpose
+    xor         %r9, %rsi                                   // A0/A1/A2/A3  round 23  chi
+    andn        %r9, %rdx, %r11                             // A0/A1/A2/A3  round 23  chi
+    mov         200(%rsp), %r9                              // L0/L1/L2     round 23  reload
+    mov         168(%rsp), %rcx                             // L0/L1/L2     round 23  reload
+    mov         %rsi, 88(%rdi)                              // S0/S1        state[11]  transpose
+    andn        136(%rsp), %r8, %rsi                        // A0/A1/A2/A3  round 23  chi
+    andn        %rdx, %r14, %rdx                            // A0/A1/A2/A3  round 23  chi
+    xor         %rsi, %r15                                  // A0/A1/A2/A3  round 23  chi
+    xor         %rdx, %r8                                   // A0/A1/A2/A3  round 23  chi
+    xor         %r11, %r14                                  // A0/A1/A2/A3  round 23  chi
+    andn        200(%rsp), %rbp, %r11                       // A0/A1/A2/A3  round 23  chi
+    mov         208(%rsp), %rdx                             // L0/L1/L2     round 23  reload
+    mov         %r15, 96(%rdi)                              // S0/S1        state[12]  transpose
+    mov         %r8, 104(%rdi)                              // S0/S1        state[13]  transpose
+    xor         208(%rsp), %r11                             // A0/A1/A2/A3  round 23  chi
+    andn        168(%rsp), %r9, %r8                         // A0/A1/A2/A3  round 23  chi
+    andn        %r12, %rcx, %rsi                            // A0/A1/A2/A3  round 23  chi
+    mov         192(%rsp), %r15                             // L0/L1/L2     round 23  reload
+    mov         %r14, 112(%rdi)                             // S0/S1        state[14]  transpose
+    mov         %r11, 120(%rdi)                             // S0/S1        state[15]  transpose
+    xor         %rbp, %r8                                   // A0/A1/A2/A3  round 23  chi
+    xor         %rsi, %r9                                   // A0/A1/A2/A3  round 23  chi
+    andn        208(%rsp), %r12, %r11                       // A0/A1/A2/A3  round 23  chi
+    mov         160(%rsp), %rsi                             // L0/L1/L2     round 23  reload
+    mov         %r8, 128(%rdi)                              // S0/S1        state[16]  transpose
+    mov         %r9, 136(%rdi)                              // S0/S1        state[17]  transpose
+    xor         %r11, %rcx                                  // A0/A1/A2/A3  round 23  chi
+    mov         216(%rsp), %r11                             // L0/L1/L2     round 23  reload
+    mov         224(%rsp), %r9                              // L0/L1/L2     round 23  reload
+    mov         %rcx, 144(%rdi)                             // S0/S1        state[18]  transpose
+    andn        %rbp, %rdx, %r8                             // A0/A1/A2/A3  round 23  chi
+    mov         144(%rsp), %rcx                             // L0/L1/L2     round 23  reload
+    andn        %rbx, %r13, %rdx                            // A0/A1/A2/A3  round 23  chi
+    xor         %r8, %r12                                   // A0/A1/A2/A3  round 23  chi
+    mov         %r12, 152(%rdi)                             // S0/S1        state[19]  transpose
+    andn        160(%rsp), %r15, %r8                        // A0/A1/A2/A3  round 23  chi
+    andn        224(%rsp), %rsi, %r12                       // A0/A1/A2/A3  round 23  chi
+    xor         %r15, %r12                                  // A0/A1/A2/A3  round 23  chi
+    andn        %r15, %r11, %r14                            // A0/A1/A2/A3  round 23  chi
+    andn        144(%rsp), %r9, %r15                        // A0/A1/A2/A3  round 23  chi
+    mov         152(%rsp), %rbp                             // L0/L1/L2     round 23  reload
+    mov         %r12, 8(%rdi)                               // S0/S1        state[1]  transpose
+    xor         %r15, %rsi                                  // A0/A1/A2/A3  round 23  chi
+    andn        %r11, %rcx, %r12                            // A0/A1/A2/A3  round 23  chi
+    xor         176(%rsp), %rdx                             // A0/A1/A2/A3  round 23  chi
+    mov         184(%rsp), %r15                             // L0/L1/L2     round 23  reload
+    mov         %rsi, 16(%rdi)                              // S0/S1        state[2]  transpose
+    xor         LANESMITH_TABLE(%rip), %r11                 // A0/A1/A2/A3  round 23  iota
+    xor         %r12, %r9                                   // A0/A1/A2/A3  round 23  chi
+    xor         %r14, %rcx                                  // A0/A1/A2/A3  round 23  chi
+    mov         %rdx, 160(%rdi)                             // S0/S1        state[20]  transpose
+    andn        152(%rsp), %rbx, %rdx                       // A0/A1/A2/A3  round 23  chi
+    mov         176(%rsp), %rsi                             // L0/L1/L2     round 23  reload
+    xor         %r8, %r11                                   // A0/A1/A2/A3  round 23  iota
+    mov         %r9, 24(%rdi)                               // S0/S1        state[3]  transpose
+    mov         %rcx, 32(%rdi)                              // S0/S1        state[4]  transpose
+    xor         %r13, %rdx                                  // A0/A1/A2/A3  round 23  chi
+    mov         %r11, 0(%rdi)                               // S0/S1        state[0]  transpose
+    mov         %rdx, 168(%rdi)                             // S0/S1        state[21]  transpose
+    andn        184(%rsp), %rbp, %r11                       // A0/A1/A2/A3  round 23  chi
+    xor         %r11, %rbx                                  // A0/A1/A2/A3  round 23  chi
+    mov         %rbx, 176(%rdi)                             // S0/S1        state[22]  transpose
+    andn        176(%rsp), %r15, %r11                       // A0/A1/A2/A3  round 23  chi
+    andn        %r13, %rsi, %r9                             // A0/A1/A2/A3  round 23  chi
+    xor         %r11, %rbp                                  // A0/A1/A2/A3  round 23  chi
+    xor         %r9, %r15                                   // A0/A1/A2/A3  round 23  chi
+    mov         %rbp, 184(%rdi)                             // S0/S1        state[23]  transpose
+    mov         %r15, 192(%rdi)                             // S0/S1        state[24]  transpose
     vpxor       %xmm0, %xmm0, %xmm0                         // F0/F1/F2/F3  wipe the stack
     vmovdqu     %xmm0, 0(%rsp)                              // F4           wipe the stack
     vmovdqu     %xmm0, 16(%rsp)                             // F4           wipe the stack

@@ -175,903 +175,911 @@ LANESMITH_ENTRY:
     vpxor       %ymm6, %ymm3, %ymm6                         // F0/F1/F2/F3  round 0   theta
     vpsrlq      $63, %ymm0, %ymm14                          // F1/F2        round 0   theta
     vpxor       %ymm11, %ymm9, %ymm11                       // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm6, %ymm15                          // F1/F2        round 0   theta
     vpor        %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm6, %ymm14                          // F1/F2        round 0   theta
-    vpaddq      %ymm6, %ymm6, %ymm15                        // F0/F1/F2/F3  round 0   theta
     vmovdqu     %ymm5, 576(%rsp)                            // F4           state[14]  spill
+    vpsrlq      $63, %ymm1, %ymm5                           // F1/F2        round 0   theta
+    vpaddq      %ymm6, %ymm6, %ymm14                        // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm15, %ymm14, %ymm5                       // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm7, %ymm14                          // F1/F2        round 0   theta
-    vpaddq      %ymm1, %ymm1, %ymm15                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm12, %ymm14, %ymm5                       // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm1, %ymm12                          // F1/F2        round 0   theta
     vmovdqu     %ymm3, 608(%rsp)                            // F4           state[22]  spill
-    vpaddq      %ymm11, %ymm11, %ymm3                       // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm15, %ymm12, %ymm6                       // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm11, %ymm11                         // F1/F2        round 0   theta
-    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round 0   theta
-    vpxor       416(%rsp), %ymm4, %ymm7                     // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm9, %ymm9                         // F0/F1/F2/F3  round 0   theta
+    vpaddq      %ymm1, %ymm1, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm7, %ymm15                          // F1/F2        round 0   theta
+    vmovdqu     %ymm2, 640(%rsp)                            // F4           state[4]  spill
+    vpor        %ymm3, %ymm5, %ymm2                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm14, %ymm0, %ymm0                        // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm11, %ymm3                          // F1/F2        round 0   theta
+    vpaddq      %ymm11, %ymm11, %ymm5                       // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm12, %ymm15, %ymm11                      // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm11, %ymm6, %ymm5                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round 0   theta
+    vpxor       416(%rsp), %ymm4, %ymm6                     // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   theta
-    vpxor       224(%rsp), %ymm6, %ymm3                     // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $28, %ymm7, %ymm11                          // F1/F2        round 0   rho
-    vpxor       448(%rsp), %ymm0, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vpxor       224(%rsp), %ymm2, %ymm3                     // F0/F1/F2/F3  round 0   theta
+    vpxor       448(%rsp), %ymm0, %ymm7                     // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm5, %ymm9, %ymm9                         // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm2, 224(%rsp)                            // F4           state[4]  spill
-    vpsllq      $36, %ymm7, %ymm2                           // F1/F2        round 0   rho
-    vpsrlq      $14, %ymm9, %ymm7                           // F1/F2        round 0   rho
+    vpsrlq      $28, %ymm6, %ymm11                          // F1/F2        round 0   rho
+    vpsllq      $36, %ymm6, %ymm6                           // F1/F2        round 0   rho
     vpxor       %ymm5, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  round 0   rho
-    vmovdqu     %ymm4, 416(%rsp)                            // F4           round 0   spill
+    vpor        %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 0   rho
     vpshufb     LANESMITH_TABLE(%rip), %ymm3, %ymm3         // F1/F2        round 0   rho
-    vpsrlq      $7, %ymm10, %ymm11                          // F1/F2        round 0   rho
+    vpsrlq      $49, %ymm7, %ymm11                          // F1/F2        round 0   rho
+    vpsllq      $15, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vpxor       384(%rsp), %ymm1, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $7, %ymm10, %ymm14                          // F1/F2        round 0   rho
+    vpxor       64(%rsp), %ymm4, %ymm15                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm12, 64(%rsp)                            // F4           round 0   spill
+    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 0   rho
     vpsllq      $57, %ymm10, %ymm10                         // F1/F2        round 0   rho
+    vpsrlq      $14, %ymm9, %ymm11                          // F1/F2        round 0   rho
+    vpxor       288(%rsp), %ymm2, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 0   rho
     vpsllq      $50, %ymm9, %ymm9                           // F1/F2        round 0   rho
-    vpxor       LANESMITH_TABLE+32(%rip), %ymm2, %ymm14     // F0/F1/F2/F3  round 0   iota
-    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $49, %ymm12, %ymm11                         // F1/F2        round 0   rho
-    vpor        %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   rho
-    vpsllq      $15, %ymm12, %ymm9                          // F1/F2        round 0   rho
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm2, %ymm7, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm7, %ymm10, %ymm12                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm9, %ymm3, %ymm15                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm10, %ymm11                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm12, %ymm9, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm7, 704(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 0   iota
-    vpandn      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vpxor       384(%rsp), %ymm1, %ymm10                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm12, 640(%rsp)                           // F4           round 0   iota
-    vpxor       %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   chi
-    vpxor       288(%rsp), %ymm6, %ymm9                     // F0/F1/F2/F3  round 0   theta
-    vpxor       64(%rsp), %ymm4, %ymm4                      // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm3, 672(%rsp)                            // F4           round 0   chi
     vpxor       512(%rsp), %ymm0, %ymm14                    // F0/F1/F2/F3  round 0   theta
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm8, %ymm8      // F1/F2        round 0   rho
-    vpsrlq      $25, %ymm4, %ymm15                          // F1/F2        round 0   rho
-    vmovdqu     %ymm11, 736(%rsp)                           // F4           round 0   chi
-    vpsllq      $39, %ymm4, %ymm4                           // F1/F2        round 0   rho
-    vmovdqu     %ymm2, 768(%rsp)                            // F4           round 0   chi
-    vpor        %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $47, %ymm9, %ymm15                          // F1/F2        round 0   rho
-    vpsllq      $17, %ymm9, %ymm9                           // F1/F2        round 0   rho
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 0   rho
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm8, %ymm8      // F1/F2        round 0   rho
+    vpsrlq      $25, %ymm15, %ymm11                         // F1/F2        round 0   rho
     vpxor       %ymm5, %ymm13, %ymm13                       // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $33, %ymm14, %ymm15                         // F1/F2        round 0   rho
-    vpsrlq      $31, %ymm14, %ymm14                         // F1/F2        round 0   rho
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm4, %ymm8, %ymm15                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm10, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 800(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm9, %ymm4, %ymm15                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm8, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 832(%rsp)                           // F4           round 0   chi
-    vpandn      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     416(%rsp), %ymm15                           // L0/L1        round 0   reload
-    vmovdqu     %ymm8, 928(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm10, %ymm9, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   theta
-    vpxor       0(%rsp), %ymm6, %ymm8                       // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm10, 896(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 0   chi
-    vpxor       256(%rsp), %ymm0, %ymm9                     // F0/F1/F2/F3  round 0   theta
-    vpxor       480(%rsp), %ymm1, %ymm11                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm4, 864(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $27, %ymm8, %ymm7                           // F1/F2        round 0   rho
-    vpsllq      $37, %ymm8, %ymm8                           // F1/F2        round 0   rho
-    vmovdqu     %ymm2, 0(%rsp)                              // F4           round 0   spill
-    vpor        %ymm8, %ymm7, %ymm2                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $22, %ymm9, %ymm7                           // F1/F2        round 0   rho
-    vpsllq      $42, %ymm9, %ymm8                           // F1/F2        round 0   rho
-    vmovdqu     %ymm10, 64(%rsp)                            // F4           round 0   spill
-    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $3, %ymm11, %ymm8                           // F1/F2        round 0   rho
-    vpsllq      $61, %ymm11, %ymm9                          // F1/F2        round 0   rho
-    vmovdqu     %ymm6, 256(%rsp)                            // F4           round 0   spill
-    vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   rho
+    vpsllq      $39, %ymm15, %ymm15                         // F1/F2        round 0   rho
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $47, %ymm12, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $17, %ymm12, %ymm12                         // F1/F2        round 0   rho
+    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $31, %ymm14, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $33, %ymm14, %ymm14                         // F1/F2        round 0   rho
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm7, %ymm3, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm14, 224(%rsp)                           // F4           round 0   spill
+    vpandn      %ymm10, %ymm7, %ymm14                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm14, %ymm3, %ymm14                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm14, 672(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm9, %ymm10, %ymm14                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm3, 736(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm14, %ymm7, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm6, %ymm9, %ymm7                         // F0/F1/F2/F3  round 0   chi
+    vpxor       LANESMITH_TABLE+64(%rip), %ymm6, %ymm6      // F0/F1/F2/F3  round 0   iota
+    vpxor       0(%rsp), %ymm2, %ymm9                       // F0/F1/F2/F3  round 0   theta
+    vmovdqu     224(%rsp), %ymm14                           // L0/L1        round 0   reload
+    vmovdqu     %ymm3, 704(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm7, %ymm10, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   iota
+    vpxor       256(%rsp), %ymm0, %ymm7                     // F0/F1/F2/F3  round 0   theta
+    vpxor       480(%rsp), %ymm1, %ymm10                    // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm3, 0(%rsp)                              // F4           round 0   spill
+    vpsrlq      $27, %ymm9, %ymm3                           // F1/F2        round 0   rho
+    vpsllq      $37, %ymm9, %ymm9                           // F1/F2        round 0   rho
+    vpxor       160(%rsp), %ymm4, %ymm15                    // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   rho
+    vpsllq      $42, %ymm7, %ymm9                           // F1/F2        round 0   rho
+    vmovdqu     %ymm6, 160(%rsp)                            // F4           round 0   spill
+    vpsllq      $61, %ymm10, %ymm6                          // F1/F2        round 0   rho
+    vpsrlq      $22, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vpsrlq      $3, %ymm10, %ymm10                          // F1/F2        round 0   rho
+    vpor        %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   rho
+    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 0   rho
     vpsrlq      $20, %ymm13, %ymm9                          // F1/F2        round 0   rho
-    vpsllq      $44, %ymm13, %ymm10                         // F1/F2        round 0   rho
-    vpandn      %ymm7, %ymm2, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm5, 288(%rsp)                            // F4           round 0   spill
-    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm8, %ymm7, %ymm10                        // F0/F1/F2/F3  round 0   chi
-    vpxor       160(%rsp), %ymm15, %ymm13                   // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpsrlq      $10, %ymm13, %ymm14                         // F1/F2        round 0   rho
-    vpsllq      $54, %ymm13, %ymm13                         // F1/F2        round 0   rho
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm9, %ymm8, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm13, %ymm9, %ymm14                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm7, 960(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm2, %ymm9, %ymm2                         // F0/F1/F2/F3  round 0   chi
-    vpxor       224(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round 0   theta
-    vpxor       32(%rsp), %ymm15, %ymm9                     // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm2, 992(%rsp)                            // F4           round 0   chi
-    vpxor       96(%rsp), %ymm6, %ymm6                      // F0/F1/F2/F3  round 0   theta
-    vpxor       320(%rsp), %ymm0, %ymm13                    // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $1, %ymm5, %ymm14                           // F1/F2        round 0   rho
-    vmovdqu     %ymm11, 1024(%rsp)                          // F4           round 0   chi
-    vpxor       608(%rsp), %ymm1, %ymm15                    // F0/F1/F2/F3  round 0   theta
-    vpsllq      $63, %ymm5, %ymm5                           // F1/F2        round 0   rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm9, %ymm9      // F1/F2        round 0   rho
-    vpor        %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $18, %ymm6, %ymm14                          // F1/F2        round 0   rho
-    vpsllq      $46, %ymm6, %ymm6                           // F1/F2        round 0   rho
-    vpor        %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $13, %ymm13, %ymm14                         // F1/F2        round 0   rho
-    vpsllq      $51, %ymm13, %ymm13                         // F1/F2        round 0   rho
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $36, %ymm15, %ymm14                         // F1/F2        round 0   rho
-    vpsllq      $28, %ymm15, %ymm15                         // F1/F2        round 0   rho
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm6, %ymm9, %ymm15                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 1056(%rsp)                          // F4           round 0   chi
-    vpxor       %ymm15, %ymm10, %ymm15                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm13, %ymm6, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm9, %ymm5, %ymm9                         // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm11, %ymm8, %ymm10                       // F0/F1/F2/F3  round 0   chi
+    vpsllq      $44, %ymm13, %ymm13                         // F1/F2        round 0   rho
+    vpxor       64(%rsp), %ymm10, %ymm10                    // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm10, 768(%rsp)                           // F4           round 0   chi
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $10, %ymm15, %ymm10                         // F1/F2        round 0   rho
+    vpandn      %ymm12, %ymm11, %ymm13                      // F0/F1/F2/F3  round 0   chi
+    vpsllq      $54, %ymm15, %ymm15                         // F1/F2        round 0   rho
+    vpxor       %ymm13, %ymm8, %ymm13                       // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   rho
+    vmovdqu     64(%rsp), %ymm15                            // L0/L1        round 0   reload
+    vmovdqu     %ymm13, 256(%rsp)                           // F4           round 0   spill
+    vpandn      224(%rsp), %ymm12, %ymm13                   // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   chi
+    vpandn      64(%rsp), %ymm14, %ymm13                    // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm11, 800(%rsp)                           // F4           round 0   chi
+    vpxor       %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  round 0   chi
+    vpxor       640(%rsp), %ymm5, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vpxor       32(%rsp), %ymm4, %ymm13                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm11, 832(%rsp)                           // F4           round 0   chi
+    vpxor       96(%rsp), %ymm2, %ymm11                     // F0/F1/F2/F3  round 0   theta
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm13, %ymm13    // F1/F2        round 0   rho
+    vpandn      %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 0   chi
+    vpxor       320(%rsp), %ymm0, %ymm15                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 0   chi
+    vpxor       608(%rsp), %ymm1, %ymm14                    // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm8, 32(%rsp)                             // F4           round 0   spill
+    vpsrlq      $1, %ymm12, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $63, %ymm12, %ymm12                         // F1/F2        round 0   rho
+    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $18, %ymm11, %ymm12                         // F1/F2        round 0   rho
+    vpsllq      $46, %ymm11, %ymm11                         // F1/F2        round 0   rho
+    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $13, %ymm15, %ymm12                         // F1/F2        round 0   rho
+    vpsllq      $51, %ymm15, %ymm15                         // F1/F2        round 0   rho
     vpxor       352(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $36, %ymm14, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $28, %ymm14, %ymm14                         // F1/F2        round 0   rho
     vpxor       544(%rsp), %ymm1, %ymm1                     // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm9, 1120(%rsp)                           // F4           round 0   chi
-    vpandn      %ymm14, %ymm13, %ymm14                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     288(%rsp), %ymm7                            // L0/L1        round 0   reload
-    vmovdqu     416(%rsp), %ymm13                           // L0/L1        round 0   reload
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm14, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   theta
-    vmovdqu     256(%rsp), %ymm11                           // L0/L1        round 0   reload
-    vpxor       0(%rsp), %ymm9, %ymm9                       // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $30, %ymm0, %ymm14                          // F1/F2        round 0   rho
-    vmovdqu     %ymm6, 1088(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vpxor       64(%rsp), %ymm2, %ymm2                      // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   rho
+    vpxor       576(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round 0   theta
+    vpandn      %ymm6, %ymm7, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm3, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 864(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm9, %ymm6, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       128(%rsp), %ymm4, %ymm4                     // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm7, %ymm3, %ymm7                         // F0/F1/F2/F3  round 0   chi
+    vpxor       192(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm15, 896(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm10, %ymm9, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 0   chi
+    vpsrlq      $30, %ymm0, %ymm10                          // F1/F2        round 0   rho
+    vmovdqu     %ymm7, 960(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm15, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round 0   chi
     vpsllq      $34, %ymm0, %ymm0                           // F1/F2        round 0   rho
-    vpxor       %ymm4, %ymm6, %ymm4                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $37, %ymm1, %ymm6                           // F1/F2        round 0   rho
+    vpandn      %ymm11, %ymm13, %ymm9                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm3, 928(%rsp)                            // F4           round 0   chi
+    vpor        %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $37, %ymm1, %ymm10                          // F1/F2        round 0   rho
     vpsllq      $27, %ymm1, %ymm1                           // F1/F2        round 0   rho
-    vpor        %ymm1, %ymm6, %ymm1                         // F0/F1/F2/F3  round 0   rho
-    vpxor       576(%rsp), %ymm7, %ymm6                     // F0/F1/F2/F3  round 0   theta
-    vpxor       128(%rsp), %ymm13, %ymm7                    // F0/F1/F2/F3  round 0   theta
-    vpxor       192(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $53, %ymm6, %ymm13                          // F1/F2        round 0   rho
-    vpsllq      $11, %ymm6, %ymm6                           // F1/F2        round 0   rho
-    vpor        %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $51, %ymm7, %ymm13                          // F1/F2        round 0   rho
-    vpsllq      $13, %ymm7, %ymm7                           // F1/F2        round 0   rho
-    vpor        %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $26, %ymm11, %ymm13                         // F1/F2        round 0   rho
-    vpsllq      $38, %ymm11, %ymm11                         // F1/F2        round 0   rho
-    vpandn      %ymm6, %ymm1, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 0   rho
-    vpxor       %ymm14, %ymm0, %ymm13                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm7, %ymm6, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm14, %ymm1, %ymm14                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm9, %ymm8, %ymm9                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm9, 992(%rsp)                            // F4           round 0   chi
+    vpor        %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $53, %ymm5, %ymm10                          // F1/F2        round 0   rho
+    vpsllq      $11, %ymm5, %ymm5                           // F1/F2        round 0   rho
+    vpandn      %ymm12, %ymm11, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $51, %ymm4, %ymm10                          // F1/F2        round 0   rho
+    vpsllq      $13, %ymm4, %ymm4                           // F1/F2        round 0   rho
+    vpxor       %ymm15, %ymm13, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 1024(%rsp)                          // F4           round 0   chi
+    vpor        %ymm4, %ymm10, %ymm4                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $26, %ymm2, %ymm10                          // F1/F2        round 0   rho
+    vpsllq      $38, %ymm2, %ymm2                           // F1/F2        round 0   rho
+    vpandn      %ymm13, %ymm8, %ymm13                       // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm13, 1088(%rsp)                          // F4           round 0   chi
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm5, %ymm1, %ymm11                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm4, %ymm5, %ymm12                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm10, 1056(%rsp)                          // F4           round 0   chi
+    vpxor       %ymm11, %ymm0, %ymm11                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm12, %ymm1, %ymm12                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm2, %ymm4, %ymm14                        // F0/F1/F2/F3  round 0   chi
     vpandn      %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm14, 1152(%rsp)                          // F4           round 0   chi
-    vpxor       %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm11, %ymm7, %ymm11                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm0, %ymm7, %ymm0                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm1, %ymm9, %ymm7                         // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm11, 1120(%rsp)                          // F4           round 0   chi
+    vpxor       %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     256(%rsp), %ymm14                           // L0/L1        round 0   reload
+    vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm10, %ymm6, %ymm2                        // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm12, 1152(%rsp)                          // F4           round 0   chi
+    vmovdqu     160(%rsp), %ymm10                           // L0/L1        round 0   reload
+    vpxor       %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm13, %ymm7, %ymm4                        // F0/F1/F2/F3  round 0   theta
     vmovdqu     %ymm0, 1184(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm6, %ymm4, %ymm2                         // F0/F1/F2/F3  round 0   theta
+    vpxor       864(%rsp), %ymm9, %ymm7                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     800(%rsp), %ymm9                            // L0/L1        round 0   chi
+    vpxor       896(%rsp), %ymm15, %ymm13                   // F0/F1/F2/F3  round 0   theta
+    vpxor       768(%rsp), %ymm10, %ymm15                   // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   theta
+    vpxor       672(%rsp), %ymm14, %ymm15                   // F0/F1/F2/F3  round 0   theta
+    vpxor       704(%rsp), %ymm9, %ymm9                     // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 0   theta
+    vmovdqu     0(%rsp), %ymm11                             // L0/L1        round 0   reload
+    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 0   theta
+    vmovdqu     32(%rsp), %ymm15                            // L0/L1        round 0   reload
+    vpxor       %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm13, %ymm12, %ymm9                       // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round 0   theta
+    vpxor       832(%rsp), %ymm11, %ymm12                   // F0/F1/F2/F3  round 0   theta
+    vpxor       736(%rsp), %ymm15, %ymm13                   // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm13, %ymm4, %ymm4                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm3, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm4, %ymm1, %ymm3                         // F0/F1/F2/F3  round 0   theta
     lea         LANESMITH_TABLE+224(%rip), %rax             // A0/A1/A2/A3  round constants
     mov         $11, %r10d                                  // A0/A1/A2/A3  loop
 3:
-    vpsrlq      $63, %ymm3, %ymm14                          // F1/F2        round i+0  theta
-    vpaddq      %ymm3, %ymm3, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm0, %ymm11                          // F1/F2        round i+0  theta
+    vpsrlq      $63, %ymm0, %ymm13                          // F1/F2        round i+0  theta
+    vpsrlq      $63, %ymm9, %ymm4                           // F1/F2        round i+0  theta
+    vpaddq      %ymm9, %ymm9, %ymm12                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm12, %ymm4, %ymm12                       // F0/F1/F2/F3  round i+0  theta
     vpaddq      %ymm0, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm9, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm12, %ymm11                         // F1/F2        round i+0  theta
-    vpaddq      %ymm12, %ymm12, %ymm9                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm14, %ymm7, %ymm14                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm4, %ymm3, %ymm4                         // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm2, %ymm2, %ymm11                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm9, %ymm0, %ymm3                         // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm2, %ymm9                           // F1/F2        round i+0  theta
-    vpsrlq      $63, %ymm7, %ymm0                           // F1/F2        round i+0  theta
-    vpaddq      %ymm7, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm3, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm4, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+0  theta
-    vpbroadcastq 0(%rax), %ymm1                             // L0/L1        round i+0
-    vpxor       %ymm9, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm0, %ymm2, %ymm11                        // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm13, 0(%rsp)                             // F4                     spill
-    vpxor       %ymm11, %ymm5, %ymm0                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $57, %ymm8, %ymm5                           // F1/F2        round i+0  rho
-    vpsllq      $7, %ymm8, %ymm9                            // F1/F2        round i+0  rho
-    vpor        %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       640(%rsp), %ymm14, %ymm2                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       832(%rsp), %ymm12, %ymm13                   // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $15, %ymm0, %ymm8                           // F1/F2        round i+0  rho
-    vpsrlq      $36, %ymm2, %ymm9                           // F1/F2        round i+0  rho
-    vpsllq      $28, %ymm2, %ymm2                           // F1/F2        round i+0  rho
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm2, %ymm9, %ymm2                         // F0/F1/F2/F3  round i+0  rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm13, %ymm13    // F1/F2        round i+0  rho
-    vpsllq      $49, %ymm0, %ymm0                           // F1/F2        round i+0  rho
-    vpxor       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $22, %ymm7, %ymm15                          // F1/F2        round i+0  rho
-    vpor        %ymm0, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $42, %ymm7, %ymm7                           // F1/F2        round i+0  rho
-    vpandn      %ymm5, %ymm13, %ymm0                        // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm7, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm13, %ymm2, %ymm7                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm4, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm8, %ymm5, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm1, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm15, %ymm8, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm0, 32(%rsp)                             // F4           round i+0  spill
-    vpxor       %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vpsrlq      $33, %ymm10, %ymm8                          // F1/F2        round i+0  rho
-    vpsllq      $31, %ymm10, %ymm10                         // F1/F2        round i+0  rho
-    vmovdqu     %ymm13, 64(%rsp)                            // F4           round i+0  spill
-    vpor        %ymm10, %ymm8, %ymm5                        // F0/F1/F2/F3  round i+0  rho
-    vpxor       736(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       928(%rsp), %ymm3, %ymm1                     // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $55, %ymm9, %ymm10                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm15, 96(%rsp)                            // F4           round i+0  spill
-    vpsllq      $9, %ymm9, %ymm9                            // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm8, %ymm8      // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm1, %ymm1     // F1/F2        round i+0  rho
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $39, %ymm6, %ymm10                          // F1/F2        round i+0  rho
-    vpsllq      $25, %ymm6, %ymm6                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm7, 128(%rsp)                            // F4           round i+0  spill
-    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm5, %ymm1, %ymm10                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm10, 160(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm2, 192(%rsp)                            // F4           round i+0  spill
-    vpandn      %ymm9, %ymm5, %ymm10                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm1, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm10, 224(%rsp)                           // F4           round i+0  spill
-    vpandn      %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm6, %ymm9, %ymm10                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm6, 256(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm5, %ymm1                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm6, %ymm7, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm8, 288(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm8, %ymm2, %ymm7                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm1, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       672(%rsp), %ymm12, %ymm10                   // F0/F1/F2/F3  round i+0  theta
-    vpxor       864(%rsp), %ymm4, %ymm8                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm1, 320(%rsp)                            // F4           round i+0  spill
-    vpxor       992(%rsp), %ymm11, %ymm5                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       1120(%rsp), %ymm3, %ymm1                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $35, %ymm10, %ymm15                         // F1/F2        round i+0  rho
-    vmovdqu     %ymm9, 352(%rsp)                            // F4           round i+0  spill
-    vpxor       0(%rsp), %ymm14, %ymm6                      // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $29, %ymm10, %ymm9                          // F1/F2        round i+0  rho
-    vpsrlq      $30, %ymm8, %ymm10                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm7, 0(%rsp)                              // F4           round i+0  spill
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $34, %ymm8, %ymm8                           // F1/F2        round i+0  rho
-    vpsrlq      $11, %ymm5, %ymm7                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm12, 384(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $53, %ymm5, %ymm10                          // F1/F2        round i+0  rho
-    vpsrlq      $28, %ymm1, %ymm5                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm14, 416(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm10, %ymm7, %ymm10                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $36, %ymm1, %ymm15                          // F1/F2        round i+0  rho
-    vpsrlq      $18, %ymm6, %ymm7                           // F1/F2        round i+0  rho
-    vpandn      %ymm8, %ymm9, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm3, 448(%rsp)                            // F4           round i+0  spill
-    vpor        %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $46, %ymm6, %ymm6                           // F1/F2        round i+0  rho
-    vpandn      %ymm10, %ymm8, %ymm5                        // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm5, %ymm9, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm15, %ymm10, %ymm5                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm6, %ymm15, %ymm8                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm9, %ymm6, %ymm9                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm1, %ymm6, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       768(%rsp), %ymm3, %ymm6                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm5, 480(%rsp)                            // F4           round i+0  spill
-    vpxor       800(%rsp), %ymm14, %ymm8                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       960(%rsp), %ymm12, %ymm3                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       1088(%rsp), %ymm4, %ymm14                   // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $9, %ymm6, %ymm12                           // F1/F2        round i+0  rho
-    vpxor       1184(%rsp), %ymm11, %ymm15                  // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $55, %ymm6, %ymm6                           // F1/F2        round i+0  rho
-    vpor        %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $26, %ymm3, %ymm12                          // F1/F2        round i+0  rho
-    vpsllq      $38, %ymm3, %ymm3                           // F1/F2        round i+0  rho
-    vpor        %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $21, %ymm14, %ymm12                         // F1/F2        round i+0  rho
-    vpsllq      $43, %ymm14, %ymm14                         // F1/F2        round i+0  rho
-    vpor        %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $44, %ymm15, %ymm12                         // F1/F2        round i+0  rho
-    vpsllq      $20, %ymm15, %ymm15                         // F1/F2        round i+0  rho
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm3, %ymm8, %ymm15                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm1, 512(%rsp)                            // F4           round i+0  spill
-    vmovdqu     %ymm15, 544(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm14, %ymm3, %ymm0                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       704(%rsp), %ymm4, %ymm4                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm8, 576(%rsp)                            // F4           round i+0  spill
-    vpandn      %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm12, %ymm3, %ymm12                       // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm4, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm7, %ymm4                           // F1/F2        round i+0  theta
+    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm13, %ymm9, %ymm13                       // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm7, %ymm7, %ymm9                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm9, %ymm4, %ymm9                         // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm2, %ymm4                           // F1/F2        round i+0  theta
+    vpxor       %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm2, %ymm2, %ymm9                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm9, %ymm4, %ymm9                         // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm3, %ymm4                           // F1/F2        round i+0  theta
+    vpaddq      %ymm3, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm9, %ymm7, %ymm9                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm3, %ymm4, %ymm7                         // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $36, %ymm10, %ymm4                          // F1/F2        round i+0  rho
     vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm6, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     448(%rsp), %ymm13                           // L0/L1        round i+0  reload
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     416(%rsp), %ymm6                            // L0/L1        round i+0  reload
-    vpxor       %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm9, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       896(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       352(%rsp), %ymm1, %ymm11                    // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm3, 352(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm3, %ymm10, %ymm1                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       0(%rsp), %ymm12, %ymm3                      // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     384(%rsp), %ymm12                           // L0/L1        round i+0  reload
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $38, %ymm4, %ymm2                           // F1/F2        round i+0  rho
-    vpsllq      $26, %ymm4, %ymm4                           // F1/F2        round i+0  rho
-    vpor        %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $45, %ymm8, %ymm4                           // F1/F2        round i+0  rho
-    vpsllq      $19, %ymm8, %ymm8                           // F1/F2        round i+0  rho
-    vpor        %ymm8, %ymm4, %ymm8                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       1024(%rsp), %ymm13, %ymm13                  // F0/F1/F2/F3  round i+0  theta
-    vpxor       1056(%rsp), %ymm6, %ymm4                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $61, %ymm13, %ymm6                          // F1/F2        round i+0  rho
-    vpsllq      $3, %ymm13, %ymm13                          // F1/F2        round i+0  rho
-    vpxor       1152(%rsp), %ymm12, %ymm12                  // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm13, %ymm6, %ymm13                       // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $59, %ymm4, %ymm6                           // F1/F2        round i+0  rho
-    vpsllq      $5, %ymm4, %ymm4                            // F1/F2        round i+0  rho
-    vpor        %ymm4, %ymm6, %ymm4                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $34, %ymm12, %ymm6                          // F1/F2        round i+0  rho
-    vpsllq      $30, %ymm12, %ymm12                         // F1/F2        round i+0  rho
-    vpor        %ymm12, %ymm6, %ymm12                       // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm13, %ymm8, %ymm6                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm6, %ymm2, %ymm6                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm7, %ymm2, %ymm7                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm9, %ymm14, %ymm3                        // F0/F1/F2/F3  round i+0  theta
+    vpsllq      $28, %ymm10, %ymm10                         // F1/F2        round i+0  rho
+    vpxor       %ymm0, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm7, %ymm8, %ymm15                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm10, %ymm4, %ymm10                       // F0/F1/F2/F3  round i+0  rho
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm3, %ymm14     // F1/F2        round i+0  rho
+    vpxor       %ymm7, %ymm11, %ymm4                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $57, %ymm6, %ymm3                           // F1/F2        round i+0  rho
+    vpsllq      $7, %ymm6, %ymm8                            // F1/F2        round i+0  rho
+    vpsrlq      $15, %ymm15, %ymm6                          // F1/F2        round i+0  rho
+    vpor        %ymm8, %ymm3, %ymm8                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $49, %ymm15, %ymm15                         // F1/F2        round i+0  rho
+    vpsrlq      $22, %ymm1, %ymm11                          // F1/F2        round i+0  rho
+    vpor        %ymm15, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $42, %ymm1, %ymm1                           // F1/F2        round i+0  rho
+    vpxor       864(%rsp), %ymm12, %ymm3                    // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $33, %ymm3, %ymm1                           // F1/F2        round i+0  rho
+    vpsllq      $31, %ymm3, %ymm3                           // F1/F2        round i+0  rho
+    vpxor       1024(%rsp), %ymm9, %ymm15                   // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm3, %ymm1, %ymm3                         // F0/F1/F2/F3  round i+0  rho
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm4, %ymm4      // F1/F2        round i+0  rho
+    vpsrlq      $55, %ymm15, %ymm1                          // F1/F2        round i+0  rho
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm2, %ymm2     // F1/F2        round i+0  rho
+    vpsllq      $9, %ymm15, %ymm15                          // F1/F2        round i+0  rho
+    vpor        %ymm15, %ymm1, %ymm15                       // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $39, %ymm5, %ymm1                           // F1/F2        round i+0  rho
+    vpsllq      $25, %ymm5, %ymm5                           // F1/F2        round i+0  rho
+    vpor        %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm8, %ymm14, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm1, 0(%rsp)                              // F4           round i+0  spill
+    vpandn      %ymm6, %ymm8, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm14, %ymm10, %ymm14                      // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm1, 32(%rsp)                             // F4           round i+0  spill
+    vpandn      %ymm11, %ymm6, %ymm1                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm14, %ymm11, %ymm14                      // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm14, 64(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm10, %ymm11, %ymm14                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vpbroadcastq 0(%rax), %ymm8                             // L0/L1        round i+0
+    vpxor       800(%rsp), %ymm13, %ymm11                   // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm1, 96(%rsp)                             // F4           round i+0  spill
+    vpxor       %ymm14, %ymm6, %ymm14                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       928(%rsp), %ymm7, %ymm6                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       672(%rsp), %ymm9, %ymm1                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm14, 128(%rsp)                           // F4           round i+0  spill
+    vpxor       1088(%rsp), %ymm0, %ymm14                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+0  iota
+    vpxor       1120(%rsp), %ymm12, %ymm8                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  iota
+    vpsrlq      $35, %ymm1, %ymm5                           // F1/F2        round i+0  rho
+    vpsllq      $29, %ymm1, %ymm1                           // F1/F2        round i+0  rho
+    vmovdqu     %ymm10, 160(%rsp)                           // F4           round i+0  spill
+    vpsrlq      $30, %ymm11, %ymm10                         // F1/F2        round i+0  rho
+    vpsllq      $34, %ymm11, %ymm11                         // F1/F2        round i+0  rho
+    vpor        %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm15, %ymm3, %ymm1                        // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm11, %ymm10, %ymm11                      // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $53, %ymm6, %ymm10                          // F1/F2        round i+0  rho
+    vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm1, 192(%rsp)                            // F4           round i+0  spill
+    vpsrlq      $11, %ymm6, %ymm1                           // F1/F2        round i+0  rho
+    vpsrlq      $28, %ymm14, %ymm6                          // F1/F2        round i+0  rho
+    vpor        %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $36, %ymm14, %ymm10                         // F1/F2        round i+0  rho
+    vpsrlq      $18, %ymm8, %ymm14                          // F1/F2        round i+0  rho
+    vpor        %ymm10, %ymm6, %ymm10                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $46, %ymm8, %ymm8                           // F1/F2        round i+0  rho
+    vpandn      %ymm3, %ymm2, %ymm6                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm8, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm6, %ymm4, %ymm8                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm8, 224(%rsp)                            // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm8                              // L0/L1        round i+0  reload
+    vpandn      0(%rsp), %ymm15, %ymm6                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm6, %ymm3, %ymm6                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       736(%rsp), %ymm0, %ymm3                     // F0/F1/F2/F3  round i+0  theta
     vmovdqu     %ymm6, 0(%rsp)                              // F4           round i+0  spill
-    vpxor       %ymm6, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm4, %ymm13, %ymm6                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm8, %ymm2, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm6, 384(%rsp)                            // F4           round i+0  spill
+    vpxor       768(%rsp), %ymm12, %ymm6                    // F0/F1/F2/F3  round i+0  theta
+    vpandn      %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       896(%rsp), %ymm9, %ymm8                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm2, 256(%rsp)                            // F4           round i+0  spill
+    vpxor       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       1056(%rsp), %ymm13, %ymm4                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       1184(%rsp), %ymm7, %ymm2                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm15, 288(%rsp)                           // F4           round i+0  spill
+    vpsrlq      $9, %ymm3, %ymm15                           // F1/F2        round i+0  rho
+    vpsllq      $55, %ymm3, %ymm3                           // F1/F2        round i+0  rho
+    vpor        %ymm3, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $26, %ymm8, %ymm3                           // F1/F2        round i+0  rho
+    vpsllq      $38, %ymm8, %ymm8                           // F1/F2        round i+0  rho
+    vpor        %ymm8, %ymm3, %ymm8                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $43, %ymm4, %ymm3                           // F1/F2        round i+0  rho
+    vpsrlq      $21, %ymm4, %ymm4                           // F1/F2        round i+0  rho
+    vpor        %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $20, %ymm2, %ymm4                           // F1/F2        round i+0  rho
+    vpsrlq      $44, %ymm2, %ymm2                           // F1/F2        round i+0  rho
+    vpor        %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm1, %ymm11, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm4, 320(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm10, %ymm1, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       704(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       832(%rsp), %ymm7, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm11, %ymm5, %ymm11                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       960(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       992(%rsp), %ymm12, %ymm12                   // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm4, 352(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm14, %ymm10, %ymm4                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       1152(%rsp), %ymm9, %ymm14                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vpsrlq      $38, %ymm13, %ymm9                          // F1/F2        round i+0  rho
+    vpandn      %ymm8, %ymm6, %ymm10                        // F0/F1/F2/F3  round i+0  chi
+    vpsllq      $26, %ymm13, %ymm13                         // F1/F2        round i+0  rho
+    vpsrlq      $45, %ymm7, %ymm4                           // F1/F2        round i+0  rho
+    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm13, %ymm9, %ymm13                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $19, %ymm7, %ymm7                           // F1/F2        round i+0  rho
+    vpsrlq      $61, %ymm0, %ymm9                           // F1/F2        round i+0  rho
+    vpor        %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $3, %ymm0, %ymm0                            // F1/F2        round i+0  rho
+    vpsrlq      $59, %ymm12, %ymm7                          // F1/F2        round i+0  rho
+    vpor        %ymm0, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $5, %ymm12, %ymm0                           // F1/F2        round i+0  rho
+    vpsrlq      $34, %ymm14, %ymm12                         // F1/F2        round i+0  rho
+    vpor        %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $30, %ymm14, %ymm14                         // F1/F2        round i+0  rho
+    vpandn      %ymm3, %ymm8, %ymm0                         // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm0, %ymm6, %ymm12                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm2, %ymm3, %ymm0                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm10, 384(%rsp)                           // F4           round i+0  spill
+    vpandn      %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm15, %ymm2, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm6, %ymm2, %ymm6                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm7, %ymm9, %ymm2                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm15, %ymm3, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm2, %ymm4, %ymm8                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm14, %ymm7, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm9, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm8, 416(%rsp)                            // F4           round i+0  spill
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm4, %ymm13, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm3, %ymm13, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     224(%rsp), %ymm3                            // L0/L1        round i+0  reload
+    vmovdqu     %ymm0, 448(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     192(%rsp), %ymm14                           // L0/L1        round i+0  reload
+    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm13, %ymm7, %ymm13                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm4, 192(%rsp)                            // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm7                              // L0/L1        round i+0  reload
+    vmovdqu     %ymm13, 0(%rsp)                             // F4           round i+0  spill
+    vpxor       320(%rsp), %ymm10, %ymm10                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       160(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm11, 480(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       352(%rsp), %ymm12, %ymm10                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm6, 512(%rsp)                            // F4           round i+0  spill
+    vpxor       32(%rsp), %ymm14, %ymm4                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     288(%rsp), %ymm6                            // L0/L1        round i+0  reload
+    vmovdqu     %ymm5, 544(%rsp)                            // F4           round i+0  spill
+    vpxor       %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       96(%rsp), %ymm7, %ymm4                      // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm15, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     256(%rsp), %ymm8                            // L0/L1        round i+0  reload
+    vpxor       %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm10, %ymm4                          // F1/F2        round i+1  theta
+    vpxor       128(%rsp), %ymm6, %ymm6                     // F0/F1/F2/F3  round i+0  theta
     vpxor       %ymm6, %ymm5, %ymm6                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm12, %ymm4, %ymm5                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm12, %ymm11, %ymm8                       // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm6, %ymm6, %ymm11                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm2, %ymm3, %ymm13                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm6, %ymm3                           // F1/F2        round i+1  theta
-    vpor        %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm13, %ymm11                         // F1/F2        round i+1  theta
-    vpaddq      %ymm13, %ymm13, %ymm4                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm10, %ymm10, %ymm5                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       64(%rsp), %ymm8, %ymm13                     // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm5, %ymm4, %ymm5                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm13, %ymm11, %ymm13                      // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm6, %ymm11                          // F1/F2        round i+1  theta
+    vpaddq      %ymm6, %ymm6, %ymm4                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm13, %ymm2, %ymm13                       // F0/F1/F2/F3  round i+0  theta
     vpor        %ymm4, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm15, %ymm4                          // F1/F2        round i+1  theta
-    vpxor       %ymm11, %ymm6, %ymm11                       // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm15, %ymm15, %ymm6                       // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm6, %ymm4, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm1, %ymm4                           // F1/F2        round i+1  theta
+    vpsrlq      $63, %ymm3, %ymm4                           // F1/F2        round i+1  theta
     vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm2, 416(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm6, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm1, %ymm1, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm8, %ymm6                           // F1/F2        round i+1  theta
-    vpaddq      %ymm8, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm3, %ymm6                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+1  theta
-    vpbroadcastq 8(%rax), %ymm4                             // L0/L1        round i+1
-    vpxor       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $28, %ymm6, %ymm2                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm9, 32(%rsp)                             // F4           round i+0  spill
-    vpxor       224(%rsp), %ymm15, %ymm9                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm1, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $36, %ymm6, %ymm8                           // F1/F2        round i+1  rho
-    vpor        %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  rho
-    vpshufb     LANESMITH_TABLE(%rip), %ymm9, %ymm9         // F1/F2        round i+1  rho
-    vpsrlq      $7, %ymm14, %ymm8                           // F1/F2        round i+1  rho
-    vpsllq      $57, %ymm14, %ymm14                         // F1/F2        round i+1  rho
-    vpsrlq      $49, %ymm10, %ymm6                          // F1/F2        round i+1  rho
-    vpor        %ymm14, %ymm8, %ymm14                       // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $50, %ymm12, %ymm8                          // F1/F2        round i+1  rho
-    vpsllq      $15, %ymm10, %ymm10                         // F1/F2        round i+1  rho
-    vpxor       %ymm3, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $14, %ymm12, %ymm12                         // F1/F2        round i+1  rho
-    vpor        %ymm10, %ymm6, %ymm10                       // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm9, %ymm2, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm10, %ymm9, %ymm12                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm2, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm5, %ymm13, %ymm11                       // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm3, %ymm3, %ymm5                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm5, %ymm4, %ymm5                         // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm0, %ymm4                           // F1/F2        round i+1  theta
+    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm0, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm5, %ymm2, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $49, %ymm1, %ymm2                           // F1/F2        round i+1  rho
+    vpxor       %ymm5, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  theta
+    vpsllq      $15, %ymm1, %ymm4                           // F1/F2        round i+1  rho
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm13, %ymm1                          // F1/F2        round i+1  theta
+    vpaddq      %ymm13, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm3, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+1  rho
+    vpor        %ymm13, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       160(%rsp), %ymm11, %ymm13                   // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $14, %ymm6, %ymm2                           // F1/F2        round i+1  rho
+    vpxor       %ymm3, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $28, %ymm13, %ymm0                          // F1/F2        round i+1  rho
+    vpsllq      $36, %ymm13, %ymm13                         // F1/F2        round i+1  rho
+    vpxor       %ymm1, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm13, %ymm0, %ymm13                       // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE(%rip), %ymm14, %ymm14       // F1/F2        round i+1  rho
+    vpsrlq      $7, %ymm15, %ymm0                           // F1/F2        round i+1  rho
+    vpsllq      $57, %ymm15, %ymm15                         // F1/F2        round i+1  rho
+    vpor        %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $50, %ymm6, %ymm15                          // F1/F2        round i+1  rho
+    vpxor       128(%rsp), %ymm1, %ymm6                     // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm15, %ymm2, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vpxor       320(%rsp), %ymm11, %ymm2                    // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm6, 128(%rsp)                            // F4           round i+1  spill
+    vpsrlq      $25, %ymm2, %ymm6                           // F1/F2        round i+1  rho
+    vpsllq      $39, %ymm2, %ymm2                           // F1/F2        round i+1  rho
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+1  theta
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm8, %ymm8      // F1/F2        round i+1  rho
+    vpor        %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $47, %ymm12, %ymm6                          // F1/F2        round i+1  rho
+    vpsllq      $17, %ymm12, %ymm12                         // F1/F2        round i+1  rho
+    vpor        %ymm12, %ymm6, %ymm12                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $31, %ymm9, %ymm6                           // F1/F2        round i+1  rho
+    vpsllq      $33, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpor        %ymm9, %ymm6, %ymm9                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm4, %ymm14, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm9, 160(%rsp)                            // F4           round i+1  spill
+    vpandn      %ymm0, %ymm4, %ymm9                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm14, %ymm13, %ymm14                      // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm9, 672(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm15, %ymm0, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm14, 736(%rsp)                           // F4           round i+1  chi
+    vpbroadcastq 8(%rax), %ymm14                            // L0/L1        round i+1
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm13, %ymm15, %ymm9                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       32(%rsp), %ymm3, %ymm15                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm4, 704(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm9, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       544(%rsp), %ymm1, %ymm9                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       512(%rsp), %ymm5, %ymm0                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm4, 32(%rsp)                             // F4           round i+1  spill
+    vpsrlq      $27, %ymm15, %ymm4                          // F1/F2        round i+1  rho
+    vpsllq      $37, %ymm15, %ymm15                         // F1/F2        round i+1  rho
+    vpor        %ymm15, %ymm4, %ymm4                        // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $42, %ymm7, %ymm15                          // F1/F2        round i+1  rho
+    vpsrlq      $22, %ymm7, %ymm7                           // F1/F2        round i+1  rho
+    vpor        %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $3, %ymm9, %ymm15                           // F1/F2        round i+1  rho
+    vpsllq      $61, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpor        %ymm9, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $20, %ymm0, %ymm9                           // F1/F2        round i+1  rho
+    vpsllq      $44, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpor        %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm2, %ymm8, %ymm9                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round i+1  iota
+    vpxor       192(%rsp), %ymm11, %ymm14                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round i+1  iota
+    vpsrlq      $10, %ymm14, %ymm13                         // F1/F2        round i+1  rho
+    vpsllq      $54, %ymm14, %ymm14                         // F1/F2        round i+1  rho
+    vmovdqu     %ymm6, 192(%rsp)                            // F4           round i+1  spill
+    vpxor       128(%rsp), %ymm9, %ymm9                     // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm12, %ymm2, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+1  rho
+    vmovdqu     %ymm9, 768(%rsp)                            // F4           round i+1  chi
+    vmovdqu     160(%rsp), %ymm9                            // L0/L1        round i+1  reload
     vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm6, 768(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm12, %ymm4, %ymm12                       // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm14, %ymm10, %ymm4                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm8, %ymm10, %ymm14                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm12, 640(%rsp)                           // F4           round i+1  iota
-    vpxor       %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vpsrlq      $25, %ymm7, %ymm9                           // F1/F2        round i+1  rho
-    vpsllq      $39, %ymm7, %ymm8                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm4, 672(%rsp)                            // F4           round i+1  chi
-    vpxor       192(%rsp), %ymm1, %ymm10                    // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm8, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  rho
-    vmovdqu     %ymm14, 704(%rsp)                           // F4           round i+1  chi
-    vpxor       256(%rsp), %ymm13, %ymm8                    // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $47, %ymm0, %ymm7                           // F1/F2        round i+1  rho
-    vpsllq      $17, %ymm0, %ymm0                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm2, 736(%rsp)                            // F4           round i+1  chi
-    vpor        %ymm0, %ymm7, %ymm0                         // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $33, %ymm5, %ymm7                           // F1/F2        round i+1  rho
-    vpsrlq      $31, %ymm5, %ymm5                           // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm8, %ymm8      // F1/F2        round i+1  rho
-    vpor        %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm9, %ymm8, %ymm7                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm7, 800(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm0, %ymm9, %ymm7                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm7, 832(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm7, %ymm4, %ymm7                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm5, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm9, 864(%rsp)                            // F4           round i+1  chi
-    vpandn      %ymm10, %ymm5, %ymm4                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       LANESMITH_TABLE+160(%rip), %ymm10, %ymm10   // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm9, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       64(%rsp), %ymm15, %ymm9                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  chi
-    vpand       %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       320(%rsp), %ymm11, %ymm4                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm1, %ymm8                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm0, 896(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       576(%rsp), %ymm13, %ymm2                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       0(%rsp), %ymm3, %ymm10                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm5, 928(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm5, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $27, %ymm9, %ymm5                           // F1/F2        round i+1  rho
-    vpsllq      $37, %ymm9, %ymm9                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm6, 0(%rsp)                              // F4           round i+1  spill
-    vpor        %ymm9, %ymm5, %ymm6                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $22, %ymm4, %ymm9                           // F1/F2        round i+1  rho
-    vpsllq      $42, %ymm4, %ymm5                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm0, 32(%rsp)                             // F4           round i+1  spill
-    vpor        %ymm5, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $3, %ymm8, %ymm0                            // F1/F2        round i+1  rho
-    vpsllq      $61, %ymm8, %ymm5                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm15, 64(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm5, %ymm0, %ymm5                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $20, %ymm2, %ymm0                           // F1/F2        round i+1  rho
-    vpsllq      $44, %ymm2, %ymm2                           // F1/F2        round i+1  rho
-    vpandn      %ymm9, %ymm6, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm3, 192(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm2, %ymm0, %ymm2                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $10, %ymm10, %ymm0                          // F1/F2        round i+1  rho
-    vpsllq      $54, %ymm10, %ymm10                         // F1/F2        round i+1  rho
-    vpandn      %ymm5, %ymm9, %ymm8                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm13, 224(%rsp)                           // F4           round i+1  spill
-    vpor        %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm8, %ymm6, %ymm10                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm2, %ymm5, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm6, 256(%rsp)                            // F4           round i+1  spill
+    vmovdqu     128(%rsp), %ymm6                            // L0/L1        round i+1  reload
+    vpandn      160(%rsp), %ymm12, %ymm14                   // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      128(%rsp), %ymm9, %ymm14                    // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm2, 800(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round i+1  chi
+    vpxor       LANESMITH_TABLE+160(%rip), %ymm6, %ymm2     // F0/F1/F2/F3  round i+1  chi
+    vpxor       64(%rsp), %ymm5, %ymm6                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm14, 832(%rsp)                           // F4           round i+1  chi
+    vpand       %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       224(%rsp), %ymm11, %ymm14                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       352(%rsp), %ymm3, %ymm12                    // F0/F1/F2/F3  round i+1  theta
     vpxor       %ymm8, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm0, %ymm2, %ymm8                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm9, 960(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm8, %ymm5, %ymm8                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm6, %ymm2, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm6, 992(%rsp)                            // F4           round i+1  chi
-    vmovdqu     %ymm0, 1024(%rsp)                           // F4           round i+1  chi
-    vpxor       128(%rsp), %ymm13, %ymm5                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       160(%rsp), %ymm3, %ymm4                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       480(%rsp), %ymm15, %ymm13                   // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $1, %ymm5, %ymm3                            // F1/F2        round i+1  rho
-    vpsllq      $63, %ymm5, %ymm5                           // F1/F2        round i+1  rho
-    vpxor       352(%rsp), %ymm11, %ymm2                    // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm5, %ymm3, %ymm5                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $18, %ymm13, %ymm3                          // F1/F2        round i+1  rho
-    vpxor       416(%rsp), %ymm1, %ymm15                    // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $46, %ymm13, %ymm13                         // F1/F2        round i+1  rho
-    vpor        %ymm13, %ymm3, %ymm13                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $13, %ymm2, %ymm3                           // F1/F2        round i+1  rho
-    vpsllq      $51, %ymm2, %ymm2                           // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm4, %ymm4      // F1/F2        round i+1  rho
-    vpor        %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $36, %ymm15, %ymm2                          // F1/F2        round i+1  rho
-    vpsllq      $28, %ymm15, %ymm15                         // F1/F2        round i+1  rho
-    vpor        %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm13, %ymm4, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm15, 1056(%rsp)                          // F4           round i+1  chi
-    vpxor       %ymm15, %ymm10, %ymm15                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm3, %ymm13, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm15, %ymm4, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm5, %ymm2, %ymm5                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm4, 1120(%rsp)                           // F4           round i+1  chi
-    vpandn      %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm5, %ymm3, %ymm5                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     224(%rsp), %ymm3                            // L0/L1        round i+1  reload
-    vmovdqu     192(%rsp), %ymm9                            // L0/L1        round i+1  reload
-    vpxor       %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm2, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm5, %ymm6, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       96(%rsp), %ymm11, %ymm11                    // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     64(%rsp), %ymm6                             // L0/L1        round i+1  reload
-    vpxor       0(%rsp), %ymm0, %ymm4                       // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm13, 1088(%rsp)                          // F4           round i+1  chi
-    vpxor       %ymm13, %ymm8, %ymm0                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm2, %ymm2                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       448(%rsp), %ymm10, %ymm8                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       0(%rsp), %ymm1, %ymm2                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm9, 0(%rsp)                              // F4           round i+1  spill
+    vpsrlq      $1, %ymm6, %ymm9                            // F1/F2        round i+1  rho
+    vpsllq      $63, %ymm6, %ymm6                           // F1/F2        round i+1  rho
+    vpor        %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm14, %ymm14    // F1/F2        round i+1  rho
+    vpsrlq      $18, %ymm12, %ymm6                          // F1/F2        round i+1  rho
+    vpsllq      $46, %ymm12, %ymm12                         // F1/F2        round i+1  rho
+    vpor        %ymm12, %ymm6, %ymm12                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $13, %ymm8, %ymm6                           // F1/F2        round i+1  rho
+    vpsllq      $51, %ymm8, %ymm8                           // F1/F2        round i+1  rho
+    vpor        %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $36, %ymm2, %ymm6                           // F1/F2        round i+1  rho
+    vpsllq      $28, %ymm2, %ymm2                           // F1/F2        round i+1  rho
+    vpor        %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm15, %ymm7, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm6, %ymm4, %ymm6                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm6, 864(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm0, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm7, %ymm4, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       96(%rsp), %ymm10, %ymm10                    // F0/F1/F2/F3  round i+1  theta
     vpxor       288(%rsp), %ymm1, %ymm1                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm14, %ymm0, %ymm14                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $30, %ymm11, %ymm0                          // F1/F2        round i+1  rho
-    vpsllq      $34, %ymm11, %ymm11                         // F1/F2        round i+1  rho
-    vpor        %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $37, %ymm1, %ymm11                          // F1/F2        round i+1  rho
+    vmovdqu     %ymm6, 896(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm13, %ymm0, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm7, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       480(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm13, 960(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm4, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       384(%rsp), %ymm11, %ymm0                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       416(%rsp), %ymm3, %ymm7                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm4, 928(%rsp)                            // F4           round i+1  chi
+    vpsrlq      $30, %ymm10, %ymm11                         // F1/F2        round i+1  rho
+    vpsllq      $34, %ymm10, %ymm10                         // F1/F2        round i+1  rho
+    vpandn      %ymm12, %ymm14, %ymm15                      // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm10, %ymm11, %ymm11                      // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $37, %ymm1, %ymm10                          // F1/F2        round i+1  rho
     vpsllq      $27, %ymm1, %ymm1                           // F1/F2        round i+1  rho
-    vpor        %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round i+1  rho
-    vpxor       512(%rsp), %ymm3, %ymm13                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       544(%rsp), %ymm9, %ymm3                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       384(%rsp), %ymm6, %ymm11                    // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $53, %ymm13, %ymm9                          // F1/F2        round i+1  rho
-    vpsllq      $11, %ymm13, %ymm13                         // F1/F2        round i+1  rho
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $51, %ymm3, %ymm13                          // F1/F2        round i+1  rho
-    vpsllq      $13, %ymm3, %ymm6                           // F1/F2        round i+1  rho
-    vpor        %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $26, %ymm11, %ymm13                         // F1/F2        round i+1  rho
-    vpsllq      $38, %ymm11, %ymm11                         // F1/F2        round i+1  rho
-    vpandn      %ymm9, %ymm1, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm3, %ymm0, %ymm13                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm6, %ymm9, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm1, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm3, 1152(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm11, %ymm6, %ymm11                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm1, %ymm4, %ymm7                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm15, 992(%rsp)                           // F4           round i+1  chi
+    vpor        %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $53, %ymm5, %ymm10                          // F1/F2        round i+1  rho
+    vpsllq      $11, %ymm5, %ymm5                           // F1/F2        round i+1  rho
+    vpandn      %ymm8, %ymm12, %ymm3                        // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $51, %ymm0, %ymm10                          // F1/F2        round i+1  rho
+    vpsllq      $13, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpxor       %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm3, 1024(%rsp)                           // F4           round i+1  chi
+    vpor        %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $26, %ymm7, %ymm10                          // F1/F2        round i+1  rho
+    vpsllq      $38, %ymm7, %ymm7                           // F1/F2        round i+1  rho
+    vpandn      %ymm14, %ymm9, %ymm14                       // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm2, %ymm8, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm9, %ymm2, %ymm9                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm2, 1088(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm5, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm0, %ymm5, %ymm14                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm12, 1056(%rsp)                          // F4           round i+1  chi
+    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm14, %ymm1, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm10, %ymm0, %ymm14                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm7, 1120(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm11, %ymm10, %ymm11                      // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     256(%rsp), %ymm14                           // L0/L1        round i+1  reload
+    vpxor       %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm12, %ymm6, %ymm12                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm9, 1152(%rsp)                           // F4           round i+1  chi
+    vmovdqu     192(%rsp), %ymm10                           // L0/L1        round i+1  reload
+    vpxor       %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  theta
     vmovdqu     %ymm0, 1184(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm11, %ymm9, %ymm6                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm6, %ymm14, %ymm2                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm2, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     800(%rsp), %ymm2                            // L0/L1        round i+1  chi
+    vpxor       864(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       896(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       768(%rsp), %ymm10, %ymm11                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       672(%rsp), %ymm14, %ymm15                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     32(%rsp), %ymm11                            // L0/L1        round i+1  reload
+    vpxor       %ymm15, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     0(%rsp), %ymm15                             // L0/L1        round i+1  reload
+    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       704(%rsp), %ymm2, %ymm3                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm3, %ymm12, %ymm2                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       832(%rsp), %ymm11, %ymm3                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       736(%rsp), %ymm15, %ymm12                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm12, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm3, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm13, %ymm1, %ymm3                        // F0/F1/F2/F3  round i+1  theta
     add         $16, %rax                                   // A0/A1/A2/A3  advance round constants
     sub         $1, %r10                                    // A0/A1/A2/A3  loop
     jne         3b                                          // A0/B         loop
-    vpsrlq      $63, %ymm3, %ymm4                           // F1/F2        round 23  theta
-    vpaddq      %ymm3, %ymm3, %ymm9                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm0, %ymm11                          // F1/F2        round 23  theta
-    vpaddq      %ymm0, %ymm0, %ymm14                        // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm14, %ymm11, %ymm9                       // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm12, %ymm11                         // F1/F2        round 23  theta
-    vpaddq      %ymm12, %ymm12, %ymm14                      // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm14, %ymm11, %ymm9                       // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm2, %ymm11                          // F1/F2        round 23  theta
-    vpaddq      %ymm2, %ymm2, %ymm14                        // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm7, %ymm9                           // F1/F2        round 23  theta
-    vpaddq      %ymm7, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm3, %ymm8, %ymm8                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm11, %ymm12, %ymm9                       // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $57, %ymm8, %ymm7                           // F1/F2        round 23  rho
-    vpsllq      $7, %ymm8, %ymm8                            // F1/F2        round 23  rho
-    vpxor       %ymm2, %ymm5, %ymm5                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $22, %ymm1, %ymm8                           // F1/F2        round 23  rho
-    vpsllq      $42, %ymm1, %ymm1                           // F1/F2        round 23  rho
-    vpxor       640(%rsp), %ymm4, %ymm11                    // F0/F1/F2/F3  round 23  theta
-    vpxor       832(%rsp), %ymm9, %ymm12                    // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $15, %ymm5, %ymm8                           // F1/F2        round 23  rho
-    vpsrlq      $36, %ymm11, %ymm14                         // F1/F2        round 23  rho
-    vpsllq      $28, %ymm11, %ymm11                         // F1/F2        round 23  rho
+    vpsrlq      $63, %ymm9, %ymm4                           // F1/F2        round 23  theta
+    vpaddq      %ymm9, %ymm9, %ymm12                        // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm0, %ymm13                          // F1/F2        round 23  theta
+    vpor        %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm0, %ymm0, %ymm12                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm4, %ymm3, %ymm4                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm7, %ymm13                          // F1/F2        round 23  theta
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm7, %ymm7, %ymm12                        // F0/F1/F2/F3  round 23  theta
     vpxor       %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 23  rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm12, %ymm12    // F1/F2        round 23  rho
-    vpsllq      $49, %ymm5, %ymm5                           // F1/F2        round 23  rho
-    vpxor       %ymm9, %ymm15, %ymm14                       // F0/F1/F2/F3  round 23  theta
-    vpandn      %ymm7, %ymm12, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 23  rho
-    vpxor       %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 23  theta
-    vpxor       LANESMITH_TABLE+192(%rip), %ymm11, %ymm8    // F0/F1/F2/F3  round 23  iota
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  iota
-    vpandn      %ymm5, %ymm7, %ymm15                        // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm8, 0(%rsp)                              // F4           round 23  spill
-    vpandn      %ymm12, %ymm11, %ymm8                       // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm1, %ymm5, %ymm15                        // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm11, %ymm1, %ymm11                       // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $33, %ymm10, %ymm8                          // F1/F2        round 23  rho
-    vpsllq      $31, %ymm10, %ymm10                         // F1/F2        round 23  rho
-    vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm1, 32(%rsp)                             // F4           round 23  spill
-    vpsrlq      $55, %ymm14, %ymm1                          // F1/F2        round 23  rho
-    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $9, %ymm14, %ymm10                          // F1/F2        round 23  rho
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 23  chi
-    vpxor       736(%rsp), %ymm2, %ymm11                    // F0/F1/F2/F3  round 23  theta
-    vpxor       928(%rsp), %ymm0, %ymm14                    // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $39, %ymm6, %ymm15                          // F1/F2        round 23  rho
-    vpor        %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $25, %ymm6, %ymm6                           // F1/F2        round 23  rho
-    vpandn      %ymm1, %ymm8, %ymm10                        // F0/F1/F2/F3  round 23  chi
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm11, %ymm11    // F1/F2        round 23  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm14, %ymm14   // F1/F2        round 23  rho
-    vpor        %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 23  rho
-    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm14, %ymm11, %ymm15                      // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm4, %ymm13, %ymm13                       // F0/F1/F2/F3  round 23  theta
-    vpandn      %ymm8, %ymm14, %ymm14                       // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm10, 64(%rsp)                            // F4           round 23  spill
-    vpandn      %ymm11, %ymm6, %ymm10                       // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm6, %ymm1, %ymm6                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm15, 96(%rsp)                            // F4           round 23  spill
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm1, 128(%rsp)                            // F4           round 23  spill
-    vpxor       672(%rsp), %ymm9, %ymm1                     // F0/F1/F2/F3  round 23  theta
-    vpxor       864(%rsp), %ymm3, %ymm8                     // F0/F1/F2/F3  round 23  theta
-    vpxor       992(%rsp), %ymm2, %ymm10                    // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $35, %ymm1, %ymm14                          // F1/F2        round 23  rho
-    vpxor       1120(%rsp), %ymm0, %ymm15                   // F0/F1/F2/F3  round 23  theta
-    vpsllq      $29, %ymm1, %ymm1                           // F1/F2        round 23  rho
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm2, %ymm13                          // F1/F2        round 23  theta
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm2, %ymm2, %ymm12                        // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm3, %ymm13                          // F1/F2        round 23  theta
+    vpaddq      %ymm3, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $36, %ymm10, %ymm12                         // F1/F2        round 23  rho
+    vpxor       %ymm0, %ymm15, %ymm13                       // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  theta
+    vpsllq      $28, %ymm10, %ymm3                          // F1/F2        round 23  rho
+    vpxor       %ymm7, %ymm14, %ymm10                       // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $57, %ymm6, %ymm14                          // F1/F2        round 23  rho
+    vpxor       %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 23  rho
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm10, %ymm10    // F1/F2        round 23  rho
+    vpxor       %ymm2, %ymm11, %ymm11                       // F0/F1/F2/F3  round 23  theta
+    vpsllq      $7, %ymm6, %ymm6                            // F1/F2        round 23  rho
+    vpsrlq      $15, %ymm8, %ymm12                          // F1/F2        round 23  rho
+    vpor        %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 23  rho
+    vpsllq      $49, %ymm8, %ymm8                           // F1/F2        round 23  rho
+    vpsrlq      $22, %ymm1, %ymm14                          // F1/F2        round 23  rho
+    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 23  rho
+    vpsllq      $42, %ymm1, %ymm1                           // F1/F2        round 23  rho
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm11, %ymm11    // F1/F2        round 23  rho
     vpor        %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $34, %ymm8, %ymm14                          // F1/F2        round 23  rho
-    vpsrlq      $30, %ymm8, %ymm8                           // F1/F2        round 23  rho
-    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $53, %ymm10, %ymm14                         // F1/F2        round 23  rho
-    vpsrlq      $11, %ymm10, %ymm10                         // F1/F2        round 23  rho
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  rho
-    vpsllq      $36, %ymm15, %ymm14                         // F1/F2        round 23  rho
-    vpsrlq      $28, %ymm15, %ymm15                         // F1/F2        round 23  rho
+    vpsrlq      $39, %ymm5, %ymm12                          // F1/F2        round 23  rho
+    vpsllq      $25, %ymm5, %ymm5                           // F1/F2        round 23  rho
+    vpandn      %ymm8, %ymm6, %ymm14                        // F0/F1/F2/F3  round 23  chi
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm13, %ymm13   // F1/F2        round 23  rho
+    vpor        %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 23  rho
+    vpxor       %ymm14, %ymm10, %ymm12                      // F0/F1/F2/F3  round 23  chi
+    vpxor       864(%rsp), %ymm4, %ymm14                    // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $33, %ymm14, %ymm15                         // F1/F2        round 23  rho
+    vpsllq      $31, %ymm14, %ymm14                         // F1/F2        round 23  rho
     vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 23  rho
-    vpsllq      $46, %ymm13, %ymm15                         // F1/F2        round 23  rho
-    vpsrlq      $18, %ymm13, %ymm13                         // F1/F2        round 23  rho
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 23  rho
-    vpandn      %ymm10, %ymm8, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm15, %ymm1, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm15, 160(%rsp)                           // F4           round 23  spill
-    vpandn      %ymm14, %ymm10, %ymm15                      // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm15, %ymm8, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm8, %ymm1, %ymm8                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm15, 192(%rsp)                           // F4           round 23  spill
-    vpandn      %ymm13, %ymm14, %ymm15                      // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 23  chi
-    vpxor       800(%rsp), %ymm4, %ymm13                    // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm8, 224(%rsp)                            // F4           round 23  spill
-    vpxor       %ymm15, %ymm10, %ymm8                       // F0/F1/F2/F3  round 23  chi
-    vpxor       768(%rsp), %ymm0, %ymm10                    // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 23  chi
-    vpxor       960(%rsp), %ymm9, %ymm14                    // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm8, 256(%rsp)                            // F4           round 23  spill
-    vpxor       1088(%rsp), %ymm3, %ymm8                    // F0/F1/F2/F3  round 23  theta
-    vpxor       1184(%rsp), %ymm2, %ymm15                   // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm1, 288(%rsp)                            // F4           round 23  spill
-    vpsrlq      $9, %ymm10, %ymm1                           // F1/F2        round 23  rho
-    vpsllq      $55, %ymm10, %ymm10                         // F1/F2        round 23  rho
+    vpandn      %ymm1, %ymm8, %ymm15                        // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm15, 0(%rsp)                             // F4           round 23  spill
+    vpandn      %ymm3, %ymm1, %ymm15                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm10, %ymm3, %ymm10                       // F0/F1/F2/F3  round 23  chi
+    vpxor       LANESMITH_TABLE+192(%rip), %ymm3, %ymm3     // F0/F1/F2/F3  round 23  iota
+    vmovdqu     %ymm12, 32(%rsp)                            // F4           round 23  spill
+    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 23  chi
+    vpxor       672(%rsp), %ymm7, %ymm10                    // F0/F1/F2/F3  round 23  theta
+    vpxor       800(%rsp), %ymm9, %ymm12                    // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm1, 64(%rsp)                             // F4           round 23  spill
+    vpsrlq      $35, %ymm10, %ymm1                          // F1/F2        round 23  rho
+    vpsllq      $29, %ymm10, %ymm10                         // F1/F2        round 23  rho
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  iota
+    vpxor       928(%rsp), %ymm2, %ymm6                     // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm8, 96(%rsp)                             // F4           round 23  spill
     vpor        %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $26, %ymm14, %ymm10                         // F1/F2        round 23  rho
-    vpsllq      $38, %ymm14, %ymm14                         // F1/F2        round 23  rho
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  rho
-    vpsllq      $43, %ymm8, %ymm14                          // F1/F2        round 23  rho
-    vpsrlq      $21, %ymm8, %ymm8                           // F1/F2        round 23  rho
-    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $44, %ymm15, %ymm14                         // F1/F2        round 23  rho
-    vpsllq      $20, %ymm15, %ymm15                         // F1/F2        round 23  rho
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 23  rho
-    vpandn      %ymm10, %ymm13, %ymm15                      // F0/F1/F2/F3  round 23  chi
-    vpxor       704(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round 23  theta
-    vpxor       896(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm15, %ymm1, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpxor       1024(%rsp), %ymm0, %ymm0                    // F0/F1/F2/F3  round 23  theta
-    vpxor       1056(%rsp), %ymm4, %ymm4                    // F0/F1/F2/F3  round 23  theta
-    vmovdqu     %ymm15, 320(%rsp)                           // F4           round 23  spill
-    vpandn      %ymm8, %ymm10, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpxor       1152(%rsp), %ymm9, %ymm9                    // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm15, %ymm13, %ymm15                      // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm13, %ymm1, %ymm13                       // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm15, 352(%rsp)                           // F4           round 23  spill
-    vpandn      %ymm14, %ymm8, %ymm15                       // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $38, %ymm3, %ymm14                          // F1/F2        round 23  rho
-    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vpsllq      $26, %ymm3, %ymm3                           // F1/F2        round 23  rho
-    vpsrlq      $45, %ymm2, %ymm8                           // F1/F2        round 23  rho
-    vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $19, %ymm2, %ymm2                           // F1/F2        round 23  rho
-    vpsrlq      $61, %ymm0, %ymm14                          // F1/F2        round 23  rho
-    vpor        %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $30, %ymm12, %ymm8                          // F1/F2        round 23  rho
+    vpsllq      $34, %ymm12, %ymm10                         // F1/F2        round 23  rho
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $11, %ymm6, %ymm10                          // F1/F2        round 23  rho
+    vpsllq      $53, %ymm6, %ymm6                           // F1/F2        round 23  rho
+    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 23  rho
+    vpxor       1088(%rsp), %ymm0, %ymm10                   // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $28, %ymm10, %ymm12                         // F1/F2        round 23  rho
+    vpsllq      $36, %ymm10, %ymm10                         // F1/F2        round 23  rho
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 23  rho
+    vpxor       736(%rsp), %ymm0, %ymm12                    // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $9, %ymm12, %ymm15                          // F1/F2        round 23  rho
+    vpsllq      $55, %ymm12, %ymm12                         // F1/F2        round 23  rho
+    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 23  rho
+    vpxor       960(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm12, 128(%rsp)                           // F4           round 23  spill
+    vpsrlq      $61, %ymm0, %ymm12                          // F1/F2        round 23  rho
     vpsllq      $3, %ymm0, %ymm0                            // F1/F2        round 23  rho
-    vpsrlq      $59, %ymm4, %ymm8                           // F1/F2        round 23  rho
-    vpor        %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 23  rho
-    vpsllq      $5, %ymm4, %ymm4                            // F1/F2        round 23  rho
-    vpandn      %ymm2, %ymm3, %ymm14                        // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $34, %ymm9, %ymm15                          // F1/F2        round 23  rho
-    vpor        %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 23  rho
-    vpsllq      $30, %ymm9, %ymm8                           // F1/F2        round 23  rho
-    vpandn      %ymm0, %ymm2, %ymm9                         // F0/F1/F2/F3  round 23  chi
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 23  rho
-    vpandn      %ymm4, %ymm0, %ymm15                        // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm9, %ymm3, %ymm9                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm14, %ymm8, %ymm14                       // F0/F1/F2/F3  round 23  chi
-    vmovdqu     32(%rsp), %ymm15                            // L0/L1        round 23  reload
-    vpandn      %ymm8, %ymm4, %ymm8                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round 23  chi
+    vpxor       1056(%rsp), %ymm9, %ymm15                   // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 23  rho
+    vpxor       704(%rsp), %ymm9, %ymm9                     // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $21, %ymm15, %ymm12                         // F1/F2        round 23  rho
+    vmovdqu     %ymm0, 160(%rsp)                            // F4           round 23  spill
+    vpsrlq      $38, %ymm9, %ymm0                           // F1/F2        round 23  rho
+    vpsllq      $26, %ymm9, %ymm9                           // F1/F2        round 23  rho
+    vpor        %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  rho
+    vpsllq      $43, %ymm15, %ymm9                          // F1/F2        round 23  rho
+    vpxor       832(%rsp), %ymm2, %ymm15                    // F0/F1/F2/F3  round 23  theta
+    vpxor       1184(%rsp), %ymm2, %ymm2                    // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm0, 192(%rsp)                            // F4           round 23  spill
+    vpor        %ymm9, %ymm12, %ymm0                        // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $45, %ymm15, %ymm9                          // F1/F2        round 23  rho
+    vpsllq      $19, %ymm15, %ymm12                         // F1/F2        round 23  rho
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $44, %ymm2, %ymm12                          // F1/F2        round 23  rho
+    vpsllq      $20, %ymm2, %ymm2                           // F1/F2        round 23  rho
+    vmovdqu     %ymm9, 224(%rsp)                            // F4           round 23  spill
+    vpxor       896(%rsp), %ymm7, %ymm9                     // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $26, %ymm9, %ymm12                          // F1/F2        round 23  rho
+    vpsllq      $38, %ymm9, %ymm9                           // F1/F2        round 23  rho
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 23  rho
+    vpxor       1024(%rsp), %ymm7, %ymm12                   // F0/F1/F2/F3  round 23  theta
+    vmovdqu     %ymm9, 256(%rsp)                            // F4           round 23  spill
+    vpsrlq      $55, %ymm12, %ymm9                          // F1/F2        round 23  rho
+    vpsllq      $9, %ymm12, %ymm12                          // F1/F2        round 23  rho
+    vpandn      %ymm14, %ymm13, %ymm15                      // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm4, 288(%rsp)                            // F4           round 23  spill
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  rho
+    vpxor       %ymm15, %ymm11, %ymm12                      // F0/F1/F2/F3  round 23  chi
+    vpxor       1152(%rsp), %ymm7, %ymm7                    // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $34, %ymm7, %ymm15                          // F1/F2        round 23  rho
+    vpsllq      $30, %ymm7, %ymm7                           // F1/F2        round 23  rho
+    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm9, %ymm14, %ymm15                       // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm7, 320(%rsp)                            // F4           round 23  spill
+    vpxor       %ymm15, %ymm13, %ymm7                       // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm5, %ymm9, %ymm15                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm13, %ymm11, %ymm13                      // F0/F1/F2/F3  round 23  chi
+    vpxor       1120(%rsp), %ymm4, %ymm4                    // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm11, %ymm5, %ymm11                       // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 23  chi
+    vpsrlq      $18, %ymm4, %ymm13                          // F1/F2        round 23  rho
+    vpsllq      $46, %ymm4, %ymm4                           // F1/F2        round 23  rho
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm6, %ymm8, %ymm11                        // F0/F1/F2/F3  round 23  chi
+    vpor        %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm8, %ymm1, %ymm13                        // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm11, %ymm1, %ymm11                       // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm10, %ymm6, %ymm15                       // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm13, %ymm4, %ymm13                       // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm4, %ymm10, %ymm15                       // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 23  chi
     vmovdqu     0(%rsp), %ymm4                              // L0/L1        round 23  reload
-    vpxor       %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  chi
-    vpunpcklqdq %ymm12, %ymm4, %ymm8                        // F1/F2        state[0]  transpose
-    vpunpckhqdq %ymm12, %ymm4, %ymm4                        // F1/F2        state[0]  transpose
-    vpunpcklqdq %ymm5, %ymm7, %ymm12                        // F1/F2        state[0]  transpose
-    vpunpckhqdq %ymm5, %ymm7, %ymm5                         // F1/F2        state[0]  transpose
-    vperm2i128  $49, %ymm12, %ymm8, %ymm7                   // F1           state[0]  transpose
-    vinserti128 $1, %xmm12, %ymm8, %ymm8                    // F1           state[0]  transpose
-    vperm2i128  $49, %ymm5, %ymm4, %ymm12                   // F1           state[0]  transpose
-    vmovdqu     %ymm8, 0(%rdi)                              // F4           state[0]  transpose
-    vmovdqu     64(%rsp), %ymm8                             // L0/L1        round 23  reload
-    vinserti128 $1, %xmm5, %ymm4, %ymm4                     // F1           state[0]  transpose
-    vmovdqu     %ymm7, 400(%rdi)                            // F4           state[0]  transpose
-    vmovdqu     128(%rsp), %ymm5                            // L0/L1        round 23  reload
-    vpunpcklqdq %ymm11, %ymm15, %ymm7                       // F1/F2        state[4]  transpose
-    vmovdqu     %ymm4, 200(%rdi)                            // F4           state[0]  transpose
-    vpunpckhqdq %ymm11, %ymm15, %ymm4                       // F1/F2        state[4]  transpose
-    vmovdqu     160(%rsp), %ymm11                           // L0/L1        round 23  reload
-    vmovdqu     %ymm12, 600(%rdi)                           // F4           state[0]  transpose
-    vmovdqu     256(%rsp), %ymm12                           // L0/L1        round 23  reload
-    vpunpcklqdq %ymm6, %ymm8, %ymm15                        // F1/F2        state[4]  transpose
-    vpunpckhqdq %ymm6, %ymm8, %ymm6                         // F1/F2        state[4]  transpose
-    vperm2i128  $49, %ymm15, %ymm7, %ymm8                   // F1           state[4]  transpose
-    vinserti128 $1, %xmm15, %ymm7, %ymm7                    // F1           state[4]  transpose
-    vperm2i128  $49, %ymm6, %ymm4, %ymm15                   // F1           state[4]  transpose
-    vmovdqu     %ymm7, 32(%rdi)                             // F4           state[4]  transpose
-    vpunpcklqdq 96(%rsp), %ymm5, %ymm7                      // F1/F2        state[8]  transpose
-    vinserti128 $1, %xmm6, %ymm4, %ymm4                     // F1           state[4]  transpose
-    vmovdqu     %ymm8, 432(%rdi)                            // F4           state[4]  transpose
-    vpunpckhqdq 96(%rsp), %ymm5, %ymm5                      // F1/F2        state[8]  transpose
-    vmovdqu     224(%rsp), %ymm6                            // L0/L1        round 23  reload
-    vmovdqu     %ymm4, 232(%rdi)                            // F4           state[4]  transpose
-    vpunpcklqdq 192(%rsp), %ymm11, %ymm4                    // F1/F2        state[8]  transpose
-    vpunpckhqdq 192(%rsp), %ymm11, %ymm8                    // F1/F2        state[8]  transpose
-    vmovdqu     %ymm15, 632(%rdi)                           // F4           state[4]  transpose
-    vperm2i128  $49, %ymm4, %ymm7, %ymm11                   // F1           state[8]  transpose
-    vpunpcklqdq 288(%rsp), %ymm12, %ymm15                   // F1/F2        state[12]  transpose
-    vinserti128 $1, %xmm4, %ymm7, %ymm4                     // F1           state[8]  transpose
-    vpunpckhqdq 288(%rsp), %ymm12, %ymm7                    // F1/F2        state[12]  transpose
-    vperm2i128  $49, %ymm8, %ymm5, %ymm12                   // F1           state[8]  transpose
-    vmovdqu     %ymm4, 64(%rdi)                             // F4           state[8]  transpose
-    vmovdqu     352(%rsp), %ymm4                            // L0/L1        round 23  reload
-    vinserti128 $1, %xmm8, %ymm5, %ymm5                     // F1           state[8]  transpose
-    vmovdqu     %ymm11, 464(%rdi)                           // F4           state[8]  transpose
-    vpunpcklqdq %ymm13, %ymm1, %ymm8                        // F1/F2        state[16]  transpose
-    vmovdqu     %ymm5, 264(%rdi)                            // F4           state[8]  transpose
-    vpunpckhqdq %ymm13, %ymm1, %ymm1                        // F1/F2        state[16]  transpose
-    vmovdqu     %ymm12, 664(%rdi)                           // F4           state[8]  transpose
-    vpunpcklqdq 320(%rsp), %ymm6, %ymm5                     // F1/F2        state[12]  transpose
-    vpunpcklqdq %ymm2, %ymm9, %ymm11                        // F1/F2        state[20]  transpose
-    vperm2i128  $49, %ymm5, %ymm15, %ymm12                  // F1           state[12]  transpose
-    vpunpckhqdq 320(%rsp), %ymm6, %ymm6                     // F1/F2        state[12]  transpose
-    vperm2i128  $49, %ymm6, %ymm7, %ymm13                   // F1           state[12]  transpose
-    vpunpckhqdq %ymm2, %ymm9, %ymm2                         // F1/F2        state[20]  transpose
-    vinserti128 $1, %xmm5, %ymm15, %ymm5                    // F1           state[12]  transpose
-    vpunpcklqdq %ymm3, %ymm0, %ymm9                         // F1/F2        state[20]  transpose
-    vinserti128 $1, %xmm6, %ymm7, %ymm6                     // F1           state[12]  transpose
-    vmovdqu     %ymm5, 96(%rdi)                             // F4           state[12]  transpose
-    vpunpcklqdq %ymm10, %ymm4, %ymm5                        // F1/F2        state[16]  transpose
-    vmovdqu     %ymm6, 296(%rdi)                            // F4           state[12]  transpose
-    vperm2i128  $49, %ymm8, %ymm5, %ymm6                    // F1           state[16]  transpose
-    vpunpckhqdq %ymm10, %ymm4, %ymm4                        // F1/F2        state[16]  transpose
-    vmovdqu     %ymm12, 496(%rdi)                           // F4           state[12]  transpose
-    vperm2i128  $49, %ymm1, %ymm4, %ymm7                    // F1           state[16]  transpose
-    vpunpckhqdq %ymm3, %ymm0, %ymm0                         // F1/F2        state[20]  transpose
-    vmovdqu     %ymm13, 696(%rdi)                           // F4           state[12]  transpose
-    vinserti128 $1, %xmm8, %ymm5, %ymm3                     // F1           state[16]  transpose
-    vpshufd     $14, %xmm14, %xmm5                          // F1/F2        state[24]  transpose
-    vinserti128 $1, %xmm1, %ymm4, %ymm1                     // F1           state[16]  transpose
-    vmovdqu     %ymm3, 128(%rdi)                            // F4           state[16]  transpose
-    vmovdqu     %ymm1, 328(%rdi)                            // F4           state[16]  transpose
-    vperm2i128  $49, %ymm9, %ymm11, %ymm1                   // F1           state[20]  transpose
-    vmovdqu     %ymm6, 528(%rdi)                            // F4           state[16]  transpose
-    vperm2i128  $49, %ymm0, %ymm2, %ymm3                    // F1           state[20]  transpose
-    vmovdqu     %ymm7, 728(%rdi)                            // F4           state[16]  transpose
-    vinserti128 $1, %xmm9, %ymm11, %ymm4                    // F1           state[20]  transpose
-    vinserti128 $1, %xmm0, %ymm2, %ymm0                     // F1           state[20]  transpose
-    vmovdqu     %ymm4, 160(%rdi)                            // F4           state[20]  transpose
-    vextracti128 $1, %ymm14, %xmm2                          // F1           state[24]  transpose
-    vmovdqu     %ymm0, 360(%rdi)                            // F4           state[20]  transpose
-    vmovdqu     %ymm1, 560(%rdi)                            // F4           state[20]  transpose
-    vmovdqu     %ymm3, 760(%rdi)                            // F4           state[20]  transpose
-    vmovq       %xmm14, 192(%rdi)                           // F4           state[24]  transpose
-    vpshufd     $14, %xmm2, %xmm0                           // F1/F2        state[24]  transpose
-    vmovq       %xmm5, 392(%rdi)                            // F4           state[24]  transpose
-    vmovq       %xmm2, 592(%rdi)                            // F4           state[24]  transpose
-    vmovq       %xmm0, 792(%rdi)                            // F4           state[24]  transpose
+    vmovdqu     %ymm13, 0(%rsp)                             // F4           round 23  spill
+    vpxor       %ymm15, %ymm6, %ymm6                        // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 23  chi
+    vpunpcklqdq 32(%rsp), %ymm3, %ymm10                     // F1/F2        state[0]  transpose
+    vpunpckhqdq 32(%rsp), %ymm3, %ymm3                      // F1/F2        state[0]  transpose
+    vpunpcklqdq 96(%rsp), %ymm4, %ymm13                     // F1/F2        state[0]  transpose
+    vpunpckhqdq 96(%rsp), %ymm4, %ymm4                      // F1/F2        state[0]  transpose
+    vinserti128 $1, %xmm13, %ymm10, %ymm15                  // F1           state[0]  transpose
+    vmovdqu     %ymm15, 0(%rdi)                             // F4           state[0]  transpose
+    vinserti128 $1, %xmm4, %ymm3, %ymm15                    // F1           state[0]  transpose
+    vperm2i128  $49, %ymm13, %ymm10, %ymm10                 // F1           state[0]  transpose
+    vmovdqu     %ymm15, 200(%rdi)                           // F4           state[0]  transpose
+    vmovdqu     64(%rsp), %ymm13                            // L0/L1        round 23  reload
+    vpunpcklqdq %ymm14, %ymm7, %ymm15                       // F1/F2        state[4]  transpose
+    vperm2i128  $49, %ymm4, %ymm3, %ymm3                    // F1           state[0]  transpose
+    vpunpckhqdq %ymm14, %ymm7, %ymm4                        // F1/F2        state[4]  transpose
+    vmovdqu     192(%rsp), %ymm7                            // L0/L1        round 23  reload
+    vpandn      %ymm2, %ymm0, %ymm14                        // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm10, 400(%rdi)                           // F4           state[0]  transpose
+    vmovdqu     %ymm3, 600(%rdi)                            // F4           state[0]  transpose
+    vpunpcklqdq %ymm12, %ymm13, %ymm3                       // F1/F2        state[4]  transpose
+    vpunpckhqdq %ymm12, %ymm13, %ymm10                      // F1/F2        state[4]  transpose
+    vpxor       256(%rsp), %ymm14, %ymm12                   // F0/F1/F2/F3  round 23  chi
+    vinserti128 $1, %xmm15, %ymm3, %ymm13                   // F1           state[4]  transpose
+    vpunpcklqdq %ymm5, %ymm9, %ymm14                        // F1/F2        state[8]  transpose
+    vmovdqu     %ymm13, 32(%rdi)                            // F4           state[4]  transpose
+    vinserti128 $1, %xmm4, %ymm10, %ymm13                   // F1           state[4]  transpose
+    vpunpckhqdq %ymm5, %ymm9, %ymm5                         // F1/F2        state[8]  transpose
+    vperm2i128  $49, %ymm15, %ymm3, %ymm3                   // F1           state[4]  transpose
+    vmovdqu     %ymm13, 232(%rdi)                           // F4           state[4]  transpose
+    vpunpcklqdq %ymm8, %ymm11, %ymm9                        // F1/F2        state[8]  transpose
+    vperm2i128  $49, %ymm4, %ymm10, %ymm4                   // F1           state[4]  transpose
+    vpunpckhqdq %ymm8, %ymm11, %ymm8                        // F1/F2        state[8]  transpose
+    vpandn      224(%rsp), %ymm7, %ymm10                    // F0/F1/F2/F3  round 23  chi
+    vmovdqu     288(%rsp), %ymm11                           // L0/L1        round 23  reload
+    vinserti128 $1, %xmm9, %ymm14, %ymm13                   // F1           state[8]  transpose
+    vpxor       320(%rsp), %ymm10, %ymm10                   // F0/F1/F2/F3  round 23  chi
+    vmovdqu     %ymm3, 432(%rdi)                            // F4           state[4]  transpose
+    vinserti128 $1, %xmm8, %ymm5, %ymm3                     // F1           state[8]  transpose
+    vpshufd     $14, %xmm10, %xmm15                         // F1/F2        state[24]  transpose
+    vmovdqu     %ymm4, 632(%rdi)                            // F4           state[4]  transpose
+    vperm2i128  $49, %ymm9, %ymm14, %ymm4                   // F1           state[8]  transpose
+    vmovdqu     %ymm13, 64(%rdi)                            // F4           state[8]  transpose
+    vperm2i128  $49, %ymm8, %ymm5, %ymm5                    // F1           state[8]  transpose
+    vmovdqu     %ymm3, 264(%rdi)                            // F4           state[8]  transpose
+    vextracti128 $1, %ymm10, %xmm3                          // F1           state[24]  transpose
+    vmovdqu     %ymm4, 464(%rdi)                            // F4           state[8]  transpose
+    vmovdqu     256(%rsp), %ymm4                            // L0/L1        round 23  reload
+    vmovdqu     %ymm5, 664(%rdi)                            // F4           state[8]  transpose
+    vmovq       %xmm10, 192(%rdi)                           // F4           state[24]  transpose
+    vpxor       768(%rsp), %ymm11, %ymm5                    // F0/F1/F2/F3  round 23  theta
+    vpshufd     $14, %xmm3, %xmm8                           // F1/F2        state[24]  transpose
+    vmovdqu     128(%rsp), %ymm9                            // L0/L1        round 23  reload
+    vmovdqu     224(%rsp), %ymm10                           // L0/L1        round 23  reload
+    vmovq       %xmm15, 392(%rdi)                           // F4           state[24]  transpose
+    vmovdqu     160(%rsp), %ymm13                           // L0/L1        round 23  reload
+    vmovq       %xmm3, 592(%rdi)                            // F4           state[24]  transpose
+    vmovq       %xmm8, 792(%rdi)                            // F4           state[24]  transpose
+    vpxor       992(%rsp), %ymm11, %ymm3                    // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $59, %ymm3, %ymm8                           // F1/F2        round 23  rho
+    vpsllq      $5, %ymm3, %ymm3                            // F1/F2        round 23  rho
+    vmovdqu     320(%rsp), %ymm11                           // L0/L1        round 23  reload
+    vmovdqu     0(%rsp), %ymm14                             // L0/L1        round 23  reload
+    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 23  rho
+    vpandn      256(%rsp), %ymm5, %ymm8                     // F0/F1/F2/F3  round 23  chi
+    vpxor       128(%rsp), %ymm8, %ymm8                     // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round 23  chi
+    vpandn      128(%rsp), %ymm2, %ymm15                    // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 23  chi
+    vpunpcklqdq %ymm1, %ymm6, %ymm9                         // F1/F2        state[12]  transpose
+    vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  chi
+    vpandn      160(%rsp), %ymm10, %ymm5                    // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm3, %ymm13, %ymm15                       // F0/F1/F2/F3  round 23  chi
+    vpunpckhqdq %ymm1, %ymm6, %ymm1                         // F1/F2        state[12]  transpose
+    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm15, %ymm10, %ymm6                       // F0/F1/F2/F3  round 23  chi
+    vpandn      320(%rsp), %ymm3, %ymm10                    // F0/F1/F2/F3  round 23  chi
+    vpunpcklqdq %ymm12, %ymm4, %ymm15                       // F1/F2        state[16]  transpose
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 23  chi
+    vpunpckhqdq %ymm12, %ymm4, %ymm4                        // F1/F2        state[16]  transpose
+    vpunpcklqdq %ymm2, %ymm0, %ymm12                        // F1/F2        state[16]  transpose
+    vinserti128 $1, %xmm12, %ymm15, %ymm13                  // F1           state[16]  transpose
+    vpandn      %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 23  chi
+    vpunpcklqdq %ymm8, %ymm14, %ymm11                       // F1/F2        state[12]  transpose
+    vmovdqu     %ymm13, 128(%rdi)                           // F4           state[16]  transpose
+    vperm2i128  $49, %ymm12, %ymm15, %ymm12                 // F1           state[16]  transpose
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  chi
+    vpunpckhqdq %ymm8, %ymm14, %ymm7                        // F1/F2        state[12]  transpose
+    vinserti128 $1, %xmm11, %ymm9, %ymm8                    // F1           state[12]  transpose
+    vpunpckhqdq %ymm2, %ymm0, %ymm0                         // F1/F2        state[16]  transpose
+    vmovdqu     %ymm8, 96(%rdi)                             // F4           state[12]  transpose
+    vinserti128 $1, %xmm7, %ymm1, %ymm2                     // F1           state[12]  transpose
+    vpunpcklqdq %ymm6, %ymm5, %ymm8                         // F1/F2        state[20]  transpose
+    vperm2i128  $49, %ymm11, %ymm9, %ymm9                   // F1           state[12]  transpose
+    vmovdqu     %ymm2, 296(%rdi)                            // F4           state[12]  transpose
+    vpunpckhqdq %ymm6, %ymm5, %ymm2                         // F1/F2        state[20]  transpose
+    vperm2i128  $49, %ymm7, %ymm1, %ymm1                    // F1           state[12]  transpose
+    vmovdqu     %ymm12, 528(%rdi)                           // F4           state[16]  transpose
+    vpunpcklqdq %ymm3, %ymm10, %ymm5                        // F1/F2        state[20]  transpose
+    vinserti128 $1, %xmm0, %ymm4, %ymm6                     // F1           state[16]  transpose
+    vpunpckhqdq %ymm3, %ymm10, %ymm3                        // F1/F2        state[20]  transpose
+    vmovdqu     %ymm9, 496(%rdi)                            // F4           state[12]  transpose
+    vperm2i128  $49, %ymm0, %ymm4, %ymm0                    // F1           state[16]  transpose
+    vmovdqu     %ymm1, 696(%rdi)                            // F4           state[12]  transpose
+    vinserti128 $1, %xmm5, %ymm8, %ymm1                     // F1           state[20]  transpose
+    vmovdqu     %ymm6, 328(%rdi)                            // F4           state[16]  transpose
+    vinserti128 $1, %xmm3, %ymm2, %ymm4                     // F1           state[20]  transpose
+    vmovdqu     %ymm0, 728(%rdi)                            // F4           state[16]  transpose
+    vperm2i128  $49, %ymm5, %ymm8, %ymm0                    // F1           state[20]  transpose
+    vmovdqu     %ymm1, 160(%rdi)                            // F4           state[20]  transpose
+    vperm2i128  $49, %ymm3, %ymm2, %ymm1                    // F1           state[20]  transpose
+    vmovdqu     %ymm4, 360(%rdi)                            // F4           state[20]  transpose
+    vmovdqu     %ymm0, 560(%rdi)                            // F4           state[20]  transpose
+    vmovdqu     %ymm1, 760(%rdi)                            // F4           state[20]  transpose
     vpxor       %xmm0, %xmm0, %xmm0                         // F0/F1/F2/F3  wipe the stack
     vmovdqu     %ymm0, 0(%rsp)                              // F4           wipe the stack
     vmovdqu     %ymm0, 32(%rsp)                             // F4           wipe the stack
@@ -1131,10 +1139,10 @@ LANESMITH_ENTRY:
 LANESMITH_TABLE:
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .byte       0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x01, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08, 0x09 // round i+0  constant

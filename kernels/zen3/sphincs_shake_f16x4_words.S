@@ -12,7 +12,7 @@
 //   rax      a block's table 1
 //   r10      iterations left
 //   ymm0-ymm15 working values, not cleared on return
-//   stack    rbp saved; 1184 bytes of working values, wiped on return
+//   stack    rbp saved; 1120 bytes of working values, wiped on return
 //
 // Scheduled for zen3, with rotates spelled by or. Each line gives the pipes
 // that can run it and the step that it belongs to.
@@ -56,673 +56,681 @@ LANESMITH_ENTRY:
     .cfi_offset %rbp, -16
     mov         %rsp, %rbp                                  // A0/A1/A2/A3  frame
     .cfi_def_cfa_register %rbp
-    sub         $1184, %rsp                                 // A0/A1/A2/A3  frame
+    sub         $1120, %rsp                                 // A0/A1/A2/A3  frame
     and         $-32, %rsp                                  // A0/A1/A2/A3  frame
-    vmovdqu     160(%rsi), %ymm0                            // L0/L1        in[5]
-    vpxor       0(%rsi), %ymm0, %ymm0                       // F0/F1/F2/F3  round 0   theta
-    vmovdqu     192(%rsi), %ymm1                            // L0/L1        in[6]
-    vpxor       32(%rsi), %ymm1, %ymm1                      // F0/F1/F2/F3  round 0   theta
-    vpxor       LANESMITH_TABLE(%rip), %ymm1, %ymm1         // F0/F1/F2/F3  round 0   theta
-    vmovdqu     224(%rsi), %ymm2                            // L0/L1        in[7]
-    vpxor       64(%rsi), %ymm2, %ymm2                      // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm0, %ymm3                           // F1/F2        round 0   theta
-    vpaddq      %ymm0, %ymm0, %ymm4                         // F0/F1/F2/F3  round 0   theta
+    vmovdqu     192(%rsi), %ymm0                            // L0/L1        in[6]
+    vpxor       32(%rsi), %ymm0, %ymm0                      // F0/F1/F2/F3  round 0   theta
+    vpxor       LANESMITH_TABLE(%rip), %ymm0, %ymm0         // F0/F1/F2/F3  round 0   theta
+    vmovdqu     160(%rsi), %ymm1                            // L0/L1        in[5]
+    vpxor       0(%rsi), %ymm1, %ymm1                       // F0/F1/F2/F3  round 0   theta
+    vpbroadcastq LANESMITH_TABLE+288(%rip), %ymm2           // L0/L1                  constant
+    vpxor       96(%rsi), %ymm2, %ymm2                      // F0/F1/F2/F3  round 0   theta
+    vmovdqu     224(%rsi), %ymm3                            // L0/L1        in[7]
+    vpxor       64(%rsi), %ymm3, %ymm3                      // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm2, %ymm4                           // F1/F2        round 0   theta
+    vpaddq      %ymm2, %ymm2, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpaddq      %ymm0, %ymm0, %ymm6                         // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm0, %ymm7                           // F1/F2        round 0   theta
+    vpor        %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 0   theta
     vpsrlq      $63, %ymm1, %ymm5                           // F1/F2        round 0   theta
-    vpbroadcastq LANESMITH_TABLE+288(%rip), %ymm6           // L0/L1                  constant
-    vpxor       96(%rsi), %ymm6, %ymm6                      // F0/F1/F2/F3  round 0   theta
-    vpaddq      %ymm1, %ymm1, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm7, %ymm5, %ymm4                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm6, %ymm5                           // F1/F2        round 0   theta
-    vpaddq      %ymm6, %ymm6, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpaddq      %ymm1, %ymm1, %ymm8                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm6, %ymm7, %ymm4                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpaddq      %ymm3, %ymm3, %ymm6                         // F0/F1/F2/F3  round 0   theta
     vpxor       128(%rsi), %ymm4, %ymm4                     // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm2, %ymm6                           // F1/F2        round 0   theta
-    vpor        %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vpaddq      %ymm2, %ymm2, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vmovdqu     128(%rsi), %ymm6                            // L0/L1        in[4]
-    vpsrlq      $63, %ymm6, %ymm7                           // F1/F2        round 0   theta
-    vpaddq      %ymm6, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm6, %ymm7, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $14, %ymm3, %ymm6                           // F1/F2        round 0   rho
+    vpsrlq      $63, %ymm3, %ymm7                           // F1/F2        round 0   theta
     vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   theta
-    vpsllq      $50, %ymm3, %ymm5                           // F1/F2        round 0   rho
-    vpsrlq      $49, %ymm1, %ymm7                           // F1/F2        round 0   rho
-    vpsrlq      $7, %ymm2, %ymm8                            // F1/F2        round 0   rho
-    vpsllq      $57, %ymm2, %ymm9                           // F1/F2        round 0   rho
-    vpor        %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   rho
-    vpxor       0(%rsi), %ymm4, %ymm6                       // F0/F1/F2/F3  round 0   theta
-    vpxor       192(%rsi), %ymm0, %ymm10                    // F0/F1/F2/F3  round 0   theta
+    vmovdqu     128(%rsi), %ymm5                            // L0/L1        in[4]
+    vpaddq      %ymm5, %ymm5, %ymm8                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm5, %ymm5                           // F1/F2        round 0   theta
+    vpsrlq      $49, %ymm0, %ymm7                           // F1/F2        round 0   rho
+    vpxor       %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpsllq      $15, %ymm0, %ymm6                           // F1/F2        round 0   rho
+    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm6, %ymm7, %ymm5                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $14, %ymm2, %ymm6                           // F1/F2        round 0   rho
+    vpsrlq      $7, %ymm3, %ymm7                            // F1/F2        round 0   rho
+    vpsllq      $57, %ymm3, %ymm8                           // F1/F2        round 0   rho
+    vpxor       0(%rsi), %ymm4, %ymm9                       // F0/F1/F2/F3  round 0   theta
+    vpxor       192(%rsi), %ymm1, %ymm10                    // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $28, %ymm9, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $36, %ymm9, %ymm9                           // F1/F2        round 0   rho
     vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $28, %ymm6, %ymm9                           // F1/F2        round 0   rho
-    vpsllq      $36, %ymm6, %ymm6                           // F1/F2        round 0   rho
-    vpandn      %ymm5, %ymm8, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 0   rho
     vpshufb     LANESMITH_TABLE+32(%rip), %ymm10, %ymm9     // F1/F2        round 0   rho
-    vpsllq      $15, %ymm1, %ymm10                          // F1/F2        round 0   rho
-    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm6, %ymm5, %ymm10                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm9, %ymm6, %ymm12                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm7, %ymm9, %ymm13                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm7, %ymm11                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 704(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   chi
-    vpsrlq      $25, %ymm4, %ymm8                           // F1/F2        round 0   rho
-    vmovdqu     %ymm5, 736(%rsp)                            // F4           round 0   chi
-    vpxor       LANESMITH_TABLE+64(%rip), %ymm6, %ymm5      // F0/F1/F2/F3  round 0   iota
-    vpxor       %ymm7, %ymm9, %ymm6                         // F0/F1/F2/F3  round 0   chi
-    vpsllq      $39, %ymm4, %ymm7                           // F1/F2        round 0   rho
-    vmovdqu     %ymm5, 608(%rsp)                            // F4           round 0   iota
-    vpor        %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $31, %ymm1, %ymm8                           // F1/F2        round 0   rho
-    vpsllq      $33, %ymm1, %ymm9                           // F1/F2        round 0   rho
+    vpsllq      $50, %ymm2, %ymm10                          // F1/F2        round 0   rho
+    vpor        %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $31, %ymm0, %ymm10                          // F1/F2        round 0   rho
+    vpsrlq      $25, %ymm4, %ymm11                          // F1/F2        round 0   rho
+    vpxor       96(%rsi), %ymm3, %ymm12                     // F0/F1/F2/F3  round 0   theta
+    vpxor       LANESMITH_TABLE(%rip), %ymm1, %ymm13        // F0/F1/F2/F3  round 0   theta
+    vpsllq      $39, %ymm4, %ymm14                          // F1/F2        round 0   rho
+    vpshufb     LANESMITH_TABLE+64(%rip), %ymm2, %ymm15     // F1/F2        round 0   rho
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $47, %ymm13, %ymm14                         // F1/F2        round 0   rho
+    vpsllq      $17, %ymm13, %ymm13                         // F1/F2        round 0   rho
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   rho
+    vpsllq      $33, %ymm0, %ymm14                          // F1/F2        round 0   rho
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm5, %ymm9, %ymm14                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm10, 0(%rsp)                             // F4           round 0   spill
+    vpxor       %ymm14, %ymm8, %ymm10                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm7, %ymm5, %ymm14                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm14, %ymm9, %ymm14                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm9, %ymm8, %ymm9                         // F0/F1/F2/F3  round 0   chi
+    vpxor       LANESMITH_TABLE+96(%rip), %ymm10, %ymm10    // F0/F1/F2/F3  round 0   iota
+    vmovdqu     %ymm14, 576(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm6, %ymm7, %ymm14                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vpxor       32(%rsi), %ymm1, %ymm9                      // F0/F1/F2/F3  round 0   theta
     vmovdqu     %ymm6, 640(%rsp)                            // F4           round 0   chi
-    vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   rho
-    vmovdqu     %ymm11, 672(%rsp)                           // F4           round 0   chi
-    vpxor       96(%rsi), %ymm2, %ymm9                      // F0/F1/F2/F3  round 0   theta
-    vpxor       LANESMITH_TABLE(%rip), %ymm0, %ymm10        // F0/F1/F2/F3  round 0   theta
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm3, %ymm12     // F1/F2        round 0   rho
-    vpsrlq      $47, %ymm10, %ymm13                         // F1/F2        round 0   rho
-    vpsllq      $17, %ymm10, %ymm10                         // F1/F2        round 0   rho
-    vpandn      %ymm7, %ymm12, %ymm14                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm12, %ymm9, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm9, %ymm8, %ymm13                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm8, %ymm14                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm9, 768(%rsp)                            // F4           round 0   chi
-    vpandn      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm13, %ymm10, %ymm13                      // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm10, %ymm7, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm13, 864(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 0   chi
-    vpsrlq      $3, %ymm2, %ymm10                           // F1/F2        round 0   rho
-    vmovdqu     %ymm8, 800(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm7, %ymm11, %ymm11                       // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm7, 832(%rsp)                            // F4           round 0   chi
-    vmovdqu     %ymm14, 896(%rsp)                           // F4           round 0   chi
-    vpxor       32(%rsi), %ymm0, %ymm7                      // F0/F1/F2/F3  round 0   theta
-    vpxor       224(%rsi), %ymm1, %ymm12                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm2, 0(%rsp)                              // F4           round 0   spill
-    vpsrlq      $27, %ymm7, %ymm15                          // F1/F2        round 0   rho
-    vpsllq      $37, %ymm7, %ymm7                           // F1/F2        round 0   rho
-    vmovdqu     %ymm11, 32(%rsp)                            // F4           round 0   spill
-    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $22, %ymm12, %ymm11                         // F1/F2        round 0   rho
-    vpsllq      $42, %ymm12, %ymm12                         // F1/F2        round 0   rho
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   rho
-    vpsllq      $61, %ymm2, %ymm2                           // F1/F2        round 0   rho
-    vpsrlq      $20, %ymm3, %ymm12                          // F1/F2        round 0   rho
-    vpor        %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $44, %ymm3, %ymm10                          // F1/F2        round 0   rho
-    vpsrlq      $10, %ymm4, %ymm15                          // F1/F2        round 0   rho
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 0   rho
-    vpsllq      $54, %ymm4, %ymm12                          // F1/F2        round 0   rho
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm2, %ymm11, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm10, %ymm2, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm11, %ymm7, %ymm11                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm9, 928(%rsp)                            // F4           round 0   chi
-    vpandn      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm12, %ymm10, %ymm9                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm11, 992(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm14, %ymm8                       // F0/F1/F2/F3  round 0   theta
-    vmovdqu     0(%rsp), %ymm9                              // L0/L1        round 0   reload
-    vmovdqu     %ymm7, 960(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 0   theta
-    vpxor       736(%rsp), %ymm8, %ymm8                     // F0/F1/F2/F3  round 0   theta
-    vpxor       128(%rsi), %ymm3, %ymm10                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm8, %ymm7, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vpxor       224(%rsi), %ymm0, %ymm7                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm5, 608(%rsp)                            // F4           round 0   chi
+    vpsrlq      $27, %ymm9, %ymm5                           // F1/F2        round 0   rho
+    vpsllq      $37, %ymm9, %ymm8                           // F1/F2        round 0   rho
+    vmovdqu     %ymm6, 32(%rsp)                             // F4           round 0   spill
+    vpsrlq      $22, %ymm7, %ymm6                           // F1/F2        round 0   rho
+    vpor        %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   rho
+    vpsllq      $42, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vmovdqu     %ymm10, 64(%rsp)                            // F4           round 0   spill
+    vpor        %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $3, %ymm3, %ymm7                            // F1/F2        round 0   rho
+    vpsllq      $61, %ymm3, %ymm8                           // F1/F2        round 0   rho
+    vpandn      %ymm11, %ymm15, %ymm9                       // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $20, %ymm2, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $44, %ymm2, %ymm10                          // F1/F2        round 0   rho
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm9, 672(%rsp)                            // F4           round 0   chi
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $10, %ymm4, %ymm9                           // F1/F2        round 0   rho
+    vmovdqu     0(%rsp), %ymm10                             // L0/L1        round 0   reload
+    vpsllq      $54, %ymm4, %ymm14                          // F1/F2        round 0   rho
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm13, %ymm11, %ymm14                      // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm15, %ymm12, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm14, 96(%rsp)                            // F4           round 0   spill
+    vpandn      0(%rsp), %ymm13, %ymm14                     // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   chi
+    vpxor       128(%rsi), %ymm2, %ymm14                    // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm11, 704(%rsp)                           // F4           round 0   chi
     vpxor       160(%rsi), %ymm4, %ymm11                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm15, 0(%rsp)                             // F4           round 0   spill
-    vpxor       704(%rsp), %ymm7, %ymm7                     // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $1, %ymm10, %ymm12                          // F1/F2        round 0   rho
-    vpsllq      $63, %ymm10, %ymm10                         // F1/F2        round 0   rho
-    vmovdqu     %ymm8, 64(%rsp)                             // F4           round 0   spill
-    vpor        %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 0   rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm11, %ymm10   // F1/F2        round 0   rho
-    vpsrlq      $18, %ymm0, %ymm11                          // F1/F2        round 0   rho
-    vmovdqu     %ymm7, 96(%rsp)                             // F4           round 0   spill
-    vpsllq      $46, %ymm0, %ymm7                           // F1/F2        round 0   rho
-    vpsrlq      $13, %ymm1, %ymm12                          // F1/F2        round 0   rho
-    vpandn      %ymm10, %ymm8, %ymm13                       // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $51, %ymm1, %ymm11                          // F1/F2        round 0   rho
-    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm7, %ymm10, %ymm12                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm12, %ymm8, %ymm12                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm12, 1024(%rsp)                          // F4           round 0   chi
-    vpsrlq      $36, %ymm9, %ymm14                          // F1/F2        round 0   rho
-    vpsllq      $28, %ymm9, %ymm15                          // F1/F2        round 0   rho
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm11, %ymm7, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm12, %ymm10, %ymm12                      // F0/F1/F2/F3  round 0   chi
     vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm14, %ymm11, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm13, 1088(%rsp)                          // F4           round 0   chi
+    vpsrlq      $1, %ymm14, %ymm15                          // F1/F2        round 0   rho
+    vmovdqu     %ymm10, 0(%rsp)                             // F4           round 0   spill
+    vpxor       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpsllq      $63, %ymm14, %ymm12                         // F1/F2        round 0   rho
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm11, %ymm11   // F1/F2        round 0   rho
+    vmovdqu     %ymm10, 736(%rsp)                           // F4           round 0   chi
+    vpor        %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $18, %ymm1, %ymm12                          // F1/F2        round 0   rho
+    vpsllq      $46, %ymm1, %ymm13                          // F1/F2        round 0   rho
+    vpsrlq      $13, %ymm0, %ymm14                          // F1/F2        round 0   rho
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   rho
+    vpsllq      $51, %ymm0, %ymm13                          // F1/F2        round 0   rho
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $36, %ymm3, %ymm14                          // F1/F2        round 0   rho
+    vpsllq      $28, %ymm3, %ymm15                          // F1/F2        round 0   rho
+    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 768(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm8, %ymm7, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm6, %ymm5, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 800(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm9, %ymm8, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm12, %ymm11, %ymm9                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm6, 864(%rsp)                            // F4           round 0   chi
     vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vpsrlq      $53, %ymm3, %ymm11                          // F1/F2        round 0   rho
-    vmovdqu     %ymm7, 1056(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm7, %ymm2, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpxor       64(%rsi), %ymm1, %ymm1                      // F0/F1/F2/F3  round 0   theta
-    vpxor       LANESMITH_TABLE+160(%rip), %ymm9, %ymm9     // F0/F1/F2/F3  round 0   theta
-    vpxor       32(%rsp), %ymm7, %ymm7                      // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $30, %ymm1, %ymm14                          // F1/F2        round 0   rho
-    vpsllq      $34, %ymm1, %ymm1                           // F1/F2        round 0   rho
-    vpor        %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $37, %ymm9, %ymm14                          // F1/F2        round 0   rho
-    vpsllq      $27, %ymm9, %ymm9                           // F1/F2        round 0   rho
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $11, %ymm3, %ymm3                           // F1/F2        round 0   rho
-    vpsrlq      $51, %ymm4, %ymm14                          // F1/F2        round 0   rho
-    vpor        %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round 0   rho
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 0   chi
+    vpxor       64(%rsi), %ymm0, %ymm0                      // F0/F1/F2/F3  round 0   theta
+    vpxor       LANESMITH_TABLE+160(%rip), %ymm3, %ymm3     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm5, 832(%rsp)                            // F4           round 0   chi
+    vpsrlq      $30, %ymm0, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $34, %ymm0, %ymm0                           // F1/F2        round 0   rho
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm13, %ymm12, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm9, 896(%rsp)                            // F4           round 0   chi
+    vpor        %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $37, %ymm3, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $27, %ymm3, %ymm3                           // F1/F2        round 0   rho
+    vpxor       %ymm15, %ymm11, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 928(%rsp)                           // F4           round 0   chi
+    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $53, %ymm2, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $11, %ymm2, %ymm2                           // F1/F2        round 0   rho
+    vpandn      %ymm11, %ymm10, %ymm11                      // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $51, %ymm4, %ymm8                           // F1/F2        round 0   rho
     vpsllq      $13, %ymm4, %ymm4                           // F1/F2        round 0   rho
-    vpsrlq      $26, %ymm0, %ymm11                          // F1/F2        round 0   rho
-    vpandn      %ymm9, %ymm1, %ymm15                        // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $38, %ymm0, %ymm0                           // F1/F2        round 0   rho
-    vpandn      %ymm3, %ymm9, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 0   rho
-    vpxor       %ymm14, %ymm1, %ymm11                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm4, %ymm3, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm0, %ymm4, %ymm14                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm9, 1120(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     0(%rsp), %ymm4                              // L0/L1        round 0   reload
-    vmovdqu     %ymm1, 1152(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm3, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  round 0   chi
-    vpxor       96(%rsp), %ymm1, %ymm1                      // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm0, %ymm13, %ymm9                        // F0/F1/F2/F3  round 0   theta
-    vpxor       64(%rsp), %ymm9, %ymm9                      // F0/F1/F2/F3  round 0   theta
+    vpandn      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $26, %ymm1, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $38, %ymm1, %ymm1                           // F1/F2        round 0   rho
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm14, %ymm13, %ymm8                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm2, %ymm3, %ymm13                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm11, 992(%rsp)                           // F4           round 0   chi
+    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm13, %ymm0, %ymm12                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm4, %ymm2, %ymm13                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm1, %ymm4, %ymm14                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm8, 960(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm13, %ymm3, %ymm13                       // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm3, %ymm0, %ymm3                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     800(%rsp), %ymm14                           // L0/L1        round 0   chi
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm12, 1024(%rsp)                          // F4           round 0   chi
+    vmovdqu     768(%rsp), %ymm12                           // L0/L1        round 0   chi
+    vpandn      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     704(%rsp), %ymm3                            // L0/L1        round 0   chi
+    vpxor       %ymm13, %ymm15, %ymm15                      // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm8, %ymm7, %ymm8                         // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm13, 1056(%rsp)                          // F4           round 0   chi
+    vpxor       %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm0, 1088(%rsp)                           // F4           round 0   chi
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 0   theta
+    vmovdqu     64(%rsp), %ymm4                             // L0/L1        round 0   reload
+    vpxor       %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round 0   theta
+    vmovdqu     32(%rsp), %ymm13                            // L0/L1        round 0   reload
+    vpxor       576(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round 0   theta
+    vpxor       672(%rsp), %ymm12, %ymm12                   // F0/F1/F2/F3  round 0   theta
+    vpxor       96(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  round 0   theta
+    vpxor       64(%rsp), %ymm12, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   theta
+    vpxor       608(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round 0   theta
+    vpxor       736(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     96(%rsp), %ymm15                            // L0/L1        round 0   reload
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpxor       32(%rsp), %ymm5, %ymm5                      // F0/F1/F2/F3  round 0   theta
+    vpxor       0(%rsp), %ymm6, %ymm6                       // F0/F1/F2/F3  round 0   theta
+    vmovdqu     0(%rsp), %ymm8                              // L0/L1        round 0   reload
+    vpxor       %ymm3, %ymm2, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   theta
+    vpxor       640(%rsp), %ymm6, %ymm5                     // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 0   theta
     lea         LANESMITH_TABLE+304(%rip), %rax             // A0/A1/A2/A3  round constants
     mov         $11, %r10d                                  // A0/A1/A2/A3  loop
 3:
-    vpsrlq      $63, %ymm6, %ymm15                          // F1/F2        round i+0  theta
-    vpaddq      %ymm6, %ymm6, %ymm13                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm1, %ymm12                          // F1/F2        round i+0  theta
-    vpaddq      %ymm1, %ymm1, %ymm14                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm13, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm14, %ymm12, %ymm13                      // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm0, %ymm11                          // F1/F2        round i+0  theta
+    vpsrlq      $63, %ymm14, %ymm6                          // F1/F2        round i+0  theta
+    vpaddq      %ymm14, %ymm14, %ymm12                      // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm0, %ymm0, %ymm12                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm5, %ymm6                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm9, %ymm12                          // F1/F2        round i+0  theta
+    vpxor       %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm9, %ymm9, %ymm14                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm3, %ymm12                          // F1/F2        round i+0  theta
+    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm14, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm3, %ymm3, %ymm14                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round i+0  theta
     vpsrlq      $63, %ymm5, %ymm12                          // F1/F2        round i+0  theta
-    vpaddq      %ymm5, %ymm5, %ymm14                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm14, %ymm12, %ymm13                      // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm7, %ymm7, %ymm12                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm13, %ymm1, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm7, %ymm1                           // F1/F2        round i+0  theta
-    vpsrlq      $63, %ymm9, %ymm14                          // F1/F2        round i+0  theta
-    vpaddq      %ymm9, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  theta
-    vpbroadcastq 0(%rax), %ymm12                            // L0/L1        round i+0
-    vpxor       %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm9, %ymm7, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm11, 0(%rsp)                             // F4                     spill
-    vpxor       %ymm9, %ymm8, %ymm14                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $57, %ymm2, %ymm7                           // F1/F2        round i+0  rho
-    vpsllq      $7, %ymm2, %ymm8                            // F1/F2        round i+0  rho
-    vpor        %ymm8, %ymm7, %ymm8                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       608(%rsp), %ymm15, %ymm7                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       800(%rsp), %ymm5, %ymm1                     // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $15, %ymm14, %ymm2                          // F1/F2        round i+0  rho
-    vpsrlq      $36, %ymm7, %ymm11                          // F1/F2        round i+0  rho
-    vpsllq      $28, %ymm7, %ymm7                           // F1/F2        round i+0  rho
-    vpxor       %ymm15, %ymm4, %ymm4                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round i+0  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm1, %ymm1     // F1/F2        round i+0  rho
-    vpsllq      $49, %ymm14, %ymm14                         // F1/F2        round i+0  rho
-    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $22, %ymm0, %ymm11                          // F1/F2        round i+0  rho
-    vpor        %ymm14, %ymm2, %ymm14                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $42, %ymm0, %ymm2                           // F1/F2        round i+0  rho
-    vpandn      %ymm8, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm1, %ymm7, %ymm11                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm7, %ymm2, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm14, %ymm8, %ymm0                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm11, %ymm2, %ymm11                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm2, %ymm14, %ymm1                        // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm12, 32(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpsrlq      $33, %ymm4, %ymm14                          // F1/F2        round i+0  rho
-    vpsllq      $31, %ymm4, %ymm4                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm0, 64(%rsp)                             // F4           round i+0  spill
-    vpor        %ymm4, %ymm14, %ymm8                        // F0/F1/F2/F3  round i+0  rho
-    vpxor       704(%rsp), %ymm9, %ymm4                     // F0/F1/F2/F3  round i+0  theta
-    vpxor       896(%rsp), %ymm13, %ymm14                   // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $55, %ymm10, %ymm2                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm1, 96(%rsp)                             // F4           round i+0  spill
-    vpsllq      $9, %ymm10, %ymm10                          // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm4, %ymm4      // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+192(%rip), %ymm14, %ymm14   // F1/F2        round i+0  rho
-    vpor        %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $39, %ymm3, %ymm2                           // F1/F2        round i+0  rho
-    vpsllq      $25, %ymm3, %ymm3                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm11, 128(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm8, %ymm14, %ymm3                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm3, 160(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm3, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm7, 192(%rsp)                            // F4           round i+0  spill
-    vpandn      %ymm10, %ymm8, %ymm3                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm14, %ymm4, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm3, 224(%rsp)                            // F4           round i+0  spill
-    vpandn      %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm0, %ymm3                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm2, %ymm10, %ymm0                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm2, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm14, 256(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm4, %ymm10, %ymm4                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm11, %ymm8                       // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm4, 288(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm4, %ymm7, %ymm10                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm2, %ymm1, %ymm11                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       640(%rsp), %ymm5, %ymm0                     // F0/F1/F2/F3  round i+0  theta
-    vpxor       832(%rsp), %ymm6, %ymm4                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm2, 320(%rsp)                            // F4           round i+0  spill
-    vpxor       960(%rsp), %ymm9, %ymm1                     // F0/F1/F2/F3  round i+0  theta
-    vpxor       1088(%rsp), %ymm13, %ymm7                   // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $35, %ymm0, %ymm14                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm8, 352(%rsp)                            // F4           round i+0  spill
-    vpxor       0(%rsp), %ymm15, %ymm8                      // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $29, %ymm0, %ymm2                           // F1/F2        round i+0  rho
-    vpsrlq      $30, %ymm4, %ymm0                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm10, 0(%rsp)                             // F4           round i+0  spill
-    vpor        %ymm2, %ymm14, %ymm10                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $34, %ymm4, %ymm14                          // F1/F2        round i+0  rho
-    vpsrlq      $11, %ymm1, %ymm2                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm5, 384(%rsp)                            // F4           round i+0  spill
-    vpor        %ymm14, %ymm0, %ymm14                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $53, %ymm1, %ymm0                           // F1/F2        round i+0  rho
-    vpsrlq      $28, %ymm7, %ymm1                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm15, 416(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm0, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $36, %ymm7, %ymm0                           // F1/F2        round i+0  rho
-    vpsrlq      $18, %ymm8, %ymm7                           // F1/F2        round i+0  rho
-    vpandn      %ymm14, %ymm10, %ymm4                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm13, 448(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $46, %ymm8, %ymm8                           // F1/F2        round i+0  rho
-    vpandn      %ymm2, %ymm14, %ymm1                        // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm8, %ymm7, %ymm8                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm1, %ymm10, %ymm7                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm0, %ymm2, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm1, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm8, %ymm0, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm4, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm1, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm0, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       736(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm14, 480(%rsp)                           // F4           round i+0  spill
-    vpxor       768(%rsp), %ymm15, %ymm0                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       928(%rsp), %ymm5, %ymm15                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       1056(%rsp), %ymm6, %ymm5                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $9, %ymm13, %ymm1                           // F1/F2        round i+0  rho
-    vpxor       1152(%rsp), %ymm9, %ymm2                    // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $55, %ymm13, %ymm13                         // F1/F2        round i+0  rho
-    vpor        %ymm13, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $26, %ymm15, %ymm13                         // F1/F2        round i+0  rho
-    vpsllq      $38, %ymm15, %ymm15                         // F1/F2        round i+0  rho
-    vpor        %ymm15, %ymm13, %ymm15                      // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $21, %ymm5, %ymm13                          // F1/F2        round i+0  rho
-    vpsllq      $43, %ymm5, %ymm5                           // F1/F2        round i+0  rho
-    vpor        %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $44, %ymm2, %ymm13                          // F1/F2        round i+0  rho
-    vpsllq      $20, %ymm2, %ymm2                           // F1/F2        round i+0  rho
-    vpor        %ymm2, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm15, %ymm0, %ymm2                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm1, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm8, 512(%rsp)                            // F4           round i+0  spill
-    vmovdqu     %ymm2, 544(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm12, %ymm2, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm5, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm0, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       672(%rsp), %ymm6, %ymm6                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm0, 576(%rsp)                            // F4           round i+0  spill
-    vpandn      %ymm13, %ymm5, %ymm13                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm1, %ymm5, %ymm3                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     448(%rsp), %ymm5                            // L0/L1        round i+0  reload
-    vpxor       %ymm0, %ymm8, %ymm1                         // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     416(%rsp), %ymm0                            // L0/L1        round i+0  reload
-    vpxor       %ymm13, %ymm15, %ymm8                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm10, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       864(%rsp), %ymm9, %ymm15                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       352(%rsp), %ymm1, %ymm1                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm8, 352(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm8, %ymm4, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       0(%rsp), %ymm13, %ymm13                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     384(%rsp), %ymm8                            // L0/L1        round i+0  reload
-    vpxor       %ymm11, %ymm9, %ymm11                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $38, %ymm6, %ymm9                           // F1/F2        round i+0  rho
-    vpsllq      $26, %ymm6, %ymm6                           // F1/F2        round i+0  rho
-    vpor        %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $45, %ymm15, %ymm6                          // F1/F2        round i+0  rho
-    vpsllq      $19, %ymm15, %ymm15                         // F1/F2        round i+0  rho
-    vpor        %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round i+0  rho
-    vpxor       992(%rsp), %ymm5, %ymm6                     // F0/F1/F2/F3  round i+0  theta
-    vpxor       1024(%rsp), %ymm0, %ymm5                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $61, %ymm6, %ymm0                           // F1/F2        round i+0  rho
-    vpsllq      $3, %ymm6, %ymm6                            // F1/F2        round i+0  rho
-    vpxor       1120(%rsp), %ymm8, %ymm8                    // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $59, %ymm5, %ymm6                           // F1/F2        round i+0  rho
-    vpsllq      $5, %ymm5, %ymm5                            // F1/F2        round i+0  rho
-    vpor        %ymm5, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $34, %ymm8, %ymm5                           // F1/F2        round i+0  rho
-    vpsllq      $30, %ymm8, %ymm8                           // F1/F2        round i+0  rho
+    vpaddq      %ymm5, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm5, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $36, %ymm4, %ymm5                           // F1/F2        round i+0  rho
+    vpxor       %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm9, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  theta
+    vpsllq      $28, %ymm4, %ymm12                          // F1/F2        round i+0  rho
+    vpxor       %ymm0, %ymm8, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm3, %ymm10, %ymm8                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm12, %ymm5, %ymm12                       // F0/F1/F2/F3  round i+0  rho
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm15, %ymm15   // F1/F2        round i+0  rho
+    vpxor       %ymm3, %ymm13, %ymm5                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $57, %ymm7, %ymm13                          // F1/F2        round i+0  rho
+    vpsllq      $7, %ymm7, %ymm14                           // F1/F2        round i+0  rho
+    vpsrlq      $15, %ymm8, %ymm10                          // F1/F2        round i+0  rho
+    vpor        %ymm14, %ymm13, %ymm14                      // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $49, %ymm8, %ymm13                          // F1/F2        round i+0  rho
+    vpsrlq      $22, %ymm1, %ymm7                           // F1/F2        round i+0  rho
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $42, %ymm1, %ymm8                           // F1/F2        round i+0  rho
+    vpxor       768(%rsp), %ymm6, %ymm13                    // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm8, %ymm7, %ymm1                         // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $33, %ymm13, %ymm7                          // F1/F2        round i+0  rho
+    vpsllq      $31, %ymm13, %ymm13                         // F1/F2        round i+0  rho
+    vpxor       928(%rsp), %ymm9, %ymm8                     // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+0  rho
+    vpshufb     LANESMITH_TABLE+64(%rip), %ymm5, %ymm13     // F1/F2        round i+0  rho
+    vpsrlq      $55, %ymm8, %ymm5                           // F1/F2        round i+0  rho
+    vpshufb     LANESMITH_TABLE+192(%rip), %ymm4, %ymm4     // F1/F2        round i+0  rho
+    vpsllq      $9, %ymm8, %ymm8                            // F1/F2        round i+0  rho
     vpor        %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm0, %ymm15, %ymm8                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm8, 0(%rsp)                              // F4           round i+0  spill
-    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm6, %ymm0, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpsrlq      $39, %ymm2, %ymm8                           // F1/F2        round i+0  rho
+    vpsllq      $25, %ymm2, %ymm2                           // F1/F2        round i+0  rho
+    vpor        %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm14, %ymm15, %ymm8                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm2, 0(%rsp)                              // F4           round i+0  spill
+    vpandn      %ymm10, %ymm14, %ymm2                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm15, %ymm12, %ymm15                      // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm2, 32(%rsp)                             // F4           round i+0  spill
+    vpandn      %ymm1, %ymm10, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm15, %ymm1, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm15, 64(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm12, %ymm1, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm2, %ymm14, %ymm1                        // F0/F1/F2/F3  round i+0  chi
+    vpbroadcastq 0(%rax), %ymm14                            // L0/L1        round i+0
+    vpxor       704(%rsp), %ymm11, %ymm2                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm1, 96(%rsp)                             // F4           round i+0  spill
+    vpxor       %ymm15, %ymm10, %ymm1                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       832(%rsp), %ymm3, %ymm10                    // F0/F1/F2/F3  round i+0  theta
+    vpxor       576(%rsp), %ymm9, %ymm15                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm1, 128(%rsp)                            // F4           round i+0  spill
+    vpxor       992(%rsp), %ymm0, %ymm1                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round i+0  iota
+    vpxor       1024(%rsp), %ymm6, %ymm14                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  iota
+    vpsrlq      $35, %ymm15, %ymm8                          // F1/F2        round i+0  rho
+    vpsllq      $29, %ymm15, %ymm15                         // F1/F2        round i+0  rho
+    vmovdqu     %ymm12, 160(%rsp)                           // F4           round i+0  spill
+    vpsrlq      $30, %ymm2, %ymm12                          // F1/F2        round i+0  rho
+    vpsllq      $34, %ymm2, %ymm2                           // F1/F2        round i+0  rho
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm5, %ymm7, %ymm15                        // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $53, %ymm10, %ymm2                          // F1/F2        round i+0  rho
+    vpxor       %ymm15, %ymm4, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm15, 192(%rsp)                           // F4           round i+0  spill
+    vpsrlq      $11, %ymm10, %ymm10                         // F1/F2        round i+0  rho
+    vpsrlq      $28, %ymm1, %ymm15                          // F1/F2        round i+0  rho
+    vpor        %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $36, %ymm1, %ymm1                           // F1/F2        round i+0  rho
+    vpsrlq      $18, %ymm14, %ymm10                         // F1/F2        round i+0  rho
+    vpor        %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $46, %ymm14, %ymm15                         // F1/F2        round i+0  rho
+    vpandn      %ymm7, %ymm4, %ymm14                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm14, %ymm13, %ymm15                      // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm15, 224(%rsp)                           // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm15                             // L0/L1        round i+0  reload
+    vpandn      0(%rsp), %ymm5, %ymm14                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm14, %ymm7, %ymm14                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       640(%rsp), %ymm0, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm14, 0(%rsp)                             // F4           round i+0  spill
+    vpxor       672(%rsp), %ymm6, %ymm14                    // F0/F1/F2/F3  round i+0  theta
+    vpandn      %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       800(%rsp), %ymm9, %ymm4                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm15, 256(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm13, %ymm5, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       960(%rsp), %ymm11, %ymm13                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       1088(%rsp), %ymm3, %ymm5                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm15, 288(%rsp)                           // F4           round i+0  spill
+    vpsrlq      $9, %ymm7, %ymm15                           // F1/F2        round i+0  rho
+    vpsllq      $55, %ymm7, %ymm7                           // F1/F2        round i+0  rho
+    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $26, %ymm4, %ymm15                          // F1/F2        round i+0  rho
+    vpsllq      $38, %ymm4, %ymm4                           // F1/F2        round i+0  rho
+    vpor        %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $43, %ymm13, %ymm4                          // F1/F2        round i+0  rho
+    vpsrlq      $21, %ymm13, %ymm13                         // F1/F2        round i+0  rho
+    vpor        %ymm4, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $20, %ymm5, %ymm4                           // F1/F2        round i+0  rho
+    vpsrlq      $44, %ymm5, %ymm5                           // F1/F2        round i+0  rho
+    vpor        %ymm4, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm2, %ymm12, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm4, 320(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm1, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       608(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       736(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm12, %ymm8, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       864(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       896(%rsp), %ymm6, %ymm6                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm4, 352(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm10, %ymm1, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm12, %ymm10, %ymm12                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       1056(%rsp), %ymm9, %ymm10                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm2, %ymm9                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm8, %ymm1, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vpsrlq      $38, %ymm11, %ymm2                          // F1/F2        round i+0  rho
+    vpandn      %ymm15, %ymm14, %ymm8                       // F0/F1/F2/F3  round i+0  chi
+    vpsllq      $26, %ymm11, %ymm11                         // F1/F2        round i+0  rho
+    vpsrlq      $45, %ymm3, %ymm1                           // F1/F2        round i+0  rho
+    vpxor       %ymm8, %ymm7, %ymm8                         // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $19, %ymm3, %ymm3                           // F1/F2        round i+0  rho
+    vpsrlq      $61, %ymm0, %ymm11                          // F1/F2        round i+0  rho
+    vpor        %ymm3, %ymm1, %ymm3                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $3, %ymm0, %ymm1                            // F1/F2        round i+0  rho
+    vpsrlq      $59, %ymm6, %ymm0                           // F1/F2        round i+0  rho
+    vpor        %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $5, %ymm6, %ymm6                            // F1/F2        round i+0  rho
+    vpsrlq      $34, %ymm10, %ymm1                          // F1/F2        round i+0  rho
+    vpor        %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $30, %ymm10, %ymm10                         // F1/F2        round i+0  rho
+    vpandn      %ymm13, %ymm15, %ymm0                       // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm0, %ymm14, %ymm10                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm5, %ymm13, %ymm0                        // F0/F1/F2/F3  round i+0  chi
     vmovdqu     %ymm8, 384(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm8, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm5, %ymm6, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm9, %ymm5, %ymm9                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm15, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm8, %ymm0, %ymm15                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm9, %ymm6, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm5, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm14, %ymm14, %ymm6                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm15, %ymm11, %ymm1                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm8, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm14, %ymm9                          // F1/F2        round i+1  theta
-    vpor        %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm13, %ymm9                          // F1/F2        round i+1  theta
-    vpaddq      %ymm13, %ymm13, %ymm11                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm12, %ymm11                         // F1/F2        round i+1  theta
-    vpxor       %ymm9, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm12, %ymm12, %ymm9                       // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm1, %ymm11                          // F1/F2        round i+1  theta
-    vpxor       %ymm14, %ymm4, %ymm4                        // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm8, 416(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm1, %ymm1, %ymm8                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm0, %ymm13                          // F1/F2        round i+1  theta
-    vpaddq      %ymm0, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm8, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm6, %ymm13                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  theta
-    vpbroadcastq 8(%rax), %ymm8                             // L0/L1        round i+1
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $28, %ymm13, %ymm12                         // F1/F2        round i+1  rho
-    vmovdqu     %ymm10, 32(%rsp)                            // F4           round i+0  spill
-    vpxor       224(%rsp), %ymm11, %ymm10                   // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm0, %ymm3, %ymm1                         // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $36, %ymm13, %ymm3                          // F1/F2        round i+1  rho
-    vpor        %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round i+1  rho
-    vpshufb     LANESMITH_TABLE+32(%rip), %ymm10, %ymm10    // F1/F2        round i+1  rho
-    vpsrlq      $7, %ymm1, %ymm12                           // F1/F2        round i+1  rho
-    vpsllq      $57, %ymm1, %ymm1                           // F1/F2        round i+1  rho
-    vpsrlq      $49, %ymm4, %ymm13                          // F1/F2        round i+1  rho
-    vpor        %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $50, %ymm5, %ymm12                          // F1/F2        round i+1  rho
-    vpsllq      $15, %ymm4, %ymm4                           // F1/F2        round i+1  rho
-    vpxor       %ymm6, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $14, %ymm5, %ymm5                           // F1/F2        round i+1  rho
-    vpor        %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm10, %ymm3, %ymm13                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm12, %ymm5, %ymm12                       // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm4, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm14, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm13, %ymm12, %ymm13                      // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm12, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm13, 736(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm1, %ymm4, %ymm8                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm12, %ymm4, %ymm12                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm5, 608(%rsp)                            // F4           round i+1  iota
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round i+1  chi
-    vpsrlq      $25, %ymm7, %ymm10                          // F1/F2        round i+1  rho
-    vpsllq      $39, %ymm7, %ymm4                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm8, 640(%rsp)                            // F4           round i+1  chi
-    vpxor       192(%rsp), %ymm0, %ymm3                     // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  rho
-    vmovdqu     %ymm12, 672(%rsp)                           // F4           round i+1  chi
-    vpxor       256(%rsp), %ymm9, %ymm4                     // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $47, %ymm2, %ymm7                           // F1/F2        round i+1  rho
-    vpsllq      $17, %ymm2, %ymm2                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm1, 704(%rsp)                            // F4           round i+1  chi
-    vpor        %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $33, %ymm15, %ymm2                          // F1/F2        round i+1  rho
-    vpsrlq      $31, %ymm15, %ymm15                         // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+96(%rip), %ymm4, %ymm4      // F1/F2        round i+1  rho
-    vpor        %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm10, %ymm4, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm2, 768(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm2, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm7, %ymm10, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm2, 800(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm15, %ymm7, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm10, 832(%rsp)                           // F4           round i+1  chi
-    vpandn      %ymm3, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       LANESMITH_TABLE+224(%rip), %ymm3, %ymm3     // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       64(%rsp), %ymm11, %ymm10                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round i+1  chi
-    vpand       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       320(%rsp), %ymm14, %ymm7                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm0, %ymm4                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm2, 864(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       576(%rsp), %ymm9, %ymm2                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       0(%rsp), %ymm6, %ymm3                       // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm15, 896(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm15, %ymm13, %ymm15                      // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $27, %ymm10, %ymm13                         // F1/F2        round i+1  rho
-    vpsllq      $37, %ymm10, %ymm10                         // F1/F2        round i+1  rho
-    vmovdqu     %ymm15, 0(%rsp)                             // F4           round i+1  spill
-    vpor        %ymm10, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $22, %ymm7, %ymm15                          // F1/F2        round i+1  rho
-    vpsllq      $42, %ymm7, %ymm10                          // F1/F2        round i+1  rho
-    vmovdqu     %ymm1, 32(%rsp)                             // F4           round i+1  spill
-    vpor        %ymm10, %ymm15, %ymm7                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $3, %ymm4, %ymm15                           // F1/F2        round i+1  rho
-    vpsllq      $61, %ymm4, %ymm10                          // F1/F2        round i+1  rho
-    vmovdqu     %ymm11, 64(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm10, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $20, %ymm2, %ymm10                          // F1/F2        round i+1  rho
-    vpsllq      $44, %ymm2, %ymm1                           // F1/F2        round i+1  rho
-    vpandn      %ymm7, %ymm13, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm6, 192(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $10, %ymm3, %ymm1                           // F1/F2        round i+1  rho
-    vpsllq      $54, %ymm3, %ymm4                           // F1/F2        round i+1  rho
-    vpandn      %ymm15, %ymm7, %ymm3                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm9, 224(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm3, %ymm13, %ymm4                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm10, %ymm15, %ymm3                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm3, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm1, %ymm10, %ymm3                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm13, %ymm1, %ymm13                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm7, 928(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm3, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm13, %ymm10, %ymm13                      // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm13, 960(%rsp)                           // F4           round i+1  chi
-    vmovdqu     %ymm1, 992(%rsp)                            // F4           round i+1  chi
-    vpxor       128(%rsp), %ymm9, %ymm10                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       160(%rsp), %ymm6, %ymm9                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       480(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $1, %ymm10, %ymm15                          // F1/F2        round i+1  rho
-    vpsllq      $63, %ymm10, %ymm3                          // F1/F2        round i+1  rho
-    vpxor       352(%rsp), %ymm14, %ymm6                    // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $18, %ymm11, %ymm15                         // F1/F2        round i+1  rho
-    vpxor       416(%rsp), %ymm0, %ymm10                    // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $46, %ymm11, %ymm11                         // F1/F2        round i+1  rho
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $13, %ymm6, %ymm15                          // F1/F2        round i+1  rho
-    vpsllq      $51, %ymm6, %ymm6                           // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm9, %ymm9     // F1/F2        round i+1  rho
-    vpor        %ymm6, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $36, %ymm10, %ymm6                          // F1/F2        round i+1  rho
-    vpsllq      $28, %ymm10, %ymm10                         // F1/F2        round i+1  rho
-    vpor        %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm11, %ymm9, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm10, %ymm3, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm10, 1024(%rsp)                          // F4           round i+1  chi
-    vpxor       %ymm10, %ymm4, %ymm10                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm15, %ymm11, %ymm10                      // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm10, %ymm9, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm9, %ymm3, %ymm9                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm9, %ymm6, %ymm9                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm9, 1088(%rsp)                           // F4           round i+1  chi
-    vpandn      %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm15, %ymm8                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     224(%rsp), %ymm3                            // L0/L1        round i+1  reload
-    vmovdqu     192(%rsp), %ymm15                           // L0/L1        round i+1  reload
-    vpxor       %ymm9, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm8, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       96(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     64(%rsp), %ymm11                            // L0/L1        round i+1  reload
-    vpxor       0(%rsp), %ymm9, %ymm1                       // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm6, 1056(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm6, %ymm2, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm13, %ymm13                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       288(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm12, %ymm6, %ymm12                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $30, %ymm14, %ymm6                          // F1/F2        round i+1  rho
-    vpsllq      $34, %ymm14, %ymm14                         // F1/F2        round i+1  rho
-    vpor        %ymm14, %ymm6, %ymm14                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $37, %ymm0, %ymm6                           // F1/F2        round i+1  rho
-    vpsllq      $27, %ymm0, %ymm9                           // F1/F2        round i+1  rho
-    vpor        %ymm9, %ymm6, %ymm0                         // F0/F1/F2/F3  round i+1  rho
-    vpxor       512(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+1  theta
-    vpxor       544(%rsp), %ymm15, %ymm9                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       384(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $53, %ymm3, %ymm15                          // F1/F2        round i+1  rho
-    vpsllq      $11, %ymm3, %ymm3                           // F1/F2        round i+1  rho
-    vpor        %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $51, %ymm9, %ymm15                          // F1/F2        round i+1  rho
-    vpsllq      $13, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpandn      %ymm14, %ymm7, %ymm14                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm7, %ymm5, %ymm7                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm6, %ymm11, %ymm14                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm7, %ymm13, %ymm0                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm14, %ymm3, %ymm13                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm1, %ymm6, %ymm7                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm11, %ymm3, %ymm14                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm13, 416(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm7, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm3, %ymm2, %ymm7                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm14, %ymm2, %ymm14                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     224(%rsp), %ymm3                            // L0/L1        round i+0  reload
+    vmovdqu     %ymm15, 448(%rsp)                           // F4           round i+0  spill
+    vpandn      %ymm2, %ymm1, %ymm2                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     192(%rsp), %ymm7                            // L0/L1        round i+0  reload
+    vpxor       %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm14, 192(%rsp)                           // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm6                              // L0/L1        round i+0  reload
+    vmovdqu     %ymm2, 0(%rsp)                              // F4           round i+0  spill
+    vpxor       320(%rsp), %ymm8, %ymm8                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       160(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm12, 480(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       352(%rsp), %ymm10, %ymm8                    // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm5, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm5, 512(%rsp)                            // F4           round i+0  spill
+    vpxor       32(%rsp), %ymm7, %ymm14                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     288(%rsp), %ymm5                            // L0/L1        round i+0  reload
+    vmovdqu     %ymm4, 544(%rsp)                            // F4           round i+0  spill
+    vpxor       %ymm14, %ymm8, %ymm14                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       96(%rsp), %ymm6, %ymm8                      // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm14, %ymm13, %ymm14                      // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     256(%rsp), %ymm13                           // L0/L1        round i+0  reload
+    vpxor       %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm14, %ymm15                         // F1/F2        round i+1  theta
+    vpxor       128(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm14, %ymm14, %ymm5                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       64(%rsp), %ymm13, %ymm2                     // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm4, %ymm12                          // F1/F2        round i+1  theta
+    vpaddq      %ymm4, %ymm4, %ymm15                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm2, %ymm1, %ymm2                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm3, %ymm15                          // F1/F2        round i+1  theta
+    vpxor       %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm5, %ymm2, %ymm5                         // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm3, %ymm3, %ymm14                        // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm8, %ymm15                          // F1/F2        round i+1  theta
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm14, %ymm4, %ymm14                       // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm8, %ymm8, %ymm4                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm14, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $49, %ymm9, %ymm15                          // F1/F2        round i+1  rho
+    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  theta
+    vpsllq      $15, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpxor       %ymm12, %ymm11, %ymm4                       // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm2, %ymm11                          // F1/F2        round i+1  theta
+    vpaddq      %ymm2, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm3, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  theta
     vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $26, %ymm11, %ymm15                         // F1/F2        round i+1  rho
-    vpsllq      $38, %ymm11, %ymm11                         // F1/F2        round i+1  rho
-    vpandn      %ymm3, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpor        %ymm11, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm6, %ymm14, %ymm11                       // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm9, %ymm3, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm6, 1120(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm14, %ymm15, %ymm7                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm0, %ymm15, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm0, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm7, 1152(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm15, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm13, %ymm1                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm3, %ymm12, %ymm7                        // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm2, %ymm11, %ymm15                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       160(%rsp), %ymm5, %ymm2                     // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $14, %ymm1, %ymm11                          // F1/F2        round i+1  rho
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $28, %ymm2, %ymm15                          // F1/F2        round i+1  rho
+    vpsllq      $36, %ymm2, %ymm2                           // F1/F2        round i+1  rho
+    vpxor       %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE+32(%rip), %ymm7, %ymm7      // F1/F2        round i+1  rho
+    vpsrlq      $7, %ymm0, %ymm2                            // F1/F2        round i+1  rho
+    vpsllq      $57, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpor        %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $50, %ymm1, %ymm1                           // F1/F2        round i+1  rho
+    vpxor       128(%rsp), %ymm8, %ymm2                     // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round i+1  rho
+    vpxor       320(%rsp), %ymm5, %ymm11                    // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm2, 128(%rsp)                            // F4           round i+1  spill
+    vpsrlq      $25, %ymm11, %ymm2                          // F1/F2        round i+1  rho
+    vpsllq      $39, %ymm11, %ymm11                         // F1/F2        round i+1  rho
+    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+1  theta
+    vpshufb     LANESMITH_TABLE+64(%rip), %ymm13, %ymm13    // F1/F2        round i+1  rho
+    vpor        %ymm11, %ymm2, %ymm11                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $47, %ymm10, %ymm2                          // F1/F2        round i+1  rho
+    vpsllq      $17, %ymm10, %ymm10                         // F1/F2        round i+1  rho
+    vpor        %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $31, %ymm4, %ymm2                           // F1/F2        round i+1  rho
+    vpsllq      $33, %ymm4, %ymm4                           // F1/F2        round i+1  rho
+    vpor        %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm9, %ymm7, %ymm2                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm4, 160(%rsp)                            // F4           round i+1  spill
+    vpandn      %ymm0, %ymm9, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm4, 576(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm1, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm7, 640(%rsp)                            // F4           round i+1  chi
+    vpbroadcastq 8(%rax), %ymm7                             // L0/L1        round i+1
+    vpxor       %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm15, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       32(%rsp), %ymm3, %ymm9                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm4, 608(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm1, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       544(%rsp), %ymm8, %ymm1                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       512(%rsp), %ymm14, %ymm0                    // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm4, 32(%rsp)                             // F4           round i+1  spill
+    vpsrlq      $27, %ymm9, %ymm4                           // F1/F2        round i+1  rho
+    vpsllq      $37, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpor        %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $42, %ymm6, %ymm9                           // F1/F2        round i+1  rho
+    vpsrlq      $22, %ymm6, %ymm6                           // F1/F2        round i+1  rho
+    vpor        %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $3, %ymm1, %ymm9                            // F1/F2        round i+1  rho
+    vpsllq      $61, %ymm1, %ymm1                           // F1/F2        round i+1  rho
+    vpor        %ymm1, %ymm9, %ymm1                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $20, %ymm0, %ymm9                           // F1/F2        round i+1  rho
+    vpsllq      $44, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpor        %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm11, %ymm13, %ymm9                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm15, %ymm7, %ymm15                       // F0/F1/F2/F3  round i+1  iota
+    vpxor       192(%rsp), %ymm5, %ymm7                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+1  iota
+    vpsrlq      $10, %ymm7, %ymm15                          // F1/F2        round i+1  rho
+    vpsllq      $54, %ymm7, %ymm7                           // F1/F2        round i+1  rho
+    vmovdqu     %ymm2, 192(%rsp)                            // F4           round i+1  spill
+    vpxor       128(%rsp), %ymm9, %ymm9                     // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm10, %ymm11, %ymm2                       // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm7, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vmovdqu     %ymm9, 672(%rsp)                            // F4           round i+1  chi
+    vmovdqu     160(%rsp), %ymm7                            // L0/L1        round i+1  reload
+    vpxor       %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm2, 256(%rsp)                            // F4           round i+1  spill
+    vmovdqu     128(%rsp), %ymm2                            // L0/L1        round i+1  reload
+    vpandn      160(%rsp), %ymm10, %ymm9                    // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm9, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      128(%rsp), %ymm7, %ymm9                     // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm11, 704(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       LANESMITH_TABLE+224(%rip), %ymm2, %ymm10    // F0/F1/F2/F3  round i+1  chi
+    vpxor       64(%rsp), %ymm14, %ymm2                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm9, 736(%rsp)                            // F4           round i+1  chi
+    vpand       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round i+1  chi
+    vpxor       224(%rsp), %ymm5, %ymm11                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       352(%rsp), %ymm3, %ymm9                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm10, %ymm7, %ymm13                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       448(%rsp), %ymm12, %ymm10                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       0(%rsp), %ymm8, %ymm7                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm13, 0(%rsp)                             // F4           round i+1  spill
+    vpsrlq      $1, %ymm2, %ymm13                           // F1/F2        round i+1  rho
+    vpsllq      $63, %ymm2, %ymm2                           // F1/F2        round i+1  rho
+    vpor        %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm11, %ymm13   // F1/F2        round i+1  rho
+    vpsrlq      $18, %ymm9, %ymm11                          // F1/F2        round i+1  rho
+    vpsllq      $46, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpor        %ymm9, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $13, %ymm10, %ymm9                          // F1/F2        round i+1  rho
+    vpsllq      $51, %ymm10, %ymm10                         // F1/F2        round i+1  rho
+    vpor        %ymm10, %ymm9, %ymm10                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $36, %ymm7, %ymm9                           // F1/F2        round i+1  rho
+    vpsllq      $28, %ymm7, %ymm7                           // F1/F2        round i+1  rho
+    vpor        %ymm7, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm1, %ymm6, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm7, %ymm4, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm7, 768(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm0, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm7, %ymm6, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm6, %ymm4, %ymm6                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       96(%rsp), %ymm12, %ymm12                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       288(%rsp), %ymm8, %ymm8                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm7, 800(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm15, %ymm0, %ymm7                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       480(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm6, 864(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       384(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       416(%rsp), %ymm3, %ymm4                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm0, 832(%rsp)                            // F4           round i+1  chi
+    vpsrlq      $30, %ymm12, %ymm3                          // F1/F2        round i+1  rho
+    vpsllq      $34, %ymm12, %ymm15                         // F1/F2        round i+1  rho
+    vpandn      %ymm11, %ymm13, %ymm12                      // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm15, %ymm3, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $37, %ymm8, %ymm3                           // F1/F2        round i+1  rho
+    vpsllq      $27, %ymm8, %ymm1                           // F1/F2        round i+1  rho
+    vpxor       %ymm12, %ymm2, %ymm8                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm8, 896(%rsp)                            // F4           round i+1  chi
+    vpor        %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $53, %ymm14, %ymm12                         // F1/F2        round i+1  rho
+    vpsllq      $11, %ymm14, %ymm3                          // F1/F2        round i+1  rho
+    vpandn      %ymm10, %ymm11, %ymm14                      // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm3, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $51, %ymm5, %ymm3                           // F1/F2        round i+1  rho
+    vpsllq      $13, %ymm5, %ymm5                           // F1/F2        round i+1  rho
+    vpxor       %ymm14, %ymm13, %ymm14                      // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm14, 928(%rsp)                           // F4           round i+1  chi
+    vpor        %ymm5, %ymm3, %ymm5                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $26, %ymm4, %ymm3                           // F1/F2        round i+1  rho
+    vpsllq      $38, %ymm4, %ymm4                           // F1/F2        round i+1  rho
+    vpandn      %ymm13, %ymm2, %ymm13                       // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm9, %ymm10, %ymm4                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm2, %ymm9, %ymm2                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm9, 992(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm12, %ymm1, %ymm13                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm5, %ymm12, %ymm11                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm4, 960(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm11, %ymm1, %ymm11                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm3, %ymm5, %ymm2                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm13, 1024(%rsp)                          // F4           round i+1  chi
+    vpxor       %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm15, %ymm3, %ymm12                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     256(%rsp), %ymm15                           // L0/L1        round i+1  reload
+    vpxor       %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm4, %ymm7, %ymm3                         // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm11, 1056(%rsp)                          // F4           round i+1  chi
+    vmovdqu     192(%rsp), %ymm4                            // L0/L1        round i+1  reload
+    vpxor       %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm10, %ymm0, %ymm12                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm5, 1088(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     704(%rsp), %ymm0                            // L0/L1        round i+1  chi
+    vpxor       768(%rsp), %ymm8, %ymm9                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       800(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       672(%rsp), %ymm4, %ymm8                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm8, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       576(%rsp), %ymm15, %ymm8                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     32(%rsp), %ymm13                            // L0/L1        round i+1  reload
+    vpxor       %ymm8, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     0(%rsp), %ymm8                              // L0/L1        round i+1  reload
+    vpxor       %ymm14, %ymm11, %ymm14                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       608(%rsp), %ymm0, %ymm11                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm3, %ymm11                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm2, %ymm3                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       736(%rsp), %ymm13, %ymm11                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       640(%rsp), %ymm8, %ymm0                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm5, %ymm0                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm6, %ymm1, %ymm5                         // F0/F1/F2/F3  round i+1  theta
     add         $16, %rax                                   // A0/A1/A2/A3  advance round constants
     sub         $1, %r10                                    // A0/A1/A2/A3  loop
     jne         3b                                          // A0/B         loop
-    vpsrlq      $63, %ymm6, %ymm0                           // F1/F2        round 23  theta
-    vpaddq      %ymm6, %ymm6, %ymm3                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm1, %ymm4                           // F1/F2        round 23  theta
-    vpaddq      %ymm1, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm3, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm7, %ymm3                           // F1/F2        round 23  theta
-    vpaddq      %ymm7, %ymm7, %ymm4                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm9, %ymm10                          // F1/F2        round 23  theta
-    vpor        %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  theta
-    vpaddq      %ymm9, %ymm9, %ymm4                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm4, %ymm10, %ymm4                        // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm7, %ymm8, %ymm2                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $57, %ymm1, %ymm4                           // F1/F2        round 23  rho
-    vpsllq      $7, %ymm1, %ymm1                            // F1/F2        round 23  rho
+    vpsrlq      $63, %ymm14, %ymm1                          // F1/F2        round 23  theta
+    vpaddq      %ymm14, %ymm14, %ymm2                       // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm0, %ymm6                           // F1/F2        round 23  theta
+    vpaddq      %ymm0, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm3, %ymm2                           // F1/F2        round 23  theta
+    vpaddq      %ymm3, %ymm3, %ymm6                         // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm5, %ymm8                           // F1/F2        round 23  theta
+    vpor        %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm5, %ymm5, %ymm6                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm6, %ymm8, %ymm5                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm9, %ymm15, %ymm4                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm14, %ymm7, %ymm6                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $36, %ymm1, %ymm4                           // F1/F2        round 23  rho
+    vpsllq      $28, %ymm1, %ymm1                           // F1/F2        round 23  rho
     vpor        %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 23  rho
-    vpsrlq      $15, %ymm2, %ymm4                           // F1/F2        round 23  rho
-    vpsllq      $49, %ymm2, %ymm2                           // F1/F2        round 23  rho
-    vpor        %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round 23  rho
-    vpandn      %ymm2, %ymm1, %ymm2                         // F0/F1/F2/F3  round 23  chi
-    vpxor       608(%rsp), %ymm9, %ymm4                     // F0/F1/F2/F3  round 23  theta
-    vpxor       800(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $36, %ymm0, %ymm4                           // F1/F2        round 23  rho
-    vpsllq      $28, %ymm0, %ymm0                           // F1/F2        round 23  rho
+    vpsrlq      $57, %ymm0, %ymm4                           // F1/F2        round 23  rho
+    vpsllq      $7, %ymm0, %ymm0                            // F1/F2        round 23  rho
     vpor        %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 23  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm3, %ymm3     // F1/F2        round 23  rho
-    vpandn      %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round 23  chi
-    vpxor       LANESMITH_TABLE+256(%rip), %ymm0, %ymm0     // F0/F1/F2/F3  round 23  iota
-    vpxor       %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 23  chi
-    vmovdqu     %ymm2, 32(%rdi)                             // F4           out[1]
-    vpxor       %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  iota
+    vpsrlq      $15, %ymm3, %ymm4                           // F1/F2        round 23  rho
+    vpsllq      $49, %ymm3, %ymm3                           // F1/F2        round 23  rho
+    vpshufb     LANESMITH_TABLE+128(%rip), %ymm2, %ymm2     // F1/F2        round 23  rho
+    vpor        %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm0, %ymm2, %ymm4                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm3, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpxor       LANESMITH_TABLE+256(%rip), %ymm1, %ymm1     // F0/F1/F2/F3  round 23  iota
+    vmovdqu     %ymm0, 32(%rdi)                             // F4           out[1]
+    vpxor       %ymm4, %ymm1, %ymm0                         // F0/F1/F2/F3  round 23  iota
     vmovdqu     %ymm0, 0(%rdi)                              // F4           out[0]
     vpxor       %xmm0, %xmm0, %xmm0                         // F0/F1/F2/F3  wipe the stack
     vmovdqu     %ymm0, 0(%rsp)                              // F4           wipe the stack
@@ -760,8 +768,6 @@ LANESMITH_ENTRY:
     vmovdqu     %ymm0, 1024(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 1056(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 1088(%rsp)                           // F4           wipe the stack
-    vmovdqu     %ymm0, 1120(%rsp)                           // F4           wipe the stack
-    vmovdqu     %ymm0, 1152(%rsp)                           // F4           wipe the stack
     mov         %rbp, %rsp                                  // A0/A1/A2/A3  frame
     pop         %rbp                                        // L0/L1/L2     frame
     .cfi_def_cfa %rsp, 8
@@ -784,10 +790,10 @@ LANESMITH_TABLE:
     .quad       0x8000000000000000, 0x8000000000000000      // constant
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .quad       0x000000000000001f, 0x000000000000001f      // constant

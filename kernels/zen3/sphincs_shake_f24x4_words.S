@@ -12,7 +12,7 @@
 //   rax      a block's table 1
 //   r10      iterations left
 //   ymm0-ymm15 working values, not cleared on return
-//   stack    rbp saved; 1184 bytes of working values, wiped on return
+//   stack    rbp saved; 1120 bytes of working values, wiped on return
 //
 // Scheduled for zen3, with rotates spelled by or. Each line gives the pipes
 // that can run it and the step that it belongs to.
@@ -56,687 +56,695 @@ LANESMITH_ENTRY:
     .cfi_offset %rbp, -16
     mov         %rsp, %rbp                                  // A0/A1/A2/A3  frame
     .cfi_def_cfa_register %rbp
-    sub         $1184, %rsp                                 // A0/A1/A2/A3  frame
+    sub         $1120, %rsp                                 // A0/A1/A2/A3  frame
     and         $-32, %rsp                                  // A0/A1/A2/A3  frame
-    vmovdqu     160(%rsi), %ymm0                            // L0/L1        in[5]
-    vpxor       0(%rsi), %ymm0, %ymm0                       // F0/F1/F2/F3  round 0   theta
-    vmovdqu     192(%rsi), %ymm1                            // L0/L1        in[6]
-    vpxor       32(%rsi), %ymm1, %ymm1                      // F0/F1/F2/F3  round 0   theta
+    vmovdqu     192(%rsi), %ymm0                            // L0/L1        in[6]
+    vpxor       32(%rsi), %ymm0, %ymm0                      // F0/F1/F2/F3  round 0   theta
+    vmovdqu     160(%rsi), %ymm1                            // L0/L1        in[5]
+    vpxor       0(%rsi), %ymm1, %ymm1                       // F0/F1/F2/F3  round 0   theta
     vpxor       LANESMITH_TABLE(%rip), %ymm0, %ymm0         // F0/F1/F2/F3  round 0   theta
     vpxor       LANESMITH_TABLE+32(%rip), %ymm1, %ymm1      // F0/F1/F2/F3  round 0   theta
-    vmovdqu     224(%rsi), %ymm2                            // L0/L1        in[7]
-    vpxor       64(%rsi), %ymm2, %ymm2                      // F0/F1/F2/F3  round 0   theta
-    vmovdqu     256(%rsi), %ymm3                            // L0/L1        in[8]
-    vpxor       96(%rsi), %ymm3, %ymm3                      // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm1, %ymm4                           // F1/F2        round 0   theta
-    vpaddq      %ymm1, %ymm1, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vmovdqu     288(%rsi), %ymm6                            // L0/L1        in[9]
-    vpxor       128(%rsi), %ymm6, %ymm6                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     256(%rsi), %ymm2                            // L0/L1        in[8]
+    vpxor       96(%rsi), %ymm2, %ymm2                      // F0/F1/F2/F3  round 0   theta
+    vmovdqu     224(%rsi), %ymm3                            // L0/L1        in[7]
+    vpxor       64(%rsi), %ymm3, %ymm3                      // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm0, %ymm4                           // F1/F2        round 0   theta
+    vpaddq      %ymm0, %ymm0, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm2, %ymm6                           // F1/F2        round 0   theta
+    vpaddq      %ymm2, %ymm2, %ymm7                         // F0/F1/F2/F3  round 0   theta
+    vmovdqu     288(%rsi), %ymm8                            // L0/L1        in[9]
+    vpxor       128(%rsi), %ymm8, %ymm8                     // F0/F1/F2/F3  round 0   theta
     vpor        %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm3, %ymm5                           // F1/F2        round 0   theta
-    vpaddq      %ymm3, %ymm3, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm4, %ymm6, %ymm4                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm0, %ymm7                           // F1/F2        round 0   theta
-    vpaddq      %ymm0, %ymm0, %ymm8                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm2, %ymm5                           // F1/F2        round 0   theta
-    vpaddq      %ymm2, %ymm2, %ymm9                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $63, %ymm6, %ymm7                           // F1/F2        round 0   theta
-    vpaddq      %ymm6, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm1, %ymm6                           // F1/F2        round 0   theta
+    vpaddq      %ymm1, %ymm1, %ymm7                         // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm6, %ymm7, %ymm5                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $49, %ymm1, %ymm6                           // F1/F2        round 0   rho
+    vpor        %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm3, %ymm6                           // F1/F2        round 0   theta
+    vpaddq      %ymm3, %ymm3, %ymm7                         // F0/F1/F2/F3  round 0   theta
     vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   theta
-    vpsllq      $15, %ymm1, %ymm5                           // F1/F2        round 0   rho
-    vpsrlq      $14, %ymm3, %ymm7                           // F1/F2        round 0   rho
+    vpor        %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $63, %ymm8, %ymm6                           // F1/F2        round 0   theta
+    vpaddq      %ymm8, %ymm8, %ymm7                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   theta
+    vpor        %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $49, %ymm0, %ymm6                           // F1/F2        round 0   rho
+    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
+    vpsllq      $15, %ymm0, %ymm5                           // F1/F2        round 0   rho
+    vpsrlq      $14, %ymm2, %ymm7                           // F1/F2        round 0   rho
     vpor        %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $7, %ymm2, %ymm6                            // F1/F2        round 0   rho
-    vpsllq      $57, %ymm2, %ymm8                           // F1/F2        round 0   rho
+    vpsrlq      $7, %ymm3, %ymm6                            // F1/F2        round 0   rho
+    vpsllq      $57, %ymm3, %ymm8                           // F1/F2        round 0   rho
     vpxor       0(%rsi), %ymm4, %ymm9                       // F0/F1/F2/F3  round 0   theta
-    vpxor       192(%rsi), %ymm0, %ymm10                    // F0/F1/F2/F3  round 0   theta
+    vpxor       192(%rsi), %ymm1, %ymm10                    // F0/F1/F2/F3  round 0   theta
     vpor        %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   rho
     vpsrlq      $28, %ymm9, %ymm8                           // F1/F2        round 0   rho
     vpsllq      $36, %ymm9, %ymm9                           // F1/F2        round 0   rho
-    vpandn      %ymm6, %ymm5, %ymm11                        // F0/F1/F2/F3  round 0   chi
     vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   rho
     vpshufb     LANESMITH_TABLE+64(%rip), %ymm10, %ymm9     // F1/F2        round 0   rho
-    vpsllq      $50, %ymm3, %ymm10                          // F1/F2        round 0   rho
+    vpsllq      $50, %ymm2, %ymm10                          // F1/F2        round 0   rho
     vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm5, %ymm9, %ymm10                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm9, %ymm8, %ymm12                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm9, 640(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm7, %ymm6, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm8, %ymm7, %ymm8                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm7, 736(%rsp)                            // F4           round 0   chi
-    vpxor       LANESMITH_TABLE+96(%rip), %ymm10, %ymm10    // F0/F1/F2/F3  round 0   iota
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 608(%rsp)                           // F4           round 0   iota
-    vpsrlq      $31, %ymm1, %ymm8                           // F1/F2        round 0   rho
-    vmovdqu     %ymm5, 672(%rsp)                            // F4           round 0   chi
-    vmovdqu     %ymm6, 704(%rsp)                            // F4           round 0   chi
-    vpxor       96(%rsi), %ymm2, %ymm11                     // F0/F1/F2/F3  round 0   theta
-    vpxor       288(%rsi), %ymm3, %ymm12                    // F0/F1/F2/F3  round 0   theta
-    vpxor       LANESMITH_TABLE(%rip), %ymm4, %ymm13        // F0/F1/F2/F3  round 0   theta
-    vpxor       LANESMITH_TABLE+32(%rip), %ymm0, %ymm14     // F0/F1/F2/F3  round 0   theta
+    vpxor       96(%rsi), %ymm3, %ymm10                     // F0/F1/F2/F3  round 0   theta
+    vpsrlq      $31, %ymm0, %ymm11                          // F1/F2        round 0   rho
+    vpxor       288(%rsi), %ymm2, %ymm12                    // F0/F1/F2/F3  round 0   theta
+    vpxor       LANESMITH_TABLE+32(%rip), %ymm4, %ymm13     // F0/F1/F2/F3  round 0   theta
+    vpxor       LANESMITH_TABLE(%rip), %ymm1, %ymm14        // F0/F1/F2/F3  round 0   theta
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm12, %ymm12    // F1/F2        round 0   rho
     vpsrlq      $25, %ymm13, %ymm15                         // F1/F2        round 0   rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm12, %ymm12   // F1/F2        round 0   rho
     vpsllq      $39, %ymm13, %ymm13                         // F1/F2        round 0   rho
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 0   rho
-    vpsllq      $17, %ymm14, %ymm15                         // F1/F2        round 0   rho
-    vpsrlq      $47, %ymm14, %ymm14                         // F1/F2        round 0   rho
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   rho
-    vpsllq      $33, %ymm1, %ymm15                          // F1/F2        round 0   rho
-    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm13, %ymm12, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm11, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 768(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm14, %ymm13, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 0(%rsp)                             // F4           round 0   spill
-    vpandn      %ymm8, %ymm14, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm12, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm15, 800(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm11, %ymm8, %ymm13                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   chi
-    vpxor       224(%rsi), %ymm1, %ymm12                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm10, 832(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 864(%rsp)                           // F4           round 0   chi
-    vpxor       32(%rsi), %ymm0, %ymm11                     // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $22, %ymm12, %ymm13                         // F1/F2        round 0   rho
-    vmovdqu     %ymm7, 32(%rsp)                             // F4           round 0   spill
-    vpsrlq      $27, %ymm11, %ymm7                          // F1/F2        round 0   rho
-    vpsllq      $37, %ymm11, %ymm11                         // F1/F2        round 0   rho
-    vmovdqu     %ymm8, 896(%rsp)                            // F4           round 0   chi
-    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $42, %ymm12, %ymm8                          // F1/F2        round 0   rho
-    vpsrlq      $20, %ymm3, %ymm11                          // F1/F2        round 0   rho
-    vmovdqu     %ymm5, 64(%rsp)                             // F4           round 0   spill
-    vpsrlq      $3, %ymm2, %ymm5                            // F1/F2        round 0   rho
-    vpsllq      $44, %ymm3, %ymm12                          // F1/F2        round 0   rho
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $10, %ymm4, %ymm13                          // F1/F2        round 0   rho
-    vpsllq      $61, %ymm2, %ymm14                          // F1/F2        round 0   rho
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   rho
-    vpsllq      $54, %ymm4, %ymm12                          // F1/F2        round 0   rho
-    vpor        %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   rho
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm5, %ymm8, %ymm13                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm11, %ymm5, %ymm14                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm13, %ymm7, %ymm13                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm14, %ymm8, %ymm14                       // F0/F1/F2/F3  round 0   chi
+    vpsrlq      $47, %ymm14, %ymm15                         // F1/F2        round 0   rho
+    vpsllq      $17, %ymm14, %ymm14                         // F1/F2        round 0   rho
+    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 0   rho
+    vpsllq      $33, %ymm0, %ymm15                          // F1/F2        round 0   rho
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm5, %ymm9, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm11, 0(%rsp)                             // F4           round 0   spill
+    vpxor       %ymm15, %ymm8, %ymm11                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm6, %ymm5, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm9, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm9, %ymm8, %ymm9                         // F0/F1/F2/F3  round 0   chi
+    vpxor       LANESMITH_TABLE+128(%rip), %ymm11, %ymm11   // F0/F1/F2/F3  round 0   iota
+    vmovdqu     %ymm15, 576(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 0   chi
     vpandn      %ymm8, %ymm7, %ymm8                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm14, 928(%rsp)                           // F4           round 0   chi
-    vpandn      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm8, 992(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm7, 960(%rsp)                            // F4           round 0   chi
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   chi
-    vpsrlq      $18, %ymm0, %ymm10                          // F1/F2        round 0   rho
-    vmovdqu     %ymm13, 96(%rsp)                            // F4           round 0   spill
-    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 0   theta
-    vpxor       128(%rsi), %ymm3, %ymm7                     // F0/F1/F2/F3  round 0   theta
-    vpxor       160(%rsi), %ymm4, %ymm11                    // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm6, 128(%rsp)                            // F4           round 0   spill
-    vpsrlq      $1, %ymm7, %ymm6                            // F1/F2        round 0   rho
-    vpsllq      $63, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   chi
+    vpxor       32(%rsi), %ymm1, %ymm9                      // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm7, 640(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm15, %ymm5, %ymm5                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vpxor       224(%rsi), %ymm0, %ymm7                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm5, 608(%rsp)                            // F4           round 0   chi
+    vpsrlq      $27, %ymm9, %ymm5                           // F1/F2        round 0   rho
+    vpsllq      $37, %ymm9, %ymm8                           // F1/F2        round 0   rho
+    vmovdqu     %ymm6, 32(%rsp)                             // F4           round 0   spill
+    vpsrlq      $22, %ymm7, %ymm6                           // F1/F2        round 0   rho
+    vpor        %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   rho
+    vpsllq      $42, %ymm7, %ymm7                           // F1/F2        round 0   rho
+    vmovdqu     %ymm11, 64(%rsp)                            // F4           round 0   spill
     vpor        %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   rho
-    vpsllq      $46, %ymm0, %ymm7                           // F1/F2        round 0   rho
-    vpsrlq      $13, %ymm1, %ymm12                          // F1/F2        round 0   rho
-    vpshufb     LANESMITH_TABLE+160(%rip), %ymm11, %ymm11   // F1/F2        round 0   rho
-    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $51, %ymm1, %ymm10                          // F1/F2        round 0   rho
-    vpsrlq      $36, %ymm2, %ymm14                          // F1/F2        round 0   rho
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 0   rho
-    vpsllq      $28, %ymm2, %ymm12                          // F1/F2        round 0   rho
-    vpandn      %ymm7, %ymm11, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 0   rho
-    vpxor       %ymm15, %ymm6, %ymm14                       // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm10, %ymm7, %ymm15                       // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm14, 1024(%rsp)                          // F4           round 0   chi
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm12, %ymm10, %ymm14                      // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm15, %ymm11, %ymm15                      // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm11, %ymm6, %ymm11                       // F0/F1/F2/F3  round 0   chi
-    vpxor       0(%rsp), %ymm13, %ymm13                     // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm7, 1056(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm7, %ymm5, %ymm7                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   theta
-    vmovdqu     %ymm11, 1088(%rsp)                          // F4           round 0   chi
-    vpxor       64(%rsp), %ymm7, %ymm7                      // F0/F1/F2/F3  round 0   theta
-    vpsrlq      $53, %ymm3, %ymm10                          // F1/F2        round 0   rho
-    vpsllq      $11, %ymm3, %ymm3                           // F1/F2        round 0   rho
-    vpsrlq      $51, %ymm4, %ymm11                          // F1/F2        round 0   rho
-    vpor        %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $3, %ymm3, %ymm7                            // F1/F2        round 0   rho
+    vpsllq      $61, %ymm3, %ymm8                           // F1/F2        round 0   rho
+    vpandn      %ymm13, %ymm12, %ymm9                       // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $20, %ymm2, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $44, %ymm2, %ymm11                          // F1/F2        round 0   rho
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm9, 672(%rsp)                            // F4           round 0   chi
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $10, %ymm4, %ymm9                           // F1/F2        round 0   rho
+    vmovdqu     0(%rsp), %ymm11                             // L0/L1        round 0   reload
+    vpsllq      $54, %ymm4, %ymm15                          // F1/F2        round 0   rho
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm14, %ymm13, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm12, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm12, %ymm10, %ymm12                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 96(%rsp)                            // F4           round 0   spill
+    vpandn      0(%rsp), %ymm14, %ymm15                     // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 0   chi
+    vpxor       128(%rsi), %ymm2, %ymm15                    // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm13, 704(%rsp)                           // F4           round 0   chi
+    vpxor       160(%rsi), %ymm4, %ymm13                    // F0/F1/F2/F3  round 0   theta
+    vpandn      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   chi
+    vpsrlq      $1, %ymm15, %ymm12                          // F1/F2        round 0   rho
+    vmovdqu     %ymm11, 0(%rsp)                             // F4           round 0   spill
+    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        round 0   rho
+    vpshufb     LANESMITH_TABLE+160(%rip), %ymm13, %ymm13   // F1/F2        round 0   rho
+    vmovdqu     %ymm10, 736(%rsp)                           // F4           round 0   chi
+    vpor        %ymm11, %ymm12, %ymm10                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $18, %ymm1, %ymm11                          // F1/F2        round 0   rho
+    vpsllq      $46, %ymm1, %ymm12                          // F1/F2        round 0   rho
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $13, %ymm0, %ymm12                          // F1/F2        round 0   rho
+    vpsllq      $51, %ymm0, %ymm14                          // F1/F2        round 0   rho
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $36, %ymm3, %ymm14                          // F1/F2        round 0   rho
+    vpsllq      $28, %ymm3, %ymm15                          // F1/F2        round 0   rho
+    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 0   rho
+    vpandn      %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 768(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm8, %ymm7, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm6, %ymm5, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 800(%rsp)                           // F4           round 0   chi
+    vpandn      %ymm9, %ymm8, %ymm15                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm11, %ymm13, %ymm9                       // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm6, 864(%rsp)                            // F4           round 0   chi
+    vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 0   chi
+    vpxor       64(%rsi), %ymm0, %ymm0                      // F0/F1/F2/F3  round 0   theta
+    vpxor       256(%rsi), %ymm3, %ymm3                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm5, 832(%rsp)                            // F4           round 0   chi
+    vpsrlq      $30, %ymm0, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $34, %ymm0, %ymm0                           // F1/F2        round 0   rho
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm12, %ymm11, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm9, 896(%rsp)                            // F4           round 0   chi
+    vpor        %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $37, %ymm3, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $27, %ymm3, %ymm3                           // F1/F2        round 0   rho
+    vpxor       %ymm15, %ymm13, %ymm15                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm15, 928(%rsp)                           // F4           round 0   chi
+    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 0   rho
+    vpsllq      $11, %ymm2, %ymm8                           // F1/F2        round 0   rho
+    vpandn      %ymm13, %ymm10, %ymm13                      // F0/F1/F2/F3  round 0   chi
+    vpsrlq      $53, %ymm2, %ymm2                           // F1/F2        round 0   rho
+    vpandn      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm13, 992(%rsp)                           // F4           round 0   chi
+    vpor        %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $51, %ymm4, %ymm8                           // F1/F2        round 0   rho
     vpsllq      $13, %ymm4, %ymm4                           // F1/F2        round 0   rho
-    vpsrlq      $26, %ymm0, %ymm10                          // F1/F2        round 0   rho
-    vpor        %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round 0   rho
-    vpsllq      $38, %ymm0, %ymm0                           // F1/F2        round 0   rho
-    vpxor       64(%rsi), %ymm1, %ymm1                      // F0/F1/F2/F3  round 0   theta
-    vpxor       256(%rsi), %ymm2, %ymm2                     // F0/F1/F2/F3  round 0   theta
-    vpor        %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm4, %ymm3, %ymm10                        // F0/F1/F2/F3  round 0   chi
-    vpsrlq      $30, %ymm1, %ymm11                          // F1/F2        round 0   rho
-    vpsllq      $34, %ymm1, %ymm1                           // F1/F2        round 0   rho
-    vpxor       32(%rsp), %ymm8, %ymm8                      // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm0, %ymm4, %ymm12                        // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round 0   rho
-    vpsrlq      $37, %ymm2, %ymm11                          // F1/F2        round 0   rho
-    vpsllq      $27, %ymm2, %ymm2                           // F1/F2        round 0   rho
+    vpandn      %ymm14, %ymm12, %ymm14                      // F0/F1/F2/F3  round 0   chi
+    vpor        %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 0   rho
+    vpsrlq      $26, %ymm1, %ymm8                           // F1/F2        round 0   rho
+    vpsllq      $38, %ymm1, %ymm1                           // F1/F2        round 0   rho
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm11, 960(%rsp)                           // F4           round 0   chi
+    vpor        %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 0   rho
+    vpxor       %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm2, %ymm3, %ymm10                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm4, %ymm2, %ymm12                        // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm10, %ymm0, %ymm10                       // F0/F1/F2/F3  round 0   chi
     vpxor       %ymm12, %ymm3, %ymm12                       // F0/F1/F2/F3  round 0   chi
-    vpor        %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  round 0   rho
-    vpandn      %ymm1, %ymm0, %ymm11                        // F0/F1/F2/F3  round 0   chi
-    vmovdqu     96(%rsp), %ymm14                            // L0/L1        round 0   reload
-    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   theta
-    vpandn      %ymm3, %ymm2, %ymm3                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm2, %ymm10                       // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 0   chi
-    vpandn      %ymm2, %ymm1, %ymm2                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm10, 1120(%rsp)                          // F4           round 0   chi
+    vpandn      %ymm1, %ymm4, %ymm14                        // F0/F1/F2/F3  round 0   chi
+    vpandn      %ymm3, %ymm0, %ymm3                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     %ymm10, 1024(%rsp)                          // F4           round 0   chi
+    vpandn      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vpxor       %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round 0   chi
+    vmovdqu     800(%rsp), %ymm14                           // L0/L1        round 0   chi
     vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   chi
-    vpxor       %ymm10, %ymm15, %ymm3                       // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm4, %ymm6, %ymm10                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   chi
-    vmovdqu     %ymm4, 1152(%rsp)                           // F4           round 0   chi
-    vpxor       %ymm1, %ymm13, %ymm2                        // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   theta
-    vpxor       %ymm0, %ymm8, %ymm4                         // F0/F1/F2/F3  round 0   theta
-    vpxor       128(%rsp), %ymm10, %ymm8                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm12, %ymm15, %ymm3                       // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm12, 1056(%rsp)                          // F4           round 0   chi
+    vmovdqu     64(%rsp), %ymm12                            // L0/L1        round 0   reload
+    vpxor       %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 0   chi
+    vmovdqu     704(%rsp), %ymm4                            // L0/L1        round 0   chi
+    vpxor       %ymm11, %ymm7, %ymm11                       // F0/F1/F2/F3  round 0   theta
+    vmovdqu     %ymm0, 1088(%rsp)                           // F4           round 0   chi
+    vpxor       %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round 0   theta
+    vmovdqu     0(%rsp), %ymm13                             // L0/L1        round 0   reload
+    vpxor       768(%rsp), %ymm9, %ymm9                     // F0/F1/F2/F3  round 0   theta
+    vpxor       576(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round 0   theta
+    vpxor       672(%rsp), %ymm12, %ymm15                   // F0/F1/F2/F3  round 0   theta
+    vpxor       96(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  round 0   theta
+    vpxor       608(%rsp), %ymm4, %ymm4                     // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round 0   theta
+    vpxor       736(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round 0   theta
+    vmovdqu     32(%rsp), %ymm11                            // L0/L1        round 0   reload
+    vmovdqu     96(%rsp), %ymm14                            // L0/L1        round 0   reload
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round 0   theta
+    vpxor       32(%rsp), %ymm5, %ymm5                      // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   theta
+    vpxor       640(%rsp), %ymm13, %ymm5                    // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   theta
+    vpxor       %ymm5, %ymm1, %ymm5                         // F0/F1/F2/F3  round 0   theta
     lea         LANESMITH_TABLE+288(%rip), %rax             // A0/A1/A2/A3  round constants
     mov         $11, %r10d                                  // A0/A1/A2/A3  loop
 3:
-    vpsrlq      $63, %ymm3, %ymm10                          // F1/F2        round i+0  theta
-    vpaddq      %ymm3, %ymm3, %ymm13                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm8, %ymm11                          // F1/F2        round i+0  theta
-    vpaddq      %ymm8, %ymm8, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm9, %ymm11, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm2, %ymm11                          // F1/F2        round i+0  theta
-    vpaddq      %ymm2, %ymm2, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm10, %ymm4, %ymm10                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm9, %ymm11, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm7, %ymm7, %ymm11                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm7, %ymm13                          // F1/F2        round i+0  theta
-    vpsrlq      $63, %ymm4, %ymm9                           // F1/F2        round i+0  theta
-    vpaddq      %ymm4, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm11, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm3, %ymm5, %ymm9                         // F0/F1/F2/F3  round i+0  theta
-    vpbroadcastq 0(%rax), %ymm5                             // L0/L1        round i+0
-    vpxor       %ymm13, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm4, %ymm7, %ymm13                        // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm1, 0(%rsp)                              // F4                     spill
-    vpxor       %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $57, %ymm9, %ymm1                           // F1/F2        round i+0  rho
-    vpsllq      $7, %ymm9, %ymm9                            // F1/F2        round i+0  rho
-    vpor        %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       608(%rsp), %ymm10, %ymm9                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       800(%rsp), %ymm2, %ymm4                     // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $15, %ymm6, %ymm7                           // F1/F2        round i+0  rho
-    vpsrlq      $36, %ymm9, %ymm11                          // F1/F2        round i+0  rho
-    vpsllq      $28, %ymm9, %ymm9                           // F1/F2        round i+0  rho
-    vpxor       %ymm10, %ymm14, %ymm14                      // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm9, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $63, %ymm0, %ymm6                           // F1/F2        round i+0  theta
+    vpsrlq      $63, %ymm3, %ymm15                          // F1/F2        round i+0  theta
+    vpaddq      %ymm3, %ymm3, %ymm10                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm10, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm0, %ymm0, %ymm10                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm9, %ymm10                          // F1/F2        round i+0  theta
+    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm9, %ymm9, %ymm6                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm4, %ymm10                          // F1/F2        round i+0  theta
+    vpxor       %ymm3, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm4, %ymm4, %ymm6                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm5, %ymm10                          // F1/F2        round i+0  theta
+    vpaddq      %ymm5, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm5, %ymm10, %ymm6                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $36, %ymm12, %ymm5                          // F1/F2        round i+0  rho
+    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm4, %ymm6                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm9, %ymm14, %ymm4                        // F0/F1/F2/F3  round i+0  theta
+    vpsllq      $28, %ymm12, %ymm10                         // F1/F2        round i+0  rho
+    vpxor       %ymm0, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm6, %ymm8, %ymm12                        // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  rho
     vpshufb     LANESMITH_TABLE+160(%rip), %ymm4, %ymm4     // F1/F2        round i+0  rho
-    vpsllq      $49, %ymm6, %ymm6                           // F1/F2        round i+0  rho
-    vpxor       %ymm2, %ymm15, %ymm9                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $22, %ymm0, %ymm15                          // F1/F2        round i+0  rho
-    vpor        %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $42, %ymm0, %ymm0                           // F1/F2        round i+0  rho
-    vpandn      %ymm1, %ymm4, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm0, %ymm15, %ymm0                        // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm4, %ymm11, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm11, %ymm0, %ymm11                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm5, %ymm7                         // F0/F1/F2/F3  round i+0  iota
-    vpandn      %ymm6, %ymm1, %ymm5                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm15, %ymm0, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm11, %ymm6, %ymm11                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm7, 32(%rsp)                             // F4           round i+0  spill
-    vpxor       %ymm0, %ymm1, %ymm5                         // F0/F1/F2/F3  round i+0  chi
-    vpsrlq      $33, %ymm14, %ymm1                          // F1/F2        round i+0  rho
-    vpsllq      $31, %ymm14, %ymm0                          // F1/F2        round i+0  rho
+    vpxor       %ymm6, %ymm11, %ymm8                        // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $57, %ymm7, %ymm11                          // F1/F2        round i+0  rho
+    vpsllq      $7, %ymm7, %ymm10                           // F1/F2        round i+0  rho
+    vpsrlq      $15, %ymm12, %ymm7                          // F1/F2        round i+0  rho
+    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $49, %ymm12, %ymm11                         // F1/F2        round i+0  rho
+    vpsrlq      $22, %ymm1, %ymm12                          // F1/F2        round i+0  rho
+    vpor        %ymm11, %ymm7, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $42, %ymm1, %ymm7                           // F1/F2        round i+0  rho
+    vpxor       768(%rsp), %ymm15, %ymm1                    // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $33, %ymm1, %ymm14                          // F1/F2        round i+0  rho
+    vpsllq      $31, %ymm1, %ymm1                           // F1/F2        round i+0  rho
+    vpxor       928(%rsp), %ymm9, %ymm12                    // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm1, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  rho
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm8, %ymm1      // F1/F2        round i+0  rho
+    vpsrlq      $55, %ymm12, %ymm8                          // F1/F2        round i+0  rho
+    vpshufb     LANESMITH_TABLE+192(%rip), %ymm13, %ymm13   // F1/F2        round i+0  rho
+    vpsllq      $9, %ymm12, %ymm12                          // F1/F2        round i+0  rho
+    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $39, %ymm2, %ymm12                          // F1/F2        round i+0  rho
+    vpsllq      $25, %ymm2, %ymm2                           // F1/F2        round i+0  rho
+    vpor        %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm10, %ymm4, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm12, 0(%rsp)                             // F4           round i+0  spill
+    vpandn      %ymm11, %ymm10, %ymm12                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm12, %ymm4, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm12, 32(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm7, %ymm11, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+0  chi
     vmovdqu     %ymm4, 64(%rsp)                             // F4           round i+0  spill
-    vpor        %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       704(%rsp), %ymm13, %ymm0                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       896(%rsp), %ymm8, %ymm6                     // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $55, %ymm9, %ymm14                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm5, 96(%rsp)                             // F4           round i+0  spill
-    vpsllq      $9, %ymm9, %ymm9                            // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm0, %ymm0     // F1/F2        round i+0  rho
-    vpshufb     LANESMITH_TABLE+192(%rip), %ymm6, %ymm6     // F1/F2        round i+0  rho
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $39, %ymm12, %ymm14                         // F1/F2        round i+0  rho
-    vpsllq      $25, %ymm12, %ymm12                         // F1/F2        round i+0  rho
-    vmovdqu     %ymm15, 128(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm12, %ymm14, %ymm14                      // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm1, %ymm6, %ymm12                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm12, %ymm0, %ymm12                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm12, 160(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm12, %ymm7, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm11, 192(%rsp)                           // F4           round i+0  spill
-    vpandn      %ymm9, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm6, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm7, 224(%rsp)                            // F4           round i+0  spill
-    vpandn      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm14, %ymm9, %ymm7                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm6, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm14, 256(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm15, %ymm7                       // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm0, 288(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm0, %ymm11, %ymm14                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       640(%rsp), %ymm2, %ymm15                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       832(%rsp), %ymm3, %ymm11                    // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm1, 320(%rsp)                            // F4           round i+0  spill
-    vpxor       960(%rsp), %ymm13, %ymm9                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       1088(%rsp), %ymm8, %ymm1                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $35, %ymm15, %ymm0                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm7, 352(%rsp)                            // F4           round i+0  spill
-    vpxor       0(%rsp), %ymm10, %ymm7                      // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $29, %ymm15, %ymm15                         // F1/F2        round i+0  rho
-    vpsrlq      $30, %ymm11, %ymm6                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm14, 0(%rsp)                             // F4           round i+0  spill
-    vpor        %ymm15, %ymm0, %ymm14                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $34, %ymm11, %ymm11                         // F1/F2        round i+0  rho
-    vpsrlq      $11, %ymm9, %ymm0                           // F1/F2        round i+0  rho
-    vmovdqu     %ymm2, 384(%rsp)                            // F4           round i+0  spill
-    vpor        %ymm11, %ymm6, %ymm11                       // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $53, %ymm9, %ymm6                           // F1/F2        round i+0  rho
-    vpsrlq      $28, %ymm1, %ymm15                          // F1/F2        round i+0  rho
-    vmovdqu     %ymm10, 416(%rsp)                           // F4           round i+0  spill
-    vpor        %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $36, %ymm1, %ymm1                           // F1/F2        round i+0  rho
-    vpsrlq      $18, %ymm7, %ymm6                           // F1/F2        round i+0  rho
-    vpandn      %ymm11, %ymm14, %ymm9                       // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm8, 448(%rsp)                            // F4           round i+0  spill
-    vpor        %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round i+0  rho
-    vpsllq      $46, %ymm7, %ymm7                           // F1/F2        round i+0  rho
-    vpandn      %ymm0, %ymm11, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vpor        %ymm7, %ymm6, %ymm7                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       %ymm15, %ymm14, %ymm6                       // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm15, %ymm11, %ymm15                      // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm7, %ymm1, %ymm11                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm14, %ymm7, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm11, %ymm0, %ymm9                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm14, %ymm1, %ymm14                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       736(%rsp), %ymm8, %ymm8                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm15, 480(%rsp)                           // F4           round i+0  spill
-    vpxor       768(%rsp), %ymm10, %ymm10                   // F0/F1/F2/F3  round i+0  theta
-    vpxor       928(%rsp), %ymm2, %ymm11                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       1056(%rsp), %ymm3, %ymm0                    // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $9, %ymm8, %ymm1                            // F1/F2        round i+0  rho
-    vpxor       1152(%rsp), %ymm13, %ymm2                   // F0/F1/F2/F3  round i+0  theta
-    vpsllq      $55, %ymm8, %ymm8                           // F1/F2        round i+0  rho
-    vpor        %ymm8, %ymm1, %ymm8                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $26, %ymm11, %ymm1                          // F1/F2        round i+0  rho
-    vpsllq      $38, %ymm11, %ymm11                         // F1/F2        round i+0  rho
-    vpor        %ymm11, %ymm1, %ymm11                       // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $21, %ymm0, %ymm1                           // F1/F2        round i+0  rho
-    vpsllq      $43, %ymm0, %ymm0                           // F1/F2        round i+0  rho
-    vpor        %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $44, %ymm2, %ymm1                           // F1/F2        round i+0  rho
-    vpsllq      $20, %ymm2, %ymm2                           // F1/F2        round i+0  rho
-    vpor        %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm11, %ymm10, %ymm2                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm7, 512(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm5, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm12, %ymm10, %ymm4                       // F0/F1/F2/F3  round i+0  chi
+    vpbroadcastq 0(%rax), %ymm10                            // L0/L1        round i+0
+    vpxor       704(%rsp), %ymm3, %ymm12                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm4, 96(%rsp)                             // F4           round i+0  spill
+    vpxor       %ymm7, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       832(%rsp), %ymm6, %ymm4                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       576(%rsp), %ymm9, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm11, 128(%rsp)                           // F4           round i+0  spill
+    vpxor       992(%rsp), %ymm0, %ymm11                    // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  iota
+    vpxor       1024(%rsp), %ymm15, %ymm5                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  iota
+    vpsrlq      $35, %ymm7, %ymm2                           // F1/F2        round i+0  rho
+    vpsllq      $29, %ymm7, %ymm7                           // F1/F2        round i+0  rho
+    vmovdqu     %ymm10, 160(%rsp)                           // F4           round i+0  spill
+    vpsrlq      $30, %ymm12, %ymm10                         // F1/F2        round i+0  rho
+    vpsllq      $34, %ymm12, %ymm12                         // F1/F2        round i+0  rho
+    vpor        %ymm7, %ymm2, %ymm7                         // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm8, %ymm14, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $53, %ymm4, %ymm12                          // F1/F2        round i+0  rho
+    vpxor       %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm2, 192(%rsp)                            // F4           round i+0  spill
+    vpsrlq      $11, %ymm4, %ymm2                           // F1/F2        round i+0  rho
+    vpsrlq      $28, %ymm11, %ymm4                          // F1/F2        round i+0  rho
+    vpor        %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $36, %ymm11, %ymm11                         // F1/F2        round i+0  rho
+    vpsrlq      $18, %ymm5, %ymm12                          // F1/F2        round i+0  rho
+    vpor        %ymm11, %ymm4, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $46, %ymm5, %ymm5                           // F1/F2        round i+0  rho
+    vpandn      %ymm14, %ymm13, %ymm4                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm13, %ymm1, %ymm13                       // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm5, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm4, %ymm1, %ymm5                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm5, 224(%rsp)                            // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm5                              // L0/L1        round i+0  reload
+    vpandn      0(%rsp), %ymm8, %ymm4                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       640(%rsp), %ymm0, %ymm14                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm4, 0(%rsp)                              // F4           round i+0  spill
+    vpxor       672(%rsp), %ymm15, %ymm4                    // F0/F1/F2/F3  round i+0  theta
+    vpandn      %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       800(%rsp), %ymm9, %ymm13                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm5, 256(%rsp)                            // F4           round i+0  spill
+    vpxor       %ymm1, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       960(%rsp), %ymm3, %ymm1                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       1088(%rsp), %ymm6, %ymm5                    // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm8, 288(%rsp)                            // F4           round i+0  spill
+    vpsrlq      $9, %ymm14, %ymm8                           // F1/F2        round i+0  rho
+    vpsllq      $55, %ymm14, %ymm14                         // F1/F2        round i+0  rho
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+0  rho
+    vpsrlq      $26, %ymm13, %ymm14                         // F1/F2        round i+0  rho
+    vpsllq      $38, %ymm13, %ymm13                         // F1/F2        round i+0  rho
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $43, %ymm1, %ymm14                          // F1/F2        round i+0  rho
+    vpsrlq      $21, %ymm1, %ymm1                           // F1/F2        round i+0  rho
+    vpor        %ymm14, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $20, %ymm5, %ymm14                          // F1/F2        round i+0  rho
+    vpsrlq      $44, %ymm5, %ymm5                           // F1/F2        round i+0  rho
+    vpor        %ymm14, %ymm5, %ymm14                       // F0/F1/F2/F3  round i+0  rho
+    vpandn      %ymm2, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm5, 320(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm11, %ymm2, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       608(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       736(%rsp), %ymm6, %ymm6                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm10, %ymm7, %ymm10                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       864(%rsp), %ymm0, %ymm0                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       896(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm5, 352(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm12, %ymm11, %ymm5                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       1056(%rsp), %ymm9, %ymm12                   // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm5, %ymm2, %ymm5                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm7, %ymm11, %ymm2                        // F0/F1/F2/F3  round i+0  chi
+    vpsrlq      $38, %ymm3, %ymm9                           // F1/F2        round i+0  rho
+    vpandn      %ymm13, %ymm4, %ymm7                        // F0/F1/F2/F3  round i+0  chi
+    vpsllq      $26, %ymm3, %ymm11                          // F1/F2        round i+0  rho
+    vpsrlq      $45, %ymm6, %ymm3                           // F1/F2        round i+0  rho
+    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm11, %ymm9, %ymm11                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $19, %ymm6, %ymm6                           // F1/F2        round i+0  rho
+    vpsrlq      $61, %ymm0, %ymm9                           // F1/F2        round i+0  rho
+    vpor        %ymm6, %ymm3, %ymm6                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $3, %ymm0, %ymm3                            // F1/F2        round i+0  rho
+    vpsrlq      $59, %ymm15, %ymm0                          // F1/F2        round i+0  rho
+    vpor        %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $5, %ymm15, %ymm15                          // F1/F2        round i+0  rho
+    vpsrlq      $34, %ymm12, %ymm9                          // F1/F2        round i+0  rho
+    vpor        %ymm15, %ymm0, %ymm15                       // F0/F1/F2/F3  round i+0  rho
+    vpsllq      $30, %ymm12, %ymm0                          // F1/F2        round i+0  rho
+    vpandn      %ymm1, %ymm13, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vpor        %ymm0, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+0  rho
+    vpxor       %ymm12, %ymm4, %ymm0                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm14, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm7, 384(%rsp)                            // F4           round i+0  spill
+    vpandn      %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm12, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm15, %ymm3, %ymm4                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm8, %ymm1, %ymm8                         // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm6, %ymm12                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm9, %ymm15, %ymm1                        // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm3, %ymm6, %ymm4                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm12, 416(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm1, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  chi
+    vpandn      %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm4, %ymm11, %ymm1                        // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     224(%rsp), %ymm4                            // L0/L1        round i+0  reload
+    vmovdqu     %ymm13, 448(%rsp)                           // F4           round i+0  spill
+    vpandn      %ymm11, %ymm9, %ymm11                       // F0/F1/F2/F3  round i+0  chi
+    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     192(%rsp), %ymm9                            // L0/L1        round i+0  reload
+    vpxor       %ymm13, %ymm5, %ymm13                       // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm11, %ymm15, %ymm15                      // F0/F1/F2/F3  round i+0  chi
+    vmovdqu     %ymm1, 192(%rsp)                            // F4           round i+0  spill
+    vmovdqu     0(%rsp), %ymm11                             // L0/L1        round i+0  reload
+    vmovdqu     %ymm15, 0(%rsp)                             // F4           round i+0  spill
+    vpxor       320(%rsp), %ymm7, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       160(%rsp), %ymm4, %ymm4                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm10, 480(%rsp)                           // F4           round i+0  spill
+    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+0  theta
+    vpxor       352(%rsp), %ymm0, %ymm7                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     %ymm14, 512(%rsp)                           // F4           round i+0  spill
+    vpxor       32(%rsp), %ymm9, %ymm14                     // F0/F1/F2/F3  round i+0  theta
+    vmovdqu     288(%rsp), %ymm4                            // L0/L1        round i+0  reload
     vmovdqu     %ymm2, 544(%rsp)                            // F4           round i+0  spill
-    vpxor       %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm12, %ymm2, %ymm12                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm0, %ymm11, %ymm2                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm10, %ymm8, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm8, %ymm1, %ymm8                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm10, %ymm1, %ymm10                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       672(%rsp), %ymm3, %ymm3                     // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm10, 576(%rsp)                           // F4           round i+0  spill
-    vpandn      %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     448(%rsp), %ymm8                            // L0/L1        round i+0  reload
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     416(%rsp), %ymm10                           // L0/L1        round i+0  reload
-    vpxor       %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm0, %ymm14, %ymm1                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       864(%rsp), %ymm13, %ymm4                    // F0/F1/F2/F3  round i+0  theta
-    vpxor       352(%rsp), %ymm7, %ymm13                    // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     %ymm11, 352(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm11, %ymm9, %ymm11                       // F0/F1/F2/F3  round i+0  theta
-    vpxor       0(%rsp), %ymm1, %ymm1                       // F0/F1/F2/F3  round i+0  theta
-    vmovdqu     384(%rsp), %ymm7                            // L0/L1        round i+0  reload
-    vpxor       %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $38, %ymm3, %ymm11                          // F1/F2        round i+0  rho
-    vpsllq      $26, %ymm3, %ymm3                           // F1/F2        round i+0  rho
-    vpor        %ymm3, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $45, %ymm4, %ymm3                           // F1/F2        round i+0  rho
-    vpsllq      $19, %ymm4, %ymm4                           // F1/F2        round i+0  rho
-    vpor        %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+0  rho
-    vpxor       992(%rsp), %ymm8, %ymm4                     // F0/F1/F2/F3  round i+0  theta
-    vpxor       1024(%rsp), %ymm10, %ymm8                   // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $61, %ymm4, %ymm10                          // F1/F2        round i+0  rho
-    vpsllq      $3, %ymm4, %ymm4                            // F1/F2        round i+0  rho
-    vpxor       1120(%rsp), %ymm7, %ymm7                    // F0/F1/F2/F3  round i+0  theta
-    vpor        %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $59, %ymm8, %ymm4                           // F1/F2        round i+0  rho
-    vpsllq      $5, %ymm8, %ymm8                            // F1/F2        round i+0  rho
-    vpor        %ymm8, %ymm4, %ymm8                         // F0/F1/F2/F3  round i+0  rho
-    vpsrlq      $34, %ymm7, %ymm4                           // F1/F2        round i+0  rho
-    vpsllq      $30, %ymm7, %ymm7                           // F1/F2        round i+0  rho
-    vpor        %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+0  rho
-    vpandn      %ymm10, %ymm3, %ymm7                        // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm7, 0(%rsp)                              // F4           round i+0  spill
+    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       96(%rsp), %ymm11, %ymm14                    // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  theta
     vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm8, %ymm10, %ymm12                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm12, %ymm3, %ymm12                       // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round i+0  chi
-    vmovdqu     %ymm12, 384(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round i+0  theta
-    vpandn      %ymm4, %ymm8, %ymm15                        // F0/F1/F2/F3  round i+0  chi
-    vpandn      %ymm11, %ymm4, %ymm11                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm15, %ymm10, %ymm4                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm11, %ymm8, %ymm15                       // F0/F1/F2/F3  round i+0  chi
-    vpxor       %ymm3, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+0  theta
-    vpaddq      %ymm12, %ymm12, %ymm8                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm4, %ymm5, %ymm10                        // F0/F1/F2/F3  round i+0  theta
-    vpxor       %ymm15, %ymm1, %ymm5                        // F0/F1/F2/F3  round i+0  theta
-    vpsrlq      $63, %ymm12, %ymm11                         // F1/F2        round i+1  theta
-    vpor        %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm5, %ymm11                          // F1/F2        round i+1  theta
-    vpaddq      %ymm5, %ymm5, %ymm1                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm7, %ymm1                           // F1/F2        round i+1  theta
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm7, %ymm7, %ymm12                        // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm12, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $63, %ymm10, %ymm1                          // F1/F2        round i+1  theta
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm15, 416(%rsp)                           // F4           round i+0  spill
-    vpxor       %ymm12, %ymm5, %ymm15                       // F0/F1/F2/F3  round i+1  theta
-    vpaddq      %ymm10, %ymm10, %ymm12                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     256(%rsp), %ymm12                           // L0/L1        round i+0  reload
+    vpxor       %ymm14, %ymm13, %ymm14                      // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm14, %ymm3, %ymm14                       // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm7, %ymm13                          // F1/F2        round i+1  theta
+    vpxor       128(%rsp), %ymm4, %ymm4                     // F0/F1/F2/F3  round i+0  theta
+    vpxor       %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+0  theta
+    vpaddq      %ymm7, %ymm7, %ymm4                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+0  theta
+    vpxor       64(%rsp), %ymm12, %ymm15                    // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm10, %ymm13                      // F0/F1/F2/F3  round i+0  theta
+    vpsrlq      $63, %ymm2, %ymm10                          // F1/F2        round i+1  theta
+    vpaddq      %ymm2, %ymm2, %ymm15                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm13, %ymm6, %ymm13                       // F0/F1/F2/F3  round i+0  theta
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm1, %ymm15                          // F1/F2        round i+1  theta
+    vpxor       %ymm10, %ymm7, %ymm10                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm1, %ymm1, %ymm7                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $63, %ymm14, %ymm15                         // F1/F2        round i+1  theta
+    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  theta
+    vpaddq      %ymm14, %ymm14, %ymm7                       // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm2, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $49, %ymm5, %ymm15                          // F1/F2        round i+1  rho
+    vpxor       %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  theta
+    vpsllq      $15, %ymm5, %ymm7                           // F1/F2        round i+1  rho
+    vpxor       %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  theta
     vpsrlq      $63, %ymm13, %ymm5                          // F1/F2        round i+1  theta
     vpaddq      %ymm13, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm12, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm8, %ymm1                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm15, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  theta
-    vpbroadcastq 8(%rax), %ymm13                            // L0/L1        round i+1
-    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm5, %ymm10, %ymm12                       // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $28, %ymm1, %ymm10                          // F1/F2        round i+1  rho
-    vmovdqu     %ymm14, 32(%rsp)                            // F4           round i+0  spill
-    vpxor       224(%rsp), %ymm7, %ymm14                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $36, %ymm1, %ymm5                           // F1/F2        round i+1  rho
-    vpor        %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  rho
-    vpshufb     LANESMITH_TABLE+64(%rip), %ymm14, %ymm14    // F1/F2        round i+1  rho
-    vpsrlq      $7, %ymm0, %ymm5                            // F1/F2        round i+1  rho
-    vpsllq      $57, %ymm0, %ymm0                           // F1/F2        round i+1  rho
-    vpsrlq      $49, %ymm9, %ymm1                           // F1/F2        round i+1  rho
-    vpor        %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $50, %ymm3, %ymm5                           // F1/F2        round i+1  rho
-    vpsllq      $15, %ymm9, %ymm9                           // F1/F2        round i+1  rho
-    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $14, %ymm3, %ymm3                           // F1/F2        round i+1  rho
-    vpor        %ymm9, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm14, %ymm10, %ymm1                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm9, %ymm14, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm10, %ymm13, %ymm13                      // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm10, %ymm3, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm3, %ymm0, %ymm3                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm1, 736(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round i+1  iota
-    vpandn      %ymm0, %ymm9, %ymm13                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm10, %ymm0, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm5, 608(%rsp)                            // F4           round i+1  iota
-    vpxor       %ymm13, %ymm14, %ymm3                       // F0/F1/F2/F3  round i+1  chi
-    vpsrlq      $25, %ymm6, %ymm14                          // F1/F2        round i+1  rho
-    vpsllq      $39, %ymm6, %ymm0                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm3, 640(%rsp)                            // F4           round i+1  chi
-    vpxor       192(%rsp), %ymm12, %ymm13                   // F0/F1/F2/F3  round i+1  theta
-    vpor        %ymm0, %ymm14, %ymm6                        // F0/F1/F2/F3  round i+1  rho
-    vmovdqu     %ymm9, 672(%rsp)                            // F4           round i+1  chi
-    vpxor       256(%rsp), %ymm15, %ymm0                    // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $47, %ymm2, %ymm14                          // F1/F2        round i+1  rho
-    vpsllq      $17, %ymm2, %ymm2                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm10, 704(%rsp)                           // F4           round i+1  chi
-    vpor        %ymm2, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  rho
-    vpsllq      $33, %ymm4, %ymm2                           // F1/F2        round i+1  rho
-    vpsrlq      $31, %ymm4, %ymm4                           // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+128(%rip), %ymm0, %ymm0     // F1/F2        round i+1  rho
-    vpor        %ymm2, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm6, %ymm0, %ymm2                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm2, 768(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm14, %ymm6, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm5, %ymm0, %ymm5                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm5, 800(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm4, %ymm14, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm5, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm6, 832(%rsp)                            // F4           round i+1  chi
-    vpandn      %ymm13, %ymm4, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       LANESMITH_TABLE+224(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       64(%rsp), %ymm7, %ymm6                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm5, %ymm14, %ymm14                       // F0/F1/F2/F3  round i+1  chi
-    vpand       %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       320(%rsp), %ymm11, %ymm13                   // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm12, %ymm5                     // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm14, 864(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       576(%rsp), %ymm15, %ymm4                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       0(%rsp), %ymm8, %ymm14                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm0, 896(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm0, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $27, %ymm6, %ymm0                           // F1/F2        round i+1  rho
-    vpsllq      $37, %ymm6, %ymm6                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm1, 0(%rsp)                              // F4           round i+1  spill
-    vpor        %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $22, %ymm13, %ymm0                          // F1/F2        round i+1  rho
-    vpsllq      $42, %ymm13, %ymm1                          // F1/F2        round i+1  rho
-    vmovdqu     %ymm10, 32(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm1, %ymm0, %ymm1                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $3, %ymm5, %ymm10                           // F1/F2        round i+1  rho
-    vpsllq      $61, %ymm5, %ymm0                           // F1/F2        round i+1  rho
-    vmovdqu     %ymm7, 64(%rsp)                             // F4           round i+1  spill
-    vpor        %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $20, %ymm4, %ymm0                           // F1/F2        round i+1  rho
-    vpsllq      $44, %ymm4, %ymm4                           // F1/F2        round i+1  rho
-    vpandn      %ymm1, %ymm6, %ymm13                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm8, 192(%rsp)                            // F4           round i+1  spill
-    vpor        %ymm4, %ymm0, %ymm4                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $10, %ymm14, %ymm0                          // F1/F2        round i+1  rho
-    vpsllq      $54, %ymm14, %ymm14                         // F1/F2        round i+1  rho
-    vpandn      %ymm10, %ymm1, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm15, 224(%rsp)                           // F4           round i+1  spill
-    vpor        %ymm14, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm5, %ymm6, %ymm14                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm4, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm0, %ymm4, %ymm5                         // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm6, %ymm0, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm1, 928(%rsp)                            // F4           round i+1  chi
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm4, 960(%rsp)                            // F4           round i+1  chi
-    vmovdqu     %ymm0, 992(%rsp)                            // F4           round i+1  chi
-    vpxor       128(%rsp), %ymm15, %ymm6                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       160(%rsp), %ymm8, %ymm13                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       480(%rsp), %ymm7, %ymm7                     // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $1, %ymm6, %ymm15                           // F1/F2        round i+1  rho
-    vpsllq      $63, %ymm6, %ymm6                           // F1/F2        round i+1  rho
-    vpxor       352(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round i+1  rho
+    vpor        %ymm13, %ymm5, %ymm13                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       160(%rsp), %ymm4, %ymm5                     // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $14, %ymm6, %ymm15                          // F1/F2        round i+1  rho
+    vpxor       %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm13, %ymm14, %ymm14                      // F0/F1/F2/F3  round i+1  theta
+    vpsrlq      $28, %ymm5, %ymm13                          // F1/F2        round i+1  rho
+    vpsllq      $36, %ymm5, %ymm5                           // F1/F2        round i+1  rho
+    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+1  theta
+    vpor        %ymm5, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE+64(%rip), %ymm9, %ymm9      // F1/F2        round i+1  rho
+    vpsrlq      $7, %ymm8, %ymm5                            // F1/F2        round i+1  rho
+    vpsllq      $57, %ymm8, %ymm8                           // F1/F2        round i+1  rho
+    vpor        %ymm8, %ymm5, %ymm8                         // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $50, %ymm6, %ymm6                           // F1/F2        round i+1  rho
+    vpxor       128(%rsp), %ymm14, %ymm5                    // F0/F1/F2/F3  round i+1  theta
     vpor        %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $18, %ymm7, %ymm10                          // F1/F2        round i+1  rho
-    vpxor       416(%rsp), %ymm12, %ymm15                   // F0/F1/F2/F3  round i+1  theta
-    vpsllq      $46, %ymm7, %ymm7                           // F1/F2        round i+1  rho
-    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $13, %ymm8, %ymm10                          // F1/F2        round i+1  rho
-    vpsllq      $51, %ymm8, %ymm8                           // F1/F2        round i+1  rho
-    vpshufb     LANESMITH_TABLE+160(%rip), %ymm13, %ymm13   // F1/F2        round i+1  rho
-    vpor        %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $36, %ymm15, %ymm8                          // F1/F2        round i+1  rho
-    vpsllq      $28, %ymm15, %ymm15                         // F1/F2        round i+1  rho
-    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round i+1  rho
-    vpandn      %ymm7, %ymm13, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm15, 1024(%rsp)                          // F4           round i+1  chi
-    vpxor       %ymm15, %ymm14, %ymm15                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm10, %ymm7, %ymm15                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm15, %ymm13, %ymm15                      // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm13, %ymm6, %ymm13                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm15, %ymm1, %ymm1                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm13, %ymm8, %ymm13                       // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm13, 1088(%rsp)                          // F4           round i+1  chi
-    vpandn      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm3, %ymm1, %ymm3                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     224(%rsp), %ymm1                            // L0/L1        round i+1  reload
-    vmovdqu     192(%rsp), %ymm10                           // L0/L1        round i+1  reload
-    vpxor       %ymm13, %ymm0, %ymm13                       // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm6, %ymm4, %ymm8                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       96(%rsp), %ymm11, %ymm0                     // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     64(%rsp), %ymm11                            // L0/L1        round i+1  reload
-    vpxor       0(%rsp), %ymm13, %ymm4                      // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm7, 1056(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round i+1  theta
-    vpxor       32(%rsp), %ymm8, %ymm8                      // F0/F1/F2/F3  round i+1  theta
-    vpxor       288(%rsp), %ymm12, %ymm12                   // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm9, %ymm13, %ymm7                        // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $30, %ymm0, %ymm13                          // F1/F2        round i+1  rho
-    vpsllq      $34, %ymm0, %ymm9                           // F1/F2        round i+1  rho
-    vpor        %ymm9, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $37, %ymm12, %ymm9                          // F1/F2        round i+1  rho
-    vpsllq      $27, %ymm12, %ymm0                          // F1/F2        round i+1  rho
-    vpor        %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  round i+1  rho
-    vpxor       512(%rsp), %ymm1, %ymm12                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       544(%rsp), %ymm10, %ymm9                    // F0/F1/F2/F3  round i+1  theta
-    vpxor       384(%rsp), %ymm11, %ymm10                   // F0/F1/F2/F3  round i+1  theta
-    vpsrlq      $53, %ymm12, %ymm1                          // F1/F2        round i+1  rho
-    vpsllq      $11, %ymm12, %ymm12                         // F1/F2        round i+1  rho
-    vpor        %ymm12, %ymm1, %ymm12                       // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $51, %ymm9, %ymm1                           // F1/F2        round i+1  rho
-    vpsllq      $13, %ymm9, %ymm9                           // F1/F2        round i+1  rho
-    vpor        %ymm9, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+1  rho
-    vpsrlq      $26, %ymm10, %ymm1                          // F1/F2        round i+1  rho
-    vpsllq      $38, %ymm10, %ymm10                         // F1/F2        round i+1  rho
-    vpandn      %ymm12, %ymm0, %ymm11                       // F0/F1/F2/F3  round i+1  chi
-    vpor        %ymm10, %ymm1, %ymm10                       // F0/F1/F2/F3  round i+1  rho
-    vpxor       %ymm11, %ymm13, %ymm1                       // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm9, %ymm12, %ymm11                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm11, %ymm0, %ymm11                       // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vmovdqu     %ymm11, 1120(%rsp)                          // F4           round i+1  chi
-    vpxor       %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  theta
-    vpandn      %ymm13, %ymm10, %ymm11                      // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round i+1  chi
-    vpandn      %ymm10, %ymm9, %ymm10                       // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round i+1  theta
-    vmovdqu     %ymm9, 1152(%rsp)                           // F4           round i+1  chi
-    vpxor       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+1  chi
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round i+1  theta
-    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       320(%rsp), %ymm4, %ymm15                    // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm5, 128(%rsp)                            // F4           round i+1  spill
+    vpsrlq      $25, %ymm15, %ymm5                          // F1/F2        round i+1  rho
+    vpsllq      $39, %ymm15, %ymm15                         // F1/F2        round i+1  rho
+    vpxor       %ymm10, %ymm11, %ymm11                      // F0/F1/F2/F3  round i+1  theta
+    vpshufb     LANESMITH_TABLE+96(%rip), %ymm12, %ymm12    // F1/F2        round i+1  rho
+    vpor        %ymm15, %ymm5, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $47, %ymm0, %ymm5                           // F1/F2        round i+1  rho
+    vpsllq      $17, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpor        %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $31, %ymm3, %ymm5                           // F1/F2        round i+1  rho
+    vpsllq      $33, %ymm3, %ymm3                           // F1/F2        round i+1  rho
+    vpor        %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm7, %ymm9, %ymm3                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm5, 160(%rsp)                            // F4           round i+1  spill
+    vpandn      %ymm8, %ymm7, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm5, 576(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm6, %ymm8, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm9, %ymm6, %ymm9                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm9, 640(%rsp)                            // F4           round i+1  chi
+    vpbroadcastq 8(%rax), %ymm9                             // L0/L1        round i+1
+    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm13, %ymm6, %ymm7                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       32(%rsp), %ymm1, %ymm6                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm5, 608(%rsp)                            // F4           round i+1  chi
+    vpxor       %ymm7, %ymm8, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       544(%rsp), %ymm14, %ymm7                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       512(%rsp), %ymm2, %ymm8                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm5, 32(%rsp)                             // F4           round i+1  spill
+    vpsrlq      $27, %ymm6, %ymm5                           // F1/F2        round i+1  rho
+    vpsllq      $37, %ymm6, %ymm6                           // F1/F2        round i+1  rho
+    vpor        %ymm6, %ymm5, %ymm6                         // F0/F1/F2/F3  round i+1  rho
+    vpsllq      $42, %ymm11, %ymm5                          // F1/F2        round i+1  rho
+    vpsrlq      $22, %ymm11, %ymm11                         // F1/F2        round i+1  rho
+    vpor        %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $3, %ymm7, %ymm11                           // F1/F2        round i+1  rho
+    vpsllq      $61, %ymm7, %ymm7                           // F1/F2        round i+1  rho
+    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $20, %ymm8, %ymm11                          // F1/F2        round i+1  rho
+    vpsllq      $44, %ymm8, %ymm8                           // F1/F2        round i+1  rho
+    vpor        %ymm8, %ymm11, %ymm11                       // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm15, %ymm12, %ymm8                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  iota
+    vpxor       192(%rsp), %ymm4, %ymm13                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round i+1  iota
+    vpsrlq      $10, %ymm13, %ymm9                          // F1/F2        round i+1  rho
+    vpsllq      $54, %ymm13, %ymm13                         // F1/F2        round i+1  rho
+    vmovdqu     %ymm3, 192(%rsp)                            // F4           round i+1  spill
+    vpxor       128(%rsp), %ymm8, %ymm3                     // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm0, %ymm15, %ymm8                        // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm13, %ymm9, %ymm13                       // F0/F1/F2/F3  round i+1  rho
+    vmovdqu     %ymm3, 672(%rsp)                            // F4           round i+1  chi
+    vmovdqu     160(%rsp), %ymm3                            // L0/L1        round i+1  reload
+    vpxor       %ymm8, %ymm12, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm9, 256(%rsp)                            // F4           round i+1  spill
+    vmovdqu     128(%rsp), %ymm9                            // L0/L1        round i+1  reload
+    vpandn      160(%rsp), %ymm0, %ymm8                     // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm8, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      128(%rsp), %ymm3, %ymm8                     // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm15, 704(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm8, %ymm0, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       LANESMITH_TABLE+224(%rip), %ymm9, %ymm15    // F0/F1/F2/F3  round i+1  chi
+    vpxor       64(%rsp), %ymm2, %ymm9                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm8, 736(%rsp)                            // F4           round i+1  chi
+    vpand       %ymm15, %ymm12, %ymm0                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       224(%rsp), %ymm4, %ymm8                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       352(%rsp), %ymm1, %ymm12                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm0, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       448(%rsp), %ymm10, %ymm15                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       0(%rsp), %ymm14, %ymm0                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm3, 0(%rsp)                              // F4           round i+1  spill
+    vpsrlq      $1, %ymm9, %ymm3                            // F1/F2        round i+1  rho
+    vpsllq      $63, %ymm9, %ymm9                           // F1/F2        round i+1  rho
+    vpor        %ymm9, %ymm3, %ymm9                         // F0/F1/F2/F3  round i+1  rho
+    vpshufb     LANESMITH_TABLE+160(%rip), %ymm8, %ymm8     // F1/F2        round i+1  rho
+    vpsrlq      $18, %ymm12, %ymm3                          // F1/F2        round i+1  rho
+    vpsllq      $46, %ymm12, %ymm12                         // F1/F2        round i+1  rho
+    vpor        %ymm12, %ymm3, %ymm12                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $13, %ymm15, %ymm3                          // F1/F2        round i+1  rho
+    vpsllq      $51, %ymm15, %ymm15                         // F1/F2        round i+1  rho
+    vpor        %ymm15, %ymm3, %ymm3                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $36, %ymm0, %ymm15                          // F1/F2        round i+1  rho
+    vpsllq      $28, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpor        %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm7, %ymm5, %ymm0                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm0, 768(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm11, %ymm7, %ymm0                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       96(%rsp), %ymm10, %ymm10                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       288(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm0, 800(%rsp)                            // F4           round i+1  chi
+    vpandn      %ymm13, %ymm11, %ymm0                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm5, %ymm13, %ymm13                       // F0/F1/F2/F3  round i+1  chi
+    vpxor       480(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm13, 864(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       384(%rsp), %ymm4, %ymm0                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       416(%rsp), %ymm1, %ymm4                     // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm6, 832(%rsp)                            // F4           round i+1  chi
+    vpsrlq      $30, %ymm10, %ymm5                          // F1/F2        round i+1  rho
+    vpsllq      $34, %ymm10, %ymm10                         // F1/F2        round i+1  rho
+    vpandn      %ymm12, %ymm8, %ymm11                       // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm10, %ymm5, %ymm10                       // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $37, %ymm14, %ymm5                          // F1/F2        round i+1  rho
+    vpsllq      $27, %ymm14, %ymm1                          // F1/F2        round i+1  rho
+    vpxor       %ymm11, %ymm9, %ymm11                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm11, 896(%rsp)                           // F4           round i+1  chi
+    vpor        %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $53, %ymm2, %ymm14                          // F1/F2        round i+1  rho
+    vpsllq      $11, %ymm2, %ymm2                           // F1/F2        round i+1  rho
+    vpandn      %ymm3, %ymm12, %ymm5                        // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $51, %ymm0, %ymm14                          // F1/F2        round i+1  rho
+    vpsllq      $13, %ymm0, %ymm0                           // F1/F2        round i+1  rho
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm5, 928(%rsp)                            // F4           round i+1  chi
+    vpor        %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round i+1  rho
+    vpsrlq      $26, %ymm4, %ymm14                          // F1/F2        round i+1  rho
+    vpsllq      $38, %ymm4, %ymm4                           // F1/F2        round i+1  rho
+    vpandn      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpor        %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round i+1  rho
+    vpandn      %ymm15, %ymm3, %ymm14                       // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm8, %ymm15, %ymm15                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm15, 992(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm9, %ymm3, %ymm8                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm2, %ymm1, %ymm9                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm0, %ymm2, %ymm3                         // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm12, 960(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm3, %ymm1, %ymm3                         // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm4, %ymm0, %ymm14                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     %ymm9, 1024(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round i+1  chi
+    vpandn      %ymm10, %ymm4, %ymm10                       // F0/F1/F2/F3  round i+1  chi
+    vmovdqu     256(%rsp), %ymm14                           // L0/L1        round i+1  reload
+    vpxor       %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm12, %ymm7, %ymm4                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm3, 1056(%rsp)                           // F4           round i+1  chi
+    vmovdqu     192(%rsp), %ymm12                           // L0/L1        round i+1  reload
+    vpxor       %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  chi
+    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     %ymm0, 1088(%rsp)                           // F4           round i+1  chi
+    vpxor       %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     704(%rsp), %ymm15                           // L0/L1        round i+1  chi
+    vpxor       768(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       800(%rsp), %ymm5, %ymm5                     // F0/F1/F2/F3  round i+1  theta
+    vpxor       672(%rsp), %ymm12, %ymm13                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round i+1  theta
+    vpxor       576(%rsp), %ymm14, %ymm13                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     32(%rsp), %ymm11                            // L0/L1        round i+1  reload
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round i+1  theta
+    vmovdqu     0(%rsp), %ymm13                             // L0/L1        round i+1  reload
+    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       608(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm4, %ymm4                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm4, %ymm2, %ymm4                         // F0/F1/F2/F3  round i+1  theta
+    vpxor       736(%rsp), %ymm11, %ymm15                   // F0/F1/F2/F3  round i+1  theta
+    vpxor       640(%rsp), %ymm13, %ymm5                    // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm6, %ymm15                       // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  round i+1  theta
+    vpxor       %ymm5, %ymm1, %ymm5                         // F0/F1/F2/F3  round i+1  theta
     add         $16, %rax                                   // A0/A1/A2/A3  advance round constants
     sub         $1, %r10                                    // A0/A1/A2/A3  loop
     jne         3b                                          // A0/B         loop
-    vpsrlq      $63, %ymm3, %ymm1                           // F1/F2        round 23  theta
-    vpaddq      %ymm3, %ymm3, %ymm9                         // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm8, %ymm10                          // F1/F2        round 23  theta
-    vpaddq      %ymm8, %ymm8, %ymm11                        // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm2, %ymm10                          // F1/F2        round 23  theta
-    vpaddq      %ymm2, %ymm2, %ymm11                        // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm3, %ymm2                           // F1/F2        round 23  theta
+    vpaddq      %ymm3, %ymm3, %ymm6                         // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm0, %ymm10                          // F1/F2        round 23  theta
+    vpaddq      %ymm0, %ymm0, %ymm11                        // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm11, %ymm10, %ymm6                       // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm9, %ymm10                          // F1/F2        round 23  theta
+    vpaddq      %ymm9, %ymm9, %ymm11                        // F0/F1/F2/F3  round 23  theta
     vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm7, %ymm11                          // F1/F2        round 23  theta
-    vpaddq      %ymm7, %ymm7, %ymm12                        // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm4, %ymm11                          // F1/F2        round 23  theta
     vpaddq      %ymm4, %ymm4, %ymm13                        // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $63, %ymm4, %ymm14                          // F1/F2        round 23  theta
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm13, %ymm14, %ymm6                       // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 23  theta
+    vpaddq      %ymm5, %ymm5, %ymm15                        // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm5, %ymm12, %ymm12                       // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round 23  theta
+    vpsrlq      $63, %ymm5, %ymm5                           // F1/F2        round 23  theta
+    vpxor       %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm11, %ymm9, %ymm7                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm15, %ymm5, %ymm5                        // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 23  theta
+    vpxor       %ymm5, %ymm4, %ymm1                         // F0/F1/F2/F3  round 23  theta
     vpxor       %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 23  theta
-    vpsrlq      $57, %ymm3, %ymm6                           // F1/F2        round 23  rho
+    vpsrlq      $36, %ymm2, %ymm4                           // F1/F2        round 23  rho
+    vpsllq      $28, %ymm2, %ymm2                           // F1/F2        round 23  rho
+    vpsrlq      $57, %ymm3, %ymm5                           // F1/F2        round 23  rho
+    vpor        %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round 23  rho
+    vpshufb     LANESMITH_TABLE+160(%rip), %ymm7, %ymm4     // F1/F2        round 23  rho
     vpsllq      $7, %ymm3, %ymm3                            // F1/F2        round 23  rho
-    vpsrlq      $15, %ymm5, %ymm7                           // F1/F2        round 23  rho
-    vpor        %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 23  rho
-    vpsllq      $49, %ymm5, %ymm5                           // F1/F2        round 23  rho
-    vpsrlq      $22, %ymm0, %ymm6                           // F1/F2        round 23  rho
-    vpxor       608(%rsp), %ymm4, %ymm4                     // F0/F1/F2/F3  round 23  theta
-    vpxor       800(%rsp), %ymm2, %ymm2                     // F0/F1/F2/F3  round 23  theta
-    vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 23  rho
-    vpxor       %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 23  theta
-    vpxor       %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 23  theta
+    vpor        %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $15, %ymm1, %ymm5                           // F1/F2        round 23  rho
+    vpsllq      $49, %ymm1, %ymm1                           // F1/F2        round 23  rho
+    vpxor       LANESMITH_TABLE+256(%rip), %ymm2, %ymm2     // F0/F1/F2/F3  round 23  iota
+    vpor        %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 23  rho
+    vpsrlq      $22, %ymm0, %ymm5                           // F1/F2        round 23  rho
     vpsllq      $42, %ymm0, %ymm0                           // F1/F2        round 23  rho
-    vpandn      %ymm5, %ymm3, %ymm4                         // F0/F1/F2/F3  round 23  chi
-    vpsrlq      $36, %ymm1, %ymm7                           // F1/F2        round 23  rho
-    vpsllq      $28, %ymm1, %ymm1                           // F1/F2        round 23  rho
-    vpor        %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 23  rho
-    vpor        %ymm1, %ymm7, %ymm1                         // F0/F1/F2/F3  round 23  rho
-    vpshufb     LANESMITH_TABLE+160(%rip), %ymm2, %ymm2     // F1/F2        round 23  rho
-    vpandn      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 23  chi
-    vpandn      %ymm3, %ymm2, %ymm5                         // F0/F1/F2/F3  round 23  chi
-    vpxor       LANESMITH_TABLE+256(%rip), %ymm1, %ymm1     // F0/F1/F2/F3  round 23  iota
-    vpxor       %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  chi
-    vpxor       %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm3, %ymm4, %ymm6                         // F0/F1/F2/F3  round 23  chi
+    vpor        %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 23  rho
+    vpandn      %ymm1, %ymm3, %ymm5                         // F0/F1/F2/F3  round 23  chi
+    vpxor       %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  iota
+    vmovdqu     %ymm2, 0(%rdi)                              // F4           out[0]
+    vpxor       %ymm5, %ymm4, %ymm2                         // F0/F1/F2/F3  round 23  chi
+    vpandn      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 23  chi
     vmovdqu     %ymm2, 32(%rdi)                             // F4           out[1]
-    vpxor       %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  iota
-    vmovdqu     %ymm1, 0(%rdi)                              // F4           out[0]
+    vpxor       %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  round 23  chi
     vmovdqu     %ymm0, 64(%rdi)                             // F4           out[2]
     vpxor       %xmm0, %xmm0, %xmm0                         // F0/F1/F2/F3  wipe the stack
     vmovdqu     %ymm0, 0(%rsp)                              // F4           wipe the stack
@@ -774,8 +782,6 @@ LANESMITH_ENTRY:
     vmovdqu     %ymm0, 1024(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 1056(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 1088(%rsp)                           // F4           wipe the stack
-    vmovdqu     %ymm0, 1120(%rsp)                           // F4           wipe the stack
-    vmovdqu     %ymm0, 1152(%rsp)                           // F4           wipe the stack
     mov         %rbp, %rsp                                  // A0/A1/A2/A3  frame
     pop         %rbp                                        // L0/L1/L2     frame
     .cfi_def_cfa %rsp, 8
@@ -794,16 +800,16 @@ LANESMITH_ENTRY:
 #endif
     .p2align 6
 LANESMITH_TABLE:
-    .quad       0x000000000000001f, 0x000000000000001f      // constant
-    .quad       0x000000000000001f, 0x000000000000001f      // constant
     .quad       0x8000000000000000, 0x8000000000000000      // constant
     .quad       0x8000000000000000, 0x8000000000000000      // constant
+    .quad       0x000000000000001f, 0x000000000000001f      // constant
+    .quad       0x000000000000001f, 0x000000000000001f      // constant
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
     .byte       0x06, 0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x0e, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
-    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
     .byte       0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08 // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
+    .quad       0x0000001000000000, 0x0000001000000000      // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .byte       0x07, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x0f, 0x08, 0x09, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e // round 0   constant
     .byte       0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x00, 0x01, 0x0a, 0x0b, 0x0c, 0x0d, 0x0e, 0x0f, 0x08, 0x09 // round i+0  constant

@@ -43,7 +43,8 @@ static const uint8_t *next_block(const struct sponge_batch *batch, struct sponge
     if (lane->squeezing || lane->out_left == 0)
         return nothing;
     if (lane->in_left < SHAKE128_RATE) {
-        memset(end, 0, SHAKE128_RATE);
+        if (lane->in_left < rate) /* The masks clear what lies beyond. */
+            memset(end + lane->in_left, 0, rate - lane->in_left);
         if (lane->in_left > 0)
             memcpy(end, lane->in, lane->in_left);
         block = end;

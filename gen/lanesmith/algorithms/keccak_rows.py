@@ -17,6 +17,7 @@ from lanesmith.algorithms.keccak import (
     WORDS,
     State,
     chi_of,
+    iota,
 )
 from lanesmith.ir.builder import Builder, Word, rotl
 from lanesmith.ir.labels import part, step
@@ -30,11 +31,10 @@ _COLUMNS = (0, 2, 4, 1, 3)  # In this order, each of theta's sums frees a parity
 class ByRows:
     """One way to write the permutation. A round takes the 25 words, then any carried parities."""
 
-    # The parities of the columns pass from round to round, so that no word is read twice.
-    carries_parities: bool
-    # Each row's rotations are written before the last row's chi, and the parities come last. That
-    # keeps the pipes busy with different kinds of work, where every word has a register.
-    overlaps_rows: bool = False
+    # Each row's rotations come before the previous row's chi, and the columns' parities end the
+    # round and are carried into the next. Then there is other work to do while theta waits for the
+    # last row. It takes more values at once than the general registers can afford.
+    overlaps: bool
     # Even rounds rotate every word this much further, and odd rounds rotate them back.
     drift: int = 0
 
@@ -74,20 +74,12 @@ class ByRows:
                 return list(map(rotl, row, counts))
 
         result: list[Word] = []
-        sums: dict[int, Word] = {}
-        rows = [rotated_row(0)] if self.overlaps_rows else []
+        rows = [rotated_row(0)] if self.overlaps else []
         for y in range(5):
             rows += [rotated_row(len(rows))] if len(rows) < 5 else []
-            for x in range(5):
-                word = chi_of(*(rows[y][(x + i) % 5] for i in range(3)))
-                with part("iota"):
-                    result.append(word if result else word ^ constant)
-                if self.carries_parities and not self.overlaps_rows:
-                    with part("theta"):
-                        sums[x] = sums[x] ^ result[-1] if y else result[-1]
-        if not self.carries_parities:
-            return result
-        return [*result, *(sums.values() or _parities(result))]
+            result += [chi_of(*(rows[y][(x + i) % 5] for i in range(3))) for x in range(5)]
+            result = result if y else [*iota(result, constant)]
+        return [*result, *_parities(result)] if self.overlaps else result
 
 
 @part("theta")
@@ -95,8 +87,8 @@ def _parities(a: State) -> State:
     return [reduce(xor, a[x:WORDS:5]) for x in range(5)]
 
 
-IN_GENERAL_REGISTERS = ByRows(carries_parities=False)
+IN_GENERAL_REGISTERS = ByRows(overlaps=False)
 # Without a rotate instruction, a rotation by whole bytes takes one shuffle where others take three
 # instructions. Four of rho's offsets are 4 more than a multiple of 8, and only three are multiples.
-IN_16_VECTORS = ByRows(carries_parities=True, drift=36)
-IN_32_VECTORS = ByRows(carries_parities=True, overlaps_rows=True)
+IN_16_VECTORS = ByRows(overlaps=True, drift=36)
+IN_32_VECTORS = ByRows(overlaps=True)

@@ -61,7 +61,9 @@ def cover_logic(nodes: Sequence[Node], rules: ClassRules, core: Core) -> dict[No
         cheapest = (cover for price, cover in options if price == total)
         covers[node] = min(cheapest, key=lambda cover: _finish(cover.formula, cover.inputs, depth))
         depth[node] = _finish(*covers[node], depth)
-        share[node] = total // max(1, len(users_of[node]))
+        # A value that is made in any case is free to read. Three-input logic can exploit that.
+        is_free = rules.any_logic and any(user.op not in ops.BITWISE for user in users_of[node])
+        share[node] = 0 if is_free else total // max(1, len(users_of[node]))
     return covers
 
 
