@@ -71,572 +71,570 @@ LANESMITH_ENTRY:
     vpunpckldq  0(%r9), %xmm1, %xmm5                        // F1/F2        w[0]      transpose
     vpunpcklqdq %xmm5, %xmm4, %xmm6                         // F1/F2        w[0]      transpose
     vpunpckhqdq %xmm5, %xmm4, %xmm4                         // F1/F2        w[0]      transpose
-    vmovdqu     32(%rax), %xmm5                             // L0/L1        w[8]      transpose
-    vmovdqu     32(%r11), %xmm7                             // L0/L1        w[8]      transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm6, %xmm6         // F1/F2        w[0]      byte swap
+    vpshufb     LANESMITH_TABLE(%rip), %xmm6, %xmm5         // F1/F2        w[0]      byte swap
     vpunpckhdq  0(%r10), %xmm0, %xmm0                       // F1/F2        w[0]      transpose
     vpunpckhdq  0(%r9), %xmm1, %xmm1                        // F1/F2        w[0]      transpose
     vpshufb     LANESMITH_TABLE(%rip), %xmm4, %xmm4         // F1/F2        w[1]      byte swap
-    vpunpcklqdq %xmm1, %xmm0, %xmm8                         // F1/F2        w[0]      transpose
+    vpunpcklqdq %xmm1, %xmm0, %xmm6                         // F1/F2        w[0]      transpose
     vpunpckhqdq %xmm1, %xmm0, %xmm0                         // F1/F2        w[0]      transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm8, %xmm1         // F1/F2        w[2]      byte swap
+    vpshufb     LANESMITH_TABLE(%rip), %xmm6, %xmm1         // F1/F2        w[2]      byte swap
     vpshufb     LANESMITH_TABLE(%rip), %xmm0, %xmm0         // F1/F2        w[3]      byte swap
+    vmovdqu     32(%rax), %xmm6                             // L0/L1        w[8]      transpose
+    vmovdqu     32(%r11), %xmm7                             // L0/L1        w[8]      transpose
     vpunpckldq  16(%r10), %xmm2, %xmm8                      // F1/F2        w[4]      transpose
     vpunpckldq  16(%r9), %xmm3, %xmm9                       // F1/F2        w[4]      transpose
-    vmovdqu     48(%rax), %xmm10                            // L0/L1        w[12]     transpose
-    vpunpcklqdq %xmm9, %xmm8, %xmm11                        // F1/F2        w[4]      transpose
+    vpunpcklqdq %xmm9, %xmm8, %xmm10                        // F1/F2        w[4]      transpose
     vpunpckhqdq %xmm9, %xmm8, %xmm8                         // F1/F2        w[4]      transpose
-    vmovdqu     48(%r11), %xmm9                             // L0/L1        w[12]     transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm11, %xmm11       // F1/F2        w[4]      byte swap
     vpunpckhdq  16(%r10), %xmm2, %xmm2                      // F1/F2        w[4]      transpose
     vpunpckhdq  16(%r9), %xmm3, %xmm3                       // F1/F2        w[4]      transpose
+    vpshufb     LANESMITH_TABLE(%rip), %xmm10, %xmm9        // F1/F2        w[4]      byte swap
+    vpunpcklqdq %xmm3, %xmm2, %xmm10                        // F1/F2        w[4]      transpose
     vpshufb     LANESMITH_TABLE(%rip), %xmm8, %xmm8         // F1/F2        w[5]      byte swap
-    vpunpcklqdq %xmm3, %xmm2, %xmm12                        // F1/F2        w[4]      transpose
     vpunpckhqdq %xmm3, %xmm2, %xmm2                         // F1/F2        w[4]      transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm12, %xmm3        // F1/F2        w[6]      byte swap
+    vmovdqu     48(%rax), %xmm3                             // L0/L1        w[12]     transpose
+    vpshufb     LANESMITH_TABLE(%rip), %xmm10, %xmm10       // F1/F2        w[6]      byte swap
+    vmovdqu     48(%r11), %xmm11                            // L0/L1        w[12]     transpose
     vpshufb     LANESMITH_TABLE(%rip), %xmm2, %xmm2         // F1/F2        w[7]      byte swap
     vmovdqu     %xmm2, 0(%rsp)                              // F4           w[7]      spill
-    vpunpckldq  32(%r10), %xmm5, %xmm2                      // F1/F2        w[8]      transpose
+    vpunpckldq  32(%r10), %xmm6, %xmm2                      // F1/F2        w[8]      transpose
     vpunpckldq  32(%r9), %xmm7, %xmm12                      // F1/F2        w[8]      transpose
-    vmovdqu     %xmm3, 16(%rsp)                             // F4           w[6]      spill
-    vpunpcklqdq %xmm12, %xmm2, %xmm3                        // F1/F2        w[8]      transpose
+    vpunpcklqdq %xmm12, %xmm2, %xmm13                       // F1/F2        w[8]      transpose
     vpunpckhqdq %xmm12, %xmm2, %xmm2                        // F1/F2        w[8]      transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm3, %xmm3         // F1/F2        w[8]      byte swap
-    vpunpckhdq  32(%r10), %xmm5, %xmm5                      // F1/F2        w[8]      transpose
-    vmovdqu     %xmm3, 32(%rsp)                             // F4           w[8]      spill
-    vpunpckhdq  32(%r9), %xmm7, %xmm3                       // F1/F2        w[8]      transpose
+    vpshufb     LANESMITH_TABLE(%rip), %xmm13, %xmm12       // F1/F2        w[8]      byte swap
+    vpunpckhdq  32(%r10), %xmm6, %xmm6                      // F1/F2        w[8]      transpose
+    vmovdqu     %xmm12, 16(%rsp)                            // F4           w[8]      spill
+    vpunpckhdq  32(%r9), %xmm7, %xmm7                       // F1/F2        w[8]      transpose
     vpshufb     LANESMITH_TABLE(%rip), %xmm2, %xmm2         // F1/F2        w[9]      byte swap
-    vpunpcklqdq %xmm3, %xmm5, %xmm7                         // F1/F2        w[8]      transpose
-    vpunpckhqdq %xmm3, %xmm5, %xmm3                         // F1/F2        w[8]      transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm7, %xmm5         // F1/F2        w[10]     byte swap
-    vpshufb     LANESMITH_TABLE(%rip), %xmm3, %xmm3         // F1/F2        w[11]     byte swap
-    vpunpckldq  48(%r10), %xmm10, %xmm7                     // F1/F2        w[12]     transpose
-    vpunpckldq  48(%r9), %xmm9, %xmm12                      // F1/F2        w[12]     transpose
-    vpunpcklqdq %xmm12, %xmm7, %xmm13                       // F1/F2        w[12]     transpose
-    vpunpckhdq  48(%r10), %xmm10, %xmm10                    // F1/F2        w[12]     transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm13, %xmm13       // F1/F2        w[12]     byte swap
-    vpunpckhqdq %xmm12, %xmm7, %xmm7                        // F1/F2        w[12]     transpose
-    vpunpckhdq  48(%r9), %xmm9, %xmm9                       // F1/F2        w[12]     transpose
-    vpshufb     LANESMITH_TABLE(%rip), %xmm7, %xmm7         // F1/F2        w[13]     byte swap
-    vmovdqu     %xmm6, 48(%rsp)                             // F4           w[0]      spill
-    vpunpcklqdq %xmm9, %xmm10, %xmm12                       // F1/F2        w[12]     transpose
-    vpunpckhqdq %xmm9, %xmm10, %xmm9                        // F1/F2        w[12]     transpose
-    vpaddd      %xmm6, %xmm2, %xmm6                         // F0/F1/F2/F3  w[16]
-    vpshufb     LANESMITH_TABLE(%rip), %xmm12, %xmm10       // F1/F2        w[14]     byte swap
-    vpshufb     LANESMITH_TABLE(%rip), %xmm9, %xmm9         // F1/F2        w[15]     byte swap
-    vmovdqu     %xmm10, 64(%rsp)                            // F4           w[14]     spill
-    vpsrld      $17, %xmm10, %xmm12                         // F1/F2        w[16]     sigma1
-    vpslld      $15, %xmm10, %xmm14                         // F1/F2        w[16]     sigma1
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[16]     sigma1
-    vpsrld      $19, %xmm10, %xmm14                         // F1/F2        w[16]     sigma1
-    vpslld      $13, %xmm10, %xmm15                         // F1/F2        w[16]     sigma1
-    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[16]     sigma1
-    vpsrld      $10, %xmm10, %xmm10                         // F1/F2        w[16]     sigma1
+    vpunpcklqdq %xmm7, %xmm6, %xmm12                        // F1/F2        w[8]      transpose
+    vpunpckhqdq %xmm7, %xmm6, %xmm6                         // F1/F2        w[8]      transpose
+    vmovdqu     %xmm10, 32(%rsp)                            // F4           w[6]      spill
+    vpshufb     LANESMITH_TABLE(%rip), %xmm12, %xmm7        // F1/F2        w[10]     byte swap
+    vpshufb     LANESMITH_TABLE(%rip), %xmm6, %xmm6         // F1/F2        w[11]     byte swap
+    vpunpckldq  48(%r10), %xmm3, %xmm10                     // F1/F2        w[12]     transpose
+    vpunpckldq  48(%r9), %xmm11, %xmm12                     // F1/F2        w[12]     transpose
+    vpunpcklqdq %xmm12, %xmm10, %xmm13                      // F1/F2        w[12]     transpose
+    vpunpckhdq  48(%r10), %xmm3, %xmm3                      // F1/F2        w[12]     transpose
+    vpunpckhqdq %xmm12, %xmm10, %xmm10                      // F1/F2        w[12]     transpose
+    vpunpckhdq  48(%r9), %xmm11, %xmm11                     // F1/F2        w[12]     transpose
+    vpunpcklqdq %xmm11, %xmm3, %xmm12                       // F1/F2        w[12]     transpose
+    vpunpckhqdq %xmm11, %xmm3, %xmm3                        // F1/F2        w[12]     transpose
+    vpshufb     LANESMITH_TABLE(%rip), %xmm13, %xmm11       // F1/F2        w[12]     byte swap
+    vpshufb     LANESMITH_TABLE(%rip), %xmm10, %xmm10       // F1/F2        w[13]     byte swap
+    vpshufb     LANESMITH_TABLE(%rip), %xmm12, %xmm12       // F1/F2        w[14]     byte swap
+    vmovdqu     %xmm12, 48(%rsp)                            // F4           w[14]     spill
+    vpshufb     LANESMITH_TABLE(%rip), %xmm3, %xmm3         // F1/F2        w[15]     byte swap
+    vpsrld      $17, %xmm12, %xmm13                         // F1/F2        w[16]     sigma1
+    vpslld      $15, %xmm12, %xmm14                         // F1/F2        w[16]     sigma1
+    vpsrld      $19, %xmm12, %xmm15                         // F1/F2        w[16]     sigma1
+    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[16]     sigma1
+    vpslld      $13, %xmm12, %xmm14                         // F1/F2        w[16]     sigma1
+    vpsrld      $10, %xmm12, %xmm12                         // F1/F2        w[16]     sigma1
+    vmovdqu     %xmm5, 64(%rsp)                             // F4           w[0]      spill
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  w[16]     sigma1
     vpsrld      $7, %xmm4, %xmm15                           // F1/F2        w[16]     sigma0
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[16]     sigma1
+    vpaddd      %xmm5, %xmm2, %xmm5                         // F0/F1/F2/F3  w[16]
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[16]     sigma1
     vpslld      $25, %xmm4, %xmm14                          // F1/F2        w[16]     sigma0
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[16]     sigma1
-    vpor        %xmm14, %xmm15, %xmm12                      // F0/F1/F2/F3  w[16]     sigma0
+    vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[16]     sigma1
+    vpor        %xmm14, %xmm15, %xmm13                      // F0/F1/F2/F3  w[16]     sigma0
     vpsrld      $18, %xmm4, %xmm14                          // F1/F2        w[16]     sigma0
-    vmovdqu     %xmm4, 80(%rsp)                             // F4           w[1]      spill
     vpslld      $14, %xmm4, %xmm15                          // F1/F2        w[16]     sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  w[16]
-    vpsrld      $17, %xmm9, %xmm10                          // F1/F2        w[17]     sigma1
+    vpaddd      %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  w[16]
+    vpsrld      $17, %xmm3, %xmm12                          // F1/F2        w[17]     sigma1
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[16]     sigma0
     vpsrld      $3, %xmm4, %xmm15                           // F1/F2        w[16]     sigma0
-    vpaddd      %xmm4, %xmm5, %xmm4                         // F0/F1/F2/F3  w[17]
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[16]     sigma0
-    vpslld      $15, %xmm9, %xmm14                          // F1/F2        w[17]     sigma1
-    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[16]     sigma0
-    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[17]     sigma1
-    vpsrld      $19, %xmm9, %xmm14                          // F1/F2        w[17]     sigma1
-    vpaddd      %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  w[16]
-    vpslld      $13, %xmm9, %xmm12                          // F1/F2        w[17]     sigma1
-    vpsrld      $10, %xmm9, %xmm15                          // F1/F2        w[17]     sigma1
-    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[17]     sigma1
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[16]     sigma0
+    vpslld      $15, %xmm3, %xmm14                          // F1/F2        w[17]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[16]     sigma0
+    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[17]     sigma1
+    vpsrld      $19, %xmm3, %xmm14                          // F1/F2        w[17]     sigma1
+    vpaddd      %xmm13, %xmm5, %xmm5                        // F0/F1/F2/F3  w[16]
+    vpslld      $13, %xmm3, %xmm13                          // F1/F2        w[17]     sigma1
+    vpsrld      $10, %xmm3, %xmm15                          // F1/F2        w[17]     sigma1
+    vmovdqu     %xmm4, 80(%rsp)                             // F4           w[1]      spill
+    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  w[17]     sigma1
     vpsrld      $7, %xmm1, %xmm14                           // F1/F2        w[17]     sigma0
-    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[17]     sigma1
-    vpslld      $25, %xmm1, %xmm12                          // F1/F2        w[17]     sigma0
-    vpxor       %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  w[17]     sigma1
-    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[17]     sigma0
+    vpaddd      %xmm4, %xmm7, %xmm4                         // F0/F1/F2/F3  w[17]
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[17]     sigma1
+    vpslld      $25, %xmm1, %xmm13                          // F1/F2        w[17]     sigma0
+    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[17]     sigma1
+    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  w[17]     sigma0
     vpsrld      $18, %xmm1, %xmm14                          // F1/F2        w[17]     sigma0
-    vmovdqu     %xmm1, 96(%rsp)                             // F4           w[2]      spill
     vpslld      $14, %xmm1, %xmm15                          // F1/F2        w[17]     sigma0
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  w[17]
-    vpsrld      $17, %xmm6, %xmm10                          // F1/F2        w[18]     sigma1
+    vpaddd      %xmm12, %xmm4, %xmm4                        // F0/F1/F2/F3  w[17]
+    vpsrld      $17, %xmm5, %xmm12                          // F1/F2        w[18]     sigma1
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[17]     sigma0
     vpsrld      $3, %xmm1, %xmm15                           // F1/F2        w[17]     sigma0
-    vpaddd      %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  w[18]
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[17]     sigma0
-    vpslld      $15, %xmm6, %xmm14                          // F1/F2        w[18]     sigma1
-    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[17]     sigma0
-    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[18]     sigma1
-    vpsrld      $19, %xmm6, %xmm14                          // F1/F2        w[18]     sigma1
-    vpaddd      %xmm12, %xmm4, %xmm4                        // F0/F1/F2/F3  w[17]
-    vpslld      $13, %xmm6, %xmm12                          // F1/F2        w[18]     sigma1
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[17]     sigma0
+    vpslld      $15, %xmm5, %xmm14                          // F1/F2        w[18]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[17]     sigma0
+    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[18]     sigma1
+    vpsrld      $19, %xmm5, %xmm14                          // F1/F2        w[18]     sigma1
+    vpaddd      %xmm13, %xmm4, %xmm4                        // F0/F1/F2/F3  w[17]
+    vpslld      $13, %xmm5, %xmm13                          // F1/F2        w[18]     sigma1
     vpsrld      $7, %xmm0, %xmm15                           // F1/F2        w[18]     sigma0
-    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[18]     sigma1
-    vpsrld      $10, %xmm6, %xmm14                          // F1/F2        w[18]     sigma1
-    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[18]     sigma1
-    vpslld      $25, %xmm0, %xmm12                          // F1/F2        w[18]     sigma0
-    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[18]     sigma1
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[18]     sigma0
+    vmovdqu     %xmm1, 96(%rsp)                             // F4           w[2]      spill
+    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  w[18]     sigma1
+    vpsrld      $10, %xmm5, %xmm14                          // F1/F2        w[18]     sigma1
+    vpaddd      %xmm1, %xmm6, %xmm1                         // F0/F1/F2/F3  w[18]
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[18]     sigma1
+    vpslld      $25, %xmm0, %xmm13                          // F1/F2        w[18]     sigma0
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[18]     sigma1
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[18]     sigma0
     vpsrld      $18, %xmm0, %xmm14                          // F1/F2        w[18]     sigma0
-    vmovdqu     %xmm0, 112(%rsp)                            // F4           w[3]      spill
     vpslld      $14, %xmm0, %xmm15                          // F1/F2        w[18]     sigma0
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[18]     sigma0
     vpsrld      $3, %xmm0, %xmm15                           // F1/F2        w[18]     sigma0
-    vpaddd      %xmm0, %xmm13, %xmm0                        // F0/F1/F2/F3  w[19]
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[18]     sigma0
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[18]     sigma0
     vpsrld      $17, %xmm4, %xmm14                          // F1/F2        w[19]     sigma1
-    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[18]     sigma0
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[18]     sigma0
     vpslld      $15, %xmm4, %xmm15                          // F1/F2        w[19]     sigma1
-    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  w[18]
-    vpor        %xmm15, %xmm14, %xmm12                      // F0/F1/F2/F3  w[19]     sigma1
+    vpaddd      %xmm13, %xmm1, %xmm1                        // F0/F1/F2/F3  w[18]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[19]     sigma1
     vpsrld      $19, %xmm4, %xmm14                          // F1/F2        w[19]     sigma1
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  w[18]
-    vpslld      $13, %xmm4, %xmm10                          // F1/F2        w[19]     sigma1
-    vpsrld      $7, %xmm11, %xmm15                          // F1/F2        w[19]     sigma0
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  w[19]     sigma1
+    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  w[18]
+    vpslld      $13, %xmm4, %xmm12                          // F1/F2        w[19]     sigma1
+    vpsrld      $7, %xmm9, %xmm15                           // F1/F2        w[19]     sigma0
+    vmovdqu     %xmm0, 112(%rsp)                            // F4           w[3]      spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[19]     sigma1
     vpsrld      $10, %xmm4, %xmm14                          // F1/F2        w[19]     sigma1
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[19]     sigma1
-    vpslld      $25, %xmm11, %xmm12                         // F1/F2        w[19]     sigma0
-    vmovdqu     %xmm11, 128(%rsp)                           // F4           w[4]      spill
-    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[19]     sigma1
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[19]     sigma0
-    vpsrld      $18, %xmm11, %xmm14                         // F1/F2        w[19]     sigma0
-    vmovdqu     %xmm7, 144(%rsp)                            // F4           w[13]     spill
-    vpslld      $14, %xmm11, %xmm15                         // F1/F2        w[19]     sigma0
-    vpaddd      %xmm11, %xmm7, %xmm7                        // F0/F1/F2/F3  w[20]
+    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  w[19]
+    vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[19]     sigma1
+    vpslld      $25, %xmm9, %xmm13                          // F1/F2        w[19]     sigma0
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[19]     sigma1
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[19]     sigma0
+    vpsrld      $18, %xmm9, %xmm14                          // F1/F2        w[19]     sigma0
+    vpslld      $14, %xmm9, %xmm15                          // F1/F2        w[19]     sigma0
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[19]     sigma0
-    vpsrld      $3, %xmm11, %xmm11                          // F1/F2        w[19]     sigma0
-    vpsrld      $17, %xmm1, %xmm15                          // F1/F2        w[20]     sigma1
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[19]     sigma0
-    vpslld      $15, %xmm1, %xmm14                          // F1/F2        w[20]     sigma1
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[19]     sigma0
-    vpor        %xmm14, %xmm15, %xmm12                      // F0/F1/F2/F3  w[20]     sigma1
+    vpsrld      $3, %xmm9, %xmm15                           // F1/F2        w[19]     sigma0
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[19]     sigma0
+    vpsrld      $17, %xmm1, %xmm14                          // F1/F2        w[20]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[19]     sigma0
+    vpslld      $15, %xmm1, %xmm15                          // F1/F2        w[20]     sigma1
+    vpaddd      %xmm13, %xmm0, %xmm0                        // F0/F1/F2/F3  w[19]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[20]     sigma1
     vpsrld      $19, %xmm1, %xmm14                          // F1/F2        w[20]     sigma1
-    vmovdqu     16(%rsp), %xmm15                            // L0/L1        w[6]      reload
-    vpaddd      %xmm11, %xmm0, %xmm0                        // F0/F1/F2/F3  w[19]
-    vpslld      $13, %xmm1, %xmm11                          // F1/F2        w[20]     sigma1
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  w[19]
-    vpor        %xmm11, %xmm14, %xmm10                      // F0/F1/F2/F3  w[20]     sigma1
-    vpsrld      $7, %xmm8, %xmm11                           // F1/F2        w[20]     sigma0
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[20]     sigma1
-    vpsrld      $10, %xmm1, %xmm12                          // F1/F2        w[20]     sigma1
-    vpslld      $25, %xmm8, %xmm14                          // F1/F2        w[20]     sigma0
-    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[20]     sigma1
-    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[20]     sigma0
-    vpsrld      $18, %xmm8, %xmm12                          // F1/F2        w[20]     sigma0
-    vmovdqu     %xmm8, 160(%rsp)                            // F4           w[5]      spill
+    vpaddd      %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[19]
+    vpslld      $13, %xmm1, %xmm12                          // F1/F2        w[20]     sigma1
+    vpsrld      $7, %xmm8, %xmm15                           // F1/F2        w[20]     sigma0
+    vmovdqu     %xmm9, 128(%rsp)                            // F4           w[4]      spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[20]     sigma1
+    vpsrld      $10, %xmm1, %xmm14                          // F1/F2        w[20]     sigma1
+    vpaddd      %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  w[20]
+    vmovdqu     %xmm10, 144(%rsp)                           // F4           w[13]     spill
+    vpxor       %xmm12, %xmm13, %xmm10                      // F0/F1/F2/F3  w[20]     sigma1
+    vpslld      $25, %xmm8, %xmm12                          // F1/F2        w[20]     sigma0
+    vpsrld      $18, %xmm8, %xmm13                          // F1/F2        w[20]     sigma0
+    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[20]     sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[20]     sigma0
     vpslld      $14, %xmm8, %xmm14                          // F1/F2        w[20]     sigma0
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[20]     sigma0
+    vmovdqu     32(%rsp), %xmm15                            // L0/L1        w[6]      reload
+    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[20]     sigma0
     vpsrld      $3, %xmm8, %xmm14                           // F1/F2        w[20]     sigma0
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[20]     sigma0
-    vpsrld      $17, %xmm0, %xmm12                          // F1/F2        w[21]     sigma1
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[20]     sigma0
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[20]     sigma0
+    vpsrld      $17, %xmm0, %xmm13                          // F1/F2        w[21]     sigma1
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[20]     sigma0
     vpslld      $15, %xmm0, %xmm14                          // F1/F2        w[21]     sigma1
-    vpaddd      64(%rsp), %xmm8, %xmm8                      // F0/F1/F2/F3  w[21]
-    vpaddd      %xmm11, %xmm7, %xmm7                        // F0/F1/F2/F3  w[20]
-    vpor        %xmm14, %xmm12, %xmm11                      // F0/F1/F2/F3  w[21]     sigma1
-    vpsrld      $19, %xmm0, %xmm12                          // F1/F2        w[21]     sigma1
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  w[20]
+    vpaddd      %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  w[20]
+    vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[21]     sigma1
+    vpsrld      $19, %xmm0, %xmm13                          // F1/F2        w[21]     sigma1
+    vpaddd      %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  w[20]
     vpslld      $13, %xmm0, %xmm10                          // F1/F2        w[21]     sigma1
     vpsrld      $10, %xmm0, %xmm14                          // F1/F2        w[21]     sigma1
-    vmovdqu     %xmm7, 176(%rsp)                            // F4           w[20]     spill
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[21]     sigma1
+    vmovdqu     %xmm8, 160(%rsp)                            // F4           w[5]      spill
+    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[21]     sigma1
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[21]     sigma1
     vpsrld      $7, %xmm15, %xmm12                          // F1/F2        w[21]     sigma0
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  w[21]     sigma1
-    vpslld      $25, %xmm15, %xmm11                         // F1/F2        w[21]     sigma0
     vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[21]     sigma1
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[21]     sigma0
-    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[21]     sigma0
-    vmovdqu     %xmm9, 192(%rsp)                            // F4           w[15]     spill
+    vpslld      $25, %xmm15, %xmm13                         // F1/F2        w[21]     sigma0
+    vmovdqu     %xmm9, 176(%rsp)                            // F4           w[20]     spill
+    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[21]     sigma0
+    vpsrld      $18, %xmm15, %xmm13                         // F1/F2        w[21]     sigma0
     vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[21]     sigma0
-    vpaddd      %xmm15, %xmm9, %xmm9                        // F0/F1/F2/F3  w[22]
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[21]     sigma0
+    vpaddd      48(%rsp), %xmm8, %xmm8                      // F0/F1/F2/F3  w[21]
+    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[21]     sigma0
     vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[21]     sigma0
-    vpsrld      $17, %xmm7, %xmm15                          // F1/F2        w[22]     sigma1
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[21]     sigma0
-    vmovdqu     0(%rsp), %xmm12                             // L0/L1        w[7]      reload
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[21]     sigma0
-    vpslld      $15, %xmm7, %xmm14                          // F1/F2        w[22]     sigma1
-    vpaddd      %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  w[21]
-    vpor        %xmm14, %xmm15, %xmm11                      // F0/F1/F2/F3  w[22]     sigma1
-    vpsrld      $19, %xmm7, %xmm14                          // F1/F2        w[22]     sigma1
-    vmovdqu     32(%rsp), %xmm15                            // L0/L1        w[8]      reload
+    vpaddd      %xmm15, %xmm3, %xmm15                       // F0/F1/F2/F3  w[22]
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[21]     sigma0
+    vpsrld      $17, %xmm9, %xmm13                          // F1/F2        w[22]     sigma1
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[21]     sigma0
+    vmovdqu     0(%rsp), %xmm14                             // L0/L1        w[7]      reload
+    vpaddd      %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  w[21]
+    vpslld      $15, %xmm9, %xmm12                          // F1/F2        w[22]     sigma1
     vpaddd      %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  w[21]
-    vpslld      $13, %xmm7, %xmm10                          // F1/F2        w[22]     sigma1
-    vpsrld      $10, %xmm7, %xmm7                           // F1/F2        w[22]     sigma1
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  w[22]     sigma1
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  w[22]     sigma1
-    vpxor       %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  w[22]     sigma1
-    vpsrld      $7, %xmm12, %xmm10                          // F1/F2        w[22]     sigma0
-    vpslld      $25, %xmm12, %xmm11                         // F1/F2        w[22]     sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  w[22]     sigma0
-    vpsrld      $18, %xmm12, %xmm11                         // F1/F2        w[22]     sigma0
-    vpslld      $14, %xmm12, %xmm14                         // F1/F2        w[22]     sigma0
-    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[22]     sigma0
-    vpsrld      $3, %xmm12, %xmm14                          // F1/F2        w[22]     sigma0
-    vpaddd      %xmm6, %xmm12, %xmm12                       // F0/F1/F2/F3  w[23]
-    vpxor       %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  w[22]     sigma0
-    vpsrld      $17, %xmm8, %xmm11                          // F1/F2        w[23]     sigma1
-    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[22]     sigma0
-    vpslld      $15, %xmm8, %xmm14                          // F1/F2        w[23]     sigma1
-    vpaddd      %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  w[22]
-    vpor        %xmm14, %xmm11, %xmm10                      // F0/F1/F2/F3  w[23]     sigma1
-    vpsrld      $19, %xmm8, %xmm11                          // F1/F2        w[23]     sigma1
-    vpaddd      %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  w[22]
-    vpslld      $13, %xmm8, %xmm9                           // F1/F2        w[23]     sigma1
-    vpsrld      $10, %xmm8, %xmm14                          // F1/F2        w[23]     sigma1
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  w[23]     sigma1
-    vpsrld      $7, %xmm15, %xmm11                          // F1/F2        w[23]     sigma0
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  w[23]     sigma1
-    vpslld      $25, %xmm15, %xmm10                         // F1/F2        w[23]     sigma0
-    vpxor       %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  w[23]     sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  w[23]     sigma0
-    vpsrld      $18, %xmm15, %xmm11                         // F1/F2        w[23]     sigma0
-    vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[23]     sigma0
-    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[23]     sigma0
-    vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[23]     sigma0
-    vpaddd      %xmm4, %xmm15, %xmm15                       // F0/F1/F2/F3  w[24]
-    vpxor       %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  w[23]     sigma0
-    vpsrld      $17, %xmm7, %xmm11                          // F1/F2        w[24]     sigma1
-    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[23]     sigma0
-    vpslld      $15, %xmm7, %xmm14                          // F1/F2        w[24]     sigma1
-    vpaddd      %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[23]
-    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[24]     sigma1
-    vpsrld      $19, %xmm7, %xmm12                          // F1/F2        w[24]     sigma1
+    vpor        %xmm12, %xmm13, %xmm10                      // F0/F1/F2/F3  w[22]     sigma1
+    vpsrld      $19, %xmm9, %xmm12                          // F1/F2        w[22]     sigma1
+    vpslld      $13, %xmm9, %xmm13                          // F1/F2        w[22]     sigma1
+    vpsrld      $10, %xmm9, %xmm9                           // F1/F2        w[22]     sigma1
+    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[22]     sigma1
+    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[22]     sigma1
+    vmovdqu     %xmm3, 192(%rsp)                            // F4           w[15]     spill
+    vpxor       %xmm9, %xmm10, %xmm3                        // F0/F1/F2/F3  w[22]     sigma1
+    vpsrld      $17, %xmm8, %xmm9                           // F1/F2        w[23]     sigma1
+    vpsrld      $7, %xmm14, %xmm10                          // F1/F2        w[22]     sigma0
+    vpslld      $25, %xmm14, %xmm12                         // F1/F2        w[22]     sigma0
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[22]     sigma0
+    vpsrld      $18, %xmm14, %xmm12                         // F1/F2        w[22]     sigma0
+    vpslld      $14, %xmm14, %xmm13                         // F1/F2        w[22]     sigma0
+    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[22]     sigma0
+    vpsrld      $3, %xmm14, %xmm13                          // F1/F2        w[22]     sigma0
+    vpaddd      %xmm5, %xmm14, %xmm14                       // F0/F1/F2/F3  w[23]
+    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[22]     sigma0
+    vmovdqu     16(%rsp), %xmm12                            // L0/L1        w[8]      reload
+    vpxor       %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  w[22]     sigma0
+    vpslld      $15, %xmm8, %xmm13                          // F1/F2        w[23]     sigma1
+    vpaddd      %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  w[22]
+    vpor        %xmm13, %xmm9, %xmm9                        // F0/F1/F2/F3  w[23]     sigma1
+    vpsrld      $19, %xmm8, %xmm13                          // F1/F2        w[23]     sigma1
+    vpaddd      %xmm3, %xmm10, %xmm3                        // F0/F1/F2/F3  w[22]
+    vpslld      $13, %xmm8, %xmm10                          // F1/F2        w[23]     sigma1
+    vpsrld      $10, %xmm8, %xmm15                          // F1/F2        w[23]     sigma1
+    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[23]     sigma1
+    vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  w[23]     sigma1
+    vpxor       %xmm15, %xmm9, %xmm9                        // F0/F1/F2/F3  w[23]     sigma1
+    vpsrld      $7, %xmm12, %xmm10                          // F1/F2        w[23]     sigma0
+    vpslld      $25, %xmm12, %xmm13                         // F1/F2        w[23]     sigma0
+    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  w[23]     sigma0
+    vpsrld      $18, %xmm12, %xmm13                         // F1/F2        w[23]     sigma0
+    vpslld      $14, %xmm12, %xmm15                         // F1/F2        w[23]     sigma0
+    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[23]     sigma0
+    vpsrld      $3, %xmm12, %xmm15                          // F1/F2        w[23]     sigma0
+    vpaddd      %xmm4, %xmm12, %xmm12                       // F0/F1/F2/F3  w[24]
+    vpxor       %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  w[23]     sigma0
+    vpsrld      $17, %xmm3, %xmm13                          // F1/F2        w[24]     sigma1
+    vpxor       %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  w[23]     sigma0
+    vpslld      $15, %xmm3, %xmm15                          // F1/F2        w[24]     sigma1
+    vpaddd      %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  w[23]
+    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[24]     sigma1
+    vpsrld      $19, %xmm3, %xmm14                          // F1/F2        w[24]     sigma1
     vpaddd      %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  w[23]
-    vpslld      $13, %xmm7, %xmm10                          // F1/F2        w[24]     sigma1
-    vpsrld      $7, %xmm2, %xmm14                           // F1/F2        w[24]     sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[24]     sigma1
-    vpsrld      $10, %xmm7, %xmm12                          // F1/F2        w[24]     sigma1
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  w[24]     sigma1
-    vpslld      $25, %xmm2, %xmm11                          // F1/F2        w[24]     sigma0
-    vmovdqu     %xmm2, 208(%rsp)                            // F4           w[9]      spill
-    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[24]     sigma1
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  w[24]     sigma0
-    vpsrld      $18, %xmm2, %xmm12                          // F1/F2        w[24]     sigma0
-    vpslld      $14, %xmm2, %xmm14                          // F1/F2        w[24]     sigma0
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[24]     sigma0
-    vpsrld      $3, %xmm2, %xmm14                           // F1/F2        w[24]     sigma0
-    vpaddd      %xmm1, %xmm2, %xmm2                         // F0/F1/F2/F3  w[25]
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[24]     sigma0
-    vpsrld      $17, %xmm9, %xmm12                          // F1/F2        w[25]     sigma1
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[24]     sigma0
-    vpslld      $15, %xmm9, %xmm14                          // F1/F2        w[25]     sigma1
-    vpaddd      %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  w[24]
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[25]     sigma1
+    vpslld      $13, %xmm3, %xmm10                          // F1/F2        w[24]     sigma1
+    vpsrld      $7, %xmm2, %xmm15                           // F1/F2        w[24]     sigma0
+    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  w[24]     sigma1
+    vpsrld      $10, %xmm3, %xmm14                          // F1/F2        w[24]     sigma1
+    vpxor       %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[24]     sigma1
+    vpslld      $25, %xmm2, %xmm13                          // F1/F2        w[24]     sigma0
+    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[24]     sigma1
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[24]     sigma0
+    vpsrld      $18, %xmm2, %xmm14                          // F1/F2        w[24]     sigma0
+    vpslld      $14, %xmm2, %xmm15                          // F1/F2        w[24]     sigma0
+    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[24]     sigma0
+    vpsrld      $3, %xmm2, %xmm15                           // F1/F2        w[24]     sigma0
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[24]     sigma0
+    vpsrld      $17, %xmm9, %xmm14                          // F1/F2        w[25]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[24]     sigma0
+    vpslld      $15, %xmm9, %xmm15                          // F1/F2        w[25]     sigma1
+    vpaddd      %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[24]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[25]     sigma1
     vpsrld      $19, %xmm9, %xmm14                          // F1/F2        w[25]     sigma1
-    vpaddd      %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  w[24]
-    vpslld      $13, %xmm9, %xmm11                          // F1/F2        w[25]     sigma1
-    vpsrld      $7, %xmm5, %xmm15                           // F1/F2        w[25]     sigma0
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  w[25]     sigma1
+    vpaddd      %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[24]
+    vpslld      $13, %xmm9, %xmm12                          // F1/F2        w[25]     sigma1
+    vpsrld      $7, %xmm7, %xmm15                           // F1/F2        w[25]     sigma0
+    vmovdqu     %xmm2, 208(%rsp)                            // F4           w[9]      spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[25]     sigma1
     vpsrld      $10, %xmm9, %xmm14                          // F1/F2        w[25]     sigma1
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[25]     sigma1
-    vpslld      $25, %xmm5, %xmm12                          // F1/F2        w[25]     sigma0
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[25]     sigma1
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[25]     sigma0
-    vpsrld      $18, %xmm5, %xmm14                          // F1/F2        w[25]     sigma0
-    vmovdqu     %xmm5, 224(%rsp)                            // F4           w[10]     spill
-    vpslld      $14, %xmm5, %xmm15                          // F1/F2        w[25]     sigma0
+    vpaddd      %xmm1, %xmm2, %xmm2                         // F0/F1/F2/F3  w[25]
+    vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[25]     sigma1
+    vpslld      $25, %xmm7, %xmm13                          // F1/F2        w[25]     sigma0
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[25]     sigma1
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[25]     sigma0
+    vpsrld      $18, %xmm7, %xmm14                          // F1/F2        w[25]     sigma0
+    vpslld      $14, %xmm7, %xmm15                          // F1/F2        w[25]     sigma0
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[25]     sigma0
-    vpsrld      $3, %xmm5, %xmm15                           // F1/F2        w[25]     sigma0
-    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  w[26]
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[25]     sigma0
+    vpsrld      $3, %xmm7, %xmm15                           // F1/F2        w[25]     sigma0
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[25]     sigma0
     vpsrld      $17, %xmm10, %xmm14                         // F1/F2        w[26]     sigma1
-    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[25]     sigma0
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[25]     sigma0
     vpslld      $15, %xmm10, %xmm15                         // F1/F2        w[26]     sigma1
-    vpaddd      %xmm12, %xmm2, %xmm2                        // F0/F1/F2/F3  w[25]
-    vpor        %xmm15, %xmm14, %xmm12                      // F0/F1/F2/F3  w[26]     sigma1
+    vpaddd      %xmm13, %xmm2, %xmm2                        // F0/F1/F2/F3  w[25]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[26]     sigma1
     vpsrld      $19, %xmm10, %xmm14                         // F1/F2        w[26]     sigma1
-    vpaddd      %xmm11, %xmm2, %xmm2                        // F0/F1/F2/F3  w[25]
-    vpslld      $13, %xmm10, %xmm11                         // F1/F2        w[26]     sigma1
-    vpsrld      $7, %xmm3, %xmm15                           // F1/F2        w[26]     sigma0
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  w[26]     sigma1
+    vpaddd      %xmm12, %xmm2, %xmm2                        // F0/F1/F2/F3  w[25]
+    vpslld      $13, %xmm10, %xmm12                         // F1/F2        w[26]     sigma1
+    vpsrld      $7, %xmm6, %xmm15                           // F1/F2        w[26]     sigma0
+    vmovdqu     %xmm7, 224(%rsp)                            // F4           w[10]     spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[26]     sigma1
     vpsrld      $10, %xmm10, %xmm14                         // F1/F2        w[26]     sigma1
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[26]     sigma1
-    vpslld      $25, %xmm3, %xmm12                          // F1/F2        w[26]     sigma0
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[26]     sigma1
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[26]     sigma0
-    vpsrld      $18, %xmm3, %xmm14                          // F1/F2        w[26]     sigma0
-    vmovdqu     %xmm3, 240(%rsp)                            // F4           w[11]     spill
-    vpslld      $14, %xmm3, %xmm15                          // F1/F2        w[26]     sigma0
-    vmovdqu     %xmm0, 256(%rsp)                            // F4           w[19]     spill
-    vpor        %xmm15, %xmm14, %xmm0                       // F0/F1/F2/F3  w[26]     sigma0
-    vpsrld      $3, %xmm3, %xmm14                           // F1/F2        w[26]     sigma0
-    vpsrld      $17, %xmm2, %xmm15                          // F1/F2        w[27]     sigma1
-    vpaddd      176(%rsp), %xmm3, %xmm3                     // F0/F1/F2/F3  w[27]
-    vpxor       %xmm0, %xmm12, %xmm0                        // F0/F1/F2/F3  w[26]     sigma0
-    vpslld      $15, %xmm2, %xmm12                          // F1/F2        w[27]     sigma1
-    vpxor       %xmm14, %xmm0, %xmm0                        // F0/F1/F2/F3  w[26]     sigma0
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[27]     sigma1
+    vpaddd      %xmm0, %xmm7, %xmm7                         // F0/F1/F2/F3  w[26]
+    vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[26]     sigma1
+    vpslld      $25, %xmm6, %xmm13                          // F1/F2        w[26]     sigma0
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[26]     sigma1
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[26]     sigma0
+    vpsrld      $18, %xmm6, %xmm14                          // F1/F2        w[26]     sigma0
+    vpslld      $14, %xmm6, %xmm15                          // F1/F2        w[26]     sigma0
+    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[26]     sigma0
+    vpsrld      $3, %xmm6, %xmm15                           // F1/F2        w[26]     sigma0
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[26]     sigma0
+    vpsrld      $17, %xmm2, %xmm14                          // F1/F2        w[27]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[26]     sigma0
+    vpslld      $15, %xmm2, %xmm15                          // F1/F2        w[27]     sigma1
+    vpaddd      %xmm13, %xmm7, %xmm7                        // F0/F1/F2/F3  w[26]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[27]     sigma1
     vpsrld      $19, %xmm2, %xmm14                          // F1/F2        w[27]     sigma1
-    vmovdqu     144(%rsp), %xmm15                           // L0/L1        w[13]     reload
-    vpaddd      %xmm0, %xmm5, %xmm0                         // F0/F1/F2/F3  w[26]
-    vpslld      $13, %xmm2, %xmm5                           // F1/F2        w[27]     sigma1
-    vpaddd      %xmm11, %xmm0, %xmm0                        // F0/F1/F2/F3  w[26]
-    vpor        %xmm5, %xmm14, %xmm5                        // F0/F1/F2/F3  w[27]     sigma1
-    vpsrld      $7, %xmm13, %xmm11                          // F1/F2        w[27]     sigma0
-    vpxor       %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  w[27]     sigma1
-    vpsrld      $10, %xmm2, %xmm12                          // F1/F2        w[27]     sigma1
-    vpslld      $25, %xmm13, %xmm14                         // F1/F2        w[27]     sigma0
-    vpxor       %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  w[27]     sigma1
-    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[27]     sigma0
-    vpsrld      $18, %xmm13, %xmm12                         // F1/F2        w[27]     sigma0
-    vmovdqu     %xmm13, 272(%rsp)                           // F4           w[12]     spill
-    vpslld      $14, %xmm13, %xmm14                         // F1/F2        w[27]     sigma0
+    vpaddd      %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[26]
+    vpslld      $13, %xmm2, %xmm12                          // F1/F2        w[27]     sigma1
+    vpsrld      $7, %xmm11, %xmm15                          // F1/F2        w[27]     sigma0
+    vmovdqu     %xmm6, 240(%rsp)                            // F4           w[11]     spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[27]     sigma1
+    vpsrld      $10, %xmm2, %xmm14                          // F1/F2        w[27]     sigma1
+    vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[27]     sigma1
+    vpslld      $25, %xmm11, %xmm13                         // F1/F2        w[27]     sigma0
+    vmovdqu     %xmm0, 256(%rsp)                            // F4           w[19]     spill
+    vpxor       %xmm14, %xmm12, %xmm0                       // F0/F1/F2/F3  w[27]     sigma1
+    vpor        %xmm13, %xmm15, %xmm12                      // F0/F1/F2/F3  w[27]     sigma0
+    vpsrld      $18, %xmm11, %xmm13                         // F1/F2        w[27]     sigma0
+    vpaddd      176(%rsp), %xmm6, %xmm6                     // F0/F1/F2/F3  w[27]
+    vmovdqu     144(%rsp), %xmm14                           // L0/L1        w[13]     reload
+    vpslld      $14, %xmm11, %xmm15                         // F1/F2        w[27]     sigma0
+    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[27]     sigma0
+    vpsrld      $3, %xmm11, %xmm15                          // F1/F2        w[27]     sigma0
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[27]     sigma0
+    vpsrld      $17, %xmm7, %xmm13                          // F1/F2        w[28]     sigma1
+    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[27]     sigma0
+    vpslld      $15, %xmm7, %xmm15                          // F1/F2        w[28]     sigma1
+    vpaddd      %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  w[27]
+    vpor        %xmm15, %xmm13, %xmm12                      // F0/F1/F2/F3  w[28]     sigma1
+    vpsrld      $19, %xmm7, %xmm13                          // F1/F2        w[28]     sigma1
+    vpaddd      %xmm0, %xmm6, %xmm0                         // F0/F1/F2/F3  w[27]
+    vpslld      $13, %xmm7, %xmm6                           // F1/F2        w[28]     sigma1
+    vpsrld      $10, %xmm7, %xmm15                          // F1/F2        w[28]     sigma1
+    vmovdqu     %xmm11, 272(%rsp)                           // F4           w[12]     spill
+    vpor        %xmm6, %xmm13, %xmm6                        // F0/F1/F2/F3  w[28]     sigma1
+    vpaddd      %xmm8, %xmm11, %xmm11                       // F0/F1/F2/F3  w[28]
+    vpxor       %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  w[28]     sigma1
+    vpsrld      $7, %xmm14, %xmm12                          // F1/F2        w[28]     sigma0
+    vpslld      $25, %xmm14, %xmm13                         // F1/F2        w[28]     sigma0
     vmovdqu     %xmm8, 288(%rsp)                            // F4           w[21]     spill
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[27]     sigma0
-    vpsrld      $3, %xmm13, %xmm14                          // F1/F2        w[27]     sigma0
-    vpaddd      %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  w[28]
-    vmovdqu     64(%rsp), %xmm13                            // L0/L1        w[14]     reload
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[27]     sigma0
-    vpsrld      $17, %xmm0, %xmm12                          // F1/F2        w[28]     sigma1
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[27]     sigma0
-    vpslld      $15, %xmm0, %xmm14                          // F1/F2        w[28]     sigma1
-    vpaddd      %xmm11, %xmm3, %xmm3                        // F0/F1/F2/F3  w[27]
-    vpor        %xmm14, %xmm12, %xmm11                      // F0/F1/F2/F3  w[28]     sigma1
-    vpsrld      $19, %xmm0, %xmm12                          // F1/F2        w[28]     sigma1
-    vpaddd      %xmm5, %xmm3, %xmm3                         // F0/F1/F2/F3  w[27]
-    vpslld      $13, %xmm0, %xmm5                           // F1/F2        w[28]     sigma1
-    vpsrld      $10, %xmm0, %xmm14                          // F1/F2        w[28]     sigma1
-    vpor        %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  w[28]     sigma1
-    vpsrld      $7, %xmm15, %xmm12                          // F1/F2        w[28]     sigma0
-    vpxor       %xmm5, %xmm11, %xmm5                        // F0/F1/F2/F3  w[28]     sigma1
-    vpslld      $25, %xmm15, %xmm11                         // F1/F2        w[28]     sigma0
-    vpxor       %xmm14, %xmm5, %xmm5                        // F0/F1/F2/F3  w[28]     sigma1
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[28]     sigma0
-    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[28]     sigma0
-    vmovdqu     %xmm7, 304(%rsp)                            // F4           w[22]     spill
-    vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[28]     sigma0
-    vpaddd      %xmm7, %xmm15, %xmm7                        // F0/F1/F2/F3  w[29]
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[28]     sigma0
-    vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[28]     sigma0
-    vpsrld      $17, %xmm3, %xmm15                          // F1/F2        w[29]     sigma1
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[28]     sigma0
-    vpslld      $15, %xmm3, %xmm12                          // F1/F2        w[29]     sigma1
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[28]     sigma0
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[29]     sigma1
-    vpsrld      $19, %xmm3, %xmm14                          // F1/F2        w[29]     sigma1
-    vmovdqu     192(%rsp), %xmm15                           // L0/L1        w[15]     reload
-    vpaddd      %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  w[28]
-    vpslld      $13, %xmm3, %xmm11                          // F1/F2        w[29]     sigma1
-    vpaddd      %xmm5, %xmm8, %xmm5                         // F0/F1/F2/F3  w[28]
-    vpor        %xmm11, %xmm14, %xmm8                       // F0/F1/F2/F3  w[29]     sigma1
-    vpsrld      $10, %xmm3, %xmm11                          // F1/F2        w[29]     sigma1
-    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  w[29]     sigma1
-    vpsrld      $7, %xmm13, %xmm12                          // F1/F2        w[29]     sigma0
-    vpslld      $25, %xmm13, %xmm14                         // F1/F2        w[29]     sigma0
-    vpxor       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  w[29]     sigma1
-    vpor        %xmm14, %xmm12, %xmm11                      // F0/F1/F2/F3  w[29]     sigma0
-    vpsrld      $18, %xmm13, %xmm12                         // F1/F2        w[29]     sigma0
-    vpslld      $14, %xmm13, %xmm14                         // F1/F2        w[29]     sigma0
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[29]     sigma0
-    vpsrld      $3, %xmm13, %xmm14                          // F1/F2        w[29]     sigma0
+    vpxor       %xmm15, %xmm6, %xmm6                        // F0/F1/F2/F3  w[28]     sigma1
+    vpor        %xmm13, %xmm12, %xmm8                       // F0/F1/F2/F3  w[28]     sigma0
+    vpsrld      $18, %xmm14, %xmm12                         // F1/F2        w[28]     sigma0
+    vmovdqu     48(%rsp), %xmm13                            // L0/L1        w[14]     reload
+    vpslld      $14, %xmm14, %xmm15                         // F1/F2        w[28]     sigma0
+    vpor        %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[28]     sigma0
+    vpsrld      $3, %xmm14, %xmm15                          // F1/F2        w[28]     sigma0
+    vpaddd      %xmm3, %xmm14, %xmm14                       // F0/F1/F2/F3  w[29]
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  w[28]     sigma0
+    vpsrld      $17, %xmm0, %xmm12                          // F1/F2        w[29]     sigma1
+    vpxor       %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  w[28]     sigma0
+    vpslld      $15, %xmm0, %xmm15                          // F1/F2        w[29]     sigma1
+    vpaddd      %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  w[28]
+    vpor        %xmm15, %xmm12, %xmm11                      // F0/F1/F2/F3  w[29]     sigma1
+    vpsrld      $19, %xmm0, %xmm12                          // F1/F2        w[29]     sigma1
+    vpaddd      %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  w[28]
+    vpslld      $13, %xmm0, %xmm8                           // F1/F2        w[29]     sigma1
+    vpsrld      $10, %xmm0, %xmm15                          // F1/F2        w[29]     sigma1
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  w[29]     sigma1
+    vpxor       %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  w[29]     sigma1
+    vpsrld      $7, %xmm13, %xmm11                          // F1/F2        w[29]     sigma0
+    vpslld      $25, %xmm13, %xmm12                         // F1/F2        w[29]     sigma0
+    vmovdqu     %xmm3, 304(%rsp)                            // F4           w[22]     spill
+    vpxor       %xmm15, %xmm8, %xmm3                        // F0/F1/F2/F3  w[29]     sigma1
+    vpor        %xmm12, %xmm11, %xmm8                       // F0/F1/F2/F3  w[29]     sigma0
+    vpsrld      $18, %xmm13, %xmm11                         // F1/F2        w[29]     sigma0
+    vmovdqu     192(%rsp), %xmm12                           // L0/L1        w[15]     reload
+    vpslld      $14, %xmm13, %xmm15                         // F1/F2        w[29]     sigma0
+    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  w[29]     sigma0
+    vpsrld      $3, %xmm13, %xmm15                          // F1/F2        w[29]     sigma0
     vpaddd      %xmm9, %xmm13, %xmm13                       // F0/F1/F2/F3  w[30]
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[29]     sigma0
-    vpsrld      $17, %xmm5, %xmm12                          // F1/F2        w[30]     sigma1
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[29]     sigma0
-    vpslld      $15, %xmm5, %xmm14                          // F1/F2        w[30]     sigma1
-    vpaddd      %xmm11, %xmm7, %xmm7                        // F0/F1/F2/F3  w[29]
-    vpor        %xmm14, %xmm12, %xmm11                      // F0/F1/F2/F3  w[30]     sigma1
-    vpsrld      $19, %xmm5, %xmm12                          // F1/F2        w[30]     sigma1
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  w[29]
-    vpslld      $13, %xmm5, %xmm8                           // F1/F2        w[30]     sigma1
-    vpsrld      $10, %xmm5, %xmm14                          // F1/F2        w[30]     sigma1
-    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  w[30]     sigma1
-    vpsrld      $7, %xmm15, %xmm12                          // F1/F2        w[30]     sigma0
+    vpxor       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  w[29]     sigma0
+    vpsrld      $17, %xmm6, %xmm11                          // F1/F2        w[30]     sigma1
+    vpxor       %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  w[29]     sigma0
+    vpslld      $15, %xmm6, %xmm15                          // F1/F2        w[30]     sigma1
+    vpaddd      %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  w[29]
+    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  w[30]     sigma1
+    vpsrld      $19, %xmm6, %xmm14                          // F1/F2        w[30]     sigma1
+    vpaddd      %xmm3, %xmm8, %xmm3                         // F0/F1/F2/F3  w[29]
+    vpslld      $13, %xmm6, %xmm8                           // F1/F2        w[30]     sigma1
+    vpsrld      $10, %xmm6, %xmm15                          // F1/F2        w[30]     sigma1
+    vpor        %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  w[30]     sigma1
     vpxor       %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  w[30]     sigma1
-    vpslld      $25, %xmm15, %xmm11                         // F1/F2        w[30]     sigma0
-    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  w[30]     sigma1
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[30]     sigma0
-    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[30]     sigma0
-    vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[30]     sigma0
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[30]     sigma0
-    vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[30]     sigma0
-    vpaddd      %xmm10, %xmm15, %xmm15                      // F0/F1/F2/F3  w[31]
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[30]     sigma0
-    vpsrld      $17, %xmm7, %xmm12                          // F1/F2        w[31]     sigma1
+    vpsrld      $7, %xmm12, %xmm11                          // F1/F2        w[30]     sigma0
+    vpslld      $25, %xmm12, %xmm14                         // F1/F2        w[30]     sigma0
+    vpxor       %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  w[30]     sigma1
+    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[30]     sigma0
+    vpsrld      $18, %xmm12, %xmm14                         // F1/F2        w[30]     sigma0
+    vpslld      $14, %xmm12, %xmm15                         // F1/F2        w[30]     sigma0
+    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[30]     sigma0
+    vpsrld      $3, %xmm12, %xmm15                          // F1/F2        w[30]     sigma0
+    vpaddd      %xmm10, %xmm12, %xmm12                      // F0/F1/F2/F3  w[31]
     vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[30]     sigma0
-    vpslld      $15, %xmm7, %xmm14                          // F1/F2        w[31]     sigma1
+    vpsrld      $17, %xmm3, %xmm14                          // F1/F2        w[31]     sigma1
+    vpxor       %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  w[30]     sigma0
+    vpslld      $15, %xmm3, %xmm15                          // F1/F2        w[31]     sigma1
     vpaddd      %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[30]
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[31]     sigma1
-    vpsrld      $19, %xmm7, %xmm13                          // F1/F2        w[31]     sigma1
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[31]     sigma1
+    vpsrld      $19, %xmm3, %xmm14                          // F1/F2        w[31]     sigma1
     vpaddd      %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  w[30]
-    vpslld      $13, %xmm7, %xmm11                          // F1/F2        w[31]     sigma1
-    vpsrld      $7, %xmm6, %xmm14                           // F1/F2        w[31]     sigma0
-    vpor        %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[31]     sigma1
-    vpsrld      $10, %xmm7, %xmm13                          // F1/F2        w[31]     sigma1
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[31]     sigma1
-    vpslld      $25, %xmm6, %xmm12                          // F1/F2        w[31]     sigma0
-    vmovdqu     %xmm6, 320(%rsp)                            // F4           w[16]     spill
-    vpxor       %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  w[31]     sigma1
-    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[31]     sigma0
-    vpsrld      $18, %xmm6, %xmm13                          // F1/F2        w[31]     sigma0
-    vpslld      $14, %xmm6, %xmm14                          // F1/F2        w[31]     sigma0
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[31]     sigma0
-    vpsrld      $3, %xmm6, %xmm14                           // F1/F2        w[31]     sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  w[32]
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[31]     sigma0
-    vpsrld      $17, %xmm8, %xmm13                          // F1/F2        w[32]     sigma1
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[31]     sigma0
-    vpslld      $15, %xmm8, %xmm14                          // F1/F2        w[32]     sigma1
-    vpaddd      %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[31]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[32]     sigma1
+    vpslld      $13, %xmm3, %xmm11                          // F1/F2        w[31]     sigma1
+    vpsrld      $7, %xmm5, %xmm15                           // F1/F2        w[31]     sigma0
+    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  w[31]     sigma1
+    vpsrld      $10, %xmm3, %xmm14                          // F1/F2        w[31]     sigma1
+    vpxor       %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[31]     sigma1
+    vpslld      $25, %xmm5, %xmm13                          // F1/F2        w[31]     sigma0
+    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[31]     sigma1
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[31]     sigma0
+    vpsrld      $18, %xmm5, %xmm14                          // F1/F2        w[31]     sigma0
+    vpslld      $14, %xmm5, %xmm15                          // F1/F2        w[31]     sigma0
+    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[31]     sigma0
+    vpsrld      $3, %xmm5, %xmm15                           // F1/F2        w[31]     sigma0
+    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[31]     sigma0
+    vpsrld      $17, %xmm8, %xmm14                          // F1/F2        w[32]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[31]     sigma0
+    vpslld      $15, %xmm8, %xmm15                          // F1/F2        w[32]     sigma1
+    vpaddd      %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[31]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[32]     sigma1
     vpsrld      $19, %xmm8, %xmm14                          // F1/F2        w[32]     sigma1
     vpaddd      %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[31]
     vpslld      $13, %xmm8, %xmm12                          // F1/F2        w[32]     sigma1
     vpsrld      $7, %xmm4, %xmm15                           // F1/F2        w[32]     sigma0
+    vmovdqu     %xmm5, 320(%rsp)                            // F4           w[16]     spill
     vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[32]     sigma1
     vpsrld      $10, %xmm8, %xmm14                          // F1/F2        w[32]     sigma1
+    vpaddd      %xmm2, %xmm5, %xmm5                         // F0/F1/F2/F3  w[32]
     vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[32]     sigma1
     vpslld      $25, %xmm4, %xmm13                          // F1/F2        w[32]     sigma0
-    vmovdqu     %xmm4, 336(%rsp)                            // F4           w[17]     spill
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[32]     sigma1
     vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[32]     sigma0
     vpsrld      $18, %xmm4, %xmm14                          // F1/F2        w[32]     sigma0
-    vmovdqu     %xmm0, 352(%rsp)                            // F4           w[26]     spill
     vpslld      $14, %xmm4, %xmm15                          // F1/F2        w[32]     sigma0
-    vpaddd      %xmm0, %xmm4, %xmm0                         // F0/F1/F2/F3  w[33]
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[32]     sigma0
-    vpsrld      $3, %xmm4, %xmm4                            // F1/F2        w[32]     sigma0
-    vpsrld      $17, %xmm11, %xmm15                         // F1/F2        w[33]     sigma1
+    vpsrld      $3, %xmm4, %xmm15                           // F1/F2        w[32]     sigma0
     vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[32]     sigma0
-    vpslld      $15, %xmm11, %xmm14                         // F1/F2        w[33]     sigma1
-    vpxor       %xmm4, %xmm13, %xmm4                        // F0/F1/F2/F3  w[32]     sigma0
-    vpor        %xmm14, %xmm15, %xmm13                      // F0/F1/F2/F3  w[33]     sigma1
+    vpsrld      $17, %xmm11, %xmm14                         // F1/F2        w[33]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[32]     sigma0
+    vpslld      $15, %xmm11, %xmm15                         // F1/F2        w[33]     sigma1
+    vpaddd      %xmm13, %xmm5, %xmm5                        // F0/F1/F2/F3  w[32]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[33]     sigma1
     vpsrld      $19, %xmm11, %xmm14                         // F1/F2        w[33]     sigma1
-    vmovdqu     256(%rsp), %xmm15                           // L0/L1        w[19]     reload
-    vpaddd      %xmm4, %xmm6, %xmm4                         // F0/F1/F2/F3  w[32]
-    vpslld      $13, %xmm11, %xmm6                          // F1/F2        w[33]     sigma1
-    vpaddd      %xmm12, %xmm4, %xmm4                        // F0/F1/F2/F3  w[32]
-    vpor        %xmm6, %xmm14, %xmm6                        // F0/F1/F2/F3  w[33]     sigma1
-    vpsrld      $7, %xmm1, %xmm12                           // F1/F2        w[33]     sigma0
-    vpxor       %xmm6, %xmm13, %xmm6                        // F0/F1/F2/F3  w[33]     sigma1
-    vpsrld      $10, %xmm11, %xmm13                         // F1/F2        w[33]     sigma1
-    vpslld      $25, %xmm1, %xmm14                          // F1/F2        w[33]     sigma0
-    vpxor       %xmm13, %xmm6, %xmm6                        // F0/F1/F2/F3  w[33]     sigma1
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[33]     sigma0
+    vpaddd      %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  w[32]
+    vpslld      $13, %xmm11, %xmm12                         // F1/F2        w[33]     sigma1
+    vpsrld      $7, %xmm1, %xmm15                           // F1/F2        w[33]     sigma0
+    vmovdqu     %xmm4, 336(%rsp)                            // F4           w[17]     spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[33]     sigma1
+    vpsrld      $10, %xmm11, %xmm14                         // F1/F2        w[33]     sigma1
+    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  w[33]
+    vmovdqu     %xmm7, 352(%rsp)                            // F4           w[26]     spill
+    vpxor       %xmm12, %xmm13, %xmm7                       // F0/F1/F2/F3  w[33]     sigma1
+    vpslld      $25, %xmm1, %xmm12                          // F1/F2        w[33]     sigma0
     vpsrld      $18, %xmm1, %xmm13                          // F1/F2        w[33]     sigma0
-    vmovdqu     %xmm1, 368(%rsp)                            // F4           w[18]     spill
+    vpxor       %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  w[33]     sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[33]     sigma0
     vpslld      $14, %xmm1, %xmm14                          // F1/F2        w[33]     sigma0
-    vmovdqu     %xmm3, 384(%rsp)                            // F4           w[27]     spill
+    vmovdqu     256(%rsp), %xmm15                           // L0/L1        w[19]     reload
     vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[33]     sigma0
     vpsrld      $3, %xmm1, %xmm14                           // F1/F2        w[33]     sigma0
-    vpaddd      %xmm3, %xmm1, %xmm1                         // F0/F1/F2/F3  w[34]
-    vmovdqu     176(%rsp), %xmm3                            // L0/L1        w[20]     reload
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[33]     sigma0
-    vpsrld      $17, %xmm4, %xmm13                          // F1/F2        w[34]     sigma1
+    vpsrld      $17, %xmm5, %xmm13                          // F1/F2        w[34]     sigma1
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[33]     sigma0
-    vpslld      $15, %xmm4, %xmm14                          // F1/F2        w[34]     sigma1
-    vpaddd      %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[33]
+    vpslld      $15, %xmm5, %xmm14                          // F1/F2        w[34]     sigma1
+    vpaddd      %xmm12, %xmm4, %xmm4                        // F0/F1/F2/F3  w[33]
     vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[34]     sigma1
-    vpsrld      $19, %xmm4, %xmm13                          // F1/F2        w[34]     sigma1
-    vpaddd      %xmm6, %xmm0, %xmm0                         // F0/F1/F2/F3  w[33]
-    vpslld      $13, %xmm4, %xmm6                           // F1/F2        w[34]     sigma1
-    vpsrld      $10, %xmm4, %xmm14                          // F1/F2        w[34]     sigma1
-    vpor        %xmm6, %xmm13, %xmm6                        // F0/F1/F2/F3  w[34]     sigma1
-    vpsrld      $7, %xmm15, %xmm13                          // F1/F2        w[34]     sigma0
-    vpxor       %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  w[34]     sigma1
+    vpsrld      $19, %xmm5, %xmm13                          // F1/F2        w[34]     sigma1
+    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  w[33]
+    vpslld      $13, %xmm5, %xmm7                           // F1/F2        w[34]     sigma1
+    vpsrld      $10, %xmm5, %xmm14                          // F1/F2        w[34]     sigma1
+    vmovdqu     %xmm1, 368(%rsp)                            // F4           w[18]     spill
+    vpor        %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[34]     sigma1
+    vpaddd      %xmm0, %xmm1, %xmm1                         // F0/F1/F2/F3  w[34]
+    vpxor       %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[34]     sigma1
+    vmovdqu     %xmm0, 384(%rsp)                            // F4           w[27]     spill
+    vpsrld      $7, %xmm15, %xmm0                           // F1/F2        w[34]     sigma0
+    vpxor       %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  w[34]     sigma1
     vpslld      $25, %xmm15, %xmm12                         // F1/F2        w[34]     sigma0
-    vpxor       %xmm14, %xmm6, %xmm6                        // F0/F1/F2/F3  w[34]     sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[34]     sigma0
-    vpsrld      $18, %xmm15, %xmm13                         // F1/F2        w[34]     sigma0
-    vmovdqu     %xmm5, 400(%rsp)                            // F4           w[28]     spill
+    vmovdqu     176(%rsp), %xmm13                           // L0/L1        w[20]     reload
+    vpor        %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[34]     sigma0
+    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[34]     sigma0
     vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[34]     sigma0
-    vpaddd      %xmm5, %xmm15, %xmm5                        // F0/F1/F2/F3  w[35]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[34]     sigma0
+    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[34]     sigma0
     vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[34]     sigma0
-    vpsrld      $17, %xmm0, %xmm15                          // F1/F2        w[35]     sigma1
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[34]     sigma0
-    vpslld      $15, %xmm0, %xmm13                          // F1/F2        w[35]     sigma1
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[34]     sigma0
-    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[35]     sigma1
-    vpsrld      $19, %xmm0, %xmm14                          // F1/F2        w[35]     sigma1
-    vmovdqu     288(%rsp), %xmm15                           // L0/L1        w[21]     reload
-    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  w[34]
-    vpslld      $13, %xmm0, %xmm12                          // F1/F2        w[35]     sigma1
-    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  w[34]
-    vpor        %xmm12, %xmm14, %xmm6                       // F0/F1/F2/F3  w[35]     sigma1
-    vpsrld      $10, %xmm0, %xmm12                          // F1/F2        w[35]     sigma1
-    vpxor       %xmm6, %xmm13, %xmm6                        // F0/F1/F2/F3  w[35]     sigma1
-    vpsrld      $7, %xmm3, %xmm13                           // F1/F2        w[35]     sigma0
-    vpslld      $25, %xmm3, %xmm14                          // F1/F2        w[35]     sigma0
-    vpxor       %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  w[35]     sigma1
-    vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[35]     sigma0
-    vpsrld      $18, %xmm3, %xmm13                          // F1/F2        w[35]     sigma0
-    vmovdqu     %xmm7, 416(%rsp)                            // F4           w[29]     spill
-    vpslld      $14, %xmm3, %xmm14                          // F1/F2        w[35]     sigma0
-    vpaddd      %xmm7, %xmm3, %xmm7                         // F0/F1/F2/F3  w[36]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[35]     sigma0
-    vpsrld      $3, %xmm3, %xmm3                            // F1/F2        w[35]     sigma0
-    vpsrld      $17, %xmm1, %xmm14                          // F1/F2        w[36]     sigma1
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[35]     sigma0
-    vpslld      $15, %xmm1, %xmm13                          // F1/F2        w[36]     sigma1
-    vpxor       %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  w[35]     sigma0
-    vpor        %xmm13, %xmm14, %xmm12                      // F0/F1/F2/F3  w[36]     sigma1
-    vpsrld      $19, %xmm1, %xmm13                          // F1/F2        w[36]     sigma1
+    vpaddd      %xmm6, %xmm15, %xmm15                       // F0/F1/F2/F3  w[35]
+    vpxor       %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[34]     sigma0
+    vpsrld      $17, %xmm4, %xmm12                          // F1/F2        w[35]     sigma1
+    vpxor       %xmm14, %xmm0, %xmm0                        // F0/F1/F2/F3  w[34]     sigma0
+    vpslld      $15, %xmm4, %xmm14                          // F1/F2        w[35]     sigma1
+    vpaddd      %xmm0, %xmm1, %xmm0                         // F0/F1/F2/F3  w[34]
+    vpor        %xmm14, %xmm12, %xmm1                       // F0/F1/F2/F3  w[35]     sigma1
+    vpsrld      $19, %xmm4, %xmm12                          // F1/F2        w[35]     sigma1
+    vpaddd      %xmm7, %xmm0, %xmm0                         // F0/F1/F2/F3  w[34]
+    vpslld      $13, %xmm4, %xmm7                           // F1/F2        w[35]     sigma1
+    vpsrld      $10, %xmm4, %xmm14                          // F1/F2        w[35]     sigma1
+    vpor        %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[35]     sigma1
+    vpxor       %xmm7, %xmm1, %xmm1                         // F0/F1/F2/F3  w[35]     sigma1
+    vpsrld      $7, %xmm13, %xmm7                           // F1/F2        w[35]     sigma0
+    vpslld      $25, %xmm13, %xmm12                         // F1/F2        w[35]     sigma0
+    vmovdqu     %xmm6, 400(%rsp)                            // F4           w[28]     spill
+    vpxor       %xmm14, %xmm1, %xmm1                        // F0/F1/F2/F3  w[35]     sigma1
+    vpor        %xmm12, %xmm7, %xmm6                        // F0/F1/F2/F3  w[35]     sigma0
+    vpsrld      $18, %xmm13, %xmm7                          // F1/F2        w[35]     sigma0
+    vmovdqu     288(%rsp), %xmm12                           // L0/L1        w[21]     reload
+    vpslld      $14, %xmm13, %xmm14                         // F1/F2        w[35]     sigma0
+    vpor        %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  w[35]     sigma0
+    vpsrld      $3, %xmm13, %xmm14                          // F1/F2        w[35]     sigma0
+    vpaddd      %xmm3, %xmm13, %xmm13                       // F0/F1/F2/F3  w[36]
+    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  w[35]     sigma0
+    vpsrld      $17, %xmm0, %xmm7                           // F1/F2        w[36]     sigma1
+    vpxor       %xmm14, %xmm6, %xmm6                        // F0/F1/F2/F3  w[35]     sigma0
+    vpslld      $15, %xmm0, %xmm14                          // F1/F2        w[36]     sigma1
+    vpaddd      %xmm6, %xmm15, %xmm6                        // F0/F1/F2/F3  w[35]
+    vpor        %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  w[36]     sigma1
+    vpsrld      $19, %xmm0, %xmm14                          // F1/F2        w[36]     sigma1
+    vpaddd      %xmm1, %xmm6, %xmm1                         // F0/F1/F2/F3  w[35]
+    vpslld      $13, %xmm0, %xmm6                           // F1/F2        w[36]     sigma1
+    vpsrld      $10, %xmm0, %xmm15                          // F1/F2        w[36]     sigma1
+    vpor        %xmm6, %xmm14, %xmm6                        // F0/F1/F2/F3  w[36]     sigma1
+    vmovdqu     %xmm3, 416(%rsp)                            // F4           w[29]     spill
+    vpxor       %xmm6, %xmm7, %xmm3                         // F0/F1/F2/F3  w[36]     sigma1
+    vpsrld      $7, %xmm12, %xmm6                           // F1/F2        w[36]     sigma0
+    vpslld      $25, %xmm12, %xmm7                          // F1/F2        w[36]     sigma0
     vmovdqu     304(%rsp), %xmm14                           // L0/L1        w[22]     reload
-    vpaddd      %xmm3, %xmm5, %xmm3                         // F0/F1/F2/F3  w[35]
-    vpslld      $13, %xmm1, %xmm5                           // F1/F2        w[36]     sigma1
-    vpaddd      %xmm6, %xmm3, %xmm3                         // F0/F1/F2/F3  w[35]
-    vpor        %xmm5, %xmm13, %xmm5                        // F0/F1/F2/F3  w[36]     sigma1
-    vpsrld      $10, %xmm1, %xmm6                           // F1/F2        w[36]     sigma1
-    vpxor       %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  w[36]     sigma1
-    vpsrld      $7, %xmm15, %xmm12                          // F1/F2        w[36]     sigma0
-    vpslld      $25, %xmm15, %xmm13                         // F1/F2        w[36]     sigma0
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  w[36]     sigma1
-    vpor        %xmm13, %xmm12, %xmm6                       // F0/F1/F2/F3  w[36]     sigma0
-    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[36]     sigma0
-    vpslld      $14, %xmm15, %xmm13                         // F1/F2        w[36]     sigma0
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[36]     sigma0
-    vpsrld      $3, %xmm15, %xmm13                          // F1/F2        w[36]     sigma0
-    vpaddd      %xmm8, %xmm15, %xmm15                       // F0/F1/F2/F3  w[37]
-    vpxor       %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  w[36]     sigma0
-    vpsrld      $17, %xmm3, %xmm12                          // F1/F2        w[37]     sigma1
-    vpxor       %xmm13, %xmm6, %xmm6                        // F0/F1/F2/F3  w[36]     sigma0
-    vpslld      $15, %xmm3, %xmm13                          // F1/F2        w[37]     sigma1
-    vpaddd      %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  w[36]
-    vpor        %xmm13, %xmm12, %xmm7                       // F0/F1/F2/F3  w[37]     sigma1
-    vpsrld      $19, %xmm3, %xmm12                          // F1/F2        w[37]     sigma1
-    vpaddd      %xmm5, %xmm6, %xmm5                         // F0/F1/F2/F3  w[36]
-    vpslld      $13, %xmm3, %xmm6                           // F1/F2        w[37]     sigma1
-    vpsrld      $10, %xmm3, %xmm13                          // F1/F2        w[37]     sigma1
-    vpor        %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  w[37]     sigma1
-    vpsrld      $7, %xmm14, %xmm12                          // F1/F2        w[37]     sigma0
+    vpxor       %xmm15, %xmm3, %xmm3                        // F0/F1/F2/F3  w[36]     sigma1
+    vpor        %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  w[36]     sigma0
+    vpsrld      $18, %xmm12, %xmm7                          // F1/F2        w[36]     sigma0
+    vpslld      $14, %xmm12, %xmm15                         // F1/F2        w[36]     sigma0
+    vpor        %xmm15, %xmm7, %xmm7                        // F0/F1/F2/F3  w[36]     sigma0
+    vpsrld      $3, %xmm12, %xmm15                          // F1/F2        w[36]     sigma0
+    vpaddd      %xmm8, %xmm12, %xmm12                       // F0/F1/F2/F3  w[37]
+    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  w[36]     sigma0
+    vpsrld      $17, %xmm1, %xmm7                           // F1/F2        w[37]     sigma1
+    vpxor       %xmm15, %xmm6, %xmm6                        // F0/F1/F2/F3  w[36]     sigma0
+    vpslld      $15, %xmm1, %xmm15                          // F1/F2        w[37]     sigma1
+    vpaddd      %xmm6, %xmm13, %xmm6                        // F0/F1/F2/F3  w[36]
+    vpor        %xmm15, %xmm7, %xmm7                        // F0/F1/F2/F3  w[37]     sigma1
+    vpsrld      $19, %xmm1, %xmm13                          // F1/F2        w[37]     sigma1
+    vpaddd      %xmm3, %xmm6, %xmm3                         // F0/F1/F2/F3  w[36]
+    vpslld      $13, %xmm1, %xmm6                           // F1/F2        w[37]     sigma1
+    vpsrld      $10, %xmm1, %xmm15                          // F1/F2        w[37]     sigma1
+    vpor        %xmm6, %xmm13, %xmm6                        // F0/F1/F2/F3  w[37]     sigma1
+    vpsrld      $7, %xmm14, %xmm13                          // F1/F2        w[37]     sigma0
     vpxor       %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  w[37]     sigma1
     vpslld      $25, %xmm14, %xmm7                          // F1/F2        w[37]     sigma0
-    vpxor       %xmm13, %xmm6, %xmm6                        // F0/F1/F2/F3  w[37]     sigma1
-    vpor        %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[37]     sigma0
-    vpsrld      $18, %xmm14, %xmm12                         // F1/F2        w[37]     sigma0
-    vpslld      $14, %xmm14, %xmm13                         // F1/F2        w[37]     sigma0
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[37]     sigma0
-    vpsrld      $3, %xmm14, %xmm13                          // F1/F2        w[37]     sigma0
+    vpxor       %xmm15, %xmm6, %xmm6                        // F0/F1/F2/F3  w[37]     sigma1
+    vpor        %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[37]     sigma0
+    vpsrld      $18, %xmm14, %xmm13                         // F1/F2        w[37]     sigma0
+    vpslld      $14, %xmm14, %xmm15                         // F1/F2        w[37]     sigma0
+    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[37]     sigma0
+    vpsrld      $3, %xmm14, %xmm15                          // F1/F2        w[37]     sigma0
     vpaddd      %xmm11, %xmm14, %xmm14                      // F0/F1/F2/F3  w[38]
-    vpxor       %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[37]     sigma0
-    vpsrld      $17, %xmm5, %xmm12                          // F1/F2        w[38]     sigma1
     vpxor       %xmm13, %xmm7, %xmm7                        // F0/F1/F2/F3  w[37]     sigma0
-    vpslld      $15, %xmm5, %xmm13                          // F1/F2        w[38]     sigma1
-    vpaddd      %xmm7, %xmm15, %xmm7                        // F0/F1/F2/F3  w[37]
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[38]     sigma1
-    vpsrld      $19, %xmm5, %xmm13                          // F1/F2        w[38]     sigma1
+    vpsrld      $17, %xmm3, %xmm13                          // F1/F2        w[38]     sigma1
+    vpxor       %xmm15, %xmm7, %xmm7                        // F0/F1/F2/F3  w[37]     sigma0
+    vpslld      $15, %xmm3, %xmm15                          // F1/F2        w[38]     sigma1
+    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[37]
+    vpor        %xmm15, %xmm13, %xmm12                      // F0/F1/F2/F3  w[38]     sigma1
+    vpsrld      $19, %xmm3, %xmm13                          // F1/F2        w[38]     sigma1
     vpaddd      %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  w[37]
-    vpslld      $13, %xmm5, %xmm7                           // F1/F2        w[38]     sigma1
+    vpslld      $13, %xmm3, %xmm7                           // F1/F2        w[38]     sigma1
     vpsrld      $7, %xmm9, %xmm15                           // F1/F2        w[38]     sigma0
     vpor        %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[38]     sigma1
-    vpsrld      $10, %xmm5, %xmm13                          // F1/F2        w[38]     sigma1
+    vpsrld      $10, %xmm3, %xmm13                          // F1/F2        w[38]     sigma1
     vpxor       %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[38]     sigma1
     vpslld      $25, %xmm9, %xmm12                          // F1/F2        w[38]     sigma0
-    vmovdqu     %xmm9, 432(%rsp)                            // F4           w[23]     spill
     vpxor       %xmm13, %xmm7, %xmm7                        // F0/F1/F2/F3  w[38]     sigma1
     vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[38]     sigma0
     vpsrld      $18, %xmm9, %xmm13                          // F1/F2        w[38]     sigma0
     vpslld      $14, %xmm9, %xmm15                          // F1/F2        w[38]     sigma0
     vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[38]     sigma0
     vpsrld      $3, %xmm9, %xmm15                           // F1/F2        w[38]     sigma0
-    vpaddd      %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  w[39]
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[38]     sigma0
     vpsrld      $17, %xmm6, %xmm13                          // F1/F2        w[39]     sigma1
     vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[38]     sigma0
@@ -647,2955 +645,2895 @@ LANESMITH_ENTRY:
     vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[38]
     vpslld      $13, %xmm6, %xmm12                          // F1/F2        w[39]     sigma1
     vpsrld      $7, %xmm10, %xmm15                          // F1/F2        w[39]     sigma0
+    vmovdqu     %xmm9, 432(%rsp)                            // F4           w[23]     spill
     vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[39]     sigma1
     vpsrld      $10, %xmm6, %xmm14                          // F1/F2        w[39]     sigma1
+    vpaddd      %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  w[39]
     vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[39]     sigma1
     vpslld      $25, %xmm10, %xmm13                         // F1/F2        w[39]     sigma0
-    vmovdqu     %xmm10, 448(%rsp)                           // F4           w[24]     spill
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[39]     sigma1
     vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[39]     sigma0
     vpsrld      $18, %xmm10, %xmm14                         // F1/F2        w[39]     sigma0
-    vmovdqu     %xmm0, 464(%rsp)                            // F4           w[33]     spill
     vpslld      $14, %xmm10, %xmm15                         // F1/F2        w[39]     sigma0
-    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  w[40]
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[39]     sigma0
-    vpsrld      $3, %xmm10, %xmm10                          // F1/F2        w[39]     sigma0
-    vpsrld      $17, %xmm7, %xmm15                          // F1/F2        w[40]     sigma1
+    vpsrld      $3, %xmm10, %xmm15                          // F1/F2        w[39]     sigma0
     vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[39]     sigma0
-    vpslld      $15, %xmm7, %xmm14                          // F1/F2        w[40]     sigma1
-    vpxor       %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[39]     sigma0
-    vpor        %xmm14, %xmm15, %xmm13                      // F0/F1/F2/F3  w[40]     sigma1
+    vpsrld      $17, %xmm7, %xmm14                          // F1/F2        w[40]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[39]     sigma0
+    vpslld      $15, %xmm7, %xmm15                          // F1/F2        w[40]     sigma1
+    vpaddd      %xmm13, %xmm9, %xmm9                        // F0/F1/F2/F3  w[39]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[40]     sigma1
     vpsrld      $19, %xmm7, %xmm14                          // F1/F2        w[40]     sigma1
-    vmovdqu     352(%rsp), %xmm15                           // L0/L1        w[26]     reload
-    vpaddd      %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  w[39]
-    vpslld      $13, %xmm7, %xmm10                          // F1/F2        w[40]     sigma1
     vpaddd      %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  w[39]
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  w[40]     sigma1
-    vpsrld      $7, %xmm2, %xmm12                           // F1/F2        w[40]     sigma0
-    vpxor       %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[40]     sigma1
-    vpsrld      $10, %xmm7, %xmm13                          // F1/F2        w[40]     sigma1
-    vpslld      $25, %xmm2, %xmm14                          // F1/F2        w[40]     sigma0
-    vpxor       %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  w[40]     sigma1
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[40]     sigma0
+    vpslld      $13, %xmm7, %xmm12                          // F1/F2        w[40]     sigma1
+    vpsrld      $7, %xmm2, %xmm15                           // F1/F2        w[40]     sigma0
+    vmovdqu     %xmm10, 448(%rsp)                           // F4           w[24]     spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[40]     sigma1
+    vpsrld      $10, %xmm7, %xmm14                          // F1/F2        w[40]     sigma1
+    vpaddd      %xmm4, %xmm10, %xmm10                       // F0/F1/F2/F3  w[40]
+    vmovdqu     %xmm4, 464(%rsp)                            // F4           w[33]     spill
+    vpxor       %xmm12, %xmm13, %xmm4                       // F0/F1/F2/F3  w[40]     sigma1
+    vpslld      $25, %xmm2, %xmm12                          // F1/F2        w[40]     sigma0
     vpsrld      $18, %xmm2, %xmm13                          // F1/F2        w[40]     sigma0
-    vmovdqu     %xmm2, 480(%rsp)                            // F4           w[25]     spill
+    vpxor       %xmm14, %xmm4, %xmm4                        // F0/F1/F2/F3  w[40]     sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[40]     sigma0
     vpslld      $14, %xmm2, %xmm14                          // F1/F2        w[40]     sigma0
-    vmovdqu     %xmm1, 496(%rsp)                            // F4           w[34]     spill
+    vmovdqu     352(%rsp), %xmm15                           // L0/L1        w[26]     reload
     vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[40]     sigma0
     vpsrld      $3, %xmm2, %xmm14                           // F1/F2        w[40]     sigma0
-    vpaddd      %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[41]
-    vmovdqu     384(%rsp), %xmm2                            // L0/L1        w[27]     reload
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[40]     sigma0
     vpsrld      $17, %xmm9, %xmm13                          // F1/F2        w[41]     sigma1
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[40]     sigma0
     vpslld      $15, %xmm9, %xmm14                          // F1/F2        w[41]     sigma1
-    vpaddd      %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[40]
+    vpaddd      %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[40]
     vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[41]     sigma1
     vpsrld      $19, %xmm9, %xmm13                          // F1/F2        w[41]     sigma1
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  w[40]
+    vpaddd      %xmm4, %xmm10, %xmm4                        // F0/F1/F2/F3  w[40]
     vpslld      $13, %xmm9, %xmm10                          // F1/F2        w[41]     sigma1
     vpsrld      $10, %xmm9, %xmm14                          // F1/F2        w[41]     sigma1
+    vmovdqu     %xmm2, 480(%rsp)                            // F4           w[25]     spill
     vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[41]     sigma1
-    vpsrld      $7, %xmm15, %xmm13                          // F1/F2        w[41]     sigma0
+    vpaddd      %xmm0, %xmm2, %xmm2                         // F0/F1/F2/F3  w[41]
     vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[41]     sigma1
-    vpslld      $25, %xmm15, %xmm12                         // F1/F2        w[41]     sigma0
+    vmovdqu     %xmm0, 496(%rsp)                            // F4           w[34]     spill
+    vpsrld      $7, %xmm15, %xmm0                           // F1/F2        w[41]     sigma0
     vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[41]     sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[41]     sigma0
-    vpsrld      $18, %xmm15, %xmm13                         // F1/F2        w[41]     sigma0
-    vmovdqu     %xmm3, 512(%rsp)                            // F4           w[35]     spill
+    vpslld      $25, %xmm15, %xmm12                         // F1/F2        w[41]     sigma0
+    vmovdqu     384(%rsp), %xmm13                           // L0/L1        w[27]     reload
+    vpor        %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[41]     sigma0
+    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[41]     sigma0
     vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[41]     sigma0
-    vpaddd      %xmm3, %xmm15, %xmm3                        // F0/F1/F2/F3  w[42]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[41]     sigma0
+    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[41]     sigma0
     vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[41]     sigma0
-    vpsrld      $17, %xmm0, %xmm15                          // F1/F2        w[42]     sigma1
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[41]     sigma0
-    vpslld      $15, %xmm0, %xmm13                          // F1/F2        w[42]     sigma1
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[41]     sigma0
-    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[42]     sigma1
-    vpsrld      $19, %xmm0, %xmm14                          // F1/F2        w[42]     sigma1
-    vmovdqu     400(%rsp), %xmm15                           // L0/L1        w[28]     reload
-    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  w[41]
-    vpslld      $13, %xmm0, %xmm12                          // F1/F2        w[42]     sigma1
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  w[41]
-    vpor        %xmm12, %xmm14, %xmm10                      // F0/F1/F2/F3  w[42]     sigma1
-    vpsrld      $10, %xmm0, %xmm12                          // F1/F2        w[42]     sigma1
-    vpxor       %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[42]     sigma1
-    vpsrld      $7, %xmm2, %xmm13                           // F1/F2        w[42]     sigma0
-    vpslld      $25, %xmm2, %xmm14                          // F1/F2        w[42]     sigma0
-    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[42]     sigma1
-    vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[42]     sigma0
-    vpsrld      $18, %xmm2, %xmm13                          // F1/F2        w[42]     sigma0
-    vmovdqu     %xmm5, 528(%rsp)                            // F4           w[36]     spill
-    vpslld      $14, %xmm2, %xmm14                          // F1/F2        w[42]     sigma0
-    vpaddd      %xmm5, %xmm2, %xmm5                         // F0/F1/F2/F3  w[43]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[42]     sigma0
-    vpsrld      $3, %xmm2, %xmm2                            // F1/F2        w[42]     sigma0
-    vpsrld      $17, %xmm1, %xmm14                          // F1/F2        w[43]     sigma1
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[42]     sigma0
-    vpslld      $15, %xmm1, %xmm13                          // F1/F2        w[43]     sigma1
-    vpxor       %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  w[42]     sigma0
-    vpor        %xmm13, %xmm14, %xmm12                      // F0/F1/F2/F3  w[43]     sigma1
-    vpsrld      $19, %xmm1, %xmm13                          // F1/F2        w[43]     sigma1
+    vpaddd      %xmm1, %xmm15, %xmm15                       // F0/F1/F2/F3  w[42]
+    vpxor       %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[41]     sigma0
+    vpsrld      $17, %xmm4, %xmm12                          // F1/F2        w[42]     sigma1
+    vpxor       %xmm14, %xmm0, %xmm0                        // F0/F1/F2/F3  w[41]     sigma0
+    vpslld      $15, %xmm4, %xmm14                          // F1/F2        w[42]     sigma1
+    vpaddd      %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  w[41]
+    vpor        %xmm14, %xmm12, %xmm2                       // F0/F1/F2/F3  w[42]     sigma1
+    vpsrld      $19, %xmm4, %xmm12                          // F1/F2        w[42]     sigma1
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  w[41]
+    vpslld      $13, %xmm4, %xmm10                          // F1/F2        w[42]     sigma1
+    vpsrld      $10, %xmm4, %xmm14                          // F1/F2        w[42]     sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[42]     sigma1
+    vpxor       %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  w[42]     sigma1
+    vpsrld      $7, %xmm13, %xmm10                          // F1/F2        w[42]     sigma0
+    vpslld      $25, %xmm13, %xmm12                         // F1/F2        w[42]     sigma0
+    vmovdqu     %xmm1, 512(%rsp)                            // F4           w[35]     spill
+    vpxor       %xmm14, %xmm2, %xmm1                        // F0/F1/F2/F3  w[42]     sigma1
+    vpor        %xmm12, %xmm10, %xmm2                       // F0/F1/F2/F3  w[42]     sigma0
+    vpsrld      $18, %xmm13, %xmm10                         // F1/F2        w[42]     sigma0
+    vmovdqu     400(%rsp), %xmm12                           // L0/L1        w[28]     reload
+    vpslld      $14, %xmm13, %xmm14                         // F1/F2        w[42]     sigma0
+    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[42]     sigma0
+    vpsrld      $3, %xmm13, %xmm14                          // F1/F2        w[42]     sigma0
+    vpaddd      %xmm3, %xmm13, %xmm13                       // F0/F1/F2/F3  w[43]
+    vpxor       %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  w[42]     sigma0
+    vpsrld      $17, %xmm0, %xmm10                          // F1/F2        w[43]     sigma1
+    vpxor       %xmm14, %xmm2, %xmm2                        // F0/F1/F2/F3  w[42]     sigma0
+    vpslld      $15, %xmm0, %xmm14                          // F1/F2        w[43]     sigma1
+    vpaddd      %xmm2, %xmm15, %xmm2                        // F0/F1/F2/F3  w[42]
+    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  w[43]     sigma1
+    vpsrld      $19, %xmm0, %xmm14                          // F1/F2        w[43]     sigma1
+    vpaddd      %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[42]
+    vpslld      $13, %xmm0, %xmm2                           // F1/F2        w[43]     sigma1
+    vpsrld      $10, %xmm0, %xmm15                          // F1/F2        w[43]     sigma1
+    vpor        %xmm2, %xmm14, %xmm2                        // F0/F1/F2/F3  w[43]     sigma1
+    vmovdqu     %xmm3, 528(%rsp)                            // F4           w[36]     spill
+    vpxor       %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  w[43]     sigma1
+    vpsrld      $7, %xmm12, %xmm3                           // F1/F2        w[43]     sigma0
+    vpslld      $25, %xmm12, %xmm10                         // F1/F2        w[43]     sigma0
     vmovdqu     416(%rsp), %xmm14                           // L0/L1        w[29]     reload
-    vpaddd      %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  w[42]
-    vpslld      $13, %xmm1, %xmm3                           // F1/F2        w[43]     sigma1
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  w[42]
-    vpor        %xmm3, %xmm13, %xmm3                        // F0/F1/F2/F3  w[43]     sigma1
-    vpsrld      $10, %xmm1, %xmm10                          // F1/F2        w[43]     sigma1
-    vpxor       %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  w[43]     sigma1
-    vpsrld      $7, %xmm15, %xmm12                          // F1/F2        w[43]     sigma0
-    vpslld      $25, %xmm15, %xmm13                         // F1/F2        w[43]     sigma0
-    vpxor       %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  w[43]     sigma1
-    vpor        %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  w[43]     sigma0
-    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[43]     sigma0
-    vpslld      $14, %xmm15, %xmm13                         // F1/F2        w[43]     sigma0
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[43]     sigma0
-    vpsrld      $3, %xmm15, %xmm13                          // F1/F2        w[43]     sigma0
-    vpaddd      %xmm6, %xmm15, %xmm15                       // F0/F1/F2/F3  w[44]
-    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[43]     sigma0
-    vpsrld      $17, %xmm2, %xmm12                          // F1/F2        w[44]     sigma1
-    vpxor       %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  w[43]     sigma0
-    vpslld      $15, %xmm2, %xmm13                          // F1/F2        w[44]     sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  w[43]
-    vpor        %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  w[44]     sigma1
-    vpsrld      $19, %xmm2, %xmm12                          // F1/F2        w[44]     sigma1
-    vpaddd      %xmm3, %xmm5, %xmm3                         // F0/F1/F2/F3  w[43]
-    vpslld      $13, %xmm2, %xmm5                           // F1/F2        w[44]     sigma1
-    vpsrld      $10, %xmm2, %xmm13                          // F1/F2        w[44]     sigma1
-    vpor        %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  w[44]     sigma1
-    vpsrld      $7, %xmm14, %xmm12                          // F1/F2        w[44]     sigma0
-    vpxor       %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  w[44]     sigma1
+    vpxor       %xmm15, %xmm2, %xmm2                        // F0/F1/F2/F3  w[43]     sigma1
+    vpor        %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  w[43]     sigma0
+    vpsrld      $18, %xmm12, %xmm10                         // F1/F2        w[43]     sigma0
+    vpslld      $14, %xmm12, %xmm15                         // F1/F2        w[43]     sigma0
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  w[43]     sigma0
+    vpsrld      $3, %xmm12, %xmm15                          // F1/F2        w[43]     sigma0
+    vpaddd      %xmm6, %xmm12, %xmm12                       // F0/F1/F2/F3  w[44]
+    vpxor       %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  w[43]     sigma0
+    vpsrld      $17, %xmm1, %xmm10                          // F1/F2        w[44]     sigma1
+    vpxor       %xmm15, %xmm3, %xmm3                        // F0/F1/F2/F3  w[43]     sigma0
+    vpslld      $15, %xmm1, %xmm15                          // F1/F2        w[44]     sigma1
+    vpaddd      %xmm3, %xmm13, %xmm3                        // F0/F1/F2/F3  w[43]
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  w[44]     sigma1
+    vpsrld      $19, %xmm1, %xmm13                          // F1/F2        w[44]     sigma1
+    vpaddd      %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  w[43]
+    vpslld      $13, %xmm1, %xmm3                           // F1/F2        w[44]     sigma1
+    vpsrld      $10, %xmm1, %xmm15                          // F1/F2        w[44]     sigma1
+    vpor        %xmm3, %xmm13, %xmm3                        // F0/F1/F2/F3  w[44]     sigma1
+    vpsrld      $7, %xmm14, %xmm13                          // F1/F2        w[44]     sigma0
+    vpxor       %xmm3, %xmm10, %xmm3                        // F0/F1/F2/F3  w[44]     sigma1
     vpslld      $25, %xmm14, %xmm10                         // F1/F2        w[44]     sigma0
-    vpxor       %xmm13, %xmm5, %xmm5                        // F0/F1/F2/F3  w[44]     sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[44]     sigma0
-    vpsrld      $18, %xmm14, %xmm12                         // F1/F2        w[44]     sigma0
-    vpslld      $14, %xmm14, %xmm13                         // F1/F2        w[44]     sigma0
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[44]     sigma0
-    vpsrld      $3, %xmm14, %xmm13                          // F1/F2        w[44]     sigma0
+    vpxor       %xmm15, %xmm3, %xmm3                        // F0/F1/F2/F3  w[44]     sigma1
+    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[44]     sigma0
+    vpsrld      $18, %xmm14, %xmm13                         // F1/F2        w[44]     sigma0
+    vpslld      $14, %xmm14, %xmm15                         // F1/F2        w[44]     sigma0
+    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[44]     sigma0
+    vpsrld      $3, %xmm14, %xmm15                          // F1/F2        w[44]     sigma0
     vpaddd      %xmm7, %xmm14, %xmm14                       // F0/F1/F2/F3  w[45]
-    vpxor       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  w[44]     sigma0
-    vpsrld      $17, %xmm3, %xmm12                          // F1/F2        w[45]     sigma1
     vpxor       %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  w[44]     sigma0
-    vpslld      $15, %xmm3, %xmm13                          // F1/F2        w[45]     sigma1
-    vpaddd      %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  w[44]
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[45]     sigma1
-    vpsrld      $19, %xmm3, %xmm13                          // F1/F2        w[45]     sigma1
-    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  w[44]
-    vpslld      $13, %xmm3, %xmm10                          // F1/F2        w[45]     sigma1
+    vpsrld      $17, %xmm2, %xmm13                          // F1/F2        w[45]     sigma1
+    vpxor       %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  w[44]     sigma0
+    vpslld      $15, %xmm2, %xmm15                          // F1/F2        w[45]     sigma1
+    vpaddd      %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[44]
+    vpor        %xmm15, %xmm13, %xmm12                      // F0/F1/F2/F3  w[45]     sigma1
+    vpsrld      $19, %xmm2, %xmm13                          // F1/F2        w[45]     sigma1
+    vpaddd      %xmm3, %xmm10, %xmm3                        // F0/F1/F2/F3  w[44]
+    vpslld      $13, %xmm2, %xmm10                          // F1/F2        w[45]     sigma1
     vpsrld      $7, %xmm8, %xmm15                           // F1/F2        w[45]     sigma0
     vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  w[45]     sigma1
-    vpsrld      $10, %xmm3, %xmm13                          // F1/F2        w[45]     sigma1
+    vpsrld      $10, %xmm2, %xmm13                          // F1/F2        w[45]     sigma1
     vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[45]     sigma1
     vpslld      $25, %xmm8, %xmm12                          // F1/F2        w[45]     sigma0
-    vmovdqu     %xmm8, 544(%rsp)                            // F4           w[30]     spill
     vpxor       %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  w[45]     sigma1
     vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[45]     sigma0
     vpsrld      $18, %xmm8, %xmm13                          // F1/F2        w[45]     sigma0
     vpslld      $14, %xmm8, %xmm15                          // F1/F2        w[45]     sigma0
     vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[45]     sigma0
     vpsrld      $3, %xmm8, %xmm15                           // F1/F2        w[45]     sigma0
-    vpaddd      %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  w[46]
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[45]     sigma0
-    vpsrld      $17, %xmm5, %xmm13                          // F1/F2        w[46]     sigma1
+    vpsrld      $17, %xmm3, %xmm13                          // F1/F2        w[46]     sigma1
     vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[45]     sigma0
-    vpslld      $15, %xmm5, %xmm15                          // F1/F2        w[46]     sigma1
+    vpslld      $15, %xmm3, %xmm15                          // F1/F2        w[46]     sigma1
     vpaddd      %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[45]
     vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[46]     sigma1
-    vpsrld      $19, %xmm5, %xmm14                          // F1/F2        w[46]     sigma1
+    vpsrld      $19, %xmm3, %xmm14                          // F1/F2        w[46]     sigma1
     vpaddd      %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  w[45]
-    vpslld      $13, %xmm5, %xmm12                          // F1/F2        w[46]     sigma1
+    vpslld      $13, %xmm3, %xmm12                          // F1/F2        w[46]     sigma1
     vpsrld      $7, %xmm11, %xmm15                          // F1/F2        w[46]     sigma0
+    vmovdqu     %xmm8, 544(%rsp)                            // F4           w[30]     spill
     vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[46]     sigma1
-    vpsrld      $10, %xmm5, %xmm14                          // F1/F2        w[46]     sigma1
+    vpsrld      $10, %xmm3, %xmm14                          // F1/F2        w[46]     sigma1
+    vpaddd      %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  w[46]
     vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[46]     sigma1
     vpslld      $25, %xmm11, %xmm13                         // F1/F2        w[46]     sigma0
-    vmovdqu     %xmm11, 560(%rsp)                           // F4           w[31]     spill
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[46]     sigma1
     vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[46]     sigma0
     vpsrld      $18, %xmm11, %xmm14                         // F1/F2        w[46]     sigma0
-    vmovdqu     %xmm0, 576(%rsp)                            // F4           w[40]     spill
     vpslld      $14, %xmm11, %xmm15                         // F1/F2        w[46]     sigma0
-    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  w[47]
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[46]     sigma0
-    vpsrld      $3, %xmm11, %xmm11                          // F1/F2        w[46]     sigma0
-    vpsrld      $17, %xmm10, %xmm15                         // F1/F2        w[47]     sigma1
+    vpsrld      $3, %xmm11, %xmm15                          // F1/F2        w[46]     sigma0
     vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[46]     sigma0
-    vpslld      $15, %xmm10, %xmm14                         // F1/F2        w[47]     sigma1
-    vpxor       %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[46]     sigma0
-    vpor        %xmm14, %xmm15, %xmm13                      // F0/F1/F2/F3  w[47]     sigma1
+    vpsrld      $17, %xmm10, %xmm14                         // F1/F2        w[47]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[46]     sigma0
+    vpslld      $15, %xmm10, %xmm15                         // F1/F2        w[47]     sigma1
+    vpaddd      %xmm13, %xmm8, %xmm8                        // F0/F1/F2/F3  w[46]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[47]     sigma1
     vpsrld      $19, %xmm10, %xmm14                         // F1/F2        w[47]     sigma1
-    vmovdqu     464(%rsp), %xmm15                           // L0/L1        w[33]     reload
-    vpaddd      %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  w[46]
-    vpslld      $13, %xmm10, %xmm11                         // F1/F2        w[47]     sigma1
     vpaddd      %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  w[46]
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  w[47]     sigma1
-    vpsrld      $7, %xmm4, %xmm12                           // F1/F2        w[47]     sigma0
-    vpxor       %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[47]     sigma1
-    vpsrld      $10, %xmm10, %xmm13                         // F1/F2        w[47]     sigma1
-    vpslld      $25, %xmm4, %xmm14                          // F1/F2        w[47]     sigma0
-    vpxor       %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  w[47]     sigma1
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[47]     sigma0
-    vpsrld      $18, %xmm4, %xmm13                          // F1/F2        w[47]     sigma0
-    vmovdqu     %xmm4, 592(%rsp)                            // F4           w[32]     spill
-    vpslld      $14, %xmm4, %xmm14                          // F1/F2        w[47]     sigma0
-    vmovdqu     %xmm1, 608(%rsp)                            // F4           w[41]     spill
+    vpslld      $13, %xmm10, %xmm12                         // F1/F2        w[47]     sigma1
+    vpsrld      $7, %xmm5, %xmm15                           // F1/F2        w[47]     sigma0
+    vmovdqu     %xmm11, 560(%rsp)                           // F4           w[31]     spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[47]     sigma1
+    vpsrld      $10, %xmm10, %xmm14                         // F1/F2        w[47]     sigma1
+    vpaddd      %xmm4, %xmm11, %xmm11                       // F0/F1/F2/F3  w[47]
+    vmovdqu     %xmm4, 576(%rsp)                            // F4           w[40]     spill
+    vpxor       %xmm12, %xmm13, %xmm4                       // F0/F1/F2/F3  w[47]     sigma1
+    vpslld      $25, %xmm5, %xmm12                          // F1/F2        w[47]     sigma0
+    vpsrld      $18, %xmm5, %xmm13                          // F1/F2        w[47]     sigma0
+    vpxor       %xmm14, %xmm4, %xmm4                        // F0/F1/F2/F3  w[47]     sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[47]     sigma0
+    vpslld      $14, %xmm5, %xmm14                          // F1/F2        w[47]     sigma0
+    vmovdqu     464(%rsp), %xmm15                           // L0/L1        w[33]     reload
     vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[47]     sigma0
-    vpsrld      $3, %xmm4, %xmm14                           // F1/F2        w[47]     sigma0
-    vpaddd      %xmm1, %xmm4, %xmm1                         // F0/F1/F2/F3  w[48]
-    vmovdqu     496(%rsp), %xmm4                            // L0/L1        w[34]     reload
+    vpsrld      $3, %xmm5, %xmm14                           // F1/F2        w[47]     sigma0
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[47]     sigma0
     vpsrld      $17, %xmm8, %xmm13                          // F1/F2        w[48]     sigma1
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[47]     sigma0
     vpslld      $15, %xmm8, %xmm14                          // F1/F2        w[48]     sigma1
-    vpaddd      %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[47]
+    vpaddd      %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[47]
     vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[48]     sigma1
     vpsrld      $19, %xmm8, %xmm13                          // F1/F2        w[48]     sigma1
-    vpaddd      %xmm11, %xmm0, %xmm0                        // F0/F1/F2/F3  w[47]
+    vpaddd      %xmm4, %xmm11, %xmm4                        // F0/F1/F2/F3  w[47]
     vpslld      $13, %xmm8, %xmm11                          // F1/F2        w[48]     sigma1
     vpsrld      $10, %xmm8, %xmm14                          // F1/F2        w[48]     sigma1
+    vmovdqu     %xmm5, 592(%rsp)                            // F4           w[32]     spill
     vpor        %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[48]     sigma1
-    vpsrld      $7, %xmm15, %xmm13                          // F1/F2        w[48]     sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  w[48]
     vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[48]     sigma1
-    vpslld      $25, %xmm15, %xmm12                         // F1/F2        w[48]     sigma0
+    vmovdqu     %xmm0, 608(%rsp)                            // F4           w[41]     spill
+    vpsrld      $7, %xmm15, %xmm0                           // F1/F2        w[48]     sigma0
     vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[48]     sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[48]     sigma0
-    vpsrld      $18, %xmm15, %xmm13                         // F1/F2        w[48]     sigma0
-    vmovdqu     %xmm2, 624(%rsp)                            // F4           w[42]     spill
+    vpslld      $25, %xmm15, %xmm12                         // F1/F2        w[48]     sigma0
+    vmovdqu     496(%rsp), %xmm13                           // L0/L1        w[34]     reload
+    vpor        %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[48]     sigma0
+    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[48]     sigma0
     vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[48]     sigma0
-    vpaddd      %xmm2, %xmm15, %xmm2                        // F0/F1/F2/F3  w[49]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[48]     sigma0
+    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[48]     sigma0
     vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[48]     sigma0
-    vpsrld      $17, %xmm0, %xmm15                          // F1/F2        w[49]     sigma1
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[48]     sigma0
-    vpslld      $15, %xmm0, %xmm13                          // F1/F2        w[49]     sigma1
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[48]     sigma0
-    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[49]     sigma1
-    vpsrld      $19, %xmm0, %xmm14                          // F1/F2        w[49]     sigma1
-    vmovdqu     512(%rsp), %xmm15                           // L0/L1        w[35]     reload
-    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  w[48]
-    vpslld      $13, %xmm0, %xmm12                          // F1/F2        w[49]     sigma1
-    vpaddd      %xmm11, %xmm1, %xmm1                        // F0/F1/F2/F3  w[48]
-    vpor        %xmm12, %xmm14, %xmm11                      // F0/F1/F2/F3  w[49]     sigma1
-    vpsrld      $10, %xmm0, %xmm12                          // F1/F2        w[49]     sigma1
-    vpxor       %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[49]     sigma1
-    vpsrld      $7, %xmm4, %xmm13                           // F1/F2        w[49]     sigma0
-    vpslld      $25, %xmm4, %xmm14                          // F1/F2        w[49]     sigma0
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[49]     sigma1
-    vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[49]     sigma0
-    vpsrld      $18, %xmm4, %xmm13                          // F1/F2        w[49]     sigma0
-    vmovdqu     %xmm3, 640(%rsp)                            // F4           w[43]     spill
-    vpslld      $14, %xmm4, %xmm14                          // F1/F2        w[49]     sigma0
-    vpaddd      %xmm3, %xmm4, %xmm3                         // F0/F1/F2/F3  w[50]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[49]     sigma0
-    vpsrld      $3, %xmm4, %xmm4                            // F1/F2        w[49]     sigma0
-    vpsrld      $17, %xmm1, %xmm14                          // F1/F2        w[50]     sigma1
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[49]     sigma0
-    vpslld      $15, %xmm1, %xmm13                          // F1/F2        w[50]     sigma1
-    vpxor       %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  w[49]     sigma0
-    vpor        %xmm13, %xmm14, %xmm12                      // F0/F1/F2/F3  w[50]     sigma1
-    vpsrld      $19, %xmm1, %xmm13                          // F1/F2        w[50]     sigma1
+    vpaddd      %xmm1, %xmm15, %xmm15                       // F0/F1/F2/F3  w[49]
+    vpxor       %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[48]     sigma0
+    vpsrld      $17, %xmm4, %xmm12                          // F1/F2        w[49]     sigma1
+    vpxor       %xmm14, %xmm0, %xmm0                        // F0/F1/F2/F3  w[48]     sigma0
+    vpslld      $15, %xmm4, %xmm14                          // F1/F2        w[49]     sigma1
+    vpaddd      %xmm0, %xmm5, %xmm0                         // F0/F1/F2/F3  w[48]
+    vpor        %xmm14, %xmm12, %xmm5                       // F0/F1/F2/F3  w[49]     sigma1
+    vpsrld      $19, %xmm4, %xmm12                          // F1/F2        w[49]     sigma1
+    vpaddd      %xmm11, %xmm0, %xmm0                        // F0/F1/F2/F3  w[48]
+    vpslld      $13, %xmm4, %xmm11                          // F1/F2        w[49]     sigma1
+    vpsrld      $10, %xmm4, %xmm14                          // F1/F2        w[49]     sigma1
+    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[49]     sigma1
+    vpxor       %xmm11, %xmm5, %xmm5                        // F0/F1/F2/F3  w[49]     sigma1
+    vpsrld      $7, %xmm13, %xmm11                          // F1/F2        w[49]     sigma0
+    vpslld      $25, %xmm13, %xmm12                         // F1/F2        w[49]     sigma0
+    vmovdqu     %xmm1, 624(%rsp)                            // F4           w[42]     spill
+    vpxor       %xmm14, %xmm5, %xmm1                        // F0/F1/F2/F3  w[49]     sigma1
+    vpor        %xmm12, %xmm11, %xmm5                       // F0/F1/F2/F3  w[49]     sigma0
+    vpsrld      $18, %xmm13, %xmm11                         // F1/F2        w[49]     sigma0
+    vmovdqu     512(%rsp), %xmm12                           // L0/L1        w[35]     reload
+    vpslld      $14, %xmm13, %xmm14                         // F1/F2        w[49]     sigma0
+    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[49]     sigma0
+    vpsrld      $3, %xmm13, %xmm14                          // F1/F2        w[49]     sigma0
+    vpaddd      %xmm2, %xmm13, %xmm13                       // F0/F1/F2/F3  w[50]
+    vpxor       %xmm11, %xmm5, %xmm5                        // F0/F1/F2/F3  w[49]     sigma0
+    vpsrld      $17, %xmm0, %xmm11                          // F1/F2        w[50]     sigma1
+    vpxor       %xmm14, %xmm5, %xmm5                        // F0/F1/F2/F3  w[49]     sigma0
+    vpslld      $15, %xmm0, %xmm14                          // F1/F2        w[50]     sigma1
+    vpaddd      %xmm5, %xmm15, %xmm5                        // F0/F1/F2/F3  w[49]
+    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  w[50]     sigma1
+    vpsrld      $19, %xmm0, %xmm14                          // F1/F2        w[50]     sigma1
+    vpaddd      %xmm1, %xmm5, %xmm1                         // F0/F1/F2/F3  w[49]
+    vpslld      $13, %xmm0, %xmm5                           // F1/F2        w[50]     sigma1
+    vpsrld      $10, %xmm0, %xmm15                          // F1/F2        w[50]     sigma1
+    vpor        %xmm5, %xmm14, %xmm5                        // F0/F1/F2/F3  w[50]     sigma1
+    vmovdqu     %xmm2, 640(%rsp)                            // F4           w[43]     spill
+    vpxor       %xmm5, %xmm11, %xmm2                        // F0/F1/F2/F3  w[50]     sigma1
+    vpsrld      $7, %xmm12, %xmm5                           // F1/F2        w[50]     sigma0
+    vpslld      $25, %xmm12, %xmm11                         // F1/F2        w[50]     sigma0
     vmovdqu     528(%rsp), %xmm14                           // L0/L1        w[36]     reload
-    vpaddd      %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  w[49]
-    vpslld      $13, %xmm1, %xmm4                           // F1/F2        w[50]     sigma1
-    vpaddd      %xmm11, %xmm2, %xmm2                        // F0/F1/F2/F3  w[49]
-    vpor        %xmm4, %xmm13, %xmm4                        // F0/F1/F2/F3  w[50]     sigma1
-    vpsrld      $10, %xmm1, %xmm11                          // F1/F2        w[50]     sigma1
-    vpxor       %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  w[50]     sigma1
-    vpsrld      $7, %xmm15, %xmm12                          // F1/F2        w[50]     sigma0
-    vpslld      $25, %xmm15, %xmm13                         // F1/F2        w[50]     sigma0
-    vpxor       %xmm11, %xmm4, %xmm4                        // F0/F1/F2/F3  w[50]     sigma1
-    vpor        %xmm13, %xmm12, %xmm11                      // F0/F1/F2/F3  w[50]     sigma0
-    vpsrld      $18, %xmm15, %xmm12                         // F1/F2        w[50]     sigma0
-    vpslld      $14, %xmm15, %xmm13                         // F1/F2        w[50]     sigma0
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[50]     sigma0
-    vpsrld      $3, %xmm15, %xmm13                          // F1/F2        w[50]     sigma0
-    vpaddd      %xmm5, %xmm15, %xmm15                       // F0/F1/F2/F3  w[51]
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[50]     sigma0
-    vpsrld      $17, %xmm2, %xmm12                          // F1/F2        w[51]     sigma1
-    vpxor       %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  w[50]     sigma0
-    vpslld      $15, %xmm2, %xmm13                          // F1/F2        w[51]     sigma1
-    vpaddd      %xmm11, %xmm3, %xmm3                        // F0/F1/F2/F3  w[50]
-    vpor        %xmm13, %xmm12, %xmm11                      // F0/F1/F2/F3  w[51]     sigma1
-    vpsrld      $19, %xmm2, %xmm12                          // F1/F2        w[51]     sigma1
-    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  w[50]
-    vpslld      $13, %xmm2, %xmm4                           // F1/F2        w[51]     sigma1
-    vpsrld      $10, %xmm2, %xmm13                          // F1/F2        w[51]     sigma1
-    vpor        %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  w[51]     sigma1
-    vpsrld      $7, %xmm14, %xmm12                          // F1/F2        w[51]     sigma0
-    vpxor       %xmm4, %xmm11, %xmm4                        // F0/F1/F2/F3  w[51]     sigma1
+    vpxor       %xmm15, %xmm2, %xmm2                        // F0/F1/F2/F3  w[50]     sigma1
+    vpor        %xmm11, %xmm5, %xmm5                        // F0/F1/F2/F3  w[50]     sigma0
+    vpsrld      $18, %xmm12, %xmm11                         // F1/F2        w[50]     sigma0
+    vpslld      $14, %xmm12, %xmm15                         // F1/F2        w[50]     sigma0
+    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  w[50]     sigma0
+    vpsrld      $3, %xmm12, %xmm15                          // F1/F2        w[50]     sigma0
+    vpaddd      %xmm3, %xmm12, %xmm12                       // F0/F1/F2/F3  w[51]
+    vpxor       %xmm11, %xmm5, %xmm5                        // F0/F1/F2/F3  w[50]     sigma0
+    vpsrld      $17, %xmm1, %xmm11                          // F1/F2        w[51]     sigma1
+    vpxor       %xmm15, %xmm5, %xmm5                        // F0/F1/F2/F3  w[50]     sigma0
+    vpslld      $15, %xmm1, %xmm15                          // F1/F2        w[51]     sigma1
+    vpaddd      %xmm5, %xmm13, %xmm5                        // F0/F1/F2/F3  w[50]
+    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  w[51]     sigma1
+    vpsrld      $19, %xmm1, %xmm13                          // F1/F2        w[51]     sigma1
+    vpaddd      %xmm2, %xmm5, %xmm2                         // F0/F1/F2/F3  w[50]
+    vpslld      $13, %xmm1, %xmm5                           // F1/F2        w[51]     sigma1
+    vpsrld      $10, %xmm1, %xmm15                          // F1/F2        w[51]     sigma1
+    vpor        %xmm5, %xmm13, %xmm5                        // F0/F1/F2/F3  w[51]     sigma1
+    vpsrld      $7, %xmm14, %xmm13                          // F1/F2        w[51]     sigma0
+    vpxor       %xmm5, %xmm11, %xmm5                        // F0/F1/F2/F3  w[51]     sigma1
     vpslld      $25, %xmm14, %xmm11                         // F1/F2        w[51]     sigma0
-    vpxor       %xmm13, %xmm4, %xmm4                        // F0/F1/F2/F3  w[51]     sigma1
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[51]     sigma0
-    vpsrld      $18, %xmm14, %xmm12                         // F1/F2        w[51]     sigma0
-    vpslld      $14, %xmm14, %xmm13                         // F1/F2        w[51]     sigma0
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[51]     sigma0
-    vpsrld      $3, %xmm14, %xmm13                          // F1/F2        w[51]     sigma0
+    vpxor       %xmm15, %xmm5, %xmm5                        // F0/F1/F2/F3  w[51]     sigma1
+    vpor        %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[51]     sigma0
+    vpsrld      $18, %xmm14, %xmm13                         // F1/F2        w[51]     sigma0
+    vpslld      $14, %xmm14, %xmm15                         // F1/F2        w[51]     sigma0
+    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[51]     sigma0
+    vpsrld      $3, %xmm14, %xmm15                          // F1/F2        w[51]     sigma0
     vpaddd      %xmm10, %xmm14, %xmm14                      // F0/F1/F2/F3  w[52]
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  w[51]     sigma0
-    vpsrld      $17, %xmm3, %xmm12                          // F1/F2        w[52]     sigma1
     vpxor       %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  w[51]     sigma0
-    vpslld      $15, %xmm3, %xmm13                          // F1/F2        w[52]     sigma1
-    vpaddd      %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  w[51]
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[52]     sigma1
-    vpsrld      $19, %xmm3, %xmm13                          // F1/F2        w[52]     sigma1
-    vpaddd      %xmm4, %xmm11, %xmm4                        // F0/F1/F2/F3  w[51]
-    vpslld      $13, %xmm3, %xmm11                          // F1/F2        w[52]     sigma1
+    vpsrld      $17, %xmm2, %xmm13                          // F1/F2        w[52]     sigma1
+    vpxor       %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  w[51]     sigma0
+    vpslld      $15, %xmm2, %xmm15                          // F1/F2        w[52]     sigma1
+    vpaddd      %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[51]
+    vpor        %xmm15, %xmm13, %xmm12                      // F0/F1/F2/F3  w[52]     sigma1
+    vpsrld      $19, %xmm2, %xmm13                          // F1/F2        w[52]     sigma1
+    vpaddd      %xmm5, %xmm11, %xmm5                        // F0/F1/F2/F3  w[51]
+    vpslld      $13, %xmm2, %xmm11                          // F1/F2        w[52]     sigma1
     vpsrld      $7, %xmm6, %xmm15                           // F1/F2        w[52]     sigma0
     vpor        %xmm11, %xmm13, %xmm11                      // F0/F1/F2/F3  w[52]     sigma1
-    vpsrld      $10, %xmm3, %xmm13                          // F1/F2        w[52]     sigma1
+    vpsrld      $10, %xmm2, %xmm13                          // F1/F2        w[52]     sigma1
     vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[52]     sigma1
     vpslld      $25, %xmm6, %xmm12                          // F1/F2        w[52]     sigma0
-    vmovdqu     %xmm6, 656(%rsp)                            // F4           w[37]     spill
     vpxor       %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  w[52]     sigma1
     vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[52]     sigma0
     vpsrld      $18, %xmm6, %xmm13                          // F1/F2        w[52]     sigma0
     vpslld      $14, %xmm6, %xmm15                          // F1/F2        w[52]     sigma0
     vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[52]     sigma0
     vpsrld      $3, %xmm6, %xmm15                           // F1/F2        w[52]     sigma0
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  w[53]
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[52]     sigma0
-    vpsrld      $17, %xmm4, %xmm13                          // F1/F2        w[53]     sigma1
+    vpsrld      $17, %xmm5, %xmm13                          // F1/F2        w[53]     sigma1
     vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  w[52]     sigma0
-    vpslld      $15, %xmm4, %xmm15                          // F1/F2        w[53]     sigma1
+    vpslld      $15, %xmm5, %xmm15                          // F1/F2        w[53]     sigma1
     vpaddd      %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[52]
     vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[53]     sigma1
-    vpsrld      $19, %xmm4, %xmm14                          // F1/F2        w[53]     sigma1
+    vpsrld      $19, %xmm5, %xmm14                          // F1/F2        w[53]     sigma1
     vpaddd      %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  w[52]
-    vpslld      $13, %xmm4, %xmm12                          // F1/F2        w[53]     sigma1
+    vpslld      $13, %xmm5, %xmm12                          // F1/F2        w[53]     sigma1
     vpsrld      $7, %xmm7, %xmm15                           // F1/F2        w[53]     sigma0
+    vmovdqu     %xmm6, 656(%rsp)                            // F4           w[37]     spill
     vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[53]     sigma1
-    vpsrld      $10, %xmm4, %xmm14                          // F1/F2        w[53]     sigma1
+    vpsrld      $10, %xmm5, %xmm14                          // F1/F2        w[53]     sigma1
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  w[53]
     vpxor       %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[53]     sigma1
     vpslld      $25, %xmm7, %xmm13                          // F1/F2        w[53]     sigma0
-    vmovdqu     %xmm7, 672(%rsp)                            // F4           w[38]     spill
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[53]     sigma1
     vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  w[53]     sigma0
     vpsrld      $18, %xmm7, %xmm14                          // F1/F2        w[53]     sigma0
-    vmovdqu     %xmm0, 688(%rsp)                            // F4           w[47]     spill
     vpslld      $14, %xmm7, %xmm15                          // F1/F2        w[53]     sigma0
-    vpaddd      %xmm0, %xmm7, %xmm0                         // F0/F1/F2/F3  w[54]
     vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  w[53]     sigma0
-    vpsrld      $3, %xmm7, %xmm7                            // F1/F2        w[53]     sigma0
-    vpsrld      $17, %xmm11, %xmm15                         // F1/F2        w[54]     sigma1
+    vpsrld      $3, %xmm7, %xmm15                           // F1/F2        w[53]     sigma0
     vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[53]     sigma0
-    vpslld      $15, %xmm11, %xmm14                         // F1/F2        w[54]     sigma1
-    vpxor       %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[53]     sigma0
-    vpor        %xmm14, %xmm15, %xmm13                      // F0/F1/F2/F3  w[54]     sigma1
+    vpsrld      $17, %xmm11, %xmm14                         // F1/F2        w[54]     sigma1
+    vpxor       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  w[53]     sigma0
+    vpslld      $15, %xmm11, %xmm15                         // F1/F2        w[54]     sigma1
+    vpaddd      %xmm13, %xmm6, %xmm6                        // F0/F1/F2/F3  w[53]
+    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  w[54]     sigma1
     vpsrld      $19, %xmm11, %xmm14                         // F1/F2        w[54]     sigma1
-    vmovdqu     576(%rsp), %xmm15                           // L0/L1        w[40]     reload
-    vpaddd      %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  w[53]
-    vpslld      $13, %xmm11, %xmm7                          // F1/F2        w[54]     sigma1
     vpaddd      %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  w[53]
-    vpor        %xmm7, %xmm14, %xmm7                        // F0/F1/F2/F3  w[54]     sigma1
-    vpsrld      $7, %xmm9, %xmm12                           // F1/F2        w[54]     sigma0
-    vpxor       %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[54]     sigma1
-    vpsrld      $10, %xmm11, %xmm13                         // F1/F2        w[54]     sigma1
-    vpslld      $25, %xmm9, %xmm14                          // F1/F2        w[54]     sigma0
-    vpxor       %xmm13, %xmm7, %xmm7                        // F0/F1/F2/F3  w[54]     sigma1
-    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[54]     sigma0
+    vpslld      $13, %xmm11, %xmm12                         // F1/F2        w[54]     sigma1
+    vpsrld      $7, %xmm9, %xmm15                           // F1/F2        w[54]     sigma0
+    vmovdqu     %xmm7, 672(%rsp)                            // F4           w[38]     spill
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  w[54]     sigma1
+    vpsrld      $10, %xmm11, %xmm14                         // F1/F2        w[54]     sigma1
+    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  w[54]
+    vmovdqu     %xmm4, 688(%rsp)                            // F4           w[47]     spill
+    vpxor       %xmm12, %xmm13, %xmm4                       // F0/F1/F2/F3  w[54]     sigma1
+    vpslld      $25, %xmm9, %xmm12                          // F1/F2        w[54]     sigma0
     vpsrld      $18, %xmm9, %xmm13                          // F1/F2        w[54]     sigma0
-    vmovdqu     %xmm9, 576(%rsp)                            // F4           w[39]     spill
+    vpxor       %xmm14, %xmm4, %xmm4                        // F0/F1/F2/F3  w[54]     sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  w[54]     sigma0
     vpslld      $14, %xmm9, %xmm14                          // F1/F2        w[54]     sigma0
-    vmovdqu     %xmm1, 704(%rsp)                            // F4           w[48]     spill
+    vmovdqu     576(%rsp), %xmm15                           // L0/L1        w[40]     reload
     vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[54]     sigma0
     vpsrld      $3, %xmm9, %xmm14                           // F1/F2        w[54]     sigma0
-    vpaddd      %xmm1, %xmm9, %xmm1                         // F0/F1/F2/F3  w[55]
-    vmovdqu     608(%rsp), %xmm9                            // L0/L1        w[41]     reload
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[54]     sigma0
     vpsrld      $17, %xmm6, %xmm13                          // F1/F2        w[55]     sigma1
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[54]     sigma0
     vpslld      $15, %xmm6, %xmm14                          // F1/F2        w[55]     sigma1
-    vpaddd      %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  w[54]
+    vpaddd      %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[54]
     vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[55]     sigma1
     vpsrld      $19, %xmm6, %xmm13                          // F1/F2        w[55]     sigma1
-    vpaddd      %xmm7, %xmm0, %xmm0                         // F0/F1/F2/F3  w[54]
+    vpaddd      %xmm4, %xmm7, %xmm4                         // F0/F1/F2/F3  w[54]
     vpslld      $13, %xmm6, %xmm7                           // F1/F2        w[55]     sigma1
     vpsrld      $10, %xmm6, %xmm14                          // F1/F2        w[55]     sigma1
+    vmovdqu     %xmm9, 576(%rsp)                            // F4           w[39]     spill
     vpor        %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[55]     sigma1
-    vpsrld      $7, %xmm15, %xmm13                          // F1/F2        w[55]     sigma0
+    vpaddd      %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  w[55]
     vpxor       %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[55]     sigma1
-    vpslld      $25, %xmm15, %xmm12                         // F1/F2        w[55]     sigma0
-    vpxor       %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  w[55]     sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[55]     sigma0
+    vmovdqu     %xmm0, 704(%rsp)                            // F4           w[48]     spill
+    vpxor       %xmm14, %xmm7, %xmm0                        // F0/F1/F2/F3  w[55]     sigma1
+    vpsrld      $17, %xmm4, %xmm7                           // F1/F2        w[56]     sigma1
+    vpsrld      $7, %xmm15, %xmm12                          // F1/F2        w[55]     sigma0
+    vpslld      $25, %xmm15, %xmm13                         // F1/F2        w[55]     sigma0
+    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[55]     sigma0
     vpsrld      $18, %xmm15, %xmm13                         // F1/F2        w[55]     sigma0
-    vmovdqu     %xmm2, 608(%rsp)                            // F4           w[49]     spill
     vpslld      $14, %xmm15, %xmm14                         // F1/F2        w[55]     sigma0
-    vpaddd      %xmm2, %xmm15, %xmm2                        // F0/F1/F2/F3  w[56]
     vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[55]     sigma0
     vpsrld      $3, %xmm15, %xmm14                          // F1/F2        w[55]     sigma0
     vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[55]     sigma0
-    vpsrld      $17, %xmm0, %xmm13                          // F1/F2        w[56]     sigma1
+    vpslld      $15, %xmm4, %xmm13                          // F1/F2        w[56]     sigma1
     vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[55]     sigma0
-    vpslld      $15, %xmm0, %xmm14                          // F1/F2        w[56]     sigma1
-    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  w[55]
-    vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[56]     sigma1
-    vpsrld      $19, %xmm0, %xmm13                          // F1/F2        w[56]     sigma1
-    vpaddd      %xmm7, %xmm1, %xmm1                         // F0/F1/F2/F3  w[55]
-    vpslld      $13, %xmm0, %xmm7                           // F1/F2        w[56]     sigma1
-    vpsrld      $10, %xmm0, %xmm14                          // F1/F2        w[56]     sigma1
-    vmovdqu     %xmm1, 720(%rsp)                            // F4           w[55]     spill
-    vpor        %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[56]     sigma1
-    vpsrld      $7, %xmm9, %xmm13                           // F1/F2        w[56]     sigma0
-    vpxor       %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[56]     sigma1
-    vpslld      $25, %xmm9, %xmm12                          // F1/F2        w[56]     sigma0
-    vpxor       %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  w[56]     sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  w[56]     sigma0
-    vpsrld      $18, %xmm9, %xmm13                          // F1/F2        w[56]     sigma0
-    vmovdqu     %xmm3, 736(%rsp)                            // F4           w[50]     spill
-    vpslld      $14, %xmm9, %xmm14                          // F1/F2        w[56]     sigma0
-    vpaddd      %xmm3, %xmm9, %xmm3                         // F0/F1/F2/F3  w[57]
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  w[56]     sigma0
-    vpsrld      $3, %xmm9, %xmm14                           // F1/F2        w[56]     sigma0
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[56]     sigma0
-    vpsrld      $17, %xmm1, %xmm13                          // F1/F2        w[57]     sigma1
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  w[56]     sigma0
-    vpslld      $15, %xmm1, %xmm14                          // F1/F2        w[57]     sigma1
-    vpaddd      %xmm12, %xmm2, %xmm2                        // F0/F1/F2/F3  w[56]
-    vpor        %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  w[57]     sigma1
-    vpsrld      $19, %xmm1, %xmm13                          // F1/F2        w[57]     sigma1
-    vmovdqu     624(%rsp), %xmm14                           // L0/L1        w[42]     reload
-    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[56]
-    vpslld      $13, %xmm1, %xmm7                           // F1/F2        w[57]     sigma1
-    vpsrld      $10, %xmm1, %xmm1                           // F1/F2        w[57]     sigma1
-    vmovdqu     %xmm2, 624(%rsp)                            // F4           w[56]     spill
-    vpor        %xmm7, %xmm13, %xmm7                        // F0/F1/F2/F3  w[57]     sigma1
-    vpxor       %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[57]     sigma1
-    vpxor       %xmm1, %xmm7, %xmm1                         // F0/F1/F2/F3  w[57]     sigma1
-    vpsrld      $7, %xmm14, %xmm7                           // F1/F2        w[57]     sigma0
-    vpslld      $25, %xmm14, %xmm12                         // F1/F2        w[57]     sigma0
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[57]     sigma0
-    vpsrld      $18, %xmm14, %xmm12                         // F1/F2        w[57]     sigma0
-    vpslld      $14, %xmm14, %xmm13                         // F1/F2        w[57]     sigma0
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[57]     sigma0
-    vpsrld      $3, %xmm14, %xmm13                          // F1/F2        w[57]     sigma0
+    vpor        %xmm13, %xmm7, %xmm7                        // F0/F1/F2/F3  w[56]     sigma1
+    vpsrld      $19, %xmm4, %xmm13                          // F1/F2        w[56]     sigma1
+    vmovdqu     608(%rsp), %xmm14                           // L0/L1        w[41]     reload
+    vpaddd      %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  w[55]
+    vpslld      $13, %xmm4, %xmm12                          // F1/F2        w[56]     sigma1
+    vpaddd      %xmm0, %xmm9, %xmm0                         // F0/F1/F2/F3  w[55]
+    vpor        %xmm12, %xmm13, %xmm9                       // F0/F1/F2/F3  w[56]     sigma1
+    vpsrld      $10, %xmm4, %xmm12                          // F1/F2        w[56]     sigma1
+    vmovdqu     %xmm0, 608(%rsp)                            // F4           w[55]     spill
+    vpxor       %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[56]     sigma1
+    vmovdqu     %xmm1, 720(%rsp)                            // F4           w[49]     spill
+    vpxor       %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[56]     sigma1
+    vpaddd      %xmm1, %xmm15, %xmm1                        // F0/F1/F2/F3  w[56]
+    vpsrld      $7, %xmm14, %xmm9                           // F1/F2        w[56]     sigma0
+    vpslld      $25, %xmm14, %xmm12                         // F1/F2        w[56]     sigma0
+    vpor        %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  w[56]     sigma0
+    vpsrld      $18, %xmm14, %xmm12                         // F1/F2        w[56]     sigma0
+    vpslld      $14, %xmm14, %xmm13                         // F1/F2        w[56]     sigma0
+    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  w[56]     sigma0
+    vpsrld      $3, %xmm14, %xmm13                          // F1/F2        w[56]     sigma0
+    vpxor       %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  w[56]     sigma0
+    vpsrld      $17, %xmm0, %xmm12                          // F1/F2        w[57]     sigma1
+    vpxor       %xmm13, %xmm9, %xmm9                        // F0/F1/F2/F3  w[56]     sigma0
+    vpslld      $15, %xmm0, %xmm13                          // F1/F2        w[57]     sigma1
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  w[56]
+    vpor        %xmm13, %xmm12, %xmm9                       // F0/F1/F2/F3  w[57]     sigma1
+    vpsrld      $19, %xmm0, %xmm12                          // F1/F2        w[57]     sigma1
+    vmovdqu     624(%rsp), %xmm13                           // L0/L1        w[42]     reload
+    vpaddd      %xmm7, %xmm1, %xmm1                         // F0/F1/F2/F3  w[56]
+    vpslld      $13, %xmm0, %xmm7                           // F1/F2        w[57]     sigma1
+    vpsrld      $10, %xmm0, %xmm0                           // F1/F2        w[57]     sigma1
+    vmovdqu     %xmm1, 624(%rsp)                            // F4           w[56]     spill
+    vpor        %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[57]     sigma1
+    vpxor       %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  w[57]     sigma1
+    vmovdqu     %xmm2, 736(%rsp)                            // F4           w[50]     spill
+    vpxor       %xmm0, %xmm7, %xmm0                         // F0/F1/F2/F3  w[57]     sigma1
+    vpaddd      %xmm2, %xmm14, %xmm2                        // F0/F1/F2/F3  w[57]
+    vpsrld      $7, %xmm13, %xmm7                           // F1/F2        w[57]     sigma0
+    vpslld      $25, %xmm13, %xmm9                          // F1/F2        w[57]     sigma0
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[57]     sigma0
+    vpsrld      $18, %xmm13, %xmm9                          // F1/F2        w[57]     sigma0
+    vpslld      $14, %xmm13, %xmm12                         // F1/F2        w[57]     sigma0
+    vpor        %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  w[57]     sigma0
+    vpsrld      $3, %xmm13, %xmm12                          // F1/F2        w[57]     sigma0
+    vpxor       %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[57]     sigma0
+    vpsrld      $17, %xmm1, %xmm9                           // F1/F2        w[58]     sigma1
     vpxor       %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[57]     sigma0
-    vpsrld      $17, %xmm2, %xmm12                          // F1/F2        w[58]     sigma1
-    vpxor       %xmm13, %xmm7, %xmm7                        // F0/F1/F2/F3  w[57]     sigma0
-    vpslld      $15, %xmm2, %xmm13                          // F1/F2        w[58]     sigma1
-    vpaddd      %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[57]
-    vpor        %xmm13, %xmm12, %xmm7                       // F0/F1/F2/F3  w[58]     sigma1
-    vpsrld      $19, %xmm2, %xmm12                          // F1/F2        w[58]     sigma1
-    vmovdqu     640(%rsp), %xmm13                           // L0/L1        w[43]     reload
-    vpaddd      %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  w[57]
-    vpslld      $13, %xmm2, %xmm3                           // F1/F2        w[58]     sigma1
-    vpsrld      $10, %xmm2, %xmm2                           // F1/F2        w[58]     sigma1
-    vmovdqu     %xmm1, 640(%rsp)                            // F4           w[57]     spill
-    vpor        %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  w[58]     sigma1
-    vpxor       %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  w[58]     sigma1
-    vpxor       %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  w[58]     sigma1
-    vpsrld      $7, %xmm13, %xmm3                           // F1/F2        w[58]     sigma0
-    vpslld      $25, %xmm13, %xmm7                          // F1/F2        w[58]     sigma0
-    vpor        %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[58]     sigma0
-    vpsrld      $18, %xmm13, %xmm7                          // F1/F2        w[58]     sigma0
-    vpslld      $14, %xmm13, %xmm12                         // F1/F2        w[58]     sigma0
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[58]     sigma0
-    vpsrld      $3, %xmm13, %xmm12                          // F1/F2        w[58]     sigma0
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[58]     sigma0
-    vpaddd      %xmm4, %xmm14, %xmm7                        // F0/F1/F2/F3  w[58]
-    vpxor       %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  w[58]     sigma0
-    vpsrld      $17, %xmm1, %xmm12                          // F1/F2        w[59]     sigma1
-    vpaddd      %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  w[58]
-    vpslld      $15, %xmm1, %xmm7                           // F1/F2        w[59]     sigma1
-    vpaddd      %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  w[58]
-    vpor        %xmm7, %xmm12, %xmm3                        // F0/F1/F2/F3  w[59]     sigma1
-    vpsrld      $19, %xmm1, %xmm7                           // F1/F2        w[59]     sigma1
-    vmovdqu     %xmm2, 752(%rsp)                            // F4           w[58]     spill
-    vpslld      $13, %xmm1, %xmm12                          // F1/F2        w[59]     sigma1
-    vpsrld      $10, %xmm1, %xmm1                           // F1/F2        w[59]     sigma1
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[59]     sigma1
-    vpsrld      $7, %xmm5, %xmm12                           // F1/F2        w[59]     sigma0
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[59]     sigma1
-    vpslld      $25, %xmm5, %xmm7                           // F1/F2        w[59]     sigma0
-    vpxor       %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  w[59]     sigma1
-    vpor        %xmm7, %xmm12, %xmm3                        // F0/F1/F2/F3  w[59]     sigma0
-    vpsrld      $18, %xmm5, %xmm7                           // F1/F2        w[59]     sigma0
-    vpslld      $14, %xmm5, %xmm12                          // F1/F2        w[59]     sigma0
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[59]     sigma0
-    vpsrld      $3, %xmm5, %xmm12                           // F1/F2        w[59]     sigma0
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[59]     sigma0
-    vpaddd      %xmm11, %xmm13, %xmm7                       // F0/F1/F2/F3  w[59]
-    vpxor       %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  w[59]     sigma0
-    vpsrld      $17, %xmm2, %xmm12                          // F1/F2        w[60]     sigma1
-    vpaddd      %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  w[59]
-    vpslld      $15, %xmm2, %xmm7                           // F1/F2        w[60]     sigma1
-    vpaddd      %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  w[59]
-    vpor        %xmm7, %xmm12, %xmm3                        // F0/F1/F2/F3  w[60]     sigma1
-    vpsrld      $19, %xmm2, %xmm7                           // F1/F2        w[60]     sigma1
-    vmovdqu     %xmm1, 768(%rsp)                            // F4           w[59]     spill
-    vpslld      $13, %xmm2, %xmm12                          // F1/F2        w[60]     sigma1
-    vpsrld      $10, %xmm2, %xmm2                           // F1/F2        w[60]     sigma1
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[60]     sigma1
-    vpsrld      $7, %xmm10, %xmm12                          // F1/F2        w[60]     sigma0
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[60]     sigma1
+    vpslld      $15, %xmm1, %xmm12                          // F1/F2        w[58]     sigma1
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[57]
+    vpor        %xmm12, %xmm9, %xmm7                        // F0/F1/F2/F3  w[58]     sigma1
+    vpsrld      $19, %xmm1, %xmm9                           // F1/F2        w[58]     sigma1
+    vmovdqu     640(%rsp), %xmm12                           // L0/L1        w[43]     reload
+    vpaddd      %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  w[57]
+    vpslld      $13, %xmm1, %xmm2                           // F1/F2        w[58]     sigma1
+    vpsrld      $10, %xmm1, %xmm1                           // F1/F2        w[58]     sigma1
+    vpor        %xmm2, %xmm9, %xmm2                         // F0/F1/F2/F3  w[58]     sigma1
+    vmovdqu     %xmm0, 640(%rsp)                            // F4           w[57]     spill
+    vpxor       %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  w[58]     sigma1
+    vpxor       %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[58]     sigma1
+    vpsrld      $7, %xmm12, %xmm2                           // F1/F2        w[58]     sigma0
+    vpslld      $25, %xmm12, %xmm7                          // F1/F2        w[58]     sigma0
+    vpor        %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[58]     sigma0
+    vpsrld      $18, %xmm12, %xmm7                          // F1/F2        w[58]     sigma0
+    vpslld      $14, %xmm12, %xmm9                          // F1/F2        w[58]     sigma0
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[58]     sigma0
+    vpsrld      $3, %xmm12, %xmm9                           // F1/F2        w[58]     sigma0
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[58]     sigma0
+    vpaddd      %xmm5, %xmm13, %xmm7                        // F0/F1/F2/F3  w[58]
+    vpxor       %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  w[58]     sigma0
+    vpsrld      $17, %xmm0, %xmm9                           // F1/F2        w[59]     sigma1
+    vpaddd      %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  w[58]
+    vpslld      $15, %xmm0, %xmm7                           // F1/F2        w[59]     sigma1
+    vpaddd      %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[58]
+    vpor        %xmm7, %xmm9, %xmm2                         // F0/F1/F2/F3  w[59]     sigma1
+    vpsrld      $19, %xmm0, %xmm7                           // F1/F2        w[59]     sigma1
+    vmovdqu     %xmm1, 752(%rsp)                            // F4           w[58]     spill
+    vpslld      $13, %xmm0, %xmm9                           // F1/F2        w[59]     sigma1
+    vpsrld      $10, %xmm0, %xmm0                           // F1/F2        w[59]     sigma1
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[59]     sigma1
+    vpsrld      $7, %xmm3, %xmm9                            // F1/F2        w[59]     sigma0
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[59]     sigma1
+    vpslld      $25, %xmm3, %xmm7                           // F1/F2        w[59]     sigma0
+    vpxor       %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  w[59]     sigma1
+    vpor        %xmm7, %xmm9, %xmm2                         // F0/F1/F2/F3  w[59]     sigma0
+    vpsrld      $18, %xmm3, %xmm7                           // F1/F2        w[59]     sigma0
+    vpslld      $14, %xmm3, %xmm9                           // F1/F2        w[59]     sigma0
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[59]     sigma0
+    vpsrld      $3, %xmm3, %xmm9                            // F1/F2        w[59]     sigma0
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[59]     sigma0
+    vpaddd      %xmm11, %xmm12, %xmm7                       // F0/F1/F2/F3  w[59]
+    vpxor       %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  w[59]     sigma0
+    vpsrld      $17, %xmm1, %xmm9                           // F1/F2        w[60]     sigma1
+    vpaddd      %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  w[59]
+    vpslld      $15, %xmm1, %xmm7                           // F1/F2        w[60]     sigma1
+    vpaddd      %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  w[59]
+    vpor        %xmm7, %xmm9, %xmm2                         // F0/F1/F2/F3  w[60]     sigma1
+    vpsrld      $19, %xmm1, %xmm7                           // F1/F2        w[60]     sigma1
+    vmovdqu     %xmm0, 768(%rsp)                            // F4           w[59]     spill
+    vpslld      $13, %xmm1, %xmm9                           // F1/F2        w[60]     sigma1
+    vpsrld      $10, %xmm1, %xmm1                           // F1/F2        w[60]     sigma1
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[60]     sigma1
+    vpsrld      $7, %xmm10, %xmm9                           // F1/F2        w[60]     sigma0
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[60]     sigma1
     vpslld      $25, %xmm10, %xmm7                          // F1/F2        w[60]     sigma0
-    vpxor       %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  w[60]     sigma1
-    vpor        %xmm7, %xmm12, %xmm3                        // F0/F1/F2/F3  w[60]     sigma0
+    vpxor       %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[60]     sigma1
+    vpor        %xmm7, %xmm9, %xmm2                         // F0/F1/F2/F3  w[60]     sigma0
     vpsrld      $18, %xmm10, %xmm7                          // F1/F2        w[60]     sigma0
-    vpslld      $14, %xmm10, %xmm12                         // F1/F2        w[60]     sigma0
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[60]     sigma0
-    vpsrld      $3, %xmm10, %xmm12                          // F1/F2        w[60]     sigma0
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[60]     sigma0
-    vpaddd      %xmm6, %xmm5, %xmm7                         // F0/F1/F2/F3  w[60]
-    vpxor       %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  w[60]     sigma0
-    vpsrld      $17, %xmm1, %xmm12                          // F1/F2        w[61]     sigma1
-    vpaddd      %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  w[60]
-    vpslld      $15, %xmm1, %xmm7                           // F1/F2        w[61]     sigma1
-    vpaddd      %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  w[60]
-    vpor        %xmm7, %xmm12, %xmm3                        // F0/F1/F2/F3  w[61]     sigma1
-    vpsrld      $19, %xmm1, %xmm7                           // F1/F2        w[61]     sigma1
-    vmovdqu     %xmm2, 784(%rsp)                            // F4           w[60]     spill
-    vpslld      $13, %xmm1, %xmm12                          // F1/F2        w[61]     sigma1
-    vpsrld      $10, %xmm1, %xmm1                           // F1/F2        w[61]     sigma1
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[61]     sigma1
-    vpsrld      $7, %xmm8, %xmm12                           // F1/F2        w[61]     sigma0
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[61]     sigma1
+    vpslld      $14, %xmm10, %xmm9                          // F1/F2        w[60]     sigma0
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[60]     sigma0
+    vpsrld      $3, %xmm10, %xmm9                           // F1/F2        w[60]     sigma0
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[60]     sigma0
+    vpaddd      %xmm6, %xmm3, %xmm7                         // F0/F1/F2/F3  w[60]
+    vpxor       %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  w[60]     sigma0
+    vpsrld      $17, %xmm0, %xmm9                           // F1/F2        w[61]     sigma1
+    vpaddd      %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  w[60]
+    vpslld      $15, %xmm0, %xmm7                           // F1/F2        w[61]     sigma1
+    vpaddd      %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[60]
+    vpor        %xmm7, %xmm9, %xmm2                         // F0/F1/F2/F3  w[61]     sigma1
+    vpsrld      $19, %xmm0, %xmm7                           // F1/F2        w[61]     sigma1
+    vpslld      $13, %xmm0, %xmm9                           // F1/F2        w[61]     sigma1
+    vpsrld      $10, %xmm0, %xmm0                           // F1/F2        w[61]     sigma1
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[61]     sigma1
+    vpsrld      $7, %xmm8, %xmm9                            // F1/F2        w[61]     sigma0
+    vmovdqu     %xmm1, 784(%rsp)                            // F4           w[60]     spill
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[61]     sigma1
     vpslld      $25, %xmm8, %xmm7                           // F1/F2        w[61]     sigma0
-    vpxor       %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  w[61]     sigma1
-    vpor        %xmm7, %xmm12, %xmm3                        // F0/F1/F2/F3  w[61]     sigma0
+    vpxor       %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  w[61]     sigma1
+    vpor        %xmm7, %xmm9, %xmm2                         // F0/F1/F2/F3  w[61]     sigma0
     vpsrld      $18, %xmm8, %xmm7                           // F1/F2        w[61]     sigma0
-    vpslld      $14, %xmm8, %xmm12                          // F1/F2        w[61]     sigma0
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[61]     sigma0
-    vpsrld      $3, %xmm8, %xmm12                           // F1/F2        w[61]     sigma0
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[61]     sigma0
-    vpaddd      %xmm0, %xmm10, %xmm7                        // F0/F1/F2/F3  w[61]
-    vpxor       %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  w[61]     sigma0
-    vpsrld      $17, %xmm2, %xmm12                          // F1/F2        w[62]     sigma1
-    vpaddd      %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  w[61]
-    vpslld      $15, %xmm2, %xmm7                           // F1/F2        w[62]     sigma1
-    vpaddd      %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  w[61]
-    vpor        %xmm7, %xmm12, %xmm3                        // F0/F1/F2/F3  w[62]     sigma1
-    vpsrld      $19, %xmm2, %xmm7                           // F1/F2        w[62]     sigma1
-    vmovdqu     %xmm0, 800(%rsp)                            // F4           w[54]     spill
-    vmovdqu     688(%rsp), %xmm0                            // L0/L1        w[47]     reload
-    vpslld      $13, %xmm2, %xmm12                          // F1/F2        w[62]     sigma1
-    vpsrld      $10, %xmm2, %xmm2                           // F1/F2        w[62]     sigma1
-    vmovdqu     %xmm1, 816(%rsp)                            // F4           w[61]     spill
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  w[62]     sigma1
-    vpsrld      $17, %xmm1, %xmm12                          // F1/F2        w[63]     sigma1
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[62]     sigma1
-    vpxor       %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  w[62]     sigma1
-    vmovdqu     %xmm2, 832(%rsp)                            // F4           w[62]     spill
-    vpsrld      $7, %xmm0, %xmm2                            // F1/F2        w[62]     sigma0
-    vpslld      $25, %xmm0, %xmm3                           // F1/F2        w[62]     sigma0
-    vpor        %xmm3, %xmm2, %xmm2                         // F0/F1/F2/F3  w[62]     sigma0
-    vpsrld      $18, %xmm0, %xmm3                           // F1/F2        w[62]     sigma0
-    vpslld      $14, %xmm0, %xmm7                           // F1/F2        w[62]     sigma0
-    vpor        %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  w[62]     sigma0
-    vpsrld      $3, %xmm0, %xmm0                            // F1/F2        w[62]     sigma0
-    vpslld      $15, %xmm1, %xmm7                           // F1/F2        w[63]     sigma1
-    vpxor       %xmm3, %xmm2, %xmm2                         // F0/F1/F2/F3  w[62]     sigma0
-    vmovdqu     704(%rsp), %xmm3                            // L0/L1        w[48]     reload
-    vpor        %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  w[63]     sigma1
-    vpsrld      $19, %xmm1, %xmm12                          // F1/F2        w[63]     sigma1
-    vpxor       %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  w[62]     sigma0
-    vpslld      $13, %xmm1, %xmm2                           // F1/F2        w[63]     sigma1
-    vpsrld      $10, %xmm1, %xmm1                           // F1/F2        w[63]     sigma1
-    vmovdqu     %xmm6, 848(%rsp)                            // F4           w[53]     spill
-    vpor        %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  w[63]     sigma1
-    vmovdqu     64(%rdi), %xmm6                             // L0/L1        state[4]
-    vmovdqu     0(%rdi), %xmm12                             // L0/L1        state[0]
-    vmovdqu     %xmm0, 864(%rsp)                            // F4           w[62]     spill
-    vpxor       %xmm2, %xmm7, %xmm0                         // F0/F1/F2/F3  w[63]     sigma1
-    vmovdqu     %xmm11, 880(%rsp)                           // F4           w[52]     spill
-    vpxor       %xmm1, %xmm0, %xmm0                         // F0/F1/F2/F3  w[63]     sigma1
-    vmovdqu     %xmm0, 896(%rsp)                            // F4           w[63]     spill
-    vpbroadcastd LANESMITH_TABLE+1024(%rip), %xmm0          // L0/L1        round 0   constant
-    vpaddd      112(%rdi), %xmm0, %xmm0                     // F0/F1/F2/F3  round 0   T1
-    vpaddd      48(%rsp), %xmm0, %xmm0                      // F0/F1/F2/F3  round 0   T1
-    vpsrld      $7, %xmm3, %xmm1                            // F1/F2        w[63]     sigma0
-    vpslld      $25, %xmm3, %xmm2                           // F1/F2        w[63]     sigma0
+    vpslld      $14, %xmm8, %xmm9                           // F1/F2        w[61]     sigma0
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[61]     sigma0
+    vpsrld      $3, %xmm8, %xmm9                            // F1/F2        w[61]     sigma0
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[61]     sigma0
+    vpaddd      %xmm4, %xmm10, %xmm7                        // F0/F1/F2/F3  w[61]
+    vpxor       %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  w[61]     sigma0
+    vpsrld      $17, %xmm1, %xmm9                           // F1/F2        w[62]     sigma1
+    vpaddd      %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  w[61]
+    vpslld      $15, %xmm1, %xmm7                           // F1/F2        w[62]     sigma1
+    vpaddd      %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  w[61]
+    vpor        %xmm7, %xmm9, %xmm2                         // F0/F1/F2/F3  w[62]     sigma1
+    vpsrld      $19, %xmm1, %xmm7                           // F1/F2        w[62]     sigma1
+    vpslld      $13, %xmm1, %xmm9                           // F1/F2        w[62]     sigma1
+    vpsrld      $10, %xmm1, %xmm1                           // F1/F2        w[62]     sigma1
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  w[62]     sigma1
+    vmovdqu     %xmm0, 800(%rsp)                            // F4           w[61]     spill
+    vmovdqu     688(%rsp), %xmm9                            // L0/L1        w[47]     reload
+    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[62]     sigma1
+    vpxor       %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[62]     sigma1
+    vmovdqu     %xmm1, 816(%rsp)                            // F4           w[62]     spill
+    vpsrld      $7, %xmm9, %xmm1                            // F1/F2        w[62]     sigma0
+    vpslld      $25, %xmm9, %xmm2                           // F1/F2        w[62]     sigma0
+    vpor        %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  w[62]     sigma0
+    vpsrld      $18, %xmm9, %xmm2                           // F1/F2        w[62]     sigma0
+    vpslld      $14, %xmm9, %xmm7                           // F1/F2        w[62]     sigma0
+    vpor        %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[62]     sigma0
+    vpsrld      $3, %xmm9, %xmm7                            // F1/F2        w[62]     sigma0
+    vpsrld      $17, %xmm0, %xmm9                           // F1/F2        w[63]     sigma1
+    vmovdqu     %xmm4, 832(%rsp)                            // F4           w[54]     spill
+    vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  w[62]     sigma0
+    vpslld      $15, %xmm0, %xmm2                           // F1/F2        w[63]     sigma1
+    vmovdqu     704(%rsp), %xmm4                            // L0/L1        w[48]     reload
+    vpxor       %xmm7, %xmm1, %xmm1                         // F0/F1/F2/F3  w[62]     sigma0
+    vpor        %xmm2, %xmm9, %xmm2                         // F0/F1/F2/F3  w[63]     sigma1
+    vpsrld      $19, %xmm0, %xmm7                           // F1/F2        w[63]     sigma1
+    vmovdqu     64(%rdi), %xmm9                             // L0/L1        state[4]
+    vmovdqu     %xmm1, 848(%rsp)                            // F4           w[62]     spill
+    vpslld      $13, %xmm0, %xmm1                           // F1/F2        w[63]     sigma1
+    vpsrld      $10, %xmm0, %xmm0                           // F1/F2        w[63]     sigma1
+    vpor        %xmm1, %xmm7, %xmm1                         // F0/F1/F2/F3  w[63]     sigma1
+    vpxor       %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  w[63]     sigma1
+    vpxor       %xmm0, %xmm1, %xmm0                         // F0/F1/F2/F3  w[63]     sigma1
+    vmovdqu     %xmm0, 864(%rsp)                            // F4           w[63]     spill
+    vpsrld      $7, %xmm4, %xmm0                            // F1/F2        w[63]     sigma0
+    vpslld      $25, %xmm4, %xmm1                           // F1/F2        w[63]     sigma0
+    vpor        %xmm1, %xmm0, %xmm0                         // F0/F1/F2/F3  w[63]     sigma0
+    vpsrld      $18, %xmm4, %xmm1                           // F1/F2        w[63]     sigma0
+    vpslld      $14, %xmm4, %xmm2                           // F1/F2        w[63]     sigma0
+    vpsrld      $6, %xmm9, %xmm7                            // F1/F2        round 0   Sigma1
     vpor        %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  w[63]     sigma0
-    vpsrld      $18, %xmm3, %xmm2                           // F1/F2        w[63]     sigma0
-    vpslld      $14, %xmm3, %xmm7                           // F1/F2        w[63]     sigma0
-    vmovdqu     16(%rdi), %xmm11                            // L0/L1        state[1]
-    vpor        %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  w[63]     sigma0
-    vpsrld      $3, %xmm3, %xmm3                            // F1/F2        w[63]     sigma0
-    vpsrld      $6, %xmm6, %xmm7                            // F1/F2        round 0   Sigma1
-    vmovdqu     %xmm4, 48(%rsp)                             // F4           w[51]     spill
-    vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  w[63]     sigma0
-    vpslld      $26, %xmm6, %xmm2                           // F1/F2        round 0   Sigma1
-    vpsrld      $11, %xmm6, %xmm4                           // F1/F2        round 0   Sigma1
-    vpxor       %xmm3, %xmm1, %xmm1                         // F0/F1/F2/F3  w[63]     sigma0
-    vpor        %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  round 0   Sigma1
-    vpslld      $21, %xmm6, %xmm3                           // F1/F2        round 0   Sigma1
-    vpsrld      $25, %xmm6, %xmm7                           // F1/F2        round 0   Sigma1
-    vmovdqu     %xmm1, 912(%rsp)                            // F4           w[63]     spill
-    vpor        %xmm3, %xmm4, %xmm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpslld      $7, %xmm6, %xmm3                            // F1/F2        round 0   Sigma1
-    vpand       80(%rdi), %xmm6, %xmm4                      // F0/F1/F2/F3  round 0   Ch
-    vpxor       %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpor        %xmm3, %xmm7, %xmm2                         // F0/F1/F2/F3  round 0   Sigma1
-    vpandn      96(%rdi), %xmm6, %xmm3                      // F0/F1/F2/F3  round 0   Ch
-    vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpxor       %xmm3, %xmm4, %xmm2                         // F0/F1/F2/F3  round 0   Ch
-    vpsrld      $2, %xmm12, %xmm3                           // F1/F2        round 0   Sigma0
-    vpaddd      %xmm2, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   T1
-    vpslld      $30, %xmm12, %xmm2                          // F1/F2        round 0   Sigma0
-    vpsrld      $13, %xmm12, %xmm4                          // F1/F2        round 0   Sigma0
-    vpaddd      %xmm1, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   T1
-    vpor        %xmm2, %xmm3, %xmm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpslld      $19, %xmm12, %xmm2                          // F1/F2        round 0   Sigma0
-    vpxor       32(%rdi), %xmm11, %xmm3                     // F0/F1/F2/F3  round 0   Maj
-    vmovdqu     96(%rdi), %xmm7                             // L0/L1        state[6]
-    vpor        %xmm2, %xmm4, %xmm2                         // F0/F1/F2/F3  round 0   Sigma0
-    vpsrld      $22, %xmm12, %xmm4                          // F1/F2        round 0   Sigma0
-    vpand       %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  round 0   Maj
-    vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpslld      $10, %xmm12, %xmm2                          // F1/F2        round 0   Sigma0
-    vpor        %xmm2, %xmm4, %xmm2                         // F0/F1/F2/F3  round 0   Sigma0
-    vpand       16(%rdi), %xmm12, %xmm4                     // F0/F1/F2/F3  round 0   Maj
-    vpand       32(%rdi), %xmm11, %xmm11                    // F0/F1/F2/F3  round 0   Maj
-    vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpxor       %xmm11, %xmm3, %xmm2                        // F0/F1/F2/F3  round 0   Maj
-    vpaddd      48(%rdi), %xmm0, %xmm3                      // F0/F1/F2/F3  round 0   e
-    vpaddd      %xmm2, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   a
-    vpsrld      $6, %xmm3, %xmm2                            // F1/F2        round 1   Sigma1
-    vpslld      $26, %xmm3, %xmm11                          // F1/F2        round 1   Sigma1
+    vpsrld      $3, %xmm4, %xmm2                            // F1/F2        w[63]     sigma0
+    vpslld      $26, %xmm9, %xmm4                           // F1/F2        round 0   Sigma1
+    vmovdqu     %xmm6, 880(%rsp)                            // F4           w[53]     spill
+    vpxor       %xmm1, %xmm0, %xmm0                         // F0/F1/F2/F3  w[63]     sigma0
+    vpor        %xmm4, %xmm7, %xmm1                         // F0/F1/F2/F3  round 0   Sigma1
+    vpsrld      $11, %xmm9, %xmm4                           // F1/F2        round 0   Sigma1
+    vpslld      $21, %xmm9, %xmm6                           // F1/F2        round 0   Sigma1
+    vpand       80(%rdi), %xmm9, %xmm7                      // F0/F1/F2/F3  round 0   Ch
+    vpor        %xmm6, %xmm4, %xmm4                         // F0/F1/F2/F3  round 0   Sigma1
+    vpsrld      $25, %xmm9, %xmm6                           // F1/F2        round 0   Sigma1
+    vpxor       %xmm2, %xmm0, %xmm0                         // F0/F1/F2/F3  w[63]     sigma0
+    vpxor       %xmm4, %xmm1, %xmm1                         // F0/F1/F2/F3  round 0   Sigma1
+    vpslld      $7, %xmm9, %xmm2                            // F1/F2        round 0   Sigma1
+    vpandn      96(%rdi), %xmm9, %xmm4                      // F0/F1/F2/F3  round 0   Ch
+    vmovdqu     %xmm11, 896(%rsp)                           // F4           w[52]     spill
+    vpor        %xmm2, %xmm6, %xmm2                         // F0/F1/F2/F3  round 0   Sigma1
+    vpxor       %xmm4, %xmm7, %xmm4                         // F0/F1/F2/F3  round 0   Ch
+    vpbroadcastd LANESMITH_TABLE+1024(%rip), %xmm6          // L0/L1        round 0   constant
+    vpaddd      112(%rdi), %xmm6, %xmm6                     // F0/F1/F2/F3  round 0   T1
+    vmovdqu     0(%rdi), %xmm7                              // L0/L1        state[0]
+    vmovdqu     %xmm0, 912(%rsp)                            // F4           w[63]     spill
+    vpxor       %xmm2, %xmm1, %xmm0                         // F0/F1/F2/F3  round 0   Sigma1
+    vmovdqu     16(%rdi), %xmm1                             // L0/L1        state[1]
+    vpaddd      64(%rsp), %xmm6, %xmm2                      // F0/F1/F2/F3  round 0   T1
+    vpaddd      %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  round 0   T1
+    vpaddd      %xmm0, %xmm2, %xmm0                         // F0/F1/F2/F3  round 0   T1
+    vmovdqu     %xmm5, 64(%rsp)                             // F4           w[51]     spill
+    vpsrld      $2, %xmm7, %xmm2                            // F1/F2        round 0   Sigma0
+    vpslld      $30, %xmm7, %xmm4                           // F1/F2        round 0   Sigma0
+    vpor        %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpsrld      $13, %xmm7, %xmm4                           // F1/F2        round 0   Sigma0
+    vpslld      $19, %xmm7, %xmm5                           // F1/F2        round 0   Sigma0
+    vpxor       32(%rdi), %xmm1, %xmm1                      // F0/F1/F2/F3  round 0   Maj
+    vpaddd      48(%rdi), %xmm0, %xmm6                      // F0/F1/F2/F3  round 0   e
+    vpor        %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 0   Sigma0
+    vpsrld      $22, %xmm7, %xmm5                           // F1/F2        round 0   Sigma0
+    vpxor       16(%rdi), %xmm7, %xmm11                     // F0/F1/F2/F3  round 0   Maj
+    vpxor       %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpsrld      $11, %xmm6, %xmm4                           // F1/F2        round 1   Sigma1
+    vpslld      $10, %xmm7, %xmm7                           // F1/F2        round 0   Sigma0
+    vpand       %xmm1, %xmm11, %xmm1                        // F0/F1/F2/F3  round 0   Maj
+    vpor        %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 0   Sigma0
+    vpsrld      $25, %xmm6, %xmm7                           // F1/F2        round 1   Sigma1
+    vpxor       16(%rdi), %xmm1, %xmm1                      // F0/F1/F2/F3  round 0   Maj
+    vpxor       %xmm5, %xmm2, %xmm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpslld      $7, %xmm6, %xmm5                            // F1/F2        round 1   Sigma1
     vpaddd      %xmm1, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   a
-    vpor        %xmm11, %xmm2, %xmm1                        // F0/F1/F2/F3  round 1   Sigma1
-    vpsrld      $11, %xmm3, %xmm2                           // F1/F2        round 1   Sigma1
-    vpslld      $21, %xmm3, %xmm11                          // F1/F2        round 1   Sigma1
-    vpor        %xmm11, %xmm2, %xmm2                        // F0/F1/F2/F3  round 1   Sigma1
-    vpsrld      $25, %xmm3, %xmm11                          // F1/F2        round 1   Sigma1
-    vpaddd      LANESMITH_TABLE+16(%rip), %xmm7, %xmm7      // F0/F1/F2/F3  round 1   T1
+    vpsrld      $6, %xmm6, %xmm1                            // F1/F2        round 1   Sigma1
+    vpor        %xmm5, %xmm7, %xmm5                         // F0/F1/F2/F3  round 1   Sigma1
+    vpand       %xmm6, %xmm9, %xmm7                         // F0/F1/F2/F3  round 1   Ch
+    vpaddd      %xmm2, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   a
+    vpslld      $26, %xmm6, %xmm2                           // F1/F2        round 1   Sigma1
+    vpor        %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
+    vpslld      $21, %xmm6, %xmm2                           // F1/F2        round 1   Sigma1
+    vpor        %xmm2, %xmm4, %xmm2                         // F0/F1/F2/F3  round 1   Sigma1
+    vmovdqu     96(%rdi), %xmm4                             // L0/L1        state[6]
     vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
-    vpslld      $7, %xmm3, %xmm2                            // F1/F2        round 1   Sigma1
-    vpaddd      80(%rsp), %xmm7, %xmm7                      // F0/F1/F2/F3  round 1   T1
-    vpor        %xmm2, %xmm11, %xmm2                        // F0/F1/F2/F3  round 1   Sigma1
-    vpand       %xmm3, %xmm6, %xmm11                        // F0/F1/F2/F3  round 1   Ch
-    vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
-    vpandn      80(%rdi), %xmm3, %xmm2                      // F0/F1/F2/F3  round 1   Ch
-    vpxor       %xmm2, %xmm11, %xmm2                        // F0/F1/F2/F3  round 1   Ch
-    vpsrld      $2, %xmm0, %xmm11                           // F1/F2        round 1   Sigma0
-    vpaddd      %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  round 1   T1
+    vpandn      80(%rdi), %xmm6, %xmm2                      // F0/F1/F2/F3  round 1   Ch
+    vpxor       %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
+    vpxor       %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  round 1   Ch
+    vpsrld      $2, %xmm0, %xmm5                            // F1/F2        round 1   Sigma0
     vpslld      $30, %xmm0, %xmm7                           // F1/F2        round 1   Sigma0
-    vmovdqu     %xmm8, 80(%rsp)                             // F4           w[46]     spill
-    vpaddd      %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  round 1   T1
-    vpor        %xmm7, %xmm11, %xmm2                        // F0/F1/F2/F3  round 1   Sigma0
+    vpor        %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 1   Sigma0
     vpsrld      $13, %xmm0, %xmm7                           // F1/F2        round 1   Sigma0
-    vmovdqu     80(%rdi), %xmm8                             // L0/L1        state[5]
-    vpslld      $19, %xmm0, %xmm11                          // F1/F2        round 1   Sigma0
-    vpor        %xmm11, %xmm7, %xmm7                        // F0/F1/F2/F3  round 1   Sigma0
-    vpsrld      $22, %xmm0, %xmm11                          // F1/F2        round 1   Sigma0
-    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 1   Sigma0
-    vpslld      $10, %xmm0, %xmm7                           // F1/F2        round 1   Sigma0
-    vpor        %xmm7, %xmm11, %xmm7                        // F0/F1/F2/F3  round 1   Sigma0
-    vpxor       16(%rdi), %xmm12, %xmm11                    // F0/F1/F2/F3  round 1   Maj
-    vpand       %xmm0, %xmm12, %xmm12                       // F0/F1/F2/F3  round 1   Maj
-    vpxor       %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 1   Sigma0
-    vpand       %xmm0, %xmm11, %xmm7                        // F0/F1/F2/F3  round 1   Maj
+    vpaddd      LANESMITH_TABLE+16(%rip), %xmm4, %xmm4      // F0/F1/F2/F3  round 1   T1
+    vpaddd      80(%rsp), %xmm4, %xmm4                      // F0/F1/F2/F3  round 1   T1
+    vpaddd      %xmm2, %xmm4, %xmm2                         // F0/F1/F2/F3  round 1   T1
+    vpslld      $19, %xmm0, %xmm4                           // F1/F2        round 1   Sigma0
+    vpaddd      %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  round 1   T1
+    vpor        %xmm4, %xmm7, %xmm2                         // F0/F1/F2/F3  round 1   Sigma0
+    vpsrld      $22, %xmm0, %xmm4                           // F1/F2        round 1   Sigma0
+    vpxor       16(%rdi), %xmm0, %xmm7                      // F0/F1/F2/F3  round 1   Maj
+    vpxor       %xmm2, %xmm5, %xmm2                         // F0/F1/F2/F3  round 1   Sigma0
+    vpslld      $10, %xmm0, %xmm5                           // F1/F2        round 1   Sigma0
+    vpand       %xmm7, %xmm11, %xmm7                        // F0/F1/F2/F3  round 1   Maj
     vpaddd      32(%rdi), %xmm1, %xmm11                     // F0/F1/F2/F3  round 1   e
-    vpxor       %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 1   Maj
+    vpor        %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 1   Sigma0
+    vpxor       16(%rdi), %xmm7, %xmm5                      // F0/F1/F2/F3  round 1   Maj
     vpsrld      $6, %xmm11, %xmm7                           // F1/F2        round 2   Sigma1
-    vpaddd      %xmm4, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   a
-    vpslld      $26, %xmm11, %xmm4                          // F1/F2        round 2   Sigma1
-    vpaddd      LANESMITH_TABLE+32(%rip), %xmm8, %xmm8      // F0/F1/F2/F3  round 2   T1
+    vpxor       %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  round 1   Sigma0
+    vpand       %xmm11, %xmm6, %xmm4                        // F0/F1/F2/F3  round 2   Ch
+    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   a
+    vpslld      $26, %xmm11, %xmm5                          // F1/F2        round 2   Sigma1
     vpaddd      %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   a
-    vmovdqu     %xmm10, 928(%rsp)                           // F4           w[45]     spill
-    vpor        %xmm4, %xmm7, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
-    vpsrld      $11, %xmm11, %xmm4                          // F1/F2        round 2   Sigma1
+    vpor        %xmm5, %xmm7, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpsrld      $11, %xmm11, %xmm5                          // F1/F2        round 2   Sigma1
     vpslld      $21, %xmm11, %xmm7                          // F1/F2        round 2   Sigma1
-    vpand       %xmm11, %xmm3, %xmm10                       // F0/F1/F2/F3  round 2   Ch
-    vpor        %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 2   Sigma1
+    vpor        %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 2   Sigma1
     vpsrld      $25, %xmm11, %xmm7                          // F1/F2        round 2   Sigma1
+    vpxor       %xmm5, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpslld      $7, %xmm11, %xmm5                           // F1/F2        round 2   Sigma1
+    vpor        %xmm5, %xmm7, %xmm5                         // F0/F1/F2/F3  round 2   Sigma1
+    vpandn      %xmm9, %xmm11, %xmm7                        // F0/F1/F2/F3  round 2   Ch
+    vmovdqu     %xmm8, 80(%rsp)                             // F4           w[46]     spill
+    vmovdqu     80(%rdi), %xmm8                             // L0/L1        state[5]
+    vpxor       %xmm5, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpxor       %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 2   Ch
+    vpsrld      $2, %xmm1, %xmm5                            // F1/F2        round 2   Sigma0
+    vpxor       %xmm1, %xmm0, %xmm7                         // F0/F1/F2/F3  round 2   Maj
+    vmovdqu     %xmm10, 928(%rsp)                           // F4           w[45]     spill
+    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 2   Sigma0
+    vpor        %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsrld      $13, %xmm1, %xmm10                          // F1/F2        round 2   Sigma0
+    vpaddd      LANESMITH_TABLE+32(%rip), %xmm8, %xmm8      // F0/F1/F2/F3  round 2   T1
     vpaddd      96(%rsp), %xmm8, %xmm8                      // F0/F1/F2/F3  round 2   T1
-    vpxor       %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
-    vpslld      $7, %xmm11, %xmm4                           // F1/F2        round 2   Sigma1
-    vpor        %xmm4, %xmm7, %xmm4                         // F0/F1/F2/F3  round 2   Sigma1
-    vpandn      %xmm6, %xmm11, %xmm7                        // F0/F1/F2/F3  round 2   Ch
-    vpxor       %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
-    vpxor       %xmm7, %xmm10, %xmm4                        // F0/F1/F2/F3  round 2   Ch
-    vpsrld      $2, %xmm1, %xmm7                            // F1/F2        round 2   Sigma0
-    vpxor       0(%rdi), %xmm0, %xmm10                      // F0/F1/F2/F3  round 2   Maj
     vpaddd      %xmm4, %xmm8, %xmm4                         // F0/F1/F2/F3  round 2   T1
-    vpslld      $30, %xmm1, %xmm8                           // F1/F2        round 2   Sigma0
-    vpand       %xmm1, %xmm10, %xmm10                       // F0/F1/F2/F3  round 2   Maj
+    vpslld      $19, %xmm1, %xmm8                           // F1/F2        round 2   Sigma0
     vpaddd      %xmm2, %xmm4, %xmm2                         // F0/F1/F2/F3  round 2   T1
-    vpor        %xmm8, %xmm7, %xmm4                         // F0/F1/F2/F3  round 2   Sigma0
-    vpsrld      $13, %xmm1, %xmm7                           // F1/F2        round 2   Sigma0
-    vpxor       %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 2   Maj
+    vpor        %xmm8, %xmm10, %xmm4                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsrld      $22, %xmm1, %xmm8                           // F1/F2        round 2   Sigma0
+    vpxor       0(%rdi), %xmm0, %xmm10                      // F0/F1/F2/F3  round 2   Maj
+    vpxor       %xmm4, %xmm5, %xmm4                         // F0/F1/F2/F3  round 2   Sigma0
+    vpslld      $10, %xmm1, %xmm5                           // F1/F2        round 2   Sigma0
+    vpand       %xmm7, %xmm10, %xmm10                       // F0/F1/F2/F3  round 2   Maj
+    vpor        %xmm5, %xmm8, %xmm5                         // F0/F1/F2/F3  round 2   Sigma0
+    vpxor       %xmm0, %xmm10, %xmm8                        // F0/F1/F2/F3  round 2   Maj
     vpaddd      16(%rdi), %xmm2, %xmm10                     // F0/F1/F2/F3  round 2   e
-    vpslld      $19, %xmm1, %xmm12                          // F1/F2        round 2   Sigma0
+    vpxor       %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 2   Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   a
-    vpsrld      $6, %xmm10, %xmm8                           // F1/F2        round 3   Sigma1
-    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  round 2   Sigma0
-    vpsrld      $22, %xmm1, %xmm12                          // F1/F2        round 2   Sigma0
-    vpxor       %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 2   Sigma0
-    vpslld      $10, %xmm1, %xmm7                           // F1/F2        round 2   Sigma0
-    vpor        %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 2   Sigma0
-    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 2   Maj
-    vpxor       %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 2   Sigma0
-    vpslld      $26, %xmm10, %xmm7                          // F1/F2        round 3   Sigma1
-    vpaddd      LANESMITH_TABLE+48(%rip), %xmm6, %xmm6      // F0/F1/F2/F3  round 3   T1
+    vpsrld      $6, %xmm10, %xmm5                           // F1/F2        round 3   Sigma1
+    vpslld      $26, %xmm10, %xmm8                          // F1/F2        round 3   Sigma1
     vpaddd      %xmm4, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   a
-    vmovdqu     %xmm5, 96(%rsp)                             // F4           w[44]     spill
-    vpor        %xmm7, %xmm8, %xmm4                         // F0/F1/F2/F3  round 3   Sigma1
+    vpor        %xmm8, %xmm5, %xmm4                         // F0/F1/F2/F3  round 3   Sigma1
     vpsrld      $11, %xmm10, %xmm5                          // F1/F2        round 3   Sigma1
-    vpslld      $21, %xmm10, %xmm7                          // F1/F2        round 3   Sigma1
-    vpand       %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 3   Ch
-    vpor        %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 3   Sigma1
-    vpsrld      $25, %xmm10, %xmm7                          // F1/F2        round 3   Sigma1
-    vpaddd      112(%rsp), %xmm6, %xmm6                     // F0/F1/F2/F3  round 3   T1
+    vpslld      $21, %xmm10, %xmm8                          // F1/F2        round 3   Sigma1
+    vpor        %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 3   Sigma1
+    vpsrld      $25, %xmm10, %xmm8                          // F1/F2        round 3   Sigma1
     vpxor       %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 3   Sigma1
     vpslld      $7, %xmm10, %xmm5                           // F1/F2        round 3   Sigma1
-    vpor        %xmm5, %xmm7, %xmm5                         // F0/F1/F2/F3  round 3   Sigma1
-    vpandn      %xmm3, %xmm10, %xmm7                        // F0/F1/F2/F3  round 3   Ch
+    vpor        %xmm5, %xmm8, %xmm5                         // F0/F1/F2/F3  round 3   Sigma1
+    vpand       %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 3   Ch
     vpxor       %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 3   Sigma1
-    vpxor       %xmm7, %xmm8, %xmm5                         // F0/F1/F2/F3  round 3   Ch
-    vpsrld      $2, %xmm2, %xmm7                            // F1/F2        round 3   Sigma0
-    vpxor       %xmm1, %xmm0, %xmm8                         // F0/F1/F2/F3  round 3   Maj
-    vpaddd      %xmm5, %xmm6, %xmm5                         // F0/F1/F2/F3  round 3   T1
-    vpslld      $30, %xmm2, %xmm6                           // F1/F2        round 3   Sigma0
-    vpand       %xmm2, %xmm8, %xmm8                         // F0/F1/F2/F3  round 3   Maj
-    vpaddd      %xmm4, %xmm5, %xmm4                         // F0/F1/F2/F3  round 3   T1
-    vpor        %xmm6, %xmm7, %xmm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpsrld      $13, %xmm2, %xmm6                           // F1/F2        round 3   Sigma0
-    vpxor       %xmm8, %xmm12, %xmm7                        // F0/F1/F2/F3  round 3   Maj
-    vpaddd      0(%rdi), %xmm4, %xmm8                       // F0/F1/F2/F3  round 3   e
-    vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 3   Sigma0
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 3   a
-    vpsrld      $6, %xmm8, %xmm7                            // F1/F2        round 4   Sigma1
-    vpor        %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 3   Sigma0
-    vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 3   Sigma0
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpslld      $10, %xmm2, %xmm6                           // F1/F2        round 3   Sigma0
-    vpor        %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 3   Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 3   Maj
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpslld      $26, %xmm8, %xmm6                           // F1/F2        round 4   Sigma1
-    vpaddd      %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 3   a
-    vpor        %xmm6, %xmm7, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
-    vpsrld      $11, %xmm8, %xmm6                           // F1/F2        round 4   Sigma1
-    vpslld      $21, %xmm8, %xmm7                           // F1/F2        round 4   Sigma1
-    vpor        %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 4   Sigma1
-    vpsrld      $25, %xmm8, %xmm7                           // F1/F2        round 4   Sigma1
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
-    vpslld      $7, %xmm8, %xmm6                            // F1/F2        round 4   Sigma1
-    vpor        %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  round 4   Sigma1
-    vpand       %xmm8, %xmm10, %xmm7                        // F0/F1/F2/F3  round 4   Ch
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
-    vpandn      %xmm11, %xmm8, %xmm6                        // F0/F1/F2/F3  round 4   Ch
-    vpxor       %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  round 4   Ch
-    vmovdqu     128(%rsp), %xmm7                            // L0/L1        w[4]      reload
-    vpaddd      LANESMITH_TABLE+64(%rip), %xmm7, %xmm7      // F0/F1/F2/F3  round 4   T1
-    vpaddd      %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  round 4   T1
-    vpsrld      $2, %xmm4, %xmm7                            // F1/F2        round 4   Sigma0
-    vpaddd      %xmm6, %xmm3, %xmm3                         // F0/F1/F2/F3  round 4   T1
-    vpslld      $30, %xmm4, %xmm6                           // F1/F2        round 4   Sigma0
-    vpaddd      %xmm5, %xmm3, %xmm3                         // F0/F1/F2/F3  round 4   T1
-    vpor        %xmm6, %xmm7, %xmm5                         // F0/F1/F2/F3  round 4   Sigma0
-    vpsrld      $13, %xmm4, %xmm6                           // F1/F2        round 4   Sigma0
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 4   e
-    vpslld      $19, %xmm4, %xmm7                           // F1/F2        round 4   Sigma0
-    vpor        %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
-    vpsrld      $22, %xmm4, %xmm7                           // F1/F2        round 4   Sigma0
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma0
-    vpslld      $10, %xmm4, %xmm6                           // F1/F2        round 4   Sigma0
-    vpor        %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
-    vpxor       %xmm2, %xmm1, %xmm7                         // F0/F1/F2/F3  round 4   Maj
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma0
-    vpand       %xmm4, %xmm7, %xmm6                         // F0/F1/F2/F3  round 4   Maj
-    vpand       %xmm4, %xmm2, %xmm7                         // F0/F1/F2/F3  round 4   Maj
-    vpxor       %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 4   Maj
-    vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 5   Sigma1
-    vpaddd      %xmm6, %xmm3, %xmm3                         // F0/F1/F2/F3  round 4   a
-    vpslld      $26, %xmm0, %xmm6                           // F1/F2        round 5   Sigma1
-    vpaddd      %xmm5, %xmm3, %xmm3                         // F0/F1/F2/F3  round 4   a
-    vpor        %xmm6, %xmm12, %xmm5                        // F0/F1/F2/F3  round 5   Sigma1
-    vpsrld      $11, %xmm0, %xmm6                           // F1/F2        round 5   Sigma1
-    vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 5   Sigma1
-    vpor        %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 5   Sigma1
-    vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 5   Sigma1
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 5   Sigma1
-    vpslld      $7, %xmm0, %xmm6                            // F1/F2        round 5   Sigma1
-    vpor        %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 5   Sigma1
-    vpand       %xmm0, %xmm8, %xmm12                        // F0/F1/F2/F3  round 5   Ch
-    vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 5   Sigma1
-    vpandn      %xmm10, %xmm0, %xmm6                        // F0/F1/F2/F3  round 5   Ch
-    vpxor       %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 5   Ch
-    vmovdqu     160(%rsp), %xmm12                           // L0/L1        w[5]      reload
-    vpaddd      LANESMITH_TABLE+80(%rip), %xmm12, %xmm12    // F0/F1/F2/F3  round 5   T1
-    vpaddd      %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 5   T1
-    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 5   Sigma0
-    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 5   T1
-    vpslld      $30, %xmm3, %xmm11                          // F1/F2        round 5   Sigma0
-    vpaddd      %xmm5, %xmm6, %xmm5                         // F0/F1/F2/F3  round 5   T1
-    vpor        %xmm11, %xmm12, %xmm6                       // F0/F1/F2/F3  round 5   Sigma0
-    vpsrld      $13, %xmm3, %xmm11                          // F1/F2        round 5   Sigma0
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 5   e
-    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 5   Sigma0
-    vpor        %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 5   Sigma0
-    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 5   Sigma0
-    vpxor       %xmm11, %xmm6, %xmm6                        // F0/F1/F2/F3  round 5   Sigma0
-    vpslld      $10, %xmm3, %xmm11                          // F1/F2        round 5   Sigma0
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 5   Sigma0
-    vpxor       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %xmm11, %xmm6, %xmm6                        // F0/F1/F2/F3  round 5   Sigma0
-    vpand       %xmm3, %xmm12, %xmm11                       // F0/F1/F2/F3  round 5   Maj
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %xmm11, %xmm7, %xmm7                        // F0/F1/F2/F3  round 5   Maj
-    vpsrld      $6, %xmm1, %xmm11                           // F1/F2        round 6   Sigma1
-    vpaddd      %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 5   a
-    vpslld      $26, %xmm1, %xmm7                           // F1/F2        round 6   Sigma1
-    vpaddd      %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 5   a
-    vpor        %xmm7, %xmm11, %xmm6                        // F0/F1/F2/F3  round 6   Sigma1
-    vpsrld      $11, %xmm1, %xmm7                           // F1/F2        round 6   Sigma1
-    vpslld      $21, %xmm1, %xmm11                          // F1/F2        round 6   Sigma1
-    vpor        %xmm11, %xmm7, %xmm7                        // F0/F1/F2/F3  round 6   Sigma1
-    vpsrld      $25, %xmm1, %xmm11                          // F1/F2        round 6   Sigma1
-    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 6   Sigma1
-    vpslld      $7, %xmm1, %xmm7                            // F1/F2        round 6   Sigma1
-    vpor        %xmm7, %xmm11, %xmm7                        // F0/F1/F2/F3  round 6   Sigma1
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 6   Ch
-    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 6   Sigma1
-    vpandn      %xmm8, %xmm1, %xmm7                         // F0/F1/F2/F3  round 6   Ch
-    vpxor       %xmm7, %xmm11, %xmm7                        // F0/F1/F2/F3  round 6   Ch
-    vmovdqu     16(%rsp), %xmm11                            // L0/L1        w[6]      reload
-    vpaddd      LANESMITH_TABLE+96(%rip), %xmm11, %xmm11    // F0/F1/F2/F3  round 6   T1
-    vpaddd      %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 6   T1
-    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 6   Sigma0
-    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 6   T1
-    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 6   Sigma0
-    vpaddd      %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  round 6   T1
-    vpor        %xmm10, %xmm11, %xmm7                       // F0/F1/F2/F3  round 6   Sigma0
-    vpsrld      $13, %xmm5, %xmm10                          // F1/F2        round 6   Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 6   e
-    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 6   Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 6   Sigma0
-    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 6   Sigma0
-    vpxor       %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 6   Sigma0
-    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 6   Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 6   Sigma0
-    vpxor       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 6   Maj
-    vpxor       %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 6   Sigma0
-    vpand       %xmm5, %xmm11, %xmm10                       // F0/F1/F2/F3  round 6   Maj
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 6   Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 6   Maj
-    vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 7   Sigma1
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 6   a
-    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 7   Sigma1
-    vpaddd      %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 6   a
-    vpor        %xmm10, %xmm12, %xmm7                       // F0/F1/F2/F3  round 7   Sigma1
-    vpsrld      $11, %xmm2, %xmm10                          // F1/F2        round 7   Sigma1
-    vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 7   Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 7   Sigma1
-    vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 7   Sigma1
-    vpxor       %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 7   Sigma1
-    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 7   Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Sigma1
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 7   Ch
-    vpxor       %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 7   Sigma1
-    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 7   Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Ch
-    vmovdqu     0(%rsp), %xmm12                             // L0/L1        w[7]      reload
-    vpaddd      LANESMITH_TABLE+112(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 7   T1
-    vpaddd      %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 7   T1
-    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 7   Sigma0
-    vpaddd      %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 7   T1
-    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 7   Sigma0
-    vpaddd      %xmm7, %xmm8, %xmm7                         // F0/F1/F2/F3  round 7   T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 7   Sigma0
-    vpsrld      $13, %xmm6, %xmm10                          // F1/F2        round 7   Sigma0
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 7   e
-    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 7   Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 7   Sigma0
-    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 7   Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 7   Sigma0
-    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 7   Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Sigma0
-    vpxor       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 7   Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 7   Sigma0
-    vpand       %xmm6, %xmm12, %xmm10                       // F0/F1/F2/F3  round 7   Maj
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 7   Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 7   Maj
-    vpsrld      $6, %xmm4, %xmm11                           // F1/F2        round 8   Sigma1
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 7   a
-    vpslld      $26, %xmm4, %xmm10                          // F1/F2        round 8   Sigma1
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 7   a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 8   Sigma1
-    vpsrld      $11, %xmm4, %xmm10                          // F1/F2        round 8   Sigma1
-    vpslld      $21, %xmm4, %xmm11                          // F1/F2        round 8   Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 8   Sigma1
-    vpsrld      $25, %xmm4, %xmm11                          // F1/F2        round 8   Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma1
-    vpslld      $7, %xmm4, %xmm10                           // F1/F2        round 8   Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 8   Sigma1
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 8   Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma1
-    vpandn      %xmm1, %xmm4, %xmm10                        // F0/F1/F2/F3  round 8   Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 8   Ch
-    vmovdqu     32(%rsp), %xmm11                            // L0/L1        w[8]      reload
-    vpaddd      LANESMITH_TABLE+128(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 8   T1
-    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  round 8   T1
-    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 8   Sigma0
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 8   T1
-    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 8   Sigma0
+    vpandn      %xmm6, %xmm10, %xmm5                        // F0/F1/F2/F3  round 3   Ch
+    vpaddd      LANESMITH_TABLE+48(%rip), %xmm9, %xmm9      // F0/F1/F2/F3  round 3   T1
+    vpxor       %xmm5, %xmm8, %xmm5                         // F0/F1/F2/F3  round 3   Ch
+    vpaddd      112(%rsp), %xmm9, %xmm8                     // F0/F1/F2/F3  round 3   T1
+    vpsrld      $2, %xmm2, %xmm9                            // F1/F2        round 3   Sigma0
+    vmovdqu     %xmm3, 96(%rsp)                             // F4           w[44]     spill
+    vpaddd      %xmm5, %xmm8, %xmm3                         // F0/F1/F2/F3  round 3   T1
+    vpslld      $30, %xmm2, %xmm5                           // F1/F2        round 3   Sigma0
+    vpsrld      $13, %xmm2, %xmm8                           // F1/F2        round 3   Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 3   T1
+    vpor        %xmm5, %xmm9, %xmm4                         // F0/F1/F2/F3  round 3   Sigma0
+    vpslld      $19, %xmm2, %xmm5                           // F1/F2        round 3   Sigma0
+    vpxor       %xmm2, %xmm1, %xmm9                         // F0/F1/F2/F3  round 3   Maj
+    vpor        %xmm5, %xmm8, %xmm5                         // F0/F1/F2/F3  round 3   Sigma0
+    vpsrld      $22, %xmm2, %xmm8                           // F1/F2        round 3   Sigma0
+    vpand       %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 3   Maj
+    vpxor       %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 3   Sigma0
+    vpslld      $10, %xmm2, %xmm5                           // F1/F2        round 3   Sigma0
+    vpxor       %xmm1, %xmm7, %xmm7                         // F0/F1/F2/F3  round 3   Maj
+    vpor        %xmm5, %xmm8, %xmm5                         // F0/F1/F2/F3  round 3   Sigma0
+    vpaddd      %xmm7, %xmm3, %xmm7                         // F0/F1/F2/F3  round 3   a
+    vpaddd      0(%rdi), %xmm3, %xmm3                       // F0/F1/F2/F3  round 3   e
+    vpxor       %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 3   Sigma0
+    vpsrld      $6, %xmm3, %xmm5                            // F1/F2        round 4   Sigma1
+    vpslld      $26, %xmm3, %xmm8                           // F1/F2        round 4   Sigma1
+    vpaddd      %xmm4, %xmm7, %xmm4                         // F0/F1/F2/F3  round 3   a
+    vpor        %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
+    vpsrld      $11, %xmm3, %xmm7                           // F1/F2        round 4   Sigma1
+    vpslld      $21, %xmm3, %xmm8                           // F1/F2        round 4   Sigma1
+    vpor        %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 4   Sigma1
+    vpsrld      $25, %xmm3, %xmm8                           // F1/F2        round 4   Sigma1
+    vpxor       %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
+    vpslld      $7, %xmm3, %xmm7                            // F1/F2        round 4   Sigma1
+    vpor        %xmm7, %xmm8, %xmm7                         // F0/F1/F2/F3  round 4   Sigma1
+    vpand       %xmm3, %xmm10, %xmm8                        // F0/F1/F2/F3  round 4   Ch
+    vpxor       %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
+    vpandn      %xmm11, %xmm3, %xmm7                        // F0/F1/F2/F3  round 4   Ch
+    vpxor       %xmm7, %xmm8, %xmm7                         // F0/F1/F2/F3  round 4   Ch
+    vmovdqu     128(%rsp), %xmm8                            // L0/L1        w[4]      reload
+    vpaddd      LANESMITH_TABLE+64(%rip), %xmm8, %xmm8      // F0/F1/F2/F3  round 4   T1
+    vpaddd      %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 4   T1
+    vpsrld      $2, %xmm4, %xmm8                            // F1/F2        round 4   Sigma0
+    vpaddd      %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 4   T1
+    vpslld      $30, %xmm4, %xmm7                           // F1/F2        round 4   Sigma0
+    vpaddd      %xmm5, %xmm6, %xmm5                         // F0/F1/F2/F3  round 4   T1
+    vpor        %xmm7, %xmm8, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $13, %xmm4, %xmm7                           // F1/F2        round 4   Sigma0
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 4   e
+    vpslld      $19, %xmm4, %xmm8                           // F1/F2        round 4   Sigma0
+    vpor        %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $22, %xmm4, %xmm8                           // F1/F2        round 4   Sigma0
+    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
+    vpslld      $10, %xmm4, %xmm7                           // F1/F2        round 4   Sigma0
+    vpor        %xmm7, %xmm8, %xmm7                         // F0/F1/F2/F3  round 4   Sigma0
+    vpxor       %xmm4, %xmm2, %xmm8                         // F0/F1/F2/F3  round 4   Maj
+    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
+    vpand       %xmm8, %xmm9, %xmm7                         // F0/F1/F2/F3  round 4   Maj
+    vpsrld      $6, %xmm0, %xmm9                            // F1/F2        round 5   Sigma1
+    vpxor       %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 4   Maj
+    vpaddd      %xmm7, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   a
+    vpslld      $26, %xmm0, %xmm7                           // F1/F2        round 5   Sigma1
+    vpaddd      %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   a
+    vpor        %xmm7, %xmm9, %xmm6                         // F0/F1/F2/F3  round 5   Sigma1
+    vpsrld      $11, %xmm0, %xmm7                           // F1/F2        round 5   Sigma1
+    vpslld      $21, %xmm0, %xmm9                           // F1/F2        round 5   Sigma1
+    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 5   Sigma1
+    vpsrld      $25, %xmm0, %xmm9                           // F1/F2        round 5   Sigma1
+    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   Sigma1
+    vpslld      $7, %xmm0, %xmm7                            // F1/F2        round 5   Sigma1
+    vpor        %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  round 5   Sigma1
+    vpand       %xmm0, %xmm3, %xmm9                         // F0/F1/F2/F3  round 5   Ch
+    vpxor       %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   Sigma1
+    vpandn      %xmm10, %xmm0, %xmm7                        // F0/F1/F2/F3  round 5   Ch
+    vpxor       %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  round 5   Ch
+    vmovdqu     160(%rsp), %xmm9                            // L0/L1        w[5]      reload
+    vpaddd      LANESMITH_TABLE+80(%rip), %xmm9, %xmm9      // F0/F1/F2/F3  round 5   T1
+    vpaddd      %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 5   T1
+    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 5   Sigma0
+    vpaddd      %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  round 5   T1
+    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 5   Sigma0
+    vpaddd      %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  round 5   T1
+    vpor        %xmm9, %xmm11, %xmm7                        // F0/F1/F2/F3  round 5   Sigma0
+    vpsrld      $13, %xmm5, %xmm9                           // F1/F2        round 5   Sigma0
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 5   e
+    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 5   Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 5   Sigma0
+    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 5   Sigma0
+    vpxor       %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 5   Sigma0
+    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 5   Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 5   Sigma0
+    vpxor       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 5   Maj
+    vpxor       %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 5   Sigma0
+    vpand       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 5   Maj
+    vpsrld      $6, %xmm1, %xmm9                            // F1/F2        round 6   Sigma1
+    vpxor       %xmm4, %xmm8, %xmm8                         // F0/F1/F2/F3  round 5   Maj
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   a
+    vpslld      $26, %xmm1, %xmm8                           // F1/F2        round 6   Sigma1
+    vpaddd      %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   a
+    vpor        %xmm8, %xmm9, %xmm7                         // F0/F1/F2/F3  round 6   Sigma1
+    vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 6   Sigma1
+    vpslld      $21, %xmm1, %xmm9                           // F1/F2        round 6   Sigma1
+    vpor        %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 6   Sigma1
+    vpsrld      $25, %xmm1, %xmm9                           // F1/F2        round 6   Sigma1
+    vpxor       %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   Sigma1
+    vpslld      $7, %xmm1, %xmm8                            // F1/F2        round 6   Sigma1
+    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 6   Sigma1
+    vpand       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 6   Ch
+    vpxor       %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   Sigma1
+    vpandn      %xmm3, %xmm1, %xmm8                         // F0/F1/F2/F3  round 6   Ch
+    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 6   Ch
+    vmovdqu     32(%rsp), %xmm9                             // L0/L1        w[6]      reload
+    vpaddd      LANESMITH_TABLE+96(%rip), %xmm9, %xmm9      // F0/F1/F2/F3  round 6   T1
+    vpaddd      %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 6   T1
+    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 6   Sigma0
+    vpaddd      %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 6   T1
+    vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 6   Sigma0
+    vpaddd      %xmm7, %xmm8, %xmm7                         // F0/F1/F2/F3  round 6   T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 6   Sigma0
+    vpsrld      $13, %xmm6, %xmm9                           // F1/F2        round 6   Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 6   e
+    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 6   Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 6   Sigma0
+    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 6   Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 6   Sigma0
+    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 6   Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 6   Sigma0
+    vpxor       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 6   Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 6   Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 6   Maj
+    vpsrld      $6, %xmm2, %xmm11                           // F1/F2        round 7   Sigma1
+    vpxor       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 6   Maj
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   a
+    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 7   Sigma1
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 7   Sigma1
+    vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 7   Sigma1
+    vpslld      $21, %xmm2, %xmm11                          // F1/F2        round 7   Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 7   Sigma1
+    vpsrld      $25, %xmm2, %xmm11                          // F1/F2        round 7   Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 7   Sigma1
+    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 7   Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 7   Sigma1
+    vpand       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 7   Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 7   Sigma1
+    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 7   Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 7   Ch
+    vmovdqu     0(%rsp), %xmm11                             // L0/L1        w[7]      reload
+    vpaddd      LANESMITH_TABLE+112(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 7   T1
+    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 7   T1
+    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 7   Sigma0
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   T1
+    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 7   Sigma0
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 7   Sigma0
+    vpsrld      $13, %xmm7, %xmm9                           // F1/F2        round 7   Sigma0
+    vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 7   e
+    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 7   Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 7   Sigma0
+    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 7   Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 7   Sigma0
+    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 7   Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 7   Sigma0
+    vpxor       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 7   Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 7   Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 7   Maj
+    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 8   Sigma1
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 7   Maj
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   a
+    vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 8   Sigma1
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 8   Sigma1
+    vpsrld      $11, %xmm4, %xmm9                           // F1/F2        round 8   Sigma1
+    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 8   Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 8   Sigma1
+    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 8   Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 8   Sigma1
+    vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 8   Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Sigma1
+    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 8   Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 8   Sigma1
+    vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 8   Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Ch
+    vmovdqu     16(%rsp), %xmm10                            // L0/L1        w[8]      reload
+    vpaddd      LANESMITH_TABLE+128(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 8   T1
+    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 8   T1
+    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 8   Sigma0
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   T1
+    vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 8   Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 8   Sigma0
-    vpsrld      $13, %xmm7, %xmm10                          // F1/F2        round 8   Sigma0
-    vpaddd      %xmm0, %xmm3, %xmm3                         // F0/F1/F2/F3  round 8   e
-    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 8   Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 8   Sigma0
-    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 8   Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma0
-    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 8   Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 8   Sigma0
-    vpxor       %xmm6, %xmm5, %xmm11                        // F0/F1/F2/F3  round 8   Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma0
-    vpand       %xmm7, %xmm11, %xmm10                       // F0/F1/F2/F3  round 8   Maj
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 8   Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 8   Maj
-    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 9   Sigma1
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 8   a
-    vpslld      $26, %xmm3, %xmm10                          // F1/F2        round 9   Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 8   Sigma0
+    vpsrld      $13, %xmm3, %xmm9                           // F1/F2        round 8   Sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 8   e
+    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 8   Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 8   Sigma0
+    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 8   Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 8   Sigma0
+    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 8   Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Sigma0
+    vpxor       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 8   Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 8   Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 8   Maj
+    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 9   Sigma1
+    vpxor       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 8   Maj
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   a
+    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 9   Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 9   Sigma1
-    vpsrld      $11, %xmm3, %xmm10                          // F1/F2        round 9   Sigma1
-    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 9   Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 9   Sigma1
-    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 9   Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma1
-    vpslld      $7, %xmm3, %xmm10                           // F1/F2        round 9   Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Sigma1
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 9   Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma1
-    vpandn      %xmm2, %xmm3, %xmm10                        // F0/F1/F2/F3  round 9   Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Ch
-    vmovdqu     208(%rsp), %xmm12                           // L0/L1        w[9]      reload
-    vpaddd      LANESMITH_TABLE+144(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 9   T1
-    vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 9   T1
-    vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 9   Sigma0
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 9   T1
-    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 9   Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 9   Sigma1
+    vpsrld      $11, %xmm5, %xmm9                           // F1/F2        round 9   Sigma1
+    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 9   Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 9   Sigma1
+    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 9   Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 9   Sigma1
+    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 9   Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 9   Sigma1
+    vpand       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 9   Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 9   Sigma1
+    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 9   Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 9   Ch
+    vmovdqu     208(%rsp), %xmm11                           // L0/L1        w[9]      reload
+    vpaddd      LANESMITH_TABLE+144(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 9   T1
+    vpaddd      %xmm1, %xmm11, %xmm1                        // F0/F1/F2/F3  round 9   T1
+    vpsrld      $2, %xmm0, %xmm11                           // F1/F2        round 9   Sigma0
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   T1
+    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 9   Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 9   Sigma0
-    vpsrld      $13, %xmm0, %xmm10                          // F1/F2        round 9   Sigma0
-    vpaddd      %xmm1, %xmm5, %xmm5                         // F0/F1/F2/F3  round 9   e
-    vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 9   Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 9   Sigma0
-    vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 9   Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma0
-    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 9   Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Sigma0
-    vpxor       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 9   Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma0
-    vpand       %xmm0, %xmm12, %xmm10                       // F0/F1/F2/F3  round 9   Maj
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 9   Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 9   Maj
-    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 10  Sigma1
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 9   a
-    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 10  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 9   Sigma0
+    vpsrld      $13, %xmm0, %xmm9                           // F1/F2        round 9   Sigma0
+    vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 9   e
+    vpslld      $19, %xmm0, %xmm11                          // F1/F2        round 9   Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 9   Sigma0
+    vpsrld      $22, %xmm0, %xmm11                          // F1/F2        round 9   Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 9   Sigma0
+    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 9   Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 9   Sigma0
+    vpxor       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 9   Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 9   Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 9   Maj
+    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 10  Sigma1
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 9   Maj
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   a
+    vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 10  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 10  Sigma1
-    vpsrld      $11, %xmm5, %xmm10                          // F1/F2        round 10  Sigma1
-    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 10  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 10  Sigma1
-    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 10  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma1
-    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 10  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 10  Sigma1
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 10  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma1
-    vpandn      %xmm4, %xmm5, %xmm10                        // F0/F1/F2/F3  round 10  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 10  Ch
-    vmovdqu     224(%rsp), %xmm11                           // L0/L1        w[10]     reload
-    vpaddd      LANESMITH_TABLE+160(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 10  T1
-    vpaddd      %xmm2, %xmm11, %xmm2                        // F0/F1/F2/F3  round 10  T1
-    vpsrld      $2, %xmm1, %xmm11                           // F1/F2        round 10  Sigma0
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 10  T1
-    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 10  Sigma0
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 10  Sigma1
+    vpsrld      $11, %xmm6, %xmm9                           // F1/F2        round 10  Sigma1
+    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 10  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 10  Sigma1
+    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 10  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 10  Sigma1
+    vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 10  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Sigma1
+    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 10  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 10  Sigma1
+    vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 10  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Ch
+    vmovdqu     224(%rsp), %xmm10                           // L0/L1        w[10]     reload
+    vpaddd      LANESMITH_TABLE+160(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 10  T1
+    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 10  T1
+    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 10  Sigma0
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  T1
+    vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 10  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 10  Sigma0
-    vpsrld      $13, %xmm1, %xmm10                          // F1/F2        round 10  Sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  round 10  e
-    vpslld      $19, %xmm1, %xmm11                          // F1/F2        round 10  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 10  Sigma0
-    vpsrld      $22, %xmm1, %xmm11                          // F1/F2        round 10  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma0
-    vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 10  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 10  Sigma0
-    vpxor       %xmm0, %xmm7, %xmm11                        // F0/F1/F2/F3  round 10  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma0
-    vpand       %xmm1, %xmm11, %xmm10                       // F0/F1/F2/F3  round 10  Maj
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 10  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 10  Maj
-    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 11  Sigma1
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 10  a
-    vpslld      $26, %xmm6, %xmm10                          // F1/F2        round 11  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 10  Sigma0
+    vpsrld      $13, %xmm1, %xmm9                           // F1/F2        round 10  Sigma0
+    vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 10  e
+    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 10  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 10  Sigma0
+    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 10  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 10  Sigma0
+    vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 10  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 10  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 10  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 10  Maj
+    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 11  Sigma1
+    vpxor       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 10  Maj
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  a
+    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 11  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 11  Sigma1
-    vpsrld      $11, %xmm6, %xmm10                          // F1/F2        round 11  Sigma1
-    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 11  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 11  Sigma1
-    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 11  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma1
-    vpslld      $7, %xmm6, %xmm10                           // F1/F2        round 11  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Sigma1
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 11  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma1
-    vpandn      %xmm3, %xmm6, %xmm10                        // F0/F1/F2/F3  round 11  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Ch
-    vmovdqu     240(%rsp), %xmm12                           // L0/L1        w[11]     reload
-    vpaddd      LANESMITH_TABLE+176(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 11  T1
-    vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 11  T1
-    vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 11  Sigma0
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 11  T1
-    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 11  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 11  Sigma1
+    vpsrld      $11, %xmm7, %xmm9                           // F1/F2        round 11  Sigma1
+    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 11  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 11  Sigma1
+    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 11  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 11  Sigma1
+    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 11  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 11  Sigma1
+    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 11  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 11  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 11  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 11  Ch
+    vmovdqu     240(%rsp), %xmm11                           // L0/L1        w[11]     reload
+    vpaddd      LANESMITH_TABLE+176(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 11  T1
+    vpaddd      %xmm4, %xmm11, %xmm4                        // F0/F1/F2/F3  round 11  T1
+    vpsrld      $2, %xmm2, %xmm11                           // F1/F2        round 11  Sigma0
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  T1
+    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 11  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 11  Sigma0
-    vpsrld      $13, %xmm2, %xmm10                          // F1/F2        round 11  Sigma0
-    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  round 11  e
-    vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 11  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 11  Sigma0
-    vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 11  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma0
-    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 11  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 11  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma0
-    vpand       %xmm2, %xmm12, %xmm10                       // F0/F1/F2/F3  round 11  Maj
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 11  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 11  Maj
-    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 12  Sigma1
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 11  a
-    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 12  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 11  Sigma0
+    vpsrld      $13, %xmm2, %xmm9                           // F1/F2        round 11  Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 11  e
+    vpslld      $19, %xmm2, %xmm11                          // F1/F2        round 11  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 11  Sigma0
+    vpsrld      $22, %xmm2, %xmm11                          // F1/F2        round 11  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 11  Sigma0
+    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 11  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 11  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 11  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 11  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 11  Maj
+    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 12  Sigma1
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 11  Maj
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  a
+    vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 12  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 12  Sigma1
-    vpsrld      $11, %xmm7, %xmm10                          // F1/F2        round 12  Sigma1
-    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 12  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 12  Sigma1
-    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 12  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma1
-    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 12  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 12  Sigma1
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 12  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 12  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 12  Ch
-    vmovdqu     272(%rsp), %xmm11                           // L0/L1        w[12]     reload
-    vpaddd      LANESMITH_TABLE+192(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 12  T1
-    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 12  T1
-    vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 12  Sigma0
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 12  T1
-    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 12  Sigma0
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 12  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 12  Sigma0
-    vpsrld      $13, %xmm4, %xmm10                          // F1/F2        round 12  Sigma0
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 12  e
-    vpslld      $19, %xmm4, %xmm11                          // F1/F2        round 12  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 12  Sigma0
-    vpsrld      $22, %xmm4, %xmm11                          // F1/F2        round 12  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma0
-    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 12  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 12  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 12  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma0
-    vpand       %xmm4, %xmm11, %xmm10                       // F0/F1/F2/F3  round 12  Maj
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 12  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 12  Maj
-    vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 13  Sigma1
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 12  a
-    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 13  Sigma1
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 12  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 13  Sigma1
-    vpsrld      $11, %xmm0, %xmm10                          // F1/F2        round 13  Sigma1
-    vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 13  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 13  Sigma1
-    vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 13  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma1
-    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 13  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Sigma1
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 13  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma1
-    vpandn      %xmm6, %xmm0, %xmm10                        // F0/F1/F2/F3  round 13  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Ch
-    vmovdqu     144(%rsp), %xmm12                           // L0/L1        w[13]     reload
-    vpaddd      LANESMITH_TABLE+208(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 13  T1
-    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 13  T1
-    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 13  Sigma0
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 13  T1
-    vpslld      $30, %xmm3, %xmm10                          // F1/F2        round 13  Sigma0
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 13  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 13  Sigma0
-    vpsrld      $13, %xmm3, %xmm10                          // F1/F2        round 13  Sigma0
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 13  e
-    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 13  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 13  Sigma0
-    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 13  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma0
-    vpslld      $10, %xmm3, %xmm10                          // F1/F2        round 13  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 13  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma0
-    vpand       %xmm3, %xmm12, %xmm10                       // F0/F1/F2/F3  round 13  Maj
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 13  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 13  Maj
-    vpsrld      $6, %xmm1, %xmm11                           // F1/F2        round 14  Sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 13  a
-    vpslld      $26, %xmm1, %xmm10                          // F1/F2        round 14  Sigma1
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 13  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 14  Sigma1
-    vpsrld      $11, %xmm1, %xmm10                          // F1/F2        round 14  Sigma1
-    vpslld      $21, %xmm1, %xmm11                          // F1/F2        round 14  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 14  Sigma1
-    vpsrld      $25, %xmm1, %xmm11                          // F1/F2        round 14  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma1
-    vpslld      $7, %xmm1, %xmm10                           // F1/F2        round 14  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 14  Sigma1
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 14  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma1
-    vpandn      %xmm7, %xmm1, %xmm10                        // F0/F1/F2/F3  round 14  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 14  Ch
-    vmovdqu     64(%rsp), %xmm11                            // L0/L1        w[14]     reload
-    vpaddd      LANESMITH_TABLE+224(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 14  T1
-    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 14  T1
-    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 14  Sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 14  T1
-    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 14  Sigma0
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 14  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 14  Sigma0
-    vpsrld      $13, %xmm5, %xmm10                          // F1/F2        round 14  Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 14  e
-    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 14  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 14  Sigma0
-    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 14  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma0
-    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 14  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 14  Sigma0
-    vpxor       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 14  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma0
-    vpand       %xmm5, %xmm11, %xmm10                       // F0/F1/F2/F3  round 14  Maj
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 14  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 14  Maj
-    vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 15  Sigma1
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 14  a
-    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 15  Sigma1
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 14  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 15  Sigma1
-    vpsrld      $11, %xmm2, %xmm10                          // F1/F2        round 15  Sigma1
-    vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 15  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 15  Sigma1
-    vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 15  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma1
-    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 15  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Sigma1
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 15  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 15  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Ch
-    vmovdqu     192(%rsp), %xmm12                           // L0/L1        w[15]     reload
-    vpaddd      LANESMITH_TABLE+240(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 15  T1
-    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 15  T1
-    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 15  Sigma0
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 15  T1
-    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 15  Sigma0
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 15  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 15  Sigma0
-    vpsrld      $13, %xmm6, %xmm10                          // F1/F2        round 15  Sigma0
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 15  e
-    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 15  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 15  Sigma0
-    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 15  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma0
-    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 15  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Sigma0
-    vpxor       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 15  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma0
-    vpand       %xmm6, %xmm12, %xmm10                       // F0/F1/F2/F3  round 15  Maj
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 15  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 15  Maj
-    vpsrld      $6, %xmm4, %xmm11                           // F1/F2        round 16  Sigma1
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 15  a
-    vpslld      $26, %xmm4, %xmm10                          // F1/F2        round 16  Sigma1
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 15  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 16  Sigma1
-    vpsrld      $11, %xmm4, %xmm10                          // F1/F2        round 16  Sigma1
-    vpslld      $21, %xmm4, %xmm11                          // F1/F2        round 16  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 16  Sigma1
-    vpsrld      $25, %xmm4, %xmm11                          // F1/F2        round 16  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma1
-    vpslld      $7, %xmm4, %xmm10                           // F1/F2        round 16  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 16  Sigma1
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 16  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma1
-    vpandn      %xmm1, %xmm4, %xmm10                        // F0/F1/F2/F3  round 16  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 16  Ch
-    vmovdqu     320(%rsp), %xmm11                           // L0/L1        w[16]     reload
-    vpaddd      LANESMITH_TABLE+256(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 16  T1
-    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  round 16  T1
-    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 16  Sigma0
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 16  T1
-    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 16  Sigma0
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 12  Sigma1
+    vpsrld      $11, %xmm3, %xmm9                           // F1/F2        round 12  Sigma1
+    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 12  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 12  Sigma1
+    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 12  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 12  Sigma1
+    vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 12  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Sigma1
+    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 12  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 12  Sigma1
+    vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 12  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Ch
+    vmovdqu     272(%rsp), %xmm10                           // L0/L1        w[12]     reload
+    vpaddd      LANESMITH_TABLE+192(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 12  T1
+    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 12  T1
+    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 12  Sigma0
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  T1
+    vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 12  Sigma0
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 12  Sigma0
+    vpsrld      $13, %xmm4, %xmm9                           // F1/F2        round 12  Sigma0
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 12  e
+    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 12  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 12  Sigma0
+    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 12  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 12  Sigma0
+    vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 12  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 12  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 12  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 12  Maj
+    vpsrld      $6, %xmm0, %xmm11                           // F1/F2        round 13  Sigma1
+    vpxor       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 12  Maj
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  a
+    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 13  Sigma1
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 13  Sigma1
+    vpsrld      $11, %xmm0, %xmm9                           // F1/F2        round 13  Sigma1
+    vpslld      $21, %xmm0, %xmm11                          // F1/F2        round 13  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 13  Sigma1
+    vpsrld      $25, %xmm0, %xmm11                          // F1/F2        round 13  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 13  Sigma1
+    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 13  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 13  Sigma1
+    vpand       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 13  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 13  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 13  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 13  Ch
+    vmovdqu     144(%rsp), %xmm11                           // L0/L1        w[13]     reload
+    vpaddd      LANESMITH_TABLE+208(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 13  T1
+    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 13  T1
+    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 13  Sigma0
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  T1
+    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 13  Sigma0
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 13  Sigma0
+    vpsrld      $13, %xmm5, %xmm9                           // F1/F2        round 13  Sigma0
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 13  e
+    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 13  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 13  Sigma0
+    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 13  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 13  Sigma0
+    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 13  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 13  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 13  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 13  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 13  Maj
+    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 14  Sigma1
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 13  Maj
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  a
+    vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 14  Sigma1
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 14  Sigma1
+    vpsrld      $11, %xmm1, %xmm9                           // F1/F2        round 14  Sigma1
+    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 14  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 14  Sigma1
+    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 14  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 14  Sigma1
+    vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 14  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Sigma1
+    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 14  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 14  Sigma1
+    vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 14  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Ch
+    vmovdqu     48(%rsp), %xmm10                            // L0/L1        w[14]     reload
+    vpaddd      LANESMITH_TABLE+224(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 14  T1
+    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 14  T1
+    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 14  Sigma0
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  T1
+    vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 14  Sigma0
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 14  Sigma0
+    vpsrld      $13, %xmm6, %xmm9                           // F1/F2        round 14  Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 14  e
+    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 14  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 14  Sigma0
+    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 14  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 14  Sigma0
+    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 14  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 14  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 14  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 14  Maj
+    vpsrld      $6, %xmm2, %xmm11                           // F1/F2        round 15  Sigma1
+    vpxor       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 14  Maj
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  a
+    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 15  Sigma1
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 15  Sigma1
+    vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 15  Sigma1
+    vpslld      $21, %xmm2, %xmm11                          // F1/F2        round 15  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 15  Sigma1
+    vpsrld      $25, %xmm2, %xmm11                          // F1/F2        round 15  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 15  Sigma1
+    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 15  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 15  Sigma1
+    vpand       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 15  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 15  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 15  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 15  Ch
+    vmovdqu     192(%rsp), %xmm11                           // L0/L1        w[15]     reload
+    vpaddd      LANESMITH_TABLE+240(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 15  T1
+    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 15  T1
+    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 15  Sigma0
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  T1
+    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 15  Sigma0
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 15  Sigma0
+    vpsrld      $13, %xmm7, %xmm9                           // F1/F2        round 15  Sigma0
+    vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 15  e
+    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 15  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 15  Sigma0
+    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 15  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 15  Sigma0
+    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 15  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 15  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 15  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 15  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 15  Maj
+    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 16  Sigma1
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 15  Maj
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  a
+    vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 16  Sigma1
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 16  Sigma1
+    vpsrld      $11, %xmm4, %xmm9                           // F1/F2        round 16  Sigma1
+    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 16  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 16  Sigma1
+    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 16  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 16  Sigma1
+    vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 16  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Sigma1
+    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 16  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 16  Sigma1
+    vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 16  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Ch
+    vmovdqu     320(%rsp), %xmm10                           // L0/L1        w[16]     reload
+    vpaddd      LANESMITH_TABLE+256(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 16  T1
+    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 16  T1
+    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 16  Sigma0
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  T1
+    vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 16  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 16  Sigma0
-    vpsrld      $13, %xmm7, %xmm10                          // F1/F2        round 16  Sigma0
-    vpaddd      %xmm0, %xmm3, %xmm3                         // F0/F1/F2/F3  round 16  e
-    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 16  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 16  Sigma0
-    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 16  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma0
-    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 16  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 16  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm11                        // F0/F1/F2/F3  round 16  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma0
-    vpand       %xmm7, %xmm11, %xmm10                       // F0/F1/F2/F3  round 16  Maj
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 16  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 16  Maj
-    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 17  Sigma1
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 16  a
-    vpslld      $26, %xmm3, %xmm10                          // F1/F2        round 17  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 16  Sigma0
+    vpsrld      $13, %xmm3, %xmm9                           // F1/F2        round 16  Sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 16  e
+    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 16  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 16  Sigma0
+    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 16  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 16  Sigma0
+    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 16  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 16  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 16  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 16  Maj
+    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 17  Sigma1
+    vpxor       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 16  Maj
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  a
+    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 17  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 17  Sigma1
-    vpsrld      $11, %xmm3, %xmm10                          // F1/F2        round 17  Sigma1
-    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 17  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 17  Sigma1
-    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 17  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma1
-    vpslld      $7, %xmm3, %xmm10                           // F1/F2        round 17  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Sigma1
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 17  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma1
-    vpandn      %xmm2, %xmm3, %xmm10                        // F0/F1/F2/F3  round 17  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Ch
-    vmovdqu     336(%rsp), %xmm12                           // L0/L1        w[17]     reload
-    vpaddd      LANESMITH_TABLE+272(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 17  T1
-    vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 17  T1
-    vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 17  Sigma0
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 17  T1
-    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 17  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 17  Sigma1
+    vpsrld      $11, %xmm5, %xmm9                           // F1/F2        round 17  Sigma1
+    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 17  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 17  Sigma1
+    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 17  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 17  Sigma1
+    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 17  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 17  Sigma1
+    vpand       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 17  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 17  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 17  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 17  Ch
+    vmovdqu     336(%rsp), %xmm11                           // L0/L1        w[17]     reload
+    vpaddd      LANESMITH_TABLE+272(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 17  T1
+    vpaddd      %xmm1, %xmm11, %xmm1                        // F0/F1/F2/F3  round 17  T1
+    vpsrld      $2, %xmm0, %xmm11                           // F1/F2        round 17  Sigma0
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  T1
+    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 17  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 17  Sigma0
-    vpsrld      $13, %xmm0, %xmm10                          // F1/F2        round 17  Sigma0
-    vpaddd      %xmm1, %xmm5, %xmm5                         // F0/F1/F2/F3  round 17  e
-    vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 17  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 17  Sigma0
-    vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 17  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma0
-    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 17  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 17  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma0
-    vpand       %xmm0, %xmm12, %xmm10                       // F0/F1/F2/F3  round 17  Maj
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 17  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 17  Maj
-    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 18  Sigma1
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 17  a
-    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 18  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 17  Sigma0
+    vpsrld      $13, %xmm0, %xmm9                           // F1/F2        round 17  Sigma0
+    vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 17  e
+    vpslld      $19, %xmm0, %xmm11                          // F1/F2        round 17  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 17  Sigma0
+    vpsrld      $22, %xmm0, %xmm11                          // F1/F2        round 17  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 17  Sigma0
+    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 17  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 17  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 17  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 17  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 17  Maj
+    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 18  Sigma1
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 17  Maj
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  a
+    vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 18  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 18  Sigma1
-    vpsrld      $11, %xmm5, %xmm10                          // F1/F2        round 18  Sigma1
-    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 18  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 18  Sigma1
-    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 18  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma1
-    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 18  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 18  Sigma1
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 18  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma1
-    vpandn      %xmm4, %xmm5, %xmm10                        // F0/F1/F2/F3  round 18  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 18  Ch
-    vmovdqu     368(%rsp), %xmm11                           // L0/L1        w[18]     reload
-    vpaddd      LANESMITH_TABLE+288(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 18  T1
-    vpaddd      %xmm2, %xmm11, %xmm2                        // F0/F1/F2/F3  round 18  T1
-    vpsrld      $2, %xmm1, %xmm11                           // F1/F2        round 18  Sigma0
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 18  T1
-    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 18  Sigma0
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 18  Sigma1
+    vpsrld      $11, %xmm6, %xmm9                           // F1/F2        round 18  Sigma1
+    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 18  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 18  Sigma1
+    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 18  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 18  Sigma1
+    vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 18  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Sigma1
+    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 18  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 18  Sigma1
+    vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 18  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Ch
+    vmovdqu     368(%rsp), %xmm10                           // L0/L1        w[18]     reload
+    vpaddd      LANESMITH_TABLE+288(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 18  T1
+    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 18  T1
+    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 18  Sigma0
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  T1
+    vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 18  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 18  Sigma0
-    vpsrld      $13, %xmm1, %xmm10                          // F1/F2        round 18  Sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  round 18  e
-    vpslld      $19, %xmm1, %xmm11                          // F1/F2        round 18  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 18  Sigma0
-    vpsrld      $22, %xmm1, %xmm11                          // F1/F2        round 18  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma0
-    vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 18  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 18  Sigma0
-    vpxor       %xmm0, %xmm7, %xmm11                        // F0/F1/F2/F3  round 18  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma0
-    vpand       %xmm1, %xmm11, %xmm10                       // F0/F1/F2/F3  round 18  Maj
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 18  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 18  Maj
-    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 19  Sigma1
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 18  a
-    vpslld      $26, %xmm6, %xmm10                          // F1/F2        round 19  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 18  Sigma0
+    vpsrld      $13, %xmm1, %xmm9                           // F1/F2        round 18  Sigma0
+    vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 18  e
+    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 18  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 18  Sigma0
+    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 18  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 18  Sigma0
+    vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 18  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 18  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 18  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 18  Maj
+    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 19  Sigma1
+    vpxor       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 18  Maj
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  a
+    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 19  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 19  Sigma1
-    vpsrld      $11, %xmm6, %xmm10                          // F1/F2        round 19  Sigma1
-    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 19  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 19  Sigma1
-    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 19  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma1
-    vpslld      $7, %xmm6, %xmm10                           // F1/F2        round 19  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Sigma1
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 19  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma1
-    vpandn      %xmm3, %xmm6, %xmm10                        // F0/F1/F2/F3  round 19  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Ch
-    vmovdqu     256(%rsp), %xmm12                           // L0/L1        w[19]     reload
-    vpaddd      LANESMITH_TABLE+304(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 19  T1
-    vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 19  T1
-    vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 19  Sigma0
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 19  T1
-    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 19  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 19  Sigma1
+    vpsrld      $11, %xmm7, %xmm9                           // F1/F2        round 19  Sigma1
+    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 19  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 19  Sigma1
+    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 19  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 19  Sigma1
+    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 19  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 19  Sigma1
+    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 19  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 19  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 19  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 19  Ch
+    vmovdqu     256(%rsp), %xmm11                           // L0/L1        w[19]     reload
+    vpaddd      LANESMITH_TABLE+304(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 19  T1
+    vpaddd      %xmm4, %xmm11, %xmm4                        // F0/F1/F2/F3  round 19  T1
+    vpsrld      $2, %xmm2, %xmm11                           // F1/F2        round 19  Sigma0
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  T1
+    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 19  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 19  Sigma0
-    vpsrld      $13, %xmm2, %xmm10                          // F1/F2        round 19  Sigma0
-    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  round 19  e
-    vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 19  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 19  Sigma0
-    vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 19  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma0
-    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 19  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 19  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma0
-    vpand       %xmm2, %xmm12, %xmm10                       // F0/F1/F2/F3  round 19  Maj
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 19  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 19  Maj
-    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 20  Sigma1
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 19  a
-    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 20  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 19  Sigma0
+    vpsrld      $13, %xmm2, %xmm9                           // F1/F2        round 19  Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 19  e
+    vpslld      $19, %xmm2, %xmm11                          // F1/F2        round 19  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 19  Sigma0
+    vpsrld      $22, %xmm2, %xmm11                          // F1/F2        round 19  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 19  Sigma0
+    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 19  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 19  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 19  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 19  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 19  Maj
+    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 20  Sigma1
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 19  Maj
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  a
+    vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 20  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 20  Sigma1
-    vpsrld      $11, %xmm7, %xmm10                          // F1/F2        round 20  Sigma1
-    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 20  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 20  Sigma1
-    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 20  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma1
-    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 20  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 20  Sigma1
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 20  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 20  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 20  Ch
-    vmovdqu     176(%rsp), %xmm11                           // L0/L1        w[20]     reload
-    vpaddd      LANESMITH_TABLE+320(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 20  T1
-    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 20  T1
-    vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 20  Sigma0
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 20  T1
-    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 20  Sigma0
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 20  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 20  Sigma0
-    vpsrld      $13, %xmm4, %xmm10                          // F1/F2        round 20  Sigma0
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 20  e
-    vpslld      $19, %xmm4, %xmm11                          // F1/F2        round 20  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 20  Sigma0
-    vpsrld      $22, %xmm4, %xmm11                          // F1/F2        round 20  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma0
-    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 20  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 20  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 20  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma0
-    vpand       %xmm4, %xmm11, %xmm10                       // F0/F1/F2/F3  round 20  Maj
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 20  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 20  Maj
-    vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 21  Sigma1
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 20  a
-    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 21  Sigma1
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 20  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 21  Sigma1
-    vpsrld      $11, %xmm0, %xmm10                          // F1/F2        round 21  Sigma1
-    vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 21  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 21  Sigma1
-    vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 21  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma1
-    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 21  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Sigma1
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 21  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma1
-    vpandn      %xmm6, %xmm0, %xmm10                        // F0/F1/F2/F3  round 21  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Ch
-    vmovdqu     288(%rsp), %xmm12                           // L0/L1        w[21]     reload
-    vpaddd      LANESMITH_TABLE+336(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 21  T1
-    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 21  T1
-    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 21  Sigma0
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 21  T1
-    vpslld      $30, %xmm3, %xmm10                          // F1/F2        round 21  Sigma0
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 21  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 21  Sigma0
-    vpsrld      $13, %xmm3, %xmm10                          // F1/F2        round 21  Sigma0
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 21  e
-    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 21  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 21  Sigma0
-    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 21  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma0
-    vpslld      $10, %xmm3, %xmm10                          // F1/F2        round 21  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 21  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma0
-    vpand       %xmm3, %xmm12, %xmm10                       // F0/F1/F2/F3  round 21  Maj
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 21  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 21  Maj
-    vpsrld      $6, %xmm1, %xmm11                           // F1/F2        round 22  Sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 21  a
-    vpslld      $26, %xmm1, %xmm10                          // F1/F2        round 22  Sigma1
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 21  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 22  Sigma1
-    vpsrld      $11, %xmm1, %xmm10                          // F1/F2        round 22  Sigma1
-    vpslld      $21, %xmm1, %xmm11                          // F1/F2        round 22  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 22  Sigma1
-    vpsrld      $25, %xmm1, %xmm11                          // F1/F2        round 22  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma1
-    vpslld      $7, %xmm1, %xmm10                           // F1/F2        round 22  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 22  Sigma1
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 22  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma1
-    vpandn      %xmm7, %xmm1, %xmm10                        // F0/F1/F2/F3  round 22  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 22  Ch
-    vmovdqu     304(%rsp), %xmm11                           // L0/L1        w[22]     reload
-    vpaddd      LANESMITH_TABLE+352(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 22  T1
-    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 22  T1
-    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 22  Sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 22  T1
-    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 22  Sigma0
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 22  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 22  Sigma0
-    vpsrld      $13, %xmm5, %xmm10                          // F1/F2        round 22  Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 22  e
-    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 22  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 22  Sigma0
-    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 22  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma0
-    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 22  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 22  Sigma0
-    vpxor       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 22  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma0
-    vpand       %xmm5, %xmm11, %xmm10                       // F0/F1/F2/F3  round 22  Maj
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 22  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 22  Maj
-    vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 23  Sigma1
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 22  a
-    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 23  Sigma1
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 22  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 23  Sigma1
-    vpsrld      $11, %xmm2, %xmm10                          // F1/F2        round 23  Sigma1
-    vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 23  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 23  Sigma1
-    vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 23  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma1
-    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 23  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Sigma1
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 23  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 23  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Ch
-    vmovdqu     432(%rsp), %xmm12                           // L0/L1        w[23]     reload
-    vpaddd      LANESMITH_TABLE+368(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 23  T1
-    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 23  T1
-    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 23  Sigma0
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 23  T1
-    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 23  Sigma0
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 23  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 23  Sigma0
-    vpsrld      $13, %xmm6, %xmm10                          // F1/F2        round 23  Sigma0
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 23  e
-    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 23  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 23  Sigma0
-    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 23  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma0
-    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 23  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Sigma0
-    vpxor       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 23  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma0
-    vpand       %xmm6, %xmm12, %xmm10                       // F0/F1/F2/F3  round 23  Maj
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 23  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 23  Maj
-    vpsrld      $6, %xmm4, %xmm11                           // F1/F2        round 24  Sigma1
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 23  a
-    vpslld      $26, %xmm4, %xmm10                          // F1/F2        round 24  Sigma1
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 23  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 24  Sigma1
-    vpsrld      $11, %xmm4, %xmm10                          // F1/F2        round 24  Sigma1
-    vpslld      $21, %xmm4, %xmm11                          // F1/F2        round 24  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 24  Sigma1
-    vpsrld      $25, %xmm4, %xmm11                          // F1/F2        round 24  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma1
-    vpslld      $7, %xmm4, %xmm10                           // F1/F2        round 24  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 24  Sigma1
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 24  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma1
-    vpandn      %xmm1, %xmm4, %xmm10                        // F0/F1/F2/F3  round 24  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 24  Ch
-    vmovdqu     448(%rsp), %xmm11                           // L0/L1        w[24]     reload
-    vpaddd      LANESMITH_TABLE+384(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 24  T1
-    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  round 24  T1
-    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 24  Sigma0
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 24  T1
-    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 24  Sigma0
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 20  Sigma1
+    vpsrld      $11, %xmm3, %xmm9                           // F1/F2        round 20  Sigma1
+    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 20  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 20  Sigma1
+    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 20  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 20  Sigma1
+    vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 20  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Sigma1
+    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 20  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 20  Sigma1
+    vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 20  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Ch
+    vmovdqu     176(%rsp), %xmm10                           // L0/L1        w[20]     reload
+    vpaddd      LANESMITH_TABLE+320(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 20  T1
+    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 20  T1
+    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 20  Sigma0
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  T1
+    vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 20  Sigma0
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 20  Sigma0
+    vpsrld      $13, %xmm4, %xmm9                           // F1/F2        round 20  Sigma0
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 20  e
+    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 20  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 20  Sigma0
+    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 20  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 20  Sigma0
+    vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 20  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 20  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 20  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 20  Maj
+    vpsrld      $6, %xmm0, %xmm11                           // F1/F2        round 21  Sigma1
+    vpxor       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 20  Maj
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  a
+    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 21  Sigma1
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 21  Sigma1
+    vpsrld      $11, %xmm0, %xmm9                           // F1/F2        round 21  Sigma1
+    vpslld      $21, %xmm0, %xmm11                          // F1/F2        round 21  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 21  Sigma1
+    vpsrld      $25, %xmm0, %xmm11                          // F1/F2        round 21  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 21  Sigma1
+    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 21  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 21  Sigma1
+    vpand       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 21  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 21  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 21  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 21  Ch
+    vmovdqu     288(%rsp), %xmm11                           // L0/L1        w[21]     reload
+    vpaddd      LANESMITH_TABLE+336(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 21  T1
+    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 21  T1
+    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 21  Sigma0
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  T1
+    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 21  Sigma0
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 21  Sigma0
+    vpsrld      $13, %xmm5, %xmm9                           // F1/F2        round 21  Sigma0
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 21  e
+    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 21  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 21  Sigma0
+    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 21  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 21  Sigma0
+    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 21  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 21  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 21  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 21  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 21  Maj
+    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 22  Sigma1
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 21  Maj
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  a
+    vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 22  Sigma1
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 22  Sigma1
+    vpsrld      $11, %xmm1, %xmm9                           // F1/F2        round 22  Sigma1
+    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 22  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 22  Sigma1
+    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 22  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 22  Sigma1
+    vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 22  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Sigma1
+    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 22  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 22  Sigma1
+    vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 22  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Ch
+    vmovdqu     304(%rsp), %xmm10                           // L0/L1        w[22]     reload
+    vpaddd      LANESMITH_TABLE+352(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 22  T1
+    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 22  T1
+    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 22  Sigma0
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  T1
+    vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 22  Sigma0
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 22  Sigma0
+    vpsrld      $13, %xmm6, %xmm9                           // F1/F2        round 22  Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 22  e
+    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 22  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 22  Sigma0
+    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 22  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 22  Sigma0
+    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 22  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 22  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 22  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 22  Maj
+    vpsrld      $6, %xmm2, %xmm11                           // F1/F2        round 23  Sigma1
+    vpxor       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 22  Maj
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  a
+    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 23  Sigma1
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 23  Sigma1
+    vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 23  Sigma1
+    vpslld      $21, %xmm2, %xmm11                          // F1/F2        round 23  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 23  Sigma1
+    vpsrld      $25, %xmm2, %xmm11                          // F1/F2        round 23  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 23  Sigma1
+    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 23  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 23  Sigma1
+    vpand       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 23  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 23  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 23  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 23  Ch
+    vmovdqu     432(%rsp), %xmm11                           // L0/L1        w[23]     reload
+    vpaddd      LANESMITH_TABLE+368(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 23  T1
+    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 23  T1
+    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 23  Sigma0
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  T1
+    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 23  Sigma0
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 23  Sigma0
+    vpsrld      $13, %xmm7, %xmm9                           // F1/F2        round 23  Sigma0
+    vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 23  e
+    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 23  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 23  Sigma0
+    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 23  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 23  Sigma0
+    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 23  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 23  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 23  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 23  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 23  Maj
+    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 24  Sigma1
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 23  Maj
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  a
+    vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 24  Sigma1
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 24  Sigma1
+    vpsrld      $11, %xmm4, %xmm9                           // F1/F2        round 24  Sigma1
+    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 24  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 24  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 24  Sigma1
+    vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 24  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 24  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 24  Sigma1
+    vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 24  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Ch
+    vmovdqu     448(%rsp), %xmm10                           // L0/L1        w[24]     reload
+    vpaddd      LANESMITH_TABLE+384(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 24  T1
+    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 24  T1
+    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 24  Sigma0
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  T1
+    vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 24  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 24  Sigma0
-    vpsrld      $13, %xmm7, %xmm10                          // F1/F2        round 24  Sigma0
-    vpaddd      %xmm0, %xmm3, %xmm3                         // F0/F1/F2/F3  round 24  e
-    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 24  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 24  Sigma0
-    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 24  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma0
-    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 24  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 24  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm11                        // F0/F1/F2/F3  round 24  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma0
-    vpand       %xmm7, %xmm11, %xmm10                       // F0/F1/F2/F3  round 24  Maj
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 24  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 24  Maj
-    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 25  Sigma1
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 24  a
-    vpslld      $26, %xmm3, %xmm10                          // F1/F2        round 25  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 24  Sigma0
+    vpsrld      $13, %xmm3, %xmm9                           // F1/F2        round 24  Sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 24  e
+    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 24  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 24  Sigma0
+    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 24  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 24  Sigma0
+    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 24  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 24  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 24  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 24  Maj
+    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 25  Sigma1
+    vpxor       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 24  Maj
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  a
+    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 25  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 25  Sigma1
-    vpsrld      $11, %xmm3, %xmm10                          // F1/F2        round 25  Sigma1
-    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 25  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 25  Sigma1
-    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 25  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma1
-    vpslld      $7, %xmm3, %xmm10                           // F1/F2        round 25  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Sigma1
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 25  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma1
-    vpandn      %xmm2, %xmm3, %xmm10                        // F0/F1/F2/F3  round 25  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Ch
-    vmovdqu     480(%rsp), %xmm12                           // L0/L1        w[25]     reload
-    vpaddd      LANESMITH_TABLE+400(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 25  T1
-    vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 25  T1
-    vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 25  Sigma0
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 25  T1
-    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 25  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 25  Sigma1
+    vpsrld      $11, %xmm5, %xmm9                           // F1/F2        round 25  Sigma1
+    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 25  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 25  Sigma1
+    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 25  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 25  Sigma1
+    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 25  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 25  Sigma1
+    vpand       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 25  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 25  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 25  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 25  Ch
+    vmovdqu     480(%rsp), %xmm11                           // L0/L1        w[25]     reload
+    vpaddd      LANESMITH_TABLE+400(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 25  T1
+    vpaddd      %xmm1, %xmm11, %xmm1                        // F0/F1/F2/F3  round 25  T1
+    vpsrld      $2, %xmm0, %xmm11                           // F1/F2        round 25  Sigma0
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  T1
+    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 25  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 25  Sigma0
-    vpsrld      $13, %xmm0, %xmm10                          // F1/F2        round 25  Sigma0
-    vpaddd      %xmm1, %xmm5, %xmm5                         // F0/F1/F2/F3  round 25  e
-    vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 25  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 25  Sigma0
-    vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 25  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma0
-    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 25  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 25  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma0
-    vpand       %xmm0, %xmm12, %xmm10                       // F0/F1/F2/F3  round 25  Maj
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 25  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 25  Maj
-    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 26  Sigma1
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 25  a
-    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 26  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 25  Sigma0
+    vpsrld      $13, %xmm0, %xmm9                           // F1/F2        round 25  Sigma0
+    vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 25  e
+    vpslld      $19, %xmm0, %xmm11                          // F1/F2        round 25  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 25  Sigma0
+    vpsrld      $22, %xmm0, %xmm11                          // F1/F2        round 25  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 25  Sigma0
+    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 25  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 25  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 25  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 25  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 25  Maj
+    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 26  Sigma1
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 25  Maj
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  a
+    vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 26  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 26  Sigma1
-    vpsrld      $11, %xmm5, %xmm10                          // F1/F2        round 26  Sigma1
-    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 26  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 26  Sigma1
-    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 26  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma1
-    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 26  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 26  Sigma1
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 26  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma1
-    vpandn      %xmm4, %xmm5, %xmm10                        // F0/F1/F2/F3  round 26  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 26  Ch
-    vmovdqu     352(%rsp), %xmm11                           // L0/L1        w[26]     reload
-    vpaddd      LANESMITH_TABLE+416(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 26  T1
-    vpaddd      %xmm2, %xmm11, %xmm2                        // F0/F1/F2/F3  round 26  T1
-    vpsrld      $2, %xmm1, %xmm11                           // F1/F2        round 26  Sigma0
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 26  T1
-    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 26  Sigma0
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 26  Sigma1
+    vpsrld      $11, %xmm6, %xmm9                           // F1/F2        round 26  Sigma1
+    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 26  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 26  Sigma1
+    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 26  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 26  Sigma1
+    vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 26  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Sigma1
+    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 26  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 26  Sigma1
+    vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 26  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Ch
+    vmovdqu     352(%rsp), %xmm10                           // L0/L1        w[26]     reload
+    vpaddd      LANESMITH_TABLE+416(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 26  T1
+    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 26  T1
+    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 26  Sigma0
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  T1
+    vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 26  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 26  Sigma0
-    vpsrld      $13, %xmm1, %xmm10                          // F1/F2        round 26  Sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  round 26  e
-    vpslld      $19, %xmm1, %xmm11                          // F1/F2        round 26  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 26  Sigma0
-    vpsrld      $22, %xmm1, %xmm11                          // F1/F2        round 26  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma0
-    vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 26  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 26  Sigma0
-    vpxor       %xmm0, %xmm7, %xmm11                        // F0/F1/F2/F3  round 26  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma0
-    vpand       %xmm1, %xmm11, %xmm10                       // F0/F1/F2/F3  round 26  Maj
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 26  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 26  Maj
-    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 27  Sigma1
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 26  a
-    vpslld      $26, %xmm6, %xmm10                          // F1/F2        round 27  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 26  Sigma0
+    vpsrld      $13, %xmm1, %xmm9                           // F1/F2        round 26  Sigma0
+    vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 26  e
+    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 26  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 26  Sigma0
+    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 26  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 26  Sigma0
+    vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 26  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 26  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 26  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 26  Maj
+    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 27  Sigma1
+    vpxor       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 26  Maj
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  a
+    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 27  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 27  Sigma1
-    vpsrld      $11, %xmm6, %xmm10                          // F1/F2        round 27  Sigma1
-    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 27  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 27  Sigma1
-    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 27  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma1
-    vpslld      $7, %xmm6, %xmm10                           // F1/F2        round 27  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Sigma1
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 27  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma1
-    vpandn      %xmm3, %xmm6, %xmm10                        // F0/F1/F2/F3  round 27  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Ch
-    vmovdqu     384(%rsp), %xmm12                           // L0/L1        w[27]     reload
-    vpaddd      LANESMITH_TABLE+432(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 27  T1
-    vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 27  T1
-    vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 27  Sigma0
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 27  T1
-    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 27  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 27  Sigma1
+    vpsrld      $11, %xmm7, %xmm9                           // F1/F2        round 27  Sigma1
+    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 27  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 27  Sigma1
+    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 27  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 27  Sigma1
+    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 27  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 27  Sigma1
+    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 27  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 27  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 27  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 27  Ch
+    vmovdqu     384(%rsp), %xmm11                           // L0/L1        w[27]     reload
+    vpaddd      LANESMITH_TABLE+432(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 27  T1
+    vpaddd      %xmm4, %xmm11, %xmm4                        // F0/F1/F2/F3  round 27  T1
+    vpsrld      $2, %xmm2, %xmm11                           // F1/F2        round 27  Sigma0
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  T1
+    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 27  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 27  Sigma0
-    vpsrld      $13, %xmm2, %xmm10                          // F1/F2        round 27  Sigma0
-    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  round 27  e
-    vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 27  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 27  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma0
-    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 27  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 27  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma0
-    vpand       %xmm2, %xmm12, %xmm10                       // F0/F1/F2/F3  round 27  Maj
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 27  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 27  Maj
-    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 28  Sigma1
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 27  a
-    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 28  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 27  Sigma0
+    vpsrld      $13, %xmm2, %xmm9                           // F1/F2        round 27  Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 27  e
+    vpslld      $19, %xmm2, %xmm11                          // F1/F2        round 27  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 27  Sigma0
+    vpsrld      $22, %xmm2, %xmm11                          // F1/F2        round 27  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 27  Sigma0
+    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 27  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 27  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 27  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 27  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 27  Maj
+    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 28  Sigma1
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 27  Maj
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  a
+    vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 28  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 28  Sigma1
-    vpsrld      $11, %xmm7, %xmm10                          // F1/F2        round 28  Sigma1
-    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 28  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 28  Sigma1
-    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 28  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma1
-    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 28  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 28  Sigma1
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 28  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 28  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 28  Ch
-    vmovdqu     400(%rsp), %xmm11                           // L0/L1        w[28]     reload
-    vpaddd      LANESMITH_TABLE+448(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 28  T1
-    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 28  T1
-    vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 28  Sigma0
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 28  T1
-    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 28  Sigma0
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 28  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 28  Sigma0
-    vpsrld      $13, %xmm4, %xmm10                          // F1/F2        round 28  Sigma0
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 28  e
-    vpslld      $19, %xmm4, %xmm11                          // F1/F2        round 28  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpsrld      $22, %xmm4, %xmm11                          // F1/F2        round 28  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma0
-    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 28  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 28  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma0
-    vpand       %xmm4, %xmm11, %xmm10                       // F0/F1/F2/F3  round 28  Maj
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 28  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 28  Maj
-    vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 29  Sigma1
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 28  a
-    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 29  Sigma1
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 28  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 29  Sigma1
-    vpsrld      $11, %xmm0, %xmm10                          // F1/F2        round 29  Sigma1
-    vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 29  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 29  Sigma1
-    vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 29  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma1
-    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 29  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Sigma1
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 29  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma1
-    vpandn      %xmm6, %xmm0, %xmm10                        // F0/F1/F2/F3  round 29  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Ch
-    vmovdqu     416(%rsp), %xmm12                           // L0/L1        w[29]     reload
-    vpaddd      LANESMITH_TABLE+464(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 29  T1
-    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 29  T1
-    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 29  Sigma0
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 29  T1
-    vpslld      $30, %xmm3, %xmm10                          // F1/F2        round 29  Sigma0
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 29  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 29  Sigma0
-    vpsrld      $13, %xmm3, %xmm10                          // F1/F2        round 29  Sigma0
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 29  e
-    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 29  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 29  Sigma0
-    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 29  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma0
-    vpslld      $10, %xmm3, %xmm10                          // F1/F2        round 29  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 29  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma0
-    vpand       %xmm3, %xmm12, %xmm10                       // F0/F1/F2/F3  round 29  Maj
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 29  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 29  Maj
-    vpsrld      $6, %xmm1, %xmm11                           // F1/F2        round 30  Sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 29  a
-    vpslld      $26, %xmm1, %xmm10                          // F1/F2        round 30  Sigma1
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 29  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 30  Sigma1
-    vpsrld      $11, %xmm1, %xmm10                          // F1/F2        round 30  Sigma1
-    vpslld      $21, %xmm1, %xmm11                          // F1/F2        round 30  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 30  Sigma1
-    vpsrld      $25, %xmm1, %xmm11                          // F1/F2        round 30  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma1
-    vpslld      $7, %xmm1, %xmm10                           // F1/F2        round 30  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 30  Sigma1
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 30  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma1
-    vpandn      %xmm7, %xmm1, %xmm10                        // F0/F1/F2/F3  round 30  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 30  Ch
-    vmovdqu     544(%rsp), %xmm11                           // L0/L1        w[30]     reload
-    vpaddd      LANESMITH_TABLE+480(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 30  T1
-    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 30  T1
-    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 30  Sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 30  T1
-    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 30  Sigma0
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 30  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 30  Sigma0
-    vpsrld      $13, %xmm5, %xmm10                          // F1/F2        round 30  Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 30  e
-    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 30  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 30  Sigma0
-    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 30  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma0
-    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 30  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 30  Sigma0
-    vpxor       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 30  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma0
-    vpand       %xmm5, %xmm11, %xmm10                       // F0/F1/F2/F3  round 30  Maj
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 30  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 30  Maj
-    vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 31  Sigma1
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 30  a
-    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 31  Sigma1
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 30  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 31  Sigma1
-    vpsrld      $11, %xmm2, %xmm10                          // F1/F2        round 31  Sigma1
-    vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 31  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 31  Sigma1
-    vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 31  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma1
-    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 31  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Sigma1
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 31  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 31  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Ch
-    vmovdqu     560(%rsp), %xmm12                           // L0/L1        w[31]     reload
-    vpaddd      LANESMITH_TABLE+496(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 31  T1
-    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 31  T1
-    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 31  Sigma0
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 31  T1
-    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 31  Sigma0
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 31  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 31  Sigma0
-    vpsrld      $13, %xmm6, %xmm10                          // F1/F2        round 31  Sigma0
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 31  e
-    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 31  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 31  Sigma0
-    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 31  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma0
-    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 31  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Sigma0
-    vpxor       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 31  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma0
-    vpand       %xmm6, %xmm12, %xmm10                       // F0/F1/F2/F3  round 31  Maj
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 31  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 31  Maj
-    vpsrld      $6, %xmm4, %xmm11                           // F1/F2        round 32  Sigma1
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 31  a
-    vpslld      $26, %xmm4, %xmm10                          // F1/F2        round 32  Sigma1
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 31  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 32  Sigma1
-    vpsrld      $11, %xmm4, %xmm10                          // F1/F2        round 32  Sigma1
-    vpslld      $21, %xmm4, %xmm11                          // F1/F2        round 32  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpsrld      $25, %xmm4, %xmm11                          // F1/F2        round 32  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma1
-    vpslld      $7, %xmm4, %xmm10                           // F1/F2        round 32  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 32  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma1
-    vpandn      %xmm1, %xmm4, %xmm10                        // F0/F1/F2/F3  round 32  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 32  Ch
-    vmovdqu     592(%rsp), %xmm11                           // L0/L1        w[32]     reload
-    vpaddd      LANESMITH_TABLE+512(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 32  T1
-    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  round 32  T1
-    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 32  Sigma0
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 32  T1
-    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 32  Sigma0
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 28  Sigma1
+    vpsrld      $11, %xmm3, %xmm9                           // F1/F2        round 28  Sigma1
+    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 28  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 28  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 28  Sigma1
+    vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 28  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 28  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 28  Sigma1
+    vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 28  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Ch
+    vmovdqu     400(%rsp), %xmm10                           // L0/L1        w[28]     reload
+    vpaddd      LANESMITH_TABLE+448(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 28  T1
+    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 28  T1
+    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 28  Sigma0
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  T1
+    vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 28  Sigma0
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 28  Sigma0
+    vpsrld      $13, %xmm4, %xmm9                           // F1/F2        round 28  Sigma0
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 28  e
+    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 28  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 28  Sigma0
+    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 28  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 28  Sigma0
+    vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 28  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 28  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 28  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 28  Maj
+    vpsrld      $6, %xmm0, %xmm11                           // F1/F2        round 29  Sigma1
+    vpxor       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 28  Maj
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  a
+    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 29  Sigma1
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 29  Sigma1
+    vpsrld      $11, %xmm0, %xmm9                           // F1/F2        round 29  Sigma1
+    vpslld      $21, %xmm0, %xmm11                          // F1/F2        round 29  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 29  Sigma1
+    vpsrld      $25, %xmm0, %xmm11                          // F1/F2        round 29  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 29  Sigma1
+    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 29  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 29  Sigma1
+    vpand       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 29  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 29  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 29  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 29  Ch
+    vmovdqu     416(%rsp), %xmm11                           // L0/L1        w[29]     reload
+    vpaddd      LANESMITH_TABLE+464(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 29  T1
+    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 29  T1
+    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 29  Sigma0
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  T1
+    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 29  Sigma0
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 29  Sigma0
+    vpsrld      $13, %xmm5, %xmm9                           // F1/F2        round 29  Sigma0
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 29  e
+    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 29  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 29  Sigma0
+    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 29  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 29  Sigma0
+    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 29  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 29  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 29  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 29  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 29  Maj
+    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 30  Sigma1
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 29  Maj
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  a
+    vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 30  Sigma1
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 30  Sigma1
+    vpsrld      $11, %xmm1, %xmm9                           // F1/F2        round 30  Sigma1
+    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 30  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 30  Sigma1
+    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 30  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 30  Sigma1
+    vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 30  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Sigma1
+    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 30  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 30  Sigma1
+    vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 30  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Ch
+    vmovdqu     544(%rsp), %xmm10                           // L0/L1        w[30]     reload
+    vpaddd      LANESMITH_TABLE+480(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 30  T1
+    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 30  T1
+    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 30  Sigma0
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  T1
+    vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 30  Sigma0
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 30  Sigma0
+    vpsrld      $13, %xmm6, %xmm9                           // F1/F2        round 30  Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 30  e
+    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 30  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 30  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 30  Sigma0
+    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 30  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 30  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 30  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 30  Maj
+    vpsrld      $6, %xmm2, %xmm11                           // F1/F2        round 31  Sigma1
+    vpxor       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 30  Maj
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  a
+    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 31  Sigma1
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 31  Sigma1
+    vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 31  Sigma1
+    vpslld      $21, %xmm2, %xmm11                          // F1/F2        round 31  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 31  Sigma1
+    vpsrld      $25, %xmm2, %xmm11                          // F1/F2        round 31  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 31  Sigma1
+    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 31  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 31  Sigma1
+    vpand       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 31  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 31  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 31  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 31  Ch
+    vmovdqu     560(%rsp), %xmm11                           // L0/L1        w[31]     reload
+    vpaddd      LANESMITH_TABLE+496(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 31  T1
+    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 31  T1
+    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 31  Sigma0
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  T1
+    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 31  Sigma0
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 31  Sigma0
+    vpsrld      $13, %xmm7, %xmm9                           // F1/F2        round 31  Sigma0
+    vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 31  e
+    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 31  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 31  Sigma0
+    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 31  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 31  Sigma0
+    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 31  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 31  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 31  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 31  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 31  Maj
+    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 32  Sigma1
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 31  Maj
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  a
+    vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 32  Sigma1
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 32  Sigma1
+    vpsrld      $11, %xmm4, %xmm9                           // F1/F2        round 32  Sigma1
+    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 32  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 32  Sigma1
+    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 32  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 32  Sigma1
+    vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 32  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Sigma1
+    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 32  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 32  Sigma1
+    vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 32  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Ch
+    vmovdqu     592(%rsp), %xmm10                           // L0/L1        w[32]     reload
+    vpaddd      LANESMITH_TABLE+512(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 32  T1
+    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 32  T1
+    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 32  Sigma0
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  T1
+    vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 32  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 32  Sigma0
-    vpsrld      $13, %xmm7, %xmm10                          // F1/F2        round 32  Sigma0
-    vpaddd      %xmm0, %xmm3, %xmm3                         // F0/F1/F2/F3  round 32  e
-    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 32  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 32  Sigma0
-    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 32  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma0
-    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 32  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 32  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm11                        // F0/F1/F2/F3  round 32  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma0
-    vpand       %xmm7, %xmm11, %xmm10                       // F0/F1/F2/F3  round 32  Maj
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 32  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 32  Maj
-    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 33  Sigma1
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 32  a
-    vpslld      $26, %xmm3, %xmm10                          // F1/F2        round 33  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 32  Sigma0
+    vpsrld      $13, %xmm3, %xmm9                           // F1/F2        round 32  Sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 32  e
+    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 32  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 32  Sigma0
+    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 32  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 32  Sigma0
+    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 32  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 32  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 32  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 32  Maj
+    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 33  Sigma1
+    vpxor       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 32  Maj
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  a
+    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 33  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 33  Sigma1
-    vpsrld      $11, %xmm3, %xmm10                          // F1/F2        round 33  Sigma1
-    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 33  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 33  Sigma1
-    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 33  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma1
-    vpslld      $7, %xmm3, %xmm10                           // F1/F2        round 33  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Sigma1
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 33  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma1
-    vpandn      %xmm2, %xmm3, %xmm10                        // F0/F1/F2/F3  round 33  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Ch
-    vmovdqu     464(%rsp), %xmm12                           // L0/L1        w[33]     reload
-    vpaddd      LANESMITH_TABLE+528(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 33  T1
-    vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 33  T1
-    vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 33  Sigma0
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 33  T1
-    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 33  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 33  Sigma1
+    vpsrld      $11, %xmm5, %xmm9                           // F1/F2        round 33  Sigma1
+    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 33  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 33  Sigma1
+    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 33  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 33  Sigma1
+    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 33  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 33  Sigma1
+    vpand       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 33  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 33  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 33  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 33  Ch
+    vmovdqu     464(%rsp), %xmm11                           // L0/L1        w[33]     reload
+    vpaddd      LANESMITH_TABLE+528(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 33  T1
+    vpaddd      %xmm1, %xmm11, %xmm1                        // F0/F1/F2/F3  round 33  T1
+    vpsrld      $2, %xmm0, %xmm11                           // F1/F2        round 33  Sigma0
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  T1
+    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 33  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 33  Sigma0
-    vpsrld      $13, %xmm0, %xmm10                          // F1/F2        round 33  Sigma0
-    vpaddd      %xmm1, %xmm5, %xmm5                         // F0/F1/F2/F3  round 33  e
-    vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 33  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 33  Sigma0
-    vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 33  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma0
-    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 33  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 33  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma0
-    vpand       %xmm0, %xmm12, %xmm10                       // F0/F1/F2/F3  round 33  Maj
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 33  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 33  Maj
-    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 34  Sigma1
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 33  a
-    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 34  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 33  Sigma0
+    vpsrld      $13, %xmm0, %xmm9                           // F1/F2        round 33  Sigma0
+    vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 33  e
+    vpslld      $19, %xmm0, %xmm11                          // F1/F2        round 33  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 33  Sigma0
+    vpsrld      $22, %xmm0, %xmm11                          // F1/F2        round 33  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 33  Sigma0
+    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 33  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 33  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 33  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 33  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 33  Maj
+    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 34  Sigma1
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 33  Maj
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  a
+    vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 34  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 34  Sigma1
-    vpsrld      $11, %xmm5, %xmm10                          // F1/F2        round 34  Sigma1
-    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 34  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 34  Sigma1
-    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 34  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma1
-    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 34  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 34  Sigma1
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 34  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma1
-    vpandn      %xmm4, %xmm5, %xmm10                        // F0/F1/F2/F3  round 34  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 34  Ch
-    vmovdqu     496(%rsp), %xmm11                           // L0/L1        w[34]     reload
-    vpaddd      LANESMITH_TABLE+544(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 34  T1
-    vpaddd      %xmm2, %xmm11, %xmm2                        // F0/F1/F2/F3  round 34  T1
-    vpsrld      $2, %xmm1, %xmm11                           // F1/F2        round 34  Sigma0
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 34  T1
-    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 34  Sigma0
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 34  Sigma1
+    vpsrld      $11, %xmm6, %xmm9                           // F1/F2        round 34  Sigma1
+    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 34  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 34  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 34  Sigma1
+    vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 34  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 34  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 34  Sigma1
+    vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 34  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Ch
+    vmovdqu     496(%rsp), %xmm10                           // L0/L1        w[34]     reload
+    vpaddd      LANESMITH_TABLE+544(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 34  T1
+    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 34  T1
+    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 34  Sigma0
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  T1
+    vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 34  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 34  Sigma0
-    vpsrld      $13, %xmm1, %xmm10                          // F1/F2        round 34  Sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  round 34  e
-    vpslld      $19, %xmm1, %xmm11                          // F1/F2        round 34  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 34  Sigma0
-    vpsrld      $22, %xmm1, %xmm11                          // F1/F2        round 34  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma0
-    vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 34  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 34  Sigma0
-    vpxor       %xmm0, %xmm7, %xmm11                        // F0/F1/F2/F3  round 34  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma0
-    vpand       %xmm1, %xmm11, %xmm10                       // F0/F1/F2/F3  round 34  Maj
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 34  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 34  Maj
-    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 35  Sigma1
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 34  a
-    vpslld      $26, %xmm6, %xmm10                          // F1/F2        round 35  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 34  Sigma0
+    vpsrld      $13, %xmm1, %xmm9                           // F1/F2        round 34  Sigma0
+    vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 34  e
+    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 34  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 34  Sigma0
+    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 34  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 34  Sigma0
+    vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 34  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 34  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 34  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 34  Maj
+    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 35  Sigma1
+    vpxor       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 34  Maj
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  a
+    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 35  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 35  Sigma1
-    vpsrld      $11, %xmm6, %xmm10                          // F1/F2        round 35  Sigma1
-    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 35  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 35  Sigma1
-    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 35  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma1
-    vpslld      $7, %xmm6, %xmm10                           // F1/F2        round 35  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Sigma1
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 35  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma1
-    vpandn      %xmm3, %xmm6, %xmm10                        // F0/F1/F2/F3  round 35  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Ch
-    vmovdqu     512(%rsp), %xmm12                           // L0/L1        w[35]     reload
-    vpaddd      LANESMITH_TABLE+560(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 35  T1
-    vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 35  T1
-    vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 35  Sigma0
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 35  T1
-    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 35  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 35  Sigma1
+    vpsrld      $11, %xmm7, %xmm9                           // F1/F2        round 35  Sigma1
+    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 35  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 35  Sigma1
+    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 35  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 35  Sigma1
+    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 35  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 35  Sigma1
+    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 35  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 35  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 35  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 35  Ch
+    vmovdqu     512(%rsp), %xmm11                           // L0/L1        w[35]     reload
+    vpaddd      LANESMITH_TABLE+560(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 35  T1
+    vpaddd      %xmm4, %xmm11, %xmm4                        // F0/F1/F2/F3  round 35  T1
+    vpsrld      $2, %xmm2, %xmm11                           // F1/F2        round 35  Sigma0
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  T1
+    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 35  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 35  Sigma0
-    vpsrld      $13, %xmm2, %xmm10                          // F1/F2        round 35  Sigma0
-    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  round 35  e
-    vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 35  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 35  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma0
-    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 35  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 35  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma0
-    vpand       %xmm2, %xmm12, %xmm10                       // F0/F1/F2/F3  round 35  Maj
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 35  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 35  Maj
-    vpsrld      $6, %xmm7, %xmm11                           // F1/F2        round 36  Sigma1
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 35  a
-    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 36  Sigma1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 35  Sigma0
+    vpsrld      $13, %xmm2, %xmm9                           // F1/F2        round 35  Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 35  e
+    vpslld      $19, %xmm2, %xmm11                          // F1/F2        round 35  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 35  Sigma0
+    vpsrld      $22, %xmm2, %xmm11                          // F1/F2        round 35  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 35  Sigma0
+    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 35  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 35  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 35  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 35  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 35  Maj
+    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 36  Sigma1
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 35  Maj
+    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  a
+    vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 36  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 36  Sigma1
-    vpsrld      $11, %xmm7, %xmm10                          // F1/F2        round 36  Sigma1
-    vpslld      $21, %xmm7, %xmm11                          // F1/F2        round 36  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 36  Sigma1
-    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 36  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma1
-    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 36  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 36  Sigma1
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 36  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 36  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 36  Ch
-    vmovdqu     528(%rsp), %xmm11                           // L0/L1        w[36]     reload
-    vpaddd      LANESMITH_TABLE+576(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 36  T1
-    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 36  T1
-    vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 36  Sigma0
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 36  T1
-    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 36  Sigma0
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 36  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 36  Sigma0
-    vpsrld      $13, %xmm4, %xmm10                          // F1/F2        round 36  Sigma0
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 36  e
-    vpslld      $19, %xmm4, %xmm11                          // F1/F2        round 36  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 36  Sigma0
-    vpsrld      $22, %xmm4, %xmm11                          // F1/F2        round 36  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma0
-    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 36  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 36  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 36  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma0
-    vpand       %xmm4, %xmm11, %xmm10                       // F0/F1/F2/F3  round 36  Maj
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 36  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 36  Maj
-    vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 37  Sigma1
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 36  a
-    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 37  Sigma1
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 36  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 37  Sigma1
-    vpsrld      $11, %xmm0, %xmm10                          // F1/F2        round 37  Sigma1
-    vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 37  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 37  Sigma1
-    vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 37  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma1
-    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 37  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Sigma1
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 37  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma1
-    vpandn      %xmm6, %xmm0, %xmm10                        // F0/F1/F2/F3  round 37  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Ch
-    vmovdqu     656(%rsp), %xmm12                           // L0/L1        w[37]     reload
-    vpaddd      LANESMITH_TABLE+592(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 37  T1
-    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 37  T1
-    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 37  Sigma0
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 37  T1
-    vpslld      $30, %xmm3, %xmm10                          // F1/F2        round 37  Sigma0
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 37  T1
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 37  Sigma0
-    vpsrld      $13, %xmm3, %xmm10                          // F1/F2        round 37  Sigma0
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 37  e
-    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 37  Sigma0
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 37  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma0
-    vpslld      $10, %xmm3, %xmm10                          // F1/F2        round 37  Sigma0
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 37  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma0
-    vpand       %xmm3, %xmm12, %xmm10                       // F0/F1/F2/F3  round 37  Maj
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 37  Maj
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 37  Maj
-    vpsrld      $6, %xmm1, %xmm11                           // F1/F2        round 38  Sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 37  a
-    vpslld      $26, %xmm1, %xmm10                          // F1/F2        round 38  Sigma1
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 37  a
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 38  Sigma1
-    vpsrld      $11, %xmm1, %xmm10                          // F1/F2        round 38  Sigma1
-    vpslld      $21, %xmm1, %xmm11                          // F1/F2        round 38  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpsrld      $25, %xmm1, %xmm11                          // F1/F2        round 38  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma1
-    vpslld      $7, %xmm1, %xmm10                           // F1/F2        round 38  Sigma1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 38  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma1
-    vpandn      %xmm7, %xmm1, %xmm10                        // F0/F1/F2/F3  round 38  Ch
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 38  Ch
-    vmovdqu     672(%rsp), %xmm11                           // L0/L1        w[38]     reload
-    vpaddd      LANESMITH_TABLE+608(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 38  T1
-    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 38  T1
-    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 38  Sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 38  T1
-    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 38  Sigma0
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 38  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 38  Sigma0
-    vpsrld      $13, %xmm5, %xmm10                          // F1/F2        round 38  Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 38  e
-    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 38  Sigma0
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 38  Sigma0
-    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 38  Sigma0
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma0
-    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 38  Sigma0
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 38  Sigma0
-    vpxor       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 38  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma0
-    vpand       %xmm5, %xmm11, %xmm10                       // F0/F1/F2/F3  round 38  Maj
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 38  Maj
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 38  Maj
-    vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 39  Sigma1
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 38  a
-    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 39  Sigma1
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 38  a
-    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 39  Sigma1
-    vpsrld      $11, %xmm2, %xmm10                          // F1/F2        round 39  Sigma1
-    vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 39  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 39  Sigma1
-    vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 39  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 39  Sigma1
-    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 39  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Sigma1
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 39  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 39  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 39  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Ch
-    vmovdqu     576(%rsp), %xmm12                           // L0/L1        w[39]     reload
-    vpaddd      LANESMITH_TABLE+624(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 40  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 36  Sigma1
+    vpsrld      $11, %xmm3, %xmm9                           // F1/F2        round 36  Sigma1
+    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 36  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 36  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 36  Sigma1
+    vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 36  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 36  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 36  Sigma1
+    vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 36  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Ch
+    vmovdqu     528(%rsp), %xmm10                           // L0/L1        w[36]     reload
+    vpaddd      LANESMITH_TABLE+576(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 36  T1
+    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 36  T1
+    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 36  Sigma0
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  T1
+    vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 36  Sigma0
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 36  Sigma0
+    vpsrld      $13, %xmm4, %xmm9                           // F1/F2        round 36  Sigma0
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 36  e
+    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 36  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 36  Sigma0
+    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 36  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 36  Sigma0
+    vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 36  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 36  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 36  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 36  Maj
+    vpsrld      $6, %xmm0, %xmm11                           // F1/F2        round 37  Sigma1
+    vpxor       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 36  Maj
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  a
+    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 37  Sigma1
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 37  Sigma1
+    vpsrld      $11, %xmm0, %xmm9                           // F1/F2        round 37  Sigma1
+    vpslld      $21, %xmm0, %xmm11                          // F1/F2        round 37  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 37  Sigma1
+    vpsrld      $25, %xmm0, %xmm11                          // F1/F2        round 37  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 37  Sigma1
+    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 37  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 37  Sigma1
+    vpand       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 37  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 37  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 37  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 37  Ch
+    vmovdqu     656(%rsp), %xmm11                           // L0/L1        w[37]     reload
+    vpaddd      LANESMITH_TABLE+592(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 37  T1
+    vpaddd      %xmm6, %xmm11, %xmm6                        // F0/F1/F2/F3  round 37  T1
+    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 37  Sigma0
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  T1
+    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 37  Sigma0
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 37  Sigma0
+    vpsrld      $13, %xmm5, %xmm9                           // F1/F2        round 37  Sigma0
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 37  e
+    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 37  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 37  Sigma0
+    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 37  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 37  Sigma0
+    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 37  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 37  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm11                        // F0/F1/F2/F3  round 37  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 37  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 37  Maj
+    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 38  Sigma1
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 37  Maj
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  a
+    vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 38  Sigma1
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 38  Sigma1
+    vpsrld      $11, %xmm1, %xmm9                           // F1/F2        round 38  Sigma1
+    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 38  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 38  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 38  Sigma1
+    vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 38  Sigma1
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 38  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 38  Sigma1
+    vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 38  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Ch
+    vmovdqu     672(%rsp), %xmm10                           // L0/L1        w[38]     reload
+    vpaddd      LANESMITH_TABLE+608(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 38  T1
+    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 38  T1
+    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 38  Sigma0
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  T1
+    vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 38  Sigma0
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  T1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 38  Sigma0
+    vpsrld      $13, %xmm6, %xmm9                           // F1/F2        round 38  Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 38  e
+    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 38  Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 38  Sigma0
+    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 38  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 38  Sigma0
+    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 38  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 38  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 38  Sigma0
+    vpand       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 38  Maj
+    vpsrld      $6, %xmm2, %xmm11                           // F1/F2        round 39  Sigma1
+    vpxor       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 38  Maj
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  a
+    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 39  Sigma1
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  a
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 39  Sigma1
+    vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 39  Sigma1
+    vpslld      $21, %xmm2, %xmm11                          // F1/F2        round 39  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 39  Sigma1
+    vpsrld      $25, %xmm2, %xmm11                          // F1/F2        round 39  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 39  Sigma1
+    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 39  Sigma1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 39  Sigma1
+    vpand       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 39  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 39  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 39  Ch
+    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 39  Ch
+    vmovdqu     576(%rsp), %xmm11                           // L0/L1        w[39]     reload
+    vpaddd      LANESMITH_TABLE+624(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 39  T1
+    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 39  T1
+    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 39  Sigma0
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  T1
+    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 39  Sigma0
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  T1
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 39  Sigma0
+    vpsrld      $13, %xmm7, %xmm9                           // F1/F2        round 39  Sigma0
+    vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 39  e
+    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 39  Sigma0
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 39  Sigma0
+    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 39  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 39  Sigma0
+    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 39  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 39  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 39  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 39  Sigma0
+    vpand       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 39  Maj
+    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 40  Sigma1
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 39  Maj
+    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  a
+    vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 40  Sigma1
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  a
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 40  Sigma1
+    vpsrld      $11, %xmm4, %xmm9                           // F1/F2        round 40  Sigma1
+    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 40  Sigma1
+    vpaddd      LANESMITH_TABLE+640(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 40  T1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 40  Sigma1
+    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 40  Sigma1
     vpaddd      %xmm0, %xmm15, %xmm0                        // F0/F1/F2/F3  round 40  T1
-    vpsrld      $2, %xmm6, %xmm15                           // F1/F2        round 39  Sigma0
-    vpaddd      LANESMITH_TABLE+640(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 39  T1
-    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 39  T1
-    vpslld      $30, %xmm6, %xmm12                          // F1/F2        round 39  Sigma0
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 39  T1
-    vpor        %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpsrld      $13, %xmm6, %xmm12                          // F1/F2        round 39  Sigma0
-    vpxor       %xmm5, %xmm3, %xmm15                        // F0/F1/F2/F3  round 39  Maj
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 39  T1
-    vpslld      $19, %xmm6, %xmm8                           // F1/F2        round 39  Sigma0
-    vpand       %xmm6, %xmm15, %xmm15                       // F0/F1/F2/F3  round 39  Maj
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 39  e
-    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 39  Sigma0
-    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 39  Sigma0
-    vpxor       %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  round 39  Maj
-    vpsrld      $6, %xmm4, %xmm15                           // F1/F2        round 40  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 39  Sigma0
-    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 39  Sigma0
-    vpaddd      %xmm11, %xmm7, %xmm7                        // F0/F1/F2/F3  round 39  a
-    vpslld      $26, %xmm4, %xmm11                          // F1/F2        round 40  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 40  Ch
-    vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 40  Sigma1
-    vpsrld      $11, %xmm4, %xmm15                          // F1/F2        round 40  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 39  Sigma0
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 39  Maj
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 39  a
-    vpslld      $21, %xmm4, %xmm8                           // F1/F2        round 40  Sigma1
-    vpor        %xmm8, %xmm15, %xmm8                        // F0/F1/F2/F3  round 40  Sigma1
-    vpsrld      $25, %xmm4, %xmm15                          // F1/F2        round 40  Sigma1
-    vpxor       %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  round 40  Sigma1
-    vpslld      $7, %xmm4, %xmm11                           // F1/F2        round 40  Sigma1
-    vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 40  Sigma1
-    vpandn      %xmm1, %xmm4, %xmm15                        // F0/F1/F2/F3  round 40  Ch
-    vpxor       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 40  Sigma1
-    vpxor       %xmm15, %xmm12, %xmm11                      // F0/F1/F2/F3  round 40  Ch
-    vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 40  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 40  Maj
-    vpaddd      %xmm11, %xmm0, %xmm0                        // F0/F1/F2/F3  round 40  T1
-    vpslld      $30, %xmm7, %xmm11                          // F1/F2        round 40  Sigma0
-    vpand       %xmm7, %xmm15, %xmm15                       // F0/F1/F2/F3  round 40  Maj
+    vpxor       %xmm3, %xmm7, %xmm15                        // F0/F1/F2/F3  round 40  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 40  Sigma1
+    vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 40  Sigma1
+    vpand       %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  round 40  Maj
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 40  Sigma1
+    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 40  Ch
+    vpxor       %xmm7, %xmm11, %xmm11                       // F0/F1/F2/F3  round 40  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 40  Sigma1
+    vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 40  Ch
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 40  Ch
+    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 40  Sigma0
+    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 40  T1
+    vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 40  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 40  T1
-    vpor        %xmm11, %xmm12, %xmm8                       // F0/F1/F2/F3  round 40  Sigma0
-    vpsrld      $13, %xmm7, %xmm11                          // F1/F2        round 40  Sigma0
-    vpxor       %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 40  Maj
-    vpaddd      %xmm0, %xmm3, %xmm3                         // F0/F1/F2/F3  round 40  e
-    vpslld      $19, %xmm7, %xmm12                          // F1/F2        round 40  Sigma0
-    vpsrld      $22, %xmm7, %xmm15                          // F1/F2        round 40  Sigma0
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 40  a
-    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 41  Sigma1
-    vpor        %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 40  Sigma0
-    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 41  Sigma1
-    vpaddd      LANESMITH_TABLE+656(%rip), %xmm9, %xmm9     // F0/F1/F2/F3  round 41  T1
-    vpxor       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 40  Sigma0
-    vpslld      $10, %xmm7, %xmm11                          // F1/F2        round 40  Sigma0
-    vpaddd      %xmm1, %xmm9, %xmm1                         // F0/F1/F2/F3  round 41  T1
-    vpxor       %xmm7, %xmm6, %xmm9                         // F0/F1/F2/F3  round 41  Maj
-    vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 40  Sigma0
-    vpand       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 40  Maj
-    vpxor       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 40  Sigma0
-    vpslld      $26, %xmm3, %xmm11                          // F1/F2        round 41  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 40  Sigma0
+    vpsrld      $13, %xmm3, %xmm9                           // F1/F2        round 40  Sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 40  e
+    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 40  Sigma0
+    vpaddd      %xmm11, %xmm0, %xmm0                        // F0/F1/F2/F3  round 40  a
+    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 41  Sigma1
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 40  Sigma0
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 40  Sigma0
+    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 40  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpand       %xmm5, %xmm4, %xmm10                        // F0/F1/F2/F3  round 41  Ch
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 40  Sigma0
+    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 41  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 40  a
-    vpor        %xmm11, %xmm10, %xmm8                       // F0/F1/F2/F3  round 41  Sigma1
-    vpsrld      $11, %xmm3, %xmm10                          // F1/F2        round 41  Sigma1
-    vpslld      $21, %xmm3, %xmm11                          // F1/F2        round 41  Sigma1
-    vpand       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 41  Maj
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 41  Sigma1
-    vpslld      $7, %xmm3, %xmm11                           // F1/F2        round 41  Sigma1
-    vpxor       %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 41  Maj
-    vpand       %xmm0, %xmm7, %xmm15                        // F0/F1/F2/F3  round 41  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 41  Sigma1
-    vpor        %xmm11, %xmm12, %xmm10                      // F0/F1/F2/F3  round 41  Sigma1
-    vpand       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 41  Ch
-    vpandn      %xmm2, %xmm3, %xmm12                        // F0/F1/F2/F3  round 41  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 41  Sigma1
-    vpxor       %xmm12, %xmm11, %xmm10                      // F0/F1/F2/F3  round 41  Ch
-    vpsrld      $2, %xmm0, %xmm11                           // F1/F2        round 41  Sigma0
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 41  T1
-    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 41  Sigma0
-    vpsrld      $13, %xmm0, %xmm12                          // F1/F2        round 41  Sigma0
+    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 41  Sigma1
+    vpsrld      $11, %xmm5, %xmm9                           // F1/F2        round 41  Sigma1
+    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 41  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 41  Sigma1
+    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 41  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 41  Sigma1
+    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 41  Sigma1
+    vpaddd      LANESMITH_TABLE+656(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 41  T1
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 41  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm11                        // F0/F1/F2/F3  round 41  Ch
+    vpaddd      %xmm1, %xmm14, %xmm1                        // F0/F1/F2/F3  round 41  T1
+    vpxor       %xmm0, %xmm3, %xmm14                        // F0/F1/F2/F3  round 41  Maj
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 41  Sigma1
+    vpxor       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 41  Ch
+    vpsrld      $2, %xmm0, %xmm10                           // F1/F2        round 41  Sigma0
+    vpand       %xmm14, %xmm15, %xmm11                      // F0/F1/F2/F3  round 41  Maj
+    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 41  T1
+    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 41  Sigma0
+    vpsrld      $13, %xmm0, %xmm15                          // F1/F2        round 41  Sigma0
+    vpxor       %xmm3, %xmm11, %xmm11                       // F0/F1/F2/F3  round 41  Maj
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 41  T1
-    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 41  Sigma0
-    vpslld      $19, %xmm0, %xmm10                          // F1/F2        round 41  Sigma0
-    vpaddd      %xmm1, %xmm5, %xmm5                         // F0/F1/F2/F3  round 41  e
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 41  Sigma0
-    vpsrld      $22, %xmm0, %xmm11                          // F1/F2        round 41  Sigma0
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 41  a
-    vpsrld      $6, %xmm5, %xmm9                            // F1/F2        round 42  Sigma1
-    vpslld      $26, %xmm5, %xmm12                          // F1/F2        round 42  Sigma1
+    vpor        %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 41  Sigma0
+    vpslld      $19, %xmm0, %xmm9                           // F1/F2        round 41  Sigma0
+    vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 41  e
+    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 41  Sigma0
+    vpsrld      $22, %xmm0, %xmm10                          // F1/F2        round 41  Sigma0
+    vpaddd      %xmm11, %xmm1, %xmm1                        // F0/F1/F2/F3  round 41  a
+    vpsrld      $6, %xmm6, %xmm11                           // F1/F2        round 42  Sigma1
+    vpslld      $26, %xmm6, %xmm15                          // F1/F2        round 42  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 41  Sigma0
+    vpor        %xmm15, %xmm11, %xmm9                       // F0/F1/F2/F3  round 42  Sigma1
+    vpsrld      $11, %xmm6, %xmm11                          // F1/F2        round 42  Sigma1
+    vpslld      $10, %xmm0, %xmm15                          // F1/F2        round 41  Sigma0
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 41  Sigma0
+    vpand       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 42  Ch
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 41  Sigma0
-    vpor        %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  round 42  Sigma1
-    vpsrld      $11, %xmm5, %xmm10                          // F1/F2        round 42  Sigma1
-    vpslld      $10, %xmm0, %xmm12                          // F1/F2        round 41  Sigma0
-    vpor        %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 41  Sigma0
-    vpand       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 42  Ch
-    vpaddd      LANESMITH_TABLE+672(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 42  T1
-    vpxor       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 41  Sigma0
-    vpandn      %xmm4, %xmm5, %xmm11                        // F0/F1/F2/F3  round 42  Ch
-    vpaddd      %xmm2, %xmm14, %xmm2                        // F0/F1/F2/F3  round 42  T1
-    vpxor       %xmm0, %xmm7, %xmm14                        // F0/F1/F2/F3  round 42  Maj
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 42  Ch
+    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 42  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 41  a
-    vpslld      $21, %xmm5, %xmm8                           // F1/F2        round 42  Sigma1
-    vpsrld      $25, %xmm5, %xmm12                          // F1/F2        round 42  Sigma1
-    vpaddd      %xmm11, %xmm2, %xmm2                        // F0/F1/F2/F3  round 42  T1
-    vpand       %xmm1, %xmm14, %xmm11                       // F0/F1/F2/F3  round 42  Maj
-    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 42  Sigma1
-    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 42  Sigma1
-    vpsrld      $2, %xmm1, %xmm14                           // F1/F2        round 42  Sigma0
-    vpxor       %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 42  Maj
+    vpor        %xmm10, %xmm11, %xmm8                       // F0/F1/F2/F3  round 42  Sigma1
+    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 42  Sigma1
+    vpslld      $7, %xmm6, %xmm11                           // F1/F2        round 42  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 42  Sigma1
-    vpor        %xmm10, %xmm12, %xmm9                       // F0/F1/F2/F3  round 42  Sigma1
-    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 42  Sigma0
-    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 42  Maj
+    vpor        %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 42  Sigma1
+    vpandn      %xmm4, %xmm6, %xmm10                        // F0/F1/F2/F3  round 42  Ch
+    vpxor       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 42  Maj
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 42  Sigma1
-    vpor        %xmm10, %xmm14, %xmm9                       // F0/F1/F2/F3  round 42  Sigma0
+    vpxor       %xmm10, %xmm15, %xmm9                       // F0/F1/F2/F3  round 42  Ch
+    vpaddd      LANESMITH_TABLE+672(%rip), %xmm13, %xmm10   // F0/F1/F2/F3  round 42  T1
+    vpand       %xmm11, %xmm14, %xmm13                      // F0/F1/F2/F3  round 42  Maj
+    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 42  T1
+    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 42  Sigma0
+    vpslld      $30, %xmm1, %xmm14                          // F1/F2        round 42  Sigma0
+    vpxor       %xmm0, %xmm13, %xmm13                       // F0/F1/F2/F3  round 42  Maj
+    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 42  T1
+    vpor        %xmm14, %xmm10, %xmm9                       // F0/F1/F2/F3  round 42  Sigma0
     vpsrld      $13, %xmm1, %xmm10                          // F1/F2        round 42  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 42  T1
     vpslld      $19, %xmm1, %xmm8                           // F1/F2        round 42  Sigma0
     vpsrld      $22, %xmm1, %xmm14                          // F1/F2        round 42  Sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  round 42  e
+    vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 42  e
     vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 42  Sigma0
     vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 42  Sigma0
-    vpaddd      %xmm11, %xmm2, %xmm2                        // F0/F1/F2/F3  round 42  a
-    vpsrld      $6, %xmm6, %xmm11                           // F1/F2        round 43  Sigma1
-    vpslld      $26, %xmm6, %xmm15                          // F1/F2        round 43  Sigma1
+    vpaddd      %xmm13, %xmm2, %xmm2                        // F0/F1/F2/F3  round 42  a
+    vpsrld      $6, %xmm7, %xmm13                           // F1/F2        round 43  Sigma1
+    vpslld      $26, %xmm7, %xmm15                          // F1/F2        round 43  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 42  Sigma0
     vpor        %xmm10, %xmm14, %xmm9                       // F0/F1/F2/F3  round 42  Sigma0
-    vpor        %xmm15, %xmm11, %xmm10                      // F0/F1/F2/F3  round 43  Sigma1
-    vpsrld      $11, %xmm6, %xmm11                          // F1/F2        round 43  Sigma1
-    vpslld      $21, %xmm6, %xmm14                          // F1/F2        round 43  Sigma1
-    vpand       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 43  Ch
-    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  round 43  Sigma1
-    vpsrld      $25, %xmm6, %xmm14                          // F1/F2        round 43  Sigma1
+    vpor        %xmm15, %xmm13, %xmm10                      // F0/F1/F2/F3  round 43  Sigma1
+    vpsrld      $11, %xmm7, %xmm13                          // F1/F2        round 43  Sigma1
+    vpslld      $21, %xmm7, %xmm14                          // F1/F2        round 43  Sigma1
+    vpand       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 43  Ch
+    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 43  Sigma1
+    vpsrld      $25, %xmm7, %xmm14                          // F1/F2        round 43  Sigma1
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 42  Sigma0
-    vpandn      %xmm3, %xmm6, %xmm9                         // F0/F1/F2/F3  round 43  Ch
-    vpxor       %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 43  Sigma1
-    vpslld      $7, %xmm6, %xmm11                           // F1/F2        round 43  Sigma1
-    vpxor       %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 43  Ch
-    vpaddd      LANESMITH_TABLE+688(%rip), %xmm13, %xmm13   // F0/F1/F2/F3  round 43  T1
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  round 43  Sigma1
-    vpaddd      %xmm4, %xmm13, %xmm4                        // F0/F1/F2/F3  round 43  T1
+    vpxor       %xmm13, %xmm10, %xmm9                       // F0/F1/F2/F3  round 43  Sigma1
+    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 43  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm13                        // F0/F1/F2/F3  round 43  Ch
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 42  a
-    vpxor       %xmm1, %xmm0, %xmm8                         // F0/F1/F2/F3  round 43  Maj
-    vpxor       %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 43  Sigma1
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 43  T1
-    vpsrld      $2, %xmm2, %xmm9                            // F1/F2        round 43  Sigma0
-    vmovdqu     96(%rsp), %xmm11                            // L0/L1        w[44]     reload
-    vpand       %xmm2, %xmm8, %xmm8                         // F0/F1/F2/F3  round 43  Maj
+    vpor        %xmm10, %xmm14, %xmm8                       // F0/F1/F2/F3  round 43  Sigma1
+    vpxor       %xmm13, %xmm15, %xmm10                      // F0/F1/F2/F3  round 43  Ch
+    vpsrld      $2, %xmm2, %xmm13                           // F1/F2        round 43  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 43  Maj
+    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 43  Sigma1
+    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 43  Sigma0
+    vpsrld      $13, %xmm2, %xmm15                          // F1/F2        round 43  Sigma0
+    vpand       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  round 43  Maj
+    vpor        %xmm9, %xmm13, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
+    vpslld      $19, %xmm2, %xmm13                          // F1/F2        round 43  Sigma0
+    vpxor       %xmm1, %xmm11, %xmm11                       // F0/F1/F2/F3  round 43  Maj
+    vpaddd      LANESMITH_TABLE+688(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 43  T1
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  round 43  Sigma0
+    vpsrld      $22, %xmm2, %xmm15                          // F1/F2        round 43  Sigma0
+    vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 43  T1
+    vpxor       %xmm13, %xmm9, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
+    vpslld      $10, %xmm2, %xmm12                          // F1/F2        round 43  Sigma0
     vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 43  T1
-    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 43  Sigma0
-    vpsrld      $13, %xmm2, %xmm13                          // F1/F2        round 43  Sigma0
-    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 43  Maj
-    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  round 43  e
-    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
-    vpslld      $19, %xmm2, %xmm10                          // F1/F2        round 43  Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 43  Maj
-    vpsrld      $6, %xmm7, %xmm14                           // F1/F2        round 44  Sigma1
-    vpslld      $26, %xmm7, %xmm15                          // F1/F2        round 44  Sigma1
-    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 43  Sigma0
+    vpor        %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 43  Sigma0
+    vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 43  T1
+    vpxor       %xmm10, %xmm9, %xmm8                        // F0/F1/F2/F3  round 43  Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 43  e
+    vmovdqu     96(%rsp), %xmm9                             // L0/L1        w[44]     reload
+    vpaddd      %xmm11, %xmm4, %xmm4                        // F0/F1/F2/F3  round 43  a
+    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 44  Sigma1
+    vpslld      $26, %xmm3, %xmm11                          // F1/F2        round 44  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 44  Ch
+    vpandn      %xmm6, %xmm3, %xmm13                        // F0/F1/F2/F3  round 44  Ch
+    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 44  Sigma1
+    vpsrld      $11, %xmm3, %xmm11                          // F1/F2        round 44  Sigma1
+    vpslld      $21, %xmm3, %xmm15                          // F1/F2        round 44  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  round 44  Ch
+    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  round 44  Sigma1
+    vpsrld      $25, %xmm3, %xmm13                          // F1/F2        round 44  Sigma1
+    vpslld      $7, %xmm3, %xmm15                           // F1/F2        round 44  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 43  a
-    vpor        %xmm15, %xmm14, %xmm8                       // F0/F1/F2/F3  round 44  Sigma1
-    vpsrld      $11, %xmm7, %xmm13                          // F1/F2        round 44  Sigma1
-    vpslld      $21, %xmm7, %xmm14                          // F1/F2        round 44  Sigma1
-    vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
-    vpor        %xmm14, %xmm13, %xmm10                      // F0/F1/F2/F3  round 44  Sigma1
-    vpsrld      $22, %xmm2, %xmm13                          // F1/F2        round 43  Sigma0
-    vpsrld      $25, %xmm7, %xmm14                          // F1/F2        round 44  Sigma1
+    vpxor       %xmm11, %xmm10, %xmm8                       // F0/F1/F2/F3  round 44  Sigma1
+    vpor        %xmm15, %xmm13, %xmm10                      // F0/F1/F2/F3  round 44  Sigma1
+    vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 44  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm13                        // F0/F1/F2/F3  round 44  Maj
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 44  Sigma1
-    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 43  Sigma0
-    vpslld      $7, %xmm7, %xmm15                           // F1/F2        round 44  Sigma1
-    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 43  Sigma0
-    vpor        %xmm15, %xmm14, %xmm13                      // F0/F1/F2/F3  round 44  Sigma1
-    vpand       %xmm7, %xmm6, %xmm14                        // F0/F1/F2/F3  round 44  Ch
-    vpandn      %xmm5, %xmm7, %xmm15                        // F0/F1/F2/F3  round 44  Ch
-    vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
-    vpxor       %xmm13, %xmm8, %xmm8                        // F0/F1/F2/F3  round 44  Sigma1
-    vpxor       %xmm15, %xmm14, %xmm10                      // F0/F1/F2/F3  round 44  Ch
-    vpaddd      LANESMITH_TABLE+704(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 44  T1
-    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 44  T1
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 43  a
-    vpxor       %xmm2, %xmm1, %xmm9                         // F0/F1/F2/F3  round 44  Maj
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 44  T1
-    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 44  Sigma0
-    vpslld      $30, %xmm4, %xmm11                          // F1/F2        round 44  Sigma0
-    vmovdqu     928(%rsp), %xmm13                           // L0/L1        w[45]     reload
-    vpand       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 44  Maj
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 44  T1
-    vpor        %xmm11, %xmm10, %xmm8                       // F0/F1/F2/F3  round 44  Sigma0
-    vpsrld      $13, %xmm4, %xmm10                          // F1/F2        round 44  Sigma0
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 44  Maj
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 44  e
+    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 44  Sigma0
+    vpsrld      $13, %xmm4, %xmm15                          // F1/F2        round 44  Sigma0
+    vpand       %xmm13, %xmm14, %xmm14                      // F0/F1/F2/F3  round 44  Maj
+    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 44  Sigma0
     vpslld      $19, %xmm4, %xmm11                          // F1/F2        round 44  Sigma0
-    vpsrld      $22, %xmm4, %xmm12                          // F1/F2        round 44  Sigma0
-    vpand       %xmm4, %xmm2, %xmm14                        // F0/F1/F2/F3  round 44  Maj
-    vpsrld      $6, %xmm0, %xmm15                           // F1/F2        round 45  Sigma1
-    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 44  Sigma0
-    vpsrld      $25, %xmm0, %xmm11                          // F1/F2        round 45  Sigma1
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 44  a
-    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 45  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 44  Sigma0
-    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 44  Sigma0
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 45  Sigma1
-    vpsrld      $11, %xmm0, %xmm15                          // F1/F2        round 45  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 44  Sigma0
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 45  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 44  Sigma0
-    vpandn      %xmm6, %xmm0, %xmm10                        // F0/F1/F2/F3  round 45  Ch
-    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 45  Ch
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 44  a
-    vpxor       %xmm4, %xmm2, %xmm8                         // F0/F1/F2/F3  round 45  Maj
-    vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 45  Sigma1
-    vpaddd      LANESMITH_TABLE+720(%rip), %xmm13, %xmm13   // F0/F1/F2/F3  round 45  T1
-    vpand       %xmm3, %xmm8, %xmm8                         // F0/F1/F2/F3  round 45  Maj
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 45  Sigma1
-    vpslld      $7, %xmm0, %xmm15                           // F1/F2        round 45  Sigma1
-    vpaddd      %xmm5, %xmm13, %xmm5                        // F0/F1/F2/F3  round 45  T1
-    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 45  Maj
-    vpxor       %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpxor       %xmm2, %xmm14, %xmm14                       // F0/F1/F2/F3  round 44  Maj
+    vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 44  Sigma0
+    vpsrld      $22, %xmm4, %xmm15                          // F1/F2        round 44  Sigma0
+    vpaddd      LANESMITH_TABLE+704(%rip), %xmm9, %xmm9     // F0/F1/F2/F3  round 44  T1
+    vpxor       %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 44  Sigma0
+    vpslld      $10, %xmm4, %xmm11                          // F1/F2        round 44  Sigma0
+    vpaddd      %xmm5, %xmm9, %xmm5                         // F0/F1/F2/F3  round 44  T1
+    vpor        %xmm11, %xmm15, %xmm9                       // F0/F1/F2/F3  round 44  Sigma0
+    vpaddd      %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  round 44  T1
+    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 44  Sigma0
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 44  T1
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 44  e
+    vmovdqu     928(%rsp), %xmm8                            // L0/L1        w[45]     reload
+    vpaddd      %xmm14, %xmm5, %xmm5                        // F0/F1/F2/F3  round 44  a
+    vpsrld      $6, %xmm0, %xmm10                           // F1/F2        round 45  Sigma1
+    vpslld      $26, %xmm0, %xmm11                          // F1/F2        round 45  Sigma1
+    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 45  Ch
+    vpandn      %xmm7, %xmm0, %xmm14                        // F0/F1/F2/F3  round 45  Ch
+    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 45  Sigma1
+    vpsrld      $11, %xmm0, %xmm11                          // F1/F2        round 45  Sigma1
+    vpslld      $21, %xmm0, %xmm15                          // F1/F2        round 45  Sigma1
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 45  Ch
     vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  round 45  Sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 45  T1
-    vmovdqu     80(%rsp), %xmm10                            // L0/L1        w[46]     reload
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 45  Maj
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 45  Sigma1
-    vpsrld      $2, %xmm3, %xmm11                           // F1/F2        round 45  Sigma0
-    vpslld      $30, %xmm3, %xmm13                          // F1/F2        round 45  Sigma0
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 45  T1
-    vpor        %xmm13, %xmm11, %xmm9                       // F0/F1/F2/F3  round 45  Sigma0
-    vpsrld      $13, %xmm3, %xmm11                          // F1/F2        round 45  Sigma0
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 45  e
-    vpslld      $19, %xmm3, %xmm13                          // F1/F2        round 45  Sigma0
-    vpsrld      $22, %xmm3, %xmm14                          // F1/F2        round 45  Sigma0
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 45  a
-    vpsrld      $6, %xmm1, %xmm8                            // F1/F2        round 46  Sigma1
-    vpslld      $26, %xmm1, %xmm15                          // F1/F2        round 46  Sigma1
-    vpor        %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  round 45  Sigma0
-    vpand       %xmm1, %xmm0, %xmm13                        // F0/F1/F2/F3  round 46  Ch
-    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 46  Sigma1
-    vpsrld      $11, %xmm1, %xmm15                          // F1/F2        round 46  Sigma1
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 45  Sigma0
-    vpslld      $10, %xmm3, %xmm11                          // F1/F2        round 45  Sigma0
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  round 45  Sigma0
-    vpandn      %xmm7, %xmm1, %xmm14                        // F0/F1/F2/F3  round 46  Ch
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 45  Sigma0
-    vpxor       %xmm14, %xmm13, %xmm11                      // F0/F1/F2/F3  round 46  Ch
-    vpaddd      LANESMITH_TABLE+736(%rip), %xmm10, %xmm13   // F0/F1/F2/F3  round 46  T1
-    vpxor       %xmm3, %xmm4, %xmm14                        // F0/F1/F2/F3  round 46  Maj
-    vpaddd      %xmm6, %xmm13, %xmm6                        // F0/F1/F2/F3  round 46  T1
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 45  a
-    vpslld      $21, %xmm1, %xmm9                           // F1/F2        round 46  Sigma1
+    vpsrld      $25, %xmm0, %xmm14                          // F1/F2        round 45  Sigma1
+    vpslld      $7, %xmm0, %xmm15                           // F1/F2        round 45  Sigma1
+    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 44  a
+    vpxor       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 45  Sigma1
+    vpor        %xmm15, %xmm14, %xmm10                      // F0/F1/F2/F3  round 45  Sigma1
+    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 45  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 45  Maj
+    vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 45  Sigma0
+    vpsrld      $13, %xmm5, %xmm15                          // F1/F2        round 45  Sigma0
+    vpand       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 45  Maj
+    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 45  Sigma0
+    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 45  Sigma0
+    vpxor       %xmm4, %xmm13, %xmm13                       // F0/F1/F2/F3  round 45  Maj
+    vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 45  Sigma0
+    vpsrld      $22, %xmm5, %xmm15                          // F1/F2        round 45  Sigma0
+    vpaddd      LANESMITH_TABLE+720(%rip), %xmm8, %xmm8     // F0/F1/F2/F3  round 45  T1
+    vpxor       %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 45  Sigma0
+    vpslld      $10, %xmm5, %xmm11                          // F1/F2        round 45  Sigma0
+    vpaddd      %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 45  T1
+    vpor        %xmm11, %xmm15, %xmm8                       // F0/F1/F2/F3  round 45  Sigma0
+    vpaddd      %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 45  T1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 45  Sigma0
+    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 45  T1
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 45  e
+    vmovdqu     80(%rsp), %xmm9                             // L0/L1        w[46]     reload
+    vpaddd      %xmm13, %xmm6, %xmm6                        // F0/F1/F2/F3  round 45  a
+    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 46  Sigma1
+    vpslld      $26, %xmm1, %xmm11                          // F1/F2        round 46  Sigma1
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 46  Ch
+    vpandn      %xmm3, %xmm1, %xmm13                        // F0/F1/F2/F3  round 46  Ch
+    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 46  Sigma1
+    vpsrld      $11, %xmm1, %xmm11                          // F1/F2        round 46  Sigma1
+    vpslld      $21, %xmm1, %xmm15                          // F1/F2        round 46  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  round 46  Ch
+    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  round 46  Sigma1
     vpsrld      $25, %xmm1, %xmm13                          // F1/F2        round 46  Sigma1
-    vpaddd      %xmm11, %xmm6, %xmm6                        // F0/F1/F2/F3  round 46  T1
-    vpand       %xmm5, %xmm14, %xmm11                       // F0/F1/F2/F3  round 46  Maj
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 46  Sigma1
-    vpslld      $7, %xmm1, %xmm14                           // F1/F2        round 46  Sigma1
-    vpsrld      $2, %xmm5, %xmm15                           // F1/F2        round 46  Sigma0
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 46  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 46  Sigma1
-    vpor        %xmm14, %xmm13, %xmm9                       // F0/F1/F2/F3  round 46  Sigma1
-    vpslld      $30, %xmm5, %xmm12                          // F1/F2        round 46  Sigma0
-    vmovdqu     688(%rsp), %xmm13                           // L0/L1        w[47]     reload
-    vpand       %xmm5, %xmm3, %xmm14                        // F0/F1/F2/F3  round 46  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 46  Sigma1
-    vpor        %xmm12, %xmm15, %xmm9                       // F0/F1/F2/F3  round 46  Sigma0
-    vpsrld      $13, %xmm5, %xmm12                          // F1/F2        round 46  Sigma0
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 46  T1
-    vpslld      $19, %xmm5, %xmm8                           // F1/F2        round 46  Sigma0
-    vpsrld      $22, %xmm5, %xmm15                          // F1/F2        round 46  Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 46  e
-    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 46  Sigma0
-    vpslld      $10, %xmm5, %xmm12                          // F1/F2        round 46  Sigma0
-    vpaddd      %xmm11, %xmm6, %xmm6                        // F0/F1/F2/F3  round 46  a
-    vpsrld      $6, %xmm2, %xmm11                           // F1/F2        round 47  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 46  Sigma0
-    vpsrld      $25, %xmm2, %xmm9                           // F1/F2        round 47  Sigma1
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 46  Sigma0
-    vpslld      $26, %xmm2, %xmm15                          // F1/F2        round 47  Sigma1
-    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 46  Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 47  Ch
-    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  round 47  Sigma1
-    vpsrld      $11, %xmm2, %xmm15                          // F1/F2        round 47  Sigma1
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 46  a
-    vpslld      $21, %xmm2, %xmm8                           // F1/F2        round 47  Sigma1
-    vpor        %xmm8, %xmm15, %xmm8                        // F0/F1/F2/F3  round 47  Sigma1
+    vpslld      $7, %xmm1, %xmm15                           // F1/F2        round 46  Sigma1
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 45  a
+    vpxor       %xmm11, %xmm10, %xmm8                       // F0/F1/F2/F3  round 46  Sigma1
+    vpor        %xmm15, %xmm13, %xmm10                      // F0/F1/F2/F3  round 46  Sigma1
+    vpsrld      $2, %xmm6, %xmm11                           // F1/F2        round 46  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm13                        // F0/F1/F2/F3  round 46  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 46  Sigma1
+    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 46  Sigma0
+    vpand       %xmm13, %xmm14, %xmm14                      // F0/F1/F2/F3  round 46  Maj
+    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 46  Sigma0
+    vpsrld      $13, %xmm6, %xmm11                          // F1/F2        round 46  Sigma0
+    vpxor       %xmm5, %xmm14, %xmm14                       // F0/F1/F2/F3  round 46  Maj
+    vpaddd      LANESMITH_TABLE+736(%rip), %xmm9, %xmm15    // F0/F1/F2/F3  round 46  T1
+    vpaddd      %xmm7, %xmm15, %xmm7                        // F0/F1/F2/F3  round 46  T1
+    vpslld      $19, %xmm6, %xmm15                          // F1/F2        round 46  Sigma0
+    vpaddd      %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  round 46  T1
+    vpor        %xmm15, %xmm11, %xmm11                      // F0/F1/F2/F3  round 46  Sigma0
+    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 46  Sigma0
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 46  T1
+    vpxor       %xmm11, %xmm10, %xmm8                       // F0/F1/F2/F3  round 46  Sigma0
+    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 46  Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 46  e
+    vmovdqu     688(%rsp), %xmm11                           // L0/L1        w[47]     reload
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 46  Sigma0
+    vpaddd      %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  round 46  a
+    vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 47  Sigma1
+    vpslld      $26, %xmm2, %xmm14                          // F1/F2        round 47  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 46  Sigma0
+    vpand       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 47  Ch
+    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 47  Sigma1
+    vpsrld      $11, %xmm2, %xmm14                          // F1/F2        round 47  Sigma1
+    vpslld      $21, %xmm2, %xmm15                          // F1/F2        round 47  Sigma1
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 46  a
+    vpor        %xmm15, %xmm14, %xmm8                       // F0/F1/F2/F3  round 47  Sigma1
+    vpsrld      $25, %xmm2, %xmm14                          // F1/F2        round 47  Sigma1
     vpslld      $7, %xmm2, %xmm15                           // F1/F2        round 47  Sigma1
-    vpxor       %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  round 47  Sigma1
-    vpor        %xmm15, %xmm9, %xmm9                        // F0/F1/F2/F3  round 47  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm11                        // F0/F1/F2/F3  round 47  Ch
-    vpaddd      LANESMITH_TABLE+752(%rip), %xmm13, %xmm15   // F0/F1/F2/F3  round 47  T1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 47  Sigma1
-    vpxor       %xmm11, %xmm12, %xmm9                       // F0/F1/F2/F3  round 47  Ch
-    vpaddd      %xmm7, %xmm15, %xmm7                        // F0/F1/F2/F3  round 47  T1
-    vmovdqu     704(%rsp), %xmm11                           // L0/L1        w[48]     reload
-    vpxor       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 47  Maj
-    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 47  T1
-    vpsrld      $2, %xmm6, %xmm9                            // F1/F2        round 47  Sigma0
-    vpslld      $30, %xmm6, %xmm15                          // F1/F2        round 47  Sigma0
-    vpand       %xmm6, %xmm12, %xmm12                       // F0/F1/F2/F3  round 47  Maj
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 47  T1
-    vpor        %xmm15, %xmm9, %xmm8                        // F0/F1/F2/F3  round 47  Sigma0
-    vpsrld      $13, %xmm6, %xmm9                           // F1/F2        round 47  Sigma0
-    vpxor       %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 47  Maj
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 47  e
-    vpslld      $19, %xmm6, %xmm14                          // F1/F2        round 47  Sigma0
-    vpsrld      $22, %xmm6, %xmm15                          // F1/F2        round 47  Sigma0
-    vpaddd      %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  round 47  a
-    vpsrld      $6, %xmm4, %xmm12                           // F1/F2        round 48  Sigma1
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 47  Sigma0
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 47  Sigma1
+    vpor        %xmm15, %xmm14, %xmm12                      // F0/F1/F2/F3  round 47  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm14                        // F0/F1/F2/F3  round 47  Ch
+    vpxor       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 47  Maj
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 47  Sigma1
+    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 47  Ch
+    vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 47  Sigma0
+    vpand       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 47  Maj
+    vpxor       %xmm6, %xmm13, %xmm13                       // F0/F1/F2/F3  round 47  Maj
+    vpaddd      LANESMITH_TABLE+752(%rip), %xmm11, %xmm14   // F0/F1/F2/F3  round 47  T1
+    vpaddd      %xmm3, %xmm14, %xmm3                        // F0/F1/F2/F3  round 47  T1
+    vpslld      $30, %xmm7, %xmm14                          // F1/F2        round 47  Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 47  T1
+    vpor        %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 47  Sigma0
+    vpsrld      $13, %xmm7, %xmm12                          // F1/F2        round 47  Sigma0
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 47  T1
+    vpslld      $19, %xmm7, %xmm8                           // F1/F2        round 47  Sigma0
+    vpsrld      $22, %xmm7, %xmm14                          // F1/F2        round 47  Sigma0
+    vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 47  e
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 47  Sigma0
+    vpslld      $10, %xmm7, %xmm12                          // F1/F2        round 47  Sigma0
+    vpaddd      %xmm13, %xmm3, %xmm3                        // F0/F1/F2/F3  round 47  a
+    vpsrld      $6, %xmm4, %xmm13                           // F1/F2        round 48  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 47  Sigma0
+    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 48  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 47  Sigma0
+    vpslld      $26, %xmm4, %xmm14                          // F1/F2        round 48  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 47  Sigma0
+    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 48  Ch
+    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 48  Sigma1
     vpsrld      $11, %xmm4, %xmm14                          // F1/F2        round 48  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 47  Sigma0
-    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 47  Sigma0
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 47  Sigma0
-    vpsrld      $25, %xmm4, %xmm15                          // F1/F2        round 48  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 47  Sigma0
-    vpand       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 47  Maj
-    vpaddd      LANESMITH_TABLE+768(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 48  T1
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 47  a
-    vpslld      $26, %xmm4, %xmm8                           // F1/F2        round 48  Sigma1
-    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  round 48  T1
-    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 48  Sigma0
-    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpslld      $21, %xmm4, %xmm12                          // F1/F2        round 48  Sigma1
-    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 48  Sigma1
-    vpslld      $7, %xmm4, %xmm14                           // F1/F2        round 48  Sigma1
-    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpor        %xmm14, %xmm15, %xmm12                      // F0/F1/F2/F3  round 48  Sigma1
-    vpand       %xmm4, %xmm2, %xmm14                        // F0/F1/F2/F3  round 48  Ch
-    vpandn      %xmm1, %xmm4, %xmm15                        // F0/F1/F2/F3  round 48  Ch
-    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpxor       %xmm15, %xmm14, %xmm12                      // F0/F1/F2/F3  round 48  Ch
-    vpslld      $30, %xmm7, %xmm14                          // F1/F2        round 48  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 48  Maj
-    vpaddd      %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  round 48  T1
-    vpor        %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  round 48  Sigma0
-    vpsrld      $13, %xmm7, %xmm12                          // F1/F2        round 48  Sigma0
-    vmovdqu     608(%rsp), %xmm14                           // L0/L1        w[49]     reload
-    vpand       %xmm7, %xmm15, %xmm15                       // F0/F1/F2/F3  round 48  Maj
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 47  a
+    vpslld      $21, %xmm4, %xmm8                           // F1/F2        round 48  Sigma1
+    vpor        %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 48  Sigma1
+    vmovdqu     704(%rsp), %xmm14                           // L0/L1        w[48]     reload
+    vpxor       %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 48  Sigma1
+    vpslld      $7, %xmm4, %xmm13                           // F1/F2        round 48  Sigma1
+    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  round 48  Sigma1
+    vpandn      %xmm1, %xmm4, %xmm13                        // F0/F1/F2/F3  round 48  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 48  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 48  Ch
+    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 48  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm13                        // F0/F1/F2/F3  round 48  Maj
+    vpand       %xmm13, %xmm15, %xmm15                      // F0/F1/F2/F3  round 48  Maj
+    vpxor       %xmm7, %xmm15, %xmm15                       // F0/F1/F2/F3  round 48  Maj
+    vpaddd      LANESMITH_TABLE+768(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 48  T1
+    vpaddd      %xmm0, %xmm14, %xmm0                        // F0/F1/F2/F3  round 48  T1
+    vpslld      $30, %xmm3, %xmm14                          // F1/F2        round 48  Sigma0
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 48  T1
+    vpor        %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 48  Sigma0
+    vpsrld      $13, %xmm3, %xmm12                          // F1/F2        round 48  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 48  T1
-    vpslld      $19, %xmm7, %xmm8                           // F1/F2        round 48  Sigma0
-    vpxor       %xmm15, %xmm9, %xmm9                        // F0/F1/F2/F3  round 48  Maj
-    vpand       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 48  Maj
-    vpaddd      %xmm0, %xmm3, %xmm3                         // F0/F1/F2/F3  round 48  e
+    vpslld      $19, %xmm3, %xmm8                           // F1/F2        round 48  Sigma0
+    vpsrld      $22, %xmm3, %xmm14                          // F1/F2        round 48  Sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 48  e
     vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 48  Sigma0
-    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 48  a
-    vpsrld      $6, %xmm3, %xmm9                            // F1/F2        round 49  Sigma1
-    vpxor       %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $10, %xmm7, %xmm11                          // F1/F2        round 48  Sigma0
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 48  Sigma0
-    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 49  Sigma1
-    vpxor       %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $26, %xmm3, %xmm11                          // F1/F2        round 49  Sigma1
+    vpslld      $10, %xmm3, %xmm12                          // F1/F2        round 48  Sigma0
+    vpaddd      %xmm15, %xmm0, %xmm0                        // F0/F1/F2/F3  round 48  a
+    vpsrld      $6, %xmm5, %xmm15                           // F1/F2        round 49  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
+    vpor        %xmm12, %xmm14, %xmm10                      // F0/F1/F2/F3  round 48  Sigma0
+    vmovdqu     720(%rsp), %xmm12                           // L0/L1        w[49]     reload
+    vpand       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 49  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
+    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 49  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 48  a
-    vpor        %xmm11, %xmm9, %xmm8                        // F0/F1/F2/F3  round 49  Sigma1
-    vpsrld      $11, %xmm3, %xmm9                           // F1/F2        round 49  Sigma1
-    vpslld      $21, %xmm3, %xmm11                          // F1/F2        round 49  Sigma1
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 49  Sigma1
-    vpslld      $7, %xmm3, %xmm11                           // F1/F2        round 49  Sigma1
-    vpaddd      LANESMITH_TABLE+784(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 49  T1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 49  Sigma1
-    vpor        %xmm11, %xmm12, %xmm9                       // F0/F1/F2/F3  round 49  Sigma1
-    vpand       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 49  Ch
-    vpandn      %xmm2, %xmm3, %xmm12                        // F0/F1/F2/F3  round 49  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 49  Sigma1
-    vpxor       %xmm12, %xmm11, %xmm9                       // F0/F1/F2/F3  round 49  Ch
-    vpaddd      %xmm1, %xmm14, %xmm1                        // F0/F1/F2/F3  round 49  T1
-    vpxor       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 49  Maj
-    vmovdqu     736(%rsp), %xmm12                           // L0/L1        w[50]     reload
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 49  T1
-    vpsrld      $2, %xmm0, %xmm9                            // F1/F2        round 49  Sigma0
-    vpslld      $30, %xmm0, %xmm14                          // F1/F2        round 49  Sigma0
-    vpand       %xmm0, %xmm11, %xmm11                       // F0/F1/F2/F3  round 49  Maj
+    vpor        %xmm10, %xmm15, %xmm8                       // F0/F1/F2/F3  round 49  Sigma1
+    vpsrld      $11, %xmm5, %xmm10                          // F1/F2        round 49  Sigma1
+    vpslld      $21, %xmm5, %xmm15                          // F1/F2        round 49  Sigma1
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 49  Sigma1
+    vpsrld      $25, %xmm5, %xmm15                          // F1/F2        round 49  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 49  Sigma1
+    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 49  Sigma1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 49  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm15                        // F0/F1/F2/F3  round 49  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 49  Sigma1
+    vpxor       %xmm15, %xmm14, %xmm10                      // F0/F1/F2/F3  round 49  Ch
+    vpsrld      $2, %xmm0, %xmm14                           // F1/F2        round 49  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm15                        // F0/F1/F2/F3  round 49  Maj
+    vpaddd      LANESMITH_TABLE+784(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 49  T1
+    vpand       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 49  Maj
+    vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 49  T1
+    vpslld      $30, %xmm0, %xmm12                          // F1/F2        round 49  Sigma0
+    vpxor       %xmm3, %xmm13, %xmm13                       // F0/F1/F2/F3  round 49  Maj
+    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 49  T1
+    vpor        %xmm12, %xmm14, %xmm10                      // F0/F1/F2/F3  round 49  Sigma0
+    vpsrld      $13, %xmm0, %xmm12                          // F1/F2        round 49  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 49  T1
-    vpor        %xmm14, %xmm9, %xmm8                        // F0/F1/F2/F3  round 49  Sigma0
-    vpsrld      $13, %xmm0, %xmm9                           // F1/F2        round 49  Sigma0
-    vpxor       %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 49  Maj
-    vpaddd      %xmm1, %xmm5, %xmm5                         // F0/F1/F2/F3  round 49  e
-    vpslld      $19, %xmm0, %xmm14                          // F1/F2        round 49  Sigma0
-    vpsrld      $22, %xmm0, %xmm15                          // F1/F2        round 49  Sigma0
-    vpaddd      %xmm11, %xmm1, %xmm1                        // F0/F1/F2/F3  round 49  a
-    vpsrld      $6, %xmm5, %xmm11                           // F1/F2        round 50  Sigma1
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 49  Sigma0
-    vpslld      $26, %xmm5, %xmm14                          // F1/F2        round 50  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 49  Sigma0
-    vpor        %xmm14, %xmm11, %xmm9                       // F0/F1/F2/F3  round 50  Sigma1
-    vpsrld      $11, %xmm5, %xmm11                          // F1/F2        round 50  Sigma1
-    vpslld      $10, %xmm0, %xmm14                          // F1/F2        round 49  Sigma0
-    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 49  Sigma0
-    vpsrld      $25, %xmm5, %xmm15                          // F1/F2        round 50  Sigma1
-    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 49  Sigma0
-    vpand       %xmm0, %xmm7, %xmm14                        // F0/F1/F2/F3  round 49  Maj
-    vpaddd      LANESMITH_TABLE+800(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 50  T1
+    vpslld      $19, %xmm0, %xmm8                           // F1/F2        round 49  Sigma0
+    vpsrld      $22, %xmm0, %xmm14                          // F1/F2        round 49  Sigma0
+    vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 49  e
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 49  Sigma0
+    vpslld      $10, %xmm0, %xmm12                          // F1/F2        round 49  Sigma0
+    vpaddd      %xmm13, %xmm1, %xmm1                        // F0/F1/F2/F3  round 49  a
+    vpsrld      $6, %xmm6, %xmm13                           // F1/F2        round 50  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 49  Sigma0
+    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 50  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 49  Sigma0
+    vmovdqu     736(%rsp), %xmm14                           // L0/L1        w[50]     reload
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 49  Sigma0
+    vpslld      $7, %xmm6, %xmm12                           // F1/F2        round 50  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 49  a
-    vpaddd      %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  round 50  T1
-    vpxor       %xmm0, %xmm7, %xmm8                         // F0/F1/F2/F3  round 50  Maj
-    vpslld      $21, %xmm5, %xmm12                          // F1/F2        round 50  Sigma1
-    vpand       %xmm1, %xmm8, %xmm8                         // F0/F1/F2/F3  round 50  Maj
-    vpor        %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 50  Sigma1
-    vpslld      $7, %xmm5, %xmm12                           // F1/F2        round 50  Sigma1
-    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 50  Maj
-    vpand       %xmm1, %xmm0, %xmm14                        // F0/F1/F2/F3  round 50  Maj
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 50  Sigma1
-    vpor        %xmm12, %xmm15, %xmm11                      // F0/F1/F2/F3  round 50  Sigma1
-    vpand       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 50  Ch
-    vpandn      %xmm4, %xmm5, %xmm15                        // F0/F1/F2/F3  round 50  Ch
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 50  Sigma1
-    vpxor       %xmm15, %xmm12, %xmm11                      // F0/F1/F2/F3  round 50  Ch
+    vpslld      $26, %xmm6, %xmm8                           // F1/F2        round 50  Sigma1
+    vpor        %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 50  Sigma1
+    vpsrld      $11, %xmm6, %xmm13                          // F1/F2        round 50  Sigma1
+    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 50  Sigma1
+    vpsrld      $25, %xmm6, %xmm13                          // F1/F2        round 50  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 50  Sigma1
+    vpor        %xmm12, %xmm13, %xmm10                      // F0/F1/F2/F3  round 50  Sigma1
+    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 50  Ch
+    vpandn      %xmm4, %xmm6, %xmm13                        // F0/F1/F2/F3  round 50  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 50  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 50  Ch
     vpsrld      $2, %xmm1, %xmm12                           // F1/F2        round 50  Sigma0
-    vmovdqu     48(%rsp), %xmm15                            // L0/L1        w[51]     reload
-    vpaddd      %xmm11, %xmm2, %xmm2                        // F0/F1/F2/F3  round 50  T1
-    vpslld      $30, %xmm1, %xmm11                          // F1/F2        round 50  Sigma0
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 50  T1
-    vpor        %xmm11, %xmm12, %xmm9                       // F0/F1/F2/F3  round 50  Sigma0
-    vpsrld      $13, %xmm1, %xmm11                          // F1/F2        round 50  Sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  round 50  e
-    vpslld      $19, %xmm1, %xmm12                          // F1/F2        round 50  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm13                        // F0/F1/F2/F3  round 50  Maj
+    vpaddd      LANESMITH_TABLE+800(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 50  T1
+    vpand       %xmm13, %xmm15, %xmm15                      // F0/F1/F2/F3  round 50  Maj
+    vpaddd      %xmm2, %xmm14, %xmm2                        // F0/F1/F2/F3  round 50  T1
+    vpslld      $30, %xmm1, %xmm14                          // F1/F2        round 50  Sigma0
+    vpxor       %xmm0, %xmm15, %xmm15                       // F0/F1/F2/F3  round 50  Maj
+    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 50  T1
+    vpor        %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 50  Sigma0
+    vpsrld      $13, %xmm1, %xmm12                          // F1/F2        round 50  Sigma0
+    vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 50  T1
+    vpslld      $19, %xmm1, %xmm8                           // F1/F2        round 50  Sigma0
+    vpsrld      $22, %xmm1, %xmm14                          // F1/F2        round 50  Sigma0
+    vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 50  e
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 50  Sigma0
+    vpslld      $10, %xmm1, %xmm12                          // F1/F2        round 50  Sigma0
+    vpaddd      %xmm15, %xmm2, %xmm2                        // F0/F1/F2/F3  round 50  a
+    vpsrld      $6, %xmm7, %xmm15                           // F1/F2        round 51  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 50  Sigma0
+    vpsrld      $11, %xmm7, %xmm10                          // F1/F2        round 51  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 50  Sigma0
+    vmovdqu     64(%rsp), %xmm14                            // L0/L1        w[51]     reload
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 50  Sigma0
+    vpsrld      $25, %xmm7, %xmm12                          // F1/F2        round 51  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 50  a
-    vpxor       %xmm1, %xmm0, %xmm8                         // F0/F1/F2/F3  round 51  Maj
-    vpor        %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 50  Sigma0
-    vpsrld      $22, %xmm1, %xmm12                          // F1/F2        round 50  Sigma0
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 50  Sigma0
-    vpslld      $10, %xmm1, %xmm11                          // F1/F2        round 50  Sigma0
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 50  Sigma0
-    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 51  Sigma1
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 50  Sigma0
-    vpslld      $26, %xmm6, %xmm11                          // F1/F2        round 51  Sigma1
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 50  a
-    vpaddd      LANESMITH_TABLE+816(%rip), %xmm15, %xmm9    // F0/F1/F2/F3  round 51  T1
-    vpor        %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 51  Sigma1
-    vpsrld      $11, %xmm6, %xmm12                          // F1/F2        round 51  Sigma1
-    vpslld      $21, %xmm6, %xmm15                          // F1/F2        round 51  Sigma1
-    vpaddd      %xmm4, %xmm9, %xmm4                         // F0/F1/F2/F3  round 51  T1
-    vpor        %xmm15, %xmm12, %xmm9                       // F0/F1/F2/F3  round 51  Sigma1
-    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 51  Sigma1
-    vpslld      $7, %xmm6, %xmm15                           // F1/F2        round 51  Sigma1
-    vpand       %xmm2, %xmm8, %xmm8                         // F0/F1/F2/F3  round 51  Maj
-    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 51  Sigma1
-    vpor        %xmm15, %xmm12, %xmm11                      // F0/F1/F2/F3  round 51  Sigma1
-    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 51  Ch
-    vpandn      %xmm3, %xmm6, %xmm15                        // F0/F1/F2/F3  round 51  Ch
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 51  Sigma1
-    vpxor       %xmm15, %xmm12, %xmm11                      // F0/F1/F2/F3  round 51  Ch
+    vpslld      $26, %xmm7, %xmm8                           // F1/F2        round 51  Sigma1
+    vpor        %xmm8, %xmm15, %xmm8                        // F0/F1/F2/F3  round 51  Sigma1
+    vpslld      $21, %xmm7, %xmm15                          // F1/F2        round 51  Sigma1
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 51  Sigma1
+    vpslld      $7, %xmm7, %xmm15                           // F1/F2        round 51  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 51  Sigma1
+    vpor        %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 51  Sigma1
+    vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 51  Ch
+    vpandn      %xmm5, %xmm7, %xmm15                        // F0/F1/F2/F3  round 51  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 51  Sigma1
+    vpxor       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 51  Ch
     vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 51  Sigma0
-    vmovdqu     880(%rsp), %xmm15                           // L0/L1        w[52]     reload
-    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 51  Maj
-    vpaddd      %xmm11, %xmm4, %xmm4                        // F0/F1/F2/F3  round 51  T1
-    vpslld      $30, %xmm2, %xmm11                          // F1/F2        round 51  Sigma0
-    vpsrld      $13, %xmm2, %xmm14                          // F1/F2        round 51  Sigma0
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 51  T1
-    vpor        %xmm11, %xmm12, %xmm9                       // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $19, %xmm2, %xmm11                          // F1/F2        round 51  Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 51  Maj
-    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  round 51  e
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  round 51  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm15                        // F0/F1/F2/F3  round 51  Maj
+    vpaddd      LANESMITH_TABLE+816(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 51  T1
+    vpand       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 51  Maj
+    vpaddd      %xmm4, %xmm14, %xmm4                        // F0/F1/F2/F3  round 51  T1
+    vpslld      $30, %xmm2, %xmm14                          // F1/F2        round 51  Sigma0
+    vpxor       %xmm1, %xmm13, %xmm13                       // F0/F1/F2/F3  round 51  Maj
+    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 51  T1
+    vpor        %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 51  Sigma0
+    vpsrld      $13, %xmm2, %xmm12                          // F1/F2        round 51  Sigma0
+    vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 51  T1
+    vpslld      $19, %xmm2, %xmm8                           // F1/F2        round 51  Sigma0
     vpsrld      $22, %xmm2, %xmm14                          // F1/F2        round 51  Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 51  e
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 51  Sigma0
+    vpslld      $10, %xmm2, %xmm12                          // F1/F2        round 51  Sigma0
+    vpaddd      %xmm13, %xmm4, %xmm4                        // F0/F1/F2/F3  round 51  a
+    vpsrld      $6, %xmm3, %xmm13                           // F1/F2        round 52  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 51  Sigma0
+    vpsrld      $11, %xmm3, %xmm10                          // F1/F2        round 52  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 51  Sigma0
+    vmovdqu     896(%rsp), %xmm14                           // L0/L1        w[52]     reload
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 51  Sigma0
+    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 52  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 51  a
-    vpsrld      $6, %xmm7, %xmm8                            // F1/F2        round 52  Sigma1
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $10, %xmm2, %xmm11                          // F1/F2        round 51  Sigma0
-    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $21, %xmm7, %xmm14                          // F1/F2        round 52  Sigma1
-    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 51  Sigma0
-    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 52  Sigma1
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 51  a
-    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 52  Sigma1
-    vpaddd      LANESMITH_TABLE+832(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 52  T1
-    vpor        %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 52  Sigma1
-    vpsrld      $11, %xmm7, %xmm9                           // F1/F2        round 52  Sigma1
-    vpaddd      %xmm3, %xmm15, %xmm3                        // F0/F1/F2/F3  round 52  T1
-    vpxor       %xmm2, %xmm1, %xmm15                        // F0/F1/F2/F3  round 52  Maj
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 52  Sigma1
-    vpslld      $7, %xmm7, %xmm14                           // F1/F2        round 52  Sigma1
-    vpand       %xmm4, %xmm15, %xmm15                       // F0/F1/F2/F3  round 52  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 52  Sigma1
-    vpor        %xmm14, %xmm11, %xmm9                       // F0/F1/F2/F3  round 52  Sigma1
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 52  Ch
-    vpandn      %xmm5, %xmm7, %xmm14                        // F0/F1/F2/F3  round 52  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 52  Sigma1
-    vpxor       %xmm14, %xmm11, %xmm9                       // F0/F1/F2/F3  round 52  Ch
-    vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 52  Sigma0
-    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  round 52  Maj
-    vmovdqu     848(%rsp), %xmm14                           // L0/L1        w[53]     reload
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 52  T1
-    vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 52  Sigma0
-    vpsrld      $13, %xmm4, %xmm15                          // F1/F2        round 52  Sigma0
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 52  T1
-    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpslld      $19, %xmm4, %xmm9                           // F1/F2        round 52  Sigma0
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 52  Maj
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 52  e
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 52  Sigma0
-    vpsrld      $22, %xmm4, %xmm15                          // F1/F2        round 52  Sigma0
-    vpaddd      %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  round 52  a
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 52  Sigma0
-    vpsrld      $6, %xmm0, %xmm9                            // F1/F2        round 53  Sigma1
+    vpslld      $26, %xmm3, %xmm8                           // F1/F2        round 52  Sigma1
+    vpor        %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpslld      $21, %xmm3, %xmm13                          // F1/F2        round 52  Sigma1
+    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  round 52  Sigma1
+    vpslld      $7, %xmm3, %xmm13                           // F1/F2        round 52  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpor        %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 52  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 52  Ch
+    vpandn      %xmm6, %xmm3, %xmm13                        // F0/F1/F2/F3  round 52  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 52  Ch
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 52  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm13                        // F0/F1/F2/F3  round 52  Maj
+    vpaddd      LANESMITH_TABLE+832(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 52  T1
+    vpand       %xmm13, %xmm15, %xmm15                      // F0/F1/F2/F3  round 52  Maj
+    vpaddd      %xmm5, %xmm14, %xmm5                        // F0/F1/F2/F3  round 52  T1
+    vpslld      $30, %xmm4, %xmm14                          // F1/F2        round 52  Sigma0
+    vpxor       %xmm2, %xmm15, %xmm15                       // F0/F1/F2/F3  round 52  Maj
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 52  T1
+    vpor        %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 52  Sigma0
+    vpsrld      $13, %xmm4, %xmm12                          // F1/F2        round 52  Sigma0
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 52  T1
+    vpslld      $19, %xmm4, %xmm8                           // F1/F2        round 52  Sigma0
+    vpsrld      $22, %xmm4, %xmm14                          // F1/F2        round 52  Sigma0
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 52  e
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
     vpslld      $10, %xmm4, %xmm12                          // F1/F2        round 52  Sigma0
-    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 52  Sigma0
+    vpaddd      %xmm15, %xmm5, %xmm5                        // F0/F1/F2/F3  round 52  a
+    vpsrld      $6, %xmm0, %xmm15                           // F1/F2        round 53  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
+    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 53  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 52  Sigma0
+    vmovdqu     880(%rsp), %xmm14                           // L0/L1        w[53]     reload
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 53  Sigma1
     vpsrld      $11, %xmm0, %xmm15                          // F1/F2        round 53  Sigma1
     vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 53  Sigma1
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 52  a
-    vpslld      $26, %xmm0, %xmm8                           // F1/F2        round 53  Sigma1
+    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 53  Ch
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 52  a
+    vpslld      $21, %xmm0, %xmm8                           // F1/F2        round 53  Sigma1
+    vpor        %xmm8, %xmm15, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
+    vpsrld      $25, %xmm0, %xmm15                          // F1/F2        round 53  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
+    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 53  Sigma1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 53  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm15                        // F0/F1/F2/F3  round 53  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
+    vpxor       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 53  Ch
+    vpsrld      $2, %xmm5, %xmm12                           // F1/F2        round 53  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm15                        // F0/F1/F2/F3  round 53  Maj
     vpaddd      LANESMITH_TABLE+848(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 53  T1
-    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 53  Sigma1
-    vpslld      $21, %xmm0, %xmm9                           // F1/F2        round 53  Sigma1
-    vpaddd      %xmm5, %xmm14, %xmm5                        // F0/F1/F2/F3  round 53  T1
-    vpxor       %xmm4, %xmm2, %xmm14                        // F0/F1/F2/F3  round 53  Maj
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 53  Sigma1
-    vpslld      $7, %xmm0, %xmm15                           // F1/F2        round 53  Sigma1
-    vpand       %xmm3, %xmm14, %xmm14                       // F0/F1/F2/F3  round 53  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 53  Sigma1
-    vpor        %xmm15, %xmm12, %xmm9                       // F0/F1/F2/F3  round 53  Sigma1
-    vpand       %xmm0, %xmm7, %xmm12                        // F0/F1/F2/F3  round 53  Ch
-    vpandn      %xmm6, %xmm0, %xmm15                        // F0/F1/F2/F3  round 53  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 53  Sigma1
-    vpxor       %xmm15, %xmm12, %xmm9                       // F0/F1/F2/F3  round 53  Ch
-    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 53  Sigma0
-    vpxor       %xmm14, %xmm11, %xmm11                      // F0/F1/F2/F3  round 53  Maj
-    vmovdqu     800(%rsp), %xmm14                           // L0/L1        w[54]     reload
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 53  T1
-    vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 53  Sigma0
-    vpsrld      $13, %xmm3, %xmm15                          // F1/F2        round 53  Sigma0
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 53  T1
-    vpor        %xmm9, %xmm12, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $19, %xmm3, %xmm9                           // F1/F2        round 53  Sigma0
-    vpand       %xmm3, %xmm4, %xmm12                        // F0/F1/F2/F3  round 53  Maj
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 53  e
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 53  Sigma0
-    vpsrld      $22, %xmm3, %xmm15                          // F1/F2        round 53  Sigma0
-    vpaddd      %xmm11, %xmm5, %xmm5                        // F0/F1/F2/F3  round 53  a
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 53  Sigma0
-    vpsrld      $6, %xmm1, %xmm11                           // F1/F2        round 54  Sigma1
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 53  Sigma0
-    vpsrld      $11, %xmm1, %xmm15                          // F1/F2        round 54  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $21, %xmm1, %xmm9                           // F1/F2        round 54  Sigma1
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 54  Sigma1
-    vpsrld      $25, %xmm1, %xmm15                          // F1/F2        round 54  Sigma1
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 53  a
-    vpslld      $26, %xmm1, %xmm8                           // F1/F2        round 54  Sigma1
+    vpand       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 53  Maj
+    vpaddd      %xmm6, %xmm14, %xmm6                        // F0/F1/F2/F3  round 53  T1
+    vpslld      $30, %xmm5, %xmm14                          // F1/F2        round 53  Sigma0
+    vpxor       %xmm4, %xmm13, %xmm13                       // F0/F1/F2/F3  round 53  Maj
+    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 53  T1
+    vpor        %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $13, %xmm5, %xmm12                          // F1/F2        round 53  Sigma0
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 53  T1
+    vpslld      $19, %xmm5, %xmm8                           // F1/F2        round 53  Sigma0
+    vpsrld      $22, %xmm5, %xmm14                          // F1/F2        round 53  Sigma0
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 53  e
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpslld      $10, %xmm5, %xmm12                          // F1/F2        round 53  Sigma0
+    vpaddd      %xmm13, %xmm6, %xmm6                        // F0/F1/F2/F3  round 53  a
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 54  Sigma1
+    vpslld      $26, %xmm1, %xmm13                          // F1/F2        round 54  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 53  Sigma0
+    vmovdqu     832(%rsp), %xmm14                           // L0/L1        w[54]     reload
+    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  round 54  Sigma1
+    vpsrld      $11, %xmm1, %xmm13                          // F1/F2        round 54  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 54  Ch
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 53  a
+    vpslld      $21, %xmm1, %xmm8                           // F1/F2        round 54  Sigma1
+    vpor        %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
+    vpsrld      $25, %xmm1, %xmm13                          // F1/F2        round 54  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
+    vpslld      $7, %xmm1, %xmm10                           // F1/F2        round 54  Sigma1
+    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 54  Sigma1
+    vpandn      %xmm3, %xmm1, %xmm13                        // F0/F1/F2/F3  round 54  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 54  Ch
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 54  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm13                        // F0/F1/F2/F3  round 54  Maj
     vpaddd      LANESMITH_TABLE+864(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 54  T1
-    vpor        %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpslld      $7, %xmm1, %xmm11                           // F1/F2        round 54  Sigma1
-    vpaddd      %xmm6, %xmm14, %xmm6                        // F0/F1/F2/F3  round 54  T1
-    vpxor       %xmm3, %xmm4, %xmm14                        // F0/F1/F2/F3  round 54  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 54  Sigma1
-    vpor        %xmm11, %xmm15, %xmm9                       // F0/F1/F2/F3  round 54  Sigma1
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 54  Ch
-    vpandn      %xmm7, %xmm1, %xmm15                        // F0/F1/F2/F3  round 54  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 54  Sigma1
-    vpxor       %xmm15, %xmm11, %xmm9                       // F0/F1/F2/F3  round 54  Ch
-    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 54  Sigma0
-    vpand       %xmm5, %xmm14, %xmm14                       // F0/F1/F2/F3  round 54  Maj
-    vmovdqu     720(%rsp), %xmm15                           // L0/L1        w[55]     reload
-    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 54  T1
-    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 54  Sigma0
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 54  Maj
-    vpand       %xmm5, %xmm3, %xmm14                        // F0/F1/F2/F3  round 54  Maj
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 54  T1
-    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $13, %xmm5, %xmm9                           // F1/F2        round 54  Sigma0
-    vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 54  Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 54  e
-    vpaddd      %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 54  a
-    vpxor       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 55  Maj
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 54  Sigma0
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 54  Sigma0
-    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 54  Sigma0
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 54  Sigma0
-    vpslld      $26, %xmm2, %xmm11                          // F1/F2        round 55  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 55  Sigma1
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 54  a
-    vpsrld      $6, %xmm2, %xmm8                            // F1/F2        round 55  Sigma1
-    vpand       %xmm6, %xmm12, %xmm12                       // F0/F1/F2/F3  round 55  Maj
-    vpor        %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $21, %xmm2, %xmm11                          // F1/F2        round 55  Sigma1
-    vpxor       %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 55  Maj
-    vpand       %xmm6, %xmm5, %xmm14                        // F0/F1/F2/F3  round 55  Maj
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 55  Sigma1
-    vpsrld      $25, %xmm2, %xmm11                          // F1/F2        round 55  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 55  Sigma1
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 55  Sigma1
-    vpand       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 55  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 55  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 55  Ch
-    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 55  Ch
-    vpaddd      LANESMITH_TABLE+880(%rip), %xmm15, %xmm11   // F0/F1/F2/F3  round 55  T1
-    vpaddd      %xmm7, %xmm11, %xmm7                        // F0/F1/F2/F3  round 55  T1
-    vpsrld      $2, %xmm6, %xmm11                           // F1/F2        round 55  Sigma0
-    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 55  T1
-    vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 55  Sigma0
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 55  T1
-    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $13, %xmm6, %xmm9                           // F1/F2        round 55  Sigma0
-    vpslld      $19, %xmm6, %xmm11                          // F1/F2        round 55  Sigma0
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  round 55  e
-    vpaddd      %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  round 55  a
-    vmovdqu     624(%rsp), %xmm12                           // L0/L1        w[56]     reload
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $22, %xmm6, %xmm11                          // F1/F2        round 55  Sigma0
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 55  Sigma0
-    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 55  Sigma0
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $6, %xmm4, %xmm11                           // F1/F2        round 56  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $11, %xmm4, %xmm9                           // F1/F2        round 56  Sigma1
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 55  a
-    vpslld      $26, %xmm4, %xmm8                           // F1/F2        round 56  Sigma1
-    vpor        %xmm8, %xmm11, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $21, %xmm4, %xmm11                          // F1/F2        round 56  Sigma1
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 56  Sigma1
-    vpsrld      $25, %xmm4, %xmm11                          // F1/F2        round 56  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 56  Sigma1
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 56  Sigma1
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 56  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 56  Sigma1
-    vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 56  Ch
-    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 56  Ch
-    vpaddd      LANESMITH_TABLE+896(%rip), %xmm12, %xmm11   // F0/F1/F2/F3  round 56  T1
-    vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  round 56  T1
-    vpsrld      $2, %xmm7, %xmm11                           // F1/F2        round 56  Sigma0
-    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 56  T1
-    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 56  Sigma0
+    vpand       %xmm13, %xmm15, %xmm15                      // F0/F1/F2/F3  round 54  Maj
+    vpaddd      %xmm7, %xmm14, %xmm7                        // F0/F1/F2/F3  round 54  T1
+    vpslld      $30, %xmm6, %xmm14                          // F1/F2        round 54  Sigma0
+    vpxor       %xmm5, %xmm15, %xmm15                       // F0/F1/F2/F3  round 54  Maj
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 54  T1
+    vpor        %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $13, %xmm6, %xmm12                          // F1/F2        round 54  Sigma0
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 54  T1
+    vpslld      $19, %xmm6, %xmm8                           // F1/F2        round 54  Sigma0
+    vpsrld      $22, %xmm6, %xmm14                          // F1/F2        round 54  Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 54  e
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpslld      $10, %xmm6, %xmm12                          // F1/F2        round 54  Sigma0
+    vpaddd      %xmm15, %xmm7, %xmm7                        // F0/F1/F2/F3  round 54  a
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $6, %xmm2, %xmm10                           // F1/F2        round 55  Sigma1
+    vpslld      $26, %xmm2, %xmm15                          // F1/F2        round 55  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 54  Sigma0
+    vmovdqu     608(%rsp), %xmm14                           // L0/L1        w[55]     reload
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 55  Sigma1
+    vpsrld      $11, %xmm2, %xmm15                          // F1/F2        round 55  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 55  Ch
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 54  a
+    vpslld      $21, %xmm2, %xmm8                           // F1/F2        round 55  Sigma1
+    vpor        %xmm8, %xmm15, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
+    vpsrld      $25, %xmm2, %xmm15                          // F1/F2        round 55  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
+    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 55  Sigma1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 55  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm15                        // F0/F1/F2/F3  round 55  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
+    vpxor       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 55  Ch
+    vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 55  Sigma0
+    vpaddd      LANESMITH_TABLE+880(%rip), %xmm14, %xmm15   // F0/F1/F2/F3  round 55  T1
+    vpaddd      %xmm3, %xmm15, %xmm3                        // F0/F1/F2/F3  round 55  T1
+    vpslld      $30, %xmm7, %xmm15                          // F1/F2        round 55  Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 55  T1
+    vpor        %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $13, %xmm7, %xmm12                          // F1/F2        round 55  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 55  Maj
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 55  T1
+    vpslld      $19, %xmm7, %xmm8                           // F1/F2        round 55  Sigma0
+    vpand       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 55  Maj
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 55  e
+    vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 55  Sigma0
+    vpxor       %xmm6, %xmm13, %xmm13                       // F0/F1/F2/F3  round 55  Maj
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 55  Sigma0
+    vpaddd      %xmm13, %xmm3, %xmm3                        // F0/F1/F2/F3  round 55  a
+    vmovdqu     624(%rsp), %xmm13                           // L0/L1        w[56]     reload
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $26, %xmm4, %xmm12                          // F1/F2        round 56  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $11, %xmm4, %xmm10                          // F1/F2        round 56  Sigma1
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 55  a
+    vpsrld      $6, %xmm4, %xmm8                            // F1/F2        round 56  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpslld      $21, %xmm4, %xmm12                          // F1/F2        round 56  Sigma1
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 56  Sigma1
+    vpsrld      $25, %xmm4, %xmm12                          // F1/F2        round 56  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpslld      $7, %xmm4, %xmm10                           // F1/F2        round 56  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 56  Sigma1
+    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 56  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpandn      %xmm1, %xmm4, %xmm10                        // F0/F1/F2/F3  round 56  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 56  Ch
+    vpaddd      LANESMITH_TABLE+896(%rip), %xmm13, %xmm12   // F0/F1/F2/F3  round 56  T1
+    vpaddd      %xmm0, %xmm12, %xmm0                        // F0/F1/F2/F3  round 56  T1
+    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 56  Sigma0
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 56  T1
+    vpslld      $30, %xmm3, %xmm10                          // F1/F2        round 56  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 56  T1
-    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpsrld      $13, %xmm7, %xmm9                           // F1/F2        round 56  Sigma0
-    vpslld      $19, %xmm7, %xmm11                          // F1/F2        round 56  Sigma0
-    vpaddd      %xmm0, %xmm3, %xmm3                         // F0/F1/F2/F3  round 56  e
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 56  Sigma0
-    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 56  Sigma0
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 56  Sigma0
-    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 56  Sigma0
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 56  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm11                        // F0/F1/F2/F3  round 56  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 56  Sigma0
-    vpand       %xmm7, %xmm11, %xmm9                        // F0/F1/F2/F3  round 56  Maj
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 56  Maj
-    vpxor       %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 56  Maj
-    vpslld      $21, %xmm3, %xmm14                          // F1/F2        round 57  Sigma1
-    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 56  a
-    vpsrld      $6, %xmm3, %xmm9                            // F1/F2        round 57  Sigma1
+    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 56  Sigma0
+    vpsrld      $13, %xmm3, %xmm10                          // F1/F2        round 56  Sigma0
+    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 56  Sigma0
+    vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 56  e
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 56  Sigma0
+    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 56  Sigma0
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpslld      $10, %xmm3, %xmm10                          // F1/F2        round 56  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 56  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 56  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpand       %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 56  Maj
+    vpsrld      $11, %xmm5, %xmm15                          // F1/F2        round 57  Sigma1
+    vpxor       %xmm7, %xmm10, %xmm10                       // F0/F1/F2/F3  round 56  Maj
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 56  a
+    vpsrld      $6, %xmm5, %xmm10                           // F1/F2        round 57  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 56  a
-    vpslld      $26, %xmm3, %xmm8                           // F1/F2        round 57  Sigma1
-    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 57  Sigma1
-    vpsrld      $11, %xmm3, %xmm9                           // F1/F2        round 57  Sigma1
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 57  Sigma1
-    vpsrld      $25, %xmm3, %xmm14                          // F1/F2        round 57  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 57  Sigma1
-    vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 57  Sigma1
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 57  Sigma1
-    vpand       %xmm3, %xmm4, %xmm14                        // F0/F1/F2/F3  round 57  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 57  Sigma1
-    vpandn      %xmm2, %xmm3, %xmm9                         // F0/F1/F2/F3  round 57  Ch
-    vpxor       %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 57  Ch
-    vmovdqu     640(%rsp), %xmm14                           // L0/L1        w[57]     reload
-    vpaddd      LANESMITH_TABLE+912(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 57  T1
-    vpaddd      %xmm1, %xmm14, %xmm1                        // F0/F1/F2/F3  round 57  T1
-    vpsrld      $2, %xmm0, %xmm14                           // F1/F2        round 57  Sigma0
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 57  T1
-    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 57  Sigma0
+    vpslld      $26, %xmm5, %xmm8                           // F1/F2        round 57  Sigma1
+    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
+    vpslld      $21, %xmm5, %xmm10                          // F1/F2        round 57  Sigma1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 57  Sigma1
+    vpsrld      $25, %xmm5, %xmm15                          // F1/F2        round 57  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
+    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 57  Sigma1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 57  Sigma1
+    vpand       %xmm5, %xmm4, %xmm15                        // F0/F1/F2/F3  round 57  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm10                        // F0/F1/F2/F3  round 57  Ch
+    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 57  Ch
+    vmovdqu     640(%rsp), %xmm15                           // L0/L1        w[57]     reload
+    vpaddd      LANESMITH_TABLE+912(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 57  T1
+    vpaddd      %xmm1, %xmm15, %xmm1                        // F0/F1/F2/F3  round 57  T1
+    vpsrld      $2, %xmm0, %xmm15                           // F1/F2        round 57  Sigma0
+    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 57  T1
+    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 57  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 57  T1
-    vpor        %xmm9, %xmm14, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
-    vpsrld      $13, %xmm0, %xmm9                           // F1/F2        round 57  Sigma0
-    vpslld      $19, %xmm0, %xmm14                          // F1/F2        round 57  Sigma0
-    vpaddd      %xmm1, %xmm5, %xmm5                         // F0/F1/F2/F3  round 57  e
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 57  Sigma0
-    vpsrld      $22, %xmm0, %xmm14                          // F1/F2        round 57  Sigma0
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 57  Sigma0
-    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 57  Sigma0
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 57  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm14                        // F0/F1/F2/F3  round 57  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 57  Sigma0
-    vpand       %xmm0, %xmm14, %xmm9                        // F0/F1/F2/F3  round 57  Maj
-    vpand       %xmm0, %xmm7, %xmm14                        // F0/F1/F2/F3  round 57  Maj
-    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 57  Maj
-    vpsrld      $11, %xmm5, %xmm11                          // F1/F2        round 58  Sigma1
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 57  a
-    vpsrld      $6, %xmm5, %xmm9                            // F1/F2        round 58  Sigma1
+    vpor        %xmm10, %xmm15, %xmm8                       // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $13, %xmm0, %xmm10                          // F1/F2        round 57  Sigma0
+    vpslld      $19, %xmm0, %xmm15                          // F1/F2        round 57  Sigma0
+    vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 57  e
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $22, %xmm0, %xmm15                          // F1/F2        round 57  Sigma0
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
+    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 57  Sigma0
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 57  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm15                        // F0/F1/F2/F3  round 57  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
+    vpand       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 57  Maj
+    vpslld      $26, %xmm6, %xmm12                          // F1/F2        round 58  Sigma1
+    vpxor       %xmm3, %xmm10, %xmm10                       // F0/F1/F2/F3  round 57  Maj
+    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 57  a
+    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 58  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 57  a
-    vpslld      $26, %xmm5, %xmm8                           // F1/F2        round 58  Sigma1
-    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 58  Sigma1
-    vpslld      $21, %xmm5, %xmm9                           // F1/F2        round 58  Sigma1
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 58  Sigma1
-    vpsrld      $25, %xmm5, %xmm11                          // F1/F2        round 58  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 58  Sigma1
-    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 58  Sigma1
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 58  Sigma1
-    vpand       %xmm5, %xmm3, %xmm11                        // F0/F1/F2/F3  round 58  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 58  Sigma1
-    vpandn      %xmm4, %xmm5, %xmm9                         // F0/F1/F2/F3  round 58  Ch
-    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 58  Ch
-    vmovdqu     752(%rsp), %xmm11                           // L0/L1        w[58]     reload
-    vpaddd      LANESMITH_TABLE+928(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 58  T1
-    vpaddd      %xmm2, %xmm11, %xmm2                        // F0/F1/F2/F3  round 58  T1
-    vpsrld      $2, %xmm1, %xmm11                           // F1/F2        round 58  Sigma0
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 58  T1
-    vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 58  Sigma0
+    vpor        %xmm12, %xmm10, %xmm8                       // F0/F1/F2/F3  round 58  Sigma1
+    vpsrld      $11, %xmm6, %xmm10                          // F1/F2        round 58  Sigma1
+    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 58  Sigma1
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 58  Sigma1
+    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 58  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpslld      $7, %xmm6, %xmm10                           // F1/F2        round 58  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 58  Sigma1
+    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 58  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpandn      %xmm4, %xmm6, %xmm10                        // F0/F1/F2/F3  round 58  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 58  Ch
+    vmovdqu     752(%rsp), %xmm12                           // L0/L1        w[58]     reload
+    vpaddd      LANESMITH_TABLE+928(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 58  T1
+    vpaddd      %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  round 58  T1
+    vpsrld      $2, %xmm1, %xmm12                           // F1/F2        round 58  Sigma0
+    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 58  T1
+    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 58  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 58  T1
-    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
-    vpsrld      $13, %xmm1, %xmm9                           // F1/F2        round 58  Sigma0
-    vpslld      $19, %xmm1, %xmm11                          // F1/F2        round 58  Sigma0
-    vpaddd      %xmm2, %xmm6, %xmm6                         // F0/F1/F2/F3  round 58  e
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 58  Sigma0
-    vpsrld      $22, %xmm1, %xmm11                          // F1/F2        round 58  Sigma0
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 58  Sigma0
-    vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 58  Sigma0
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 58  Sigma0
-    vpxor       %xmm0, %xmm7, %xmm11                        // F0/F1/F2/F3  round 58  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 58  Sigma0
-    vpand       %xmm1, %xmm11, %xmm9                        // F0/F1/F2/F3  round 58  Maj
-    vpand       %xmm1, %xmm0, %xmm11                        // F0/F1/F2/F3  round 58  Maj
-    vpxor       %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 58  Maj
-    vpsrld      $11, %xmm6, %xmm14                          // F1/F2        round 59  Sigma1
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 58  a
-    vpsrld      $6, %xmm6, %xmm9                            // F1/F2        round 59  Sigma1
+    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 58  Sigma0
+    vpsrld      $13, %xmm1, %xmm10                          // F1/F2        round 58  Sigma0
+    vpslld      $19, %xmm1, %xmm12                          // F1/F2        round 58  Sigma0
+    vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 58  e
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 58  Sigma0
+    vpsrld      $22, %xmm1, %xmm12                          // F1/F2        round 58  Sigma0
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 58  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 58  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 58  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpand       %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 58  Maj
+    vpsrld      $6, %xmm7, %xmm15                           // F1/F2        round 59  Sigma1
+    vpxor       %xmm0, %xmm10, %xmm10                       // F0/F1/F2/F3  round 58  Maj
+    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 58  a
+    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 59  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 58  a
-    vpslld      $26, %xmm6, %xmm8                           // F1/F2        round 59  Sigma1
-    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $21, %xmm6, %xmm9                           // F1/F2        round 59  Sigma1
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 59  Sigma1
-    vpsrld      $25, %xmm6, %xmm14                          // F1/F2        round 59  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 59  Sigma1
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 59  Sigma1
-    vpand       %xmm6, %xmm5, %xmm14                        // F0/F1/F2/F3  round 59  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 59  Sigma1
-    vpandn      %xmm3, %xmm6, %xmm9                         // F0/F1/F2/F3  round 59  Ch
-    vpxor       %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 59  Ch
-    vmovdqu     768(%rsp), %xmm14                           // L0/L1        w[59]     reload
-    vpaddd      LANESMITH_TABLE+944(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 59  T1
-    vpaddd      %xmm4, %xmm14, %xmm4                        // F0/F1/F2/F3  round 59  T1
-    vpsrld      $2, %xmm2, %xmm14                           // F1/F2        round 59  Sigma0
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 59  T1
-    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 59  Sigma0
+    vpor        %xmm10, %xmm15, %xmm8                       // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $11, %xmm7, %xmm10                          // F1/F2        round 59  Sigma1
+    vpslld      $21, %xmm7, %xmm15                          // F1/F2        round 59  Sigma1
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $25, %xmm7, %xmm15                          // F1/F2        round 59  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
+    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 59  Sigma1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 59  Sigma1
+    vpand       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 59  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 59  Ch
+    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 59  Ch
+    vmovdqu     768(%rsp), %xmm15                           // L0/L1        w[59]     reload
+    vpaddd      LANESMITH_TABLE+944(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 59  T1
+    vpaddd      %xmm4, %xmm15, %xmm4                        // F0/F1/F2/F3  round 59  T1
+    vpsrld      $2, %xmm2, %xmm15                           // F1/F2        round 59  Sigma0
+    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 59  T1
+    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 59  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 59  T1
-    vpor        %xmm9, %xmm14, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
-    vpsrld      $13, %xmm2, %xmm9                           // F1/F2        round 59  Sigma0
-    vpslld      $19, %xmm2, %xmm14                          // F1/F2        round 59  Sigma0
-    vpaddd      %xmm4, %xmm7, %xmm7                         // F0/F1/F2/F3  round 59  e
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 59  Sigma0
-    vpsrld      $22, %xmm2, %xmm14                          // F1/F2        round 59  Sigma0
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 59  Sigma0
-    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 59  Sigma0
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 59  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm14                        // F0/F1/F2/F3  round 59  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 59  Sigma0
-    vpand       %xmm2, %xmm14, %xmm9                        // F0/F1/F2/F3  round 59  Maj
-    vpand       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 59  Maj
-    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 59  Maj
-    vpslld      $26, %xmm7, %xmm11                          // F1/F2        round 60  Sigma1
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 59  a
-    vpslld      $21, %xmm7, %xmm9                           // F1/F2        round 60  Sigma1
+    vpor        %xmm10, %xmm15, %xmm8                       // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $13, %xmm2, %xmm10                          // F1/F2        round 59  Sigma0
+    vpslld      $19, %xmm2, %xmm15                          // F1/F2        round 59  Sigma0
+    vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 59  e
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $22, %xmm2, %xmm15                          // F1/F2        round 59  Sigma0
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
+    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 59  Sigma0
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 59  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm15                        // F0/F1/F2/F3  round 59  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
+    vpand       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 59  Maj
+    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 60  Sigma1
+    vpxor       %xmm1, %xmm10, %xmm10                       // F0/F1/F2/F3  round 59  Maj
+    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 59  a
+    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 60  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 59  a
-    vpsrld      $6, %xmm7, %xmm8                            // F1/F2        round 60  Sigma1
-    vpor        %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpsrld      $11, %xmm7, %xmm11                          // F1/F2        round 60  Sigma1
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 60  Sigma1
-    vpsrld      $25, %xmm7, %xmm11                          // F1/F2        round 60  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 60  Sigma1
-    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 60  Sigma1
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 60  Sigma1
-    vpand       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 60  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 60  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 60  Ch
-    vpxor       %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 60  Ch
-    vmovdqu     784(%rsp), %xmm11                           // L0/L1        w[60]     reload
-    vpaddd      LANESMITH_TABLE+960(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 60  T1
-    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 60  T1
-    vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 60  Sigma0
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 60  T1
-    vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 60  Sigma0
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 60  T1
-    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
-    vpsrld      $13, %xmm4, %xmm9                           // F1/F2        round 60  Sigma0
-    vpslld      $19, %xmm4, %xmm11                          // F1/F2        round 60  Sigma0
-    vpaddd      %xmm3, %xmm0, %xmm0                         // F0/F1/F2/F3  round 60  e
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 60  Sigma0
-    vpsrld      $22, %xmm4, %xmm11                          // F1/F2        round 60  Sigma0
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 60  Sigma0
-    vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 60  Sigma0
-    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 60  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm11                        // F0/F1/F2/F3  round 60  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 60  Sigma0
-    vpand       %xmm4, %xmm11, %xmm9                        // F0/F1/F2/F3  round 60  Maj
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 60  Maj
-    vpxor       %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 60  Maj
-    vpsrld      $6, %xmm0, %xmm14                           // F1/F2        round 61  Sigma1
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 60  a
-    vpsrld      $11, %xmm0, %xmm9                           // F1/F2        round 61  Sigma1
-    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 60  a
+    vpslld      $26, %xmm3, %xmm8                           // F1/F2        round 60  Sigma1
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpsrld      $11, %xmm3, %xmm12                          // F1/F2        round 60  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 60  Sigma1
+    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 60  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpslld      $7, %xmm3, %xmm10                           // F1/F2        round 60  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 60  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 60  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpandn      %xmm6, %xmm3, %xmm10                        // F0/F1/F2/F3  round 60  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 60  Ch
+    vmovdqu     784(%rsp), %xmm12                           // L0/L1        w[60]     reload
+    vpaddd      LANESMITH_TABLE+960(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 60  T1
+    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 60  T1
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 60  Sigma0
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 60  T1
+    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 60  Sigma0
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 60  T1
+    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 60  Sigma0
+    vpsrld      $13, %xmm4, %xmm10                          // F1/F2        round 60  Sigma0
+    vpslld      $19, %xmm4, %xmm12                          // F1/F2        round 60  Sigma0
+    vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 60  e
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 60  Sigma0
+    vpsrld      $22, %xmm4, %xmm12                          // F1/F2        round 60  Sigma0
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 60  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 60  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 60  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpand       %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 60  Maj
+    vpsrld      $6, %xmm0, %xmm15                           // F1/F2        round 61  Sigma1
+    vpxor       %xmm2, %xmm10, %xmm10                       // F0/F1/F2/F3  round 60  Maj
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 60  a
+    vpsrld      $11, %xmm0, %xmm10                          // F1/F2        round 61  Sigma1
+    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 60  a
     vpslld      $26, %xmm0, %xmm8                           // F1/F2        round 61  Sigma1
-    vpor        %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
-    vpslld      $21, %xmm0, %xmm14                          // F1/F2        round 61  Sigma1
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 61  Sigma1
-    vpsrld      $25, %xmm0, %xmm14                          // F1/F2        round 61  Sigma1
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 61  Sigma1
-    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 61  Sigma1
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 61  Sigma1
-    vpand       %xmm0, %xmm7, %xmm14                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 61  Sigma1
-    vpandn      %xmm6, %xmm0, %xmm9                         // F0/F1/F2/F3  round 61  Ch
-    vpxor       %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 61  Ch
-    vmovdqu     816(%rsp), %xmm14                           // L0/L1        w[61]     reload
-    vpaddd      LANESMITH_TABLE+976(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 62  T1
-    vpaddd      %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 62  T1
-    vpsrld      $2, %xmm3, %xmm15                           // F1/F2        round 61  Sigma0
-    vpaddd      %xmm6, %xmm10, %xmm6                        // F0/F1/F2/F3  round 62  T1
-    vpslld      $30, %xmm3, %xmm10                          // F1/F2        round 61  Sigma0
+    vpor        %xmm8, %xmm15, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $21, %xmm0, %xmm15                          // F1/F2        round 61  Sigma1
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 61  Sigma1
+    vpsrld      $25, %xmm0, %xmm15                          // F1/F2        round 61  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 61  Sigma1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 61  Sigma1
+    vpand       %xmm0, %xmm3, %xmm15                        // F0/F1/F2/F3  round 61  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm10                        // F0/F1/F2/F3  round 61  Ch
+    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 61  Ch
+    vmovdqu     800(%rsp), %xmm15                           // L0/L1        w[61]     reload
+    vpaddd      LANESMITH_TABLE+976(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 61  T1
+    vpaddd      %xmm6, %xmm15, %xmm6                        // F0/F1/F2/F3  round 61  T1
+    vpsrld      $2, %xmm5, %xmm15                           // F1/F2        round 61  Sigma0
+    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 61  T1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 61  Sigma0
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 61  T1
+    vpor        %xmm10, %xmm15, %xmm8                       // F0/F1/F2/F3  round 61  Sigma0
+    vpsrld      $13, %xmm5, %xmm10                          // F1/F2        round 61  Sigma0
+    vpslld      $19, %xmm5, %xmm15                          // F1/F2        round 61  Sigma0
+    vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 61  e
+    vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 61  Sigma0
+    vpsrld      $22, %xmm5, %xmm15                          // F1/F2        round 61  Sigma0
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
+    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 61  Sigma0
     vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 61  Sigma0
-    vpsrld      $13, %xmm3, %xmm15                          // F1/F2        round 61  Sigma0
-    vpaddd      LANESMITH_TABLE+992(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 61  T1
-    vpaddd      %xmm5, %xmm14, %xmm5                        // F0/F1/F2/F3  round 61  T1
-    vpslld      $19, %xmm3, %xmm14                          // F1/F2        round 61  Sigma0
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 61  T1
-    vpor        %xmm14, %xmm15, %xmm9                       // F0/F1/F2/F3  round 61  Sigma0
-    vpsrld      $22, %xmm3, %xmm14                          // F1/F2        round 61  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm15                        // F0/F1/F2/F3  round 61  Maj
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 61  T1
-    vpxor       %xmm9, %xmm10, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
-    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 61  Sigma0
-    vpand       %xmm3, %xmm15, %xmm10                       // F0/F1/F2/F3  round 61  Maj
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 61  Sigma0
-    vpaddd      %xmm5, %xmm1, %xmm1                         // F0/F1/F2/F3  round 61  e
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 61  Maj
-    vpand       %xmm3, %xmm4, %xmm11                        // F0/F1/F2/F3  round 61  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 61  Sigma0
-    vpsrld      $6, %xmm1, %xmm9                            // F1/F2        round 62  Sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 61  a
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 62  Ch
-    vpslld      $26, %xmm1, %xmm14                          // F1/F2        round 62  Sigma1
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 61  a
-    vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 62  Sigma1
-    vpandn      %xmm7, %xmm1, %xmm15                        // F0/F1/F2/F3  round 62  Ch
-    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 62  Sigma1
-    vpslld      $21, %xmm1, %xmm14                          // F1/F2        round 62  Sigma1
-    vpxor       %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 62  Ch
-    vpxor       %xmm3, %xmm4, %xmm15                        // F0/F1/F2/F3  round 62  Maj
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 62  Sigma1
-    vpsrld      $25, %xmm1, %xmm14                          // F1/F2        round 62  Sigma1
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 62  T1
-    vpand       %xmm5, %xmm15, %xmm10                       // F0/F1/F2/F3  round 62  Maj
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 62  Sigma1
-    vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 62  Sigma1
-    vpaddd      864(%rsp), %xmm6, %xmm6                     // F0/F1/F2/F3  round 62  T1
-    vpxor       %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 62  Maj
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 62  Sigma1
-    vpaddd      832(%rsp), %xmm6, %xmm6                     // F0/F1/F2/F3  round 62  T1
-    vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 62  Sigma0
-    vpand       %xmm5, %xmm3, %xmm14                        // F0/F1/F2/F3  round 62  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 62  Sigma1
-    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 62  Sigma0
-    vpsrld      $13, %xmm5, %xmm15                          // F1/F2        round 62  Sigma0
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 62  T1
-    vpor        %xmm9, %xmm11, %xmm8                        // F0/F1/F2/F3  round 62  Sigma0
-    vpslld      $19, %xmm5, %xmm9                           // F1/F2        round 62  Sigma0
-    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 62  Sigma0
-    vpsrld      $22, %xmm5, %xmm11                          // F1/F2        round 62  Sigma0
-    vpslld      $10, %xmm5, %xmm15                          // F1/F2        round 62  Sigma0
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 62  e
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 62  Sigma0
-    vpor        %xmm15, %xmm11, %xmm9                       // F0/F1/F2/F3  round 62  Sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 62  a
-    vpand       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 63  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 62  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm15                        // F0/F1/F2/F3  round 61  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
+    vpand       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 61  Maj
+    vpsrld      $6, %xmm1, %xmm12                           // F1/F2        round 62  Sigma1
+    vpxor       %xmm4, %xmm10, %xmm10                       // F0/F1/F2/F3  round 61  Maj
+    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 61  a
+    vpslld      $26, %xmm1, %xmm10                          // F1/F2        round 62  Sigma1
+    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 61  a
+    vpor        %xmm10, %xmm12, %xmm8                       // F0/F1/F2/F3  round 62  Sigma1
+    vpsrld      $11, %xmm1, %xmm10                          // F1/F2        round 62  Sigma1
+    vpslld      $21, %xmm1, %xmm12                          // F1/F2        round 62  Sigma1
+    vpaddd      LANESMITH_TABLE+992(%rip), %xmm9, %xmm9     // F0/F1/F2/F3  round 62  T1
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 62  Sigma1
+    vpsrld      $25, %xmm1, %xmm12                          // F1/F2        round 62  Sigma1
+    vpaddd      %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 62  T1
+    vpxor       %xmm6, %xmm5, %xmm14                        // F0/F1/F2/F3  round 62  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 62  Sigma1
+    vpslld      $7, %xmm1, %xmm10                           // F1/F2        round 62  Sigma1
+    vpaddd      %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  round 62  T1
+    vpand       %xmm14, %xmm15, %xmm9                       // F0/F1/F2/F3  round 62  Maj
+    vpand       %xmm1, %xmm0, %xmm15                        // F0/F1/F2/F3  round 62  Ch
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 62  Sigma1
+    vpandn      %xmm3, %xmm1, %xmm12                        // F0/F1/F2/F3  round 62  Ch
+    vpxor       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 62  Maj
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 62  Sigma1
+    vpxor       %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 62  Ch
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 62  Sigma0
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 62  T1
+    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 62  Sigma0
+    vpsrld      $13, %xmm6, %xmm15                          // F1/F2        round 62  Sigma0
+    vpaddd      848(%rsp), %xmm7, %xmm7                     // F0/F1/F2/F3  round 62  T1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 62  Sigma0
+    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 62  Sigma0
+    vpaddd      816(%rsp), %xmm7, %xmm7                     // F0/F1/F2/F3  round 62  T1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 62  Sigma0
+    vpsrld      $22, %xmm6, %xmm15                          // F1/F2        round 62  Sigma0
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 62  T1
+    vpxor       %xmm12, %xmm10, %xmm8                       // F0/F1/F2/F3  round 62  Sigma0
+    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 62  Sigma0
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 62  Sigma0
+    vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 62  e
+    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 62  a
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 62  Sigma0
     vpsrld      $6, %xmm2, %xmm9                            // F1/F2        round 63  Sigma1
-    vpslld      $26, %xmm2, %xmm11                          // F1/F2        round 63  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm15                        // F0/F1/F2/F3  round 63  Ch
-    vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 62  a
-    vpor        %xmm11, %xmm9, %xmm8                        // F0/F1/F2/F3  round 63  Sigma1
+    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 63  Sigma1
+    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 63  Ch
+    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 62  a
+    vpor        %xmm10, %xmm9, %xmm8                        // F0/F1/F2/F3  round 63  Sigma1
     vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 63  Sigma1
-    vpxor       %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 63  Ch
-    vpslld      $21, %xmm2, %xmm11                          // F1/F2        round 63  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 63  Ch
+    vpslld      $21, %xmm2, %xmm15                          // F1/F2        round 63  Sigma1
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 63  Ch
+    vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 63  Sigma0
+    vpor        %xmm15, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma1
     vpsrld      $25, %xmm2, %xmm15                          // F1/F2        round 63  Sigma1
-    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma1
-    vpslld      $7, %xmm2, %xmm11                           // F1/F2        round 63  Sigma1
-    vpaddd      LANESMITH_TABLE+1008(%rip), %xmm13, %xmm13  // F0/F1/F2/F3  round 63  T1
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 63  Sigma1
-    vpor        %xmm11, %xmm15, %xmm9                       // F0/F1/F2/F3  round 63  Sigma1
-    vpaddd      %xmm12, %xmm13, %xmm11                      // F0/F1/F2/F3  round 63  T1
-    vpxor       %xmm5, %xmm3, %xmm12                        // F0/F1/F2/F3  round 63  Maj
+    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 63  Sigma1
+    vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 63  Sigma1
+    vpslld      $30, %xmm7, %xmm15                          // F1/F2        round 63  Sigma0
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 63  Sigma1
-    vpaddd      %xmm7, %xmm11, %xmm7                        // F0/F1/F2/F3  round 63  T1
-    vpsrld      $2, %xmm6, %xmm9                            // F1/F2        round 63  Sigma0
-    vpand       %xmm6, %xmm12, %xmm11                       // F0/F1/F2/F3  round 63  Maj
-    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 63  T1
-    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 63  Sigma0
-    vpsrld      $13, %xmm6, %xmm12                          // F1/F2        round 63  Sigma0
-    vpxor       %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  round 63  Maj
-    vpaddd      912(%rsp), %xmm7, %xmm7                     // F0/F1/F2/F3  round 63  T1
-    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
-    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 63  Sigma0
-    vpaddd      896(%rsp), %xmm7, %xmm7                     // F0/F1/F2/F3  round 63  T1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 63  Sigma0
-    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 63  Sigma0
-    vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 63  T1
-    vpxor       %xmm10, %xmm9, %xmm8                        // F0/F1/F2/F3  round 63  Sigma0
-    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 63  Sigma0
-    vpaddd      16(%rdi), %xmm6, %xmm6                      // F0/F1/F2/F3  state[1]
-    vmovdqu     %xmm6, 16(%rdi)                             // F4           state[1]
-    vpor        %xmm9, %xmm12, %xmm6                        // F0/F1/F2/F3  round 63  Sigma0
-    vpaddd      0(%rdi), %xmm7, %xmm9                       // F0/F1/F2/F3  state[0]
-    vpaddd      32(%rdi), %xmm5, %xmm5                      // F0/F1/F2/F3  state[2]
-    vpaddd      48(%rdi), %xmm3, %xmm3                      // F0/F1/F2/F3  state[3]
-    vmovdqu     %xmm5, 32(%rdi)                             // F4           state[2]
-    vpxor       %xmm6, %xmm8, %xmm5                         // F0/F1/F2/F3  round 63  Sigma0
-    vpaddd      %xmm11, %xmm9, %xmm6                        // F0/F1/F2/F3  state[0]
+    vpor        %xmm15, %xmm12, %xmm9                       // F0/F1/F2/F3  round 63  Sigma0
+    vpsrld      $13, %xmm7, %xmm12                          // F1/F2        round 63  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 63  Maj
+    vpaddd      LANESMITH_TABLE+1008(%rip), %xmm11, %xmm11  // F0/F1/F2/F3  round 63  T1
+    vpand       %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  round 63  Maj
+    vpaddd      %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  round 63  T1
+    vpslld      $19, %xmm7, %xmm13                          // F1/F2        round 63  Sigma0
+    vpsrld      $22, %xmm7, %xmm15                          // F1/F2        round 63  Sigma0
+    vpxor       %xmm6, %xmm14, %xmm14                       // F0/F1/F2/F3  round 63  Maj
+    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 63  T1
+    vpor        %xmm13, %xmm12, %xmm11                      // F0/F1/F2/F3  round 63  Sigma0
+    vpslld      $10, %xmm7, %xmm12                          // F1/F2        round 63  Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 63  T1
+    vpxor       %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
+    vpor        %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      912(%rsp), %xmm3, %xmm3                     // F0/F1/F2/F3  round 63  T1
+    vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      864(%rsp), %xmm3, %xmm3                     // F0/F1/F2/F3  round 63  T1
+    vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 63  T1
+    vpaddd      0(%rdi), %xmm3, %xmm8                       // F0/F1/F2/F3  state[0]
+    vpaddd      %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  state[0]
+    vpaddd      16(%rdi), %xmm7, %xmm7                      // F0/F1/F2/F3  state[1]
+    vpaddd      32(%rdi), %xmm6, %xmm6                      // F0/F1/F2/F3  state[2]
+    vmovdqu     %xmm7, 16(%rdi)                             // F4           state[1]
+    vpaddd      %xmm9, %xmm8, %xmm7                         // F0/F1/F2/F3  state[0]
+    vpaddd      48(%rdi), %xmm5, %xmm5                      // F0/F1/F2/F3  state[3]
+    vmovdqu     %xmm7, 0(%rdi)                              // F4           state[0]
     vpaddd      64(%rdi), %xmm4, %xmm4                      // F0/F1/F2/F3  state[4]
+    vmovdqu     %xmm6, 32(%rdi)                             // F4           state[2]
+    vpaddd      %xmm3, %xmm4, %xmm3                         // F0/F1/F2/F3  state[4]
+    vmovdqu     %xmm5, 48(%rdi)                             // F4           state[3]
     vpaddd      80(%rdi), %xmm2, %xmm2                      // F0/F1/F2/F3  state[5]
-    vmovdqu     %xmm3, 48(%rdi)                             // F4           state[3]
-    vpaddd      %xmm5, %xmm6, %xmm3                         // F0/F1/F2/F3  state[0]
-    vpaddd      %xmm7, %xmm4, %xmm4                         // F0/F1/F2/F3  state[4]
+    vmovdqu     %xmm3, 64(%rdi)                             // F4           state[4]
     vpaddd      96(%rdi), %xmm1, %xmm1                      // F0/F1/F2/F3  state[6]
-    vmovdqu     %xmm3, 0(%rdi)                              // F4           state[0]
-    vpaddd      112(%rdi), %xmm0, %xmm0                     // F0/F1/F2/F3  state[7]
-    vmovdqu     %xmm4, 64(%rdi)                             // F4           state[4]
     vmovdqu     %xmm2, 80(%rdi)                             // F4           state[5]
     vmovdqu     %xmm1, 96(%rdi)                             // F4           state[6]
+    vpaddd      112(%rdi), %xmm0, %xmm0                     // F0/F1/F2/F3  state[7]
     vmovdqu     %xmm0, 112(%rdi)                            // F4           state[7]
     add         $64, %rax                                   // A0/A1/A2/A3  advance in[0]
     add         $64, %r10                                   // A0/A1/A2/A3  advance in[1]
@@ -3718,8 +3656,8 @@ LANESMITH_TABLE:
     .long       0x650a7354, 0x650a7354, 0x650a7354, 0x650a7354 // round 36  constant
     .long       0x766a0abb, 0x766a0abb, 0x766a0abb, 0x766a0abb // round 37  constant
     .long       0x81c2c92e, 0x81c2c92e, 0x81c2c92e, 0x81c2c92e // round 38  constant
-    .long       0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1 // round 40  constant
     .long       0x92722c85, 0x92722c85, 0x92722c85, 0x92722c85 // round 39  constant
+    .long       0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1 // round 40  constant
     .long       0xa81a664b, 0xa81a664b, 0xa81a664b, 0xa81a664b // round 41  constant
     .long       0xc24b8b70, 0xc24b8b70, 0xc24b8b70, 0xc24b8b70 // round 42  constant
     .long       0xc76c51a3, 0xc76c51a3, 0xc76c51a3, 0xc76c51a3 // round 43  constant
@@ -3740,8 +3678,8 @@ LANESMITH_TABLE:
     .long       0x84c87814, 0x84c87814, 0x84c87814, 0x84c87814 // round 58  constant
     .long       0x8cc70208, 0x8cc70208, 0x8cc70208, 0x8cc70208 // round 59  constant
     .long       0x90befffa, 0x90befffa, 0x90befffa, 0x90befffa // round 60  constant
-    .long       0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7 // round 62  constant
     .long       0xa4506ceb, 0xa4506ceb, 0xa4506ceb, 0xa4506ceb // round 61  constant
+    .long       0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7 // round 62  constant
     .long       0xc67178f2, 0xc67178f2, 0xc67178f2, 0xc67178f2 // round 63  constant
     .long       0x428a2f98                                  // round 0   constant
 

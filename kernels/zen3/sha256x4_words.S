@@ -1152,1566 +1152,1524 @@ LANESMITH_ENTRY:
     vpbroadcastd LANESMITH_TABLE+928(%rip), %xmm1           // L0/L1        round 0   constant
     vpaddd      112(%rdi), %xmm1, %xmm1                     // F0/F1/F2/F3  round 0   T1
     vmovdqu     16(%rdi), %xmm8                             // L0/L1        state[1]
-    vmovdqu     %xmm3, 672(%rsp)                            // F4           w[51]     spill
     vpaddd      0(%rsi), %xmm1, %xmm1                       // F0/F1/F2/F3  round 0   T1
-    vpsrld      $2, %xmm12, %xmm3                           // F1/F2        round 0   Sigma0
-    vpslld      $30, %xmm12, %xmm9                          // F1/F2        round 0   Sigma0
+    vpsrld      $2, %xmm12, %xmm9                           // F1/F2        round 0   Sigma0
+    vpslld      $30, %xmm12, %xmm10                         // F1/F2        round 0   Sigma0
     vpaddd      %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 0   T1
     vpsrld      $13, %xmm12, %xmm2                          // F1/F2        round 0   Sigma0
-    vpor        %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 0   Sigma0
+    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 0   Sigma0
     vpaddd      %xmm0, %xmm1, %xmm0                         // F0/F1/F2/F3  round 0   T1
     vpslld      $19, %xmm12, %xmm1                          // F1/F2        round 0   Sigma0
-    vpsrld      $22, %xmm12, %xmm9                          // F1/F2        round 0   Sigma0
+    vpsrld      $22, %xmm12, %xmm10                         // F1/F2        round 0   Sigma0
+    vmovdqu     %xmm3, 672(%rsp)                            // F4           w[51]     spill
     vpor        %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  round 0   Sigma0
     vpslld      $10, %xmm12, %xmm2                          // F1/F2        round 0   Sigma0
-    vpxor       %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpor        %xmm2, %xmm9, %xmm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpxor       %xmm1, %xmm9, %xmm1                         // F0/F1/F2/F3  round 0   Sigma0
+    vpor        %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 0   Sigma0
     vmovdqu     96(%rdi), %xmm3                             // L0/L1        state[6]
     vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpand       16(%rdi), %xmm12, %xmm2                     // F0/F1/F2/F3  round 0   Maj
-    vpxor       32(%rdi), %xmm8, %xmm9                      // F0/F1/F2/F3  round 0   Maj
-    vpaddd      48(%rdi), %xmm0, %xmm10                     // F0/F1/F2/F3  round 0   e
-    vpand       %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  round 0   Maj
-    vpand       32(%rdi), %xmm8, %xmm8                      // F0/F1/F2/F3  round 0   Maj
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 0   Maj
-    vmovdqu     %xmm7, 688(%rsp)                            // F4           w[47]     spill
-    vpsrld      $6, %xmm10, %xmm7                           // F1/F2        round 1   Sigma1
-    vpslld      $26, %xmm10, %xmm9                          // F1/F2        round 1   Sigma1
-    vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   a
-    vpsrld      $11, %xmm10, %xmm8                          // F1/F2        round 1   Sigma1
-    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 1   Sigma1
-    vpslld      $21, %xmm10, %xmm9                          // F1/F2        round 1   Sigma1
+    vpxor       32(%rdi), %xmm8, %xmm2                      // F0/F1/F2/F3  round 0   Maj
+    vpxor       16(%rdi), %xmm12, %xmm8                     // F0/F1/F2/F3  round 0   Maj
+    vpaddd      48(%rdi), %xmm0, %xmm9                      // F0/F1/F2/F3  round 0   e
+    vpand       %xmm2, %xmm8, %xmm2                         // F0/F1/F2/F3  round 0   Maj
+    vpsrld      $6, %xmm9, %xmm10                           // F1/F2        round 1   Sigma1
+    vpslld      $26, %xmm9, %xmm12                          // F1/F2        round 1   Sigma1
+    vpxor       16(%rdi), %xmm2, %xmm2                      // F0/F1/F2/F3  round 0   Maj
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 1   Sigma1
+    vpslld      $21, %xmm9, %xmm12                          // F1/F2        round 1   Sigma1
+    vpaddd      %xmm2, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   a
+    vpsrld      $11, %xmm9, %xmm2                           // F1/F2        round 1   Sigma1
     vpaddd      %xmm1, %xmm0, %xmm0                         // F0/F1/F2/F3  round 0   a
-    vpor        %xmm9, %xmm8, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
-    vpsrld      $25, %xmm10, %xmm8                          // F1/F2        round 1   Sigma1
-    vpslld      $7, %xmm10, %xmm9                           // F1/F2        round 1   Sigma1
-    vpxor       %xmm1, %xmm7, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
-    vpor        %xmm9, %xmm8, %xmm7                         // F0/F1/F2/F3  round 1   Sigma1
-    vpand       %xmm10, %xmm5, %xmm8                        // F0/F1/F2/F3  round 1   Ch
-    vpandn      80(%rdi), %xmm10, %xmm9                     // F0/F1/F2/F3  round 1   Ch
-    vpxor       %xmm7, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
-    vpxor       %xmm9, %xmm8, %xmm7                         // F0/F1/F2/F3  round 1   Ch
+    vpor        %xmm12, %xmm2, %xmm1                        // F0/F1/F2/F3  round 1   Sigma1
+    vpsrld      $25, %xmm9, %xmm2                           // F1/F2        round 1   Sigma1
+    vpslld      $7, %xmm9, %xmm12                           // F1/F2        round 1   Sigma1
+    vpxor       %xmm1, %xmm10, %xmm1                        // F0/F1/F2/F3  round 1   Sigma1
+    vpor        %xmm12, %xmm2, %xmm2                        // F0/F1/F2/F3  round 1   Sigma1
+    vpand       %xmm9, %xmm5, %xmm10                        // F0/F1/F2/F3  round 1   Ch
+    vpandn      80(%rdi), %xmm9, %xmm12                     // F0/F1/F2/F3  round 1   Ch
+    vpxor       %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   Sigma1
+    vpxor       %xmm12, %xmm10, %xmm2                       // F0/F1/F2/F3  round 1   Ch
     vpaddd      LANESMITH_TABLE(%rip), %xmm3, %xmm3         // F0/F1/F2/F3  round 1   T1
-    vpand       %xmm0, %xmm12, %xmm8                        // F0/F1/F2/F3  round 1   Maj
     vpaddd      16(%rsi), %xmm3, %xmm3                      // F0/F1/F2/F3  round 1   T1
-    vpsrld      $2, %xmm0, %xmm9                            // F1/F2        round 1   Sigma0
-    vpaddd      %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  round 1   T1
-    vpslld      $30, %xmm0, %xmm7                           // F1/F2        round 1   Sigma0
-    vpaddd      %xmm1, %xmm3, %xmm1                         // F0/F1/F2/F3  round 1   T1
+    vpsrld      $2, %xmm0, %xmm10                           // F1/F2        round 1   Sigma0
+    vpslld      $30, %xmm0, %xmm12                          // F1/F2        round 1   Sigma0
+    vpaddd      %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  round 1   T1
     vpsrld      $13, %xmm0, %xmm3                           // F1/F2        round 1   Sigma0
-    vpor        %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  round 1   Sigma0
-    vpslld      $19, %xmm0, %xmm9                           // F1/F2        round 1   Sigma0
-    vpor        %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 1   Sigma0
-    vpsrld      $22, %xmm0, %xmm9                           // F1/F2        round 1   Sigma0
-    vpxor       %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  round 1   Sigma0
-    vpslld      $10, %xmm0, %xmm7                           // F1/F2        round 1   Sigma0
-    vpxor       16(%rdi), %xmm12, %xmm12                    // F0/F1/F2/F3  round 1   Maj
-    vpor        %xmm7, %xmm9, %xmm7                         // F0/F1/F2/F3  round 1   Sigma0
-    vpand       %xmm0, %xmm12, %xmm9                        // F0/F1/F2/F3  round 1   Maj
-    vpaddd      32(%rdi), %xmm1, %xmm12                     // F0/F1/F2/F3  round 1   e
-    vpxor       %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  round 1   Sigma0
-    vpxor       %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 1   Maj
-    vpsrld      $6, %xmm12, %xmm7                           // F1/F2        round 2   Sigma1
-    vpslld      $26, %xmm12, %xmm9                          // F1/F2        round 2   Sigma1
-    vpaddd      %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   a
-    vmovdqu     %xmm6, 704(%rsp)                            // F4           w[46]     spill
-    vmovdqu     80(%rdi), %xmm2                             // L0/L1        state[5]
-    vpsrld      $11, %xmm12, %xmm6                          // F1/F2        round 2   Sigma1
-    vpor        %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 2   Sigma1
-    vpslld      $21, %xmm12, %xmm9                          // F1/F2        round 2   Sigma1
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 1   Sigma0
+    vpaddd      %xmm1, %xmm2, %xmm1                         // F0/F1/F2/F3  round 1   T1
+    vpslld      $19, %xmm0, %xmm2                           // F1/F2        round 1   Sigma0
+    vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 1   Sigma0
+    vpor        %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  round 1   Sigma0
+    vpslld      $10, %xmm0, %xmm3                           // F1/F2        round 1   Sigma0
+    vpxor       %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 1   Sigma0
+    vpor        %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  round 1   Sigma0
+    vmovdqu     80(%rdi), %xmm10                            // L0/L1        state[5]
+    vpxor       16(%rdi), %xmm0, %xmm12                     // F0/F1/F2/F3  round 1   Maj
+    vpxor       %xmm3, %xmm2, %xmm2                         // F0/F1/F2/F3  round 1   Sigma0
+    vpand       %xmm12, %xmm8, %xmm3                        // F0/F1/F2/F3  round 1   Maj
+    vpaddd      32(%rdi), %xmm1, %xmm8                      // F0/F1/F2/F3  round 1   e
+    vpxor       16(%rdi), %xmm3, %xmm3                      // F0/F1/F2/F3  round 1   Maj
+    vmovdqu     %xmm7, 688(%rsp)                            // F4           w[47]     spill
+    vpsrld      $6, %xmm8, %xmm7                            // F1/F2        round 2   Sigma1
+    vpslld      $26, %xmm8, %xmm12                          // F1/F2        round 2   Sigma1
     vpaddd      %xmm3, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   a
-    vpor        %xmm9, %xmm6, %xmm3                         // F0/F1/F2/F3  round 2   Sigma1
-    vpsrld      $25, %xmm12, %xmm6                          // F1/F2        round 2   Sigma1
-    vpslld      $7, %xmm12, %xmm9                           // F1/F2        round 2   Sigma1
-    vpxor       %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  round 2   Sigma1
-    vpor        %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 2   Sigma1
-    vpand       %xmm12, %xmm10, %xmm7                       // F0/F1/F2/F3  round 2   Ch
-    vpandn      %xmm5, %xmm12, %xmm9                        // F0/F1/F2/F3  round 2   Ch
-    vpxor       %xmm6, %xmm3, %xmm3                         // F0/F1/F2/F3  round 2   Sigma1
-    vpxor       %xmm9, %xmm7, %xmm6                         // F0/F1/F2/F3  round 2   Ch
+    vpsrld      $11, %xmm8, %xmm3                           // F1/F2        round 2   Sigma1
+    vpor        %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  round 2   Sigma1
+    vpslld      $21, %xmm8, %xmm12                          // F1/F2        round 2   Sigma1
+    vpaddd      %xmm2, %xmm1, %xmm1                         // F0/F1/F2/F3  round 1   a
+    vpor        %xmm12, %xmm3, %xmm2                        // F0/F1/F2/F3  round 2   Sigma1
+    vpsrld      $25, %xmm8, %xmm3                           // F1/F2        round 2   Sigma1
+    vpslld      $7, %xmm8, %xmm12                           // F1/F2        round 2   Sigma1
+    vpxor       %xmm2, %xmm7, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpor        %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  round 2   Sigma1
+    vpand       %xmm8, %xmm9, %xmm7                         // F0/F1/F2/F3  round 2   Ch
+    vpandn      %xmm5, %xmm8, %xmm12                        // F0/F1/F2/F3  round 2   Ch
+    vpxor       %xmm3, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpxor       %xmm12, %xmm7, %xmm3                        // F0/F1/F2/F3  round 2   Ch
     vpsrld      $2, %xmm1, %xmm7                            // F1/F2        round 2   Sigma0
-    vpand       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 2   Maj
-    vpaddd      LANESMITH_TABLE+16(%rip), %xmm2, %xmm2      // F0/F1/F2/F3  round 2   T1
-    vpaddd      32(%rsi), %xmm2, %xmm2                      // F0/F1/F2/F3  round 2   T1
-    vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   T1
-    vpslld      $30, %xmm1, %xmm6                           // F1/F2        round 2   Sigma0
-    vpaddd      %xmm3, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   T1
-    vpsrld      $13, %xmm1, %xmm3                           // F1/F2        round 2   Sigma0
-    vpor        %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  round 2   Sigma0
-    vpslld      $19, %xmm1, %xmm7                           // F1/F2        round 2   Sigma0
-    vpor        %xmm7, %xmm3, %xmm3                         // F0/F1/F2/F3  round 2   Sigma0
-    vpsrld      $22, %xmm1, %xmm7                           // F1/F2        round 2   Sigma0
-    vpxor       %xmm3, %xmm6, %xmm3                         // F0/F1/F2/F3  round 2   Sigma0
-    vpslld      $10, %xmm1, %xmm6                           // F1/F2        round 2   Sigma0
-    vpor        %xmm6, %xmm7, %xmm6                         // F0/F1/F2/F3  round 2   Sigma0
-    vpxor       0(%rdi), %xmm0, %xmm7                       // F0/F1/F2/F3  round 2   Maj
+    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 2   Maj
+    vmovdqu     %xmm6, 704(%rsp)                            // F4           w[46]     spill
+    vpaddd      LANESMITH_TABLE+16(%rip), %xmm10, %xmm6     // F0/F1/F2/F3  round 2   T1
+    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 2   Sigma0
+    vpaddd      32(%rsi), %xmm6, %xmm6                      // F0/F1/F2/F3  round 2   T1
+    vpor        %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 2   Sigma0
+    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 2   Sigma0
+    vpaddd      %xmm3, %xmm6, %xmm3                         // F0/F1/F2/F3  round 2   T1
+    vpsrld      $13, %xmm1, %xmm6                           // F1/F2        round 2   Sigma0
+    vpaddd      %xmm2, %xmm3, %xmm2                         // F0/F1/F2/F3  round 2   T1
+    vpor        %xmm10, %xmm6, %xmm3                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsrld      $22, %xmm1, %xmm6                           // F1/F2        round 2   Sigma0
+    vpxor       %xmm3, %xmm7, %xmm3                         // F0/F1/F2/F3  round 2   Sigma0
+    vpslld      $10, %xmm1, %xmm7                           // F1/F2        round 2   Sigma0
+    vpxor       0(%rdi), %xmm0, %xmm10                      // F0/F1/F2/F3  round 2   Maj
+    vpor        %xmm7, %xmm6, %xmm6                         // F0/F1/F2/F3  round 2   Sigma0
     vpxor       %xmm6, %xmm3, %xmm3                         // F0/F1/F2/F3  round 2   Sigma0
-    vpand       %xmm1, %xmm7, %xmm6                         // F0/F1/F2/F3  round 2   Maj
+    vpand       %xmm12, %xmm10, %xmm6                       // F0/F1/F2/F3  round 2   Maj
     vpaddd      16(%rdi), %xmm2, %xmm7                      // F0/F1/F2/F3  round 2   e
-    vpxor       %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 2   Maj
-    vpsrld      $6, %xmm7, %xmm8                            // F1/F2        round 3   Sigma1
+    vpxor       %xmm0, %xmm6, %xmm6                         // F0/F1/F2/F3  round 2   Maj
+    vpsrld      $6, %xmm7, %xmm10                           // F1/F2        round 3   Sigma1
     vpaddd      %xmm6, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   a
     vpslld      $26, %xmm7, %xmm6                           // F1/F2        round 3   Sigma1
     vpaddd      %xmm3, %xmm2, %xmm2                         // F0/F1/F2/F3  round 2   a
     vpsrld      $11, %xmm7, %xmm3                           // F1/F2        round 3   Sigma1
-    vpor        %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 3   Sigma1
-    vpslld      $21, %xmm7, %xmm8                           // F1/F2        round 3   Sigma1
-    vpaddd      LANESMITH_TABLE+32(%rip), %xmm5, %xmm5      // F0/F1/F2/F3  round 3   T1
-    vpor        %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 3   Sigma1
-    vpsrld      $25, %xmm7, %xmm8                           // F1/F2        round 3   Sigma1
-    vpaddd      48(%rsi), %xmm5, %xmm5                      // F0/F1/F2/F3  round 3   T1
+    vpor        %xmm6, %xmm10, %xmm6                        // F0/F1/F2/F3  round 3   Sigma1
+    vpslld      $21, %xmm7, %xmm10                          // F1/F2        round 3   Sigma1
+    vpor        %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 3   Sigma1
+    vpsrld      $25, %xmm7, %xmm10                          // F1/F2        round 3   Sigma1
     vpxor       %xmm3, %xmm6, %xmm3                         // F0/F1/F2/F3  round 3   Sigma1
     vpslld      $7, %xmm7, %xmm6                            // F1/F2        round 3   Sigma1
-    vpor        %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 3   Sigma1
-    vpand       %xmm7, %xmm12, %xmm8                        // F0/F1/F2/F3  round 3   Ch
+    vpaddd      LANESMITH_TABLE+32(%rip), %xmm5, %xmm5      // F0/F1/F2/F3  round 3   T1
+    vpor        %xmm6, %xmm10, %xmm6                        // F0/F1/F2/F3  round 3   Sigma1
+    vpand       %xmm7, %xmm8, %xmm10                        // F0/F1/F2/F3  round 3   Ch
+    vpaddd      48(%rsi), %xmm5, %xmm5                      // F0/F1/F2/F3  round 3   T1
     vpxor       %xmm6, %xmm3, %xmm3                         // F0/F1/F2/F3  round 3   Sigma1
-    vpandn      %xmm10, %xmm7, %xmm6                        // F0/F1/F2/F3  round 3   Ch
+    vpandn      %xmm9, %xmm7, %xmm6                         // F0/F1/F2/F3  round 3   Ch
     vmovdqu     %xmm4, 720(%rsp)                            // F4           w[44]     spill
-    vpxor       %xmm6, %xmm8, %xmm4                         // F0/F1/F2/F3  round 3   Ch
+    vpxor       %xmm6, %xmm10, %xmm4                        // F0/F1/F2/F3  round 3   Ch
     vpsrld      $2, %xmm2, %xmm6                            // F1/F2        round 3   Sigma0
-    vpslld      $30, %xmm2, %xmm8                           // F1/F2        round 3   Sigma0
+    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 3   Sigma0
     vpaddd      %xmm4, %xmm5, %xmm4                         // F0/F1/F2/F3  round 3   T1
     vpsrld      $13, %xmm2, %xmm5                           // F1/F2        round 3   Sigma0
-    vpor        %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 3   Sigma0
-    vpxor       %xmm1, %xmm0, %xmm8                         // F0/F1/F2/F3  round 3   Maj
+    vpor        %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 3   Sigma0
+    vpxor       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 3   Maj
     vpaddd      %xmm3, %xmm4, %xmm3                         // F0/F1/F2/F3  round 3   T1
     vpslld      $19, %xmm2, %xmm4                           // F1/F2        round 3   Sigma0
-    vpand       %xmm2, %xmm8, %xmm8                         // F0/F1/F2/F3  round 3   Maj
+    vpand       %xmm10, %xmm12, %xmm12                      // F0/F1/F2/F3  round 3   Maj
     vpor        %xmm4, %xmm5, %xmm4                         // F0/F1/F2/F3  round 3   Sigma0
     vpsrld      $22, %xmm2, %xmm5                           // F1/F2        round 3   Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 3   Maj
-    vpand       %xmm2, %xmm1, %xmm9                         // F0/F1/F2/F3  round 3   Maj
+    vpxor       %xmm1, %xmm12, %xmm12                       // F0/F1/F2/F3  round 3   Maj
     vpxor       %xmm4, %xmm6, %xmm4                         // F0/F1/F2/F3  round 3   Sigma0
     vpslld      $10, %xmm2, %xmm6                           // F1/F2        round 3   Sigma0
-    vpaddd      %xmm8, %xmm3, %xmm8                         // F0/F1/F2/F3  round 3   a
+    vpaddd      %xmm12, %xmm3, %xmm12                       // F0/F1/F2/F3  round 3   a
     vpaddd      0(%rdi), %xmm3, %xmm3                       // F0/F1/F2/F3  round 3   e
     vpor        %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 3   Sigma0
     vpsrld      $6, %xmm3, %xmm6                            // F1/F2        round 4   Sigma1
     vpxor       %xmm5, %xmm4, %xmm4                         // F0/F1/F2/F3  round 3   Sigma0
     vpslld      $26, %xmm3, %xmm5                           // F1/F2        round 4   Sigma1
-    vpaddd      %xmm4, %xmm8, %xmm4                         // F0/F1/F2/F3  round 3   a
-    vpsrld      $11, %xmm3, %xmm8                           // F1/F2        round 4   Sigma1
+    vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 3   a
+    vpsrld      $11, %xmm3, %xmm12                          // F1/F2        round 4   Sigma1
     vpor        %xmm5, %xmm6, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
     vpslld      $21, %xmm3, %xmm6                           // F1/F2        round 4   Sigma1
-    vpor        %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 4   Sigma1
-    vpsrld      $25, %xmm3, %xmm8                           // F1/F2        round 4   Sigma1
+    vpor        %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 4   Sigma1
+    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 4   Sigma1
     vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
     vpslld      $7, %xmm3, %xmm6                            // F1/F2        round 4   Sigma1
-    vpor        %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 4   Sigma1
-    vpand       %xmm3, %xmm7, %xmm8                         // F0/F1/F2/F3  round 4   Ch
+    vpor        %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 4   Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 4   Ch
     vpxor       %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   Sigma1
-    vpandn      %xmm12, %xmm3, %xmm6                        // F0/F1/F2/F3  round 4   Ch
-    vpxor       %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 4   Ch
-    vpbroadcastd LANESMITH_TABLE+932(%rip), %xmm8           // L0/L1        round 4   constant
-    vpaddd      64(%rsi), %xmm8, %xmm8                      // F0/F1/F2/F3  round 4   T1
-    vpaddd      %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 4   T1
-    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 4   Sigma0
-    vpaddd      %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 4   T1
-    vpslld      $30, %xmm4, %xmm8                           // F1/F2        round 4   Sigma0
+    vpandn      %xmm8, %xmm3, %xmm6                         // F0/F1/F2/F3  round 4   Ch
+    vpxor       %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 4   Ch
+    vpbroadcastd LANESMITH_TABLE+932(%rip), %xmm12          // L0/L1        round 4   constant
+    vpaddd      64(%rsi), %xmm12, %xmm12                    // F0/F1/F2/F3  round 4   T1
+    vpaddd      %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 4   T1
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 4   Sigma0
+    vpaddd      %xmm6, %xmm9, %xmm6                         // F0/F1/F2/F3  round 4   T1
+    vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 4   Sigma0
     vpaddd      %xmm5, %xmm6, %xmm5                         // F0/F1/F2/F3  round 4   T1
     vpsrld      $13, %xmm4, %xmm6                           // F1/F2        round 4   Sigma0
-    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 4   Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 4   Sigma0
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 4   e
-    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 4   Sigma0
-    vpor        %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 4   Sigma0
-    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 4   Sigma0
-    vpxor       %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
-    vpslld      $10, %xmm4, %xmm8                           // F1/F2        round 4   Sigma0
-    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 4   Sigma0
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 4   Maj
-    vpxor       %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
-    vpxor       %xmm2, %xmm1, %xmm8                         // F0/F1/F2/F3  round 4   Maj
-    vpand       %xmm4, %xmm8, %xmm8                         // F0/F1/F2/F3  round 4   Maj
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 4   Maj
-    vpsrld      $6, %xmm0, %xmm9                            // F1/F2        round 5   Sigma1
-    vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   a
-    vpslld      $26, %xmm0, %xmm8                           // F1/F2        round 5   Sigma1
+    vpslld      $19, %xmm4, %xmm12                          // F1/F2        round 4   Sigma0
+    vpor        %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $22, %xmm4, %xmm12                          // F1/F2        round 4   Sigma0
+    vpxor       %xmm6, %xmm9, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
+    vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 4   Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 5   Sigma1
+    vpxor       %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 4   Sigma0
+    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 4   Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 4   Maj
+    vpxor       %xmm2, %xmm10, %xmm10                       // F0/F1/F2/F3  round 4   Maj
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 4   a
+    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 5   Sigma1
     vpaddd      %xmm6, %xmm5, %xmm5                         // F0/F1/F2/F3  round 4   a
     vpsrld      $11, %xmm0, %xmm6                           // F1/F2        round 5   Sigma1
-    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 5   Sigma1
-    vpslld      $21, %xmm0, %xmm9                           // F1/F2        round 5   Sigma1
-    vpor        %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   Sigma1
-    vpsrld      $25, %xmm0, %xmm9                           // F1/F2        round 5   Sigma1
-    vpxor       %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 5   Sigma1
-    vpslld      $7, %xmm0, %xmm8                            // F1/F2        round 5   Sigma1
-    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 5   Sigma1
-    vpand       %xmm0, %xmm3, %xmm9                         // F0/F1/F2/F3  round 5   Ch
-    vpxor       %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   Sigma1
-    vpandn      %xmm7, %xmm0, %xmm8                         // F0/F1/F2/F3  round 5   Ch
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 5   Ch
-    vpbroadcastd LANESMITH_TABLE+936(%rip), %xmm9           // L0/L1        round 5   constant
-    vpaddd      80(%rsi), %xmm9, %xmm9                      // F0/F1/F2/F3  round 5   T1
-    vpaddd      %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  round 5   T1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 5   Sigma1
+    vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 5   Sigma1
+    vpor        %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 5   Sigma1
+    vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 5   Sigma1
+    vpxor       %xmm6, %xmm10, %xmm6                        // F0/F1/F2/F3  round 5   Sigma1
+    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 5   Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 5   Sigma1
+    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 5   Ch
+    vpxor       %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 5   Sigma1
+    vpandn      %xmm7, %xmm0, %xmm10                        // F0/F1/F2/F3  round 5   Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 5   Ch
+    vpbroadcastd LANESMITH_TABLE+936(%rip), %xmm12          // L0/L1        round 5   constant
+    vpaddd      80(%rsi), %xmm12, %xmm12                    // F0/F1/F2/F3  round 5   T1
+    vpaddd      %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 5   T1
     vpsrld      $2, %xmm5, %xmm12                           // F1/F2        round 5   Sigma0
-    vpaddd      %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 5   T1
-    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 5   Sigma0
+    vpaddd      %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 5   T1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 5   Sigma0
     vpaddd      %xmm6, %xmm8, %xmm6                         // F0/F1/F2/F3  round 5   T1
     vpsrld      $13, %xmm5, %xmm8                           // F1/F2        round 5   Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 5   Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 5   Sigma0
     vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 5   e
     vpslld      $19, %xmm5, %xmm12                          // F1/F2        round 5   Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 5   Sigma0
     vpsrld      $22, %xmm5, %xmm12                          // F1/F2        round 5   Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 5   Sigma0
-    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 5   Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 5   Sigma0
-    vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 5   Sigma0
-    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 5   Maj
-    vpand       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 5   Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 5   Maj
-    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 6   Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 5   Sigma0
+    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 5   Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 5   Sigma0
+    vpsrld      $6, %xmm1, %xmm12                           // F1/F2        round 6   Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 5   Sigma0
+    vpxor       %xmm5, %xmm4, %xmm10                        // F0/F1/F2/F3  round 5   Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 5   Maj
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 5   Maj
     vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   a
     vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 6   Sigma1
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 5   a
     vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 6   Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 6   Sigma1
-    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 6   Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 6   Sigma1
-    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 6   Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 6   Sigma1
+    vpslld      $21, %xmm1, %xmm12                          // F1/F2        round 6   Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 6   Sigma1
+    vpsrld      $25, %xmm1, %xmm12                          // F1/F2        round 6   Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 6   Sigma1
     vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 6   Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 6   Sigma1
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 6   Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 6   Sigma1
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 6   Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 6   Sigma1
     vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 6   Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 6   Ch
-    vpbroadcastd LANESMITH_TABLE+940(%rip), %xmm10          // L0/L1        round 6   constant
-    vpaddd      96(%rsi), %xmm10, %xmm10                    // F0/F1/F2/F3  round 6   T1
-    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 6   T1
-    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 6   Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 6   Ch
+    vpbroadcastd LANESMITH_TABLE+940(%rip), %xmm12          // L0/L1        round 6   constant
+    vpaddd      96(%rsi), %xmm12, %xmm12                    // F0/F1/F2/F3  round 6   T1
+    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 6   T1
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 6   Sigma0
     vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   T1
     vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 6   Sigma0
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   T1
     vpsrld      $13, %xmm6, %xmm8                           // F1/F2        round 6   Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 6   Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 6   Sigma0
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 6   e
-    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 6   Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 6   Sigma0
-    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 6   Sigma0
+    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 6   Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 6   Sigma0
+    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 6   Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 6   Sigma0
     vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 6   Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 6   Sigma0
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 6   Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 6   Sigma0
-    vpxor       %xmm5, %xmm4, %xmm9                         // F0/F1/F2/F3  round 6   Maj
-    vpand       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 6   Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 6   Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 6   Sigma0
     vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 7   Sigma1
-    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   a
-    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 7   Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 6   Sigma0
+    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 6   Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 6   Maj
+    vpxor       %xmm5, %xmm10, %xmm10                       // F0/F1/F2/F3  round 6   Maj
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 6   a
+    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 7   Sigma1
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 6   a
     vpsrld      $11, %xmm2, %xmm8                           // F1/F2        round 7   Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 7   Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Sigma1
     vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 7   Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 7   Sigma1
     vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 7   Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 7   Sigma1
-    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 7   Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 7   Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 7   Sigma1
+    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 7   Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Sigma1
     vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 7   Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 7   Sigma1
-    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 7   Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 7   Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 7   Sigma1
+    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 7   Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Ch
     vpbroadcastd LANESMITH_TABLE+944(%rip), %xmm12          // L0/L1        round 7   constant
     vpaddd      112(%rsi), %xmm12, %xmm12                   // F0/F1/F2/F3  round 7   T1
     vpaddd      %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  round 7   T1
     vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 7   Sigma0
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   T1
-    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 7   Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 7   T1
+    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 7   Sigma0
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   T1
     vpsrld      $13, %xmm7, %xmm8                           // F1/F2        round 7   Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 7   Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Sigma0
     vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 7   e
     vpslld      $19, %xmm7, %xmm12                          // F1/F2        round 7   Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 7   Sigma0
     vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 7   Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 7   Sigma0
-    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 7   Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 7   Sigma0
-    vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 7   Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 7   Sigma0
-    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 7   Maj
-    vpand       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 7   Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 7   Maj
-    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 8   Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 7   Sigma0
+    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 7   Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 7   Sigma0
+    vpsrld      $6, %xmm4, %xmm12                           // F1/F2        round 8   Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 7   Sigma0
+    vpxor       %xmm7, %xmm6, %xmm10                        // F0/F1/F2/F3  round 7   Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 7   Maj
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 7   Maj
     vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   a
     vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 8   Sigma1
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 7   a
     vpsrld      $11, %xmm4, %xmm8                           // F1/F2        round 8   Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Sigma1
-    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 8   Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma1
-    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 8   Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 8   Sigma1
+    vpslld      $21, %xmm4, %xmm12                          // F1/F2        round 8   Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma1
+    vpsrld      $25, %xmm4, %xmm12                          // F1/F2        round 8   Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 8   Sigma1
     vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 8   Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Sigma1
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 8   Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 8   Sigma1
+    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 8   Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 8   Sigma1
     vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 8   Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Ch
-    vpbroadcastd LANESMITH_TABLE+948(%rip), %xmm10          // L0/L1        round 8   constant
-    vpaddd      128(%rsi), %xmm10, %xmm10                   // F0/F1/F2/F3  round 8   T1
-    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 8   T1
-    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 8   Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 8   Ch
+    vpbroadcastd LANESMITH_TABLE+948(%rip), %xmm12          // L0/L1        round 8   constant
+    vpaddd      128(%rsi), %xmm12, %xmm12                   // F0/F1/F2/F3  round 8   T1
+    vpaddd      %xmm0, %xmm12, %xmm0                        // F0/F1/F2/F3  round 8   T1
+    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 8   Sigma0
     vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   T1
     vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 8   Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   T1
     vpsrld      $13, %xmm3, %xmm8                           // F1/F2        round 8   Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 8   Sigma0
     vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 8   e
-    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 8   Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma0
-    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 8   Sigma0
+    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 8   Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 8   Sigma0
+    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 8   Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 8   Sigma0
     vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 8   Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 8   Sigma0
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 8   Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 8   Sigma0
-    vpxor       %xmm7, %xmm6, %xmm9                         // F0/F1/F2/F3  round 8   Maj
-    vpand       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 8   Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 8   Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 8   Sigma0
     vpsrld      $6, %xmm5, %xmm12                           // F1/F2        round 9   Sigma1
-    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   a
-    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 9   Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 8   Sigma0
+    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 8   Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 8   Maj
+    vpxor       %xmm7, %xmm10, %xmm10                       // F0/F1/F2/F3  round 8   Maj
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 8   a
+    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 9   Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 8   a
     vpsrld      $11, %xmm5, %xmm8                           // F1/F2        round 9   Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 9   Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Sigma1
     vpslld      $21, %xmm5, %xmm12                          // F1/F2        round 9   Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma1
     vpsrld      $25, %xmm5, %xmm12                          // F1/F2        round 9   Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 9   Sigma1
-    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 9   Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 9   Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 9   Sigma1
+    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 9   Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Sigma1
     vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 9   Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 9   Sigma1
-    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 9   Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 9   Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma1
+    vpandn      %xmm2, %xmm5, %xmm10                        // F0/F1/F2/F3  round 9   Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Ch
     vmovdqu     144(%rsi), %xmm12                           // L0/L1        w[9]
     vpaddd      LANESMITH_TABLE+48(%rip), %xmm12, %xmm12    // F0/F1/F2/F3  round 9   T1
     vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 9   T1
     vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 9   Sigma0
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   T1
-    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 9   Sigma0
+    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 9   T1
+    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 9   Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   T1
     vpsrld      $13, %xmm0, %xmm8                           // F1/F2        round 9   Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 9   Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Sigma0
     vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 9   e
     vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 9   Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma0
     vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 9   Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 9   Sigma0
-    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 9   Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 9   Sigma0
-    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 9   Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 9   Sigma0
-    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 9   Maj
-    vpand       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 9   Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 9   Maj
-    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 10  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 9   Sigma0
+    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 9   Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 9   Sigma0
+    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 10  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 9   Sigma0
+    vpxor       %xmm0, %xmm3, %xmm10                        // F0/F1/F2/F3  round 9   Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 9   Maj
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 9   Maj
     vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   a
     vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 10  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 9   a
     vpsrld      $11, %xmm6, %xmm8                           // F1/F2        round 10  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Sigma1
-    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 10  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma1
-    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 10  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 10  Sigma1
+    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 10  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma1
+    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 10  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 10  Sigma1
     vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 10  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Sigma1
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 10  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 10  Sigma1
+    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 10  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 10  Sigma1
     vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 10  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Ch
-    vmovdqu     160(%rsi), %xmm10                           // L0/L1        w[10]
-    vpaddd      LANESMITH_TABLE+64(%rip), %xmm10, %xmm10    // F0/F1/F2/F3  round 10  T1
-    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 10  T1
-    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 10  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 10  Ch
+    vmovdqu     160(%rsi), %xmm12                           // L0/L1        w[10]
+    vpaddd      LANESMITH_TABLE+64(%rip), %xmm12, %xmm12    // F0/F1/F2/F3  round 10  T1
+    vpaddd      %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  round 10  T1
+    vpsrld      $2, %xmm1, %xmm12                           // F1/F2        round 10  Sigma0
     vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  T1
     vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 10  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  T1
     vpsrld      $13, %xmm1, %xmm8                           // F1/F2        round 10  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 10  Sigma0
     vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 10  e
-    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 10  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma0
-    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 10  Sigma0
+    vpslld      $19, %xmm1, %xmm12                          // F1/F2        round 10  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 10  Sigma0
+    vpsrld      $22, %xmm1, %xmm12                          // F1/F2        round 10  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 10  Sigma0
     vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 10  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 10  Sigma0
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 10  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 10  Sigma0
-    vpxor       %xmm0, %xmm3, %xmm9                         // F0/F1/F2/F3  round 10  Maj
-    vpand       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 10  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 10  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 10  Sigma0
     vpsrld      $6, %xmm7, %xmm12                           // F1/F2        round 11  Sigma1
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  a
-    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 11  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 10  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 10  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 10  Maj
+    vpxor       %xmm0, %xmm10, %xmm10                       // F0/F1/F2/F3  round 10  Maj
+    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 10  a
+    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 11  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 10  a
     vpsrld      $11, %xmm7, %xmm8                           // F1/F2        round 11  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 11  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Sigma1
     vpslld      $21, %xmm7, %xmm12                          // F1/F2        round 11  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma1
     vpsrld      $25, %xmm7, %xmm12                          // F1/F2        round 11  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 11  Sigma1
-    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 11  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 11  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 11  Sigma1
+    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 11  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Sigma1
     vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 11  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 11  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 11  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 11  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 11  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Ch
     vmovdqu     176(%rsi), %xmm12                           // L0/L1        w[11]
     vpaddd      LANESMITH_TABLE+80(%rip), %xmm12, %xmm12    // F0/F1/F2/F3  round 11  T1
     vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 11  T1
     vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 11  Sigma0
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  T1
-    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 11  Sigma0
+    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 11  T1
+    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 11  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  T1
     vpsrld      $13, %xmm2, %xmm8                           // F1/F2        round 11  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 11  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Sigma0
     vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 11  e
     vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 11  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma0
     vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 11  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 11  Sigma0
-    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 11  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 11  Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 11  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 11  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 11  Maj
-    vpand       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 11  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 11  Maj
-    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 12  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 11  Sigma0
+    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 11  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 11  Sigma0
+    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 12  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 11  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 11  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 11  Maj
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 11  Maj
     vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  a
     vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 12  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 11  a
     vpsrld      $11, %xmm3, %xmm8                           // F1/F2        round 12  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Sigma1
-    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 12  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma1
-    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 12  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 12  Sigma1
+    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 12  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma1
+    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 12  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 12  Sigma1
     vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 12  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Sigma1
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 12  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 12  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 12  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 12  Sigma1
     vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 12  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Ch
-    vmovdqu     192(%rsi), %xmm10                           // L0/L1        w[12]
-    vpaddd      LANESMITH_TABLE+96(%rip), %xmm10, %xmm10    // F0/F1/F2/F3  round 12  T1
-    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 12  T1
-    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 12  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 12  Ch
+    vmovdqu     192(%rsi), %xmm12                           // L0/L1        w[12]
+    vpaddd      LANESMITH_TABLE+96(%rip), %xmm12, %xmm12    // F0/F1/F2/F3  round 12  T1
+    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 12  T1
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 12  Sigma0
     vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  T1
     vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 12  Sigma0
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  T1
     vpsrld      $13, %xmm4, %xmm8                           // F1/F2        round 12  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 12  Sigma0
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 12  e
-    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 12  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma0
-    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 12  Sigma0
+    vpslld      $19, %xmm4, %xmm12                          // F1/F2        round 12  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 12  Sigma0
+    vpsrld      $22, %xmm4, %xmm12                          // F1/F2        round 12  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 12  Sigma0
     vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 12  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 12  Sigma0
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 12  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 12  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm9                         // F0/F1/F2/F3  round 12  Maj
-    vpand       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 12  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 12  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 12  Sigma0
     vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 13  Sigma1
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  a
-    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 13  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 12  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 12  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 12  Maj
+    vpxor       %xmm2, %xmm10, %xmm10                       // F0/F1/F2/F3  round 12  Maj
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 12  a
+    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 13  Sigma1
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 12  a
     vpsrld      $11, %xmm0, %xmm8                           // F1/F2        round 13  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 13  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Sigma1
     vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 13  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma1
     vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 13  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 13  Sigma1
-    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 13  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 13  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 13  Sigma1
+    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 13  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Sigma1
     vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 13  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 13  Sigma1
-    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 13  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 13  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm10                        // F0/F1/F2/F3  round 13  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Ch
     vmovdqu     208(%rsi), %xmm12                           // L0/L1        w[13]
     vpaddd      LANESMITH_TABLE+112(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 13  T1
     vpaddd      %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 13  T1
     vpsrld      $2, %xmm5, %xmm12                           // F1/F2        round 13  Sigma0
-    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  T1
-    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 13  Sigma0
+    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 13  T1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 13  Sigma0
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  T1
     vpsrld      $13, %xmm5, %xmm8                           // F1/F2        round 13  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 13  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Sigma0
     vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 13  e
     vpslld      $19, %xmm5, %xmm12                          // F1/F2        round 13  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma0
     vpsrld      $22, %xmm5, %xmm12                          // F1/F2        round 13  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 13  Sigma0
-    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 13  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 13  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 13  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 13  Maj
-    vpand       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 13  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 13  Maj
-    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 14  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 13  Sigma0
+    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 13  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 13  Sigma0
+    vpsrld      $6, %xmm1, %xmm12                           // F1/F2        round 14  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 13  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm10                        // F0/F1/F2/F3  round 13  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 13  Maj
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 13  Maj
     vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  a
     vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 14  Sigma1
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 13  a
     vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 14  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 14  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma1
-    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 14  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 14  Sigma1
+    vpslld      $21, %xmm1, %xmm12                          // F1/F2        round 14  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma1
+    vpsrld      $25, %xmm1, %xmm12                          // F1/F2        round 14  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 14  Sigma1
     vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 14  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 14  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 14  Sigma1
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 14  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 14  Sigma1
     vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 14  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Ch
-    vmovdqu     224(%rsi), %xmm10                           // L0/L1        w[14]
-    vpaddd      LANESMITH_TABLE+128(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 14  T1
-    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 14  T1
-    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 14  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 14  Ch
+    vmovdqu     224(%rsi), %xmm12                           // L0/L1        w[14]
+    vpaddd      LANESMITH_TABLE+128(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 14  T1
+    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 14  T1
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 14  Sigma0
     vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  T1
     vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 14  Sigma0
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  T1
     vpsrld      $13, %xmm6, %xmm8                           // F1/F2        round 14  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 14  Sigma0
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 14  e
-    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 14  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma0
-    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 14  Sigma0
+    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 14  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 14  Sigma0
+    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 14  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 14  Sigma0
     vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 14  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 14  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 14  Sigma0
-    vpxor       %xmm5, %xmm4, %xmm9                         // F0/F1/F2/F3  round 14  Maj
-    vpand       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 14  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 14  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 14  Sigma0
     vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 15  Sigma1
-    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  a
-    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 15  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 14  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 14  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 14  Maj
+    vpxor       %xmm5, %xmm10, %xmm10                       // F0/F1/F2/F3  round 14  Maj
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 14  a
+    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 15  Sigma1
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 14  a
     vpsrld      $11, %xmm2, %xmm8                           // F1/F2        round 15  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 15  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Sigma1
     vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 15  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma1
     vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 15  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 15  Sigma1
-    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 15  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 15  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 15  Sigma1
+    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 15  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Sigma1
     vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 15  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 15  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 15  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 15  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 15  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Ch
     vmovdqu     240(%rsi), %xmm12                           // L0/L1        w[15]
     vpaddd      LANESMITH_TABLE+144(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 15  T1
     vpaddd      %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  round 15  T1
     vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 15  Sigma0
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  T1
-    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 15  Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 15  T1
+    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 15  Sigma0
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  T1
     vpsrld      $13, %xmm7, %xmm8                           // F1/F2        round 15  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 15  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Sigma0
     vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 15  e
     vpslld      $19, %xmm7, %xmm12                          // F1/F2        round 15  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma0
     vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 15  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 15  Sigma0
-    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 15  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 15  Sigma0
-    vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 15  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 15  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 15  Maj
-    vpand       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 15  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 15  Maj
-    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 16  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 15  Sigma0
+    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 15  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 15  Sigma0
+    vpsrld      $6, %xmm4, %xmm12                           // F1/F2        round 16  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 15  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm10                        // F0/F1/F2/F3  round 15  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 15  Maj
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 15  Maj
     vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  a
     vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 16  Sigma1
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 15  a
     vpsrld      $11, %xmm4, %xmm8                           // F1/F2        round 16  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Sigma1
-    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 16  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma1
-    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 16  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 16  Sigma1
+    vpslld      $21, %xmm4, %xmm12                          // F1/F2        round 16  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma1
+    vpsrld      $25, %xmm4, %xmm12                          // F1/F2        round 16  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 16  Sigma1
     vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 16  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Sigma1
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 16  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 16  Sigma1
+    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 16  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 16  Sigma1
     vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 16  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Ch
-    vmovdqu     80(%rsp), %xmm10                            // L0/L1        w[16]     reload
-    vpaddd      LANESMITH_TABLE+160(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 16  T1
-    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 16  T1
-    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 16  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 16  Ch
+    vmovdqu     80(%rsp), %xmm12                            // L0/L1        w[16]     reload
+    vpaddd      LANESMITH_TABLE+160(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 16  T1
+    vpaddd      %xmm0, %xmm12, %xmm0                        // F0/F1/F2/F3  round 16  T1
+    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 16  Sigma0
     vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  T1
     vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 16  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  T1
     vpsrld      $13, %xmm3, %xmm8                           // F1/F2        round 16  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 16  Sigma0
     vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 16  e
-    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 16  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma0
-    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 16  Sigma0
+    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 16  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 16  Sigma0
+    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 16  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 16  Sigma0
     vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 16  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 16  Sigma0
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 16  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 16  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm9                         // F0/F1/F2/F3  round 16  Maj
-    vpand       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 16  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 16  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 16  Sigma0
     vpsrld      $6, %xmm5, %xmm12                           // F1/F2        round 17  Sigma1
-    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  a
-    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 17  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 16  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 16  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 16  Maj
+    vpxor       %xmm7, %xmm10, %xmm10                       // F0/F1/F2/F3  round 16  Maj
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 16  a
+    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 17  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 16  a
     vpsrld      $11, %xmm5, %xmm8                           // F1/F2        round 17  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 17  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Sigma1
     vpslld      $21, %xmm5, %xmm12                          // F1/F2        round 17  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma1
     vpsrld      $25, %xmm5, %xmm12                          // F1/F2        round 17  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 17  Sigma1
-    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 17  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 17  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 17  Sigma1
+    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 17  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Sigma1
     vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 17  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 17  Sigma1
-    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 17  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 17  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm10                        // F0/F1/F2/F3  round 17  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Ch
     vmovdqu     0(%rsp), %xmm12                             // L0/L1        w[17]     reload
     vpaddd      LANESMITH_TABLE+176(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 17  T1
     vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 17  T1
     vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 17  Sigma0
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  T1
-    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 17  Sigma0
+    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 17  T1
+    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 17  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  T1
     vpsrld      $13, %xmm0, %xmm8                           // F1/F2        round 17  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 17  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Sigma0
     vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 17  e
     vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 17  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma0
     vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 17  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 17  Sigma0
-    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 17  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 17  Sigma0
-    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 17  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 17  Sigma0
-    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 17  Maj
-    vpand       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 17  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 17  Maj
-    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 18  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 17  Sigma0
+    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 17  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 17  Sigma0
+    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 18  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 17  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm10                        // F0/F1/F2/F3  round 17  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 17  Maj
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 17  Maj
     vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  a
     vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 18  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 17  a
     vpsrld      $11, %xmm6, %xmm8                           // F1/F2        round 18  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 18  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma1
-    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 18  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 18  Sigma1
+    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 18  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma1
+    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 18  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 18  Sigma1
     vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 18  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 18  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 18  Sigma1
+    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 18  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 18  Sigma1
     vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 18  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Ch
-    vmovdqu     96(%rsp), %xmm10                            // L0/L1        w[18]     reload
-    vpaddd      LANESMITH_TABLE+192(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 18  T1
-    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 18  T1
-    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 18  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 18  Ch
+    vmovdqu     96(%rsp), %xmm12                            // L0/L1        w[18]     reload
+    vpaddd      LANESMITH_TABLE+192(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 18  T1
+    vpaddd      %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  round 18  T1
+    vpsrld      $2, %xmm1, %xmm12                           // F1/F2        round 18  Sigma0
     vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  T1
     vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 18  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  T1
     vpsrld      $13, %xmm1, %xmm8                           // F1/F2        round 18  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 18  Sigma0
     vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 18  e
-    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 18  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma0
-    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 18  Sigma0
+    vpslld      $19, %xmm1, %xmm12                          // F1/F2        round 18  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 18  Sigma0
+    vpsrld      $22, %xmm1, %xmm12                          // F1/F2        round 18  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 18  Sigma0
     vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 18  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 18  Sigma0
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 18  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 18  Sigma0
-    vpxor       %xmm0, %xmm3, %xmm9                         // F0/F1/F2/F3  round 18  Maj
-    vpand       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 18  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 18  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 18  Sigma0
     vpsrld      $6, %xmm7, %xmm12                           // F1/F2        round 19  Sigma1
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  a
-    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 19  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 18  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 18  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 18  Maj
+    vpxor       %xmm0, %xmm10, %xmm10                       // F0/F1/F2/F3  round 18  Maj
+    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 18  a
+    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 19  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 18  a
     vpsrld      $11, %xmm7, %xmm8                           // F1/F2        round 19  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 19  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Sigma1
     vpslld      $21, %xmm7, %xmm12                          // F1/F2        round 19  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma1
     vpsrld      $25, %xmm7, %xmm12                          // F1/F2        round 19  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 19  Sigma1
-    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 19  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 19  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 19  Sigma1
+    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 19  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Sigma1
     vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 19  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 19  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 19  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 19  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 19  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Ch
     vmovdqu     128(%rsp), %xmm12                           // L0/L1        w[19]     reload
     vpaddd      LANESMITH_TABLE+208(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 19  T1
     vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 19  T1
     vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 19  Sigma0
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  T1
-    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 19  Sigma0
+    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 19  T1
+    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 19  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  T1
     vpsrld      $13, %xmm2, %xmm8                           // F1/F2        round 19  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 19  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Sigma0
     vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 19  e
     vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 19  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma0
     vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 19  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 19  Sigma0
-    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 19  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 19  Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 19  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 19  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 19  Maj
-    vpand       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 19  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 19  Maj
-    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 20  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 19  Sigma0
+    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 19  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 19  Sigma0
+    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 20  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 19  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 19  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 19  Maj
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 19  Maj
     vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  a
     vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 20  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 19  a
     vpsrld      $11, %xmm3, %xmm8                           // F1/F2        round 20  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 20  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma1
-    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 20  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 20  Sigma1
+    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 20  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma1
+    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 20  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 20  Sigma1
     vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 20  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 20  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 20  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 20  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 20  Sigma1
     vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 20  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Ch
-    vmovdqu     16(%rsp), %xmm10                            // L0/L1        w[20]     reload
-    vpaddd      LANESMITH_TABLE+224(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 20  T1
-    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 20  T1
-    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 20  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 20  Ch
+    vmovdqu     16(%rsp), %xmm12                            // L0/L1        w[20]     reload
+    vpaddd      LANESMITH_TABLE+224(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 20  T1
+    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 20  T1
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 20  Sigma0
     vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  T1
     vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 20  Sigma0
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  T1
     vpsrld      $13, %xmm4, %xmm8                           // F1/F2        round 20  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 20  Sigma0
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 20  e
-    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 20  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma0
-    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 20  Sigma0
+    vpslld      $19, %xmm4, %xmm12                          // F1/F2        round 20  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 20  Sigma0
+    vpsrld      $22, %xmm4, %xmm12                          // F1/F2        round 20  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 20  Sigma0
     vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 20  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 20  Sigma0
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 20  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 20  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm9                         // F0/F1/F2/F3  round 20  Maj
-    vpand       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 20  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 20  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 20  Sigma0
     vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 21  Sigma1
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  a
-    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 21  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 20  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 20  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 20  Maj
+    vpxor       %xmm2, %xmm10, %xmm10                       // F0/F1/F2/F3  round 20  Maj
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 20  a
+    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 21  Sigma1
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 20  a
     vpsrld      $11, %xmm0, %xmm8                           // F1/F2        round 21  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 21  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Sigma1
     vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 21  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma1
     vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 21  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 21  Sigma1
-    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 21  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 21  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 21  Sigma1
+    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 21  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Sigma1
     vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 21  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 21  Sigma1
-    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 21  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 21  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm10                        // F0/F1/F2/F3  round 21  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Ch
     vmovdqu     32(%rsp), %xmm12                            // L0/L1        w[21]     reload
     vpaddd      LANESMITH_TABLE+240(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 21  T1
     vpaddd      %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 21  T1
     vpsrld      $2, %xmm5, %xmm12                           // F1/F2        round 21  Sigma0
-    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  T1
-    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 21  Sigma0
+    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 21  T1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 21  Sigma0
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  T1
     vpsrld      $13, %xmm5, %xmm8                           // F1/F2        round 21  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 21  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Sigma0
     vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 21  e
     vpslld      $19, %xmm5, %xmm12                          // F1/F2        round 21  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma0
     vpsrld      $22, %xmm5, %xmm12                          // F1/F2        round 21  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 21  Sigma0
-    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 21  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 21  Sigma0
-    vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 21  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 21  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 21  Maj
-    vpand       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 21  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 21  Maj
-    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 22  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 21  Sigma0
+    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 21  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 21  Sigma0
+    vpsrld      $6, %xmm1, %xmm12                           // F1/F2        round 22  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 21  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm10                        // F0/F1/F2/F3  round 21  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 21  Maj
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 21  Maj
     vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  a
     vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 22  Sigma1
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 21  a
     vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 22  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 22  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma1
-    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 22  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 22  Sigma1
+    vpslld      $21, %xmm1, %xmm12                          // F1/F2        round 22  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma1
+    vpsrld      $25, %xmm1, %xmm12                          // F1/F2        round 22  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 22  Sigma1
     vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 22  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 22  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 22  Sigma1
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 22  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 22  Sigma1
     vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 22  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Ch
-    vmovdqu     48(%rsp), %xmm10                            // L0/L1        w[22]     reload
-    vpaddd      LANESMITH_TABLE+256(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 22  T1
-    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 22  T1
-    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 22  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 22  Ch
+    vmovdqu     48(%rsp), %xmm12                            // L0/L1        w[22]     reload
+    vpaddd      LANESMITH_TABLE+256(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 22  T1
+    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 22  T1
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 22  Sigma0
     vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  T1
     vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 22  Sigma0
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  T1
     vpsrld      $13, %xmm6, %xmm8                           // F1/F2        round 22  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 22  Sigma0
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 22  e
-    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 22  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma0
-    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 22  Sigma0
+    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 22  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 22  Sigma0
+    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 22  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 22  Sigma0
     vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 22  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 22  Sigma0
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 22  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 22  Sigma0
-    vpxor       %xmm5, %xmm4, %xmm9                         // F0/F1/F2/F3  round 22  Maj
-    vpand       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 22  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 22  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 22  Sigma0
     vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 23  Sigma1
-    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  a
-    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 23  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 22  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 22  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 22  Maj
+    vpxor       %xmm5, %xmm10, %xmm10                       // F0/F1/F2/F3  round 22  Maj
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 22  a
+    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 23  Sigma1
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 22  a
     vpsrld      $11, %xmm2, %xmm8                           // F1/F2        round 23  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 23  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Sigma1
     vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 23  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma1
     vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 23  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 23  Sigma1
-    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 23  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 23  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 23  Sigma1
+    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 23  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Sigma1
     vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 23  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 23  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 23  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 23  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 23  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Ch
     vmovdqu     192(%rsp), %xmm12                           // L0/L1        w[23]     reload
     vpaddd      LANESMITH_TABLE+272(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 23  T1
     vpaddd      %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  round 23  T1
     vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 23  Sigma0
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  T1
-    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 23  Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 23  T1
+    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 23  Sigma0
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  T1
     vpsrld      $13, %xmm7, %xmm8                           // F1/F2        round 23  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 23  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Sigma0
     vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 23  e
     vpslld      $19, %xmm7, %xmm12                          // F1/F2        round 23  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma0
     vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 23  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 23  Sigma0
-    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 23  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 23  Sigma0
-    vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 23  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 23  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 23  Maj
-    vpand       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 23  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 23  Maj
-    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 24  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 23  Sigma0
+    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 23  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 23  Sigma0
+    vpsrld      $6, %xmm4, %xmm12                           // F1/F2        round 24  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 23  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm10                        // F0/F1/F2/F3  round 23  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 23  Maj
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 23  Maj
     vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  a
     vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 24  Sigma1
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 23  a
     vpsrld      $11, %xmm4, %xmm8                           // F1/F2        round 24  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 24  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma1
-    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 24  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpslld      $21, %xmm4, %xmm12                          // F1/F2        round 24  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma1
+    vpsrld      $25, %xmm4, %xmm12                          // F1/F2        round 24  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 24  Sigma1
     vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 24  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 24  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 24  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 24  Sigma1
     vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 24  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Ch
-    vmovdqu     64(%rsp), %xmm10                            // L0/L1        w[24]     reload
-    vpaddd      LANESMITH_TABLE+288(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 24  T1
-    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 24  T1
-    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 24  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 24  Ch
+    vmovdqu     64(%rsp), %xmm12                            // L0/L1        w[24]     reload
+    vpaddd      LANESMITH_TABLE+288(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 24  T1
+    vpaddd      %xmm0, %xmm12, %xmm0                        // F0/F1/F2/F3  round 24  T1
+    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 24  Sigma0
     vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  T1
     vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 24  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  T1
     vpsrld      $13, %xmm3, %xmm8                           // F1/F2        round 24  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 24  Sigma0
     vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 24  e
-    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 24  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma0
-    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 24  Sigma0
+    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 24  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 24  Sigma0
+    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 24  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 24  Sigma0
     vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 24  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 24  Sigma0
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 24  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 24  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm9                         // F0/F1/F2/F3  round 24  Maj
-    vpand       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 24  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 24  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 24  Sigma0
     vpsrld      $6, %xmm5, %xmm12                           // F1/F2        round 25  Sigma1
-    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  a
-    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 25  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 24  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 24  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 24  Maj
+    vpxor       %xmm7, %xmm10, %xmm10                       // F0/F1/F2/F3  round 24  Maj
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 24  a
+    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 25  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 24  a
     vpsrld      $11, %xmm5, %xmm8                           // F1/F2        round 25  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 25  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Sigma1
     vpslld      $21, %xmm5, %xmm12                          // F1/F2        round 25  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma1
     vpsrld      $25, %xmm5, %xmm12                          // F1/F2        round 25  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 25  Sigma1
-    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 25  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 25  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 25  Sigma1
+    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 25  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Sigma1
     vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 25  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 25  Sigma1
-    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 25  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 25  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm10                        // F0/F1/F2/F3  round 25  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Ch
     vmovdqu     208(%rsp), %xmm12                           // L0/L1        w[25]     reload
     vpaddd      LANESMITH_TABLE+304(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 25  T1
     vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 25  T1
     vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 25  Sigma0
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  T1
-    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 25  Sigma0
+    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 25  T1
+    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 25  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  T1
     vpsrld      $13, %xmm0, %xmm8                           // F1/F2        round 25  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 25  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Sigma0
     vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 25  e
     vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 25  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma0
     vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 25  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 25  Sigma0
-    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 25  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 25  Sigma0
-    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 25  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 25  Sigma0
-    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 25  Maj
-    vpand       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 25  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 25  Maj
-    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 26  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 25  Sigma0
+    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 25  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 25  Sigma0
+    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 26  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 25  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm10                        // F0/F1/F2/F3  round 25  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 25  Maj
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 25  Maj
     vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  a
     vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 26  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 25  a
     vpsrld      $11, %xmm6, %xmm8                           // F1/F2        round 26  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 26  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma1
-    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 26  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 26  Sigma1
+    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 26  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma1
+    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 26  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 26  Sigma1
     vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 26  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 26  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 26  Sigma1
+    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 26  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 26  Sigma1
     vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 26  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Ch
-    vmovdqu     240(%rsp), %xmm10                           // L0/L1        w[26]     reload
-    vpaddd      LANESMITH_TABLE+320(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 26  T1
-    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 26  T1
-    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 26  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 26  Ch
+    vmovdqu     240(%rsp), %xmm12                           // L0/L1        w[26]     reload
+    vpaddd      LANESMITH_TABLE+320(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 26  T1
+    vpaddd      %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  round 26  T1
+    vpsrld      $2, %xmm1, %xmm12                           // F1/F2        round 26  Sigma0
     vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  T1
     vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 26  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  T1
     vpsrld      $13, %xmm1, %xmm8                           // F1/F2        round 26  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 26  Sigma0
     vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 26  e
-    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 26  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma0
-    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 26  Sigma0
+    vpslld      $19, %xmm1, %xmm12                          // F1/F2        round 26  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 26  Sigma0
+    vpsrld      $22, %xmm1, %xmm12                          // F1/F2        round 26  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 26  Sigma0
     vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 26  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 26  Sigma0
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 26  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 26  Sigma0
-    vpxor       %xmm0, %xmm3, %xmm9                         // F0/F1/F2/F3  round 26  Maj
-    vpand       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 26  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 26  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 26  Sigma0
     vpsrld      $6, %xmm7, %xmm12                           // F1/F2        round 27  Sigma1
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  a
-    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 27  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 26  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 26  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 26  Maj
+    vpxor       %xmm0, %xmm10, %xmm10                       // F0/F1/F2/F3  round 26  Maj
+    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 26  a
+    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 27  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 26  a
     vpsrld      $11, %xmm7, %xmm8                           // F1/F2        round 27  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 27  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Sigma1
     vpslld      $21, %xmm7, %xmm12                          // F1/F2        round 27  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma1
     vpsrld      $25, %xmm7, %xmm12                          // F1/F2        round 27  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 27  Sigma1
-    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 27  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 27  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 27  Sigma1
+    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 27  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Sigma1
     vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 27  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 27  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 27  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 27  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 27  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Ch
     vmovdqu     112(%rsp), %xmm12                           // L0/L1        w[27]     reload
     vpaddd      LANESMITH_TABLE+336(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 27  T1
     vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 27  T1
     vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 27  Sigma0
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  T1
-    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 27  Sigma0
+    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 27  T1
+    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 27  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  T1
     vpsrld      $13, %xmm2, %xmm8                           // F1/F2        round 27  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 27  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Sigma0
     vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 27  e
     vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 27  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma0
     vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 27  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 27  Sigma0
-    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 27  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 27  Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 27  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 27  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 27  Maj
-    vpand       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 27  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 27  Maj
-    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 28  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 27  Sigma0
+    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 27  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 27  Sigma0
+    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 28  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 27  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 27  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 27  Maj
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 27  Maj
     vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  a
     vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 28  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 27  a
     vpsrld      $11, %xmm3, %xmm8                           // F1/F2        round 28  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 28  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma1
-    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 28  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 28  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma1
+    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 28  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 28  Sigma1
     vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 28  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 28  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 28  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 28  Sigma1
     vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 28  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Ch
-    vmovdqu     144(%rsp), %xmm10                           // L0/L1        w[28]     reload
-    vpaddd      LANESMITH_TABLE+352(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 28  T1
-    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 28  T1
-    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 28  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 28  Ch
+    vmovdqu     144(%rsp), %xmm12                           // L0/L1        w[28]     reload
+    vpaddd      LANESMITH_TABLE+352(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 28  T1
+    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 28  T1
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 28  Sigma0
     vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  T1
     vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 28  Sigma0
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  T1
     vpsrld      $13, %xmm4, %xmm8                           // F1/F2        round 28  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 28  Sigma0
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 28  e
-    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 28  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma0
-    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 28  Sigma0
+    vpslld      $19, %xmm4, %xmm12                          // F1/F2        round 28  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 28  Sigma0
+    vpsrld      $22, %xmm4, %xmm12                          // F1/F2        round 28  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 28  Sigma0
     vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 28  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 28  Sigma0
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 28  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 28  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm9                         // F0/F1/F2/F3  round 28  Maj
-    vpand       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 28  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 28  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 28  Sigma0
     vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 29  Sigma1
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  a
-    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 29  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 28  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 28  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 28  Maj
+    vpxor       %xmm2, %xmm10, %xmm10                       // F0/F1/F2/F3  round 28  Maj
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 28  a
+    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 29  Sigma1
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 28  a
     vpsrld      $11, %xmm0, %xmm8                           // F1/F2        round 29  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 29  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Sigma1
     vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 29  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma1
     vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 29  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 29  Sigma1
-    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 29  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 29  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 29  Sigma1
+    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 29  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Sigma1
     vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 29  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 29  Sigma1
-    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 29  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 29  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm10                        // F0/F1/F2/F3  round 29  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Ch
     vmovdqu     160(%rsp), %xmm12                           // L0/L1        w[29]     reload
     vpaddd      LANESMITH_TABLE+368(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 29  T1
     vpaddd      %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 29  T1
     vpsrld      $2, %xmm5, %xmm12                           // F1/F2        round 29  Sigma0
-    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  T1
-    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 29  Sigma0
+    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 29  T1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 29  Sigma0
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  T1
     vpsrld      $13, %xmm5, %xmm8                           // F1/F2        round 29  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 29  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Sigma0
     vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 29  e
     vpslld      $19, %xmm5, %xmm12                          // F1/F2        round 29  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma0
     vpsrld      $22, %xmm5, %xmm12                          // F1/F2        round 29  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 29  Sigma0
-    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 29  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 29  Sigma0
-    vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 29  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 29  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 29  Maj
-    vpand       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 29  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 29  Maj
-    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 30  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 29  Sigma0
+    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 29  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 29  Sigma0
+    vpsrld      $6, %xmm1, %xmm12                           // F1/F2        round 30  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 29  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm10                        // F0/F1/F2/F3  round 29  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 29  Maj
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 29  Maj
     vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  a
     vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 30  Sigma1
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 29  a
     vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 30  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Sigma1
-    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 30  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma1
-    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 30  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 30  Sigma1
+    vpslld      $21, %xmm1, %xmm12                          // F1/F2        round 30  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma1
+    vpsrld      $25, %xmm1, %xmm12                          // F1/F2        round 30  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 30  Sigma1
     vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 30  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Sigma1
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 30  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 30  Sigma1
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 30  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 30  Sigma1
     vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 30  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Ch
-    vmovdqu     304(%rsp), %xmm10                           // L0/L1        w[30]     reload
-    vpaddd      LANESMITH_TABLE+384(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 30  T1
-    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 30  T1
-    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 30  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 30  Ch
+    vmovdqu     304(%rsp), %xmm12                           // L0/L1        w[30]     reload
+    vpaddd      LANESMITH_TABLE+384(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 30  T1
+    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 30  T1
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 30  Sigma0
     vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  T1
     vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 30  Sigma0
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  T1
     vpsrld      $13, %xmm6, %xmm8                           // F1/F2        round 30  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 30  Sigma0
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 30  e
-    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 30  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma0
-    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 30  Sigma0
+    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 30  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 30  Sigma0
+    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 30  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 30  Sigma0
     vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 30  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 30  Sigma0
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 30  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 30  Sigma0
-    vpxor       %xmm5, %xmm4, %xmm9                         // F0/F1/F2/F3  round 30  Maj
-    vpand       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 30  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 30  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 30  Sigma0
     vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 31  Sigma1
-    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  a
-    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 31  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 30  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 30  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 30  Maj
+    vpxor       %xmm5, %xmm10, %xmm10                       // F0/F1/F2/F3  round 30  Maj
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 30  a
+    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 31  Sigma1
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 30  a
     vpsrld      $11, %xmm2, %xmm8                           // F1/F2        round 31  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 31  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Sigma1
     vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 31  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma1
     vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 31  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 31  Sigma1
-    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 31  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 31  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 31  Sigma1
+    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 31  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Sigma1
     vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 31  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 31  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 31  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 31  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 31  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Ch
     vmovdqu     176(%rsp), %xmm12                           // L0/L1        w[31]     reload
     vpaddd      LANESMITH_TABLE+400(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 31  T1
     vpaddd      %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  round 31  T1
     vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 31  Sigma0
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  T1
-    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 31  Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 31  T1
+    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 31  Sigma0
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  T1
     vpsrld      $13, %xmm7, %xmm8                           // F1/F2        round 31  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 31  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Sigma0
     vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 31  e
     vpslld      $19, %xmm7, %xmm12                          // F1/F2        round 31  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma0
     vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 31  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 31  Sigma0
-    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 31  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 31  Sigma0
-    vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 31  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 31  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 31  Maj
-    vpand       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 31  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 31  Maj
-    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 32  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 31  Sigma0
+    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 31  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 31  Sigma0
+    vpsrld      $6, %xmm4, %xmm12                           // F1/F2        round 32  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 31  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm10                        // F0/F1/F2/F3  round 31  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 31  Maj
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 31  Maj
     vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  a
     vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 32  Sigma1
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 31  a
     vpsrld      $11, %xmm4, %xmm8                           // F1/F2        round 32  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Sigma1
-    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 32  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma1
-    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 32  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 32  Sigma1
+    vpslld      $21, %xmm4, %xmm12                          // F1/F2        round 32  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma1
+    vpsrld      $25, %xmm4, %xmm12                          // F1/F2        round 32  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 32  Sigma1
     vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 32  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Sigma1
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 32  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 32  Sigma1
+    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 32  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 32  Sigma1
     vpandn      %xmm1, %xmm4, %xmm9                         // F0/F1/F2/F3  round 32  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Ch
-    vmovdqu     320(%rsp), %xmm10                           // L0/L1        w[32]     reload
-    vpaddd      LANESMITH_TABLE+416(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 32  T1
-    vpaddd      %xmm0, %xmm10, %xmm0                        // F0/F1/F2/F3  round 32  T1
-    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 32  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 32  Ch
+    vmovdqu     320(%rsp), %xmm12                           // L0/L1        w[32]     reload
+    vpaddd      LANESMITH_TABLE+416(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 32  T1
+    vpaddd      %xmm0, %xmm12, %xmm0                        // F0/F1/F2/F3  round 32  T1
+    vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 32  Sigma0
     vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  T1
     vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 32  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  T1
     vpsrld      $13, %xmm3, %xmm8                           // F1/F2        round 32  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 32  Sigma0
     vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 32  e
-    vpslld      $19, %xmm3, %xmm10                          // F1/F2        round 32  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma0
-    vpsrld      $22, %xmm3, %xmm10                          // F1/F2        round 32  Sigma0
+    vpslld      $19, %xmm3, %xmm12                          // F1/F2        round 32  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 32  Sigma0
+    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 32  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 32  Sigma0
     vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 32  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 32  Sigma0
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 32  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 32  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm9                         // F0/F1/F2/F3  round 32  Maj
-    vpand       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 32  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 32  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 32  Sigma0
     vpsrld      $6, %xmm5, %xmm12                           // F1/F2        round 33  Sigma1
-    vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  a
-    vpslld      $26, %xmm5, %xmm9                           // F1/F2        round 33  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 32  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 32  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 32  Maj
+    vpxor       %xmm7, %xmm10, %xmm10                       // F0/F1/F2/F3  round 32  Maj
+    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 32  a
+    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 33  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 32  a
     vpsrld      $11, %xmm5, %xmm8                           // F1/F2        round 33  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 33  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Sigma1
     vpslld      $21, %xmm5, %xmm12                          // F1/F2        round 33  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma1
     vpsrld      $25, %xmm5, %xmm12                          // F1/F2        round 33  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 33  Sigma1
-    vpslld      $7, %xmm5, %xmm9                            // F1/F2        round 33  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 33  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 33  Sigma1
+    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 33  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Sigma1
     vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 33  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 33  Sigma1
-    vpandn      %xmm2, %xmm5, %xmm9                         // F0/F1/F2/F3  round 33  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 33  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm10                        // F0/F1/F2/F3  round 33  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Ch
     vmovdqu     352(%rsp), %xmm12                           // L0/L1        w[33]     reload
     vpaddd      LANESMITH_TABLE+432(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 33  T1
     vpaddd      %xmm1, %xmm12, %xmm1                        // F0/F1/F2/F3  round 33  T1
     vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 33  Sigma0
-    vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  T1
-    vpslld      $30, %xmm0, %xmm9                           // F1/F2        round 33  Sigma0
+    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 33  T1
+    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 33  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  T1
     vpsrld      $13, %xmm0, %xmm8                           // F1/F2        round 33  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 33  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Sigma0
     vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 33  e
     vpslld      $19, %xmm0, %xmm12                          // F1/F2        round 33  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma0
     vpsrld      $22, %xmm0, %xmm12                          // F1/F2        round 33  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 33  Sigma0
-    vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 33  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 33  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 33  Sigma0
-    vpxor       %xmm3, %xmm7, %xmm9                         // F0/F1/F2/F3  round 33  Maj
-    vpand       %xmm0, %xmm9, %xmm9                         // F0/F1/F2/F3  round 33  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 33  Maj
-    vpsrld      $6, %xmm6, %xmm10                           // F1/F2        round 34  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 33  Sigma0
+    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 33  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 33  Sigma0
+    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 34  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 33  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm10                        // F0/F1/F2/F3  round 33  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 33  Maj
+    vpxor       %xmm3, %xmm9, %xmm9                         // F0/F1/F2/F3  round 33  Maj
     vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  a
     vpslld      $26, %xmm6, %xmm9                           // F1/F2        round 34  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 33  a
     vpsrld      $11, %xmm6, %xmm8                           // F1/F2        round 34  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 34  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma1
-    vpsrld      $25, %xmm6, %xmm10                          // F1/F2        round 34  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpslld      $21, %xmm6, %xmm12                          // F1/F2        round 34  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma1
+    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 34  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 34  Sigma1
     vpslld      $7, %xmm6, %xmm9                            // F1/F2        round 34  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 34  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpand       %xmm6, %xmm5, %xmm12                        // F0/F1/F2/F3  round 34  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 34  Sigma1
     vpandn      %xmm4, %xmm6, %xmm9                         // F0/F1/F2/F3  round 34  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Ch
-    vmovdqu     224(%rsp), %xmm10                           // L0/L1        w[34]     reload
-    vpaddd      LANESMITH_TABLE+448(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 34  T1
-    vpaddd      %xmm2, %xmm10, %xmm2                        // F0/F1/F2/F3  round 34  T1
-    vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 34  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 34  Ch
+    vmovdqu     224(%rsp), %xmm12                           // L0/L1        w[34]     reload
+    vpaddd      LANESMITH_TABLE+448(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 34  T1
+    vpaddd      %xmm2, %xmm12, %xmm2                        // F0/F1/F2/F3  round 34  T1
+    vpsrld      $2, %xmm1, %xmm12                           // F1/F2        round 34  Sigma0
     vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  T1
     vpslld      $30, %xmm1, %xmm9                           // F1/F2        round 34  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  T1
     vpsrld      $13, %xmm1, %xmm8                           // F1/F2        round 34  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 34  Sigma0
     vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 34  e
-    vpslld      $19, %xmm1, %xmm10                          // F1/F2        round 34  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma0
-    vpsrld      $22, %xmm1, %xmm10                          // F1/F2        round 34  Sigma0
+    vpslld      $19, %xmm1, %xmm12                          // F1/F2        round 34  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 34  Sigma0
+    vpsrld      $22, %xmm1, %xmm12                          // F1/F2        round 34  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 34  Sigma0
     vpslld      $10, %xmm1, %xmm9                           // F1/F2        round 34  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 34  Sigma0
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 34  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 34  Sigma0
-    vpxor       %xmm0, %xmm3, %xmm9                         // F0/F1/F2/F3  round 34  Maj
-    vpand       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 34  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 34  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 34  Sigma0
     vpsrld      $6, %xmm7, %xmm12                           // F1/F2        round 35  Sigma1
-    vpaddd      %xmm9, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  a
-    vpslld      $26, %xmm7, %xmm9                           // F1/F2        round 35  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 34  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 34  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 34  Maj
+    vpxor       %xmm0, %xmm10, %xmm10                       // F0/F1/F2/F3  round 34  Maj
+    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 34  a
+    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 35  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 34  a
     vpsrld      $11, %xmm7, %xmm8                           // F1/F2        round 35  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 35  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Sigma1
     vpslld      $21, %xmm7, %xmm12                          // F1/F2        round 35  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma1
     vpsrld      $25, %xmm7, %xmm12                          // F1/F2        round 35  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 35  Sigma1
-    vpslld      $7, %xmm7, %xmm9                            // F1/F2        round 35  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 35  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 35  Sigma1
+    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 35  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Sigma1
     vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 35  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 35  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm9                         // F0/F1/F2/F3  round 35  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 35  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 35  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Ch
     vmovdqu     256(%rsp), %xmm12                           // L0/L1        w[35]     reload
     vpaddd      LANESMITH_TABLE+464(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 35  T1
     vpaddd      %xmm4, %xmm12, %xmm4                        // F0/F1/F2/F3  round 35  T1
     vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 35  Sigma0
-    vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  T1
-    vpslld      $30, %xmm2, %xmm9                           // F1/F2        round 35  Sigma0
+    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 35  T1
+    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 35  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  T1
     vpsrld      $13, %xmm2, %xmm8                           // F1/F2        round 35  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 35  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Sigma0
     vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 35  e
     vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 35  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma0
     vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 35  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 35  Sigma0
-    vpslld      $10, %xmm2, %xmm9                           // F1/F2        round 35  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 35  Sigma0
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 35  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 35  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm9                         // F0/F1/F2/F3  round 35  Maj
-    vpand       %xmm2, %xmm9, %xmm9                         // F0/F1/F2/F3  round 35  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 35  Maj
-    vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 36  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 35  Sigma0
+    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 35  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 35  Sigma0
+    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 36  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 35  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 35  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 35  Maj
+    vpxor       %xmm1, %xmm9, %xmm9                         // F0/F1/F2/F3  round 35  Maj
     vpaddd      %xmm9, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  a
     vpslld      $26, %xmm3, %xmm9                           // F1/F2        round 36  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 35  a
     vpsrld      $11, %xmm3, %xmm8                           // F1/F2        round 36  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Sigma1
-    vpslld      $21, %xmm3, %xmm10                          // F1/F2        round 36  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma1
-    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 36  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 36  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma1
+    vpsrld      $25, %xmm3, %xmm12                          // F1/F2        round 36  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 36  Sigma1
     vpslld      $7, %xmm3, %xmm9                            // F1/F2        round 36  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Sigma1
-    vpand       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 36  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 36  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 36  Sigma1
     vpandn      %xmm6, %xmm3, %xmm9                         // F0/F1/F2/F3  round 36  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Ch
-    vmovdqu     272(%rsp), %xmm10                           // L0/L1        w[36]     reload
-    vpaddd      LANESMITH_TABLE+480(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 36  T1
-    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 36  T1
-    vpsrld      $2, %xmm4, %xmm10                           // F1/F2        round 36  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 36  Ch
+    vmovdqu     272(%rsp), %xmm12                           // L0/L1        w[36]     reload
+    vpaddd      LANESMITH_TABLE+480(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 36  T1
+    vpaddd      %xmm5, %xmm12, %xmm5                        // F0/F1/F2/F3  round 36  T1
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 36  Sigma0
     vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  T1
     vpslld      $30, %xmm4, %xmm9                           // F1/F2        round 36  Sigma0
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  T1
     vpsrld      $13, %xmm4, %xmm8                           // F1/F2        round 36  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 36  Sigma0
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 36  e
-    vpslld      $19, %xmm4, %xmm10                          // F1/F2        round 36  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma0
-    vpsrld      $22, %xmm4, %xmm10                          // F1/F2        round 36  Sigma0
+    vpslld      $19, %xmm4, %xmm12                          // F1/F2        round 36  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 36  Sigma0
+    vpsrld      $22, %xmm4, %xmm12                          // F1/F2        round 36  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 36  Sigma0
     vpslld      $10, %xmm4, %xmm9                           // F1/F2        round 36  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 36  Sigma0
-    vpand       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 36  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 36  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm9                         // F0/F1/F2/F3  round 36  Maj
-    vpand       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 36  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 36  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 36  Sigma0
     vpsrld      $6, %xmm0, %xmm12                           // F1/F2        round 37  Sigma1
-    vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  a
-    vpslld      $26, %xmm0, %xmm9                           // F1/F2        round 37  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 36  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 36  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 36  Maj
+    vpxor       %xmm2, %xmm10, %xmm10                       // F0/F1/F2/F3  round 36  Maj
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 36  a
+    vpslld      $26, %xmm0, %xmm10                          // F1/F2        round 37  Sigma1
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 36  a
     vpsrld      $11, %xmm0, %xmm8                           // F1/F2        round 37  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 37  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Sigma1
     vpslld      $21, %xmm0, %xmm12                          // F1/F2        round 37  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma1
     vpsrld      $25, %xmm0, %xmm12                          // F1/F2        round 37  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 37  Sigma1
-    vpslld      $7, %xmm0, %xmm9                            // F1/F2        round 37  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 37  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 37  Sigma1
+    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 37  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Sigma1
     vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 37  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 37  Sigma1
-    vpandn      %xmm7, %xmm0, %xmm9                         // F0/F1/F2/F3  round 37  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 37  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm10                        // F0/F1/F2/F3  round 37  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Ch
     vmovdqu     416(%rsp), %xmm12                           // L0/L1        w[37]     reload
     vpaddd      LANESMITH_TABLE+496(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 37  T1
     vpaddd      %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 37  T1
     vpsrld      $2, %xmm5, %xmm12                           // F1/F2        round 37  Sigma0
-    vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  T1
-    vpslld      $30, %xmm5, %xmm9                           // F1/F2        round 37  Sigma0
+    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 37  T1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 37  Sigma0
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  T1
     vpsrld      $13, %xmm5, %xmm8                           // F1/F2        round 37  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 37  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Sigma0
     vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 37  e
     vpslld      $19, %xmm5, %xmm12                          // F1/F2        round 37  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma0
     vpsrld      $22, %xmm5, %xmm12                          // F1/F2        round 37  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 37  Sigma0
-    vpslld      $10, %xmm5, %xmm9                           // F1/F2        round 37  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 37  Sigma0
-    vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 37  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 37  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm9                         // F0/F1/F2/F3  round 37  Maj
-    vpand       %xmm5, %xmm9, %xmm9                         // F0/F1/F2/F3  round 37  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 37  Maj
-    vpsrld      $6, %xmm1, %xmm10                           // F1/F2        round 38  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 37  Sigma0
+    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 37  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 37  Sigma0
+    vpsrld      $6, %xmm1, %xmm12                           // F1/F2        round 38  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 37  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm10                        // F0/F1/F2/F3  round 37  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 37  Maj
+    vpxor       %xmm4, %xmm9, %xmm9                         // F0/F1/F2/F3  round 37  Maj
     vpaddd      %xmm9, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  a
     vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 38  Sigma1
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 37  a
     vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 38  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Sigma1
-    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 38  Sigma1
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma1
-    vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 38  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpslld      $21, %xmm1, %xmm12                          // F1/F2        round 38  Sigma1
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma1
+    vpsrld      $25, %xmm1, %xmm12                          // F1/F2        round 38  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 38  Sigma1
     vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 38  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Sigma1
-    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 38  Ch
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 38  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 38  Sigma1
     vpandn      %xmm3, %xmm1, %xmm9                         // F0/F1/F2/F3  round 38  Ch
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Ch
-    vmovdqu     288(%rsp), %xmm10                           // L0/L1        w[38]     reload
-    vpaddd      LANESMITH_TABLE+512(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 38  T1
-    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 38  T1
-    vpsrld      $2, %xmm6, %xmm10                           // F1/F2        round 38  Sigma0
+    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 38  Ch
+    vmovdqu     288(%rsp), %xmm12                           // L0/L1        w[38]     reload
+    vpaddd      LANESMITH_TABLE+512(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 38  T1
+    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 38  T1
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 38  Sigma0
     vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  T1
     vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 38  Sigma0
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  T1
     vpsrld      $13, %xmm6, %xmm8                           // F1/F2        round 38  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 38  Sigma0
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 38  e
-    vpslld      $19, %xmm6, %xmm10                          // F1/F2        round 38  Sigma0
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma0
-    vpsrld      $22, %xmm6, %xmm10                          // F1/F2        round 38  Sigma0
+    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 38  Sigma0
+    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 38  Sigma0
+    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 38  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 38  Sigma0
     vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 38  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 38  Sigma0
-    vpand       %xmm6, %xmm5, %xmm10                        // F0/F1/F2/F3  round 38  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 38  Sigma0
-    vpxor       %xmm5, %xmm4, %xmm9                         // F0/F1/F2/F3  round 38  Maj
-    vpand       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 38  Maj
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 38  Maj
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 38  Sigma0
     vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 39  Sigma1
-    vpaddd      %xmm9, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  a
-    vpslld      $26, %xmm2, %xmm9                           // F1/F2        round 39  Sigma1
+    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 38  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 38  Maj
+    vpand       %xmm9, %xmm10, %xmm10                       // F0/F1/F2/F3  round 38  Maj
+    vpxor       %xmm5, %xmm10, %xmm10                       // F0/F1/F2/F3  round 38  Maj
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 38  a
+    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 39  Sigma1
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 38  a
     vpsrld      $11, %xmm2, %xmm8                           // F1/F2        round 39  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 39  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Sigma1
     vpslld      $21, %xmm2, %xmm12                          // F1/F2        round 39  Sigma1
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 39  Sigma1
     vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 39  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 39  Sigma1
-    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 39  Sigma1
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 39  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 39  Sigma1
+    vpslld      $7, %xmm2, %xmm10                           // F1/F2        round 39  Sigma1
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Sigma1
     vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 39  Ch
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 39  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm9                         // F0/F1/F2/F3  round 39  Ch
-    vpxor       %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 39  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 39  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 39  Ch
+    vpxor       %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Ch
     vmovdqu     432(%rsp), %xmm12                           // L0/L1        w[39]     reload
     vpaddd      LANESMITH_TABLE+528(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 39  T1
     vpaddd      %xmm3, %xmm12, %xmm3                        // F0/F1/F2/F3  round 39  T1
     vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 39  Sigma0
-    vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  T1
-    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 39  Sigma0
+    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 39  T1
+    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 39  Sigma0
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  T1
     vpsrld      $13, %xmm7, %xmm8                           // F1/F2        round 39  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 39  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Sigma0
     vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 39  e
     vpslld      $19, %xmm7, %xmm12                          // F1/F2        round 39  Sigma0
     vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 39  Sigma0
     vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 39  Sigma0
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 39  Sigma0
-    vpslld      $10, %xmm7, %xmm9                           // F1/F2        round 39  Sigma0
-    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 39  Sigma0
-    vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 39  Maj
-    vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 39  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm9                         // F0/F1/F2/F3  round 39  Maj
-    vpand       %xmm7, %xmm9, %xmm9                         // F0/F1/F2/F3  round 39  Maj
-    vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 39  Maj
-    vpsrld      $6, %xmm4, %xmm10                           // F1/F2        round 40  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 39  Sigma0
+    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 39  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 39  Sigma0
+    vpsrld      $6, %xmm4, %xmm12                           // F1/F2        round 40  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 39  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm10                        // F0/F1/F2/F3  round 39  Maj
+    vpand       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 39  Maj
+    vpxor       %xmm6, %xmm9, %xmm9                         // F0/F1/F2/F3  round 39  Maj
     vpaddd      LANESMITH_TABLE+544(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 40  T1
     vpaddd      %xmm9, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  a
     vpslld      $26, %xmm4, %xmm9                           // F1/F2        round 40  Sigma1
     vpaddd      %xmm0, %xmm11, %xmm0                        // F0/F1/F2/F3  round 40  T1
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 39  a
     vpsrld      $11, %xmm4, %xmm8                           // F1/F2        round 40  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 40  Sigma1
-    vpslld      $21, %xmm4, %xmm10                          // F1/F2        round 40  Sigma1
-    vpand       %xmm4, %xmm2, %xmm11                        // F0/F1/F2/F3  round 40  Ch
-    vpor        %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 40  Sigma1
-    vpsrld      $25, %xmm4, %xmm10                          // F1/F2        round 40  Sigma1
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 40  Sigma1
+    vpslld      $21, %xmm4, %xmm11                          // F1/F2        round 40  Sigma1
+    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 40  Ch
+    vpor        %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 40  Sigma1
+    vpsrld      $25, %xmm4, %xmm11                          // F1/F2        round 40  Sigma1
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 40  Sigma1
     vpslld      $7, %xmm4, %xmm9                            // F1/F2        round 40  Sigma1
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 40  Sigma1
-    vpandn      %xmm1, %xmm4, %xmm10                        // F0/F1/F2/F3  round 40  Ch
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 40  Sigma1
+    vpandn      %xmm1, %xmm4, %xmm11                        // F0/F1/F2/F3  round 40  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 40  Sigma1
-    vpxor       %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 40  Ch
-    vpsrld      $2, %xmm3, %xmm10                           // F1/F2        round 40  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm11                        // F0/F1/F2/F3  round 40  Maj
+    vpxor       %xmm11, %xmm12, %xmm9                       // F0/F1/F2/F3  round 40  Ch
+    vpsrld      $2, %xmm3, %xmm11                           // F1/F2        round 40  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 40  Maj
     vpaddd      %xmm9, %xmm0, %xmm0                         // F0/F1/F2/F3  round 40  T1
     vpslld      $30, %xmm3, %xmm9                           // F1/F2        round 40  Sigma0
-    vpand       %xmm3, %xmm11, %xmm11                       // F0/F1/F2/F3  round 40  Maj
+    vpand       %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 40  Maj
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 40  T1
     vpsrld      $13, %xmm3, %xmm8                           // F1/F2        round 40  Sigma0
-    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 40  Sigma0
-    vpxor       %xmm11, %xmm12, %xmm10                      // F0/F1/F2/F3  round 40  Maj
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpxor       %xmm7, %xmm10, %xmm10                       // F0/F1/F2/F3  round 40  Maj
     vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 40  e
     vpslld      $19, %xmm3, %xmm11                          // F1/F2        round 40  Sigma0
-    vpsrld      $22, %xmm3, %xmm12                          // F1/F2        round 40  Sigma0
     vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 40  a
     vpsrld      $6, %xmm5, %xmm10                           // F1/F2        round 41  Sigma1
     vpor        %xmm11, %xmm8, %xmm8                        // F0/F1/F2/F3  round 40  Sigma0
-    vpslld      $10, %xmm3, %xmm11                          // F1/F2        round 40  Sigma0
+    vpsrld      $22, %xmm3, %xmm11                          // F1/F2        round 40  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 40  Sigma0
-    vpor        %xmm11, %xmm12, %xmm9                       // F0/F1/F2/F3  round 40  Sigma0
-    vpand       %xmm3, %xmm7, %xmm11                        // F0/F1/F2/F3  round 40  Maj
-    vpslld      $26, %xmm5, %xmm12                          // F1/F2        round 41  Sigma1
+    vpslld      $10, %xmm3, %xmm9                           // F1/F2        round 40  Sigma0
+    vpor        %xmm9, %xmm11, %xmm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpslld      $26, %xmm5, %xmm11                          // F1/F2        round 41  Sigma1
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 40  Sigma0
     vpsrld      $11, %xmm5, %xmm9                           // F1/F2        round 41  Sigma1
-    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 41  Sigma1
-    vpslld      $21, %xmm5, %xmm12                          // F1/F2        round 41  Sigma1
+    vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 41  Sigma1
+    vpslld      $21, %xmm5, %xmm11                          // F1/F2        round 41  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 40  a
-    vpor        %xmm12, %xmm9, %xmm8                        // F0/F1/F2/F3  round 41  Sigma1
+    vpor        %xmm11, %xmm9, %xmm8                        // F0/F1/F2/F3  round 41  Sigma1
     vpsrld      $25, %xmm5, %xmm9                           // F1/F2        round 41  Sigma1
-    vpslld      $7, %xmm5, %xmm12                           // F1/F2        round 41  Sigma1
+    vpslld      $7, %xmm5, %xmm11                           // F1/F2        round 41  Sigma1
     vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 41  Sigma1
-    vpor        %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  round 41  Sigma1
+    vpor        %xmm11, %xmm9, %xmm9                        // F0/F1/F2/F3  round 41  Sigma1
     vpand       %xmm5, %xmm4, %xmm10                        // F0/F1/F2/F3  round 41  Ch
-    vpandn      %xmm2, %xmm5, %xmm12                        // F0/F1/F2/F3  round 41  Ch
+    vpandn      %xmm2, %xmm5, %xmm11                        // F0/F1/F2/F3  round 41  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 41  Sigma1
-    vpxor       %xmm12, %xmm10, %xmm9                       // F0/F1/F2/F3  round 41  Ch
+    vpxor       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 41  Ch
+    vpaddd      LANESMITH_TABLE+560(%rip), %xmm15, %xmm10   // F0/F1/F2/F3  round 41  T1
+    vpxor       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 41  Maj
+    vpaddd      %xmm1, %xmm10, %xmm1                        // F0/F1/F2/F3  round 41  T1
     vpsrld      $2, %xmm0, %xmm10                           // F1/F2        round 41  Sigma0
-    vpxor       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 41  Maj
-    vpaddd      LANESMITH_TABLE+560(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 41  T1
-    vpand       %xmm0, %xmm12, %xmm12                       // F0/F1/F2/F3  round 41  Maj
-    vpaddd      %xmm1, %xmm15, %xmm1                        // F0/F1/F2/F3  round 41  T1
     vpslld      $30, %xmm0, %xmm15                          // F1/F2        round 41  Sigma0
-    vpxor       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 41  Maj
-    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 41  Maj
+    vpand       %xmm11, %xmm12, %xmm12                      // F0/F1/F2/F3  round 41  Maj
     vpaddd      %xmm9, %xmm1, %xmm1                         // F0/F1/F2/F3  round 41  T1
     vpsrld      $13, %xmm0, %xmm9                           // F1/F2        round 41  Sigma0
     vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 41  Sigma0
+    vpxor       %xmm3, %xmm12, %xmm12                       // F0/F1/F2/F3  round 41  Maj
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 41  T1
     vpslld      $19, %xmm0, %xmm8                           // F1/F2        round 41  Sigma0
     vpsrld      $22, %xmm0, %xmm15                          // F1/F2        round 41  Sigma0
     vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 41  e
     vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 41  Sigma0
     vpslld      $10, %xmm0, %xmm9                           // F1/F2        round 41  Sigma0
-    vpaddd      %xmm11, %xmm1, %xmm1                        // F0/F1/F2/F3  round 41  a
-    vpsrld      $6, %xmm6, %xmm11                           // F1/F2        round 42  Sigma1
+    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  round 41  a
+    vpsrld      $6, %xmm6, %xmm12                           // F1/F2        round 42  Sigma1
     vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 41  Sigma0
     vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 41  Sigma0
     vpslld      $26, %xmm6, %xmm10                          // F1/F2        round 42  Sigma1
     vpsrld      $11, %xmm6, %xmm15                          // F1/F2        round 42  Sigma1
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 41  Sigma0
-    vpor        %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 42  Sigma1
+    vpor        %xmm10, %xmm12, %xmm9                       // F0/F1/F2/F3  round 42  Sigma1
     vpslld      $21, %xmm6, %xmm10                          // F1/F2        round 42  Sigma1
-    vpsrld      $25, %xmm6, %xmm11                          // F1/F2        round 42  Sigma1
+    vpsrld      $25, %xmm6, %xmm12                          // F1/F2        round 42  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 41  a
     vpor        %xmm10, %xmm15, %xmm8                       // F0/F1/F2/F3  round 42  Sigma1
     vpslld      $7, %xmm6, %xmm10                           // F1/F2        round 42  Sigma1
     vpand       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 42  Ch
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 42  Sigma1
-    vpor        %xmm10, %xmm11, %xmm9                       // F0/F1/F2/F3  round 42  Sigma1
+    vpor        %xmm10, %xmm12, %xmm9                       // F0/F1/F2/F3  round 42  Sigma1
     vpandn      %xmm4, %xmm6, %xmm10                        // F0/F1/F2/F3  round 42  Ch
-    vpxor       %xmm0, %xmm3, %xmm11                        // F0/F1/F2/F3  round 42  Maj
+    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 42  Maj
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 42  Sigma1
     vpxor       %xmm10, %xmm15, %xmm9                       // F0/F1/F2/F3  round 42  Ch
     vpsrld      $2, %xmm1, %xmm10                           // F1/F2        round 42  Sigma0
-    vpand       %xmm1, %xmm11, %xmm11                       // F0/F1/F2/F3  round 42  Maj
+    vpand       %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 42  Maj
     vpslld      $30, %xmm1, %xmm15                          // F1/F2        round 42  Sigma0
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 42  Maj
-    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 42  Maj
+    vpxor       %xmm0, %xmm11, %xmm11                       // F0/F1/F2/F3  round 42  Maj
     vpaddd      LANESMITH_TABLE+576(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 42  T1
     vpor        %xmm15, %xmm10, %xmm10                      // F0/F1/F2/F3  round 42  Sigma0
     vpslld      $19, %xmm1, %xmm15                          // F1/F2        round 42  Sigma0
@@ -2743,22 +2701,21 @@ LANESMITH_ENTRY:
     vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 43  Sigma1
     vpor        %xmm9, %xmm15, %xmm9                        // F0/F1/F2/F3  round 43  Sigma1
     vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 43  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm15                        // F0/F1/F2/F3  round 43  Maj
+    vpxor       %xmm2, %xmm1, %xmm15                        // F0/F1/F2/F3  round 43  Maj
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 43  Sigma1
     vpsrld      $13, %xmm2, %xmm9                           // F1/F2        round 43  Sigma0
     vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 43  Sigma0
-    vpand       %xmm2, %xmm15, %xmm11                       // F0/F1/F2/F3  round 43  Maj
-    vpslld      $19, %xmm2, %xmm15                          // F1/F2        round 43  Sigma0
-    vpxor       %xmm11, %xmm12, %xmm11                      // F0/F1/F2/F3  round 43  Maj
-    vpand       %xmm2, %xmm1, %xmm12                        // F0/F1/F2/F3  round 43  Maj
+    vpand       %xmm15, %xmm12, %xmm11                      // F0/F1/F2/F3  round 43  Maj
+    vpslld      $19, %xmm2, %xmm12                          // F1/F2        round 43  Sigma0
+    vpxor       %xmm1, %xmm11, %xmm11                       // F0/F1/F2/F3  round 43  Maj
     vpaddd      LANESMITH_TABLE+592(%rip), %xmm13, %xmm13   // F0/F1/F2/F3  round 43  T1
-    vpor        %xmm15, %xmm9, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
-    vpsrld      $22, %xmm2, %xmm15                          // F1/F2        round 43  Sigma0
+    vpor        %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
+    vpsrld      $22, %xmm2, %xmm12                          // F1/F2        round 43  Sigma0
     vpaddd      %xmm4, %xmm13, %xmm4                        // F0/F1/F2/F3  round 43  T1
     vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 43  Sigma0
     vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 43  Sigma0
     vpaddd      %xmm14, %xmm4, %xmm4                        // F0/F1/F2/F3  round 43  T1
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 43  Sigma0
+    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 43  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 43  T1
     vpxor       %xmm10, %xmm9, %xmm8                        // F0/F1/F2/F3  round 43  Sigma0
     vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 43  e
@@ -2766,65 +2723,63 @@ LANESMITH_ENTRY:
     vpaddd      %xmm11, %xmm4, %xmm4                        // F0/F1/F2/F3  round 43  a
     vpsrld      $6, %xmm3, %xmm10                           // F1/F2        round 44  Sigma1
     vpslld      $26, %xmm3, %xmm11                          // F1/F2        round 44  Sigma1
-    vpand       %xmm3, %xmm7, %xmm13                        // F0/F1/F2/F3  round 44  Ch
-    vpandn      %xmm6, %xmm3, %xmm14                        // F0/F1/F2/F3  round 44  Ch
-    vpsrld      $11, %xmm3, %xmm15                          // F1/F2        round 44  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 44  Ch
+    vpandn      %xmm6, %xmm3, %xmm13                        // F0/F1/F2/F3  round 44  Ch
+    vpsrld      $11, %xmm3, %xmm14                          // F1/F2        round 44  Sigma1
     vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 44  Sigma1
     vpslld      $21, %xmm3, %xmm11                          // F1/F2        round 44  Sigma1
-    vpxor       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 44  Ch
-    vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 44  Sigma1
-    vpsrld      $25, %xmm3, %xmm14                          // F1/F2        round 44  Sigma1
-    vpslld      $7, %xmm3, %xmm15                           // F1/F2        round 44  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  round 44  Ch
+    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  round 44  Sigma1
+    vpsrld      $25, %xmm3, %xmm13                          // F1/F2        round 44  Sigma1
+    vpslld      $7, %xmm3, %xmm14                           // F1/F2        round 44  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 43  a
     vpxor       %xmm11, %xmm10, %xmm8                       // F0/F1/F2/F3  round 44  Sigma1
-    vpor        %xmm15, %xmm14, %xmm10                      // F0/F1/F2/F3  round 44  Sigma1
+    vpor        %xmm14, %xmm13, %xmm10                      // F0/F1/F2/F3  round 44  Sigma1
     vpsrld      $2, %xmm4, %xmm11                           // F1/F2        round 44  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 44  Maj
+    vpxor       %xmm4, %xmm2, %xmm13                        // F0/F1/F2/F3  round 44  Maj
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 44  Sigma1
     vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 44  Sigma0
-    vpsrld      $13, %xmm4, %xmm15                          // F1/F2        round 44  Sigma0
-    vpand       %xmm4, %xmm14, %xmm14                       // F0/F1/F2/F3  round 44  Maj
+    vpsrld      $13, %xmm4, %xmm14                          // F1/F2        round 44  Sigma0
+    vpand       %xmm13, %xmm15, %xmm15                      // F0/F1/F2/F3  round 44  Maj
     vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 44  Sigma0
     vpslld      $19, %xmm4, %xmm11                          // F1/F2        round 44  Sigma0
-    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 44  Maj
-    vpand       %xmm4, %xmm2, %xmm14                        // F0/F1/F2/F3  round 44  Maj
-    vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 44  Sigma0
-    vpsrld      $22, %xmm4, %xmm15                          // F1/F2        round 44  Sigma0
+    vpxor       %xmm2, %xmm15, %xmm15                       // F0/F1/F2/F3  round 44  Maj
+    vpor        %xmm11, %xmm14, %xmm11                      // F0/F1/F2/F3  round 44  Sigma0
+    vpsrld      $22, %xmm4, %xmm14                          // F1/F2        round 44  Sigma0
     vpaddd      LANESMITH_TABLE+608(%rip), %xmm9, %xmm9     // F0/F1/F2/F3  round 44  T1
     vpxor       %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 44  Sigma0
     vpslld      $10, %xmm4, %xmm11                          // F1/F2        round 44  Sigma0
     vpaddd      %xmm5, %xmm9, %xmm5                         // F0/F1/F2/F3  round 44  T1
-    vpor        %xmm11, %xmm15, %xmm9                       // F0/F1/F2/F3  round 44  Sigma0
-    vpaddd      %xmm13, %xmm5, %xmm5                        // F0/F1/F2/F3  round 44  T1
+    vpor        %xmm11, %xmm14, %xmm9                       // F0/F1/F2/F3  round 44  Sigma0
+    vpaddd      %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  round 44  T1
     vpxor       %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 44  Sigma0
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 44  T1
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 44  e
     vmovdqu     400(%rsp), %xmm8                            // L0/L1        w[45]     reload
-    vpaddd      %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  round 44  a
+    vpaddd      %xmm15, %xmm5, %xmm5                        // F0/F1/F2/F3  round 44  a
     vpsrld      $6, %xmm0, %xmm10                           // F1/F2        round 45  Sigma1
     vpslld      $26, %xmm0, %xmm11                          // F1/F2        round 45  Sigma1
     vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 45  Ch
-    vpandn      %xmm7, %xmm0, %xmm13                        // F0/F1/F2/F3  round 45  Ch
+    vpandn      %xmm7, %xmm0, %xmm14                        // F0/F1/F2/F3  round 45  Ch
     vpsrld      $11, %xmm0, %xmm15                          // F1/F2        round 45  Sigma1
     vpor        %xmm11, %xmm10, %xmm10                      // F0/F1/F2/F3  round 45  Sigma1
     vpslld      $21, %xmm0, %xmm11                          // F1/F2        round 45  Sigma1
-    vpxor       %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  round 45  Ch
+    vpxor       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 45  Ch
     vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 45  Sigma1
-    vpsrld      $25, %xmm0, %xmm13                          // F1/F2        round 45  Sigma1
+    vpsrld      $25, %xmm0, %xmm14                          // F1/F2        round 45  Sigma1
     vpslld      $7, %xmm0, %xmm15                           // F1/F2        round 45  Sigma1
     vpaddd      %xmm9, %xmm5, %xmm5                         // F0/F1/F2/F3  round 44  a
     vpxor       %xmm11, %xmm10, %xmm9                       // F0/F1/F2/F3  round 45  Sigma1
-    vpor        %xmm15, %xmm13, %xmm10                      // F0/F1/F2/F3  round 45  Sigma1
+    vpor        %xmm15, %xmm14, %xmm10                      // F0/F1/F2/F3  round 45  Sigma1
     vpsrld      $2, %xmm5, %xmm11                           // F1/F2        round 45  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm13                        // F0/F1/F2/F3  round 45  Maj
+    vpxor       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 45  Maj
     vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 45  Sigma1
     vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 45  Sigma0
     vpsrld      $13, %xmm5, %xmm15                          // F1/F2        round 45  Sigma0
-    vpand       %xmm5, %xmm13, %xmm13                       // F0/F1/F2/F3  round 45  Maj
+    vpand       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 45  Maj
     vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 45  Sigma0
     vpslld      $19, %xmm5, %xmm11                          // F1/F2        round 45  Sigma0
-    vpxor       %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 45  Maj
-    vpand       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 45  Maj
+    vpxor       %xmm4, %xmm13, %xmm13                       // F0/F1/F2/F3  round 45  Maj
     vpor        %xmm11, %xmm15, %xmm11                      // F0/F1/F2/F3  round 45  Sigma0
     vpsrld      $22, %xmm5, %xmm15                          // F1/F2        round 45  Sigma0
     vpaddd      LANESMITH_TABLE+624(%rip), %xmm8, %xmm8     // F0/F1/F2/F3  round 45  T1
@@ -2853,14 +2808,13 @@ LANESMITH_ENTRY:
     vpxor       %xmm11, %xmm10, %xmm8                       // F0/F1/F2/F3  round 46  Sigma1
     vpor        %xmm15, %xmm13, %xmm10                      // F0/F1/F2/F3  round 46  Sigma1
     vpsrld      $2, %xmm6, %xmm11                           // F1/F2        round 46  Sigma0
-    vpxor       %xmm5, %xmm4, %xmm13                        // F0/F1/F2/F3  round 46  Maj
+    vpxor       %xmm6, %xmm5, %xmm13                        // F0/F1/F2/F3  round 46  Maj
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 46  Sigma1
     vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 46  Sigma0
-    vpand       %xmm6, %xmm13, %xmm13                       // F0/F1/F2/F3  round 46  Maj
+    vpand       %xmm13, %xmm14, %xmm14                      // F0/F1/F2/F3  round 46  Maj
     vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 46  Sigma0
     vpslld      $19, %xmm6, %xmm11                          // F1/F2        round 46  Sigma0
-    vpxor       %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 46  Maj
-    vpand       %xmm6, %xmm5, %xmm14                        // F0/F1/F2/F3  round 46  Maj
+    vpxor       %xmm5, %xmm14, %xmm14                       // F0/F1/F2/F3  round 46  Maj
     vpaddd      LANESMITH_TABLE+640(%rip), %xmm9, %xmm15    // F0/F1/F2/F3  round 46  T1
     vpaddd      %xmm7, %xmm15, %xmm7                        // F0/F1/F2/F3  round 46  T1
     vpsrld      $13, %xmm6, %xmm15                          // F1/F2        round 46  Sigma0
@@ -2873,28 +2827,27 @@ LANESMITH_ENTRY:
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 46  e
     vmovdqu     688(%rsp), %xmm11                           // L0/L1        w[47]     reload
     vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 46  Sigma0
-    vpaddd      %xmm13, %xmm7, %xmm7                        // F0/F1/F2/F3  round 46  a
+    vpaddd      %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  round 46  a
     vpsrld      $6, %xmm2, %xmm12                           // F1/F2        round 47  Sigma1
-    vpslld      $26, %xmm2, %xmm13                          // F1/F2        round 47  Sigma1
+    vpslld      $26, %xmm2, %xmm14                          // F1/F2        round 47  Sigma1
     vpand       %xmm2, %xmm1, %xmm15                        // F0/F1/F2/F3  round 47  Ch
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 46  Sigma0
     vpsrld      $11, %xmm2, %xmm10                          // F1/F2        round 47  Sigma1
-    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  round 47  Sigma1
-    vpslld      $21, %xmm2, %xmm13                          // F1/F2        round 47  Sigma1
+    vpor        %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 47  Sigma1
+    vpslld      $21, %xmm2, %xmm14                          // F1/F2        round 47  Sigma1
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 46  a
-    vpor        %xmm13, %xmm10, %xmm8                       // F0/F1/F2/F3  round 47  Sigma1
+    vpor        %xmm14, %xmm10, %xmm8                       // F0/F1/F2/F3  round 47  Sigma1
     vpsrld      $25, %xmm2, %xmm10                          // F1/F2        round 47  Sigma1
-    vpslld      $7, %xmm2, %xmm13                           // F1/F2        round 47  Sigma1
+    vpslld      $7, %xmm2, %xmm14                           // F1/F2        round 47  Sigma1
     vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 47  Sigma1
-    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  round 47  Sigma1
+    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 47  Sigma1
     vpandn      %xmm0, %xmm2, %xmm12                        // F0/F1/F2/F3  round 47  Ch
-    vpxor       %xmm6, %xmm5, %xmm13                        // F0/F1/F2/F3  round 47  Maj
+    vpxor       %xmm7, %xmm6, %xmm14                        // F0/F1/F2/F3  round 47  Maj
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 47  Sigma1
     vpxor       %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 47  Ch
     vpsrld      $2, %xmm7, %xmm12                           // F1/F2        round 47  Sigma0
-    vpand       %xmm7, %xmm13, %xmm13                       // F0/F1/F2/F3  round 47  Maj
-    vpxor       %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 47  Maj
-    vpand       %xmm7, %xmm6, %xmm14                        // F0/F1/F2/F3  round 47  Maj
+    vpand       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 47  Maj
+    vpxor       %xmm6, %xmm13, %xmm13                       // F0/F1/F2/F3  round 47  Maj
     vpaddd      LANESMITH_TABLE+656(%rip), %xmm11, %xmm15   // F0/F1/F2/F3  round 47  T1
     vpaddd      %xmm3, %xmm15, %xmm3                        // F0/F1/F2/F3  round 47  T1
     vpslld      $30, %xmm7, %xmm15                          // F1/F2        round 47  Sigma0
@@ -2928,10 +2881,9 @@ LANESMITH_ENTRY:
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 48  Sigma1
     vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 48  Ch
     vpsrld      $2, %xmm3, %xmm12                           // F1/F2        round 48  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm13                        // F0/F1/F2/F3  round 48  Maj
-    vpand       %xmm3, %xmm13, %xmm13                       // F0/F1/F2/F3  round 48  Maj
-    vpxor       %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 48  Maj
-    vpand       %xmm3, %xmm7, %xmm14                        // F0/F1/F2/F3  round 48  Maj
+    vpxor       %xmm3, %xmm7, %xmm13                        // F0/F1/F2/F3  round 48  Maj
+    vpand       %xmm13, %xmm14, %xmm14                      // F0/F1/F2/F3  round 48  Maj
+    vpxor       %xmm7, %xmm14, %xmm14                       // F0/F1/F2/F3  round 48  Maj
     vpaddd      LANESMITH_TABLE+672(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 48  T1
     vpaddd      %xmm0, %xmm15, %xmm0                        // F0/F1/F2/F3  round 48  T1
     vpslld      $30, %xmm3, %xmm15                          // F1/F2        round 48  Sigma0
@@ -2944,31 +2896,30 @@ LANESMITH_ENTRY:
     vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 48  e
     vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
     vpslld      $10, %xmm3, %xmm10                          // F1/F2        round 48  Sigma0
-    vpaddd      %xmm13, %xmm0, %xmm0                        // F0/F1/F2/F3  round 48  a
-    vpsrld      $6, %xmm5, %xmm13                           // F1/F2        round 49  Sigma1
+    vpaddd      %xmm14, %xmm0, %xmm0                        // F0/F1/F2/F3  round 48  a
+    vpsrld      $6, %xmm5, %xmm14                           // F1/F2        round 49  Sigma1
     vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
     vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 48  Sigma0
     vpslld      $26, %xmm5, %xmm12                          // F1/F2        round 49  Sigma1
     vmovdqu     464(%rsp), %xmm15                           // L0/L1        w[49]     reload
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 48  Sigma0
     vpsrld      $11, %xmm5, %xmm10                          // F1/F2        round 49  Sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  round 49  Sigma1
-    vpslld      $21, %xmm5, %xmm13                          // F1/F2        round 49  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 49  Sigma1
+    vpslld      $21, %xmm5, %xmm14                          // F1/F2        round 49  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 48  a
-    vpor        %xmm13, %xmm10, %xmm8                       // F0/F1/F2/F3  round 49  Sigma1
+    vpor        %xmm14, %xmm10, %xmm8                       // F0/F1/F2/F3  round 49  Sigma1
     vpsrld      $25, %xmm5, %xmm10                          // F1/F2        round 49  Sigma1
-    vpslld      $7, %xmm5, %xmm13                           // F1/F2        round 49  Sigma1
+    vpslld      $7, %xmm5, %xmm14                           // F1/F2        round 49  Sigma1
     vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 49  Sigma1
-    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  round 49  Sigma1
+    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 49  Sigma1
     vpand       %xmm5, %xmm4, %xmm12                        // F0/F1/F2/F3  round 49  Ch
-    vpandn      %xmm2, %xmm5, %xmm13                        // F0/F1/F2/F3  round 49  Ch
+    vpandn      %xmm2, %xmm5, %xmm14                        // F0/F1/F2/F3  round 49  Ch
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 49  Sigma1
-    vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 49  Ch
+    vpxor       %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 49  Ch
     vpsrld      $2, %xmm0, %xmm12                           // F1/F2        round 49  Sigma0
-    vpxor       %xmm3, %xmm7, %xmm13                        // F0/F1/F2/F3  round 49  Maj
-    vpand       %xmm0, %xmm13, %xmm13                       // F0/F1/F2/F3  round 49  Maj
-    vpxor       %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 49  Maj
-    vpand       %xmm0, %xmm3, %xmm14                        // F0/F1/F2/F3  round 49  Maj
+    vpxor       %xmm0, %xmm3, %xmm14                        // F0/F1/F2/F3  round 49  Maj
+    vpand       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 49  Maj
+    vpxor       %xmm3, %xmm13, %xmm13                       // F0/F1/F2/F3  round 49  Maj
     vpaddd      LANESMITH_TABLE+688(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 49  T1
     vpaddd      %xmm1, %xmm15, %xmm1                        // F0/F1/F2/F3  round 49  T1
     vpslld      $30, %xmm0, %xmm15                          // F1/F2        round 49  Sigma0
@@ -3002,10 +2953,9 @@ LANESMITH_ENTRY:
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 50  Sigma1
     vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 50  Ch
     vpsrld      $2, %xmm1, %xmm12                           // F1/F2        round 50  Sigma0
-    vpxor       %xmm0, %xmm3, %xmm13                        // F0/F1/F2/F3  round 50  Maj
-    vpand       %xmm1, %xmm13, %xmm13                       // F0/F1/F2/F3  round 50  Maj
-    vpxor       %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 50  Maj
-    vpand       %xmm1, %xmm0, %xmm14                        // F0/F1/F2/F3  round 50  Maj
+    vpxor       %xmm1, %xmm0, %xmm13                        // F0/F1/F2/F3  round 50  Maj
+    vpand       %xmm13, %xmm14, %xmm14                      // F0/F1/F2/F3  round 50  Maj
+    vpxor       %xmm0, %xmm14, %xmm14                       // F0/F1/F2/F3  round 50  Maj
     vpaddd      LANESMITH_TABLE+704(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 50  T1
     vpaddd      %xmm2, %xmm15, %xmm2                        // F0/F1/F2/F3  round 50  T1
     vpslld      $30, %xmm1, %xmm15                          // F1/F2        round 50  Sigma0
@@ -3018,31 +2968,30 @@ LANESMITH_ENTRY:
     vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 50  e
     vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 50  Sigma0
     vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 50  Sigma0
-    vpaddd      %xmm13, %xmm2, %xmm2                        // F0/F1/F2/F3  round 50  a
-    vpsrld      $6, %xmm7, %xmm13                           // F1/F2        round 51  Sigma1
+    vpaddd      %xmm14, %xmm2, %xmm2                        // F0/F1/F2/F3  round 50  a
+    vpsrld      $6, %xmm7, %xmm14                           // F1/F2        round 51  Sigma1
     vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 50  Sigma0
     vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 50  Sigma0
     vpslld      $26, %xmm7, %xmm12                          // F1/F2        round 51  Sigma1
     vmovdqu     672(%rsp), %xmm15                           // L0/L1        w[51]     reload
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 50  Sigma0
     vpsrld      $11, %xmm7, %xmm10                          // F1/F2        round 51  Sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  round 51  Sigma1
-    vpslld      $21, %xmm7, %xmm13                          // F1/F2        round 51  Sigma1
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 51  Sigma1
+    vpslld      $21, %xmm7, %xmm14                          // F1/F2        round 51  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 50  a
-    vpor        %xmm13, %xmm10, %xmm8                       // F0/F1/F2/F3  round 51  Sigma1
+    vpor        %xmm14, %xmm10, %xmm8                       // F0/F1/F2/F3  round 51  Sigma1
     vpsrld      $25, %xmm7, %xmm10                          // F1/F2        round 51  Sigma1
-    vpslld      $7, %xmm7, %xmm13                           // F1/F2        round 51  Sigma1
+    vpslld      $7, %xmm7, %xmm14                           // F1/F2        round 51  Sigma1
     vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 51  Sigma1
-    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  round 51  Sigma1
+    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 51  Sigma1
     vpand       %xmm7, %xmm6, %xmm12                        // F0/F1/F2/F3  round 51  Ch
-    vpandn      %xmm5, %xmm7, %xmm13                        // F0/F1/F2/F3  round 51  Ch
+    vpandn      %xmm5, %xmm7, %xmm14                        // F0/F1/F2/F3  round 51  Ch
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 51  Sigma1
-    vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 51  Ch
+    vpxor       %xmm14, %xmm12, %xmm10                      // F0/F1/F2/F3  round 51  Ch
     vpsrld      $2, %xmm2, %xmm12                           // F1/F2        round 51  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm13                        // F0/F1/F2/F3  round 51  Maj
-    vpand       %xmm2, %xmm13, %xmm13                       // F0/F1/F2/F3  round 51  Maj
-    vpxor       %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 51  Maj
-    vpand       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 51  Maj
+    vpxor       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 51  Maj
+    vpand       %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 51  Maj
+    vpxor       %xmm1, %xmm13, %xmm13                       // F0/F1/F2/F3  round 51  Maj
     vpaddd      LANESMITH_TABLE+720(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 51  T1
     vpaddd      %xmm4, %xmm15, %xmm4                        // F0/F1/F2/F3  round 51  T1
     vpslld      $30, %xmm2, %xmm15                          // F1/F2        round 51  Sigma0
@@ -3058,468 +3007,457 @@ LANESMITH_ENTRY:
     vpaddd      %xmm13, %xmm4, %xmm4                        // F0/F1/F2/F3  round 51  a
     vpsrld      $6, %xmm3, %xmm13                           // F1/F2        round 52  Sigma1
     vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 51  Sigma0
-    vpandn      %xmm6, %xmm3, %xmm12                        // F0/F1/F2/F3  round 52  Ch
     vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $26, %xmm3, %xmm15                          // F1/F2        round 52  Sigma1
+    vpslld      $26, %xmm3, %xmm12                          // F1/F2        round 52  Sigma1
+    vmovdqu     512(%rsp), %xmm15                           // L0/L1        w[52]     reload
     vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 51  Sigma0
-    vmovdqu     512(%rsp), %xmm10                           // L0/L1        w[52]     reload
-    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 52  Sigma1
-    vpslld      $21, %xmm3, %xmm15                          // F1/F2        round 52  Sigma1
+    vpsrld      $11, %xmm3, %xmm10                          // F1/F2        round 52  Sigma1
+    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  round 52  Sigma1
+    vpslld      $21, %xmm3, %xmm13                          // F1/F2        round 52  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 51  a
-    vpsrld      $11, %xmm3, %xmm8                           // F1/F2        round 52  Sigma1
-    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpsrld      $25, %xmm3, %xmm15                          // F1/F2        round 52  Sigma1
-    vpxor       %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpor        %xmm13, %xmm10, %xmm8                       // F0/F1/F2/F3  round 52  Sigma1
+    vpsrld      $25, %xmm3, %xmm10                          // F1/F2        round 52  Sigma1
     vpslld      $7, %xmm3, %xmm13                           // F1/F2        round 52  Sigma1
-    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  round 52  Sigma1
-    vpand       %xmm3, %xmm7, %xmm15                        // F0/F1/F2/F3  round 52  Ch
-    vpxor       %xmm13, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpxor       %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 52  Ch
-    vpsrld      $2, %xmm4, %xmm13                           // F1/F2        round 52  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm15                        // F0/F1/F2/F3  round 52  Maj
-    vpand       %xmm4, %xmm15, %xmm15                       // F0/F1/F2/F3  round 52  Maj
-    vpxor       %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  round 52  Maj
-    vpand       %xmm4, %xmm2, %xmm15                        // F0/F1/F2/F3  round 52  Maj
-    vpaddd      LANESMITH_TABLE+736(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 52  T1
-    vpaddd      %xmm5, %xmm10, %xmm5                        // F0/F1/F2/F3  round 52  T1
-    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 52  Sigma0
-    vpaddd      %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  round 52  T1
-    vpsrld      $13, %xmm4, %xmm12                          // F1/F2        round 52  Sigma0
-    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 52  Sigma0
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpor        %xmm13, %xmm10, %xmm10                      // F0/F1/F2/F3  round 52  Sigma1
+    vpand       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 52  Ch
+    vpandn      %xmm6, %xmm3, %xmm13                        // F0/F1/F2/F3  round 52  Ch
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpxor       %xmm13, %xmm12, %xmm10                      // F0/F1/F2/F3  round 52  Ch
+    vpsrld      $2, %xmm4, %xmm12                           // F1/F2        round 52  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm13                        // F0/F1/F2/F3  round 52  Maj
+    vpand       %xmm13, %xmm14, %xmm14                      // F0/F1/F2/F3  round 52  Maj
+    vpxor       %xmm2, %xmm14, %xmm14                       // F0/F1/F2/F3  round 52  Maj
+    vpaddd      LANESMITH_TABLE+736(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 52  T1
+    vpaddd      %xmm5, %xmm15, %xmm5                        // F0/F1/F2/F3  round 52  T1
+    vpslld      $30, %xmm4, %xmm15                          // F1/F2        round 52  Sigma0
+    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 52  T1
+    vpsrld      $13, %xmm4, %xmm10                          // F1/F2        round 52  Sigma0
+    vpor        %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  round 52  Sigma0
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 52  T1
     vpslld      $19, %xmm4, %xmm8                           // F1/F2        round 52  Sigma0
-    vpsrld      $22, %xmm4, %xmm13                          // F1/F2        round 52  Sigma0
+    vpsrld      $22, %xmm4, %xmm15                          // F1/F2        round 52  Sigma0
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 52  e
-    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpslld      $10, %xmm4, %xmm12                          // F1/F2        round 52  Sigma0
+    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
+    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 52  Sigma0
     vpaddd      %xmm14, %xmm5, %xmm5                        // F0/F1/F2/F3  round 52  a
     vpsrld      $6, %xmm0, %xmm14                           // F1/F2        round 53  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpand       %xmm0, %xmm3, %xmm10                        // F0/F1/F2/F3  round 53  Ch
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  round 52  Sigma0
-    vpslld      $26, %xmm0, %xmm13                          // F1/F2        round 53  Sigma1
-    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vmovdqu     640(%rsp), %xmm12                           // L0/L1        w[53]     reload
-    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 53  Sigma1
-    vpslld      $21, %xmm0, %xmm14                          // F1/F2        round 53  Sigma1
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
+    vpand       %xmm0, %xmm3, %xmm12                        // F0/F1/F2/F3  round 53  Ch
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 52  Sigma0
+    vpslld      $26, %xmm0, %xmm15                          // F1/F2        round 53  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 52  Sigma0
+    vmovdqu     640(%rsp), %xmm10                           // L0/L1        w[53]     reload
+    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  round 53  Sigma1
+    vpslld      $21, %xmm0, %xmm15                          // F1/F2        round 53  Sigma1
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 52  a
     vpsrld      $11, %xmm0, %xmm8                           // F1/F2        round 53  Sigma1
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
-    vpsrld      $25, %xmm0, %xmm14                          // F1/F2        round 53  Sigma1
-    vpxor       %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
-    vpslld      $7, %xmm0, %xmm13                           // F1/F2        round 53  Sigma1
-    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 53  Sigma1
-    vpandn      %xmm7, %xmm0, %xmm14                        // F0/F1/F2/F3  round 53  Ch
-    vpxor       %xmm13, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
-    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 53  Ch
-    vpsrld      $2, %xmm5, %xmm13                           // F1/F2        round 53  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm14                        // F0/F1/F2/F3  round 53  Maj
-    vpand       %xmm5, %xmm14, %xmm14                       // F0/F1/F2/F3  round 53  Maj
-    vpxor       %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 53  Maj
-    vpand       %xmm5, %xmm4, %xmm15                        // F0/F1/F2/F3  round 53  Maj
-    vpaddd      LANESMITH_TABLE+752(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 53  T1
-    vpaddd      %xmm6, %xmm12, %xmm6                        // F0/F1/F2/F3  round 53  T1
-    vpslld      $30, %xmm5, %xmm12                          // F1/F2        round 53  Sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 53  T1
-    vpsrld      $13, %xmm5, %xmm10                          // F1/F2        round 53  Sigma0
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  round 53  Sigma0
+    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
+    vpsrld      $25, %xmm0, %xmm15                          // F1/F2        round 53  Sigma1
+    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
+    vpslld      $7, %xmm0, %xmm14                           // F1/F2        round 53  Sigma1
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 53  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm15                        // F0/F1/F2/F3  round 53  Ch
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma1
+    vpxor       %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  round 53  Ch
+    vpsrld      $2, %xmm5, %xmm14                           // F1/F2        round 53  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm15                        // F0/F1/F2/F3  round 53  Maj
+    vpand       %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 53  Maj
+    vpxor       %xmm4, %xmm13, %xmm13                       // F0/F1/F2/F3  round 53  Maj
+    vpaddd      LANESMITH_TABLE+752(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 53  T1
+    vpaddd      %xmm6, %xmm10, %xmm6                        // F0/F1/F2/F3  round 53  T1
+    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 53  Sigma0
+    vpaddd      %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 53  T1
+    vpsrld      $13, %xmm5, %xmm12                          // F1/F2        round 53  Sigma0
+    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 53  Sigma0
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 53  T1
     vpslld      $19, %xmm5, %xmm8                           // F1/F2        round 53  Sigma0
-    vpsrld      $22, %xmm5, %xmm13                          // F1/F2        round 53  Sigma0
+    vpsrld      $22, %xmm5, %xmm14                          // F1/F2        round 53  Sigma0
     vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 53  e
-    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 53  Sigma0
-    vpaddd      %xmm14, %xmm6, %xmm6                        // F0/F1/F2/F3  round 53  a
-    vpsrld      $6, %xmm1, %xmm14                           // F1/F2        round 54  Sigma1
-    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $7, %xmm1, %xmm12                           // F1/F2        round 54  Sigma1
-    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $26, %xmm1, %xmm13                          // F1/F2        round 54  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vmovdqu     624(%rsp), %xmm10                           // L0/L1        w[54]     reload
-    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 54  Sigma1
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpslld      $10, %xmm5, %xmm12                          // F1/F2        round 53  Sigma0
+    vpaddd      %xmm13, %xmm6, %xmm6                        // F0/F1/F2/F3  round 53  a
+    vpsrld      $6, %xmm1, %xmm13                           // F1/F2        round 54  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpand       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 54  Ch
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 53  Sigma0
+    vpslld      $26, %xmm1, %xmm14                          // F1/F2        round 54  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vmovdqu     624(%rsp), %xmm12                           // L0/L1        w[54]     reload
+    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 54  Sigma1
     vpslld      $21, %xmm1, %xmm14                          // F1/F2        round 54  Sigma1
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 53  a
     vpsrld      $11, %xmm1, %xmm8                           // F1/F2        round 54  Sigma1
     vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
     vpsrld      $25, %xmm1, %xmm14                          // F1/F2        round 54  Sigma1
     vpxor       %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 54  Sigma1
-    vpand       %xmm1, %xmm0, %xmm13                        // F0/F1/F2/F3  round 54  Ch
+    vpslld      $7, %xmm1, %xmm13                           // F1/F2        round 54  Sigma1
+    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 54  Sigma1
     vpandn      %xmm3, %xmm1, %xmm14                        // F0/F1/F2/F3  round 54  Ch
-    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpxor       %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  round 54  Ch
+    vpxor       %xmm13, %xmm8, %xmm8                        // F0/F1/F2/F3  round 54  Sigma1
+    vpxor       %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 54  Ch
     vpsrld      $2, %xmm6, %xmm13                           // F1/F2        round 54  Sigma0
-    vpxor       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 54  Maj
-    vpand       %xmm6, %xmm14, %xmm14                       // F0/F1/F2/F3  round 54  Maj
-    vpxor       %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 54  Maj
-    vpand       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 54  Maj
-    vpaddd      LANESMITH_TABLE+768(%rip), %xmm10, %xmm10   // F0/F1/F2/F3  round 54  T1
-    vpaddd      %xmm7, %xmm10, %xmm7                        // F0/F1/F2/F3  round 54  T1
-    vpslld      $30, %xmm6, %xmm10                          // F1/F2        round 54  Sigma0
-    vpaddd      %xmm12, %xmm7, %xmm7                        // F0/F1/F2/F3  round 54  T1
-    vpsrld      $13, %xmm6, %xmm12                          // F1/F2        round 54  Sigma0
-    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 54  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm14                        // F0/F1/F2/F3  round 54  Maj
+    vpand       %xmm14, %xmm15, %xmm15                      // F0/F1/F2/F3  round 54  Maj
+    vpxor       %xmm5, %xmm15, %xmm15                       // F0/F1/F2/F3  round 54  Maj
+    vpaddd      LANESMITH_TABLE+768(%rip), %xmm12, %xmm12   // F0/F1/F2/F3  round 54  T1
+    vpaddd      %xmm7, %xmm12, %xmm7                        // F0/F1/F2/F3  round 54  T1
+    vpslld      $30, %xmm6, %xmm12                          // F1/F2        round 54  Sigma0
+    vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 54  T1
+    vpsrld      $13, %xmm6, %xmm10                          // F1/F2        round 54  Sigma0
+    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  round 54  Sigma0
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 54  T1
     vpslld      $19, %xmm6, %xmm8                           // F1/F2        round 54  Sigma0
     vpsrld      $22, %xmm6, %xmm13                          // F1/F2        round 54  Sigma0
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 54  e
-    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpslld      $10, %xmm6, %xmm12                          // F1/F2        round 54  Sigma0
-    vpaddd      %xmm14, %xmm7, %xmm7                        // F0/F1/F2/F3  round 54  a
-    vpsrld      $6, %xmm2, %xmm14                           // F1/F2        round 55  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $25, %xmm2, %xmm10                          // F1/F2        round 55  Sigma1
-    vpor        %xmm12, %xmm13, %xmm12                      // F0/F1/F2/F3  round 54  Sigma0
+    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpslld      $10, %xmm6, %xmm10                          // F1/F2        round 54  Sigma0
+    vpaddd      %xmm15, %xmm7, %xmm7                        // F0/F1/F2/F3  round 54  a
+    vpsrld      $6, %xmm2, %xmm15                           // F1/F2        round 55  Sigma1
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $25, %xmm2, %xmm12                          // F1/F2        round 55  Sigma1
+    vpor        %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 54  Sigma0
     vpslld      $26, %xmm2, %xmm13                          // F1/F2        round 55  Sigma1
-    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpandn      %xmm0, %xmm2, %xmm12                        // F0/F1/F2/F3  round 55  Ch
-    vpor        %xmm13, %xmm14, %xmm13                      // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $21, %xmm2, %xmm14                          // F1/F2        round 55  Sigma1
+    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vmovdqu     336(%rsp), %xmm10                           // L0/L1        w[55]     reload
+    vpor        %xmm13, %xmm15, %xmm13                      // F0/F1/F2/F3  round 55  Sigma1
+    vpslld      $21, %xmm2, %xmm15                          // F1/F2        round 55  Sigma1
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 54  a
     vpsrld      $11, %xmm2, %xmm8                           // F1/F2        round 55  Sigma1
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $7, %xmm2, %xmm14                           // F1/F2        round 55  Sigma1
+    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
+    vpslld      $7, %xmm2, %xmm15                           // F1/F2        round 55  Sigma1
     vpxor       %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 55  Sigma1
+    vpor        %xmm15, %xmm12, %xmm12                      // F0/F1/F2/F3  round 55  Sigma1
     vpand       %xmm2, %xmm1, %xmm13                        // F0/F1/F2/F3  round 55  Ch
-    vpxor       %xmm6, %xmm5, %xmm14                        // F0/F1/F2/F3  round 55  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpxor       %xmm12, %xmm13, %xmm10                      // F0/F1/F2/F3  round 55  Ch
-    vpand       %xmm7, %xmm14, %xmm12                       // F0/F1/F2/F3  round 55  Maj
-    vmovdqu     336(%rsp), %xmm13                           // L0/L1        w[55]     reload
-    vpxor       %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 55  Maj
-    vpand       %xmm7, %xmm6, %xmm14                        // F0/F1/F2/F3  round 55  Maj
-    vpaddd      LANESMITH_TABLE+784(%rip), %xmm13, %xmm15   // F0/F1/F2/F3  round 55  T1
+    vpandn      %xmm0, %xmm2, %xmm15                        // F0/F1/F2/F3  round 55  Ch
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma1
+    vpxor       %xmm15, %xmm13, %xmm12                      // F0/F1/F2/F3  round 55  Ch
+    vpsrld      $2, %xmm7, %xmm13                           // F1/F2        round 55  Sigma0
+    vpaddd      LANESMITH_TABLE+784(%rip), %xmm10, %xmm15   // F0/F1/F2/F3  round 55  T1
     vpaddd      %xmm3, %xmm15, %xmm3                        // F0/F1/F2/F3  round 55  T1
-    vpsrld      $2, %xmm7, %xmm15                           // F1/F2        round 55  Sigma0
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 55  T1
-    vpslld      $30, %xmm7, %xmm10                          // F1/F2        round 55  Sigma0
+    vpslld      $30, %xmm7, %xmm15                          // F1/F2        round 55  Sigma0
+    vpaddd      %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  round 55  T1
+    vpsrld      $13, %xmm7, %xmm12                          // F1/F2        round 55  Sigma0
+    vpor        %xmm15, %xmm13, %xmm13                      // F0/F1/F2/F3  round 55  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 55  Maj
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 55  T1
-    vpsrld      $13, %xmm7, %xmm8                           // F1/F2        round 55  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $19, %xmm7, %xmm8                           // F1/F2        round 55  Sigma0
+    vpand       %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  round 55  Maj
     vpaddd      %xmm3, %xmm4, %xmm4                         // F0/F1/F2/F3  round 55  e
-    vpslld      $19, %xmm7, %xmm15                          // F1/F2        round 55  Sigma0
-    vpaddd      %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  round 55  a
-    vpsrld      $6, %xmm4, %xmm12                           // F1/F2        round 56  Sigma1
-    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $22, %xmm7, %xmm15                          // F1/F2        round 55  Sigma0
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
-    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 55  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $25, %xmm4, %xmm15                          // F1/F2        round 56  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
-    vpslld      $26, %xmm4, %xmm10                          // F1/F2        round 56  Sigma1
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $22, %xmm7, %xmm12                          // F1/F2        round 55  Sigma0
+    vpxor       %xmm6, %xmm14, %xmm14                       // F0/F1/F2/F3  round 55  Maj
+    vpxor       %xmm8, %xmm13, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $10, %xmm7, %xmm13                          // F1/F2        round 55  Sigma0
+    vpaddd      %xmm14, %xmm3, %xmm3                        // F0/F1/F2/F3  round 55  a
+    vpsrld      $6, %xmm4, %xmm14                           // F1/F2        round 56  Sigma1
+    vpor        %xmm13, %xmm12, %xmm12                      // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $7, %xmm4, %xmm13                           // F1/F2        round 56  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $26, %xmm4, %xmm12                          // F1/F2        round 56  Sigma1
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 55  a
     vpsrld      $11, %xmm4, %xmm8                           // F1/F2        round 56  Sigma1
-    vpor        %xmm10, %xmm12, %xmm10                      // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $21, %xmm4, %xmm12                          // F1/F2        round 56  Sigma1
-    vpor        %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $7, %xmm4, %xmm12                           // F1/F2        round 56  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpor        %xmm12, %xmm15, %xmm10                      // F0/F1/F2/F3  round 56  Sigma1
-    vpand       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 56  Ch
-    vpandn      %xmm1, %xmm4, %xmm15                        // F0/F1/F2/F3  round 56  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpxor       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 56  Ch
-    vmovdqu     368(%rsp), %xmm12                           // L0/L1        w[56]     reload
-    vpaddd      LANESMITH_TABLE+800(%rip), %xmm12, %xmm15   // F0/F1/F2/F3  round 56  T1
-    vpaddd      %xmm0, %xmm15, %xmm0                        // F0/F1/F2/F3  round 56  T1
-    vpsrld      $2, %xmm3, %xmm15                           // F1/F2        round 56  Sigma0
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 56  T1
-    vpslld      $30, %xmm3, %xmm10                          // F1/F2        round 56  Sigma0
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 56  Sigma1
+    vpslld      $21, %xmm4, %xmm14                          // F1/F2        round 56  Sigma1
+    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpsrld      $25, %xmm4, %xmm14                          // F1/F2        round 56  Sigma1
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpor        %xmm13, %xmm14, %xmm12                      // F0/F1/F2/F3  round 56  Sigma1
+    vpand       %xmm4, %xmm2, %xmm13                        // F0/F1/F2/F3  round 56  Ch
+    vpandn      %xmm1, %xmm4, %xmm14                        // F0/F1/F2/F3  round 56  Ch
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpxor       %xmm14, %xmm13, %xmm12                      // F0/F1/F2/F3  round 56  Ch
+    vmovdqu     368(%rsp), %xmm13                           // L0/L1        w[56]     reload
+    vpaddd      LANESMITH_TABLE+800(%rip), %xmm13, %xmm14   // F0/F1/F2/F3  round 56  T1
+    vpaddd      %xmm0, %xmm14, %xmm0                        // F0/F1/F2/F3  round 56  T1
+    vpsrld      $2, %xmm3, %xmm14                           // F1/F2        round 56  Sigma0
+    vpaddd      %xmm12, %xmm0, %xmm0                        // F0/F1/F2/F3  round 56  T1
+    vpslld      $30, %xmm3, %xmm12                          // F1/F2        round 56  Sigma0
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 56  T1
     vpsrld      $13, %xmm3, %xmm8                           // F1/F2        round 56  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 56  Sigma0
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 56  Sigma0
     vpaddd      %xmm0, %xmm5, %xmm5                         // F0/F1/F2/F3  round 56  e
-    vpslld      $19, %xmm3, %xmm15                          // F1/F2        round 56  Sigma0
-    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpsrld      $22, %xmm3, %xmm15                          // F1/F2        round 56  Sigma0
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpslld      $10, %xmm3, %xmm10                          // F1/F2        round 56  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 56  Sigma0
-    vpand       %xmm3, %xmm7, %xmm15                        // F0/F1/F2/F3  round 56  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpxor       %xmm7, %xmm6, %xmm10                        // F0/F1/F2/F3  round 56  Maj
-    vpand       %xmm3, %xmm10, %xmm10                       // F0/F1/F2/F3  round 56  Maj
-    vpxor       %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 56  Maj
+    vpslld      $19, %xmm3, %xmm14                          // F1/F2        round 56  Sigma0
+    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpsrld      $22, %xmm3, %xmm14                          // F1/F2        round 56  Sigma0
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpslld      $10, %xmm3, %xmm12                          // F1/F2        round 56  Sigma0
+    vpor        %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 56  Sigma0
     vpsrld      $6, %xmm5, %xmm14                           // F1/F2        round 57  Sigma1
-    vpaddd      %xmm10, %xmm0, %xmm0                        // F0/F1/F2/F3  round 56  a
-    vpslld      $26, %xmm5, %xmm10                          // F1/F2        round 57  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpxor       %xmm3, %xmm7, %xmm12                        // F0/F1/F2/F3  round 56  Maj
+    vpand       %xmm12, %xmm15, %xmm15                      // F0/F1/F2/F3  round 56  Maj
+    vpxor       %xmm7, %xmm15, %xmm15                       // F0/F1/F2/F3  round 56  Maj
+    vpaddd      %xmm15, %xmm0, %xmm0                        // F0/F1/F2/F3  round 56  a
+    vpslld      $26, %xmm5, %xmm15                          // F1/F2        round 57  Sigma1
     vpaddd      %xmm8, %xmm0, %xmm0                         // F0/F1/F2/F3  round 56  a
     vpsrld      $11, %xmm5, %xmm8                           // F1/F2        round 57  Sigma1
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 57  Sigma1
-    vpslld      $21, %xmm5, %xmm14                          // F1/F2        round 57  Sigma1
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
-    vpsrld      $25, %xmm5, %xmm14                          // F1/F2        round 57  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
-    vpslld      $7, %xmm5, %xmm10                           // F1/F2        round 57  Sigma1
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 57  Sigma1
-    vpand       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 57  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
-    vpandn      %xmm2, %xmm5, %xmm10                        // F0/F1/F2/F3  round 57  Ch
-    vpxor       %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 57  Ch
-    vmovdqu     384(%rsp), %xmm14                           // L0/L1        w[57]     reload
-    vpaddd      LANESMITH_TABLE+816(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 57  T1
-    vpaddd      %xmm1, %xmm14, %xmm1                        // F0/F1/F2/F3  round 57  T1
-    vpsrld      $2, %xmm0, %xmm14                           // F1/F2        round 57  Sigma0
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 57  T1
-    vpslld      $30, %xmm0, %xmm10                          // F1/F2        round 57  Sigma0
+    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  round 57  Sigma1
+    vpslld      $21, %xmm5, %xmm15                          // F1/F2        round 57  Sigma1
+    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
+    vpsrld      $25, %xmm5, %xmm15                          // F1/F2        round 57  Sigma1
+    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
+    vpslld      $7, %xmm5, %xmm14                           // F1/F2        round 57  Sigma1
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 57  Sigma1
+    vpand       %xmm5, %xmm4, %xmm15                        // F0/F1/F2/F3  round 57  Ch
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma1
+    vpandn      %xmm2, %xmm5, %xmm14                        // F0/F1/F2/F3  round 57  Ch
+    vpxor       %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 57  Ch
+    vmovdqu     384(%rsp), %xmm15                           // L0/L1        w[57]     reload
+    vpaddd      LANESMITH_TABLE+816(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 57  T1
+    vpaddd      %xmm1, %xmm15, %xmm1                        // F0/F1/F2/F3  round 57  T1
+    vpsrld      $2, %xmm0, %xmm15                           // F1/F2        round 57  Sigma0
+    vpaddd      %xmm14, %xmm1, %xmm1                        // F0/F1/F2/F3  round 57  T1
+    vpslld      $30, %xmm0, %xmm14                          // F1/F2        round 57  Sigma0
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 57  T1
     vpsrld      $13, %xmm0, %xmm8                           // F1/F2        round 57  Sigma0
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 57  Sigma0
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 57  Sigma0
     vpaddd      %xmm1, %xmm6, %xmm6                         // F0/F1/F2/F3  round 57  e
-    vpslld      $19, %xmm0, %xmm14                          // F1/F2        round 57  Sigma0
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
-    vpsrld      $22, %xmm0, %xmm14                          // F1/F2        round 57  Sigma0
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
-    vpslld      $10, %xmm0, %xmm10                          // F1/F2        round 57  Sigma0
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 57  Sigma0
-    vpand       %xmm0, %xmm3, %xmm14                        // F0/F1/F2/F3  round 57  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
-    vpxor       %xmm3, %xmm7, %xmm10                        // F0/F1/F2/F3  round 57  Maj
-    vpand       %xmm0, %xmm10, %xmm10                       // F0/F1/F2/F3  round 57  Maj
-    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 57  Maj
+    vpslld      $19, %xmm0, %xmm15                          // F1/F2        round 57  Sigma0
+    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $22, %xmm0, %xmm15                          // F1/F2        round 57  Sigma0
+    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
+    vpslld      $10, %xmm0, %xmm14                          // F1/F2        round 57  Sigma0
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 57  Sigma0
     vpsrld      $6, %xmm6, %xmm15                           // F1/F2        round 58  Sigma1
-    vpaddd      %xmm10, %xmm1, %xmm1                        // F0/F1/F2/F3  round 57  a
-    vpslld      $26, %xmm6, %xmm10                          // F1/F2        round 58  Sigma1
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 57  Sigma0
+    vpxor       %xmm0, %xmm3, %xmm14                        // F0/F1/F2/F3  round 57  Maj
+    vpand       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 57  Maj
+    vpxor       %xmm3, %xmm12, %xmm12                       // F0/F1/F2/F3  round 57  Maj
+    vpaddd      %xmm12, %xmm1, %xmm1                        // F0/F1/F2/F3  round 57  a
+    vpslld      $26, %xmm6, %xmm12                          // F1/F2        round 58  Sigma1
     vpaddd      %xmm8, %xmm1, %xmm1                         // F0/F1/F2/F3  round 57  a
     vpsrld      $11, %xmm6, %xmm8                           // F1/F2        round 58  Sigma1
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 58  Sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 58  Sigma1
     vpslld      $21, %xmm6, %xmm15                          // F1/F2        round 58  Sigma1
     vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma1
     vpsrld      $25, %xmm6, %xmm15                          // F1/F2        round 58  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpslld      $7, %xmm6, %xmm10                           // F1/F2        round 58  Sigma1
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 58  Sigma1
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpslld      $7, %xmm6, %xmm12                           // F1/F2        round 58  Sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 58  Sigma1
     vpand       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 58  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpandn      %xmm4, %xmm6, %xmm10                        // F0/F1/F2/F3  round 58  Ch
-    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 58  Ch
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpandn      %xmm4, %xmm6, %xmm12                        // F0/F1/F2/F3  round 58  Ch
+    vpxor       %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 58  Ch
     vmovdqu     496(%rsp), %xmm15                           // L0/L1        w[58]     reload
     vpaddd      LANESMITH_TABLE+832(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 58  T1
     vpaddd      %xmm2, %xmm15, %xmm2                        // F0/F1/F2/F3  round 58  T1
     vpsrld      $2, %xmm1, %xmm15                           // F1/F2        round 58  Sigma0
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 58  T1
-    vpslld      $30, %xmm1, %xmm10                          // F1/F2        round 58  Sigma0
+    vpaddd      %xmm12, %xmm2, %xmm2                        // F0/F1/F2/F3  round 58  T1
+    vpslld      $30, %xmm1, %xmm12                          // F1/F2        round 58  Sigma0
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 58  T1
     vpsrld      $13, %xmm1, %xmm8                           // F1/F2        round 58  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 58  Sigma0
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 58  Sigma0
     vpslld      $19, %xmm1, %xmm15                          // F1/F2        round 58  Sigma0
     vpaddd      %xmm2, %xmm7, %xmm7                         // F0/F1/F2/F3  round 58  e
     vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
     vpsrld      $22, %xmm1, %xmm15                          // F1/F2        round 58  Sigma0
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
-    vpslld      $10, %xmm1, %xmm10                          // F1/F2        round 58  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 58  Sigma0
-    vpand       %xmm1, %xmm0, %xmm15                        // F0/F1/F2/F3  round 58  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
-    vpxor       %xmm0, %xmm3, %xmm10                        // F0/F1/F2/F3  round 58  Maj
-    vpand       %xmm1, %xmm10, %xmm10                       // F0/F1/F2/F3  round 58  Maj
-    vpxor       %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 58  Maj
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpslld      $10, %xmm1, %xmm12                          // F1/F2        round 58  Sigma0
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 58  Sigma0
+    vpslld      $21, %xmm7, %xmm15                          // F1/F2        round 59  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpxor       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 58  Maj
+    vpand       %xmm12, %xmm14, %xmm14                      // F0/F1/F2/F3  round 58  Maj
+    vpxor       %xmm0, %xmm14, %xmm14                       // F0/F1/F2/F3  round 58  Maj
+    vpaddd      %xmm14, %xmm2, %xmm2                        // F0/F1/F2/F3  round 58  a
     vpsrld      $6, %xmm7, %xmm14                           // F1/F2        round 59  Sigma1
-    vpaddd      %xmm10, %xmm2, %xmm2                        // F0/F1/F2/F3  round 58  a
-    vpslld      $26, %xmm7, %xmm10                          // F1/F2        round 59  Sigma1
     vpaddd      %xmm8, %xmm2, %xmm2                         // F0/F1/F2/F3  round 58  a
-    vpsrld      $11, %xmm7, %xmm8                           // F1/F2        round 59  Sigma1
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $21, %xmm7, %xmm14                          // F1/F2        round 59  Sigma1
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
-    vpsrld      $25, %xmm7, %xmm14                          // F1/F2        round 59  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $7, %xmm7, %xmm10                           // F1/F2        round 59  Sigma1
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 59  Sigma1
-    vpand       %xmm7, %xmm6, %xmm14                        // F0/F1/F2/F3  round 59  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
-    vpandn      %xmm5, %xmm7, %xmm10                        // F0/F1/F2/F3  round 59  Ch
-    vpxor       %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 59  Ch
-    vmovdqu     528(%rsp), %xmm14                           // L0/L1        w[59]     reload
-    vpaddd      LANESMITH_TABLE+848(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 59  T1
-    vpaddd      %xmm4, %xmm14, %xmm4                        // F0/F1/F2/F3  round 59  T1
-    vpsrld      $2, %xmm2, %xmm14                           // F1/F2        round 59  Sigma0
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 59  T1
-    vpslld      $30, %xmm2, %xmm10                          // F1/F2        round 59  Sigma0
+    vpslld      $26, %xmm7, %xmm8                           // F1/F2        round 59  Sigma1
+    vpor        %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $11, %xmm7, %xmm14                          // F1/F2        round 59  Sigma1
+    vpor        %xmm15, %xmm14, %xmm14                      // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $25, %xmm7, %xmm15                          // F1/F2        round 59  Sigma1
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
+    vpslld      $7, %xmm7, %xmm14                           // F1/F2        round 59  Sigma1
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 59  Sigma1
+    vpand       %xmm7, %xmm6, %xmm15                        // F0/F1/F2/F3  round 59  Ch
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma1
+    vpandn      %xmm5, %xmm7, %xmm14                        // F0/F1/F2/F3  round 59  Ch
+    vpxor       %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 59  Ch
+    vmovdqu     528(%rsp), %xmm15                           // L0/L1        w[59]     reload
+    vpaddd      LANESMITH_TABLE+848(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 59  T1
+    vpaddd      %xmm4, %xmm15, %xmm4                        // F0/F1/F2/F3  round 59  T1
+    vpsrld      $2, %xmm2, %xmm15                           // F1/F2        round 59  Sigma0
+    vpaddd      %xmm14, %xmm4, %xmm4                        // F0/F1/F2/F3  round 59  T1
+    vpslld      $30, %xmm2, %xmm14                          // F1/F2        round 59  Sigma0
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 59  T1
     vpsrld      $13, %xmm2, %xmm8                           // F1/F2        round 59  Sigma0
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 59  Sigma0
-    vpslld      $19, %xmm2, %xmm14                          // F1/F2        round 59  Sigma0
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 59  Sigma0
+    vpslld      $19, %xmm2, %xmm15                          // F1/F2        round 59  Sigma0
     vpaddd      %xmm4, %xmm3, %xmm3                         // F0/F1/F2/F3  round 59  e
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
-    vpsrld      $22, %xmm2, %xmm14                          // F1/F2        round 59  Sigma0
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
-    vpslld      $10, %xmm2, %xmm10                          // F1/F2        round 59  Sigma0
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 59  Sigma0
-    vpand       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 59  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
-    vpxor       %xmm1, %xmm0, %xmm10                        // F0/F1/F2/F3  round 59  Maj
-    vpand       %xmm2, %xmm10, %xmm10                       // F0/F1/F2/F3  round 59  Maj
-    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 59  Maj
-    vpsrld      $6, %xmm3, %xmm15                           // F1/F2        round 60  Sigma1
-    vpaddd      %xmm10, %xmm4, %xmm4                        // F0/F1/F2/F3  round 59  a
-    vpslld      $26, %xmm3, %xmm10                          // F1/F2        round 60  Sigma1
+    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $22, %xmm2, %xmm15                          // F1/F2        round 59  Sigma0
+    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
+    vpslld      $10, %xmm2, %xmm14                          // F1/F2        round 59  Sigma0
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $11, %xmm3, %xmm15                          // F1/F2        round 60  Sigma1
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 59  Sigma0
+    vpxor       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 59  Maj
+    vpand       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 59  Maj
+    vpxor       %xmm1, %xmm12, %xmm12                       // F0/F1/F2/F3  round 59  Maj
+    vpaddd      %xmm12, %xmm4, %xmm4                        // F0/F1/F2/F3  round 59  a
+    vpsrld      $6, %xmm3, %xmm12                           // F1/F2        round 60  Sigma1
     vpaddd      %xmm8, %xmm4, %xmm4                         // F0/F1/F2/F3  round 59  a
-    vpsrld      $11, %xmm3, %xmm8                           // F1/F2        round 60  Sigma1
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 60  Sigma1
-    vpslld      $21, %xmm3, %xmm15                          // F1/F2        round 60  Sigma1
-    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpslld      $26, %xmm3, %xmm8                           // F1/F2        round 60  Sigma1
+    vpor        %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpslld      $21, %xmm3, %xmm12                          // F1/F2        round 60  Sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 60  Sigma1
     vpsrld      $25, %xmm3, %xmm15                          // F1/F2        round 60  Sigma1
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpslld      $7, %xmm3, %xmm10                           // F1/F2        round 60  Sigma1
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 60  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpslld      $7, %xmm3, %xmm12                           // F1/F2        round 60  Sigma1
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 60  Sigma1
     vpand       %xmm3, %xmm7, %xmm15                        // F0/F1/F2/F3  round 60  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpandn      %xmm6, %xmm3, %xmm10                        // F0/F1/F2/F3  round 60  Ch
-    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 60  Ch
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpandn      %xmm6, %xmm3, %xmm12                        // F0/F1/F2/F3  round 60  Ch
+    vpxor       %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 60  Ch
     vmovdqu     576(%rsp), %xmm15                           // L0/L1        w[60]     reload
     vpaddd      LANESMITH_TABLE+864(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 60  T1
     vpaddd      %xmm5, %xmm15, %xmm5                        // F0/F1/F2/F3  round 60  T1
     vpsrld      $2, %xmm4, %xmm15                           // F1/F2        round 60  Sigma0
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 60  T1
-    vpslld      $30, %xmm4, %xmm10                          // F1/F2        round 60  Sigma0
+    vpaddd      %xmm12, %xmm5, %xmm5                        // F0/F1/F2/F3  round 60  T1
+    vpslld      $30, %xmm4, %xmm12                          // F1/F2        round 60  Sigma0
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 60  T1
     vpsrld      $13, %xmm4, %xmm8                           // F1/F2        round 60  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 60  Sigma0
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 60  Sigma0
     vpslld      $19, %xmm4, %xmm15                          // F1/F2        round 60  Sigma0
     vpaddd      %xmm5, %xmm0, %xmm0                         // F0/F1/F2/F3  round 60  e
     vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
     vpsrld      $22, %xmm4, %xmm15                          // F1/F2        round 60  Sigma0
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
-    vpslld      $10, %xmm4, %xmm10                          // F1/F2        round 60  Sigma0
-    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 60  Sigma0
-    vpand       %xmm4, %xmm2, %xmm15                        // F0/F1/F2/F3  round 60  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
-    vpxor       %xmm2, %xmm1, %xmm10                        // F0/F1/F2/F3  round 60  Maj
-    vpand       %xmm4, %xmm10, %xmm10                       // F0/F1/F2/F3  round 60  Maj
-    vpxor       %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 60  Maj
-    vpslld      $21, %xmm0, %xmm14                          // F1/F2        round 61  Sigma1
-    vpaddd      %xmm10, %xmm5, %xmm5                        // F0/F1/F2/F3  round 60  a
-    vpsrld      $6, %xmm0, %xmm10                           // F1/F2        round 61  Sigma1
+    vpxor       %xmm8, %xmm12, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpslld      $10, %xmm4, %xmm12                          // F1/F2        round 60  Sigma0
+    vpor        %xmm12, %xmm15, %xmm12                      // F0/F1/F2/F3  round 60  Sigma0
+    vpsrld      $6, %xmm0, %xmm15                           // F1/F2        round 61  Sigma1
+    vpxor       %xmm12, %xmm8, %xmm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpxor       %xmm4, %xmm2, %xmm12                        // F0/F1/F2/F3  round 60  Maj
+    vpand       %xmm12, %xmm14, %xmm14                      // F0/F1/F2/F3  round 60  Maj
+    vpxor       %xmm2, %xmm14, %xmm14                       // F0/F1/F2/F3  round 60  Maj
+    vpaddd      %xmm14, %xmm5, %xmm5                        // F0/F1/F2/F3  round 60  a
+    vpslld      $26, %xmm0, %xmm14                          // F1/F2        round 61  Sigma1
     vpaddd      %xmm8, %xmm5, %xmm5                         // F0/F1/F2/F3  round 60  a
-    vpslld      $26, %xmm0, %xmm8                           // F1/F2        round 61  Sigma1
-    vpor        %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
-    vpsrld      $11, %xmm0, %xmm10                          // F1/F2        round 61  Sigma1
-    vpor        %xmm14, %xmm10, %xmm10                      // F0/F1/F2/F3  round 61  Sigma1
-    vpsrld      $25, %xmm0, %xmm14                          // F1/F2        round 61  Sigma1
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
-    vpslld      $7, %xmm0, %xmm10                           // F1/F2        round 61  Sigma1
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 61  Sigma1
-    vpand       %xmm0, %xmm3, %xmm14                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
-    vpandn      %xmm7, %xmm0, %xmm10                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 61  Ch
-    vmovdqu     544(%rsp), %xmm14                           // L0/L1        w[61]     reload
-    vpaddd      LANESMITH_TABLE+880(%rip), %xmm14, %xmm14   // F0/F1/F2/F3  round 61  T1
-    vpaddd      %xmm6, %xmm14, %xmm6                        // F0/F1/F2/F3  round 61  T1
-    vpsrld      $2, %xmm5, %xmm14                           // F1/F2        round 61  Sigma0
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 61  T1
-    vpslld      $30, %xmm5, %xmm10                          // F1/F2        round 61  Sigma0
+    vpsrld      $11, %xmm0, %xmm8                           // F1/F2        round 61  Sigma1
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $21, %xmm0, %xmm15                          // F1/F2        round 61  Sigma1
+    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpsrld      $25, %xmm0, %xmm15                          // F1/F2        round 61  Sigma1
+    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $7, %xmm0, %xmm14                           // F1/F2        round 61  Sigma1
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 61  Sigma1
+    vpand       %xmm0, %xmm3, %xmm15                        // F0/F1/F2/F3  round 61  Ch
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpandn      %xmm7, %xmm0, %xmm14                        // F0/F1/F2/F3  round 61  Ch
+    vpxor       %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 61  Ch
+    vmovdqu     544(%rsp), %xmm15                           // L0/L1        w[61]     reload
+    vpaddd      LANESMITH_TABLE+880(%rip), %xmm15, %xmm15   // F0/F1/F2/F3  round 61  T1
+    vpaddd      %xmm6, %xmm15, %xmm6                        // F0/F1/F2/F3  round 61  T1
+    vpsrld      $2, %xmm5, %xmm15                           // F1/F2        round 61  Sigma0
+    vpaddd      %xmm14, %xmm6, %xmm6                        // F0/F1/F2/F3  round 61  T1
+    vpslld      $30, %xmm5, %xmm14                          // F1/F2        round 61  Sigma0
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 61  T1
     vpsrld      $13, %xmm5, %xmm8                           // F1/F2        round 61  Sigma0
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 61  Sigma0
-    vpslld      $19, %xmm5, %xmm14                          // F1/F2        round 61  Sigma0
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 61  Sigma0
+    vpslld      $19, %xmm5, %xmm15                          // F1/F2        round 61  Sigma0
     vpaddd      %xmm6, %xmm1, %xmm1                         // F0/F1/F2/F3  round 61  e
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
-    vpsrld      $22, %xmm5, %xmm14                          // F1/F2        round 61  Sigma0
-    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
-    vpslld      $10, %xmm5, %xmm10                          // F1/F2        round 61  Sigma0
-    vpor        %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 61  Sigma0
-    vpand       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 61  Maj
-    vpxor       %xmm10, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
-    vpxor       %xmm4, %xmm2, %xmm10                        // F0/F1/F2/F3  round 61  Maj
-    vpand       %xmm5, %xmm10, %xmm10                       // F0/F1/F2/F3  round 61  Maj
-    vpxor       %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 61  Maj
+    vpor        %xmm15, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
+    vpsrld      $22, %xmm5, %xmm15                          // F1/F2        round 61  Sigma0
+    vpxor       %xmm8, %xmm14, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
+    vpslld      $10, %xmm5, %xmm14                          // F1/F2        round 61  Sigma0
+    vpor        %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 61  Sigma0
     vpsrld      $6, %xmm1, %xmm15                           // F1/F2        round 62  Sigma1
-    vpaddd      %xmm10, %xmm6, %xmm6                        // F0/F1/F2/F3  round 61  a
-    vpslld      $21, %xmm1, %xmm10                          // F1/F2        round 62  Sigma1
+    vpxor       %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 61  Sigma0
+    vpxor       %xmm5, %xmm4, %xmm14                        // F0/F1/F2/F3  round 61  Maj
+    vpand       %xmm14, %xmm12, %xmm12                      // F0/F1/F2/F3  round 61  Maj
+    vpxor       %xmm4, %xmm12, %xmm12                       // F0/F1/F2/F3  round 61  Maj
+    vpaddd      %xmm12, %xmm6, %xmm6                        // F0/F1/F2/F3  round 61  a
+    vpslld      $21, %xmm1, %xmm12                          // F1/F2        round 62  Sigma1
     vpaddd      LANESMITH_TABLE+896(%rip), %xmm9, %xmm9     // F0/F1/F2/F3  round 62  T1
     vpaddd      %xmm8, %xmm6, %xmm6                         // F0/F1/F2/F3  round 61  a
-    vpaddd      %xmm13, %xmm9, %xmm8                        // F0/F1/F2/F3  round 62  T1
+    vpaddd      %xmm10, %xmm9, %xmm8                        // F0/F1/F2/F3  round 62  T1
     vpslld      $26, %xmm1, %xmm9                           // F1/F2        round 62  Sigma1
-    vpsrld      $11, %xmm1, %xmm13                          // F1/F2        round 62  Sigma1
+    vpsrld      $11, %xmm1, %xmm10                          // F1/F2        round 62  Sigma1
     vpaddd      %xmm7, %xmm8, %xmm7                         // F0/F1/F2/F3  round 62  T1
     vpor        %xmm9, %xmm15, %xmm8                        // F0/F1/F2/F3  round 62  Sigma1
-    vpor        %xmm10, %xmm13, %xmm9                       // F0/F1/F2/F3  round 62  Sigma1
+    vpor        %xmm12, %xmm10, %xmm9                       // F0/F1/F2/F3  round 62  Sigma1
     vpsrld      $25, %xmm1, %xmm10                          // F1/F2        round 62  Sigma1
-    vpand       %xmm1, %xmm0, %xmm13                        // F0/F1/F2/F3  round 62  Ch
+    vpand       %xmm1, %xmm0, %xmm12                        // F0/F1/F2/F3  round 62  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 62  Sigma1
     vpslld      $7, %xmm1, %xmm9                            // F1/F2        round 62  Sigma1
     vpandn      %xmm3, %xmm1, %xmm15                        // F0/F1/F2/F3  round 62  Ch
     vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 62  Sigma1
-    vpxor       %xmm15, %xmm13, %xmm10                      // F0/F1/F2/F3  round 62  Ch
-    vpsrld      $2, %xmm6, %xmm13                           // F1/F2        round 62  Sigma0
-    vpxor       %xmm5, %xmm4, %xmm15                        // F0/F1/F2/F3  round 62  Maj
+    vpxor       %xmm15, %xmm12, %xmm10                      // F0/F1/F2/F3  round 62  Ch
+    vpsrld      $2, %xmm6, %xmm12                           // F1/F2        round 62  Sigma0
+    vpxor       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 62  Maj
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 62  Sigma1
     vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 62  T1
     vpslld      $30, %xmm6, %xmm9                           // F1/F2        round 62  Sigma0
-    vpand       %xmm6, %xmm15, %xmm10                       // F0/F1/F2/F3  round 62  Maj
+    vpand       %xmm15, %xmm14, %xmm10                      // F0/F1/F2/F3  round 62  Maj
     vpaddd      592(%rsp), %xmm7, %xmm7                     // F0/F1/F2/F3  round 62  T1
-    vpsrld      $13, %xmm6, %xmm15                          // F1/F2        round 62  Sigma0
-    vpor        %xmm9, %xmm13, %xmm9                        // F0/F1/F2/F3  round 62  Sigma0
-    vpxor       %xmm10, %xmm14, %xmm10                      // F0/F1/F2/F3  round 62  Maj
+    vpsrld      $13, %xmm6, %xmm14                          // F1/F2        round 62  Sigma0
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 62  Sigma0
+    vpxor       %xmm5, %xmm10, %xmm10                       // F0/F1/F2/F3  round 62  Maj
     vpaddd      560(%rsp), %xmm7, %xmm7                     // F0/F1/F2/F3  round 62  T1
-    vpslld      $19, %xmm6, %xmm13                          // F1/F2        round 62  Sigma0
-    vpsrld      $22, %xmm6, %xmm14                          // F1/F2        round 62  Sigma0
+    vpslld      $19, %xmm6, %xmm12                          // F1/F2        round 62  Sigma0
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 62  T1
-    vpor        %xmm13, %xmm15, %xmm8                       // F0/F1/F2/F3  round 62  Sigma0
-    vpslld      $10, %xmm6, %xmm13                          // F1/F2        round 62  Sigma0
-    vpand       %xmm6, %xmm5, %xmm15                        // F0/F1/F2/F3  round 62  Maj
+    vpor        %xmm12, %xmm14, %xmm8                       // F0/F1/F2/F3  round 62  Sigma0
+    vpsrld      $22, %xmm6, %xmm12                          // F1/F2        round 62  Sigma0
     vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 62  Sigma0
-    vpor        %xmm13, %xmm14, %xmm9                       // F0/F1/F2/F3  round 62  Sigma0
+    vpslld      $10, %xmm6, %xmm9                           // F1/F2        round 62  Sigma0
     vpaddd      %xmm7, %xmm2, %xmm2                         // F0/F1/F2/F3  round 62  e
     vpaddd      %xmm10, %xmm7, %xmm7                        // F0/F1/F2/F3  round 62  a
+    vpor        %xmm9, %xmm12, %xmm9                        // F0/F1/F2/F3  round 62  Sigma0
+    vpsrld      $6, %xmm2, %xmm10                           // F1/F2        round 63  Sigma1
+    vpslld      $26, %xmm2, %xmm12                          // F1/F2        round 63  Sigma1
+    vpand       %xmm2, %xmm1, %xmm14                        // F0/F1/F2/F3  round 63  Ch
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 62  Sigma0
-    vpsrld      $6, %xmm2, %xmm9                            // F1/F2        round 63  Sigma1
-    vpslld      $26, %xmm2, %xmm10                          // F1/F2        round 63  Sigma1
-    vpand       %xmm2, %xmm1, %xmm13                        // F0/F1/F2/F3  round 63  Ch
+    vpsrld      $11, %xmm2, %xmm9                           // F1/F2        round 63  Sigma1
+    vpor        %xmm12, %xmm10, %xmm10                      // F0/F1/F2/F3  round 63  Sigma1
+    vpandn      %xmm0, %xmm2, %xmm12                        // F0/F1/F2/F3  round 63  Ch
     vpaddd      %xmm8, %xmm7, %xmm7                         // F0/F1/F2/F3  round 62  a
-    vpsrld      $11, %xmm2, %xmm8                           // F1/F2        round 63  Sigma1
-    vpor        %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma1
-    vpandn      %xmm0, %xmm2, %xmm10                        // F0/F1/F2/F3  round 63  Ch
-    vpslld      $21, %xmm2, %xmm14                          // F1/F2        round 63  Sigma1
-    vpxor       %xmm10, %xmm13, %xmm10                      // F0/F1/F2/F3  round 63  Ch
-    vpsrld      $2, %xmm7, %xmm13                           // F1/F2        round 63  Sigma0
-    vpor        %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  round 63  Sigma1
-    vpsrld      $25, %xmm2, %xmm14                          // F1/F2        round 63  Sigma1
-    vpxor       %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 63  Sigma1
-    vpslld      $7, %xmm2, %xmm9                            // F1/F2        round 63  Sigma1
-    vpor        %xmm9, %xmm14, %xmm9                        // F0/F1/F2/F3  round 63  Sigma1
-    vpslld      $30, %xmm7, %xmm14                          // F1/F2        round 63  Sigma0
+    vpslld      $21, %xmm2, %xmm8                           // F1/F2        round 63  Sigma1
+    vpxor       %xmm12, %xmm14, %xmm12                      // F0/F1/F2/F3  round 63  Ch
+    vpor        %xmm8, %xmm9, %xmm8                         // F0/F1/F2/F3  round 63  Sigma1
+    vpsrld      $25, %xmm2, %xmm9                           // F1/F2        round 63  Sigma1
+    vpslld      $7, %xmm2, %xmm14                           // F1/F2        round 63  Sigma1
+    vpxor       %xmm8, %xmm10, %xmm8                        // F0/F1/F2/F3  round 63  Sigma1
+    vpor        %xmm14, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma1
+    vpsrld      $2, %xmm7, %xmm10                           // F1/F2        round 63  Sigma0
+    vpxor       %xmm7, %xmm6, %xmm14                        // F0/F1/F2/F3  round 63  Maj
     vpxor       %xmm9, %xmm8, %xmm8                         // F0/F1/F2/F3  round 63  Sigma1
-    vpsrld      $13, %xmm7, %xmm9                           // F1/F2        round 63  Sigma0
-    vpor        %xmm14, %xmm13, %xmm13                      // F0/F1/F2/F3  round 63  Sigma0
-    vpxor       %xmm6, %xmm5, %xmm14                        // F0/F1/F2/F3  round 63  Maj
+    vpslld      $30, %xmm7, %xmm9                           // F1/F2        round 63  Sigma0
+    vpand       %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 63  Maj
+    vpsrld      $13, %xmm7, %xmm15                          // F1/F2        round 63  Sigma0
+    vpor        %xmm9, %xmm10, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
+    vpslld      $19, %xmm7, %xmm10                          // F1/F2        round 63  Sigma0
+    vpxor       %xmm6, %xmm14, %xmm14                       // F0/F1/F2/F3  round 63  Maj
     vpaddd      LANESMITH_TABLE+912(%rip), %xmm11, %xmm11   // F0/F1/F2/F3  round 63  T1
-    vpand       %xmm7, %xmm14, %xmm14                       // F0/F1/F2/F3  round 63  Maj
-    vpaddd      %xmm12, %xmm11, %xmm11                      // F0/F1/F2/F3  round 63  T1
-    vpslld      $19, %xmm7, %xmm12                          // F1/F2        round 63  Sigma0
-    vpxor       %xmm14, %xmm15, %xmm14                      // F0/F1/F2/F3  round 63  Maj
-    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 63  T1
-    vpor        %xmm12, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
-    vpsrld      $22, %xmm7, %xmm11                          // F1/F2        round 63  Sigma0
-    vpaddd      %xmm10, %xmm3, %xmm3                        // F0/F1/F2/F3  round 63  T1
-    vpxor       %xmm9, %xmm13, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
-    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 63  Sigma0
-    vpaddd      656(%rsp), %xmm3, %xmm3                     // F0/F1/F2/F3  round 63  T1
-    vpor        %xmm10, %xmm11, %xmm10                      // F0/F1/F2/F3  round 63  Sigma0
-    vpaddd      608(%rsp), %xmm3, %xmm3                     // F0/F1/F2/F3  round 63  T1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 63  Sigma0
+    vpsrld      $22, %xmm7, %xmm15                          // F1/F2        round 63  Sigma0
+    vpaddd      %xmm13, %xmm11, %xmm11                      // F0/F1/F2/F3  round 63  T1
     vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
+    vpslld      $10, %xmm7, %xmm10                          // F1/F2        round 63  Sigma0
+    vpaddd      %xmm3, %xmm11, %xmm3                        // F0/F1/F2/F3  round 63  T1
+    vpor        %xmm10, %xmm15, %xmm10                      // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      %xmm12, %xmm3, %xmm3                        // F0/F1/F2/F3  round 63  T1
+    vpxor       %xmm10, %xmm9, %xmm9                        // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      656(%rsp), %xmm3, %xmm3                     // F0/F1/F2/F3  round 63  T1
+    vpaddd      608(%rsp), %xmm3, %xmm3                     // F0/F1/F2/F3  round 63  T1
     vpaddd      %xmm8, %xmm3, %xmm3                         // F0/F1/F2/F3  round 63  T1
     vpaddd      0(%rdi), %xmm3, %xmm8                       // F0/F1/F2/F3  state[0]
-    vpaddd      %xmm14, %xmm8, %xmm8                        // F0/F1/F2/F3  state[0]
     vpaddd      16(%rdi), %xmm7, %xmm7                      // F0/F1/F2/F3  state[1]
     vpaddd      32(%rdi), %xmm6, %xmm6                      // F0/F1/F2/F3  state[2]
     vmovdqu     %xmm7, 16(%rdi)                             // F4           state[1]
-    vpaddd      %xmm9, %xmm8, %xmm7                         // F0/F1/F2/F3  state[0]
+    vpaddd      %xmm14, %xmm8, %xmm7                        // F0/F1/F2/F3  state[0]
     vpaddd      48(%rdi), %xmm5, %xmm5                      // F0/F1/F2/F3  state[3]
-    vmovdqu     %xmm7, 0(%rdi)                              // F4           state[0]
-    vpaddd      64(%rdi), %xmm4, %xmm4                      // F0/F1/F2/F3  state[4]
     vmovdqu     %xmm6, 32(%rdi)                             // F4           state[2]
-    vpaddd      %xmm3, %xmm4, %xmm3                         // F0/F1/F2/F3  state[4]
+    vpaddd      %xmm9, %xmm7, %xmm6                         // F0/F1/F2/F3  state[0]
+    vmovdqu     %xmm6, 0(%rdi)                              // F4           state[0]
+    vpaddd      64(%rdi), %xmm4, %xmm4                      // F0/F1/F2/F3  state[4]
     vmovdqu     %xmm5, 48(%rdi)                             // F4           state[3]
-    vpaddd      80(%rdi), %xmm2, %xmm2                      // F0/F1/F2/F3  state[5]
+    vpaddd      %xmm3, %xmm4, %xmm3                         // F0/F1/F2/F3  state[4]
     vmovdqu     %xmm3, 64(%rdi)                             // F4           state[4]
-    vpaddd      96(%rdi), %xmm1, %xmm1                      // F0/F1/F2/F3  state[6]
+    vpaddd      80(%rdi), %xmm2, %xmm2                      // F0/F1/F2/F3  state[5]
     vmovdqu     %xmm2, 80(%rdi)                             // F4           state[5]
+    vpaddd      96(%rdi), %xmm1, %xmm1                      // F0/F1/F2/F3  state[6]
     vmovdqu     %xmm1, 96(%rdi)                             // F4           state[6]
     vpaddd      112(%rdi), %xmm0, %xmm0                     // F0/F1/F2/F3  state[7]
     vmovdqu     %xmm0, 112(%rdi)                            // F4           state[7]

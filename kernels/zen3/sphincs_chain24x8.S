@@ -16,7 +16,7 @@
 //   rcx      seeded
 //   r8       steps
 //   ymm0-ymm15 working values, not cleared on return
-//   stack    rbp saved; 2144 bytes of working values, wiped on return
+//   stack    rbp saved; 2112 bytes of working values, wiped on return
 //
 // Scheduled for zen3, with rotates spelled by or. Each line gives the pipes
 // that can run it and the step that it belongs to.
@@ -60,7 +60,7 @@ LANESMITH_ENTRY:
     .cfi_offset %rbp, -16
     mov         %rsp, %rbp                                  // A0/A1/A2/A3  frame
     .cfi_def_cfa_register %rbp
-    sub         $2144, %rsp                                 // A0/A1/A2/A3  frame
+    sub         $2112, %rsp                                 // A0/A1/A2/A3  frame
     and         $-32, %rsp                                  // A0/A1/A2/A3  frame
     test        %r8, %r8                                    // A0/A1/A2/A3  loop
     je          4f                                          // A0/B         loop
@@ -82,274 +82,267 @@ LANESMITH_ENTRY:
     vpslld      $14, %ymm4, %ymm3                           // F1/F2        w[17]     sigma0
     vpor        %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  w[17]     sigma0
     vpsrld      $3, %ymm4, %ymm4                            // F1/F2        w[17]     sigma0
-    vmovdqu     96(%rdx), %ymm5                             // L0/L1        w[3]
-    vpsrld      $7, %ymm5, %ymm6                            // F1/F2        w[18]     sigma0
+    vmovdqu     128(%rcx), %ymm5                            // L0/L1        state[4]
+    vpsrld      $6, %ymm5, %ymm6                            // F1/F2        round 0   Sigma1
     vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  w[17]     sigma0
-    vpslld      $25, %ymm5, %ymm3                           // F1/F2        w[18]     sigma0
-    vpsrld      $18, %ymm5, %ymm7                           // F1/F2        w[18]     sigma0
+    vpslld      $26, %ymm5, %ymm3                           // F1/F2        round 0   Sigma1
+    vpsrld      $11, %ymm5, %ymm7                           // F1/F2        round 0   Sigma1
     vpxor       %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  w[17]     sigma0
-    vpor        %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  w[18]     sigma0
-    vpslld      $14, %ymm5, %ymm4                           // F1/F2        w[18]     sigma0
+    vpor        %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 0   Sigma1
+    vpslld      $21, %ymm5, %ymm4                           // F1/F2        round 0   Sigma1
     vpaddd      0(%rdx), %ymm1, %ymm1                       // F0/F1/F2/F3  w[16]
     vpaddd      LANESMITH_TABLE(%rip), %ymm0, %ymm0         // F0/F1/F2/F3  w[17]
-    vpor        %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  w[18]     sigma0
+    vmovdqu     96(%rdx), %ymm6                             // L0/L1        w[3]
+    vpsrld      $7, %ymm6, %ymm8                            // F1/F2        w[18]     sigma0
     vmovdqu     %ymm1, 1600(%rsp)                           // F4           w[16]
     vpaddd      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  w[17]
-    vpxor       %ymm4, %ymm3, %ymm1                         // F0/F1/F2/F3  w[18]     sigma0
-    vpsrld      $3, %ymm5, %ymm2                            // F1/F2        w[18]     sigma0
+    vpslld      $25, %ymm6, %ymm1                           // F1/F2        w[18]     sigma0
+    vpor        %ymm4, %ymm7, %ymm2                         // F0/F1/F2/F3  round 0   Sigma1
     vmovdqu     %ymm0, 1632(%rsp)                           // F4           w[17]
-    vmovdqu     128(%rcx), %ymm0                            // L0/L1        state[4]
-    vpsrld      $6, %ymm0, %ymm3                            // F1/F2        round 0   Sigma1
-    vpslld      $26, %ymm0, %ymm4                           // F1/F2        round 0   Sigma1
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  w[18]     sigma0
-    vpor        %ymm4, %ymm3, %ymm2                         // F0/F1/F2/F3  round 0   Sigma1
-    vpsrld      $11, %ymm0, %ymm3                           // F1/F2        round 0   Sigma1
-    vpslld      $21, %ymm0, %ymm4                           // F1/F2        round 0   Sigma1
-    vpaddd      64(%rdx), %ymm1, %ymm1                      // F0/F1/F2/F3  w[18]
-    vmovdqu     %ymm1, 1664(%rsp)                           // F4           w[18]
-    vpor        %ymm4, %ymm3, %ymm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpsrld      $25, %ymm0, %ymm3                           // F1/F2        round 0   Sigma1
-    vpslld      $7, %ymm0, %ymm4                            // F1/F2        round 0   Sigma1
-    vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpor        %ymm4, %ymm3, %ymm2                         // F0/F1/F2/F3  round 0   Sigma1
-    vmovdqu     128(%rdx), %ymm3                            // L0/L1        w[4]
-    vpsrld      $7, %ymm3, %ymm4                            // F1/F2        w[19]     sigma0
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpslld      $25, %ymm3, %ymm2                           // F1/F2        w[19]     sigma0
-    vpsrld      $18, %ymm3, %ymm5                           // F1/F2        w[19]     sigma0
-    vpor        %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  w[19]     sigma0
-    vpslld      $14, %ymm3, %ymm4                           // F1/F2        w[19]     sigma0
-    vpsrld      $3, %ymm3, %ymm6                            // F1/F2        w[19]     sigma0
-    vpor        %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  w[19]     sigma0
-    vpxor       %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  w[19]     sigma0
+    vpor        %ymm1, %ymm8, %ymm0                         // F0/F1/F2/F3  w[18]     sigma0
+    vpsrld      $18, %ymm6, %ymm1                           // F1/F2        w[18]     sigma0
+    vpxor       %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 0   Sigma1
+    vpsrld      $25, %ymm5, %ymm3                           // F1/F2        round 0   Sigma1
+    vpslld      $14, %ymm6, %ymm4                           // F1/F2        w[18]     sigma0
+    vpslld      $7, %ymm5, %ymm7                            // F1/F2        round 0   Sigma1
+    vpor        %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  w[18]     sigma0
+    vpsrld      $3, %ymm6, %ymm4                            // F1/F2        w[18]     sigma0
+    vpor        %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   Sigma1
+    vpxor       %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  w[18]     sigma0
+    vmovdqu     128(%rdx), %ymm1                            // L0/L1        w[4]
+    vpsrld      $7, %ymm1, %ymm6                            // F1/F2        w[19]     sigma0
+    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   Sigma1
+    vpxor       %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  w[18]     sigma0
+    vpslld      $25, %ymm1, %ymm3                           // F1/F2        w[19]     sigma0
+    vpaddd      64(%rdx), %ymm0, %ymm0                      // F0/F1/F2/F3  w[18]
+    vpor        %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  w[19]     sigma0
+    vpsrld      $18, %ymm1, %ymm4                           // F1/F2        w[19]     sigma0
+    vmovdqu     %ymm0, 1664(%rsp)                           // F4           w[18]
+    vpslld      $14, %ymm1, %ymm0                           // F1/F2        w[19]     sigma0
+    vpsrld      $3, %ymm1, %ymm6                            // F1/F2        w[19]     sigma0
+    vpor        %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  w[19]     sigma0
     vmovdqu     0(%rcx), %ymm4                              // L0/L1        state[0]
-    vpsrld      $2, %ymm4, %ymm5                            // F1/F2        round 0   Sigma0
-    vpxor       %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  w[19]     sigma0
-    vpslld      $30, %ymm4, %ymm6                           // F1/F2        round 0   Sigma0
-    vpand       160(%rcx), %ymm0, %ymm7                     // F0/F1/F2/F3  round 0   Ch
-    vpandn      192(%rcx), %ymm0, %ymm8                     // F0/F1/F2/F3  round 0   Ch
-    vpaddd      96(%rdx), %ymm2, %ymm2                      // F0/F1/F2/F3  w[19]
-    vpor        %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   Sigma0
-    vmovdqu     %ymm2, 1696(%rsp)                           // F4           w[19]
-    vpxor       %ymm8, %ymm7, %ymm2                         // F0/F1/F2/F3  round 0   Ch
-    vpsrld      $13, %ymm4, %ymm6                           // F1/F2        round 0   Sigma0
-    vpslld      $19, %ymm4, %ymm7                           // F1/F2        round 0   Sigma0
+    vpsrld      $2, %ymm4, %ymm7                            // F1/F2        round 0   Sigma0
+    vpslld      $30, %ymm4, %ymm8                           // F1/F2        round 0   Sigma0
+    vpand       160(%rcx), %ymm5, %ymm9                     // F0/F1/F2/F3  round 0   Ch
+    vpandn      192(%rcx), %ymm5, %ymm10                    // F0/F1/F2/F3  round 0   Ch
+    vpxor       %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  w[19]     sigma0
+    vpor        %ymm8, %ymm7, %ymm3                         // F0/F1/F2/F3  round 0   Sigma0
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 0   Ch
     vpbroadcastd LANESMITH_TABLE+2176(%rip), %ymm8          // L0/L1        round 0   constant
     vpaddd      224(%rcx), %ymm8, %ymm8                     // F0/F1/F2/F3  round 0   T1
-    vpor        %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   Sigma0
+    vpxor       %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  w[19]     sigma0
+    vpaddd      0(%rdx), %ymm8, %ymm6                       // F0/F1/F2/F3  round 0   T1
+    vpaddd      96(%rdx), %ymm0, %ymm0                      // F0/F1/F2/F3  w[19]
+    vpsrld      $13, %ymm4, %ymm8                           // F1/F2        round 0   Sigma0
+    vmovdqu     %ymm0, 1696(%rsp)                           // F4           w[19]
+    vpaddd      %ymm7, %ymm6, %ymm0                         // F0/F1/F2/F3  round 0   T1
+    vpslld      $19, %ymm4, %ymm6                           // F1/F2        round 0   Sigma0
     vpsrld      $22, %ymm4, %ymm7                           // F1/F2        round 0   Sigma0
-    vpaddd      0(%rdx), %ymm8, %ymm8                       // F0/F1/F2/F3  round 0   T1
-    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   Sigma0
+    vpaddd      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   T1
+    vpor        %ymm6, %ymm8, %ymm2                         // F0/F1/F2/F3  round 0   Sigma0
     vpslld      $10, %ymm4, %ymm6                           // F1/F2        round 0   Sigma0
-    vpaddd      %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round 0   T1
-    vpor        %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 0   Sigma0
-    vpaddd      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 0   T1
-    vpxor       %ymm6, %ymm5, %ymm2                         // F0/F1/F2/F3  round 0   Sigma0
-    vmovdqu     32(%rcx), %ymm5                             // L0/L1        state[1]
-    vpxor       64(%rcx), %ymm5, %ymm6                      // F0/F1/F2/F3  round 0   Maj
-    vpand       32(%rcx), %ymm4, %ymm7                      // F0/F1/F2/F3  round 0   Maj
-    vpand       %ymm4, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   Maj
-    vpand       64(%rcx), %ymm5, %ymm5                      // F0/F1/F2/F3  round 0   Maj
-    vpaddd      96(%rcx), %ymm1, %ymm8                      // F0/F1/F2/F3  round 0   e
-    vpxor       %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 0   Maj
-    vpsrld      $6, %ymm8, %ymm6                            // F1/F2        round 1   Sigma1
-    vpslld      $26, %ymm8, %ymm9                           // F1/F2        round 1   Sigma1
-    vpand       %ymm8, %ymm0, %ymm10                        // F0/F1/F2/F3  round 1   Ch
-    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   a
-    vpor        %ymm9, %ymm6, %ymm5                         // F0/F1/F2/F3  round 1   Sigma1
-    vpsrld      $11, %ymm8, %ymm6                           // F1/F2        round 1   Sigma1
-    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   a
-    vpslld      $21, %ymm8, %ymm2                           // F1/F2        round 1   Sigma1
-    vpsrld      $25, %ymm8, %ymm9                           // F1/F2        round 1   Sigma1
-    vpandn      160(%rcx), %ymm8, %ymm11                    // F0/F1/F2/F3  round 1   Ch
-    vpor        %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round 1   Sigma1
-    vpslld      $7, %ymm8, %ymm6                            // F1/F2        round 1   Sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 1   Ch
-    vmovdqu     192(%rcx), %ymm11                           // L0/L1        state[6]
-    vpaddd      LANESMITH_TABLE+32(%rip), %ymm11, %ymm11    // F0/F1/F2/F3  round 1   T1
-    vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round 1   Sigma1
-    vpor        %ymm6, %ymm9, %ymm5                         // F0/F1/F2/F3  round 1   Sigma1
-    vpaddd      32(%rdx), %ymm11, %ymm6                     // F0/F1/F2/F3  round 1   T1
-    vpand       %ymm1, %ymm4, %ymm9                         // F0/F1/F2/F3  round 1   Maj
-    vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   Sigma1
-    vpaddd      %ymm10, %ymm6, %ymm5                        // F0/F1/F2/F3  round 1   T1
-    vpsrld      $2, %ymm1, %ymm6                            // F1/F2        round 1   Sigma0
-    vpaddd      %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round 1   T1
-    vpslld      $30, %ymm1, %ymm5                           // F1/F2        round 1   Sigma0
-    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 1   Sigma0
-    vpor        %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 1   Sigma0
-    vpslld      $19, %ymm1, %ymm6                           // F1/F2        round 1   Sigma0
-    vpsrld      $22, %ymm1, %ymm11                          // F1/F2        round 1   Sigma0
-    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 1   Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 1   Sigma0
-    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 1   Sigma0
-    vpor        %ymm10, %ymm11, %ymm6                       // F0/F1/F2/F3  round 1   Sigma0
-    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 1   Sigma0
+    vpxor       %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpor        %ymm6, %ymm7, %ymm3                         // F0/F1/F2/F3  round 0   Sigma0
+    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vmovdqu     32(%rcx), %ymm3                             // L0/L1        state[1]
+    vpxor       64(%rcx), %ymm3, %ymm3                      // F0/F1/F2/F3  round 0   Maj
+    vpxor       32(%rcx), %ymm4, %ymm4                      // F0/F1/F2/F3  round 0   Maj
+    vpand       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round 0   Maj
+    vpxor       32(%rcx), %ymm3, %ymm3                      // F0/F1/F2/F3  round 0   Maj
+    vpaddd      96(%rcx), %ymm0, %ymm6                      // F0/F1/F2/F3  round 0   e
+    vpaddd      %ymm3, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   a
+    vpsrld      $6, %ymm6, %ymm3                            // F1/F2        round 1   Sigma1
+    vpslld      $26, %ymm6, %ymm7                           // F1/F2        round 1   Sigma1
+    vpaddd      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   a
+    vpand       %ymm6, %ymm5, %ymm2                         // F0/F1/F2/F3  round 1   Ch
+    vpor        %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 1   Sigma1
+    vpsrld      $11, %ymm6, %ymm7                           // F1/F2        round 1   Sigma1
+    vpslld      $21, %ymm6, %ymm8                           // F1/F2        round 1   Sigma1
+    vpandn      160(%rcx), %ymm6, %ymm9                     // F0/F1/F2/F3  round 1   Ch
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 1   Sigma1
+    vpsrld      $25, %ymm6, %ymm8                           // F1/F2        round 1   Sigma1
+    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 1   Sigma1
+    vpxor       %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   Ch
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 1   Sigma1
+    vpor        %ymm10, %ymm8, %ymm7                        // F0/F1/F2/F3  round 1   Sigma1
+    vmovdqu     192(%rcx), %ymm8                            // L0/L1        state[6]
+    vpaddd      LANESMITH_TABLE+32(%rip), %ymm8, %ymm8      // F0/F1/F2/F3  round 1   T1
+    vpxor       32(%rcx), %ymm0, %ymm9                      // F0/F1/F2/F3  round 1   Maj
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 1   Sigma1
+    vpaddd      32(%rdx), %ymm8, %ymm7                      // F0/F1/F2/F3  round 1   T1
+    vpsrld      $2, %ymm0, %ymm8                            // F1/F2        round 1   Sigma0
+    vpand       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 1   Maj
+    vpaddd      %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round 1   T1
+    vpslld      $30, %ymm0, %ymm7                           // F1/F2        round 1   Sigma0
+    vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 1   Sigma0
     vpxor       32(%rcx), %ymm4, %ymm4                      // F0/F1/F2/F3  round 1   Maj
-    vpand       %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 1   Maj
-    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 1   Maj
-    vpaddd      64(%rcx), %ymm2, %ymm6                      // F0/F1/F2/F3  round 1   e
+    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   T1
+    vpor        %ymm7, %ymm8, %ymm3                         // F0/F1/F2/F3  round 1   Sigma0
+    vpslld      $19, %ymm0, %ymm7                           // F1/F2        round 1   Sigma0
+    vpor        %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 1   Sigma0
+    vpsrld      $22, %ymm0, %ymm8                           // F1/F2        round 1   Sigma0
+    vpslld      $10, %ymm0, %ymm9                           // F1/F2        round 1   Sigma0
+    vpaddd      64(%rcx), %ymm2, %ymm10                     // F0/F1/F2/F3  round 1   e
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 1   Sigma0
+    vpor        %ymm9, %ymm8, %ymm7                         // F0/F1/F2/F3  round 1   Sigma0
     vpaddd      %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   a
-    vpsrld      $6, %ymm6, %ymm4                            // F1/F2        round 2   Sigma1
-    vpslld      $26, %ymm6, %ymm7                           // F1/F2        round 2   Sigma1
-    vpand       %ymm6, %ymm8, %ymm10                        // F0/F1/F2/F3  round 2   Ch
-    vpaddd      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   a
-    vpor        %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 2   Sigma1
-    vpsrld      $11, %ymm6, %ymm5                           // F1/F2        round 2   Sigma1
-    vpandn      %ymm0, %ymm6, %ymm7                         // F0/F1/F2/F3  round 2   Ch
+    vpand       %ymm10, %ymm6, %ymm4                        // F0/F1/F2/F3  round 2   Ch
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 1   Sigma0
+    vpsrld      $6, %ymm10, %ymm7                           // F1/F2        round 2   Sigma1
+    vpslld      $26, %ymm10, %ymm8                          // F1/F2        round 2   Sigma1
+    vpandn      %ymm5, %ymm10, %ymm9                        // F0/F1/F2/F3  round 2   Ch
+    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   a
+    vpor        %ymm8, %ymm7, %ymm3                         // F0/F1/F2/F3  round 2   Sigma1
+    vpsrld      $11, %ymm10, %ymm7                          // F1/F2        round 2   Sigma1
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 2   Ch
     vmovdqu     %ymm2, 1728(%rsp)                           // F4           round 1   a
-    vpslld      $21, %ymm6, %ymm11                          // F1/F2        round 2   Sigma1
-    vpsrld      $25, %ymm6, %ymm12                          // F1/F2        round 2   Sigma1
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 2   Ch
-    vmovdqu     160(%rcx), %ymm10                           // L0/L1        state[5]
-    vpaddd      LANESMITH_TABLE+64(%rip), %ymm10, %ymm10    // F0/F1/F2/F3  round 2   T1
-    vpor        %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 2   Sigma1
-    vpslld      $7, %ymm6, %ymm11                           // F1/F2        round 2   Sigma1
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 2   Sigma0
-    vpand       %ymm2, %ymm1, %ymm14                        // F0/F1/F2/F3  round 2   Maj
-    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 2   Sigma1
-    vpor        %ymm11, %ymm12, %ymm5                       // F0/F1/F2/F3  round 2   Sigma1
-    vpaddd      64(%rdx), %ymm10, %ymm10                    // F0/F1/F2/F3  round 2   T1
-    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 2   Sigma1
-    vpaddd      %ymm7, %ymm10, %ymm5                        // F0/F1/F2/F3  round 2   T1
-    vpslld      $30, %ymm2, %ymm7                           // F1/F2        round 2   Sigma0
-    vpaddd      %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round 2   T1
-    vpor        %ymm7, %ymm13, %ymm5                        // F0/F1/F2/F3  round 2   Sigma0
-    vpsrld      $13, %ymm2, %ymm7                           // F1/F2        round 2   Sigma0
-    vpslld      $19, %ymm2, %ymm10                          // F1/F2        round 2   Sigma0
-    vpsrld      $22, %ymm2, %ymm11                          // F1/F2        round 2   Sigma0
-    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 2   Sigma0
-    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 2   Sigma0
-    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 2   Sigma0
-    vpor        %ymm10, %ymm11, %ymm7                       // F0/F1/F2/F3  round 2   Sigma0
-    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 2   Sigma0
-    vpxor       0(%rcx), %ymm1, %ymm7                       // F0/F1/F2/F3  round 2   Maj
-    vpand       %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round 2   Maj
-    vpaddd      32(%rcx), %ymm4, %ymm10                     // F0/F1/F2/F3  round 2   e
-    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 2   Maj
-    vpsrld      $6, %ymm10, %ymm9                           // F1/F2        round 3   Sigma1
-    vpslld      $26, %ymm10, %ymm11                         // F1/F2        round 3   Sigma1
-    vpand       %ymm10, %ymm6, %ymm12                       // F0/F1/F2/F3  round 3   Ch
-    vpaddd      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 2   a
-    vpor        %ymm11, %ymm9, %ymm7                        // F0/F1/F2/F3  round 3   Sigma1
-    vpsrld      $11, %ymm10, %ymm9                          // F1/F2        round 3   Sigma1
-    vpandn      %ymm8, %ymm10, %ymm11                       // F0/F1/F2/F3  round 3   Ch
-    vpaddd      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 2   a
-    vpslld      $21, %ymm10, %ymm5                          // F1/F2        round 3   Sigma1
-    vpsrld      $25, %ymm10, %ymm13                         // F1/F2        round 3   Sigma1
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 3   Ch
-    vmovdqu     %ymm4, 1760(%rsp)                           // F4           round 2   a
-    vpor        %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 3   Sigma1
-    vpslld      $7, %ymm10, %ymm9                           // F1/F2        round 3   Sigma1
-    vpaddd      LANESMITH_TABLE+96(%rip), %ymm0, %ymm0      // F0/F1/F2/F3  round 3   T1
-    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 3   Sigma1
-    vpor        %ymm9, %ymm13, %ymm7                        // F0/F1/F2/F3  round 3   Sigma1
-    vpaddd      96(%rdx), %ymm0, %ymm0                      // F0/F1/F2/F3  round 3   T1
-    vpxor       %ymm2, %ymm1, %ymm9                         // F0/F1/F2/F3  round 3   Maj
-    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 3   Sigma1
-    vpaddd      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 3   T1
-    vpsrld      $2, %ymm4, %ymm7                            // F1/F2        round 3   Sigma0
-    vpand       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 3   Maj
-    vpaddd      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 3   T1
-    vpslld      $30, %ymm4, %ymm5                           // F1/F2        round 3   Sigma0
-    vpsrld      $13, %ymm4, %ymm11                          // F1/F2        round 3   Sigma0
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 3   Maj
+    vpslld      $21, %ymm10, %ymm8                          // F1/F2        round 2   Sigma1
+    vpsrld      $25, %ymm10, %ymm9                          // F1/F2        round 2   Sigma1
+    vpxor       %ymm2, %ymm0, %ymm11                        // F0/F1/F2/F3  round 2   Maj
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 2   Sigma1
+    vpslld      $7, %ymm10, %ymm8                           // F1/F2        round 2   Sigma1
+    vpsrld      $2, %ymm2, %ymm12                           // F1/F2        round 2   Sigma0
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   Sigma1
+    vpor        %ymm8, %ymm9, %ymm7                         // F0/F1/F2/F3  round 2   Sigma1
+    vmovdqu     160(%rcx), %ymm8                            // L0/L1        state[5]
+    vpaddd      LANESMITH_TABLE+64(%rip), %ymm8, %ymm8      // F0/F1/F2/F3  round 2   T1
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   Sigma1
+    vpaddd      64(%rdx), %ymm8, %ymm7                      // F0/F1/F2/F3  round 2   T1
+    vpslld      $30, %ymm2, %ymm8                           // F1/F2        round 2   Sigma0
+    vpaddd      %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 2   T1
+    vpor        %ymm8, %ymm12, %ymm7                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsrld      $13, %ymm2, %ymm8                           // F1/F2        round 2   Sigma0
+    vpaddd      %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round 2   T1
+    vpslld      $19, %ymm2, %ymm4                           // F1/F2        round 2   Sigma0
+    vpsrld      $22, %ymm2, %ymm9                           // F1/F2        round 2   Sigma0
+    vpxor       0(%rcx), %ymm0, %ymm12                      // F0/F1/F2/F3  round 2   Maj
+    vpor        %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 2   Sigma0
+    vpslld      $10, %ymm2, %ymm8                           // F1/F2        round 2   Sigma0
+    vpand       %ymm11, %ymm12, %ymm12                      // F0/F1/F2/F3  round 2   Maj
+    vpxor       %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 2   Sigma0
+    vpor        %ymm8, %ymm9, %ymm7                         // F0/F1/F2/F3  round 2   Sigma0
+    vpxor       %ymm0, %ymm12, %ymm8                        // F0/F1/F2/F3  round 2   Maj
+    vpaddd      32(%rcx), %ymm3, %ymm9                      // F0/F1/F2/F3  round 2   e
+    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 2   Sigma0
+    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   a
+    vpsrld      $6, %ymm9, %ymm7                            // F1/F2        round 3   Sigma1
+    vpand       %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 3   Ch
+    vpaddd      %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   a
+    vpslld      $26, %ymm9, %ymm4                           // F1/F2        round 3   Sigma1
+    vpsrld      $11, %ymm9, %ymm12                          // F1/F2        round 3   Sigma1
+    vpandn      %ymm6, %ymm9, %ymm13                        // F0/F1/F2/F3  round 3   Ch
+    vmovdqu     %ymm3, 1760(%rsp)                           // F4           round 2   a
+    vpor        %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 3   Sigma1
+    vpslld      $21, %ymm9, %ymm7                           // F1/F2        round 3   Sigma1
+    vpsrld      $25, %ymm9, %ymm14                          // F1/F2        round 3   Sigma1
+    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 3   Ch
+    vpor        %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 3   Sigma1
+    vpslld      $7, %ymm9, %ymm12                           // F1/F2        round 3   Sigma1
+    vpaddd      LANESMITH_TABLE+96(%rip), %ymm5, %ymm5      // F0/F1/F2/F3  round 3   T1
+    vpxor       %ymm3, %ymm2, %ymm13                        // F0/F1/F2/F3  round 3   Maj
+    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 3   Sigma1
+    vpor        %ymm12, %ymm14, %ymm7                       // F0/F1/F2/F3  round 3   Sigma1
+    vpaddd      96(%rdx), %ymm5, %ymm5                      // F0/F1/F2/F3  round 3   T1
+    vpand       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 3   Maj
+    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 3   Sigma1
+    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 3   T1
+    vpsrld      $2, %ymm3, %ymm7                            // F1/F2        round 3   Sigma0
+    vpxor       %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  round 3   Maj
+    vpaddd      %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round 3   T1
+    vpslld      $30, %ymm3, %ymm5                           // F1/F2        round 3   Sigma0
+    vpsrld      $13, %ymm3, %ymm8                           // F1/F2        round 3   Sigma0
     vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpslld      $19, %ymm4, %ymm7                           // F1/F2        round 3   Sigma0
-    vpsrld      $22, %ymm4, %ymm12                          // F1/F2        round 3   Sigma0
-    vpand       %ymm4, %ymm2, %ymm13                        // F0/F1/F2/F3  round 3   Maj
-    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 3   Sigma0
-    vpslld      $10, %ymm4, %ymm11                          // F1/F2        round 3   Sigma0
-    vpaddd      %ymm9, %ymm0, %ymm9                         // F0/F1/F2/F3  round 3   a
+    vpslld      $19, %ymm3, %ymm7                           // F1/F2        round 3   Sigma0
+    vpsrld      $22, %ymm3, %ymm11                          // F1/F2        round 3   Sigma0
+    vpaddd      %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round 3   a
+    vpor        %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 3   Sigma0
+    vpslld      $10, %ymm3, %ymm8                           // F1/F2        round 3   Sigma0
+    vpaddd      0(%rcx), %ymm4, %ymm4                       // F0/F1/F2/F3  round 3   e
+    vmovdqu     %ymm4, 1792(%rsp)                           // F4           round 3   e
     vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpor        %ymm11, %ymm12, %ymm7                       // F0/F1/F2/F3  round 3   Sigma0
+    vpor        %ymm8, %ymm11, %ymm7                        // F0/F1/F2/F3  round 3   Sigma0
+    vpsrld      $6, %ymm4, %ymm8                            // F1/F2        round 4   Sigma1
+    vpand       %ymm4, %ymm9, %ymm11                        // F0/F1/F2/F3  round 4   Ch
     vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpaddd      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 3   a
-    vmovdqu     %ymm5, 1824(%rsp)                           // F4           round 3   a
-    vpaddd      0(%rcx), %ymm0, %ymm0                       // F0/F1/F2/F3  round 3   e
-    vpsrld      $2, %ymm5, %ymm7                            // F1/F2        round 4   Sigma0
-    vpslld      $30, %ymm5, %ymm9                           // F1/F2        round 4   Sigma0
-    vmovdqu     %ymm0, 1792(%rsp)                           // F4           round 3   e
-    vpsrld      $6, %ymm0, %ymm11                           // F1/F2        round 4   Sigma1
-    vpslld      $26, %ymm0, %ymm12                          // F1/F2        round 4   Sigma1
-    vpand       %ymm0, %ymm10, %ymm14                       // F0/F1/F2/F3  round 4   Ch
-    vpor        %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 4   Sigma0
-    vpor        %ymm12, %ymm11, %ymm9                       // F0/F1/F2/F3  round 4   Sigma1
-    vpsrld      $11, %ymm0, %ymm11                          // F1/F2        round 4   Sigma1
-    vpslld      $21, %ymm0, %ymm12                          // F1/F2        round 4   Sigma1
-    vpandn      %ymm6, %ymm0, %ymm15                        // F0/F1/F2/F3  round 4   Ch
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 4   Sigma1
-    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 4   Sigma1
-    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 4   Ch
-    vpxor       %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round 4   Maj
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 4   Sigma1
-    vpslld      $7, %ymm0, %ymm11                           // F1/F2        round 4   Sigma1
-    vpaddd      LANESMITH_TABLE+128(%rip), %ymm3, %ymm3     // F0/F1/F2/F3  round 4   T1
-    vpand       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 4   Maj
-    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 4   Sigma1
-    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 4   T1
-    vpsrld      $13, %ymm5, %ymm8                           // F1/F2        round 4   Sigma0
-    vpxor       %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 4   Maj
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 4   Sigma1
-    vpaddd      %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 4   T1
-    vpslld      $19, %ymm5, %ymm11                          // F1/F2        round 4   Sigma0
-    vpand       %ymm5, %ymm4, %ymm12                        // F0/F1/F2/F3  round 4   Maj
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 4   T1
-    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 4   Sigma0
-    vpsrld      $22, %ymm5, %ymm9                           // F1/F2        round 4   Sigma0
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 4   Sigma0
-    vpslld      $10, %ymm5, %ymm8                           // F1/F2        round 4   Sigma0
-    vpaddd      %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 4   e
-    vpaddd      %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 4   a
-    vmovdqu     %ymm1, 1856(%rsp)                           // F4           round 4   e
-    vpor        %ymm8, %ymm9, %ymm3                         // F0/F1/F2/F3  round 4   Sigma0
-    vpsrld      $6, %ymm1, %ymm8                            // F1/F2        round 5   Sigma1
-    vpslld      $26, %ymm1, %ymm9                           // F1/F2        round 5   Sigma1
-    vpand       %ymm1, %ymm0, %ymm11                        // F0/F1/F2/F3  round 5   Ch
-    vpxor       %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round 4   Sigma0
-    vpor        %ymm9, %ymm8, %ymm7                         // F0/F1/F2/F3  round 5   Sigma1
-    vpsrld      $11, %ymm1, %ymm8                           // F1/F2        round 5   Sigma1
-    vpandn      %ymm10, %ymm1, %ymm9                        // F0/F1/F2/F3  round 5   Ch
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 4   a
-    vpslld      $21, %ymm1, %ymm3                           // F1/F2        round 5   Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 5   Sigma1
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 5   Ch
-    vmovdqu     %ymm2, 1888(%rsp)                           // F4           round 4   a
-    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 5   Sigma1
-    vpslld      $7, %ymm1, %ymm8                            // F1/F2        round 5   Sigma1
-    vpsrld      $2, %ymm2, %ymm11                           // F1/F2        round 5   Sigma0
-    vpand       %ymm2, %ymm5, %ymm14                        // F0/F1/F2/F3  round 5   Maj
-    vmovdqu     %ymm14, 1952(%rsp)                          // F4           round 5   Maj
-    vpxor       %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  round 5   Sigma1
-    vpor        %ymm8, %ymm13, %ymm7                        // F0/F1/F2/F3  round 5   Sigma1
-    vpslld      $30, %ymm2, %ymm8                           // F1/F2        round 5   Sigma0
-    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 5   Maj
-    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 5   Sigma1
-    vpor        %ymm8, %ymm11, %ymm7                        // F0/F1/F2/F3  round 5   Sigma0
-    vpsrld      $13, %ymm2, %ymm8                           // F1/F2        round 5   Sigma0
-    vpand       %ymm2, %ymm4, %ymm4                         // F0/F1/F2/F3  round 5   Maj
-    vpslld      $19, %ymm2, %ymm11                          // F1/F2        round 5   Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 5   Sigma0
-    vpxor       %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %ymm2, %ymm5, %ymm5                         // F0/F1/F2/F3  round 6   Maj
-    vmovdqu     %ymm5, 2048(%rsp)                           // F4           round 6   Maj
-    vpaddd      LANESMITH_TABLE+160(%rip), %ymm6, %ymm5     // F0/F1/F2/F3  round 5   T1
-    vpor        %ymm11, %ymm8, %ymm6                        // F0/F1/F2/F3  round 5   Sigma0
-    vpslld      $10, %ymm2, %ymm2                           // F1/F2        round 5   Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 5   T1
-    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 5   Sigma0
-    vpor        %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 5   Sigma0
-    vpaddd      %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 5   T1
-    vpxor       %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round 5   Sigma0
+    vpslld      $26, %ymm4, %ymm7                           // F1/F2        round 4   Sigma1
+    vpsrld      $11, %ymm4, %ymm12                          // F1/F2        round 4   Sigma1
+    vpandn      %ymm10, %ymm4, %ymm14                       // F0/F1/F2/F3  round 4   Ch
+    vpaddd      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 3   a
+    vpor        %ymm7, %ymm8, %ymm5                         // F0/F1/F2/F3  round 4   Sigma1
+    vpslld      $21, %ymm4, %ymm7                           // F1/F2        round 4   Sigma1
+    vpxor       %ymm14, %ymm11, %ymm8                       // F0/F1/F2/F3  round 4   Ch
+    vmovdqu     %ymm2, 1824(%rsp)                           // F4           round 3   a
+    vpor        %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 4   Sigma1
+    vpsrld      $25, %ymm4, %ymm11                          // F1/F2        round 4   Sigma1
+    vpslld      $7, %ymm4, %ymm12                           // F1/F2        round 4   Sigma1
+    vpxor       %ymm2, %ymm3, %ymm14                        // F0/F1/F2/F3  round 4   Maj
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   Sigma1
+    vpor        %ymm12, %ymm11, %ymm7                       // F0/F1/F2/F3  round 4   Sigma1
+    vpaddd      LANESMITH_TABLE+128(%rip), %ymm1, %ymm1     // F0/F1/F2/F3  round 4   T1
+    vpand       %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 4   Maj
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   Sigma1
+    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 4   T1
+    vpsrld      $2, %ymm2, %ymm6                            // F1/F2        round 4   Sigma0
+    vpxor       %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round 4   Maj
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 4   T1
+    vpslld      $30, %ymm2, %ymm7                           // F1/F2        round 4   Sigma0
+    vpsrld      $13, %ymm2, %ymm8                           // F1/F2        round 4   Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 4   T1
+    vpor        %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 4   Sigma0
+    vpslld      $19, %ymm2, %ymm6                           // F1/F2        round 4   Sigma0
+    vpor        %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $22, %ymm2, %ymm7                           // F1/F2        round 4   Sigma0
+    vpslld      $10, %ymm2, %ymm8                           // F1/F2        round 4   Sigma0
+    vpaddd      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 4   e
+    vmovdqu     %ymm0, 1856(%rsp)                           // F4           round 4   e
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   Sigma0
+    vpor        %ymm8, %ymm7, %ymm6                         // F0/F1/F2/F3  round 4   Sigma0
+    vpaddd      %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 4   a
+    vpand       %ymm0, %ymm4, %ymm3                         // F0/F1/F2/F3  round 5   Ch
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $6, %ymm0, %ymm6                            // F1/F2        round 5   Sigma1
+    vpslld      $26, %ymm0, %ymm7                           // F1/F2        round 5   Sigma1
+    vpandn      %ymm9, %ymm0, %ymm8                         // F0/F1/F2/F3  round 5   Ch
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 4   a
+    vpor        %ymm7, %ymm6, %ymm5                         // F0/F1/F2/F3  round 5   Sigma1
+    vpsrld      $11, %ymm0, %ymm6                           // F1/F2        round 5   Sigma1
+    vpxor       %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 5   Ch
+    vmovdqu     %ymm1, 1888(%rsp)                           // F4           round 4   a
+    vpslld      $21, %ymm0, %ymm7                           // F1/F2        round 5   Sigma1
+    vpsrld      $25, %ymm0, %ymm8                           // F1/F2        round 5   Sigma1
+    vpaddd      LANESMITH_TABLE+160(%rip), %ymm10, %ymm10   // F0/F1/F2/F3  round 5   T1
+    vpxor       %ymm1, %ymm2, %ymm11                        // F0/F1/F2/F3  round 5   Maj
+    vmovdqu     %ymm11, 1952(%rsp)                          // F4           round 5   Maj
+    vpor        %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   Sigma1
+    vpslld      $7, %ymm0, %ymm7                            // F1/F2        round 5   Sigma1
+    vpaddd      %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round 5   T1
+    vpand       %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 5   Maj
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 5   Sigma1
+    vpor        %ymm7, %ymm8, %ymm6                         // F0/F1/F2/F3  round 5   Sigma1
+    vpsrld      $2, %ymm1, %ymm7                            // F1/F2        round 5   Sigma0
+    vpxor       %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 5   Maj
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 5   Sigma1
+    vpslld      $30, %ymm1, %ymm6                           // F1/F2        round 5   Sigma0
+    vpsrld      $13, %ymm1, %ymm8                           // F1/F2        round 5   Sigma0
+    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 5   T1
+    vpor        %ymm6, %ymm7, %ymm5                         // F0/F1/F2/F3  round 5   Sigma0
+    vpslld      $19, %ymm1, %ymm6                           // F1/F2        round 5   Sigma0
     vmovdqu     %ymm3, 1920(%rsp)                           // F4           round 5   T1
-    vpaddd      %ymm2, %ymm4, %ymm2                         // F0/F1/F2/F3  round 5   a
-    vmovdqu     %ymm2, 1984(%rsp)                           // F4           round 5   a
-    vpaddd      LANESMITH_TABLE+192(%rip), %ymm10, %ymm2    // F0/F1/F2/F3  round 6   T1
-    vmovdqu     %ymm2, 2016(%rsp)                           // F4           round 6   T1
-    vpaddd      LANESMITH_TABLE+224(%rip), %ymm0, %ymm0     // F0/F1/F2/F3  round 7   T1
-    vpaddd      LANESMITH_TABLE+256(%rip), %ymm1, %ymm1     // F0/F1/F2/F3  round 8   T1
-    vmovdqu     %ymm0, 2080(%rsp)                           // F4           round 7   T1
-    vmovdqu     %ymm1, 2112(%rsp)                           // F4           round 8   T1
+    vpor        %ymm6, %ymm8, %ymm3                         // F0/F1/F2/F3  round 5   Sigma0
+    vpsrld      $22, %ymm1, %ymm6                           // F1/F2        round 5   Sigma0
+    vpslld      $10, %ymm1, %ymm1                           // F1/F2        round 5   Sigma0
+    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 5   Sigma0
+    vpor        %ymm1, %ymm6, %ymm1                         // F0/F1/F2/F3  round 5   Sigma0
+    vpaddd      LANESMITH_TABLE+192(%rip), %ymm9, %ymm5     // F0/F1/F2/F3  round 6   T1
+    vmovdqu     %ymm5, 2016(%rsp)                           // F4           round 6   T1
+    vpxor       %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round 5   Sigma0
+    vpaddd      LANESMITH_TABLE+224(%rip), %ymm4, %ymm3     // F0/F1/F2/F3  round 7   T1
+    vpaddd      LANESMITH_TABLE+256(%rip), %ymm0, %ymm0     // F0/F1/F2/F3  round 8   T1
+    vmovdqu     %ymm3, 2048(%rsp)                           // F4           round 7   T1
+    vpaddd      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 5   a
+    vmovdqu     %ymm1, 1984(%rsp)                           // F4           round 5   a
+    vmovdqu     %ymm0, 2080(%rsp)                           // F4           round 8   T1
 3:
     vmovdqu     0(%rdi), %ymm0                              // L0/L1        value[0]
     vmovdqu     0(%rsi), %ymm1                              // L0/L1        index
@@ -1377,303 +1370,295 @@ LANESMITH_ENTRY:
     vmovdqu     %ymm10, 64(%rsp)                            // F4           w[47]     spill
     vpor        %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 6   Sigma0
     vpslld      $10, %ymm13, %ymm5                          // F1/F2        round 6   Sigma0
-    vpand       1888(%rsp), %ymm13, %ymm7                   // F0/F1/F2/F3  round 6   Maj
+    vpxor       1888(%rsp), %ymm13, %ymm7                   // F0/F1/F2/F3  round 6   Maj
     vpxor       %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round 6   Sigma0
     vpor        %ymm5, %ymm6, %ymm3                         // F0/F1/F2/F3  round 6   Sigma0
-    vpand       2048(%rsp), %ymm13, %ymm5                   // F0/F1/F2/F3  round 6   Maj
+    vpand       1952(%rsp), %ymm7, %ymm5                    // F0/F1/F2/F3  round 6   Maj
     vpaddd      1760(%rsp), %ymm0, %ymm6                    // F0/F1/F2/F3  round 6   e
     vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 6   Sigma0
-    vpxor       1952(%rsp), %ymm5, %ymm3                    // F0/F1/F2/F3  round 6   Maj
+    vpxor       1888(%rsp), %ymm5, %ymm3                    // F0/F1/F2/F3  round 6   Maj
     vpsrld      $6, %ymm6, %ymm5                            // F1/F2        round 7   Sigma1
     vpslld      $26, %ymm6, %ymm8                           // F1/F2        round 7   Sigma1
     vpand       %ymm6, %ymm12, %ymm10                       // F0/F1/F2/F3  round 7   Ch
     vpaddd      %ymm3, %ymm0, %ymm0                         // F0/F1/F2/F3  round 6   a
+    vmovdqu     %ymm9, 1568(%rsp)                           // F4           w[46]     spill
     vpsrld      $11, %ymm6, %ymm3                           // F1/F2        round 7   Sigma1
     vpor        %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 7   Sigma1
     vpslld      $21, %ymm6, %ymm8                           // F1/F2        round 7   Sigma1
-    vpaddd      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 6   a
-    vmovdqu     %ymm9, 1568(%rsp)                           // F4           w[46]     spill
-    vpor        %ymm8, %ymm3, %ymm1                         // F0/F1/F2/F3  round 7   Sigma1
-    vpsrld      $25, %ymm6, %ymm3                           // F1/F2        round 7   Sigma1
-    vpslld      $7, %ymm6, %ymm8                            // F1/F2        round 7   Sigma1
     vpandn      1856(%rsp), %ymm6, %ymm9                    // F0/F1/F2/F3  round 7   Ch
-    vpxor       %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 7   Sigma1
     vpor        %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 7   Sigma1
-    vpxor       %ymm9, %ymm10, %ymm5                        // F0/F1/F2/F3  round 7   Ch
-    vpaddd      2080(%rsp), %ymm2, %ymm2                    // F0/F1/F2/F3  round 7   T1
-    vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 7   Sigma1
-    vpaddd      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 7   T1
-    vmovdqu     96(%rsp), %ymm3                             // L0/L1        w[8]      reload
-    vpsrld      $2, %ymm0, %ymm5                            // F1/F2        round 7   Sigma0
-    vpand       %ymm0, %ymm13, %ymm8                        // F0/F1/F2/F3  round 7   Maj
+    vpsrld      $25, %ymm6, %ymm8                           // F1/F2        round 7   Sigma1
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 7   Ch
+    vpaddd      2048(%rsp), %ymm2, %ymm2                    // F0/F1/F2/F3  round 7   T1
+    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 7   Sigma1
+    vpslld      $7, %ymm6, %ymm5                            // F1/F2        round 7   Sigma1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 7   T1
+    vpaddd      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 6   a
+    vpor        %ymm5, %ymm8, %ymm1                         // F0/F1/F2/F3  round 7   Sigma1
+    vmovdqu     96(%rsp), %ymm5                             // L0/L1        w[8]      reload
+    vpsrld      $2, %ymm0, %ymm8                            // F1/F2        round 7   Sigma0
+    vpslld      $30, %ymm0, %ymm9                           // F1/F2        round 7   Sigma0
+    vpxor       %ymm0, %ymm13, %ymm10                       // F0/F1/F2/F3  round 7   Maj
+    vpxor       %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round 7   Sigma1
+    vpsrld      $13, %ymm0, %ymm3                           // F1/F2        round 7   Sigma0
+    vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 7   Sigma0
+    vpand       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 7   Maj
     vpaddd      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 7   T1
-    vpslld      $30, %ymm0, %ymm2                           // F1/F2        round 7   Sigma0
-    vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 7   Sigma0
-    vpor        %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round 7   Sigma0
-    vpslld      $19, %ymm0, %ymm5                           // F1/F2        round 7   Sigma0
-    vpsrld      $22, %ymm0, %ymm10                          // F1/F2        round 7   Sigma0
-    vpor        %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 7   Sigma0
-    vpslld      $10, %ymm0, %ymm9                           // F1/F2        round 7   Sigma0
-    vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 7   Sigma0
-    vpor        %ymm9, %ymm10, %ymm5                        // F0/F1/F2/F3  round 7   Sigma0
-    vpxor       1888(%rsp), %ymm13, %ymm9                   // F0/F1/F2/F3  round 7   Maj
-    vpxor       %ymm0, %ymm13, %ymm10                       // F0/F1/F2/F3  round 8   Maj
-    vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 7   Sigma0
-    vpand       %ymm0, %ymm9, %ymm5                         // F0/F1/F2/F3  round 7   Maj
-    vpaddd      1824(%rsp), %ymm1, %ymm9                    // F0/F1/F2/F3  round 7   e
-    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 7   Maj
-    vpsrld      $6, %ymm9, %ymm7                            // F1/F2        round 8   Sigma1
-    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 7   a
-    vpslld      $26, %ymm9, %ymm5                           // F1/F2        round 8   Sigma1
-    vpaddd      2112(%rsp), %ymm3, %ymm3                    // F0/F1/F2/F3  round 8   T1
-    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 7   a
-    vpsrld      $11, %ymm9, %ymm2                           // F1/F2        round 8   Sigma1
-    vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 8   Sigma1
-    vpslld      $21, %ymm9, %ymm7                           // F1/F2        round 8   Sigma1
-    vpand       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 8   Maj
-    vpor        %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 8   Sigma1
-    vpsrld      $25, %ymm9, %ymm7                           // F1/F2        round 8   Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 8   Maj
-    vpand       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 8   Maj
-    vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round 8   Sigma1
-    vpslld      $7, %ymm9, %ymm5                            // F1/F2        round 8   Sigma1
-    vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 8   Sigma1
-    vpand       %ymm9, %ymm6, %ymm7                         // F0/F1/F2/F3  round 8   Ch
-    vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 8   Sigma1
-    vpandn      %ymm12, %ymm9, %ymm5                        // F0/F1/F2/F3  round 8   Ch
-    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 8   Ch
-    vpsrld      $2, %ymm1, %ymm7                            // F1/F2        round 8   Sigma0
-    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   T1
-    vpslld      $30, %ymm1, %ymm5                           // F1/F2        round 8   Sigma0
-    vpaddd      %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 8   T1
-    vpsrld      $13, %ymm1, %ymm3                           // F1/F2        round 8   Sigma0
-    vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 8   Sigma0
-    vpslld      $19, %ymm1, %ymm7                           // F1/F2        round 8   Sigma0
-    vpaddd      %ymm8, %ymm2, %ymm8                         // F0/F1/F2/F3  round 8   a
-    vpaddd      1888(%rsp), %ymm2, %ymm2                    // F0/F1/F2/F3  round 8   e
-    vpor        %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   Sigma0
-    vpsrld      $22, %ymm1, %ymm7                           // F1/F2        round 8   Sigma0
-    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 8   Sigma0
-    vpslld      $10, %ymm1, %ymm5                           // F1/F2        round 8   Sigma0
-    vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 8   Sigma0
-    vpsrld      $6, %ymm2, %ymm7                            // F1/F2        round 9   Sigma1
-    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   Sigma0
-    vpslld      $26, %ymm2, %ymm5                           // F1/F2        round 9   Sigma1
-    vpaddd      %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 8   a
-    vpsrld      $11, %ymm2, %ymm8                           // F1/F2        round 9   Sigma1
-    vpor        %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 9   Sigma1
-    vpslld      $21, %ymm2, %ymm7                           // F1/F2        round 9   Sigma1
-    vpor        %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 9   Sigma1
-    vpsrld      $25, %ymm2, %ymm8                           // F1/F2        round 9   Sigma1
-    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 9   Sigma1
-    vpslld      $7, %ymm2, %ymm7                            // F1/F2        round 9   Sigma1
-    vpor        %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 9   Sigma1
-    vpand       %ymm2, %ymm9, %ymm8                         // F0/F1/F2/F3  round 9   Ch
-    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 9   Sigma1
-    vpandn      %ymm6, %ymm2, %ymm7                         // F0/F1/F2/F3  round 9   Ch
-    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 9   Ch
-    vmovdqu     128(%rsp), %ymm8                            // L0/L1        w[9]      reload
-    vpaddd      LANESMITH_TABLE+416(%rip), %ymm8, %ymm8     // F0/F1/F2/F3  round 9   T1
-    vpaddd      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 9   T1
-    vpsrld      $2, %ymm3, %ymm12                           // F1/F2        round 9   Sigma0
-    vpaddd      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 9   T1
-    vpslld      $30, %ymm3, %ymm8                           // F1/F2        round 9   Sigma0
-    vpaddd      %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 9   T1
-    vpsrld      $13, %ymm3, %ymm7                           // F1/F2        round 9   Sigma0
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 9   Sigma0
-    vpaddd      %ymm5, %ymm13, %ymm12                       // F0/F1/F2/F3  round 9   e
-    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 9   Sigma0
-    vpor        %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 9   Sigma0
-    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 9   Sigma0
-    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 9   Sigma0
-    vpslld      $10, %ymm3, %ymm8                           // F1/F2        round 9   Sigma0
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 9   Sigma0
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 9   Maj
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 9   Sigma0
-    vpxor       %ymm1, %ymm0, %ymm8                         // F0/F1/F2/F3  round 9   Maj
-    vpand       %ymm3, %ymm8, %ymm8                         // F0/F1/F2/F3  round 9   Maj
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 9   Maj
-    vpsrld      $6, %ymm12, %ymm10                          // F1/F2        round 10  Sigma1
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 9   a
+    vpslld      $19, %ymm0, %ymm2                           // F1/F2        round 7   Sigma0
+    vpsrld      $22, %ymm0, %ymm9                           // F1/F2        round 7   Sigma0
+    vpxor       %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 7   Maj
+    vpor        %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 7   Sigma0
+    vpslld      $10, %ymm0, %ymm3                           // F1/F2        round 7   Sigma0
+    vpaddd      %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round 7   a
+    vpaddd      1824(%rsp), %ymm1, %ymm1                    // F0/F1/F2/F3  round 7   e
+    vpxor       %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round 7   Sigma0
+    vpor        %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round 7   Sigma0
+    vpsrld      $6, %ymm1, %ymm8                            // F1/F2        round 8   Sigma1
+    vpslld      $26, %ymm1, %ymm9                           // F1/F2        round 8   Sigma1
+    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 7   Sigma0
+    vpsrld      $11, %ymm1, %ymm3                           // F1/F2        round 8   Sigma1
+    vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 8   Sigma1
+    vpslld      $21, %ymm1, %ymm9                           // F1/F2        round 8   Sigma1
+    vpaddd      %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round 7   a
+    vpor        %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   Sigma1
+    vpsrld      $25, %ymm1, %ymm7                           // F1/F2        round 8   Sigma1
+    vpslld      $7, %ymm1, %ymm9                            // F1/F2        round 8   Sigma1
+    vpxor       %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 8   Sigma1
+    vpor        %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 8   Sigma1
+    vpand       %ymm1, %ymm6, %ymm8                         // F0/F1/F2/F3  round 8   Ch
+    vpandn      %ymm12, %ymm1, %ymm9                        // F0/F1/F2/F3  round 8   Ch
+    vpxor       %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   Sigma1
+    vpxor       %ymm9, %ymm8, %ymm7                         // F0/F1/F2/F3  round 8   Ch
+    vpaddd      2080(%rsp), %ymm5, %ymm5                    // F0/F1/F2/F3  round 8   T1
+    vpxor       %ymm2, %ymm0, %ymm8                         // F0/F1/F2/F3  round 8   Maj
+    vpaddd      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 8   T1
+    vpsrld      $2, %ymm2, %ymm7                            // F1/F2        round 8   Sigma0
+    vpslld      $30, %ymm2, %ymm9                           // F1/F2        round 8   Sigma0
+    vpand       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 8   Maj
+    vpaddd      %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 8   T1
+    vpsrld      $13, %ymm2, %ymm5                           // F1/F2        round 8   Sigma0
+    vpor        %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 8   Sigma0
+    vpxor       %ymm0, %ymm10, %ymm9                        // F0/F1/F2/F3  round 8   Maj
+    vpslld      $19, %ymm2, %ymm10                          // F1/F2        round 8   Sigma0
+    vpaddd      %ymm9, %ymm3, %ymm9                         // F0/F1/F2/F3  round 8   a
+    vpaddd      1888(%rsp), %ymm3, %ymm3                    // F0/F1/F2/F3  round 8   e
+    vpor        %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 8   Sigma0
+    vpsrld      $22, %ymm2, %ymm10                          // F1/F2        round 8   Sigma0
+    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 8   Sigma0
+    vpslld      $10, %ymm2, %ymm7                           // F1/F2        round 8   Sigma0
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 8   Sigma0
+    vpsrld      $6, %ymm3, %ymm10                           // F1/F2        round 9   Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 8   Sigma0
+    vpslld      $26, %ymm3, %ymm7                           // F1/F2        round 9   Sigma1
+    vpaddd      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 8   a
+    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 9   Sigma1
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 9   Sigma1
+    vpslld      $21, %ymm3, %ymm10                          // F1/F2        round 9   Sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma1
+    vpsrld      $25, %ymm3, %ymm10                          // F1/F2        round 9   Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 9   Sigma1
+    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 9   Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 9   Sigma1
+    vpand       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 9   Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 9   Sigma1
+    vpandn      %ymm6, %ymm3, %ymm9                         // F0/F1/F2/F3  round 9   Ch
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 9   Ch
+    vmovdqu     128(%rsp), %ymm10                           // L0/L1        w[9]      reload
+    vpaddd      LANESMITH_TABLE+416(%rip), %ymm10, %ymm10   // F0/F1/F2/F3  round 9   T1
+    vpaddd      %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 9   T1
+    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 9   Sigma0
+    vpaddd      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 9   T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 9   Sigma0
+    vpaddd      %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 9   T1
+    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 9   Sigma0
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 9   Sigma0
+    vpaddd      %ymm7, %ymm13, %ymm12                       // F0/F1/F2/F3  round 9   e
+    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 9   Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma0
+    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 9   Sigma0
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 9   Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 9   Sigma0
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 9   Sigma0
+    vpsrld      $6, %ymm12, %ymm13                          // F1/F2        round 10  Sigma1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma0
+    vpxor       %ymm5, %ymm2, %ymm10                        // F0/F1/F2/F3  round 9   Maj
+    vpand       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 9   Maj
+    vpxor       %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round 9   Maj
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 9   a
     vpslld      $26, %ymm12, %ymm8                          // F1/F2        round 10  Sigma1
-    vpaddd      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 9   a
-    vpsrld      $11, %ymm12, %ymm7                          // F1/F2        round 10  Sigma1
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 10  Sigma1
-    vpslld      $21, %ymm12, %ymm10                         // F1/F2        round 10  Sigma1
-    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 10  Sigma1
-    vpsrld      $25, %ymm12, %ymm10                         // F1/F2        round 10  Sigma1
-    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 10  Sigma1
-    vpslld      $7, %ymm12, %ymm8                           // F1/F2        round 10  Sigma1
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 10  Sigma1
-    vpand       %ymm12, %ymm2, %ymm10                       // F0/F1/F2/F3  round 10  Ch
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 10  Sigma1
-    vpandn      %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 10  Ch
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 10  Ch
-    vmovdqu     192(%rsp), %ymm10                           // L0/L1        w[10]     reload
-    vpaddd      LANESMITH_TABLE+448(%rip), %ymm10, %ymm10   // F0/F1/F2/F3  round 10  T1
-    vpaddd      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 10  T1
-    vpsrld      $2, %ymm5, %ymm10                           // F1/F2        round 10  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 9   a
+    vpsrld      $11, %ymm12, %ymm9                          // F1/F2        round 10  Sigma1
+    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 10  Sigma1
+    vpslld      $21, %ymm12, %ymm13                         // F1/F2        round 10  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 10  Sigma1
+    vpsrld      $25, %ymm12, %ymm13                         // F1/F2        round 10  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Sigma1
+    vpslld      $7, %ymm12, %ymm9                           // F1/F2        round 10  Sigma1
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 10  Sigma1
+    vpand       %ymm12, %ymm3, %ymm13                       // F0/F1/F2/F3  round 10  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Sigma1
+    vpandn      %ymm1, %ymm12, %ymm9                        // F0/F1/F2/F3  round 10  Ch
+    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 10  Ch
+    vmovdqu     192(%rsp), %ymm13                           // L0/L1        w[10]     reload
+    vpaddd      LANESMITH_TABLE+448(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 10  T1
+    vpaddd      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 10  T1
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 10  Sigma0
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 10  T1
+    vpslld      $30, %ymm7, %ymm9                           // F1/F2        round 10  Sigma0
     vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 10  T1
-    vpslld      $30, %ymm5, %ymm8                           // F1/F2        round 10  Sigma0
-    vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 10  T1
-    vpsrld      $13, %ymm5, %ymm7                           // F1/F2        round 10  Sigma0
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 10  Sigma0
+    vpsrld      $13, %ymm7, %ymm8                           // F1/F2        round 10  Sigma0
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 10  Sigma0
     vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 10  e
-    vpslld      $19, %ymm5, %ymm10                          // F1/F2        round 10  Sigma0
-    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 10  Sigma0
-    vpsrld      $22, %ymm5, %ymm10                          // F1/F2        round 10  Sigma0
-    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 10  Sigma0
-    vpslld      $10, %ymm5, %ymm8                           // F1/F2        round 10  Sigma0
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 10  Sigma0
-    vpand       %ymm5, %ymm3, %ymm10                        // F0/F1/F2/F3  round 10  Maj
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 10  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm8                         // F0/F1/F2/F3  round 10  Maj
-    vpand       %ymm5, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Maj
-    vpxor       %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 10  Maj
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 10  Sigma0
+    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 10  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 10  Sigma0
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 10  Sigma0
+    vpslld      $10, %ymm7, %ymm9                           // F1/F2        round 10  Sigma0
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 10  Sigma0
     vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 11  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Sigma0
+    vpxor       %ymm7, %ymm5, %ymm9                         // F0/F1/F2/F3  round 10  Maj
+    vpand       %ymm9, %ymm10, %ymm10                       // F0/F1/F2/F3  round 10  Maj
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 10  Maj
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 10  a
+    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 11  Sigma1
     vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 10  a
-    vpslld      $26, %ymm0, %ymm8                           // F1/F2        round 11  Sigma1
-    vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 10  a
-    vpsrld      $11, %ymm0, %ymm7                           // F1/F2        round 11  Sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 11  Sigma1
+    vpsrld      $11, %ymm0, %ymm8                           // F1/F2        round 11  Sigma1
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 11  Sigma1
     vpslld      $21, %ymm0, %ymm13                          // F1/F2        round 11  Sigma1
-    vpor        %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 11  Sigma1
+    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 11  Sigma1
     vpsrld      $25, %ymm0, %ymm13                          // F1/F2        round 11  Sigma1
-    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 11  Sigma1
-    vpslld      $7, %ymm0, %ymm8                            // F1/F2        round 11  Sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 11  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 11  Sigma1
+    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 11  Sigma1
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 11  Sigma1
     vpand       %ymm0, %ymm12, %ymm13                       // F0/F1/F2/F3  round 11  Ch
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 11  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm8                         // F0/F1/F2/F3  round 11  Ch
-    vpxor       %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 11  Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 11  Sigma1
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 11  Ch
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 11  Ch
     vmovdqu     160(%rsp), %ymm13                           // L0/L1        w[11]     reload
-    vpaddd      LANESMITH_TABLE+480(%rip), %ymm2, %ymm2     // F0/F1/F2/F3  round 12  T1
+    vpaddd      LANESMITH_TABLE+480(%rip), %ymm3, %ymm3     // F0/F1/F2/F3  round 12  T1
     vpaddd      LANESMITH_TABLE+512(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 11  T1
-    vpaddd      %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 11  T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 11  T1
     vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 11  Sigma0
-    vpaddd      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 11  T1
-    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 11  Sigma0
-    vpaddd      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 11  T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 11  T1
+    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 11  Sigma0
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 11  T1
     vpsrld      $13, %ymm6, %ymm8                           // F1/F2        round 11  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 11  Sigma0
-    vpaddd      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 11  e
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 11  Sigma0
+    vpaddd      %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 11  e
     vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 11  Sigma0
     vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 11  Sigma0
     vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 11  Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 11  Sigma0
-    vpslld      $10, %ymm6, %ymm9                           // F1/F2        round 11  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 11  Sigma0
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 11  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 11  Sigma0
-    vpxor       %ymm5, %ymm3, %ymm9                         // F0/F1/F2/F3  round 11  Maj
-    vpand       %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  round 11  Maj
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 11  Maj
-    vpsrld      $6, %ymm1, %ymm10                           // F1/F2        round 12  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 11  a
-    vpslld      $26, %ymm1, %ymm9                           // F1/F2        round 12  Sigma1
-    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 11  a
-    vpsrld      $11, %ymm1, %ymm8                           // F1/F2        round 12  Sigma1
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
-    vpslld      $21, %ymm1, %ymm10                          // F1/F2        round 12  Sigma1
-    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 12  Sigma1
-    vpsrld      $25, %ymm1, %ymm10                          // F1/F2        round 12  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 11  Sigma0
+    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 11  Sigma0
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 11  Sigma0
+    vpsrld      $6, %ymm2, %ymm13                           // F1/F2        round 12  Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 11  Sigma0
+    vpxor       %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 11  Maj
+    vpand       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 11  Maj
+    vpxor       %ymm7, %ymm9, %ymm9                         // F0/F1/F2/F3  round 11  Maj
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 11  a
+    vpslld      $26, %ymm2, %ymm9                           // F1/F2        round 12  Sigma1
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 11  a
+    vpsrld      $11, %ymm2, %ymm8                           // F1/F2        round 12  Sigma1
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
+    vpslld      $21, %ymm2, %ymm13                          // F1/F2        round 12  Sigma1
+    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 12  Sigma1
+    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 12  Sigma1
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 12  Sigma1
-    vpslld      $7, %ymm1, %ymm9                            // F1/F2        round 12  Sigma1
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
-    vpand       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 12  Ch
+    vpslld      $7, %ymm2, %ymm9                            // F1/F2        round 12  Sigma1
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
+    vpand       %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 12  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 12  Sigma1
-    vpandn      %ymm12, %ymm1, %ymm9                        // F0/F1/F2/F3  round 12  Ch
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 12  Ch
-    vpsrld      $2, %ymm7, %ymm10                           // F1/F2        round 12  Sigma0
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 12  T1
-    vpslld      $30, %ymm7, %ymm9                           // F1/F2        round 12  Sigma0
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 12  T1
-    vpsrld      $13, %ymm7, %ymm8                           // F1/F2        round 12  Sigma0
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
-    vpaddd      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 12  e
-    vpaddd      LANESMITH_TABLE+544(%rip), %ymm12, %ymm10   // F0/F1/F2/F3  round 13  T1
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 12  Sigma0
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 12  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 12  Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 12  Sigma0
-    vpslld      $10, %ymm7, %ymm9                           // F1/F2        round 12  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 12  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 12  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm9                         // F0/F1/F2/F3  round 12  Maj
-    vpand       %ymm7, %ymm9, %ymm9                         // F0/F1/F2/F3  round 12  Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 12  Maj
-    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 13  Sigma1
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 12  a
-    vpslld      $26, %ymm3, %ymm9                           // F1/F2        round 13  Sigma1
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 12  a
-    vpsrld      $11, %ymm3, %ymm8                           // F1/F2        round 13  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
-    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 13  Sigma1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 13  Sigma1
-    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 13  Sigma1
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 13  Sigma1
-    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 13  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 13  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 13  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm9                         // F0/F1/F2/F3  round 13  Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 13  Ch
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 13  Sigma0
-    vpaddd      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 13  T1
-    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 13  Sigma0
-    vpaddd      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 13  T1
-    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 13  Sigma0
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 13  e
+    vpandn      %ymm12, %ymm2, %ymm9                        // F0/F1/F2/F3  round 12  Ch
+    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 12  Ch
+    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 12  Sigma0
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 12  T1
+    vpslld      $30, %ymm1, %ymm9                           // F1/F2        round 12  Sigma0
+    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 12  T1
+    vpaddd      LANESMITH_TABLE+544(%rip), %ymm12, %ymm8    // F0/F1/F2/F3  round 13  T1
+    vpsrld      $13, %ymm1, %ymm12                          // F1/F2        round 12  Sigma0
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
+    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 12  e
+    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 12  Sigma0
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 12  Sigma0
+    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 12  Sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
+    vpslld      $10, %ymm1, %ymm12                          // F1/F2        round 12  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 12  Sigma0
+    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 13  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
+    vpxor       %ymm1, %ymm6, %ymm12                        // F0/F1/F2/F3  round 12  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 12  Maj
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 12  Maj
+    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 12  a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 13  Sigma1
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 12  a
+    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 13  Sigma1
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Sigma1
+    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 13  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
+    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 13  Sigma1
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 13  Sigma1
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Sigma1
+    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 13  Ch
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
+    vpandn      %ymm0, %ymm5, %ymm10                        // F0/F1/F2/F3  round 13  Ch
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Ch
+    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 13  Sigma0
+    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 13  T1
+    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 13  Sigma0
+    vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 13  T1
     vpaddd      LANESMITH_TABLE+576(%rip), %ymm0, %ymm0     // F0/F1/F2/F3  round 14  T1
-    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 13  Sigma0
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 13  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 13  Sigma0
+    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 13  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
-    vpand       %ymm2, %ymm7, %ymm13                        // F0/F1/F2/F3  round 13  Maj
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 13  e
+    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 13  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
+    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 13  Sigma0
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
+    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 13  Sigma0
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 14  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpxor       %ymm7, %ymm6, %ymm10                        // F0/F1/F2/F3  round 13  Maj
-    vpand       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 13  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 13  Maj
-    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 14  Sigma1
-    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 13  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 14  Sigma1
+    vpxor       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 13  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 13  Maj
+    vpxor       %ymm1, %ymm12, %ymm12                       // F0/F1/F2/F3  round 13  Maj
+    vpaddd      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 13  a
+    vpslld      $26, %ymm7, %ymm12                          // F1/F2        round 14  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 13  a
-    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 14  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 14  Sigma1
-    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 14  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 14  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 14  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 14  Sigma1
-    vpand       %ymm5, %ymm3, %ymm12                        // F0/F1/F2/F3  round 14  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 14  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 14  Ch
-    vpsrld      $2, %ymm8, %ymm12                           // F1/F2        round 14  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 14  T1
-    vpslld      $30, %ymm8, %ymm10                          // F1/F2        round 14  Sigma0
+    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 14  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 14  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 14  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 14  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
+    vpslld      $7, %ymm7, %ymm12                           // F1/F2        round 14  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 14  Sigma1
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 14  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
+    vpandn      %ymm2, %ymm7, %ymm12                        // F0/F1/F2/F3  round 14  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 14  Ch
+    vpsrld      $2, %ymm8, %ymm13                           // F1/F2        round 14  Sigma0
+    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 14  T1
+    vpslld      $30, %ymm8, %ymm12                          // F1/F2        round 14  Sigma0
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 14  T1
+    vpaddd      LANESMITH_TABLE+608(%rip), %ymm2, %ymm2     // F0/F1/F2/F3  round 15  T1
     vpsrld      $13, %ymm8, %ymm9                           // F1/F2        round 14  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 14  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 14  Sigma0
     vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 14  e
-    vpaddd      LANESMITH_TABLE+608(%rip), %ymm1, %ymm1     // F0/F1/F2/F3  round 15  T1
-    vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 14  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 14  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 14  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 14  Sigma0
-    vpand       %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 14  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpxor       %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 14  Maj
-    vpand       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 14  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 14  Maj
+    vpslld      $19, %ymm8, %ymm13                          // F1/F2        round 14  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
+    vpsrld      $22, %ymm8, %ymm13                          // F1/F2        round 14  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
+    vpslld      $10, %ymm8, %ymm12                          // F1/F2        round 14  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 14  Sigma0
     vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 15  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
+    vpxor       %ymm8, %ymm3, %ymm12                        // F0/F1/F2/F3  round 14  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 14  Maj
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 14  Maj
     vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 14  a
     vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 15  Sigma1
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 14  a
@@ -1685,140 +1670,136 @@ LANESMITH_ENTRY:
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 15  Sigma1
     vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 15  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 15  Sigma1
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 15  Ch
+    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 15  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma1
-    vpandn      %ymm3, %ymm6, %ymm10                        // F0/F1/F2/F3  round 15  Ch
+    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 15  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 15  Ch
     vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 15  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 15  T1
+    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 15  T1
     vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 15  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 15  T1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 15  T1
     vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 15  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 15  Sigma0
-    vpaddd      %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round 15  e
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 15  e
     vpslld      $19, %ymm0, %ymm13                          // F1/F2        round 15  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma0
     vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 15  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 15  Sigma0
     vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 15  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 15  Sigma0
-    vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 15  Maj
+    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 16  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma0
-    vpxor       %ymm8, %ymm2, %ymm10                        // F0/F1/F2/F3  round 15  Maj
-    vpand       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 15  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 15  Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 16  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 15  a
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 16  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 15  a
-    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 16  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 16  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 16  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 16  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 16  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 16  Sigma1
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 16  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
-    vpandn      %ymm5, %ymm7, %ymm10                        // F0/F1/F2/F3  round 16  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 16  Ch
-    vmovdqu     352(%rsp), %ymm12                           // L0/L1        w[16]     reload
-    vpaddd      LANESMITH_TABLE+640(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 16  T1
-    vpaddd      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 16  T1
-    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 16  Sigma0
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 16  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 16  Sigma0
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 16  T1
-    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 16  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 16  Sigma0
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 16  e
-    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 16  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
-    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 16  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 16  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 16  Sigma0
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 16  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
-    vpxor       %ymm0, %ymm8, %ymm10                        // F0/F1/F2/F3  round 16  Maj
-    vpand       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 16  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 16  Maj
-    vpsrld      $6, %ymm2, %ymm13                           // F1/F2        round 17  Sigma1
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 16  a
-    vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 17  Sigma1
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 16  a
-    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 17  Sigma1
+    vpxor       %ymm0, %ymm8, %ymm10                        // F0/F1/F2/F3  round 15  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 15  Maj
+    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round 15  Maj
+    vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 15  a
+    vpslld      $26, %ymm1, %ymm12                          // F1/F2        round 16  Sigma1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 15  a
+    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 16  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 16  Sigma1
+    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 16  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
+    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 16  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
+    vpslld      $7, %ymm1, %ymm12                           // F1/F2        round 16  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 16  Sigma1
+    vpand       %ymm1, %ymm6, %ymm13                        // F0/F1/F2/F3  round 16  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
+    vpandn      %ymm7, %ymm1, %ymm12                        // F0/F1/F2/F3  round 16  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 16  Ch
+    vmovdqu     352(%rsp), %ymm13                           // L0/L1        w[16]     reload
+    vpaddd      LANESMITH_TABLE+640(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 16  T1
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 16  T1
+    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 16  Sigma0
+    vpaddd      %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round 16  T1
+    vpslld      $30, %ymm2, %ymm12                          // F1/F2        round 16  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 16  T1
+    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 16  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 16  Sigma0
+    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 16  e
+    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 16  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
+    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 16  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
+    vpslld      $10, %ymm2, %ymm12                          // F1/F2        round 16  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 16  Sigma0
+    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 17  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 16  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 16  Maj
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 16  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 16  a
+    vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 17  Sigma1
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 16  a
+    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 17  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 17  Sigma1
-    vpslld      $21, %ymm2, %ymm13                          // F1/F2        round 17  Sigma1
+    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 17  Sigma1
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 17  Sigma1
+    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 17  Sigma1
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 17  Sigma1
+    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 17  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 17  Sigma1
-    vpand       %ymm2, %ymm7, %ymm13                        // F0/F1/F2/F3  round 17  Ch
+    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 17  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpandn      %ymm6, %ymm2, %ymm10                        // F0/F1/F2/F3  round 17  Ch
+    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 17  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 17  Ch
     vmovdqu     384(%rsp), %ymm13                           // L0/L1        w[17]     reload
     vpaddd      LANESMITH_TABLE+672(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 17  T1
-    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 17  T1
-    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 17  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 17  T1
-    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 17  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 17  T1
-    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 17  Sigma0
+    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 17  T1
+    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 17  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 17  T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 17  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 17  T1
+    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 17  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 17  Sigma0
-    vpaddd      %ymm5, %ymm8, %ymm8                         // F0/F1/F2/F3  round 17  e
-    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 17  Sigma0
+    vpaddd      %ymm7, %ymm8, %ymm8                         // F0/F1/F2/F3  round 17  e
+    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 17  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma0
-    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 17  Sigma0
+    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 17  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 17  Sigma0
-    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 17  Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 17  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 17  Sigma0
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 17  Maj
+    vpsrld      $6, %ymm8, %ymm13                           // F1/F2        round 18  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 17  Maj
-    vpand       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 17  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 17  Maj
-    vpsrld      $6, %ymm8, %ymm12                           // F1/F2        round 18  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 17  a
-    vpslld      $26, %ymm8, %ymm10                          // F1/F2        round 18  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 17  a
+    vpxor       %ymm5, %ymm2, %ymm10                        // F0/F1/F2/F3  round 17  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 17  Maj
+    vpxor       %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  round 17  Maj
+    vpaddd      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 17  a
+    vpslld      $26, %ymm8, %ymm12                          // F1/F2        round 18  Sigma1
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 17  a
     vpsrld      $11, %ymm8, %ymm9                           // F1/F2        round 18  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 18  Sigma1
-    vpslld      $21, %ymm8, %ymm12                          // F1/F2        round 18  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpsrld      $25, %ymm8, %ymm12                          // F1/F2        round 18  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 18  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 18  Sigma1
-    vpand       %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 18  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 18  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 18  Ch
-    vmovdqu     416(%rsp), %ymm12                           // L0/L1        w[18]     reload
-    vpaddd      LANESMITH_TABLE+704(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 18  T1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 18  T1
-    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 18  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 18  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 18  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 18  Sigma1
+    vpslld      $21, %ymm8, %ymm13                          // F1/F2        round 18  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
+    vpsrld      $25, %ymm8, %ymm13                          // F1/F2        round 18  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
+    vpslld      $7, %ymm8, %ymm12                           // F1/F2        round 18  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 18  Sigma1
+    vpand       %ymm8, %ymm3, %ymm13                        // F0/F1/F2/F3  round 18  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
+    vpandn      %ymm1, %ymm8, %ymm12                        // F0/F1/F2/F3  round 18  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 18  Ch
+    vmovdqu     416(%rsp), %ymm13                           // L0/L1        w[18]     reload
+    vpaddd      LANESMITH_TABLE+704(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 18  T1
+    vpaddd      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 18  T1
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 18  Sigma0
+    vpaddd      %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 18  T1
+    vpslld      $30, %ymm7, %ymm12                          // F1/F2        round 18  Sigma0
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 18  T1
-    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 18  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 18  Sigma0
+    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 18  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 18  Sigma0
     vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 18  e
-    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 18  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
-    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 18  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 18  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 18  Sigma0
-    vpand       %ymm5, %ymm3, %ymm12                        // F0/F1/F2/F3  round 18  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 18  Maj
-    vpand       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 18  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 18  Maj
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 18  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 18  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
+    vpslld      $10, %ymm7, %ymm12                          // F1/F2        round 18  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 18  Sigma0
     vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 19  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
+    vpxor       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 18  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 18  Maj
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 18  Maj
     vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 18  a
     vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 19  Sigma1
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 18  a
@@ -1832,141 +1813,137 @@ LANESMITH_ENTRY:
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 19  Sigma1
     vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 19  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 19  Ch
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 19  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 19  Ch
     vmovdqu     448(%rsp), %ymm13                           // L0/L1        w[19]     reload
     vpaddd      LANESMITH_TABLE+736(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 19  T1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 19  T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 19  T1
     vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 19  Sigma0
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 19  T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 19  T1
     vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 19  Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 19  T1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 19  T1
     vpsrld      $13, %ymm6, %ymm9                           // F1/F2        round 19  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 19  Sigma0
-    vpaddd      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 19  e
+    vpaddd      %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 19  e
     vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 19  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Sigma0
     vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 19  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 19  Sigma0
     vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 19  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 19  Sigma0
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 19  Maj
+    vpsrld      $6, %ymm2, %ymm13                           // F1/F2        round 20  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Sigma0
-    vpxor       %ymm5, %ymm3, %ymm10                        // F0/F1/F2/F3  round 19  Maj
-    vpand       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 19  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 19  Maj
-    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 20  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 19  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 20  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 19  a
-    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 20  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 20  Sigma1
-    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 20  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 20  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 20  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 20  Sigma1
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 20  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpandn      %ymm8, %ymm1, %ymm10                        // F0/F1/F2/F3  round 20  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 20  Ch
-    vmovdqu     480(%rsp), %ymm12                           // L0/L1        w[20]     reload
-    vpaddd      LANESMITH_TABLE+768(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 20  T1
-    vpaddd      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 20  T1
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 20  Sigma0
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 20  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 20  Sigma0
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 20  T1
-    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 20  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 20  Sigma0
-    vpaddd      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 20  e
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 20  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 20  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 20  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 20  Sigma0
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 20  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm10                        // F0/F1/F2/F3  round 20  Maj
-    vpand       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 20  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 20  Maj
-    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 21  Sigma1
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 20  a
-    vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 21  Sigma1
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 20  a
-    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 21  Sigma1
+    vpxor       %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 19  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 19  Maj
+    vpxor       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round 19  Maj
+    vpaddd      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 19  a
+    vpslld      $26, %ymm2, %ymm12                          // F1/F2        round 20  Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 19  a
+    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 20  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 20  Sigma1
+    vpslld      $21, %ymm2, %ymm13                          // F1/F2        round 20  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
+    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 20  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
+    vpslld      $7, %ymm2, %ymm12                           // F1/F2        round 20  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 20  Sigma1
+    vpand       %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 20  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
+    vpandn      %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 20  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 20  Ch
+    vmovdqu     480(%rsp), %ymm13                           // L0/L1        w[20]     reload
+    vpaddd      LANESMITH_TABLE+768(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 20  T1
+    vpaddd      %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 20  T1
+    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 20  Sigma0
+    vpaddd      %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 20  T1
+    vpslld      $30, %ymm1, %ymm12                          // F1/F2        round 20  Sigma0
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 20  T1
+    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 20  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 20  Sigma0
+    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 20  e
+    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 20  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
+    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 20  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
+    vpslld      $10, %ymm1, %ymm12                          // F1/F2        round 20  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 20  Sigma0
+    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 21  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
+    vpxor       %ymm1, %ymm6, %ymm12                        // F0/F1/F2/F3  round 20  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 20  Maj
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 20  Maj
+    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 20  a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 21  Sigma1
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 20  a
+    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 21  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 21  Sigma1
-    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 21  Sigma1
+    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 21  Sigma1
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma1
-    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 21  Sigma1
+    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 21  Sigma1
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 21  Sigma1
-    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 21  Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 21  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 21  Sigma1
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 21  Ch
+    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 21  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 21  Ch
+    vpandn      %ymm0, %ymm5, %ymm10                        // F0/F1/F2/F3  round 21  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 21  Ch
     vmovdqu     544(%rsp), %ymm13                           // L0/L1        w[21]     reload
     vpaddd      LANESMITH_TABLE+800(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 21  T1
     vpaddd      %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 21  T1
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 21  Sigma0
+    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 21  Sigma0
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 21  T1
-    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 21  Sigma0
+    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 21  Sigma0
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 21  T1
-    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 21  Sigma0
+    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 21  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 21  Sigma0
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 21  e
-    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 21  Sigma0
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 21  e
+    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 21  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 21  Sigma0
+    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 21  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 21  Sigma0
-    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 21  Sigma0
+    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 21  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 21  Sigma0
-    vpand       %ymm2, %ymm7, %ymm13                        // F0/F1/F2/F3  round 21  Maj
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 22  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma0
-    vpxor       %ymm7, %ymm6, %ymm10                        // F0/F1/F2/F3  round 21  Maj
-    vpand       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 21  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 21  Maj
-    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 22  Sigma1
-    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 21  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 22  Sigma1
+    vpxor       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 21  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 21  Maj
+    vpxor       %ymm1, %ymm12, %ymm12                       // F0/F1/F2/F3  round 21  Maj
+    vpaddd      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 21  a
+    vpslld      $26, %ymm7, %ymm12                          // F1/F2        round 22  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 21  a
-    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 22  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 22  Sigma1
-    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 22  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 22  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 22  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 22  Sigma1
-    vpand       %ymm5, %ymm3, %ymm12                        // F0/F1/F2/F3  round 22  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 22  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 22  Ch
-    vmovdqu     224(%rsp), %ymm12                           // L0/L1        w[22]     reload
-    vpaddd      LANESMITH_TABLE+832(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 22  T1
-    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 22  T1
-    vpsrld      $2, %ymm8, %ymm12                           // F1/F2        round 22  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 22  T1
-    vpslld      $30, %ymm8, %ymm10                          // F1/F2        round 22  Sigma0
+    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 22  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 22  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 22  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 22  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
+    vpslld      $7, %ymm7, %ymm12                           // F1/F2        round 22  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 22  Sigma1
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 22  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
+    vpandn      %ymm2, %ymm7, %ymm12                        // F0/F1/F2/F3  round 22  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 22  Ch
+    vmovdqu     224(%rsp), %ymm13                           // L0/L1        w[22]     reload
+    vpaddd      LANESMITH_TABLE+832(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 22  T1
+    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 22  T1
+    vpsrld      $2, %ymm8, %ymm13                           // F1/F2        round 22  Sigma0
+    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 22  T1
+    vpslld      $30, %ymm8, %ymm12                          // F1/F2        round 22  Sigma0
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 22  T1
     vpsrld      $13, %ymm8, %ymm9                           // F1/F2        round 22  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 22  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 22  Sigma0
     vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 22  e
-    vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 22  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
-    vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 22  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
-    vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 22  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 22  Sigma0
-    vpand       %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 22  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
-    vpxor       %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 22  Maj
-    vpand       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 22  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 22  Maj
+    vpslld      $19, %ymm8, %ymm13                          // F1/F2        round 22  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
+    vpsrld      $22, %ymm8, %ymm13                          // F1/F2        round 22  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
+    vpslld      $10, %ymm8, %ymm12                          // F1/F2        round 22  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 22  Sigma0
     vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 23  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
+    vpxor       %ymm8, %ymm3, %ymm12                        // F0/F1/F2/F3  round 22  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 22  Maj
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 22  Maj
     vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 22  a
     vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 23  Sigma1
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 22  a
@@ -1978,143 +1955,139 @@ LANESMITH_ENTRY:
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 23  Sigma1
     vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 23  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 23  Sigma1
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 23  Ch
+    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 23  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma1
-    vpandn      %ymm3, %ymm6, %ymm10                        // F0/F1/F2/F3  round 23  Ch
+    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 23  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 23  Ch
     vmovdqu     256(%rsp), %ymm13                           // L0/L1        w[23]     reload
     vpaddd      LANESMITH_TABLE+864(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 23  T1
-    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 23  T1
+    vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 23  T1
     vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 23  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 23  T1
+    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 23  T1
     vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 23  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  T1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  T1
     vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 23  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 23  Sigma0
-    vpaddd      %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  e
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  e
     vpslld      $19, %ymm0, %ymm13                          // F1/F2        round 23  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma0
     vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 23  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 23  Sigma0
     vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 23  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 23  Sigma0
-    vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 23  Maj
+    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 24  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma0
-    vpxor       %ymm8, %ymm2, %ymm10                        // F0/F1/F2/F3  round 23  Maj
-    vpand       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 23  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 23  Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 24  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 23  a
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 24  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  a
-    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 24  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 24  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 24  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 24  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 24  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 24  Sigma1
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 24  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpandn      %ymm5, %ymm7, %ymm10                        // F0/F1/F2/F3  round 24  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 24  Ch
-    vmovdqu     288(%rsp), %ymm12                           // L0/L1        w[24]     reload
-    vpaddd      LANESMITH_TABLE+896(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 24  T1
-    vpaddd      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 24  T1
-    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 24  Sigma0
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 24  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 24  Sigma0
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 24  T1
-    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 24  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 24  Sigma0
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 24  e
-    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 24  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
-    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 24  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 24  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 24  Sigma0
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 24  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
-    vpxor       %ymm0, %ymm8, %ymm10                        // F0/F1/F2/F3  round 24  Maj
-    vpand       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 24  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 24  Maj
-    vpsrld      $6, %ymm2, %ymm13                           // F1/F2        round 25  Sigma1
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 24  a
-    vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 25  Sigma1
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 24  a
-    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 25  Sigma1
+    vpxor       %ymm0, %ymm8, %ymm10                        // F0/F1/F2/F3  round 23  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 23  Maj
+    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round 23  Maj
+    vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 23  a
+    vpslld      $26, %ymm1, %ymm12                          // F1/F2        round 24  Sigma1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 23  a
+    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 24  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 24  Sigma1
+    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 24  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 24  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpslld      $7, %ymm1, %ymm12                           // F1/F2        round 24  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 24  Sigma1
+    vpand       %ymm1, %ymm6, %ymm13                        // F0/F1/F2/F3  round 24  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpandn      %ymm7, %ymm1, %ymm12                        // F0/F1/F2/F3  round 24  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 24  Ch
+    vmovdqu     288(%rsp), %ymm13                           // L0/L1        w[24]     reload
+    vpaddd      LANESMITH_TABLE+896(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 24  T1
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 24  T1
+    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 24  Sigma0
+    vpaddd      %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round 24  T1
+    vpslld      $30, %ymm2, %ymm12                          // F1/F2        round 24  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 24  T1
+    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 24  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 24  Sigma0
+    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 24  e
+    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 24  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
+    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 24  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
+    vpslld      $10, %ymm2, %ymm12                          // F1/F2        round 24  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 24  Sigma0
+    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 25  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 24  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 24  Maj
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 24  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 24  a
+    vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 25  Sigma1
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 24  a
+    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 25  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 25  Sigma1
-    vpslld      $21, %ymm2, %ymm13                          // F1/F2        round 25  Sigma1
+    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 25  Sigma1
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma1
-    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 25  Sigma1
+    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 25  Sigma1
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 25  Sigma1
-    vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 25  Sigma1
+    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 25  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 25  Sigma1
-    vpand       %ymm2, %ymm7, %ymm13                        // F0/F1/F2/F3  round 25  Ch
+    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 25  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma1
-    vpandn      %ymm6, %ymm2, %ymm10                        // F0/F1/F2/F3  round 25  Ch
+    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 25  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 25  Ch
     vmovdqu     640(%rsp), %ymm13                           // L0/L1        w[25]     reload
     vpaddd      LANESMITH_TABLE+928(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 25  T1
-    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 25  T1
-    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 25  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 25  T1
-    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 25  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 25  T1
-    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 25  Sigma0
+    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 25  T1
+    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 25  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 25  T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 25  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 25  T1
+    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 25  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 25  Sigma0
-    vpaddd      %ymm5, %ymm8, %ymm8                         // F0/F1/F2/F3  round 25  e
-    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 25  Sigma0
+    vpaddd      %ymm7, %ymm8, %ymm8                         // F0/F1/F2/F3  round 25  e
+    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 25  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma0
-    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 25  Sigma0
+    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 25  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 25  Sigma0
-    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 25  Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 25  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 25  Sigma0
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 25  Maj
+    vpsrld      $6, %ymm8, %ymm13                           // F1/F2        round 26  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 25  Maj
-    vpand       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 25  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 25  Maj
-    vpsrld      $6, %ymm8, %ymm12                           // F1/F2        round 26  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 25  a
-    vpslld      $26, %ymm8, %ymm10                          // F1/F2        round 26  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 25  a
+    vpxor       %ymm5, %ymm2, %ymm10                        // F0/F1/F2/F3  round 25  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 25  Maj
+    vpxor       %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  round 25  Maj
+    vpaddd      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 25  a
+    vpslld      $26, %ymm8, %ymm12                          // F1/F2        round 26  Sigma1
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 25  a
     vpsrld      $11, %ymm8, %ymm9                           // F1/F2        round 26  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 26  Sigma1
-    vpslld      $21, %ymm8, %ymm12                          // F1/F2        round 26  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpsrld      $25, %ymm8, %ymm12                          // F1/F2        round 26  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 26  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 26  Sigma1
-    vpand       %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 26  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 26  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 26  Ch
-    vmovdqu     672(%rsp), %ymm12                           // L0/L1        w[26]     reload
-    vpaddd      LANESMITH_TABLE+960(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 26  T1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 26  T1
-    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 26  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 26  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 26  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 26  Sigma1
+    vpslld      $21, %ymm8, %ymm13                          // F1/F2        round 26  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
+    vpsrld      $25, %ymm8, %ymm13                          // F1/F2        round 26  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
+    vpslld      $7, %ymm8, %ymm12                           // F1/F2        round 26  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 26  Sigma1
+    vpand       %ymm8, %ymm3, %ymm13                        // F0/F1/F2/F3  round 26  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
+    vpandn      %ymm1, %ymm8, %ymm12                        // F0/F1/F2/F3  round 26  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 26  Ch
+    vmovdqu     672(%rsp), %ymm13                           // L0/L1        w[26]     reload
+    vpaddd      LANESMITH_TABLE+960(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 26  T1
+    vpaddd      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 26  T1
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 26  Sigma0
+    vpaddd      %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 26  T1
+    vpslld      $30, %ymm7, %ymm12                          // F1/F2        round 26  Sigma0
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 26  T1
-    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 26  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 26  Sigma0
+    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 26  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 26  Sigma0
     vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 26  e
-    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 26  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
-    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 26  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 26  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 26  Sigma0
-    vpand       %ymm5, %ymm3, %ymm12                        // F0/F1/F2/F3  round 26  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 26  Maj
-    vpand       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 26  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 26  Maj
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 26  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 26  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
+    vpslld      $10, %ymm7, %ymm12                          // F1/F2        round 26  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 26  Sigma0
     vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 27  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
+    vpxor       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 26  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 26  Maj
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 26  Maj
     vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 26  a
     vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 27  Sigma1
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 26  a
@@ -2128,141 +2101,137 @@ LANESMITH_ENTRY:
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 27  Sigma1
     vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 27  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 27  Ch
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 27  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 27  Ch
     vmovdqu     736(%rsp), %ymm13                           // L0/L1        w[27]     reload
     vpaddd      LANESMITH_TABLE+992(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 27  T1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 27  T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 27  T1
     vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 27  Sigma0
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 27  T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 27  T1
     vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 27  Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 27  T1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 27  T1
     vpsrld      $13, %ymm6, %ymm9                           // F1/F2        round 27  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpaddd      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 27  e
+    vpaddd      %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 27  e
     vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 27  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
     vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 27  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
     vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 27  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 27  Maj
+    vpsrld      $6, %ymm2, %ymm13                           // F1/F2        round 28  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
-    vpxor       %ymm5, %ymm3, %ymm10                        // F0/F1/F2/F3  round 27  Maj
-    vpand       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 27  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 27  Maj
-    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 28  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 27  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 28  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 27  a
-    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 28  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Sigma1
-    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 28  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 28  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 28  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Sigma1
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 28  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpandn      %ymm8, %ymm1, %ymm10                        // F0/F1/F2/F3  round 28  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Ch
-    vmovdqu     512(%rsp), %ymm12                           // L0/L1        w[28]     reload
-    vpaddd      LANESMITH_TABLE+1024(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 28  T1
-    vpaddd      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 28  T1
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 28  Sigma0
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 28  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 28  Sigma0
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 28  T1
-    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 28  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpaddd      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 28  e
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 28  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 28  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 28  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 28  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm10                        // F0/F1/F2/F3  round 28  Maj
-    vpand       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 28  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 28  Maj
-    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 29  Sigma1
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 28  a
-    vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 29  Sigma1
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 28  a
-    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 29  Sigma1
+    vpxor       %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 27  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 27  Maj
+    vpxor       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round 27  Maj
+    vpaddd      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 27  a
+    vpslld      $26, %ymm2, %ymm12                          // F1/F2        round 28  Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 27  a
+    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 28  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 28  Sigma1
+    vpslld      $21, %ymm2, %ymm13                          // F1/F2        round 28  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 28  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpslld      $7, %ymm2, %ymm12                           // F1/F2        round 28  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 28  Sigma1
+    vpand       %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 28  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpandn      %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 28  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 28  Ch
+    vmovdqu     512(%rsp), %ymm13                           // L0/L1        w[28]     reload
+    vpaddd      LANESMITH_TABLE+1024(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 28  T1
+    vpaddd      %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 28  T1
+    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 28  Sigma0
+    vpaddd      %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 28  T1
+    vpslld      $30, %ymm1, %ymm12                          // F1/F2        round 28  Sigma0
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 28  T1
+    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 28  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 28  Sigma0
+    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 28  e
+    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 28  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
+    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 28  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
+    vpslld      $10, %ymm1, %ymm12                          // F1/F2        round 28  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 28  Sigma0
+    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 29  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
+    vpxor       %ymm1, %ymm6, %ymm12                        // F0/F1/F2/F3  round 28  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 28  Maj
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 28  Maj
+    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 28  a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 29  Sigma1
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 28  a
+    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 29  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 29  Sigma1
-    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 29  Sigma1
+    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 29  Sigma1
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
-    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 29  Sigma1
+    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 29  Sigma1
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
-    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 29  Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 29  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 29  Sigma1
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 29  Ch
+    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 29  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 29  Ch
+    vpandn      %ymm0, %ymm5, %ymm10                        // F0/F1/F2/F3  round 29  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 29  Ch
     vmovdqu     320(%rsp), %ymm13                           // L0/L1        w[29]     reload
     vpaddd      LANESMITH_TABLE+1056(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 29  T1
     vpaddd      %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 29  T1
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 29  Sigma0
+    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 29  Sigma0
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 29  T1
-    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 29  Sigma0
+    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 29  Sigma0
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 29  T1
-    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 29  Sigma0
+    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 29  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 29  Sigma0
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 29  e
-    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 29  Sigma0
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 29  e
+    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 29  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 29  Sigma0
+    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 29  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
-    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 29  Sigma0
+    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 29  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 29  Sigma0
-    vpand       %ymm2, %ymm7, %ymm13                        // F0/F1/F2/F3  round 29  Maj
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 30  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
-    vpxor       %ymm7, %ymm6, %ymm10                        // F0/F1/F2/F3  round 29  Maj
-    vpand       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 29  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 29  Maj
-    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 30  Sigma1
-    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 29  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 30  Sigma1
+    vpxor       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 29  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 29  Maj
+    vpxor       %ymm1, %ymm12, %ymm12                       // F0/F1/F2/F3  round 29  Maj
+    vpaddd      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 29  a
+    vpslld      $26, %ymm7, %ymm12                          // F1/F2        round 30  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 29  a
-    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 30  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 30  Sigma1
-    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 30  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
-    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 30  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 30  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 30  Sigma1
-    vpand       %ymm5, %ymm3, %ymm12                        // F0/F1/F2/F3  round 30  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 30  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 30  Ch
-    vmovdqu     576(%rsp), %ymm12                           // L0/L1        w[30]     reload
-    vpaddd      LANESMITH_TABLE+1088(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 30  T1
-    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 30  T1
-    vpsrld      $2, %ymm8, %ymm12                           // F1/F2        round 30  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 30  T1
-    vpslld      $30, %ymm8, %ymm10                          // F1/F2        round 30  Sigma0
+    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 30  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 30  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 30  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 30  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
+    vpslld      $7, %ymm7, %ymm12                           // F1/F2        round 30  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 30  Sigma1
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 30  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
+    vpandn      %ymm2, %ymm7, %ymm12                        // F0/F1/F2/F3  round 30  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 30  Ch
+    vmovdqu     576(%rsp), %ymm13                           // L0/L1        w[30]     reload
+    vpaddd      LANESMITH_TABLE+1088(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 30  T1
+    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 30  T1
+    vpsrld      $2, %ymm8, %ymm13                           // F1/F2        round 30  Sigma0
+    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 30  T1
+    vpslld      $30, %ymm8, %ymm12                          // F1/F2        round 30  Sigma0
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 30  T1
     vpsrld      $13, %ymm8, %ymm9                           // F1/F2        round 30  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 30  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 30  Sigma0
     vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 30  e
-    vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 30  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
-    vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 30  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
-    vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 30  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 30  Sigma0
-    vpand       %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 30  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
-    vpxor       %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 30  Maj
-    vpand       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 30  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 30  Maj
+    vpslld      $19, %ymm8, %ymm13                          // F1/F2        round 30  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpsrld      $22, %ymm8, %ymm13                          // F1/F2        round 30  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpslld      $10, %ymm8, %ymm12                          // F1/F2        round 30  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 30  Sigma0
     vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 31  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpxor       %ymm8, %ymm3, %ymm12                        // F0/F1/F2/F3  round 30  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 30  Maj
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 30  Maj
     vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 30  a
     vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 31  Sigma1
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 30  a
@@ -2274,143 +2243,139 @@ LANESMITH_ENTRY:
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 31  Sigma1
     vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 31  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 31  Sigma1
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 31  Ch
+    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 31  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma1
-    vpandn      %ymm3, %ymm6, %ymm10                        // F0/F1/F2/F3  round 31  Ch
+    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 31  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 31  Ch
     vmovdqu     608(%rsp), %ymm13                           // L0/L1        w[31]     reload
     vpaddd      LANESMITH_TABLE+1120(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 31  T1
-    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 31  T1
+    vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 31  T1
     vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 31  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 31  T1
+    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 31  T1
     vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 31  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 31  T1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 31  T1
     vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 31  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 31  Sigma0
-    vpaddd      %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round 31  e
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 31  e
     vpslld      $19, %ymm0, %ymm13                          // F1/F2        round 31  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
     vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 31  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
     vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 31  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 31  Sigma0
-    vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 31  Maj
+    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 32  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
-    vpxor       %ymm8, %ymm2, %ymm10                        // F0/F1/F2/F3  round 31  Maj
-    vpand       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 31  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 31  Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 32  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 31  a
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 32  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 31  a
-    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 32  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 32  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 32  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 32  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 32  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
-    vpandn      %ymm5, %ymm7, %ymm10                        // F0/F1/F2/F3  round 32  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 32  Ch
-    vmovdqu     864(%rsp), %ymm12                           // L0/L1        w[32]     reload
-    vpaddd      LANESMITH_TABLE+1152(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 32  T1
-    vpaddd      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 32  T1
-    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 32  Sigma0
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 32  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 32  Sigma0
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 32  T1
-    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 32  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 32  Sigma0
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 32  e
-    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 32  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
-    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 32  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 32  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 32  Sigma0
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 32  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
-    vpxor       %ymm0, %ymm8, %ymm10                        // F0/F1/F2/F3  round 32  Maj
-    vpand       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 32  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 32  Maj
-    vpsrld      $6, %ymm2, %ymm13                           // F1/F2        round 33  Sigma1
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 32  a
-    vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 33  Sigma1
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 32  a
-    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 33  Sigma1
+    vpxor       %ymm0, %ymm8, %ymm10                        // F0/F1/F2/F3  round 31  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 31  Maj
+    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round 31  Maj
+    vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 31  a
+    vpslld      $26, %ymm1, %ymm12                          // F1/F2        round 32  Sigma1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 31  a
+    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 32  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 32  Sigma1
+    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 32  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
+    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 32  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
+    vpslld      $7, %ymm1, %ymm12                           // F1/F2        round 32  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 32  Sigma1
+    vpand       %ymm1, %ymm6, %ymm13                        // F0/F1/F2/F3  round 32  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
+    vpandn      %ymm7, %ymm1, %ymm12                        // F0/F1/F2/F3  round 32  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 32  Ch
+    vmovdqu     864(%rsp), %ymm13                           // L0/L1        w[32]     reload
+    vpaddd      LANESMITH_TABLE+1152(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 32  T1
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 32  T1
+    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 32  Sigma0
+    vpaddd      %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round 32  T1
+    vpslld      $30, %ymm2, %ymm12                          // F1/F2        round 32  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 32  T1
+    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 32  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 32  Sigma0
+    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 32  e
+    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 32  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
+    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 32  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
+    vpslld      $10, %ymm2, %ymm12                          // F1/F2        round 32  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 32  Sigma0
+    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 33  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 32  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 32  Maj
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 32  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 32  a
+    vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 33  Sigma1
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 32  a
+    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 33  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 33  Sigma1
-    vpslld      $21, %ymm2, %ymm13                          // F1/F2        round 33  Sigma1
+    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 33  Sigma1
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
-    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 33  Sigma1
+    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 33  Sigma1
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
-    vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 33  Sigma1
+    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 33  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 33  Sigma1
-    vpand       %ymm2, %ymm7, %ymm13                        // F0/F1/F2/F3  round 33  Ch
+    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 33  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
-    vpandn      %ymm6, %ymm2, %ymm10                        // F0/F1/F2/F3  round 33  Ch
+    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 33  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 33  Ch
     vmovdqu     896(%rsp), %ymm13                           // L0/L1        w[33]     reload
     vpaddd      LANESMITH_TABLE+1184(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 33  T1
-    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 33  T1
-    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 33  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 33  T1
-    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 33  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 33  T1
-    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 33  Sigma0
+    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 33  T1
+    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 33  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 33  T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 33  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 33  T1
+    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 33  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 33  Sigma0
-    vpaddd      %ymm5, %ymm8, %ymm8                         // F0/F1/F2/F3  round 33  e
-    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 33  Sigma0
+    vpaddd      %ymm7, %ymm8, %ymm8                         // F0/F1/F2/F3  round 33  e
+    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 33  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 33  Sigma0
+    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 33  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 33  Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 33  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 33  Sigma0
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 33  Maj
+    vpsrld      $6, %ymm8, %ymm13                           // F1/F2        round 34  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 33  Maj
-    vpand       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 33  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 33  Maj
-    vpsrld      $6, %ymm8, %ymm12                           // F1/F2        round 34  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 33  a
-    vpslld      $26, %ymm8, %ymm10                          // F1/F2        round 34  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 33  a
+    vpxor       %ymm5, %ymm2, %ymm10                        // F0/F1/F2/F3  round 33  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 33  Maj
+    vpxor       %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  round 33  Maj
+    vpaddd      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 33  a
+    vpslld      $26, %ymm8, %ymm12                          // F1/F2        round 34  Sigma1
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 33  a
     vpsrld      $11, %ymm8, %ymm9                           // F1/F2        round 34  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Sigma1
-    vpslld      $21, %ymm8, %ymm12                          // F1/F2        round 34  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpsrld      $25, %ymm8, %ymm12                          // F1/F2        round 34  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 34  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Sigma1
-    vpand       %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 34  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 34  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Ch
-    vmovdqu     960(%rsp), %ymm12                           // L0/L1        w[34]     reload
-    vpaddd      LANESMITH_TABLE+1216(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 34  T1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 34  T1
-    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 34  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 34  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 34  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 34  Sigma1
+    vpslld      $21, %ymm8, %ymm13                          // F1/F2        round 34  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpsrld      $25, %ymm8, %ymm13                          // F1/F2        round 34  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpslld      $7, %ymm8, %ymm12                           // F1/F2        round 34  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 34  Sigma1
+    vpand       %ymm8, %ymm3, %ymm13                        // F0/F1/F2/F3  round 34  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpandn      %ymm1, %ymm8, %ymm12                        // F0/F1/F2/F3  round 34  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 34  Ch
+    vmovdqu     960(%rsp), %ymm13                           // L0/L1        w[34]     reload
+    vpaddd      LANESMITH_TABLE+1216(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 34  T1
+    vpaddd      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 34  T1
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 34  Sigma0
+    vpaddd      %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 34  T1
+    vpslld      $30, %ymm7, %ymm12                          // F1/F2        round 34  Sigma0
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 34  T1
-    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 34  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Sigma0
+    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 34  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 34  Sigma0
     vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 34  e
-    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 34  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
-    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 34  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 34  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Sigma0
-    vpand       %ymm5, %ymm3, %ymm12                        // F0/F1/F2/F3  round 34  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 34  Maj
-    vpand       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 34  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 34  Maj
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 34  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 34  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
+    vpslld      $10, %ymm7, %ymm12                          // F1/F2        round 34  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 34  Sigma0
     vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 35  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
+    vpxor       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 34  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 34  Maj
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 34  Maj
     vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 34  a
     vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 35  Sigma1
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 34  a
@@ -2424,141 +2389,137 @@ LANESMITH_ENTRY:
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Sigma1
     vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 35  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 35  Ch
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 35  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Ch
     vmovdqu     704(%rsp), %ymm13                           // L0/L1        w[35]     reload
     vpaddd      LANESMITH_TABLE+1248(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 35  T1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 35  T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 35  T1
     vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 35  Sigma0
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 35  T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 35  T1
     vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 35  Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 35  T1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 35  T1
     vpsrld      $13, %ymm6, %ymm9                           // F1/F2        round 35  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpaddd      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 35  e
+    vpaddd      %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 35  e
     vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 35  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma0
     vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 35  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 35  Sigma0
     vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 35  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 35  Maj
+    vpsrld      $6, %ymm2, %ymm13                           // F1/F2        round 36  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma0
-    vpxor       %ymm5, %ymm3, %ymm10                        // F0/F1/F2/F3  round 35  Maj
-    vpand       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 35  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 35  Maj
-    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 36  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 35  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 36  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 35  a
-    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 36  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Sigma1
-    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 36  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
-    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 36  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 36  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Sigma1
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 36  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
-    vpandn      %ymm8, %ymm1, %ymm10                        // F0/F1/F2/F3  round 36  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Ch
-    vmovdqu     768(%rsp), %ymm12                           // L0/L1        w[36]     reload
-    vpaddd      LANESMITH_TABLE+1280(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 36  T1
-    vpaddd      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 36  T1
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 36  Sigma0
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 36  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 36  Sigma0
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 36  T1
-    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 36  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Sigma0
-    vpaddd      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 36  e
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 36  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 36  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 36  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Sigma0
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 36  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm10                        // F0/F1/F2/F3  round 36  Maj
-    vpand       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 36  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 36  Maj
-    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 37  Sigma1
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 36  a
-    vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 37  Sigma1
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 36  a
-    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 37  Sigma1
+    vpxor       %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 35  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 35  Maj
+    vpxor       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round 35  Maj
+    vpaddd      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 35  a
+    vpslld      $26, %ymm2, %ymm12                          // F1/F2        round 36  Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 35  a
+    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 36  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 36  Sigma1
+    vpslld      $21, %ymm2, %ymm13                          // F1/F2        round 36  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 36  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpslld      $7, %ymm2, %ymm12                           // F1/F2        round 36  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 36  Sigma1
+    vpand       %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 36  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpandn      %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 36  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 36  Ch
+    vmovdqu     768(%rsp), %ymm13                           // L0/L1        w[36]     reload
+    vpaddd      LANESMITH_TABLE+1280(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 36  T1
+    vpaddd      %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 36  T1
+    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 36  Sigma0
+    vpaddd      %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 36  T1
+    vpslld      $30, %ymm1, %ymm12                          // F1/F2        round 36  Sigma0
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 36  T1
+    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 36  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 36  Sigma0
+    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 36  e
+    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 36  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
+    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 36  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
+    vpslld      $10, %ymm1, %ymm12                          // F1/F2        round 36  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 36  Sigma0
+    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 37  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
+    vpxor       %ymm1, %ymm6, %ymm12                        // F0/F1/F2/F3  round 36  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 36  Maj
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 36  Maj
+    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 36  a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 37  Sigma1
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 36  a
+    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 37  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Sigma1
-    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 37  Sigma1
+    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 37  Sigma1
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma1
-    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 37  Sigma1
+    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 37  Sigma1
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 37  Sigma1
-    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 37  Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 37  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Sigma1
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 37  Ch
+    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 37  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 37  Ch
+    vpandn      %ymm0, %ymm5, %ymm10                        // F0/F1/F2/F3  round 37  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Ch
     vmovdqu     800(%rsp), %ymm13                           // L0/L1        w[37]     reload
     vpaddd      LANESMITH_TABLE+1312(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 37  T1
     vpaddd      %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 37  T1
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 37  Sigma0
+    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 37  Sigma0
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 37  T1
-    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 37  Sigma0
+    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 37  Sigma0
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 37  T1
-    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 37  Sigma0
+    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 37  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 37  e
-    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 37  Sigma0
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 37  e
+    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 37  Sigma0
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 37  Sigma0
+    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 37  Sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 37  Sigma0
-    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 37  Sigma0
+    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 37  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpand       %ymm2, %ymm7, %ymm13                        // F0/F1/F2/F3  round 37  Maj
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 38  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma0
-    vpxor       %ymm7, %ymm6, %ymm10                        // F0/F1/F2/F3  round 37  Maj
-    vpand       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 37  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 37  Maj
-    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 38  Sigma1
-    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 37  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 38  Sigma1
+    vpxor       %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 37  Maj
+    vpand       %ymm10, %ymm12, %ymm12                      // F0/F1/F2/F3  round 37  Maj
+    vpxor       %ymm1, %ymm12, %ymm12                       // F0/F1/F2/F3  round 37  Maj
+    vpaddd      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 37  a
+    vpslld      $26, %ymm7, %ymm12                          // F1/F2        round 38  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 37  a
-    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 38  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 38  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
-    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 38  Sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 38  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpand       %ymm5, %ymm3, %ymm12                        // F0/F1/F2/F3  round 38  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 38  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Ch
-    vmovdqu     832(%rsp), %ymm12                           // L0/L1        w[38]     reload
-    vpaddd      LANESMITH_TABLE+1344(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 38  T1
-    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 38  T1
-    vpsrld      $2, %ymm8, %ymm12                           // F1/F2        round 38  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 38  T1
-    vpslld      $30, %ymm8, %ymm10                          // F1/F2        round 38  Sigma0
+    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 38  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 38  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 38  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 38  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpslld      $7, %ymm7, %ymm12                           // F1/F2        round 38  Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 38  Sigma1
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 38  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpandn      %ymm2, %ymm7, %ymm12                        // F0/F1/F2/F3  round 38  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 38  Ch
+    vmovdqu     832(%rsp), %ymm13                           // L0/L1        w[38]     reload
+    vpaddd      LANESMITH_TABLE+1344(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 38  T1
+    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 38  T1
+    vpsrld      $2, %ymm8, %ymm13                           // F1/F2        round 38  Sigma0
+    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 38  T1
+    vpslld      $30, %ymm8, %ymm12                          // F1/F2        round 38  Sigma0
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 38  T1
     vpsrld      $13, %ymm8, %ymm9                           // F1/F2        round 38  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 38  Sigma0
     vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 38  e
-    vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 38  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
-    vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 38  Sigma0
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
-    vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 38  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Sigma0
-    vpand       %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 38  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
-    vpxor       %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 38  Maj
-    vpand       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 38  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 38  Maj
+    vpslld      $19, %ymm8, %ymm13                          // F1/F2        round 38  Sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
+    vpsrld      $22, %ymm8, %ymm13                          // F1/F2        round 38  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
+    vpslld      $10, %ymm8, %ymm12                          // F1/F2        round 38  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 38  Sigma0
     vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 39  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
+    vpxor       %ymm8, %ymm3, %ymm12                        // F0/F1/F2/F3  round 38  Maj
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 38  Maj
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 38  Maj
     vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 38  a
     vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 39  Sigma1
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 38  a
@@ -2570,932 +2531,908 @@ LANESMITH_ENTRY:
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 39  Sigma1
     vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 39  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 39  Sigma1
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 39  Ch
+    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 39  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma1
-    vpandn      %ymm3, %ymm6, %ymm10                        // F0/F1/F2/F3  round 39  Ch
+    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 39  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 39  Ch
     vmovdqu     1088(%rsp), %ymm13                          // L0/L1        w[39]     reload
     vpaddd      LANESMITH_TABLE+1376(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 40  T1
-    vpaddd      %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round 40  T1
+    vpaddd      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 40  T1
     vpsrld      $13, %ymm0, %ymm11                          // F1/F2        round 39  Sigma0
     vpaddd      LANESMITH_TABLE+1408(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 39  T1
-    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 39  T1
+    vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 39  T1
     vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 39  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 39  T1
+    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 39  T1
     vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 39  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 39  T1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 39  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 39  Sigma0
     vpslld      $19, %ymm0, %ymm10                          // F1/F2        round 39  Sigma0
-    vpxor       %ymm8, %ymm2, %ymm13                        // F0/F1/F2/F3  round 39  Maj
-    vpaddd      %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round 39  e
+    vpxor       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 39  Maj
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 39  e
     vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
     vpsrld      $22, %ymm0, %ymm11                          // F1/F2        round 39  Sigma0
-    vpand       %ymm0, %ymm13, %ymm13                       // F0/F1/F2/F3  round 39  Maj
+    vpand       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 39  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma0
     vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 39  Sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 39  Maj
-    vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 39  Maj
+    vpxor       %ymm8, %ymm12, %ymm12                       // F0/F1/F2/F3  round 39  Maj
     vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpaddd      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 39  a
-    vpxor       %ymm0, %ymm8, %ymm11                        // F0/F1/F2/F3  round 40  Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 40  Sigma1
+    vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 39  a
+    vpsrld      $6, %ymm1, %ymm11                           // F1/F2        round 40  Sigma1
+    vpslld      $26, %ymm1, %ymm12                          // F1/F2        round 40  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma0
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 40  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 39  a
-    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 40  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 40  Sigma1
-    vpand       %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round 40  Maj
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 40  Sigma1
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 40  Maj
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 40  Maj
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 40  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 40  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Sigma1
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 40  Ch
+    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 40  Sigma1
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 40  Sigma1
+    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 40  Sigma1
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 39  a
+    vpor        %ymm12, %ymm10, %ymm9                       // F0/F1/F2/F3  round 40  Sigma1
+    vpsrld      $25, %ymm1, %ymm10                          // F1/F2        round 40  Sigma1
+    vpslld      $7, %ymm1, %ymm12                           // F1/F2        round 40  Sigma1
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 40  Sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 40  Sigma1
+    vpand       %ymm1, %ymm6, %ymm11                        // F0/F1/F2/F3  round 40  Ch
+    vpandn      %ymm7, %ymm1, %ymm12                        // F0/F1/F2/F3  round 40  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma1
-    vpandn      %ymm5, %ymm7, %ymm10                        // F0/F1/F2/F3  round 40  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Ch
-    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 40  Sigma0
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 40  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 40  Sigma0
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 40  T1
-    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 40  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 40  e
+    vpxor       %ymm12, %ymm11, %ymm10                      // F0/F1/F2/F3  round 40  Ch
+    vpsrld      $2, %ymm2, %ymm11                           // F1/F2        round 40  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 40  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 40  T1
+    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 40  Sigma0
+    vpand       %ymm12, %ymm13, %ymm13                      // F0/F1/F2/F3  round 40  Maj
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 40  T1
+    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 40  Sigma0
+    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
+    vpxor       %ymm0, %ymm13, %ymm11                       // F0/F1/F2/F3  round 40  Maj
+    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 40  e
+    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 40  Sigma0
+    vpaddd      %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 40  a
+    vpsrld      $6, %ymm3, %ymm11                           // F1/F2        round 41  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 40  Sigma0
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 40  Sigma0
     vpaddd      LANESMITH_TABLE+1440(%rip), %ymm4, %ymm4    // F0/F1/F2/F3  round 41  T1
-    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 40  Sigma0
-    vpaddd      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 40  a
-    vpsrld      $6, %ymm2, %ymm11                           // F1/F2        round 41  Sigma1
-    vpaddd      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  T1
-    vpor        %ymm12, %ymm9, %ymm5                        // F0/F1/F2/F3  round 40  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm9                         // F0/F1/F2/F3  round 41  Maj
-    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 40  Sigma0
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 40  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 40  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
-    vpslld      $26, %ymm2, %ymm12                          // F1/F2        round 41  Sigma1
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 40  Sigma0
-    vpsrld      $11, %ymm2, %ymm10                          // F1/F2        round 41  Sigma1
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 41  Sigma1
-    vpslld      $21, %ymm2, %ymm12                          // F1/F2        round 41  Sigma1
-    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 40  a
-    vpor        %ymm12, %ymm10, %ymm5                       // F0/F1/F2/F3  round 41  Sigma1
-    vpsrld      $25, %ymm2, %ymm10                          // F1/F2        round 41  Sigma1
-    vpslld      $7, %ymm2, %ymm12                           // F1/F2        round 41  Sigma1
-    vpand       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 41  Maj
-    vpxor       %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 41  Sigma1
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 41  Sigma1
-    vpand       %ymm2, %ymm7, %ymm11                        // F0/F1/F2/F3  round 41  Ch
-    vpandn      %ymm6, %ymm2, %ymm12                        // F0/F1/F2/F3  round 41  Ch
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 41  Sigma1
-    vpxor       %ymm12, %ymm11, %ymm10                      // F0/F1/F2/F3  round 41  Ch
-    vpsrld      $2, %ymm3, %ymm11                           // F1/F2        round 41  Sigma0
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 41  Maj
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
+    vpslld      $26, %ymm3, %ymm13                          // F1/F2        round 41  Sigma1
+    vpaddd      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 40  Sigma0
+    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 41  Sigma1
+    vpor        %ymm13, %ymm11, %ymm10                      // F0/F1/F2/F3  round 41  Sigma1
+    vpslld      $21, %ymm3, %ymm11                          // F1/F2        round 41  Sigma1
+    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 41  Ch
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 41  Sigma1
+    vpsrld      $25, %ymm3, %ymm11                          // F1/F2        round 41  Sigma1
+    vpaddd      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 40  a
+    vpxor       %ymm9, %ymm10, %ymm7                        // F0/F1/F2/F3  round 41  Sigma1
+    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 41  Sigma1
+    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 41  Ch
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 41  Sigma1
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 41  Ch
+    vpsrld      $2, %ymm5, %ymm11                           // F1/F2        round 41  Sigma0
+    vpxor       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 41  Maj
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 41  Sigma1
     vpaddd      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 41  T1
-    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 41  Sigma0
-    vpsrld      $13, %ymm3, %ymm12                          // F1/F2        round 41  Sigma0
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 41  Maj
-    vpaddd      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  T1
-    vpor        %ymm10, %ymm11, %ymm5                       // F0/F1/F2/F3  round 41  Sigma0
-    vpslld      $19, %ymm3, %ymm10                          // F1/F2        round 41  Sigma0
+    vpslld      $30, %ymm5, %ymm9                           // F1/F2        round 41  Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 41  Maj
+    vpaddd      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  T1
+    vpsrld      $13, %ymm5, %ymm7                           // F1/F2        round 41  Sigma0
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 41  Sigma0
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 41  Maj
     vpaddd      %ymm4, %ymm8, %ymm8                         // F0/F1/F2/F3  round 41  e
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 41  Sigma0
-    vpsrld      $22, %ymm3, %ymm11                          // F1/F2        round 41  Sigma0
-    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  a
-    vpsrld      $6, %ymm8, %ymm9                            // F1/F2        round 42  Sigma1
-    vpslld      $26, %ymm8, %ymm12                          // F1/F2        round 42  Sigma1
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 41  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 42  Sigma1
+    vpslld      $19, %ymm5, %ymm11                          // F1/F2        round 41  Sigma0
+    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 41  Sigma0
+    vpaddd      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 41  a
+    vpsrld      $6, %ymm8, %ymm10                           // F1/F2        round 42  Sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 41  Sigma0
+    vpslld      $10, %ymm5, %ymm11                          // F1/F2        round 41  Sigma0
+    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 41  Sigma0
+    vpor        %ymm11, %ymm12, %ymm9                       // F0/F1/F2/F3  round 41  Sigma0
+    vpslld      $26, %ymm8, %ymm11                          // F1/F2        round 42  Sigma1
+    vpsrld      $11, %ymm8, %ymm12                          // F1/F2        round 42  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 41  Sigma0
+    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 42  Sigma1
     vpslld      $21, %ymm8, %ymm10                          // F1/F2        round 42  Sigma1
-    vpslld      $10, %ymm3, %ymm12                          // F1/F2        round 41  Sigma0
+    vpsrld      $25, %ymm8, %ymm11                          // F1/F2        round 42  Sigma1
     vpaddd      LANESMITH_TABLE+1472(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 42  T1
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 41  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 42  Maj
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 42  Sigma1
+    vpslld      $7, %ymm8, %ymm12                           // F1/F2        round 42  Sigma1
     vpaddd      %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 42  T1
-    vpxor       %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 41  Sigma0
-    vpsrld      $11, %ymm8, %ymm11                          // F1/F2        round 42  Sigma1
-    vpsrld      $25, %ymm8, %ymm15                          // F1/F2        round 42  Sigma1
-    vpaddd      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  a
-    vpor        %ymm10, %ymm11, %ymm5                       // F0/F1/F2/F3  round 42  Sigma1
-    vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 42  Sigma1
-    vpand       %ymm8, %ymm2, %ymm11                        // F0/F1/F2/F3  round 42  Ch
-    vpand       %ymm4, %ymm12, %ymm12                       // F0/F1/F2/F3  round 42  Maj
-    vpxor       %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 42  Sigma1
-    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  round 42  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 42  Ch
-    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 42  Maj
-    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 42  Sigma1
-    vpxor       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 42  Ch
+    vpaddd      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  a
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 42  Sigma1
+    vpor        %ymm12, %ymm11, %ymm9                       // F0/F1/F2/F3  round 42  Sigma1
+    vpand       %ymm8, %ymm3, %ymm10                        // F0/F1/F2/F3  round 42  Ch
+    vpandn      %ymm1, %ymm8, %ymm11                        // F0/F1/F2/F3  round 42  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 42  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 42  Ch
     vpsrld      $2, %ymm4, %ymm10                           // F1/F2        round 42  Sigma0
-    vpand       %ymm4, %ymm3, %ymm11                        // F0/F1/F2/F3  round 42  Maj
+    vpxor       %ymm4, %ymm5, %ymm11                        // F0/F1/F2/F3  round 42  Maj
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 42  T1
     vpslld      $30, %ymm4, %ymm9                           // F1/F2        round 42  Sigma0
-    vpsrld      $13, %ymm4, %ymm13                          // F1/F2        round 42  Sigma0
-    vpaddd      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 42  T1
-    vpor        %ymm9, %ymm10, %ymm6                        // F0/F1/F2/F3  round 42  Sigma0
+    vpsrld      $13, %ymm4, %ymm12                          // F1/F2        round 42  Sigma0
+    vpand       %ymm11, %ymm13, %ymm13                      // F0/F1/F2/F3  round 42  Maj
+    vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 42  T1
+    vpor        %ymm9, %ymm10, %ymm7                        // F0/F1/F2/F3  round 42  Sigma0
     vpslld      $19, %ymm4, %ymm9                           // F1/F2        round 42  Sigma0
-    vpaddd      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 42  e
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 42  Sigma0
-    vpsrld      $22, %ymm4, %ymm10                          // F1/F2        round 42  Sigma0
-    vpaddd      %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round 42  a
-    vpsrld      $6, %ymm0, %ymm12                           // F1/F2        round 43  Sigma1
+    vpxor       %ymm5, %ymm13, %ymm10                       // F0/F1/F2/F3  round 42  Maj
+    vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 42  e
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 42  Sigma0
+    vpsrld      $22, %ymm4, %ymm12                          // F1/F2        round 42  Sigma0
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 42  a
+    vpsrld      $6, %ymm0, %ymm10                           // F1/F2        round 43  Sigma1
     vpslld      $26, %ymm0, %ymm13                          // F1/F2        round 43  Sigma1
     vpand       %ymm0, %ymm8, %ymm15                        // F0/F1/F2/F3  round 43  Ch
-    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 42  Sigma0
-    vpor        %ymm13, %ymm12, %ymm9                       // F0/F1/F2/F3  round 43  Sigma1
-    vpslld      $21, %ymm0, %ymm12                          // F1/F2        round 43  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 42  Sigma0
+    vpor        %ymm13, %ymm10, %ymm9                       // F0/F1/F2/F3  round 43  Sigma1
+    vpslld      $21, %ymm0, %ymm10                          // F1/F2        round 43  Sigma1
     vpslld      $10, %ymm4, %ymm13                          // F1/F2        round 42  Sigma0
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 42  Sigma0
+    vpsrld      $11, %ymm0, %ymm13                          // F1/F2        round 43  Sigma1
     vpaddd      LANESMITH_TABLE+1504(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 43  T1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 42  Sigma0
-    vpxor       %ymm4, %ymm3, %ymm13                        // F0/F1/F2/F3  round 43  Maj
-    vpaddd      %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round 43  T1
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 42  Sigma0
-    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 43  Sigma1
-    vpsrld      $25, %ymm0, %ymm14                          // F1/F2        round 43  Sigma1
-    vpaddd      %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 42  a
-    vpor        %ymm12, %ymm10, %ymm6                       // F0/F1/F2/F3  round 43  Sigma1
-    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 43  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 43  Ch
-    vpand       %ymm5, %ymm13, %ymm13                       // F0/F1/F2/F3  round 43  Maj
-    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 43  Sigma1
-    vpor        %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  round 43  Sigma1
-    vpxor       %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 43  Ch
-    vmovdqu     1024(%rsp), %ymm12                          // L0/L1        w[44]     reload
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 43  Maj
-    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 43  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 43  T1
-    vpsrld      $2, %ymm5, %ymm9                            // F1/F2        round 43  Sigma0
-    vpand       %ymm5, %ymm4, %ymm10                        // F0/F1/F2/F3  round 43  Maj
-    vpaddd      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 43  T1
-    vpslld      $30, %ymm5, %ymm7                           // F1/F2        round 43  Sigma0
-    vpsrld      $13, %ymm5, %ymm13                          // F1/F2        round 43  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 43  e
-    vpor        %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 43  Sigma0
-    vpslld      $19, %ymm5, %ymm9                           // F1/F2        round 43  Sigma0
-    vpaddd      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 43  a
-    vpsrld      $6, %ymm1, %ymm11                           // F1/F2        round 44  Sigma1
-    vpslld      $26, %ymm1, %ymm14                          // F1/F2        round 44  Sigma1
-    vpand       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 44  Ch
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 43  Sigma0
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 44  Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 44  Sigma1
-    vpsrld      $22, %ymm5, %ymm14                          // F1/F2        round 43  Sigma0
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 43  Sigma0
-    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 43  Sigma0
+    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 42  Sigma0
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 43  Sigma1
+    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 43  Sigma1
+    vpslld      $7, %ymm0, %ymm13                           // F1/F2        round 43  Sigma1
+    vpaddd      %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 43  T1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 43  Sigma1
+    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 43  Sigma1
+    vpandn      %ymm3, %ymm0, %ymm12                        // F0/F1/F2/F3  round 43  Ch
+    vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 42  a
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 43  Sigma1
+    vpxor       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round 43  Ch
+    vmovdqu     1024(%rsp), %ymm10                          // L0/L1        w[44]     reload
+    vpsrld      $2, %ymm6, %ymm12                           // F1/F2        round 43  Sigma0
+    vpxor       %ymm6, %ymm4, %ymm13                        // F0/F1/F2/F3  round 43  Maj
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 43  T1
+    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 43  Sigma0
+    vpsrld      $13, %ymm6, %ymm14                          // F1/F2        round 43  Sigma0
+    vpand       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 43  Maj
+    vpaddd      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 43  T1
+    vpor        %ymm9, %ymm12, %ymm7                        // F0/F1/F2/F3  round 43  Sigma0
+    vpslld      $19, %ymm6, %ymm9                           // F1/F2        round 43  Sigma0
+    vpxor       %ymm4, %ymm11, %ymm11                       // F0/F1/F2/F3  round 43  Maj
+    vpaddd      %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 43  e
     vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 43  Sigma0
-    vpxor       %ymm5, %ymm4, %ymm14                        // F0/F1/F2/F3  round 44  Maj
-    vpaddd      LANESMITH_TABLE+1536(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 44  T1
+    vpsrld      $22, %ymm6, %ymm12                          // F1/F2        round 43  Sigma0
+    vpaddd      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 43  a
+    vpsrld      $6, %ymm2, %ymm11                           // F1/F2        round 44  Sigma1
+    vpslld      $26, %ymm2, %ymm14                          // F1/F2        round 44  Sigma1
+    vpand       %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 44  Ch
     vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 43  Sigma0
-    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 44  Sigma1
-    vpaddd      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 44  T1
-    vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 43  a
-    vpor        %ymm13, %ymm9, %ymm7                        // F0/F1/F2/F3  round 44  Sigma1
-    vpsrld      $25, %ymm1, %ymm9                           // F1/F2        round 44  Sigma1
-    vpslld      $7, %ymm1, %ymm12                           // F1/F2        round 44  Sigma1
-    vpandn      %ymm8, %ymm1, %ymm13                        // F0/F1/F2/F3  round 44  Ch
-    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 44  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma1
-    vpxor       %ymm13, %ymm15, %ymm11                      // F0/F1/F2/F3  round 44  Ch
-    vmovdqu     1056(%rsp), %ymm12                          // L0/L1        w[45]     reload
-    vpand       %ymm6, %ymm14, %ymm13                       // F0/F1/F2/F3  round 44  Maj
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 44  Sigma1
-    vpaddd      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 44  T1
-    vpsrld      $2, %ymm6, %ymm9                            // F1/F2        round 44  Sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 44  Maj
-    vpaddd      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 44  T1
-    vpslld      $30, %ymm6, %ymm7                           // F1/F2        round 44  Sigma0
-    vpsrld      $13, %ymm6, %ymm11                          // F1/F2        round 44  Sigma0
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 44  Maj
-    vpaddd      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 44  e
-    vpor        %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 44  Sigma0
-    vpslld      $19, %ymm6, %ymm9                           // F1/F2        round 44  Sigma0
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 44  a
-    vpsrld      $6, %ymm3, %ymm10                           // F1/F2        round 45  Sigma1
-    vpslld      $26, %ymm3, %ymm14                          // F1/F2        round 45  Sigma1
-    vpand       %ymm3, %ymm1, %ymm15                        // F0/F1/F2/F3  round 45  Ch
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 45  Sigma1
-    vpslld      $21, %ymm3, %ymm11                          // F1/F2        round 45  Sigma1
-    vpsrld      $22, %ymm6, %ymm14                          // F1/F2        round 44  Sigma0
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 44  Sigma0
-    vpslld      $10, %ymm6, %ymm9                           // F1/F2        round 44  Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 45  Maj
-    vpaddd      LANESMITH_TABLE+1568(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 45  T1
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 44  Sigma0
-    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 45  Sigma1
-    vpaddd      %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 45  T1
-    vpaddd      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 44  a
-    vpor        %ymm11, %ymm9, %ymm7                        // F0/F1/F2/F3  round 45  Sigma1
-    vpsrld      $25, %ymm3, %ymm9                           // F1/F2        round 45  Sigma1
-    vpslld      $7, %ymm3, %ymm11                           // F1/F2        round 45  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 45  Ch
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 45  Sigma1
-    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 45  Sigma1
-    vpxor       %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 45  Ch
-    vmovdqu     1568(%rsp), %ymm11                          // L0/L1        w[46]     reload
-    vpand       %ymm2, %ymm14, %ymm12                       // F0/F1/F2/F3  round 45  Maj
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  Sigma1
-    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 45  T1
-    vpsrld      $2, %ymm2, %ymm9                            // F1/F2        round 45  Sigma0
-    vpxor       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 45  Maj
-    vpaddd      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 45  T1
-    vpslld      $30, %ymm2, %ymm8                           // F1/F2        round 45  Sigma0
-    vpsrld      $13, %ymm2, %ymm12                          // F1/F2        round 45  Sigma0
-    vpand       %ymm2, %ymm6, %ymm13                        // F0/F1/F2/F3  round 45  Maj
+    vpor        %ymm14, %ymm11, %ymm9                       // F0/F1/F2/F3  round 44  Sigma1
+    vpslld      $21, %ymm2, %ymm11                          // F1/F2        round 44  Sigma1
+    vpslld      $10, %ymm6, %ymm14                          // F1/F2        round 43  Sigma0
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 43  Sigma0
+    vpsrld      $11, %ymm2, %ymm14                          // F1/F2        round 44  Sigma1
+    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 43  Sigma0
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 44  Sigma1
+    vpsrld      $25, %ymm2, %ymm12                          // F1/F2        round 44  Sigma1
+    vpslld      $7, %ymm2, %ymm14                           // F1/F2        round 44  Sigma1
+    vpaddd      LANESMITH_TABLE+1536(%rip), %ymm10, %ymm10  // F0/F1/F2/F3  round 44  T1
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma1
+    vpor        %ymm14, %ymm12, %ymm11                      // F0/F1/F2/F3  round 44  Sigma1
+    vpandn      %ymm8, %ymm2, %ymm12                        // F0/F1/F2/F3  round 44  Ch
+    vpaddd      %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round 44  T1
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma1
+    vpxor       %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 44  Ch
+    vpaddd      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 43  a
+    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 44  T1
+    vmovdqu     1056(%rsp), %ymm7                           // L0/L1        w[45]     reload
+    vpsrld      $2, %ymm1, %ymm10                           // F1/F2        round 44  Sigma0
+    vpslld      $30, %ymm1, %ymm11                          // F1/F2        round 44  Sigma0
+    vpxor       %ymm1, %ymm6, %ymm12                        // F0/F1/F2/F3  round 44  Maj
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 44  T1
+    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 44  Sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 44  Sigma0
+    vpand       %ymm12, %ymm13, %ymm11                      // F0/F1/F2/F3  round 44  Maj
+    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  e
+    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 44  Sigma0
+    vpsrld      $22, %ymm1, %ymm14                          // F1/F2        round 44  Sigma0
+    vpxor       %ymm6, %ymm11, %ymm11                       // F0/F1/F2/F3  round 44  Maj
+    vpsrld      $6, %ymm5, %ymm15                           // F1/F2        round 45  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
+    vpslld      $10, %ymm1, %ymm13                          // F1/F2        round 44  Sigma0
+    vpaddd      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 44  a
+    vpslld      $26, %ymm5, %ymm11                          // F1/F2        round 45  Sigma1
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
+    vpor        %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 44  Sigma0
+    vpsrld      $11, %ymm5, %ymm13                          // F1/F2        round 45  Sigma1
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 45  Sigma1
+    vpslld      $21, %ymm5, %ymm14                          // F1/F2        round 45  Sigma1
+    vpand       %ymm5, %ymm2, %ymm15                        // F0/F1/F2/F3  round 45  Ch
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 45  Sigma1
+    vpsrld      $25, %ymm5, %ymm14                          // F1/F2        round 45  Sigma1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
+    vpxor       %ymm13, %ymm11, %ymm10                      // F0/F1/F2/F3  round 45  Sigma1
+    vpslld      $7, %ymm5, %ymm11                           // F1/F2        round 45  Sigma1
+    vpandn      %ymm0, %ymm5, %ymm13                        // F0/F1/F2/F3  round 45  Ch
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 44  a
+    vpor        %ymm11, %ymm14, %ymm9                       // F0/F1/F2/F3  round 45  Sigma1
+    vpxor       %ymm13, %ymm15, %ymm11                      // F0/F1/F2/F3  round 45  Ch
+    vpaddd      LANESMITH_TABLE+1568(%rip), %ymm7, %ymm7    // F0/F1/F2/F3  round 45  T1
+    vmovdqu     1568(%rsp), %ymm13                          // L0/L1        w[46]     reload
+    vpxor       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 45  Maj
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  T1
+    vpsrld      $2, %ymm3, %ymm8                            // F1/F2        round 45  Sigma0
+    vpand       %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 45  Maj
+    vpaddd      %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 45  T1
+    vpslld      $30, %ymm3, %ymm11                          // F1/F2        round 45  Sigma0
+    vpsrld      $13, %ymm3, %ymm12                          // F1/F2        round 45  Sigma0
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 45  Maj
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  T1
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 45  Sigma0
+    vpslld      $19, %ymm3, %ymm9                           // F1/F2        round 45  Sigma0
     vpaddd      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 45  e
-    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 45  Sigma0
-    vpslld      $19, %ymm2, %ymm9                           // F1/F2        round 45  Sigma0
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 45  Sigma0
+    vpsrld      $22, %ymm3, %ymm11                          // F1/F2        round 45  Sigma0
     vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 45  a
     vpsrld      $6, %ymm4, %ymm10                           // F1/F2        round 46  Sigma1
-    vpslld      $26, %ymm4, %ymm14                          // F1/F2        round 46  Sigma1
-    vpand       %ymm4, %ymm3, %ymm15                        // F0/F1/F2/F3  round 46  Ch
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 45  Sigma0
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 46  Sigma1
-    vpslld      $21, %ymm4, %ymm12                          // F1/F2        round 46  Sigma1
-    vpsrld      $22, %ymm2, %ymm14                          // F1/F2        round 45  Sigma0
+    vpslld      $26, %ymm4, %ymm12                          // F1/F2        round 46  Sigma1
+    vpand       %ymm4, %ymm5, %ymm15                        // F0/F1/F2/F3  round 46  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 45  Sigma0
-    vpslld      $10, %ymm2, %ymm9                           // F1/F2        round 45  Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 45  Sigma0
-    vpxor       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 46  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 45  Sigma0
-    vpsrld      $11, %ymm4, %ymm9                           // F1/F2        round 46  Sigma1
-    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  a
-    vpor        %ymm12, %ymm9, %ymm8                        // F0/F1/F2/F3  round 46  Sigma1
-    vpsrld      $25, %ymm4, %ymm9                           // F1/F2        round 46  Sigma1
+    vpor        %ymm12, %ymm10, %ymm9                       // F0/F1/F2/F3  round 46  Sigma1
+    vpslld      $21, %ymm4, %ymm10                          // F1/F2        round 46  Sigma1
+    vpslld      $10, %ymm3, %ymm12                          // F1/F2        round 45  Sigma0
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 45  Sigma0
+    vpsrld      $11, %ymm4, %ymm12                          // F1/F2        round 46  Sigma1
+    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 45  Sigma0
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 46  Sigma1
+    vpsrld      $25, %ymm4, %ymm11                          // F1/F2        round 46  Sigma1
     vpslld      $7, %ymm4, %ymm12                           // F1/F2        round 46  Sigma1
-    vpand       %ymm7, %ymm14, %ymm14                       // F0/F1/F2/F3  round 46  Maj
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 46  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 46  Sigma1
-    vpandn      %ymm1, %ymm4, %ymm10                        // F0/F1/F2/F3  round 46  Ch
-    vpaddd      LANESMITH_TABLE+1600(%rip), %ymm11, %ymm12  // F0/F1/F2/F3  round 46  T1
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  a
+    vpxor       %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 46  Sigma1
+    vpor        %ymm12, %ymm11, %ymm9                       // F0/F1/F2/F3  round 46  Sigma1
+    vpandn      %ymm2, %ymm4, %ymm10                        // F0/F1/F2/F3  round 46  Ch
+    vpaddd      LANESMITH_TABLE+1600(%rip), %ymm13, %ymm11  // F0/F1/F2/F3  round 46  T1
+    vmovdqu     64(%rsp), %ymm12                            // L0/L1        w[47]     reload
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 46  Sigma1
     vpxor       %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  round 46  Ch
-    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 46  T1
-    vmovdqu     64(%rsp), %ymm10                            // L0/L1        w[47]     reload
-    vpxor       %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  round 46  Maj
+    vpaddd      %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 46  T1
+    vpxor       %ymm7, %ymm3, %ymm10                        // F0/F1/F2/F3  round 46  Maj
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 46  T1
     vpsrld      $2, %ymm7, %ymm9                            // F1/F2        round 46  Sigma0
-    vpslld      $30, %ymm7, %ymm13                          // F1/F2        round 46  Sigma0
-    vpand       %ymm7, %ymm2, %ymm14                        // F0/F1/F2/F3  round 46  Maj
+    vpslld      $30, %ymm7, %ymm11                          // F1/F2        round 46  Sigma0
+    vpand       %ymm10, %ymm14, %ymm14                      // F0/F1/F2/F3  round 46  Maj
     vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 46  T1
     vpsrld      $13, %ymm7, %ymm8                           // F1/F2        round 46  Sigma0
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 46  Sigma0
-    vpaddd      %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round 46  e
-    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 46  Sigma0
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 46  Sigma0
+    vpxor       %ymm3, %ymm14, %ymm11                       // F0/F1/F2/F3  round 46  Maj
+    vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 46  e
+    vpslld      $19, %ymm7, %ymm14                          // F1/F2        round 46  Sigma0
     vpsrld      $22, %ymm7, %ymm15                          // F1/F2        round 46  Sigma0
-    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 46  a
-    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 47  Sigma1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 46  Sigma0
-    vpslld      $10, %ymm7, %ymm13                          // F1/F2        round 46  Sigma0
+    vpaddd      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 46  a
+    vpsrld      $6, %ymm6, %ymm11                           // F1/F2        round 47  Sigma1
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 46  Sigma0
+    vpslld      $10, %ymm7, %ymm14                          // F1/F2        round 46  Sigma0
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 46  Sigma0
-    vpor        %ymm13, %ymm15, %ymm9                       // F0/F1/F2/F3  round 46  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm13                        // F0/F1/F2/F3  round 47  Maj
-    vpslld      $26, %ymm5, %ymm15                          // F1/F2        round 47  Sigma1
+    vpor        %ymm14, %ymm15, %ymm9                       // F0/F1/F2/F3  round 46  Sigma0
+    vpslld      $26, %ymm6, %ymm14                          // F1/F2        round 47  Sigma1
+    vpsrld      $11, %ymm6, %ymm15                          // F1/F2        round 47  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 46  Sigma0
-    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 47  Sigma1
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 47  Sigma1
-    vpslld      $21, %ymm5, %ymm15                          // F1/F2        round 47  Sigma1
+    vpor        %ymm14, %ymm11, %ymm9                       // F0/F1/F2/F3  round 47  Sigma1
+    vpslld      $21, %ymm6, %ymm11                          // F1/F2        round 47  Sigma1
+    vpsrld      $25, %ymm6, %ymm14                          // F1/F2        round 47  Sigma1
     vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 46  a
-    vpor        %ymm15, %ymm9, %ymm8                        // F0/F1/F2/F3  round 47  Sigma1
-    vpsrld      $25, %ymm5, %ymm9                           // F1/F2        round 47  Sigma1
-    vpslld      $7, %ymm5, %ymm15                           // F1/F2        round 47  Sigma1
-    vpand       %ymm0, %ymm13, %ymm13                       // F0/F1/F2/F3  round 47  Maj
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 47  Sigma1
-    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 47  Sigma1
-    vpand       %ymm5, %ymm4, %ymm12                        // F0/F1/F2/F3  round 47  Ch
-    vpandn      %ymm3, %ymm5, %ymm15                        // F0/F1/F2/F3  round 47  Ch
+    vpor        %ymm11, %ymm15, %ymm8                       // F0/F1/F2/F3  round 47  Sigma1
+    vpslld      $7, %ymm6, %ymm11                           // F1/F2        round 47  Sigma1
+    vpand       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 47  Ch
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 47  Sigma1
+    vpor        %ymm11, %ymm14, %ymm9                       // F0/F1/F2/F3  round 47  Sigma1
+    vpandn      %ymm5, %ymm6, %ymm11                        // F0/F1/F2/F3  round 47  Ch
+    vpaddd      LANESMITH_TABLE+1632(%rip), %ymm12, %ymm14  // F0/F1/F2/F3  round 47  T1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 47  Sigma1
-    vpxor       %ymm15, %ymm12, %ymm9                       // F0/F1/F2/F3  round 47  Ch
-    vpaddd      LANESMITH_TABLE+1632(%rip), %ymm10, %ymm12  // F0/F1/F2/F3  round 47  T1
-    vmovdqu     1536(%rsp), %ymm15                          // L0/L1        w[48]     reload
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 47  Maj
-    vpaddd      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 47  T1
-    vpsrld      $2, %ymm0, %ymm12                           // F1/F2        round 47  Sigma0
-    vpslld      $30, %ymm0, %ymm14                          // F1/F2        round 47  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 47  T1
-    vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 47  Sigma0
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 47  Sigma0
-    vpand       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 47  Maj
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 47  T1
-    vpslld      $19, %ymm0, %ymm8                           // F1/F2        round 47  Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 47  e
-    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 47  Sigma0
-    vpsrld      $22, %ymm0, %ymm9                           // F1/F2        round 47  Sigma0
-    vpaddd      %ymm13, %ymm1, %ymm1                        // F0/F1/F2/F3  round 47  a
-    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 48  Sigma1
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 47  Sigma0
-    vpslld      $10, %ymm0, %ymm12                          // F1/F2        round 47  Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 47  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 48  Maj
+    vpxor       %ymm11, %ymm15, %ymm9                       // F0/F1/F2/F3  round 47  Ch
+    vpaddd      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 47  T1
+    vmovdqu     1536(%rsp), %ymm11                          // L0/L1        w[48]     reload
+    vpxor       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 47  Maj
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 47  T1
+    vpsrld      $2, %ymm0, %ymm9                            // F1/F2        round 47  Sigma0
+    vpslld      $30, %ymm0, %ymm15                          // F1/F2        round 47  Sigma0
+    vpand       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 47  Maj
+    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 47  T1
+    vpsrld      $13, %ymm0, %ymm8                           // F1/F2        round 47  Sigma0
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 47  Sigma0
+    vpxor       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 47  Maj
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 47  e
+    vpslld      $19, %ymm0, %ymm15                          // F1/F2        round 47  Sigma0
+    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 47  a
+    vpsrld      $6, %ymm1, %ymm10                           // F1/F2        round 48  Sigma1
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 47  Sigma0
+    vpsrld      $22, %ymm0, %ymm15                          // F1/F2        round 47  Sigma0
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 47  Sigma0
+    vpslld      $10, %ymm0, %ymm9                           // F1/F2        round 47  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 47  Sigma0
+    vpslld      $26, %ymm1, %ymm15                          // F1/F2        round 48  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 47  Sigma0
-    vpslld      $26, %ymm6, %ymm9                           // F1/F2        round 48  Sigma1
-    vpaddd      LANESMITH_TABLE+1664(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 48  T1
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 47  a
-    vpsrld      $11, %ymm6, %ymm8                           // F1/F2        round 48  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 48  Sigma1
-    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 48  Sigma1
-    vpaddd      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 48  T1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 48  Sigma1
-    vpslld      $7, %ymm6, %ymm15                           // F1/F2        round 48  Sigma1
-    vpand       %ymm1, %ymm12, %ymm12                       // F0/F1/F2/F3  round 48  Maj
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 48  Sigma1
-    vpor        %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 48  Sigma1
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 48  Ch
-    vpandn      %ymm4, %ymm6, %ymm15                        // F0/F1/F2/F3  round 48  Ch
+    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 48  Sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 48  Sigma1
+    vpslld      $21, %ymm1, %ymm15                          // F1/F2        round 48  Sigma1
+    vpaddd      LANESMITH_TABLE+1664(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 48  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 48  Sigma1
+    vpsrld      $25, %ymm1, %ymm15                          // F1/F2        round 48  Sigma1
+    vpaddd      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 48  T1
+    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 47  a
+    vpxor       %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
+    vpslld      $7, %ymm1, %ymm9                            // F1/F2        round 48  Sigma1
+    vpand       %ymm1, %ymm6, %ymm10                        // F0/F1/F2/F3  round 48  Ch
+    vpandn      %ymm4, %ymm1, %ymm11                        // F0/F1/F2/F3  round 48  Ch
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 48  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 48  Ch
+    vmovdqu     1120(%rsp), %ymm11                          // L0/L1        w[49]     reload
+    vpsrld      $2, %ymm2, %ymm15                           // F1/F2        round 48  Sigma0
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 48  Sigma1
-    vpxor       %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 48  Ch
-    vmovdqu     1120(%rsp), %ymm13                          // L0/L1        w[49]     reload
-    vpsrld      $2, %ymm1, %ymm15                           // F1/F2        round 48  Sigma0
-    vpxor       %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 48  Maj
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  T1
-    vpslld      $30, %ymm1, %ymm9                           // F1/F2        round 48  Sigma0
-    vpsrld      $13, %ymm1, %ymm14                          // F1/F2        round 48  Sigma0
-    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  T1
-    vpor        %ymm9, %ymm15, %ymm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $19, %ymm1, %ymm9                           // F1/F2        round 48  Sigma0
-    vpand       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 48  Maj
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 48  e
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 48  Sigma0
-    vpsrld      $22, %ymm1, %ymm14                          // F1/F2        round 48  Sigma0
-    vpaddd      %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 48  a
-    vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 49  Sigma1
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 48  T1
+    vpslld      $30, %ymm2, %ymm9                           // F1/F2        round 48  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 48  Maj
+    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 48  T1
+    vpsrld      $13, %ymm2, %ymm8                           // F1/F2        round 48  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 48  Sigma0
+    vpand       %ymm10, %ymm14, %ymm14                      // F0/F1/F2/F3  round 48  Maj
+    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  e
+    vpslld      $19, %ymm2, %ymm15                          // F1/F2        round 48  Sigma0
+    vpxor       %ymm0, %ymm14, %ymm14                       // F0/F1/F2/F3  round 48  Maj
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 48  Sigma0
+    vpsrld      $22, %ymm2, %ymm15                          // F1/F2        round 48  Sigma0
+    vpaddd      %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round 48  a
+    vpsrld      $6, %ymm3, %ymm14                           // F1/F2        round 49  Sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 48  Sigma0
+    vpslld      $10, %ymm2, %ymm9                           // F1/F2        round 48  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 48  Sigma0
+    vpslld      $26, %ymm3, %ymm15                          // F1/F2        round 49  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $10, %ymm1, %ymm9                           // F1/F2        round 48  Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 48  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm14                        // F0/F1/F2/F3  round 49  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $26, %ymm2, %ymm9                           // F1/F2        round 49  Sigma1
-    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  a
-    vpsrld      $11, %ymm2, %ymm8                           // F1/F2        round 49  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 49  Sigma1
-    vpslld      $21, %ymm2, %ymm12                          // F1/F2        round 49  Sigma1
-    vpaddd      LANESMITH_TABLE+1696(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 49  T1
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 49  Sigma1
-    vpsrld      $25, %ymm2, %ymm12                          // F1/F2        round 49  Sigma1
-    vpaddd      %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round 49  T1
-    vpand       %ymm3, %ymm14, %ymm13                       // F0/F1/F2/F3  round 49  Maj
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 49  Sigma1
-    vpslld      $7, %ymm2, %ymm9                            // F1/F2        round 49  Sigma1
-    vpand       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 49  Ch
-    vpxor       %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 49  Maj
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 49  Sigma1
-    vpandn      %ymm5, %ymm2, %ymm12                        // F0/F1/F2/F3  round 49  Ch
-    vmovdqu     1184(%rsp), %ymm15                          // L0/L1        w[50]     reload
+    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 49  Sigma1
+    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 49  Sigma1
+    vpslld      $21, %ymm3, %ymm15                          // F1/F2        round 49  Sigma1
+    vpaddd      LANESMITH_TABLE+1696(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 49  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 49  Sigma1
+    vpsrld      $25, %ymm3, %ymm15                          // F1/F2        round 49  Sigma1
+    vpaddd      %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round 49  T1
+    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 48  a
+    vpxor       %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 49  Sigma1
+    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 49  Sigma1
+    vpand       %ymm3, %ymm1, %ymm11                        // F0/F1/F2/F3  round 49  Ch
+    vpandn      %ymm6, %ymm3, %ymm14                        // F0/F1/F2/F3  round 49  Ch
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 49  Sigma1
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 49  Ch
+    vmovdqu     1184(%rsp), %ymm14                          // L0/L1        w[50]     reload
+    vpsrld      $2, %ymm5, %ymm15                           // F1/F2        round 49  Sigma0
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 49  Sigma1
-    vpxor       %ymm12, %ymm14, %ymm9                       // F0/F1/F2/F3  round 49  Ch
-    vpsrld      $2, %ymm3, %ymm12                           // F1/F2        round 49  Sigma0
-    vpand       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 49  Maj
-    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 49  T1
-    vpslld      $30, %ymm3, %ymm9                           // F1/F2        round 49  Sigma0
+    vpaddd      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 49  T1
+    vpslld      $30, %ymm5, %ymm9                           // F1/F2        round 49  Sigma0
+    vpxor       %ymm5, %ymm2, %ymm11                        // F0/F1/F2/F3  round 49  Maj
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 49  T1
-    vpsrld      $13, %ymm3, %ymm8                           // F1/F2        round 49  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 49  Sigma0
+    vpsrld      $13, %ymm5, %ymm8                           // F1/F2        round 49  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 49  Sigma0
+    vpand       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 49  Maj
     vpaddd      %ymm4, %ymm7, %ymm7                         // F0/F1/F2/F3  round 49  e
-    vpslld      $19, %ymm3, %ymm12                          // F1/F2        round 49  Sigma0
-    vpaddd      %ymm13, %ymm4, %ymm4                        // F0/F1/F2/F3  round 49  a
-    vpxor       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 50  Maj
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 49  Sigma0
-    vpsrld      $22, %ymm3, %ymm12                          // F1/F2        round 49  Sigma0
+    vpslld      $19, %ymm5, %ymm15                          // F1/F2        round 49  Sigma0
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 49  Maj
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 49  Sigma0
+    vpsrld      $22, %ymm5, %ymm15                          // F1/F2        round 49  Sigma0
+    vpaddd      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 49  a
+    vpsrld      $6, %ymm7, %ymm10                           // F1/F2        round 50  Sigma1
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 49  Sigma0
-    vpslld      $10, %ymm3, %ymm9                           // F1/F2        round 49  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 49  Sigma0
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 50  Sigma1
-    vpaddd      LANESMITH_TABLE+1728(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 50  T1
+    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 49  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 49  Sigma0
+    vpslld      $26, %ymm7, %ymm15                          // F1/F2        round 50  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 49  Sigma0
-    vpslld      $26, %ymm7, %ymm9                           // F1/F2        round 50  Sigma1
-    vpaddd      %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 50  T1
+    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 50  Sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 50  Sigma1
+    vpslld      $21, %ymm7, %ymm15                          // F1/F2        round 50  Sigma1
+    vpaddd      LANESMITH_TABLE+1728(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 50  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 50  Sigma1
+    vpsrld      $25, %ymm7, %ymm15                          // F1/F2        round 50  Sigma1
+    vpaddd      %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 50  T1
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 49  a
-    vpsrld      $11, %ymm7, %ymm8                           // F1/F2        round 50  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 50  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 50  Sigma1
-    vpand       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 50  Ch
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 50  Sigma1
-    vpand       %ymm4, %ymm13, %ymm13                       // F0/F1/F2/F3  round 50  Maj
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 50  Sigma1
+    vpxor       %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
     vpslld      $7, %ymm7, %ymm9                            // F1/F2        round 50  Sigma1
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 50  Maj
-    vpand       %ymm4, %ymm3, %ymm14                        // F0/F1/F2/F3  round 50  Maj
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 50  Sigma1
-    vpandn      %ymm6, %ymm7, %ymm12                        // F0/F1/F2/F3  round 50  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 50  Sigma1
-    vpxor       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round 50  Ch
-    vmovdqu     1216(%rsp), %ymm12                          // L0/L1        w[51]     reload
+    vpand       %ymm7, %ymm3, %ymm10                        // F0/F1/F2/F3  round 50  Ch
+    vpandn      %ymm1, %ymm7, %ymm14                        // F0/F1/F2/F3  round 50  Ch
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 50  Sigma1
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 50  Ch
+    vmovdqu     1216(%rsp), %ymm14                          // L0/L1        w[51]     reload
     vpsrld      $2, %ymm4, %ymm15                           // F1/F2        round 50  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 50  T1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 50  Sigma1
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 50  T1
     vpslld      $30, %ymm4, %ymm9                           // F1/F2        round 50  Sigma0
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 50  T1
+    vpxor       %ymm4, %ymm5, %ymm10                        // F0/F1/F2/F3  round 50  Maj
+    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 50  T1
     vpsrld      $13, %ymm4, %ymm8                           // F1/F2        round 50  Sigma0
     vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 50  Sigma0
-    vpaddd      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 50  e
+    vpand       %ymm10, %ymm11, %ymm11                      // F0/F1/F2/F3  round 50  Maj
+    vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 50  e
     vpslld      $19, %ymm4, %ymm15                          // F1/F2        round 50  Sigma0
-    vpaddd      %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 50  a
-    vpxor       %ymm4, %ymm3, %ymm13                        // F0/F1/F2/F3  round 51  Maj
+    vpxor       %ymm5, %ymm11, %ymm11                       // F0/F1/F2/F3  round 50  Maj
     vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 50  Sigma0
     vpsrld      $22, %ymm4, %ymm15                          // F1/F2        round 50  Sigma0
+    vpaddd      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 50  a
+    vpsrld      $6, %ymm0, %ymm11                           // F1/F2        round 51  Sigma1
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 50  Sigma0
     vpslld      $10, %ymm4, %ymm9                           // F1/F2        round 50  Sigma0
     vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 50  Sigma0
-    vpsrld      $6, %ymm0, %ymm15                           // F1/F2        round 51  Sigma1
+    vpslld      $26, %ymm0, %ymm15                          // F1/F2        round 51  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 50  Sigma0
-    vpslld      $26, %ymm0, %ymm9                           // F1/F2        round 51  Sigma1
-    vpaddd      LANESMITH_TABLE+1760(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 51  T1
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 50  a
-    vpsrld      $11, %ymm0, %ymm8                           // F1/F2        round 51  Sigma1
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 51  Sigma1
+    vpsrld      $11, %ymm0, %ymm9                           // F1/F2        round 51  Sigma1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 51  Sigma1
     vpslld      $21, %ymm0, %ymm15                          // F1/F2        round 51  Sigma1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 51  T1
-    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 51  Sigma1
-    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 51  Sigma1
-    vpslld      $7, %ymm0, %ymm15                           // F1/F2        round 51  Sigma1
-    vpand       %ymm5, %ymm13, %ymm13                       // F0/F1/F2/F3  round 51  Maj
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 51  Sigma1
-    vpor        %ymm15, %ymm12, %ymm9                       // F0/F1/F2/F3  round 51  Sigma1
-    vpand       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 51  Ch
-    vpandn      %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 51  Ch
+    vpaddd      LANESMITH_TABLE+1760(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 51  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 51  Sigma1
+    vpsrld      $25, %ymm0, %ymm15                          // F1/F2        round 51  Sigma1
+    vpaddd      %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 51  T1
+    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 50  a
+    vpxor       %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 51  Sigma1
+    vpslld      $7, %ymm0, %ymm9                            // F1/F2        round 51  Sigma1
+    vpand       %ymm0, %ymm7, %ymm11                        // F0/F1/F2/F3  round 51  Ch
+    vpandn      %ymm3, %ymm0, %ymm14                        // F0/F1/F2/F3  round 51  Ch
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 51  Sigma1
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 51  Ch
+    vmovdqu     1248(%rsp), %ymm14                          // L0/L1        w[52]     reload
+    vpsrld      $2, %ymm6, %ymm15                           // F1/F2        round 51  Sigma0
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 51  Sigma1
-    vpxor       %ymm15, %ymm12, %ymm9                       // F0/F1/F2/F3  round 51  Ch
-    vmovdqu     1248(%rsp), %ymm12                          // L0/L1        w[52]     reload
-    vpsrld      $2, %ymm5, %ymm15                           // F1/F2        round 51  Sigma0
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 51  Maj
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 51  T1
-    vpslld      $30, %ymm5, %ymm9                           // F1/F2        round 51  Sigma0
-    vpsrld      $13, %ymm5, %ymm14                          // F1/F2        round 51  Sigma0
-    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 51  T1
-    vpor        %ymm9, %ymm15, %ymm8                        // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $19, %ymm5, %ymm9                           // F1/F2        round 51  Sigma0
-    vpand       %ymm5, %ymm4, %ymm15                        // F0/F1/F2/F3  round 51  Maj
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 51  e
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 51  Sigma0
-    vpsrld      $22, %ymm5, %ymm14                          // F1/F2        round 51  Sigma0
-    vpaddd      %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round 51  a
-    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 52  Sigma1
+    vpaddd      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 51  T1
+    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 51  Sigma0
+    vpxor       %ymm6, %ymm4, %ymm11                        // F0/F1/F2/F3  round 51  Maj
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 51  T1
+    vpsrld      $13, %ymm6, %ymm8                           // F1/F2        round 51  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 51  Sigma0
+    vpand       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 51  Maj
+    vpaddd      %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 51  e
+    vpslld      $19, %ymm6, %ymm15                          // F1/F2        round 51  Sigma0
+    vpxor       %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round 51  Maj
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 51  Sigma0
+    vpsrld      $22, %ymm6, %ymm15                          // F1/F2        round 51  Sigma0
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 51  a
+    vpsrld      $6, %ymm2, %ymm10                           // F1/F2        round 52  Sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 51  Sigma0
+    vpslld      $10, %ymm6, %ymm9                           // F1/F2        round 51  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 51  Sigma0
+    vpslld      $26, %ymm2, %ymm15                          // F1/F2        round 52  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 51  Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 51  Sigma0
-    vpxor       %ymm5, %ymm4, %ymm14                        // F0/F1/F2/F3  round 52  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $26, %ymm1, %ymm9                           // F1/F2        round 52  Sigma1
-    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 51  a
-    vpsrld      $11, %ymm1, %ymm8                           // F1/F2        round 52  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 52  Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 52  Sigma1
-    vpaddd      LANESMITH_TABLE+1792(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 52  T1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 52  Sigma1
-    vpaddd      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 52  T1
-    vpand       %ymm6, %ymm14, %ymm12                       // F0/F1/F2/F3  round 52  Maj
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 52  Sigma1
-    vpslld      $7, %ymm1, %ymm9                            // F1/F2        round 52  Sigma1
-    vpand       %ymm1, %ymm0, %ymm14                        // F0/F1/F2/F3  round 52  Ch
-    vpxor       %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 52  Maj
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 52  Sigma1
-    vpandn      %ymm7, %ymm1, %ymm13                        // F0/F1/F2/F3  round 52  Ch
-    vmovdqu     1472(%rsp), %ymm15                          // L0/L1        w[53]     reload
+    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 52  Sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 52  Sigma1
+    vpslld      $21, %ymm2, %ymm15                          // F1/F2        round 52  Sigma1
+    vpaddd      LANESMITH_TABLE+1792(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 52  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 52  Sigma1
+    vpsrld      $25, %ymm2, %ymm15                          // F1/F2        round 52  Sigma1
+    vpaddd      %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 52  T1
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 51  a
+    vpxor       %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpslld      $7, %ymm2, %ymm9                            // F1/F2        round 52  Sigma1
+    vpand       %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 52  Ch
+    vpandn      %ymm7, %ymm2, %ymm14                        // F0/F1/F2/F3  round 52  Ch
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 52  Sigma1
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 52  Ch
+    vmovdqu     1472(%rsp), %ymm14                          // L0/L1        w[53]     reload
+    vpsrld      $2, %ymm1, %ymm15                           // F1/F2        round 52  Sigma0
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 52  Sigma1
-    vpxor       %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 52  Ch
-    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 52  Sigma0
-    vpand       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 52  Maj
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 52  T1
-    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 52  Sigma0
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 52  T1
-    vpsrld      $13, %ymm6, %ymm8                           // F1/F2        round 52  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 52  Sigma0
-    vpaddd      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 52  e
-    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 52  Sigma0
-    vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 52  a
-    vpxor       %ymm6, %ymm5, %ymm12                        // F0/F1/F2/F3  round 53  Maj
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 52  Sigma0
+    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 52  T1
+    vpslld      $30, %ymm1, %ymm9                           // F1/F2        round 52  Sigma0
+    vpxor       %ymm1, %ymm6, %ymm10                        // F0/F1/F2/F3  round 52  Maj
+    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 52  T1
+    vpsrld      $13, %ymm1, %ymm8                           // F1/F2        round 52  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 52  Sigma0
+    vpand       %ymm10, %ymm11, %ymm11                      // F0/F1/F2/F3  round 52  Maj
+    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  e
+    vpslld      $19, %ymm1, %ymm15                          // F1/F2        round 52  Sigma0
+    vpxor       %ymm6, %ymm11, %ymm11                       // F0/F1/F2/F3  round 52  Maj
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 52  Sigma0
+    vpsrld      $22, %ymm1, %ymm15                          // F1/F2        round 52  Sigma0
+    vpaddd      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 52  a
+    vpsrld      $6, %ymm5, %ymm11                           // F1/F2        round 53  Sigma1
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 52  Sigma0
-    vpslld      $10, %ymm6, %ymm9                           // F1/F2        round 52  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 52  Sigma0
-    vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 53  Sigma1
+    vpslld      $10, %ymm1, %ymm9                           // F1/F2        round 52  Sigma0
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 52  Sigma0
+    vpslld      $26, %ymm5, %ymm15                          // F1/F2        round 53  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 52  Sigma0
-    vpaddd      LANESMITH_TABLE+1824(%rip), %ymm15, %ymm9   // F0/F1/F2/F3  round 53  T1
-    vpslld      $26, %ymm3, %ymm15                          // F1/F2        round 53  Sigma1
-    vpaddd      %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 53  T1
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 52  a
-    vpsrld      $11, %ymm3, %ymm8                           // F1/F2        round 53  Sigma1
-    vpor        %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 53  Sigma1
-    vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 53  Sigma1
-    vpand       %ymm3, %ymm1, %ymm15                        // F0/F1/F2/F3  round 53  Ch
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Sigma1
-    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 53  Sigma1
-    vpand       %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  round 53  Maj
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 53  Sigma1
-    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 53  Sigma1
-    vpxor       %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 53  Maj
-    vpand       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 53  Maj
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 53  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 53  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 53  Sigma1
-    vpxor       %ymm13, %ymm15, %ymm9                       // F0/F1/F2/F3  round 53  Ch
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 53  Sigma0
+    vpsrld      $11, %ymm5, %ymm9                           // F1/F2        round 53  Sigma1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 53  Sigma1
+    vpslld      $21, %ymm5, %ymm15                          // F1/F2        round 53  Sigma1
+    vpaddd      LANESMITH_TABLE+1824(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 53  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 53  Sigma1
+    vpsrld      $25, %ymm5, %ymm15                          // F1/F2        round 53  Sigma1
+    vpaddd      %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round 53  T1
+    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 52  a
+    vpxor       %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 53  Sigma1
+    vpslld      $7, %ymm5, %ymm9                            // F1/F2        round 53  Sigma1
+    vpand       %ymm5, %ymm2, %ymm11                        // F0/F1/F2/F3  round 53  Ch
+    vpandn      %ymm0, %ymm5, %ymm14                        // F0/F1/F2/F3  round 53  Ch
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 53  Sigma1
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 53  Ch
+    vpsrld      $2, %ymm3, %ymm14                           // F1/F2        round 53  Sigma0
     vmovdqu     1408(%rsp), %ymm15                          // L0/L1        w[54]     reload
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 53  T1
-    vpslld      $30, %ymm2, %ymm9                           // F1/F2        round 53  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 53  Sigma1
+    vpaddd      %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 53  T1
+    vpslld      $30, %ymm3, %ymm9                           // F1/F2        round 53  Sigma0
+    vpxor       %ymm3, %ymm1, %ymm11                        // F0/F1/F2/F3  round 53  Maj
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 53  T1
-    vpsrld      $13, %ymm2, %ymm8                           // F1/F2        round 53  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $13, %ymm3, %ymm8                           // F1/F2        round 53  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 53  Sigma0
+    vpand       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Maj
     vpaddd      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 53  e
-    vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 53  Sigma0
-    vpaddd      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 53  a
-    vpxor       %ymm2, %ymm6, %ymm12                        // F0/F1/F2/F3  round 54  Maj
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 53  Sigma0
+    vpslld      $19, %ymm3, %ymm14                          // F1/F2        round 53  Sigma0
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 53  Maj
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $22, %ymm3, %ymm14                          // F1/F2        round 53  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 53  a
+    vpsrld      $6, %ymm4, %ymm10                           // F1/F2        round 54  Sigma1
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $10, %ymm2, %ymm9                           // F1/F2        round 53  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 53  Sigma0
-    vpsrld      $6, %ymm4, %ymm13                           // F1/F2        round 54  Sigma1
+    vpslld      $10, %ymm3, %ymm9                           // F1/F2        round 53  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 53  Sigma0
+    vpandn      %ymm2, %ymm4, %ymm14                        // F0/F1/F2/F3  round 54  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 53  Sigma0
     vpslld      $26, %ymm4, %ymm9                           // F1/F2        round 54  Sigma1
     vpaddd      LANESMITH_TABLE+1856(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 54  T1
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 53  a
     vpsrld      $11, %ymm4, %ymm8                           // F1/F2        round 54  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 54  Sigma1
-    vpslld      $21, %ymm4, %ymm13                          // F1/F2        round 54  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 54  Sigma1
+    vpslld      $21, %ymm4, %ymm10                          // F1/F2        round 54  Sigma1
     vpaddd      %ymm0, %ymm15, %ymm0                        // F0/F1/F2/F3  round 54  T1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpsrld      $25, %ymm4, %ymm13                          // F1/F2        round 54  Sigma1
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
+    vpsrld      $25, %ymm4, %ymm10                          // F1/F2        round 54  Sigma1
     vpslld      $7, %ymm4, %ymm15                           // F1/F2        round 54  Sigma1
-    vpand       %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  round 54  Maj
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 54  Sigma1
-    vpor        %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 54  Sigma1
-    vpand       %ymm4, %ymm3, %ymm13                        // F0/F1/F2/F3  round 54  Ch
-    vpandn      %ymm1, %ymm4, %ymm15                        // F0/F1/F2/F3  round 54  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 54  Sigma1
-    vpxor       %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 54  Ch
-    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 54  Sigma0
+    vpor        %ymm15, %ymm10, %ymm9                       // F0/F1/F2/F3  round 54  Sigma1
+    vpand       %ymm4, %ymm5, %ymm10                        // F0/F1/F2/F3  round 54  Ch
     vmovdqu     1152(%rsp), %ymm15                          // L0/L1        w[55]     reload
-    vpxor       %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 54  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 54  Sigma1
+    vpxor       %ymm14, %ymm10, %ymm9                       // F0/F1/F2/F3  round 54  Ch
+    vpsrld      $2, %ymm7, %ymm10                           // F1/F2        round 54  Sigma0
+    vpxor       %ymm7, %ymm3, %ymm14                        // F0/F1/F2/F3  round 54  Maj
     vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 54  T1
     vpslld      $30, %ymm7, %ymm9                           // F1/F2        round 54  Sigma0
-    vpsrld      $13, %ymm7, %ymm14                          // F1/F2        round 54  Sigma0
+    vpand       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 54  Maj
     vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 54  T1
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpslld      $19, %ymm7, %ymm9                           // F1/F2        round 54  Sigma0
-    vpand       %ymm7, %ymm2, %ymm13                        // F0/F1/F2/F3  round 54  Maj
-    vpaddd      %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round 54  e
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $22, %ymm7, %ymm14                          // F1/F2        round 54  Sigma0
-    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 54  a
-    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 55  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $13, %ymm7, %ymm8                           // F1/F2        round 54  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 54  Sigma0
+    vpxor       %ymm3, %ymm11, %ymm10                       // F0/F1/F2/F3  round 54  Maj
+    vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 54  e
+    vpslld      $19, %ymm7, %ymm11                          // F1/F2        round 54  Sigma0
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 54  a
+    vpsrld      $6, %ymm6, %ymm10                           // F1/F2        round 55  Sigma1
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $22, %ymm7, %ymm11                          // F1/F2        round 54  Sigma0
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 54  Sigma0
     vpslld      $10, %ymm7, %ymm9                           // F1/F2        round 54  Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 54  Sigma0
-    vpand       %ymm5, %ymm4, %ymm14                        // F0/F1/F2/F3  round 55  Ch
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 54  Sigma0
+    vpand       %ymm6, %ymm4, %ymm11                        // F0/F1/F2/F3  round 55  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 54  Sigma0
-    vpslld      $26, %ymm5, %ymm9                           // F1/F2        round 55  Sigma1
+    vpslld      $26, %ymm6, %ymm9                           // F1/F2        round 55  Sigma1
     vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 54  a
-    vpsrld      $11, %ymm5, %ymm8                           // F1/F2        round 55  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 55  Sigma1
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 55  Sigma1
+    vpsrld      $11, %ymm6, %ymm8                           // F1/F2        round 55  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
+    vpslld      $21, %ymm6, %ymm10                          // F1/F2        round 55  Sigma1
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma1
+    vpsrld      $25, %ymm6, %ymm10                          // F1/F2        round 55  Sigma1
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $7, %ymm5, %ymm9                            // F1/F2        round 55  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
-    vpandn      %ymm3, %ymm5, %ymm12                        // F0/F1/F2/F3  round 55  Ch
+    vpslld      $7, %ymm6, %ymm9                            // F1/F2        round 55  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
+    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 55  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 55  Sigma1
-    vpxor       %ymm12, %ymm14, %ymm9                       // F0/F1/F2/F3  round 55  Ch
-    vpaddd      LANESMITH_TABLE+1888(%rip), %ymm15, %ymm12  // F0/F1/F2/F3  round 55  T1
-    vmovdqu     928(%rsp), %ymm14                           // L0/L1        w[56]     reload
-    vpaddd      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 55  T1
-    vpsrld      $2, %ymm0, %ymm12                           // F1/F2        round 55  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 55  T1
+    vpxor       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 55  Ch
+    vpaddd      LANESMITH_TABLE+1888(%rip), %ymm15, %ymm10  // F0/F1/F2/F3  round 55  T1
+    vmovdqu     928(%rsp), %ymm11                           // L0/L1        w[56]     reload
+    vpaddd      %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 55  T1
+    vpsrld      $2, %ymm0, %ymm10                           // F1/F2        round 55  Sigma0
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 55  T1
     vpslld      $30, %ymm0, %ymm9                           // F1/F2        round 55  Sigma0
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 55  T1
+    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 55  T1
     vpsrld      $13, %ymm0, %ymm8                           // F1/F2        round 55  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 55  Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 55  e
-    vpslld      $19, %ymm0, %ymm12                          // F1/F2        round 55  Sigma0
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 55  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 55  Sigma0
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 55  e
+    vpslld      $19, %ymm0, %ymm10                          // F1/F2        round 55  Sigma0
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $22, %ymm0, %ymm10                          // F1/F2        round 55  Sigma0
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 55  Sigma0
     vpslld      $10, %ymm0, %ymm9                           // F1/F2        round 55  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 55  Sigma0
-    vpand       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 55  Maj
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $6, %ymm1, %ymm10                           // F1/F2        round 56  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 55  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm9                         // F0/F1/F2/F3  round 55  Maj
-    vpand       %ymm0, %ymm9, %ymm9                         // F0/F1/F2/F3  round 55  Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 55  Maj
-    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 56  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 55  a
-    vpslld      $26, %ymm6, %ymm9                           // F1/F2        round 56  Sigma1
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 55  a
-    vpsrld      $11, %ymm6, %ymm8                           // F1/F2        round 56  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 56  Sigma1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 56  Sigma1
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $7, %ymm6, %ymm9                            // F1/F2        round 56  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 56  Sigma1
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 56  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 56  Sigma1
-    vpandn      %ymm4, %ymm6, %ymm9                         // F0/F1/F2/F3  round 56  Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 56  Ch
-    vpaddd      LANESMITH_TABLE+1920(%rip), %ymm14, %ymm13  // F0/F1/F2/F3  round 56  T1
-    vpaddd      %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  round 56  T1
-    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 56  Sigma0
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  T1
-    vpslld      $30, %ymm1, %ymm9                           // F1/F2        round 56  Sigma0
-    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  T1
-    vpsrld      $13, %ymm1, %ymm8                           // F1/F2        round 56  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 56  Sigma0
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 56  e
-    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 56  Sigma0
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 56  Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 56  Sigma0
-    vpslld      $10, %ymm1, %ymm9                           // F1/F2        round 56  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 56  Sigma0
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 56  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 56  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm9                         // F0/F1/F2/F3  round 56  Maj
-    vpand       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 56  Maj
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 56  Maj
-    vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 57  Sigma1
-    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  a
-    vpslld      $26, %ymm2, %ymm9                           // F1/F2        round 57  Sigma1
-    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  a
-    vpsrld      $11, %ymm2, %ymm8                           // F1/F2        round 57  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
-    vpslld      $21, %ymm2, %ymm12                          // F1/F2        round 57  Sigma1
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma1
-    vpsrld      $25, %ymm2, %ymm12                          // F1/F2        round 57  Sigma1
+    vpxor       %ymm0, %ymm7, %ymm9                         // F0/F1/F2/F3  round 55  Maj
+    vpand       %ymm9, %ymm14, %ymm14                       // F0/F1/F2/F3  round 55  Maj
+    vpxor       %ymm7, %ymm14, %ymm14                       // F0/F1/F2/F3  round 55  Maj
+    vpaddd      %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round 55  a
+    vpslld      $26, %ymm1, %ymm14                          // F1/F2        round 56  Sigma1
+    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 55  a
+    vpsrld      $11, %ymm1, %ymm8                           // F1/F2        round 56  Sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 56  Sigma1
+    vpslld      $21, %ymm1, %ymm14                          // F1/F2        round 56  Sigma1
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpsrld      $25, %ymm1, %ymm14                          // F1/F2        round 56  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 56  Sigma1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 56  Sigma1
+    vpand       %ymm1, %ymm6, %ymm14                        // F0/F1/F2/F3  round 56  Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpandn      %ymm4, %ymm1, %ymm10                        // F0/F1/F2/F3  round 56  Ch
+    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 56  Ch
+    vpaddd      LANESMITH_TABLE+1920(%rip), %ymm11, %ymm14  // F0/F1/F2/F3  round 56  T1
+    vpaddd      %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 56  T1
+    vpsrld      $2, %ymm2, %ymm14                           // F1/F2        round 56  Sigma0
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 56  T1
+    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 56  Sigma0
+    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  T1
+    vpsrld      $13, %ymm2, %ymm8                           // F1/F2        round 56  Sigma0
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 56  Sigma0
+    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  e
+    vpslld      $19, %ymm2, %ymm14                          // F1/F2        round 56  Sigma0
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpsrld      $22, %ymm2, %ymm14                          // F1/F2        round 56  Sigma0
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 56  Sigma0
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 56  Sigma0
+    vpsrld      $6, %ymm3, %ymm14                           // F1/F2        round 57  Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 56  Maj
+    vpand       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 56  Maj
+    vpxor       %ymm0, %ymm9, %ymm9                         // F0/F1/F2/F3  round 56  Maj
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  a
+    vpslld      $26, %ymm3, %ymm9                           // F1/F2        round 57  Sigma1
+    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  a
+    vpsrld      $11, %ymm3, %ymm8                           // F1/F2        round 57  Sigma1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
+    vpslld      $21, %ymm3, %ymm14                          // F1/F2        round 57  Sigma1
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma1
+    vpsrld      $25, %ymm3, %ymm14                          // F1/F2        round 57  Sigma1
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 57  Sigma1
-    vpslld      $7, %ymm2, %ymm9                            // F1/F2        round 57  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
-    vpand       %ymm2, %ymm6, %ymm12                        // F0/F1/F2/F3  round 57  Ch
+    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 57  Sigma1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
+    vpand       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 57  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 57  Sigma1
-    vpandn      %ymm5, %ymm2, %ymm9                         // F0/F1/F2/F3  round 57  Ch
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 57  Ch
-    vmovdqu     992(%rsp), %ymm12                           // L0/L1        w[57]     reload
-    vpaddd      LANESMITH_TABLE+1952(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 57  T1
-    vpaddd      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 57  T1
-    vpsrld      $2, %ymm3, %ymm12                           // F1/F2        round 57  Sigma0
+    vpandn      %ymm6, %ymm3, %ymm9                         // F0/F1/F2/F3  round 57  Ch
+    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 57  Ch
+    vmovdqu     992(%rsp), %ymm14                           // L0/L1        w[57]     reload
+    vpaddd      LANESMITH_TABLE+1952(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 57  T1
+    vpaddd      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 57  T1
+    vpsrld      $2, %ymm5, %ymm14                           // F1/F2        round 57  Sigma0
     vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 57  T1
-    vpslld      $30, %ymm3, %ymm9                           // F1/F2        round 57  Sigma0
+    vpslld      $30, %ymm5, %ymm9                           // F1/F2        round 57  Sigma0
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 57  T1
-    vpsrld      $13, %ymm3, %ymm8                           // F1/F2        round 57  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $13, %ymm5, %ymm8                           // F1/F2        round 57  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 57  Sigma0
     vpaddd      %ymm4, %ymm7, %ymm7                         // F0/F1/F2/F3  round 57  e
-    vpslld      $19, %ymm3, %ymm12                          // F1/F2        round 57  Sigma0
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma0
-    vpsrld      $22, %ymm3, %ymm12                          // F1/F2        round 57  Sigma0
+    vpslld      $19, %ymm5, %ymm14                          // F1/F2        round 57  Sigma0
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $22, %ymm5, %ymm14                          // F1/F2        round 57  Sigma0
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 57  Sigma0
-    vpslld      $10, %ymm3, %ymm9                           // F1/F2        round 57  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 57  Sigma0
-    vpand       %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 57  Maj
+    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 57  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $6, %ymm7, %ymm14                           // F1/F2        round 58  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 57  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm9                         // F0/F1/F2/F3  round 57  Maj
-    vpand       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 57  Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 57  Maj
-    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 58  Sigma1
-    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 57  a
-    vpslld      $26, %ymm7, %ymm9                           // F1/F2        round 58  Sigma1
+    vpxor       %ymm5, %ymm2, %ymm9                         // F0/F1/F2/F3  round 57  Maj
+    vpand       %ymm9, %ymm10, %ymm10                       // F0/F1/F2/F3  round 57  Maj
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 57  Maj
+    vpaddd      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 57  a
+    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 58  Sigma1
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 57  a
     vpsrld      $11, %ymm7, %ymm8                           // F1/F2        round 58  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 58  Sigma1
-    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 58  Sigma1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 58  Sigma1
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 58  Sigma1
-    vpslld      $7, %ymm7, %ymm9                            // F1/F2        round 58  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 58  Sigma1
-    vpand       %ymm7, %ymm2, %ymm13                        // F0/F1/F2/F3  round 58  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 58  Sigma1
-    vpandn      %ymm6, %ymm7, %ymm9                         // F0/F1/F2/F3  round 58  Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 58  Ch
-    vmovdqu     1280(%rsp), %ymm13                          // L0/L1        w[58]     reload
-    vpaddd      LANESMITH_TABLE+1984(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 58  T1
-    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 58  T1
-    vpsrld      $2, %ymm4, %ymm13                           // F1/F2        round 58  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 58  T1
-    vpslld      $30, %ymm4, %ymm9                           // F1/F2        round 58  Sigma0
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 58  T1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 58  Sigma1
+    vpslld      $21, %ymm7, %ymm14                          // F1/F2        round 58  Sigma1
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpsrld      $25, %ymm7, %ymm14                          // F1/F2        round 58  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 58  Sigma1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 58  Sigma1
+    vpand       %ymm7, %ymm3, %ymm14                        // F0/F1/F2/F3  round 58  Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpandn      %ymm1, %ymm7, %ymm10                        // F0/F1/F2/F3  round 58  Ch
+    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 58  Ch
+    vmovdqu     1280(%rsp), %ymm14                          // L0/L1        w[58]     reload
+    vpaddd      LANESMITH_TABLE+1984(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 58  T1
+    vpaddd      %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 58  T1
+    vpsrld      $2, %ymm4, %ymm14                           // F1/F2        round 58  Sigma0
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 58  T1
+    vpslld      $30, %ymm4, %ymm10                          // F1/F2        round 58  Sigma0
+    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 58  T1
     vpsrld      $13, %ymm4, %ymm8                           // F1/F2        round 58  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 58  Sigma0
-    vpslld      $19, %ymm4, %ymm13                          // F1/F2        round 58  Sigma0
-    vpaddd      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 58  e
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
-    vpsrld      $22, %ymm4, %ymm13                          // F1/F2        round 58  Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 58  Sigma0
-    vpslld      $10, %ymm4, %ymm9                           // F1/F2        round 58  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 58  Sigma0
-    vpand       %ymm4, %ymm3, %ymm13                        // F0/F1/F2/F3  round 58  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 58  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm9                         // F0/F1/F2/F3  round 58  Maj
-    vpand       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 58  Maj
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 58  Maj
-    vpsrld      $6, %ymm0, %ymm12                           // F1/F2        round 59  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 58  a
-    vpslld      $26, %ymm0, %ymm9                           // F1/F2        round 59  Sigma1
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 58  a
-    vpsrld      $11, %ymm0, %ymm8                           // F1/F2        round 59  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $21, %ymm0, %ymm12                          // F1/F2        round 59  Sigma1
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Sigma1
-    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 59  Sigma1
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $7, %ymm0, %ymm9                            // F1/F2        round 59  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
-    vpand       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 59  Ch
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 58  Sigma0
+    vpslld      $19, %ymm4, %ymm14                          // F1/F2        round 58  Sigma0
+    vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 58  e
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpsrld      $22, %ymm4, %ymm14                          // F1/F2        round 58  Sigma0
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpslld      $10, %ymm4, %ymm10                          // F1/F2        round 58  Sigma0
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 58  Sigma0
+    vpslld      $21, %ymm0, %ymm14                          // F1/F2        round 59  Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpxor       %ymm4, %ymm5, %ymm10                        // F0/F1/F2/F3  round 58  Maj
+    vpand       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 58  Maj
+    vpxor       %ymm5, %ymm9, %ymm9                         // F0/F1/F2/F3  round 58  Maj
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 58  a
+    vpsrld      $6, %ymm0, %ymm9                            // F1/F2        round 59  Sigma1
+    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 58  a
+    vpslld      $26, %ymm0, %ymm8                           // F1/F2        round 59  Sigma1
+    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $11, %ymm0, %ymm9                           // F1/F2        round 59  Sigma1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $25, %ymm0, %ymm14                          // F1/F2        round 59  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 59  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm9                         // F0/F1/F2/F3  round 59  Ch
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 59  Ch
-    vmovdqu     1312(%rsp), %ymm12                          // L0/L1        w[59]     reload
-    vpaddd      LANESMITH_TABLE+2016(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 59  T1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 59  T1
-    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 59  Sigma0
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 59  T1
-    vpslld      $30, %ymm5, %ymm9                           // F1/F2        round 59  Sigma0
-    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 59  T1
-    vpsrld      $13, %ymm5, %ymm8                           // F1/F2        round 59  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 59  Sigma0
-    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 59  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 59  e
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Sigma0
-    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 59  Sigma0
+    vpslld      $7, %ymm0, %ymm9                            // F1/F2        round 59  Sigma1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
+    vpand       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 59  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 59  Sigma1
+    vpandn      %ymm3, %ymm0, %ymm9                         // F0/F1/F2/F3  round 59  Ch
+    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 59  Ch
+    vmovdqu     1312(%rsp), %ymm14                          // L0/L1        w[59]     reload
+    vpaddd      LANESMITH_TABLE+2016(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 59  T1
+    vpaddd      %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 59  T1
+    vpsrld      $2, %ymm6, %ymm14                           // F1/F2        round 59  Sigma0
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 59  T1
+    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 59  Sigma0
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 59  T1
+    vpsrld      $13, %ymm6, %ymm8                           // F1/F2        round 59  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 59  Sigma0
+    vpslld      $19, %ymm6, %ymm14                          // F1/F2        round 59  Sigma0
+    vpaddd      %ymm1, %ymm2, %ymm2                         // F0/F1/F2/F3  round 59  e
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $22, %ymm6, %ymm14                          // F1/F2        round 59  Sigma0
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 59  Sigma0
-    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 59  Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 59  Sigma0
-    vpand       %ymm5, %ymm4, %ymm12                        // F0/F1/F2/F3  round 59  Maj
+    vpslld      $10, %ymm6, %ymm9                           // F1/F2        round 59  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $11, %ymm2, %ymm14                          // F1/F2        round 60  Sigma1
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 59  Sigma0
-    vpxor       %ymm4, %ymm3, %ymm9                         // F0/F1/F2/F3  round 59  Maj
-    vpand       %ymm5, %ymm9, %ymm9                         // F0/F1/F2/F3  round 59  Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 59  Maj
-    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 60  Sigma1
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 59  a
-    vpslld      $26, %ymm1, %ymm9                           // F1/F2        round 60  Sigma1
-    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 59  a
-    vpsrld      $11, %ymm1, %ymm8                           // F1/F2        round 60  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 60  Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 60  Sigma1
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 60  Sigma1
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 60  Sigma1
-    vpslld      $7, %ymm1, %ymm9                            // F1/F2        round 60  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 60  Sigma1
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 60  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 60  Sigma1
-    vpandn      %ymm7, %ymm1, %ymm9                         // F0/F1/F2/F3  round 60  Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 60  Ch
-    vmovdqu     0(%rsp), %ymm13                             // L0/L1        w[60]     reload
-    vpaddd      LANESMITH_TABLE+2048(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 60  T1
-    vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 60  T1
-    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 60  Sigma0
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  T1
-    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 60  Sigma0
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  T1
-    vpsrld      $13, %ymm6, %ymm8                           // F1/F2        round 60  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 60  Sigma0
-    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 60  Sigma0
-    vpaddd      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  e
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 60  Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 60  Sigma0
-    vpslld      $10, %ymm6, %ymm9                           // F1/F2        round 60  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 60  Sigma0
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 60  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 60  Sigma0
-    vpxor       %ymm5, %ymm4, %ymm9                         // F0/F1/F2/F3  round 60  Maj
-    vpand       %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  round 60  Maj
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 60  Maj
-    vpslld      $21, %ymm3, %ymm12                          // F1/F2        round 61  Sigma1
-    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  a
-    vpsrld      $6, %ymm3, %ymm9                            // F1/F2        round 61  Sigma1
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  a
-    vpslld      $26, %ymm3, %ymm8                           // F1/F2        round 61  Sigma1
-    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 61  Sigma1
-    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 61  Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
-    vpsrld      $25, %ymm3, %ymm12                          // F1/F2        round 61  Sigma1
+    vpxor       %ymm6, %ymm4, %ymm9                         // F0/F1/F2/F3  round 59  Maj
+    vpand       %ymm9, %ymm10, %ymm10                       // F0/F1/F2/F3  round 59  Maj
+    vpxor       %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round 59  Maj
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 59  a
+    vpsrld      $6, %ymm2, %ymm10                           // F1/F2        round 60  Sigma1
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 59  a
+    vpslld      $26, %ymm2, %ymm8                           // F1/F2        round 60  Sigma1
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpslld      $21, %ymm2, %ymm10                          // F1/F2        round 60  Sigma1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 60  Sigma1
+    vpsrld      $25, %ymm2, %ymm14                          // F1/F2        round 60  Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 60  Sigma1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 60  Sigma1
+    vpand       %ymm2, %ymm0, %ymm14                        // F0/F1/F2/F3  round 60  Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpandn      %ymm7, %ymm2, %ymm10                        // F0/F1/F2/F3  round 60  Ch
+    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 60  Ch
+    vmovdqu     0(%rsp), %ymm14                             // L0/L1        w[60]     reload
+    vpaddd      LANESMITH_TABLE+2048(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 60  T1
+    vpaddd      %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 60  T1
+    vpsrld      $2, %ymm1, %ymm14                           // F1/F2        round 60  Sigma0
+    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 60  T1
+    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 60  Sigma0
+    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  T1
+    vpsrld      $13, %ymm1, %ymm8                           // F1/F2        round 60  Sigma0
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 60  Sigma0
+    vpslld      $19, %ymm1, %ymm14                          // F1/F2        round 60  Sigma0
+    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  e
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpsrld      $22, %ymm1, %ymm14                          // F1/F2        round 60  Sigma0
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 60  Sigma0
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 60  Sigma0
+    vpsrld      $6, %ymm5, %ymm14                           // F1/F2        round 61  Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpxor       %ymm1, %ymm6, %ymm10                        // F0/F1/F2/F3  round 60  Maj
+    vpand       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 60  Maj
+    vpxor       %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  round 60  Maj
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  a
+    vpslld      $26, %ymm5, %ymm9                           // F1/F2        round 61  Sigma1
+    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  a
+    vpsrld      $11, %ymm5, %ymm8                           // F1/F2        round 61  Sigma1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $21, %ymm5, %ymm14                          // F1/F2        round 61  Sigma1
+    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpsrld      $25, %ymm5, %ymm14                          // F1/F2        round 61  Sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $7, %ymm5, %ymm9                            // F1/F2        round 61  Sigma1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
+    vpand       %ymm5, %ymm2, %ymm14                        // F0/F1/F2/F3  round 61  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 61  Sigma1
-    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 61  Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
-    vpand       %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 61  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm9                         // F0/F1/F2/F3  round 61  Ch
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 61  Ch
-    vmovdqu     1344(%rsp), %ymm12                          // L0/L1        w[61]     reload
-    vpaddd      LANESMITH_TABLE+2080(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 62  T1
-    vpaddd      %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 62  T1
-    vpsrld      $2, %ymm2, %ymm15                           // F1/F2        round 61  Sigma0
-    vpaddd      %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 62  T1
-    vpslld      $30, %ymm2, %ymm11                          // F1/F2        round 61  Sigma0
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 61  Sigma0
-    vpslld      $19, %ymm2, %ymm15                          // F1/F2        round 61  Sigma0
-    vpaddd      LANESMITH_TABLE+2112(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 61  T1
-    vpaddd      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 61  T1
-    vpsrld      $13, %ymm2, %ymm12                          // F1/F2        round 61  Sigma0
+    vpandn      %ymm0, %ymm5, %ymm9                         // F0/F1/F2/F3  round 61  Ch
+    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 61  Ch
+    vmovdqu     1344(%rsp), %ymm14                          // L0/L1        w[61]     reload
+    vpaddd      LANESMITH_TABLE+2080(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 62  T1
+    vpaddd      %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 62  T1
+    vpsrld      $2, %ymm3, %ymm15                           // F1/F2        round 61  Sigma0
+    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 62  T1
+    vpslld      $30, %ymm3, %ymm13                          // F1/F2        round 61  Sigma0
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 61  Sigma0
+    vpslld      $19, %ymm3, %ymm15                          // F1/F2        round 61  Sigma0
+    vpaddd      LANESMITH_TABLE+2112(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 61  T1
+    vpaddd      %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round 61  T1
+    vpsrld      $13, %ymm3, %ymm14                          // F1/F2        round 61  Sigma0
     vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 61  T1
-    vpor        %ymm15, %ymm12, %ymm9                       // F0/F1/F2/F3  round 61  Sigma0
-    vpsrld      $22, %ymm2, %ymm12                          // F1/F2        round 61  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm15                        // F0/F1/F2/F3  round 61  Maj
+    vpor        %ymm15, %ymm14, %ymm9                       // F0/F1/F2/F3  round 61  Sigma0
+    vpsrld      $22, %ymm3, %ymm14                          // F1/F2        round 61  Sigma0
+    vpxor       %ymm3, %ymm1, %ymm15                        // F0/F1/F2/F3  round 61  Maj
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 61  T1
-    vpxor       %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 61  Sigma0
-    vpslld      $10, %ymm2, %ymm9                           // F1/F2        round 61  Sigma0
-    vpand       %ymm2, %ymm15, %ymm11                       // F0/F1/F2/F3  round 61  Maj
+    vpxor       %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 61  Sigma0
+    vpslld      $10, %ymm3, %ymm9                           // F1/F2        round 61  Sigma0
+    vpand       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 61  Maj
     vpaddd      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 61  e
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 61  Sigma0
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 61  Maj
-    vpand       %ymm2, %ymm6, %ymm12                        // F0/F1/F2/F3  round 61  Maj
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 61  Sigma0
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 61  Maj
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 61  Sigma0
     vpsrld      $6, %ymm4, %ymm9                            // F1/F2        round 62  Sigma1
     vpslld      $26, %ymm4, %ymm13                          // F1/F2        round 62  Sigma1
-    vpaddd      %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 61  a
-    vpsrld      $11, %ymm4, %ymm11                          // F1/F2        round 62  Sigma1
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 61  a
+    vpsrld      $11, %ymm4, %ymm10                          // F1/F2        round 62  Sigma1
     vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 62  Sigma1
     vpslld      $21, %ymm4, %ymm13                          // F1/F2        round 62  Sigma1
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 61  a
-    vpor        %ymm13, %ymm11, %ymm8                       // F0/F1/F2/F3  round 62  Sigma1
-    vpsrld      $25, %ymm4, %ymm11                          // F1/F2        round 62  Sigma1
-    vpand       %ymm4, %ymm3, %ymm13                        // F0/F1/F2/F3  round 62  Ch
-    vpandn      %ymm1, %ymm4, %ymm15                        // F0/F1/F2/F3  round 62  Ch
+    vpor        %ymm13, %ymm10, %ymm8                       // F0/F1/F2/F3  round 62  Sigma1
+    vpsrld      $25, %ymm4, %ymm10                          // F1/F2        round 62  Sigma1
+    vpand       %ymm4, %ymm5, %ymm13                        // F0/F1/F2/F3  round 62  Ch
+    vpandn      %ymm2, %ymm4, %ymm14                        // F0/F1/F2/F3  round 62  Ch
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 62  Sigma1
     vpslld      $7, %ymm4, %ymm9                            // F1/F2        round 62  Sigma1
-    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 62  Ch
-    vpxor       %ymm2, %ymm6, %ymm15                        // F0/F1/F2/F3  round 62  Maj
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 62  Sigma1
+    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 62  Ch
+    vpxor       %ymm7, %ymm3, %ymm14                        // F0/F1/F2/F3  round 62  Maj
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 62  Sigma1
     vpaddd      %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  round 62  T1
-    vpsrld      $2, %ymm7, %ymm11                           // F1/F2        round 62  Sigma0
-    vpand       %ymm7, %ymm15, %ymm13                       // F0/F1/F2/F3  round 62  Maj
+    vpsrld      $2, %ymm7, %ymm10                           // F1/F2        round 62  Sigma0
+    vpand       %ymm14, %ymm15, %ymm13                      // F0/F1/F2/F3  round 62  Maj
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 62  Sigma1
     vpaddd      32(%rsp), %ymm0, %ymm0                      // F0/F1/F2/F3  round 62  T1
     vpslld      $30, %ymm7, %ymm9                           // F1/F2        round 62  Sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 62  Maj
+    vpxor       %ymm3, %ymm13, %ymm13                       // F0/F1/F2/F3  round 62  Maj
     vpaddd      1376(%rsp), %ymm0, %ymm0                    // F0/F1/F2/F3  round 62  T1
-    vpsrld      $13, %ymm7, %ymm13                          // F1/F2        round 62  Sigma0
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 62  Sigma0
-    vpand       %ymm7, %ymm2, %ymm11                        // F0/F1/F2/F3  round 62  Maj
+    vpsrld      $13, %ymm7, %ymm15                          // F1/F2        round 62  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 62  Sigma0
     vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 62  T1
     vpslld      $19, %ymm7, %ymm8                           // F1/F2        round 62  Sigma0
-    vpsrld      $22, %ymm7, %ymm15                          // F1/F2        round 62  Sigma0
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 62  Sigma0
-    vpslld      $10, %ymm7, %ymm13                          // F1/F2        round 62  Sigma0
-    vpaddd      %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round 62  e
-    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 62  a
+    vpsrld      $22, %ymm7, %ymm10                          // F1/F2        round 62  Sigma0
+    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 62  Sigma0
+    vpslld      $10, %ymm7, %ymm15                          // F1/F2        round 62  Sigma0
+    vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 62  e
+    vpaddd      %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  round 62  a
     vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 62  Sigma0
-    vpor        %ymm13, %ymm15, %ymm9                       // F0/F1/F2/F3  round 62  Sigma0
-    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 63  Sigma1
-    vpand       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 63  Ch
+    vpor        %ymm15, %ymm10, %ymm9                       // F0/F1/F2/F3  round 62  Sigma0
+    vpsrld      $6, %ymm6, %ymm10                           // F1/F2        round 63  Sigma1
+    vpand       %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 63  Ch
     vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 62  Sigma0
-    vpslld      $26, %ymm5, %ymm9                           // F1/F2        round 63  Sigma1
-    vpsrld      $11, %ymm5, %ymm13                          // F1/F2        round 63  Sigma1
-    vpandn      %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 63  Ch
+    vpslld      $26, %ymm6, %ymm9                           // F1/F2        round 63  Sigma1
+    vpsrld      $11, %ymm6, %ymm13                          // F1/F2        round 63  Sigma1
+    vpandn      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 63  Ch
     vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 62  a
-    vpor        %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 63  Sigma1
-    vpslld      $21, %ymm5, %ymm9                           // F1/F2        round 63  Sigma1
-    vpxor       %ymm3, %ymm4, %ymm3                         // F0/F1/F2/F3  round 63  Ch
-    vpor        %ymm9, %ymm13, %ymm4                        // F0/F1/F2/F3  round 63  Sigma1
-    vpsrld      $25, %ymm5, %ymm9                           // F1/F2        round 63  Sigma1
-    vpslld      $7, %ymm5, %ymm12                           // F1/F2        round 63  Sigma1
-    vpaddd      LANESMITH_TABLE+2144(%rip), %ymm10, %ymm10  // F0/F1/F2/F3  round 63  T1
-    vpxor       %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 63  Sigma1
-    vpor        %ymm12, %ymm9, %ymm8                        // F0/F1/F2/F3  round 63  Sigma1
-    vpaddd      %ymm14, %ymm10, %ymm9                       // F0/F1/F2/F3  round 63  T1
-    vpxor       %ymm7, %ymm2, %ymm10                        // F0/F1/F2/F3  round 63  Maj
-    vpxor       %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 63  Sigma1
-    vpaddd      %ymm1, %ymm9, %ymm1                         // F0/F1/F2/F3  round 63  T1
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 63  Sigma1
+    vpslld      $21, %ymm6, %ymm9                           // F1/F2        round 63  Sigma1
+    vpxor       %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 63  Ch
+    vpor        %ymm9, %ymm13, %ymm5                        // F0/F1/F2/F3  round 63  Sigma1
+    vpsrld      $25, %ymm6, %ymm9                           // F1/F2        round 63  Sigma1
+    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 63  Sigma1
+    vpaddd      LANESMITH_TABLE+2144(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 63  T1
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 63  Sigma1
+    vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 63  Sigma1
+    vpaddd      %ymm11, %ymm12, %ymm9                       // F0/F1/F2/F3  round 63  T1
+    vpxor       %ymm0, %ymm7, %ymm10                        // F0/F1/F2/F3  round 63  Maj
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 63  Sigma1
+    vpaddd      %ymm2, %ymm9, %ymm2                         // F0/F1/F2/F3  round 63  T1
     vpsrld      $2, %ymm0, %ymm8                            // F1/F2        round 63  Sigma0
-    vpand       %ymm0, %ymm10, %ymm9                        // F0/F1/F2/F3  round 63  Maj
-    vpaddd      %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 63  T1
-    vpslld      $30, %ymm0, %ymm3                           // F1/F2        round 63  Sigma0
+    vpand       %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  round 63  Maj
+    vpaddd      %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round 63  T1
+    vpslld      $30, %ymm0, %ymm4                           // F1/F2        round 63  Sigma0
     vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 63  Sigma0
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 63  Maj
-    vpaddd      1504(%rsp), %ymm1, %ymm1                    // F0/F1/F2/F3  round 63  T1
-    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 63  Sigma0
+    vpxor       %ymm7, %ymm9, %ymm9                         // F0/F1/F2/F3  round 63  Maj
+    vpaddd      1504(%rsp), %ymm2, %ymm2                    // F0/F1/F2/F3  round 63  T1
+    vpor        %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 63  Sigma0
     vpslld      $19, %ymm0, %ymm8                           // F1/F2        round 63  Sigma0
-    vpaddd      1440(%rsp), %ymm1, %ymm1                    // F0/F1/F2/F3  round 63  T1
+    vpaddd      1440(%rsp), %ymm2, %ymm2                    // F0/F1/F2/F3  round 63  T1
     vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 63  Sigma0
     vpsrld      $22, %ymm0, %ymm10                          // F1/F2        round 63  Sigma0
-    vpaddd      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 63  T1
-    vpxor       %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 63  Sigma0
-    vpslld      $10, %ymm0, %ymm4                           // F1/F2        round 63  Sigma0
-    vpor        %ymm4, %ymm10, %ymm4                        // F0/F1/F2/F3  round 63  Sigma0
-    vpaddd      0(%rcx), %ymm1, %ymm8                       // F0/F1/F2/F3  state[0]
+    vpaddd      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 63  T1
+    vpxor       %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 63  Sigma0
+    vpslld      $10, %ymm0, %ymm5                           // F1/F2        round 63  Sigma0
+    vpor        %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      0(%rcx), %ymm2, %ymm8                       // F0/F1/F2/F3  state[0]
     vpaddd      32(%rcx), %ymm0, %ymm0                      // F0/F1/F2/F3  state[1]
     vpaddd      64(%rcx), %ymm7, %ymm7                      // F0/F1/F2/F3  state[2]
     vmovdqu     %ymm0, 32(%rdi)                             // F4           value[1]
-    vpxor       %ymm4, %ymm3, %ymm0                         // F0/F1/F2/F3  round 63  Sigma0
-    vpaddd      %ymm9, %ymm8, %ymm3                         // F0/F1/F2/F3  state[0]
-    vpaddd      96(%rcx), %ymm2, %ymm2                      // F0/F1/F2/F3  state[3]
-    vpaddd      128(%rcx), %ymm6, %ymm4                     // F0/F1/F2/F3  state[4]
+    vpxor       %ymm5, %ymm4, %ymm0                         // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      %ymm9, %ymm8, %ymm4                         // F0/F1/F2/F3  state[0]
+    vpaddd      96(%rcx), %ymm3, %ymm3                      // F0/F1/F2/F3  state[3]
+    vpaddd      128(%rcx), %ymm1, %ymm1                     // F0/F1/F2/F3  state[4]
     vmovdqu     %ymm7, 64(%rdi)                             // F4           value[2]
-    vpaddd      %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  state[0]
-    vpaddd      %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  state[4]
-    vpaddd      160(%rcx), %ymm5, %ymm3                     // F0/F1/F2/F3  state[5]
+    vpaddd      %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  state[0]
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  state[4]
+    vpaddd      160(%rcx), %ymm6, %ymm2                     // F0/F1/F2/F3  state[5]
     vmovdqu     %ymm0, 0(%rdi)                              // F4           value[0]
-    vmovdqu     %ymm2, 96(%rdi)                             // F4           value[3]
+    vmovdqu     %ymm3, 96(%rdi)                             // F4           value[3]
     vmovdqu     %ymm1, 128(%rdi)                            // F4           value[4]
-    vmovdqu     %ymm3, 160(%rdi)                            // F4           value[5]
+    vmovdqu     %ymm2, 160(%rdi)                            // F4           value[5]
     sub         $1, %r8                                     // A0/A1/A2/A3  loop
     jne         3b                                          // A0/B         loop
 4:
@@ -3566,7 +3503,6 @@ LANESMITH_ENTRY:
     vmovdqu     %ymm0, 2016(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 2048(%rsp)                           // F4           wipe the stack
     vmovdqu     %ymm0, 2080(%rsp)                           // F4           wipe the stack
-    vmovdqu     %ymm0, 2112(%rsp)                           // F4           wipe the stack
     mov         %rbp, %rsp                                  // A0/A1/A2/A3  frame
     pop         %rbp                                        // L0/L1/L2     frame
     .cfi_def_cfa %rsp, 8

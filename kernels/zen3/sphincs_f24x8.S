@@ -70,89 +70,89 @@ LANESMITH_ENTRY:
     vmovdqu     128(%rsi), %ymm5                            // L0/L1        value[4]
     vmovdqu     160(%rsi), %ymm6                            // L0/L1        value[5]
     vmovdqu     32(%rcx), %ymm7                             // L0/L1        w[1]
+    vmovdqu     64(%rcx), %ymm8                             // L0/L1        w[2]
     vpslld      $16, %ymm1, %ymm1                           // F1/F2        w[5]      align
-    vpsrld      $16, %ymm0, %ymm8                           // F1/F2        w[5]      align
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  w[5]      align
+    vpsrld      $16, %ymm0, %ymm9                           // F1/F2        w[5]      align
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  w[5]      align
     vpslld      $16, %ymm0, %ymm0                           // F1/F2        w[6]      align
-    vpsrld      $16, %ymm2, %ymm8                           // F1/F2        w[6]      align
-    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  w[6]      align
+    vpsrld      $16, %ymm2, %ymm9                           // F1/F2        w[6]      align
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  w[6]      align
     vpslld      $16, %ymm2, %ymm2                           // F1/F2        w[7]      align
-    vpsrld      $16, %ymm3, %ymm8                           // F1/F2        w[7]      align
-    vmovdqu     64(%rcx), %ymm9                             // L0/L1        w[2]
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  w[7]      align
+    vpsrld      $16, %ymm3, %ymm9                           // F1/F2        w[7]      align
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  w[7]      align
     vpslld      $16, %ymm3, %ymm3                           // F1/F2        w[8]      align
-    vpsrld      $16, %ymm4, %ymm8                           // F1/F2        w[8]      align
-    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  w[8]      align
+    vpsrld      $16, %ymm4, %ymm9                           // F1/F2        w[8]      align
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  w[8]      align
     vpslld      $16, %ymm4, %ymm4                           // F1/F2        w[9]      align
-    vpsrld      $16, %ymm5, %ymm8                           // F1/F2        w[9]      align
-    vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  w[9]      align
+    vpsrld      $16, %ymm5, %ymm9                           // F1/F2        w[9]      align
+    vmovdqu     96(%rcx), %ymm10                            // L0/L1        w[3]
+    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  w[9]      align
     vpslld      $16, %ymm5, %ymm5                           // F1/F2        w[10]     align
-    vpsrld      $16, %ymm6, %ymm8                           // F1/F2        w[10]     align
-    vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  w[10]     align
+    vpsrld      $16, %ymm6, %ymm9                           // F1/F2        w[10]     align
+    vpaddd      LANESMITH_TABLE(%rip), %ymm7, %ymm11        // F0/F1/F2/F3  w[17]
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  w[10]     align
     vpslld      $16, %ymm6, %ymm6                           // F1/F2        w[11]     align
-    vpsrld      $7, %ymm7, %ymm8                            // F1/F2        w[16]     sigma0
-    vpaddd      0(%rcx), %ymm4, %ymm10                      // F0/F1/F2/F3  w[16]
-    vpaddd      LANESMITH_TABLE(%rip), %ymm6, %ymm6         // F0/F1/F2/F3  w[11]     padding
-    vpslld      $25, %ymm7, %ymm11                          // F1/F2        w[16]     sigma0
-    vpsrld      $18, %ymm7, %ymm12                          // F1/F2        w[16]     sigma0
-    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  w[16]     sigma0
-    vpslld      $14, %ymm7, %ymm11                          // F1/F2        w[16]     sigma0
-    vpsrld      $3, %ymm7, %ymm13                           // F1/F2        w[16]     sigma0
-    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[16]     sigma0
-    vmovdqu     96(%rcx), %ymm12                            // L0/L1        w[3]
-    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  w[16]     sigma0
-    vpsrld      $7, %ymm9, %ymm11                           // F1/F2        w[17]     sigma0
-    vpslld      $25, %ymm9, %ymm14                          // F1/F2        w[17]     sigma0
-    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[16]     sigma0
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[17]     sigma0
-    vpsrld      $18, %ymm9, %ymm13                          // F1/F2        w[17]     sigma0
-    vpaddd      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  w[16]
-    vpslld      $14, %ymm9, %ymm10                          // F1/F2        w[17]     sigma0
-    vpsrld      $3, %ymm9, %ymm9                            // F1/F2        w[17]     sigma0
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[17]     sigma0
-    vpaddd      LANESMITH_TABLE+32(%rip), %ymm7, %ymm7      // F0/F1/F2/F3  w[17]
-    vpsrld      $17, %ymm8, %ymm13                          // F1/F2        w[18]     sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[17]     sigma0
-    vpaddd      %ymm5, %ymm7, %ymm7                         // F0/F1/F2/F3  w[17]
-    vpslld      $15, %ymm8, %ymm11                          // F1/F2        w[18]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[17]     sigma0
-    vpor        %ymm11, %ymm13, %ymm10                      // F0/F1/F2/F3  w[18]     sigma1
-    vpsrld      $19, %ymm8, %ymm11                          // F1/F2        w[18]     sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[17]
-    vpslld      $13, %ymm8, %ymm9                           // F1/F2        w[18]     sigma1
-    vpsrld      $10, %ymm8, %ymm13                          // F1/F2        w[18]     sigma1
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[18]     sigma1
-    vpsrld      $7, %ymm12, %ymm11                          // F1/F2        w[18]     sigma0
-    vpslld      $25, %ymm12, %ymm14                         // F1/F2        w[18]     sigma0
-    vmovdqu     128(%rcx), %ymm15                           // L0/L1        w[4]
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[18]     sigma1
-    vpor        %ymm14, %ymm11, %ymm10                      // F0/F1/F2/F3  w[18]     sigma0
-    vpsrld      $18, %ymm12, %ymm11                         // F1/F2        w[18]     sigma0
-    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[18]     sigma1
-    vpslld      $14, %ymm12, %ymm13                         // F1/F2        w[18]     sigma0
-    vpsrld      $3, %ymm12, %ymm12                          // F1/F2        w[18]     sigma0
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[18]     sigma0
-    vpsrld      $17, %ymm7, %ymm13                          // F1/F2        w[19]     sigma1
-    vpslld      $15, %ymm7, %ymm14                          // F1/F2        w[19]     sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[18]     sigma0
-    vpaddd      64(%rcx), %ymm6, %ymm11                     // F0/F1/F2/F3  w[18]
-    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[19]     sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[18]     sigma0
-    vpsrld      $19, %ymm7, %ymm12                          // F1/F2        w[19]     sigma1
-    vpslld      $13, %ymm7, %ymm14                          // F1/F2        w[19]     sigma1
-    vpaddd      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[18]
-    vpor        %ymm14, %ymm12, %ymm11                      // F0/F1/F2/F3  w[19]     sigma1
-    vpsrld      $10, %ymm7, %ymm12                          // F1/F2        w[19]     sigma1
+    vpsrld      $7, %ymm7, %ymm9                            // F1/F2        w[16]     sigma0
+    vpaddd      0(%rcx), %ymm4, %ymm12                      // F0/F1/F2/F3  w[16]
+    vpaddd      LANESMITH_TABLE+32(%rip), %ymm6, %ymm6      // F0/F1/F2/F3  w[11]     padding
+    vpslld      $25, %ymm7, %ymm13                          // F1/F2        w[16]     sigma0
+    vpsrld      $18, %ymm7, %ymm14                          // F1/F2        w[16]     sigma0
+    vpaddd      %ymm5, %ymm11, %ymm11                       // F0/F1/F2/F3  w[17]
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[16]     sigma0
+    vpslld      $14, %ymm7, %ymm13                          // F1/F2        w[16]     sigma0
+    vpsrld      $3, %ymm7, %ymm7                            // F1/F2        w[16]     sigma0
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  w[16]     sigma0
+    vpsrld      $7, %ymm8, %ymm14                           // F1/F2        w[17]     sigma0
+    vpslld      $25, %ymm8, %ymm15                          // F1/F2        w[17]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[16]     sigma0
+    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[17]     sigma0
+    vpsrld      $18, %ymm8, %ymm14                          // F1/F2        w[17]     sigma0
+    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  w[16]     sigma0
+    vpslld      $14, %ymm8, %ymm9                           // F1/F2        w[17]     sigma0
+    vpsrld      $3, %ymm8, %ymm8                            // F1/F2        w[17]     sigma0
+    vpaddd      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  w[16]
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  w[17]     sigma0
+    vpsrld      $7, %ymm10, %ymm12                          // F1/F2        w[18]     sigma0
+    vmovdqu     128(%rcx), %ymm14                           // L0/L1        w[4]
+    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  w[17]     sigma0
+    vpsrld      $17, %ymm7, %ymm13                          // F1/F2        w[18]     sigma1
+    vpslld      $15, %ymm7, %ymm15                          // F1/F2        w[18]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[17]     sigma0
+    vpor        %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  w[18]     sigma1
+    vpsrld      $19, %ymm7, %ymm13                          // F1/F2        w[18]     sigma1
+    vpaddd      %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  w[17]
+    vpslld      $13, %ymm7, %ymm11                          // F1/F2        w[18]     sigma1
+    vpsrld      $10, %ymm7, %ymm15                          // F1/F2        w[18]     sigma1
+    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[18]     sigma1
+    vpslld      $25, %ymm10, %ymm13                         // F1/F2        w[18]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[18]     sigma1
+    vpor        %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  w[18]     sigma0
+    vpsrld      $18, %ymm10, %ymm12                         // F1/F2        w[18]     sigma0
+    vpaddd      64(%rcx), %ymm6, %ymm13                     // F0/F1/F2/F3  w[18]
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[18]     sigma1
+    vpslld      $14, %ymm10, %ymm15                         // F1/F2        w[18]     sigma0
+    vpsrld      $3, %ymm10, %ymm10                          // F1/F2        w[18]     sigma0
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[18]     sigma0
+    vpsrld      $17, %ymm8, %ymm15                          // F1/F2        w[19]     sigma1
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[18]     sigma0
+    vpslld      $15, %ymm8, %ymm12                          // F1/F2        w[19]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[18]     sigma0
+    vpor        %ymm12, %ymm15, %ymm11                      // F0/F1/F2/F3  w[19]     sigma1
+    vpsrld      $19, %ymm8, %ymm12                          // F1/F2        w[19]     sigma1
+    vpaddd      %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[18]
+    vpslld      $13, %ymm8, %ymm13                          // F1/F2        w[19]     sigma1
+    vpsrld      $10, %ymm8, %ymm15                          // F1/F2        w[19]     sigma1
     vpaddd      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[18]
-    vpxor       %ymm11, %ymm13, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
-    vpsrld      $7, %ymm15, %ymm11                          // F1/F2        w[19]     sigma0
-    vpslld      $25, %ymm15, %ymm13                         // F1/F2        w[19]     sigma0
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[19]     sigma0
-    vpsrld      $18, %ymm15, %ymm12                         // F1/F2        w[19]     sigma0
-    vpslld      $14, %ymm15, %ymm13                         // F1/F2        w[19]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[19]     sigma0
-    vpsrld      $3, %ymm15, %ymm13                          // F1/F2        w[19]     sigma0
+    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
+    vpsrld      $7, %ymm14, %ymm12                          // F1/F2        w[19]     sigma0
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
+    vpslld      $25, %ymm14, %ymm11                         // F1/F2        w[19]     sigma0
+    vpsrld      $18, %ymm14, %ymm13                         // F1/F2        w[19]     sigma0
+    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
+    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[19]     sigma0
+    vpslld      $14, %ymm14, %ymm12                         // F1/F2        w[19]     sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[19]     sigma0
+    vpsrld      $3, %ymm14, %ymm13                          // F1/F2        w[19]     sigma0
     vpsrld      $17, %ymm9, %ymm14                          // F1/F2        w[20]     sigma1
     vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[19]     sigma0
     vpslld      $15, %ymm9, %ymm12                          // F1/F2        w[20]     sigma1
@@ -166,6 +166,7 @@ LANESMITH_ENTRY:
     vpaddd      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[19]
     vpxor       %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  w[20]     sigma1
     vpsrld      $10, %ymm9, %ymm12                          // F1/F2        w[20]     sigma1
+    vmovdqu     %ymm1, 0(%rsp)                              // F4           w[5]      spill
     vpslld      $25, %ymm1, %ymm13                          // F1/F2        w[20]     sigma0
     vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[20]     sigma1
     vpsrld      $18, %ymm1, %ymm12                          // F1/F2        w[20]     sigma0
@@ -184,16 +185,17 @@ LANESMITH_ENTRY:
     vpaddd      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[20]
     vpor        %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  w[21]     sigma1
     vpsrld      $7, %ymm0, %ymm14                           // F1/F2        w[21]     sigma0
-    vmovdqu     %ymm1, 0(%rsp)                              // F4           w[5]      spill
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[21]     sigma1
     vpsrld      $10, %ymm10, %ymm13                         // F1/F2        w[21]     sigma1
     vpslld      $25, %ymm0, %ymm15                          // F1/F2        w[21]     sigma0
     vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[21]     sigma1
     vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[21]     sigma0
     vpsrld      $18, %ymm0, %ymm14                          // F1/F2        w[21]     sigma0
+    vmovdqu     %ymm0, 32(%rsp)                             // F4           w[6]      spill
     vpslld      $14, %ymm0, %ymm15                          // F1/F2        w[21]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[21]     sigma0
     vpsrld      $3, %ymm0, %ymm15                           // F1/F2        w[21]     sigma0
+    vpaddd      LANESMITH_TABLE+64(%rip), %ymm0, %ymm0      // F0/F1/F2/F3  w[22]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[21]     sigma0
     vpsrld      $17, %ymm11, %ymm14                         // F1/F2        w[22]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[21]     sigma0
@@ -204,18 +206,18 @@ LANESMITH_ENTRY:
     vpaddd      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  w[21]
     vpslld      $13, %ymm11, %ymm12                         // F1/F2        w[22]     sigma1
     vpsrld      $7, %ymm2, %ymm15                           // F1/F2        w[22]     sigma0
-    vmovdqu     %ymm0, 32(%rsp)                             // F4           w[6]      spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[22]     sigma1
     vpsrld      $10, %ymm11, %ymm14                         // F1/F2        w[22]     sigma1
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[22]     sigma1
     vpslld      $25, %ymm2, %ymm13                          // F1/F2        w[22]     sigma0
-    vpaddd      LANESMITH_TABLE+64(%rip), %ymm0, %ymm0      // F0/F1/F2/F3  w[22]
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[22]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[22]     sigma0
     vpsrld      $18, %ymm2, %ymm14                          // F1/F2        w[22]     sigma0
+    vmovdqu     %ymm2, 64(%rsp)                             // F4           w[7]      spill
     vpslld      $14, %ymm2, %ymm15                          // F1/F2        w[22]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[22]     sigma0
     vpsrld      $3, %ymm2, %ymm15                           // F1/F2        w[22]     sigma0
+    vpaddd      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  w[23]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[22]     sigma0
     vpsrld      $17, %ymm1, %ymm14                          // F1/F2        w[23]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[22]     sigma0
@@ -226,18 +228,18 @@ LANESMITH_ENTRY:
     vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  w[22]
     vpslld      $13, %ymm1, %ymm12                          // F1/F2        w[23]     sigma1
     vpsrld      $7, %ymm3, %ymm15                           // F1/F2        w[23]     sigma0
-    vmovdqu     %ymm2, 64(%rsp)                             // F4           w[7]      spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[23]     sigma1
     vpsrld      $10, %ymm1, %ymm14                          // F1/F2        w[23]     sigma1
-    vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  w[23]
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[23]     sigma1
     vpslld      $25, %ymm3, %ymm13                          // F1/F2        w[23]     sigma0
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[23]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[23]     sigma0
     vpsrld      $18, %ymm3, %ymm14                          // F1/F2        w[23]     sigma0
+    vmovdqu     %ymm3, 96(%rsp)                             // F4           w[8]      spill
     vpslld      $14, %ymm3, %ymm15                          // F1/F2        w[23]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[23]     sigma0
     vpsrld      $3, %ymm3, %ymm15                           // F1/F2        w[23]     sigma0
+    vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  w[24]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[23]     sigma0
     vpsrld      $17, %ymm0, %ymm14                          // F1/F2        w[24]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[23]     sigma0
@@ -248,18 +250,18 @@ LANESMITH_ENTRY:
     vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  w[23]
     vpslld      $13, %ymm0, %ymm12                          // F1/F2        w[24]     sigma1
     vpsrld      $7, %ymm4, %ymm15                           // F1/F2        w[24]     sigma0
-    vmovdqu     %ymm3, 96(%rsp)                             // F4           w[8]      spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[24]     sigma1
     vpsrld      $10, %ymm0, %ymm14                          // F1/F2        w[24]     sigma1
-    vpaddd      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  w[24]
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[24]     sigma1
     vpslld      $25, %ymm4, %ymm13                          // F1/F2        w[24]     sigma0
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[24]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[24]     sigma0
     vpsrld      $18, %ymm4, %ymm14                          // F1/F2        w[24]     sigma0
+    vmovdqu     %ymm4, 128(%rsp)                            // F4           w[9]      spill
     vpslld      $14, %ymm4, %ymm15                          // F1/F2        w[24]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[24]     sigma0
     vpsrld      $3, %ymm4, %ymm15                           // F1/F2        w[24]     sigma0
+    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  w[25]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[24]     sigma0
     vpsrld      $17, %ymm2, %ymm14                          // F1/F2        w[25]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[24]     sigma0
@@ -270,15 +272,14 @@ LANESMITH_ENTRY:
     vpaddd      %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  w[24]
     vpslld      $13, %ymm2, %ymm12                          // F1/F2        w[25]     sigma1
     vpsrld      $7, %ymm5, %ymm15                           // F1/F2        w[25]     sigma0
-    vmovdqu     %ymm4, 128(%rsp)                            // F4           w[9]      spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[25]     sigma1
     vpsrld      $10, %ymm2, %ymm14                          // F1/F2        w[25]     sigma1
-    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  w[25]
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[25]     sigma1
     vpslld      $25, %ymm5, %ymm13                          // F1/F2        w[25]     sigma0
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[25]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[25]     sigma0
     vpsrld      $18, %ymm5, %ymm14                          // F1/F2        w[25]     sigma0
+    vmovdqu     %ymm6, 160(%rsp)                            // F4           w[11]     spill
     vpslld      $14, %ymm5, %ymm15                          // F1/F2        w[25]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[25]     sigma0
     vpsrld      $3, %ymm5, %ymm15                           // F1/F2        w[25]     sigma0
@@ -292,33 +293,33 @@ LANESMITH_ENTRY:
     vpaddd      %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  w[25]
     vpslld      $13, %ymm3, %ymm12                          // F1/F2        w[26]     sigma1
     vpsrld      $7, %ymm6, %ymm15                           // F1/F2        w[26]     sigma0
+    vmovdqu     %ymm5, 192(%rsp)                            // F4           w[10]     spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[26]     sigma1
     vpsrld      $10, %ymm3, %ymm14                          // F1/F2        w[26]     sigma1
-    vmovdqu     %ymm6, 160(%rsp)                            // F4           w[11]     spill
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  w[26]
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[26]     sigma1
     vpslld      $25, %ymm6, %ymm13                          // F1/F2        w[26]     sigma0
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[26]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[26]     sigma0
     vpsrld      $18, %ymm6, %ymm14                          // F1/F2        w[26]     sigma0
+    vmovdqu     %ymm0, 224(%rsp)                            // F4           w[22]     spill
     vpslld      $14, %ymm6, %ymm15                          // F1/F2        w[26]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[26]     sigma0
     vpsrld      $3, %ymm6, %ymm15                           // F1/F2        w[26]     sigma0
     vpaddd      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  w[27]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[26]     sigma0
-    vpaddd      %ymm10, %ymm5, %ymm14                       // F0/F1/F2/F3  w[26]
-    vmovdqu     %ymm5, 192(%rsp)                            // F4           w[10]     spill
-    vpxor       %ymm15, %ymm13, %ymm5                       // F0/F1/F2/F3  w[26]     sigma0
-    vpsrld      $17, %ymm4, %ymm13                          // F1/F2        w[27]     sigma1
+    vpsrld      $17, %ymm4, %ymm14                          // F1/F2        w[27]     sigma1
+    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[26]     sigma0
     vpslld      $15, %ymm4, %ymm15                          // F1/F2        w[27]     sigma1
-    vpaddd      %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  w[26]
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[27]     sigma1
+    vpaddd      %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  w[26]
+    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[27]     sigma1
     vpsrld      $19, %ymm4, %ymm14                          // F1/F2        w[27]     sigma1
     vpaddd      %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  w[26]
     vpslld      $13, %ymm4, %ymm12                          // F1/F2        w[27]     sigma1
     vpsrld      $10, %ymm4, %ymm15                          // F1/F2        w[27]     sigma1
+    vmovdqu     %ymm2, 256(%rsp)                            // F4           w[23]     spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[27]     sigma1
     vpsrld      $17, %ymm5, %ymm14                          // F1/F2        w[28]     sigma1
-    vmovdqu     %ymm0, 224(%rsp)                            // F4           w[22]     spill
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[27]     sigma1
     vpslld      $15, %ymm5, %ymm13                          // F1/F2        w[28]     sigma1
     vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[27]     sigma1
@@ -331,7 +332,7 @@ LANESMITH_ENTRY:
     vpsrld      $17, %ymm6, %ymm14                          // F1/F2        w[29]     sigma1
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[28]     sigma1
     vpslld      $15, %ymm6, %ymm13                          // F1/F2        w[29]     sigma1
-    vmovdqu     %ymm2, 256(%rsp)                            // F4           w[23]     spill
+    vpaddd      LANESMITH_TABLE+96(%rip), %ymm2, %ymm2      // F0/F1/F2/F3  w[30]
     vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[28]     sigma1
     vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  w[29]     sigma1
     vpsrld      $19, %ymm6, %ymm14                          // F1/F2        w[29]     sigma1
@@ -346,13 +347,14 @@ LANESMITH_ENTRY:
     vpaddd      %ymm13, %ymm0, %ymm0                        // F0/F1/F2/F3  w[29]
     vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[30]     sigma1
     vpsrld      $19, %ymm12, %ymm14                         // F1/F2        w[30]     sigma1
-    vmovdqu     %ymm0, 288(%rsp)                            // F4           w[29]     spill
+    vmovdqu     %ymm3, 288(%rsp)                            // F4           w[24]     spill
     vpslld      $13, %ymm12, %ymm15                         // F1/F2        w[30]     sigma1
-    vpaddd      LANESMITH_TABLE+96(%rip), %ymm2, %ymm2      // F0/F1/F2/F3  w[30]
+    vmovdqu     %ymm0, 320(%rsp)                            // F4           w[29]     spill
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[30]     sigma1
     vpsrld      $10, %ymm12, %ymm15                         // F1/F2        w[30]     sigma1
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[30]     sigma1
     vpsrld      $17, %ymm0, %ymm14                          // F1/F2        w[31]     sigma1
+    vpaddd      LANESMITH_TABLE+64(%rip), %ymm3, %ymm3      // F0/F1/F2/F3  w[31]
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[30]     sigma1
     vpslld      $15, %ymm0, %ymm15                          // F1/F2        w[31]     sigma1
     vpaddd      %ymm13, %ymm2, %ymm2                        // F0/F1/F2/F3  w[30]
@@ -360,18 +362,18 @@ LANESMITH_ENTRY:
     vpsrld      $19, %ymm0, %ymm14                          // F1/F2        w[31]     sigma1
     vpslld      $13, %ymm0, %ymm15                          // F1/F2        w[31]     sigma1
     vpsrld      $10, %ymm0, %ymm0                           // F1/F2        w[31]     sigma1
-    vmovdqu     %ymm3, 320(%rsp)                            // F4           w[24]     spill
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[31]     sigma1
-    vpsrld      $7, %ymm8, %ymm15                           // F1/F2        w[31]     sigma0
+    vpsrld      $7, %ymm7, %ymm15                           // F1/F2        w[31]     sigma0
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[31]     sigma1
-    vpslld      $25, %ymm8, %ymm14                          // F1/F2        w[31]     sigma0
+    vpslld      $25, %ymm7, %ymm14                          // F1/F2        w[31]     sigma0
     vpxor       %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  w[31]     sigma1
     vpor        %ymm14, %ymm15, %ymm13                      // F0/F1/F2/F3  w[31]     sigma0
-    vpsrld      $18, %ymm8, %ymm14                          // F1/F2        w[31]     sigma0
-    vpaddd      LANESMITH_TABLE+64(%rip), %ymm3, %ymm3      // F0/F1/F2/F3  w[31]
-    vpslld      $14, %ymm8, %ymm15                          // F1/F2        w[31]     sigma0
+    vpsrld      $18, %ymm7, %ymm14                          // F1/F2        w[31]     sigma0
+    vmovdqu     %ymm7, 352(%rsp)                            // F4           w[16]     spill
+    vpslld      $14, %ymm7, %ymm15                          // F1/F2        w[31]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[31]     sigma0
-    vpsrld      $3, %ymm8, %ymm15                           // F1/F2        w[31]     sigma0
+    vpsrld      $3, %ymm7, %ymm15                           // F1/F2        w[31]     sigma0
+    vpaddd      %ymm4, %ymm7, %ymm7                         // F0/F1/F2/F3  w[32]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[31]     sigma0
     vpsrld      $17, %ymm2, %ymm14                          // F1/F2        w[32]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[31]     sigma0
@@ -381,63 +383,63 @@ LANESMITH_ENTRY:
     vpsrld      $19, %ymm2, %ymm14                          // F1/F2        w[32]     sigma1
     vpaddd      %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  w[31]
     vpslld      $13, %ymm2, %ymm3                           // F1/F2        w[32]     sigma1
-    vpsrld      $7, %ymm7, %ymm15                           // F1/F2        w[32]     sigma0
-    vmovdqu     %ymm8, 352(%rsp)                            // F4           w[16]     spill
+    vpsrld      $7, %ymm8, %ymm15                           // F1/F2        w[32]     sigma0
     vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  w[32]     sigma1
     vpsrld      $10, %ymm2, %ymm14                          // F1/F2        w[32]     sigma1
-    vpaddd      %ymm4, %ymm8, %ymm8                         // F0/F1/F2/F3  w[32]
     vpxor       %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  w[32]     sigma1
-    vpslld      $25, %ymm7, %ymm13                          // F1/F2        w[32]     sigma0
+    vpslld      $25, %ymm8, %ymm13                          // F1/F2        w[32]     sigma0
     vpxor       %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  w[32]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[32]     sigma0
-    vpsrld      $18, %ymm7, %ymm14                          // F1/F2        w[32]     sigma0
-    vpslld      $14, %ymm7, %ymm15                          // F1/F2        w[32]     sigma0
+    vpsrld      $18, %ymm8, %ymm14                          // F1/F2        w[32]     sigma0
+    vmovdqu     %ymm8, 384(%rsp)                            // F4           w[17]     spill
+    vpslld      $14, %ymm8, %ymm15                          // F1/F2        w[32]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[32]     sigma0
-    vpsrld      $3, %ymm7, %ymm15                           // F1/F2        w[32]     sigma0
+    vpsrld      $3, %ymm8, %ymm15                           // F1/F2        w[32]     sigma0
+    vpaddd      %ymm5, %ymm8, %ymm8                         // F0/F1/F2/F3  w[33]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[32]     sigma0
     vpsrld      $17, %ymm0, %ymm14                          // F1/F2        w[33]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[32]     sigma0
     vpslld      $15, %ymm0, %ymm15                          // F1/F2        w[33]     sigma1
-    vpaddd      %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[32]
+    vpaddd      %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  w[32]
     vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[33]     sigma1
     vpsrld      $19, %ymm0, %ymm14                          // F1/F2        w[33]     sigma1
-    vpaddd      %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  w[32]
-    vpslld      $13, %ymm0, %ymm8                           // F1/F2        w[33]     sigma1
+    vpaddd      %ymm3, %ymm7, %ymm3                         // F0/F1/F2/F3  w[32]
+    vpslld      $13, %ymm0, %ymm7                           // F1/F2        w[33]     sigma1
     vpsrld      $7, %ymm9, %ymm15                           // F1/F2        w[33]     sigma0
-    vmovdqu     %ymm7, 384(%rsp)                            // F4           w[17]     spill
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  w[33]     sigma1
+    vpor        %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  w[33]     sigma1
     vpsrld      $10, %ymm0, %ymm14                          // F1/F2        w[33]     sigma1
-    vpaddd      %ymm5, %ymm7, %ymm7                         // F0/F1/F2/F3  w[33]
-    vpxor       %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  w[33]     sigma1
+    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  w[33]     sigma1
     vpslld      $25, %ymm9, %ymm13                          // F1/F2        w[33]     sigma0
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  w[33]     sigma1
+    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[33]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[33]     sigma0
     vpsrld      $18, %ymm9, %ymm14                          // F1/F2        w[33]     sigma0
+    vmovdqu     %ymm9, 416(%rsp)                            // F4           w[18]     spill
     vpslld      $14, %ymm9, %ymm15                          // F1/F2        w[33]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[33]     sigma0
     vpsrld      $3, %ymm9, %ymm15                           // F1/F2        w[33]     sigma0
+    vpaddd      %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  w[34]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[33]     sigma0
     vpsrld      $17, %ymm3, %ymm14                          // F1/F2        w[34]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[33]     sigma0
     vpslld      $15, %ymm3, %ymm15                          // F1/F2        w[34]     sigma1
-    vpaddd      %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  w[33]
+    vpaddd      %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[33]
     vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[34]     sigma1
     vpsrld      $19, %ymm3, %ymm14                          // F1/F2        w[34]     sigma1
-    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[33]
+    vpaddd      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[33]
     vpslld      $13, %ymm3, %ymm8                           // F1/F2        w[34]     sigma1
     vpsrld      $7, %ymm10, %ymm15                          // F1/F2        w[34]     sigma0
-    vmovdqu     %ymm9, 416(%rsp)                            // F4           w[18]     spill
     vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  w[34]     sigma1
     vpsrld      $10, %ymm3, %ymm14                          // F1/F2        w[34]     sigma1
-    vpaddd      %ymm6, %ymm9, %ymm9                         // F0/F1/F2/F3  w[34]
     vpxor       %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  w[34]     sigma1
     vpslld      $25, %ymm10, %ymm13                         // F1/F2        w[34]     sigma0
     vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  w[34]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[34]     sigma0
     vpsrld      $18, %ymm10, %ymm14                         // F1/F2        w[34]     sigma0
+    vmovdqu     %ymm10, 448(%rsp)                           // F4           w[19]     spill
     vpslld      $14, %ymm10, %ymm15                         // F1/F2        w[34]     sigma0
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[34]     sigma0
     vpsrld      $3, %ymm10, %ymm15                          // F1/F2        w[34]     sigma0
+    vpaddd      %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[35]
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[34]     sigma0
     vpsrld      $17, %ymm7, %ymm14                          // F1/F2        w[35]     sigma1
     vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[34]     sigma0
@@ -448,275 +450,273 @@ LANESMITH_ENTRY:
     vpaddd      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[34]
     vpslld      $13, %ymm7, %ymm9                           // F1/F2        w[35]     sigma1
     vpsrld      $7, %ymm11, %ymm15                          // F1/F2        w[35]     sigma0
-    vmovdqu     %ymm10, 448(%rsp)                           // F4           w[19]     spill
     vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  w[35]     sigma1
     vpsrld      $10, %ymm7, %ymm14                          // F1/F2        w[35]     sigma1
-    vpaddd      %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[35]
     vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  w[35]     sigma1
     vpslld      $25, %ymm11, %ymm13                         // F1/F2        w[35]     sigma0
     vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[35]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[35]     sigma0
     vpsrld      $18, %ymm11, %ymm14                         // F1/F2        w[35]     sigma0
-    vpslld      $14, %ymm11, %ymm15                         // F1/F2        w[35]     sigma0
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[35]     sigma0
-    vpsrld      $3, %ymm11, %ymm15                          // F1/F2        w[35]     sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[35]     sigma0
-    vpsrld      $17, %ymm8, %ymm14                          // F1/F2        w[36]     sigma1
-    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[35]     sigma0
-    vpslld      $15, %ymm8, %ymm15                          // F1/F2        w[36]     sigma1
-    vpaddd      %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[35]
-    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[36]     sigma1
-    vpsrld      $19, %ymm8, %ymm14                          // F1/F2        w[36]     sigma1
-    vpaddd      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[35]
-    vpslld      $13, %ymm8, %ymm10                          // F1/F2        w[36]     sigma1
-    vpsrld      $7, %ymm1, %ymm15                           // F1/F2        w[36]     sigma0
     vmovdqu     %ymm11, 480(%rsp)                           // F4           w[20]     spill
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
-    vpsrld      $10, %ymm8, %ymm14                          // F1/F2        w[36]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
-    vpslld      $25, %ymm1, %ymm13                          // F1/F2        w[36]     sigma0
+    vpslld      $14, %ymm11, %ymm15                         // F1/F2        w[35]     sigma0
     vmovdqu     %ymm12, 512(%rsp)                           // F4           w[28]     spill
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
-    vpor        %ymm13, %ymm15, %ymm12                      // F0/F1/F2/F3  w[36]     sigma0
+    vpor        %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  w[35]     sigma0
+    vpsrld      $3, %ymm11, %ymm14                          // F1/F2        w[35]     sigma0
+    vpsrld      $17, %ymm8, %ymm15                          // F1/F2        w[36]     sigma1
+    vpaddd      320(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  w[36]
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[35]     sigma0
+    vpslld      $15, %ymm8, %ymm13                          // F1/F2        w[36]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[35]     sigma0
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[36]     sigma1
+    vpsrld      $19, %ymm8, %ymm14                          // F1/F2        w[36]     sigma1
+    vmovdqu     224(%rsp), %ymm15                           // L0/L1        w[22]     reload
+    vpaddd      %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[35]
+    vpslld      $13, %ymm8, %ymm12                          // F1/F2        w[36]     sigma1
+    vpaddd      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[35]
+    vpor        %ymm12, %ymm14, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
+    vpsrld      $7, %ymm1, %ymm12                           // F1/F2        w[36]     sigma0
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
+    vpsrld      $10, %ymm8, %ymm13                          // F1/F2        w[36]     sigma1
+    vpslld      $25, %ymm1, %ymm14                          // F1/F2        w[36]     sigma0
+    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[36]     sigma0
     vpsrld      $18, %ymm1, %ymm13                          // F1/F2        w[36]     sigma0
-    vpaddd      288(%rsp), %ymm11, %ymm11                   // F0/F1/F2/F3  w[36]
-    vmovdqu     224(%rsp), %ymm14                           // L0/L1        w[22]     reload
-    vpslld      $14, %ymm1, %ymm15                          // F1/F2        w[36]     sigma0
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[36]     sigma0
-    vpsrld      $3, %ymm1, %ymm15                           // F1/F2        w[36]     sigma0
+    vmovdqu     %ymm1, 544(%rsp)                            // F4           w[21]     spill
+    vpslld      $14, %ymm1, %ymm14                          // F1/F2        w[36]     sigma0
+    vmovdqu     %ymm2, 576(%rsp)                            // F4           w[30]     spill
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[36]     sigma0
+    vpsrld      $3, %ymm1, %ymm14                           // F1/F2        w[36]     sigma0
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  w[37]
+    vmovdqu     256(%rsp), %ymm2                            // L0/L1        w[23]     reload
     vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[36]     sigma0
     vpsrld      $17, %ymm9, %ymm13                          // F1/F2        w[37]     sigma1
-    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[36]     sigma0
-    vpslld      $15, %ymm9, %ymm15                          // F1/F2        w[37]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[36]     sigma0
+    vpslld      $15, %ymm9, %ymm14                          // F1/F2        w[37]     sigma1
     vpaddd      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[36]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  w[37]     sigma1
+    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[37]     sigma1
     vpsrld      $19, %ymm9, %ymm13                          // F1/F2        w[37]     sigma1
     vpaddd      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[36]
     vpslld      $13, %ymm9, %ymm11                          // F1/F2        w[37]     sigma1
-    vpsrld      $10, %ymm9, %ymm15                          // F1/F2        w[37]     sigma1
-    vmovdqu     %ymm1, 544(%rsp)                            // F4           w[21]     spill
+    vpsrld      $10, %ymm9, %ymm14                          // F1/F2        w[37]     sigma1
     vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[37]     sigma1
-    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  w[37]
+    vpsrld      $7, %ymm15, %ymm13                          // F1/F2        w[37]     sigma0
     vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[37]     sigma1
-    vpsrld      $7, %ymm14, %ymm12                          // F1/F2        w[37]     sigma0
-    vpslld      $25, %ymm14, %ymm13                         // F1/F2        w[37]     sigma0
-    vmovdqu     %ymm2, 576(%rsp)                            // F4           w[30]     spill
-    vpxor       %ymm15, %ymm11, %ymm2                       // F0/F1/F2/F3  w[37]     sigma1
-    vpor        %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  w[37]     sigma0
-    vpsrld      $18, %ymm14, %ymm12                         // F1/F2        w[37]     sigma0
-    vmovdqu     256(%rsp), %ymm13                           // L0/L1        w[23]     reload
-    vpslld      $14, %ymm14, %ymm15                         // F1/F2        w[37]     sigma0
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[37]     sigma0
-    vpsrld      $3, %ymm14, %ymm15                          // F1/F2        w[37]     sigma0
-    vpaddd      %ymm0, %ymm14, %ymm14                       // F0/F1/F2/F3  w[38]
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[37]     sigma0
-    vpsrld      $17, %ymm10, %ymm12                         // F1/F2        w[38]     sigma1
-    vpxor       %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[37]     sigma0
-    vpslld      $15, %ymm10, %ymm15                         // F1/F2        w[38]     sigma1
-    vpaddd      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  w[37]
-    vpor        %ymm15, %ymm12, %ymm11                      // F0/F1/F2/F3  w[38]     sigma1
-    vpsrld      $19, %ymm10, %ymm12                         // F1/F2        w[38]     sigma1
-    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  w[37]
-    vpslld      $13, %ymm10, %ymm2                          // F1/F2        w[38]     sigma1
-    vpsrld      $10, %ymm10, %ymm15                         // F1/F2        w[38]     sigma1
-    vpor        %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  w[38]     sigma1
-    vpxor       %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  w[38]     sigma1
-    vpsrld      $7, %ymm13, %ymm11                          // F1/F2        w[38]     sigma0
-    vpslld      $25, %ymm13, %ymm12                         // F1/F2        w[38]     sigma0
+    vpslld      $25, %ymm15, %ymm12                         // F1/F2        w[37]     sigma0
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[37]     sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[37]     sigma0
+    vpsrld      $18, %ymm15, %ymm13                         // F1/F2        w[37]     sigma0
     vmovdqu     %ymm0, 608(%rsp)                            // F4           w[31]     spill
-    vpxor       %ymm15, %ymm2, %ymm0                        // F0/F1/F2/F3  w[38]     sigma1
-    vpor        %ymm12, %ymm11, %ymm2                       // F0/F1/F2/F3  w[38]     sigma0
-    vpsrld      $18, %ymm13, %ymm11                         // F1/F2        w[38]     sigma0
-    vmovdqu     320(%rsp), %ymm12                           // L0/L1        w[24]     reload
-    vpslld      $14, %ymm13, %ymm15                         // F1/F2        w[38]     sigma0
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[38]     sigma0
-    vpsrld      $3, %ymm13, %ymm15                          // F1/F2        w[38]     sigma0
-    vpaddd      %ymm3, %ymm13, %ymm13                       // F0/F1/F2/F3  w[39]
-    vpxor       %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  w[38]     sigma0
-    vpsrld      $17, %ymm1, %ymm11                          // F1/F2        w[39]     sigma1
-    vpxor       %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  w[38]     sigma0
-    vpslld      $15, %ymm1, %ymm15                          // F1/F2        w[39]     sigma1
-    vpaddd      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  w[38]
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[39]     sigma1
-    vpsrld      $19, %ymm1, %ymm14                          // F1/F2        w[39]     sigma1
-    vpaddd      %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  w[38]
-    vpslld      $13, %ymm1, %ymm2                           // F1/F2        w[39]     sigma1
-    vpsrld      $10, %ymm1, %ymm15                          // F1/F2        w[39]     sigma1
-    vpor        %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  w[39]     sigma1
-    vpxor       %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  w[39]     sigma1
-    vpsrld      $7, %ymm12, %ymm11                          // F1/F2        w[39]     sigma0
-    vpslld      $25, %ymm12, %ymm14                         // F1/F2        w[39]     sigma0
-    vpxor       %ymm15, %ymm2, %ymm2                        // F0/F1/F2/F3  w[39]     sigma1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[39]     sigma0
-    vpsrld      $18, %ymm12, %ymm14                         // F1/F2        w[39]     sigma0
-    vpslld      $14, %ymm12, %ymm15                         // F1/F2        w[39]     sigma0
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[39]     sigma0
-    vpsrld      $3, %ymm12, %ymm15                          // F1/F2        w[39]     sigma0
-    vpaddd      %ymm7, %ymm12, %ymm12                       // F0/F1/F2/F3  w[40]
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[39]     sigma0
-    vpsrld      $17, %ymm0, %ymm14                          // F1/F2        w[40]     sigma1
-    vpxor       %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[39]     sigma0
-    vpslld      $15, %ymm0, %ymm15                          // F1/F2        w[40]     sigma1
-    vpaddd      %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[39]
-    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[40]     sigma1
-    vpsrld      $19, %ymm0, %ymm14                          // F1/F2        w[40]     sigma1
-    vpaddd      %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  w[39]
+    vpslld      $14, %ymm15, %ymm14                         // F1/F2        w[37]     sigma0
+    vpaddd      %ymm0, %ymm15, %ymm0                        // F0/F1/F2/F3  w[38]
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[37]     sigma0
+    vpsrld      $3, %ymm15, %ymm14                          // F1/F2        w[37]     sigma0
+    vpsrld      $17, %ymm10, %ymm15                         // F1/F2        w[38]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[37]     sigma0
+    vpslld      $15, %ymm10, %ymm13                         // F1/F2        w[38]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[37]     sigma0
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[38]     sigma1
+    vpsrld      $19, %ymm10, %ymm14                         // F1/F2        w[38]     sigma1
+    vmovdqu     288(%rsp), %ymm15                           // L0/L1        w[24]     reload
+    vpaddd      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  w[37]
+    vpslld      $13, %ymm10, %ymm12                         // F1/F2        w[38]     sigma1
+    vpaddd      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  w[37]
+    vpor        %ymm12, %ymm14, %ymm11                      // F0/F1/F2/F3  w[38]     sigma1
+    vpsrld      $10, %ymm10, %ymm12                         // F1/F2        w[38]     sigma1
+    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[38]     sigma1
+    vpsrld      $7, %ymm2, %ymm13                           // F1/F2        w[38]     sigma0
+    vpslld      $25, %ymm2, %ymm14                          // F1/F2        w[38]     sigma0
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[38]     sigma1
+    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[38]     sigma0
+    vpsrld      $18, %ymm2, %ymm13                          // F1/F2        w[38]     sigma0
+    vpslld      $14, %ymm2, %ymm14                          // F1/F2        w[38]     sigma0
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[38]     sigma0
+    vpsrld      $3, %ymm2, %ymm14                           // F1/F2        w[38]     sigma0
+    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  w[39]
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[38]     sigma0
+    vpsrld      $17, %ymm1, %ymm13                          // F1/F2        w[39]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[38]     sigma0
+    vpslld      $15, %ymm1, %ymm14                          // F1/F2        w[39]     sigma1
+    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  w[38]
+    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[39]     sigma1
+    vpsrld      $19, %ymm1, %ymm13                          // F1/F2        w[39]     sigma1
+    vpaddd      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  w[38]
+    vpslld      $13, %ymm1, %ymm11                          // F1/F2        w[39]     sigma1
+    vpsrld      $10, %ymm1, %ymm14                          // F1/F2        w[39]     sigma1
+    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[39]     sigma1
+    vpsrld      $7, %ymm15, %ymm13                          // F1/F2        w[39]     sigma0
+    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[39]     sigma1
+    vpslld      $25, %ymm15, %ymm12                         // F1/F2        w[39]     sigma0
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[39]     sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[39]     sigma0
+    vpsrld      $18, %ymm15, %ymm13                         // F1/F2        w[39]     sigma0
+    vpslld      $14, %ymm15, %ymm14                         // F1/F2        w[39]     sigma0
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[39]     sigma0
+    vpsrld      $3, %ymm15, %ymm14                          // F1/F2        w[39]     sigma0
+    vpaddd      %ymm7, %ymm15, %ymm15                       // F0/F1/F2/F3  w[40]
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[39]     sigma0
+    vpsrld      $17, %ymm0, %ymm13                          // F1/F2        w[40]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[39]     sigma0
+    vpslld      $15, %ymm0, %ymm14                          // F1/F2        w[40]     sigma1
+    vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  w[39]
+    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[40]     sigma1
+    vpsrld      $19, %ymm0, %ymm13                          // F1/F2        w[40]     sigma1
+    vpaddd      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  w[39]
     vpslld      $13, %ymm0, %ymm11                          // F1/F2        w[40]     sigma1
-    vpsrld      $7, %ymm4, %ymm15                           // F1/F2        w[40]     sigma0
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[40]     sigma1
-    vpsrld      $10, %ymm0, %ymm14                          // F1/F2        w[40]     sigma1
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[40]     sigma1
-    vpslld      $25, %ymm4, %ymm13                          // F1/F2        w[40]     sigma0
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[40]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[40]     sigma0
-    vpsrld      $18, %ymm4, %ymm14                          // F1/F2        w[40]     sigma0
-    vpslld      $14, %ymm4, %ymm15                          // F1/F2        w[40]     sigma0
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[40]     sigma0
-    vpsrld      $3, %ymm4, %ymm15                           // F1/F2        w[40]     sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[40]     sigma0
-    vpsrld      $17, %ymm2, %ymm14                          // F1/F2        w[41]     sigma1
-    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[40]     sigma0
-    vpslld      $15, %ymm2, %ymm15                          // F1/F2        w[41]     sigma1
-    vpaddd      %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[40]
-    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[41]     sigma1
+    vpsrld      $7, %ymm4, %ymm14                           // F1/F2        w[40]     sigma0
+    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[40]     sigma1
+    vpsrld      $10, %ymm0, %ymm13                          // F1/F2        w[40]     sigma1
+    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[40]     sigma1
+    vpslld      $25, %ymm4, %ymm12                          // F1/F2        w[40]     sigma0
+    vmovdqu     %ymm4, 640(%rsp)                            // F4           w[25]     spill
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[40]     sigma1
+    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[40]     sigma0
+    vpsrld      $18, %ymm4, %ymm13                          // F1/F2        w[40]     sigma0
+    vpslld      $14, %ymm4, %ymm14                          // F1/F2        w[40]     sigma0
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[40]     sigma0
+    vpsrld      $3, %ymm4, %ymm14                           // F1/F2        w[40]     sigma0
+    vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  w[41]
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[40]     sigma0
+    vpsrld      $17, %ymm2, %ymm13                          // F1/F2        w[41]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[40]     sigma0
+    vpslld      $15, %ymm2, %ymm14                          // F1/F2        w[41]     sigma1
+    vpaddd      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[40]
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[41]     sigma1
     vpsrld      $19, %ymm2, %ymm14                          // F1/F2        w[41]     sigma1
     vpaddd      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[40]
     vpslld      $13, %ymm2, %ymm12                          // F1/F2        w[41]     sigma1
     vpsrld      $7, %ymm5, %ymm15                           // F1/F2        w[41]     sigma0
-    vmovdqu     %ymm4, 640(%rsp)                            // F4           w[25]     spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[41]     sigma1
     vpsrld      $10, %ymm2, %ymm14                          // F1/F2        w[41]     sigma1
-    vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  w[41]
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[41]     sigma1
     vpslld      $25, %ymm5, %ymm13                          // F1/F2        w[41]     sigma0
+    vmovdqu     %ymm5, 672(%rsp)                            // F4           w[26]     spill
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[41]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[41]     sigma0
     vpsrld      $18, %ymm5, %ymm14                          // F1/F2        w[41]     sigma0
-    vpslld      $14, %ymm5, %ymm15                          // F1/F2        w[41]     sigma0
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[41]     sigma0
-    vpsrld      $3, %ymm5, %ymm15                           // F1/F2        w[41]     sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[41]     sigma0
-    vpsrld      $17, %ymm11, %ymm14                         // F1/F2        w[42]     sigma1
-    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[41]     sigma0
-    vpslld      $15, %ymm11, %ymm15                         // F1/F2        w[42]     sigma1
-    vpaddd      %ymm13, %ymm4, %ymm4                        // F0/F1/F2/F3  w[41]
-    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[42]     sigma1
-    vpsrld      $19, %ymm11, %ymm14                         // F1/F2        w[42]     sigma1
-    vpaddd      %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  w[41]
-    vpslld      $13, %ymm11, %ymm12                         // F1/F2        w[42]     sigma1
-    vpsrld      $7, %ymm6, %ymm15                           // F1/F2        w[42]     sigma0
-    vmovdqu     %ymm5, 672(%rsp)                            // F4           w[26]     spill
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[42]     sigma1
-    vpsrld      $10, %ymm11, %ymm14                         // F1/F2        w[42]     sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  w[42]
     vmovdqu     %ymm9, 704(%rsp)                            // F4           w[35]     spill
-    vpxor       %ymm12, %ymm13, %ymm9                       // F0/F1/F2/F3  w[42]     sigma1
-    vpslld      $25, %ymm6, %ymm12                          // F1/F2        w[42]     sigma0
-    vpsrld      $18, %ymm6, %ymm13                          // F1/F2        w[42]     sigma0
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[42]     sigma1
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[42]     sigma0
-    vpslld      $14, %ymm6, %ymm14                          // F1/F2        w[42]     sigma0
+    vpslld      $14, %ymm5, %ymm15                          // F1/F2        w[41]     sigma0
+    vpaddd      %ymm9, %ymm5, %ymm9                         // F0/F1/F2/F3  w[42]
+    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[41]     sigma0
+    vpsrld      $3, %ymm5, %ymm5                            // F1/F2        w[41]     sigma0
+    vpsrld      $17, %ymm11, %ymm15                         // F1/F2        w[42]     sigma1
+    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[41]     sigma0
+    vpslld      $15, %ymm11, %ymm14                         // F1/F2        w[42]     sigma1
+    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  w[41]     sigma0
+    vpor        %ymm14, %ymm15, %ymm13                      // F0/F1/F2/F3  w[42]     sigma1
+    vpsrld      $19, %ymm11, %ymm14                         // F1/F2        w[42]     sigma1
     vmovdqu     512(%rsp), %ymm15                           // L0/L1        w[28]     reload
+    vpaddd      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  w[41]
+    vpslld      $13, %ymm11, %ymm5                          // F1/F2        w[42]     sigma1
+    vpaddd      %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  w[41]
+    vpor        %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  w[42]     sigma1
+    vpsrld      $7, %ymm6, %ymm12                           // F1/F2        w[42]     sigma0
+    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  w[42]     sigma1
+    vpsrld      $10, %ymm11, %ymm13                         // F1/F2        w[42]     sigma1
+    vpslld      $25, %ymm6, %ymm14                          // F1/F2        w[42]     sigma0
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  w[42]     sigma1
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[42]     sigma0
+    vpsrld      $18, %ymm6, %ymm13                          // F1/F2        w[42]     sigma0
+    vmovdqu     %ymm6, 736(%rsp)                            // F4           w[27]     spill
+    vpslld      $14, %ymm6, %ymm14                          // F1/F2        w[42]     sigma0
+    vmovdqu     %ymm10, 768(%rsp)                           // F4           w[36]     spill
     vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[42]     sigma0
     vpsrld      $3, %ymm6, %ymm14                           // F1/F2        w[42]     sigma0
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  w[43]
+    vmovdqu     320(%rsp), %ymm10                           // L0/L1        w[29]     reload
     vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[42]     sigma0
     vpsrld      $17, %ymm4, %ymm13                          // F1/F2        w[43]     sigma1
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[42]     sigma0
     vpslld      $15, %ymm4, %ymm14                          // F1/F2        w[43]     sigma1
-    vpaddd      %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  w[42]
+    vpaddd      %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[42]
     vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[43]     sigma1
     vpsrld      $19, %ymm4, %ymm13                          // F1/F2        w[43]     sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  w[42]
+    vpaddd      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  w[42]
     vpslld      $13, %ymm4, %ymm9                           // F1/F2        w[43]     sigma1
     vpsrld      $10, %ymm4, %ymm14                          // F1/F2        w[43]     sigma1
-    vmovdqu     %ymm6, 736(%rsp)                            // F4           w[27]     spill
     vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  w[43]     sigma1
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  w[43]
+    vpsrld      $7, %ymm15, %ymm13                          // F1/F2        w[43]     sigma0
     vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[43]     sigma1
-    vmovdqu     %ymm10, 768(%rsp)                           // F4           w[36]     spill
-    vpsrld      $7, %ymm15, %ymm10                          // F1/F2        w[43]     sigma0
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[43]     sigma1
     vpslld      $25, %ymm15, %ymm12                         // F1/F2        w[43]     sigma0
-    vmovdqu     288(%rsp), %ymm13                           // L0/L1        w[29]     reload
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[43]     sigma0
-    vpsrld      $18, %ymm15, %ymm12                         // F1/F2        w[43]     sigma0
-    vpslld      $14, %ymm15, %ymm14                         // F1/F2        w[43]     sigma0
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[43]     sigma0
-    vpsrld      $3, %ymm15, %ymm14                          // F1/F2        w[43]     sigma0
-    vpaddd      %ymm1, %ymm15, %ymm15                       // F0/F1/F2/F3  w[44]
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[43]     sigma0
-    vpsrld      $17, %ymm5, %ymm12                          // F1/F2        w[44]     sigma1
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[43]     sigma0
-    vpslld      $15, %ymm5, %ymm14                          // F1/F2        w[44]     sigma1
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  w[43]
-    vpor        %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  w[44]     sigma1
-    vpsrld      $19, %ymm5, %ymm12                          // F1/F2        w[44]     sigma1
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  w[43]
-    vpslld      $13, %ymm5, %ymm9                           // F1/F2        w[44]     sigma1
-    vpsrld      $10, %ymm5, %ymm14                          // F1/F2        w[44]     sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[44]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[44]     sigma1
-    vpsrld      $7, %ymm13, %ymm10                          // F1/F2        w[44]     sigma0
-    vpslld      $25, %ymm13, %ymm12                         // F1/F2        w[44]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[43]     sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[43]     sigma0
+    vpsrld      $18, %ymm15, %ymm13                         // F1/F2        w[43]     sigma0
     vmovdqu     %ymm1, 800(%rsp)                            // F4           w[37]     spill
-    vpxor       %ymm14, %ymm9, %ymm1                        // F0/F1/F2/F3  w[44]     sigma1
-    vpor        %ymm12, %ymm10, %ymm9                       // F0/F1/F2/F3  w[44]     sigma0
-    vpsrld      $18, %ymm13, %ymm10                         // F1/F2        w[44]     sigma0
-    vmovdqu     576(%rsp), %ymm12                           // L0/L1        w[30]     reload
-    vpslld      $14, %ymm13, %ymm14                         // F1/F2        w[44]     sigma0
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[44]     sigma0
-    vpsrld      $3, %ymm13, %ymm14                          // F1/F2        w[44]     sigma0
-    vpaddd      %ymm0, %ymm13, %ymm13                       // F0/F1/F2/F3  w[45]
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[44]     sigma0
-    vpsrld      $17, %ymm6, %ymm10                          // F1/F2        w[45]     sigma1
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[44]     sigma0
-    vpslld      $15, %ymm6, %ymm14                          // F1/F2        w[45]     sigma1
-    vpaddd      %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  w[44]
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma1
-    vpsrld      $19, %ymm6, %ymm14                          // F1/F2        w[45]     sigma1
-    vpaddd      %ymm1, %ymm9, %ymm1                         // F0/F1/F2/F3  w[44]
-    vpslld      $13, %ymm6, %ymm9                           // F1/F2        w[45]     sigma1
-    vpsrld      $10, %ymm6, %ymm15                          // F1/F2        w[45]     sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  w[45]     sigma1
+    vpslld      $14, %ymm15, %ymm14                         // F1/F2        w[43]     sigma0
+    vpaddd      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  w[44]
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[43]     sigma0
+    vpsrld      $3, %ymm15, %ymm14                          // F1/F2        w[43]     sigma0
+    vpsrld      $17, %ymm5, %ymm15                          // F1/F2        w[44]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[43]     sigma0
+    vpslld      $15, %ymm5, %ymm13                          // F1/F2        w[44]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[43]     sigma0
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[44]     sigma1
+    vpsrld      $19, %ymm5, %ymm14                          // F1/F2        w[44]     sigma1
+    vmovdqu     576(%rsp), %ymm15                           // L0/L1        w[30]     reload
+    vpaddd      %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[43]
+    vpslld      $13, %ymm5, %ymm12                          // F1/F2        w[44]     sigma1
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  w[43]
+    vpor        %ymm12, %ymm14, %ymm9                       // F0/F1/F2/F3  w[44]     sigma1
+    vpsrld      $10, %ymm5, %ymm12                          // F1/F2        w[44]     sigma1
+    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  w[44]     sigma1
+    vpsrld      $7, %ymm10, %ymm13                          // F1/F2        w[44]     sigma0
+    vpslld      $25, %ymm10, %ymm14                         // F1/F2        w[44]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[44]     sigma1
+    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[44]     sigma0
+    vpsrld      $18, %ymm10, %ymm13                         // F1/F2        w[44]     sigma0
     vmovdqu     %ymm0, 832(%rsp)                            // F4           w[38]     spill
-    vpxor       %ymm9, %ymm10, %ymm0                        // F0/F1/F2/F3  w[45]     sigma1
-    vpsrld      $7, %ymm12, %ymm9                           // F1/F2        w[45]     sigma0
-    vpslld      $25, %ymm12, %ymm10                         // F1/F2        w[45]     sigma0
+    vpslld      $14, %ymm10, %ymm14                         // F1/F2        w[44]     sigma0
+    vpaddd      %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  w[45]
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[44]     sigma0
+    vpsrld      $3, %ymm10, %ymm10                          // F1/F2        w[44]     sigma0
+    vpsrld      $17, %ymm6, %ymm14                          // F1/F2        w[45]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[44]     sigma0
+    vpslld      $15, %ymm6, %ymm13                          // F1/F2        w[45]     sigma1
+    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  w[44]     sigma0
+    vpor        %ymm13, %ymm14, %ymm12                      // F0/F1/F2/F3  w[45]     sigma1
+    vpsrld      $19, %ymm6, %ymm13                          // F1/F2        w[45]     sigma1
     vmovdqu     608(%rsp), %ymm14                           // L0/L1        w[31]     reload
-    vpxor       %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  w[45]     sigma1
-    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[45]     sigma0
-    vpsrld      $18, %ymm12, %ymm10                         // F1/F2        w[45]     sigma0
-    vpslld      $14, %ymm12, %ymm15                         // F1/F2        w[45]     sigma0
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma0
-    vpsrld      $3, %ymm12, %ymm15                          // F1/F2        w[45]     sigma0
-    vpaddd      %ymm2, %ymm12, %ymm12                       // F0/F1/F2/F3  w[46]
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[45]     sigma0
-    vpsrld      $17, %ymm1, %ymm10                          // F1/F2        w[46]     sigma1
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[45]     sigma0
-    vpslld      $15, %ymm1, %ymm15                          // F1/F2        w[46]     sigma1
-    vpaddd      %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  w[45]
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma1
-    vpsrld      $19, %ymm1, %ymm13                          // F1/F2        w[46]     sigma1
-    vpaddd      %ymm0, %ymm9, %ymm0                         // F0/F1/F2/F3  w[45]
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  w[44]
+    vpslld      $13, %ymm6, %ymm10                          // F1/F2        w[45]     sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  w[44]
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  w[45]     sigma1
+    vpsrld      $10, %ymm6, %ymm10                          // F1/F2        w[45]     sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[45]     sigma1
+    vpsrld      $7, %ymm15, %ymm12                          // F1/F2        w[45]     sigma0
+    vpslld      $25, %ymm15, %ymm13                         // F1/F2        w[45]     sigma0
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[45]     sigma1
+    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  w[45]     sigma0
+    vpsrld      $18, %ymm15, %ymm12                         // F1/F2        w[45]     sigma0
+    vpslld      $14, %ymm15, %ymm13                         // F1/F2        w[45]     sigma0
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[45]     sigma0
+    vpsrld      $3, %ymm15, %ymm13                          // F1/F2        w[45]     sigma0
+    vpaddd      %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  w[46]
+    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma0
+    vpsrld      $17, %ymm1, %ymm12                          // F1/F2        w[46]     sigma1
+    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma0
+    vpslld      $15, %ymm1, %ymm13                          // F1/F2        w[46]     sigma1
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  w[45]
+    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  w[46]     sigma1
+    vpsrld      $19, %ymm1, %ymm12                          // F1/F2        w[46]     sigma1
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  w[45]
     vpslld      $13, %ymm1, %ymm9                           // F1/F2        w[46]     sigma1
-    vpsrld      $10, %ymm1, %ymm15                          // F1/F2        w[46]     sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  w[46]     sigma1
-    vpsrld      $7, %ymm14, %ymm13                          // F1/F2        w[46]     sigma0
+    vpsrld      $10, %ymm1, %ymm13                          // F1/F2        w[46]     sigma1
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[46]     sigma1
+    vpsrld      $7, %ymm14, %ymm12                          // F1/F2        w[46]     sigma0
     vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[46]     sigma1
     vpslld      $25, %ymm14, %ymm10                         // F1/F2        w[46]     sigma0
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[46]     sigma1
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
-    vpsrld      $18, %ymm14, %ymm13                         // F1/F2        w[46]     sigma0
-    vpslld      $14, %ymm14, %ymm15                         // F1/F2        w[46]     sigma0
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[46]     sigma0
-    vpsrld      $3, %ymm14, %ymm15                          // F1/F2        w[46]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[46]     sigma1
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
+    vpsrld      $18, %ymm14, %ymm12                         // F1/F2        w[46]     sigma0
+    vpslld      $14, %ymm14, %ymm13                         // F1/F2        w[46]     sigma0
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[46]     sigma0
+    vpsrld      $3, %ymm14, %ymm13                          // F1/F2        w[46]     sigma0
     vpaddd      %ymm11, %ymm14, %ymm14                      // F0/F1/F2/F3  w[47]
+    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
+    vpsrld      $17, %ymm0, %ymm12                          // F1/F2        w[47]     sigma1
     vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
-    vpsrld      $17, %ymm0, %ymm13                          // F1/F2        w[47]     sigma1
-    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
-    vpslld      $15, %ymm0, %ymm15                          // F1/F2        w[47]     sigma1
-    vpaddd      %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  w[46]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  w[47]     sigma1
+    vpslld      $15, %ymm0, %ymm13                          // F1/F2        w[47]     sigma1
+    vpaddd      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  w[46]
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[47]     sigma1
     vpsrld      $19, %ymm0, %ymm13                          // F1/F2        w[47]     sigma1
     vpaddd      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[46]
     vpslld      $13, %ymm0, %ymm10                          // F1/F2        w[47]     sigma1
@@ -725,12 +725,14 @@ LANESMITH_ENTRY:
     vpsrld      $10, %ymm0, %ymm13                          // F1/F2        w[47]     sigma1
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  w[47]     sigma1
     vpslld      $25, %ymm3, %ymm12                          // F1/F2        w[47]     sigma0
+    vmovdqu     %ymm3, 864(%rsp)                            // F4           w[32]     spill
     vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[47]     sigma1
     vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[47]     sigma0
     vpsrld      $18, %ymm3, %ymm13                          // F1/F2        w[47]     sigma0
     vpslld      $14, %ymm3, %ymm15                          // F1/F2        w[47]     sigma0
     vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[47]     sigma0
     vpsrld      $3, %ymm3, %ymm15                           // F1/F2        w[47]     sigma0
+    vpaddd      %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  w[48]
     vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[47]     sigma0
     vpsrld      $17, %ymm9, %ymm13                          // F1/F2        w[48]     sigma1
     vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[47]     sigma0
@@ -741,140 +743,138 @@ LANESMITH_ENTRY:
     vpaddd      %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  w[47]
     vpslld      $13, %ymm9, %ymm12                          // F1/F2        w[48]     sigma1
     vpsrld      $7, %ymm7, %ymm15                           // F1/F2        w[48]     sigma0
-    vmovdqu     %ymm3, 864(%rsp)                            // F4           w[32]     spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[48]     sigma1
     vpsrld      $10, %ymm9, %ymm14                          // F1/F2        w[48]     sigma1
-    vpaddd      %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  w[48]
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[48]     sigma1
     vpslld      $25, %ymm7, %ymm13                          // F1/F2        w[48]     sigma0
+    vmovdqu     %ymm7, 896(%rsp)                            // F4           w[33]     spill
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[48]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[48]     sigma0
     vpsrld      $18, %ymm7, %ymm14                          // F1/F2        w[48]     sigma0
-    vpslld      $14, %ymm7, %ymm15                          // F1/F2        w[48]     sigma0
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[48]     sigma0
-    vpsrld      $3, %ymm7, %ymm15                           // F1/F2        w[48]     sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[48]     sigma0
-    vpsrld      $17, %ymm10, %ymm14                         // F1/F2        w[49]     sigma1
-    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[48]     sigma0
-    vpslld      $15, %ymm10, %ymm15                         // F1/F2        w[49]     sigma1
-    vpaddd      %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  w[48]
-    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  w[49]     sigma1
-    vpsrld      $19, %ymm10, %ymm14                         // F1/F2        w[49]     sigma1
-    vpaddd      %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  w[48]
-    vpslld      $13, %ymm10, %ymm12                         // F1/F2        w[49]     sigma1
-    vpsrld      $7, %ymm8, %ymm15                           // F1/F2        w[49]     sigma0
-    vmovdqu     %ymm7, 896(%rsp)                            // F4           w[33]     spill
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[49]     sigma1
-    vpsrld      $10, %ymm10, %ymm14                         // F1/F2        w[49]     sigma1
-    vpaddd      %ymm5, %ymm7, %ymm7                         // F0/F1/F2/F3  w[49]
     vmovdqu     %ymm5, 928(%rsp)                            // F4           w[42]     spill
-    vpxor       %ymm12, %ymm13, %ymm5                       // F0/F1/F2/F3  w[49]     sigma1
-    vpslld      $25, %ymm8, %ymm12                          // F1/F2        w[49]     sigma0
-    vpsrld      $18, %ymm8, %ymm13                          // F1/F2        w[49]     sigma0
-    vpxor       %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  w[49]     sigma1
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[49]     sigma0
-    vpslld      $14, %ymm8, %ymm14                          // F1/F2        w[49]     sigma0
+    vpslld      $14, %ymm7, %ymm15                          // F1/F2        w[48]     sigma0
+    vpaddd      %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  w[49]
+    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[48]     sigma0
+    vpsrld      $3, %ymm7, %ymm7                            // F1/F2        w[48]     sigma0
+    vpsrld      $17, %ymm10, %ymm15                         // F1/F2        w[49]     sigma1
+    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[48]     sigma0
+    vpslld      $15, %ymm10, %ymm14                         // F1/F2        w[49]     sigma1
+    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  w[48]     sigma0
+    vpor        %ymm14, %ymm15, %ymm13                      // F0/F1/F2/F3  w[49]     sigma1
+    vpsrld      $19, %ymm10, %ymm14                         // F1/F2        w[49]     sigma1
     vmovdqu     704(%rsp), %ymm15                           // L0/L1        w[35]     reload
+    vpaddd      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  w[48]
+    vpslld      $13, %ymm10, %ymm7                          // F1/F2        w[49]     sigma1
+    vpaddd      %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  w[48]
+    vpor        %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  w[49]     sigma1
+    vpsrld      $7, %ymm8, %ymm12                           // F1/F2        w[49]     sigma0
+    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  w[49]     sigma1
+    vpsrld      $10, %ymm10, %ymm13                         // F1/F2        w[49]     sigma1
+    vpslld      $25, %ymm8, %ymm14                          // F1/F2        w[49]     sigma0
+    vpxor       %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  w[49]     sigma1
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[49]     sigma0
+    vpsrld      $18, %ymm8, %ymm13                          // F1/F2        w[49]     sigma0
+    vmovdqu     %ymm8, 960(%rsp)                            // F4           w[34]     spill
+    vpslld      $14, %ymm8, %ymm14                          // F1/F2        w[49]     sigma0
+    vmovdqu     %ymm6, 992(%rsp)                            // F4           w[43]     spill
     vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[49]     sigma0
     vpsrld      $3, %ymm8, %ymm14                           // F1/F2        w[49]     sigma0
+    vpaddd      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[50]
+    vmovdqu     768(%rsp), %ymm8                            // L0/L1        w[36]     reload
     vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[49]     sigma0
     vpsrld      $17, %ymm3, %ymm13                          // F1/F2        w[50]     sigma1
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[49]     sigma0
     vpslld      $15, %ymm3, %ymm14                          // F1/F2        w[50]     sigma1
-    vpaddd      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  w[49]
+    vpaddd      %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  w[49]
     vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[50]     sigma1
     vpsrld      $19, %ymm3, %ymm13                          // F1/F2        w[50]     sigma1
-    vpaddd      %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  w[49]
+    vpaddd      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  w[49]
     vpslld      $13, %ymm3, %ymm7                           // F1/F2        w[50]     sigma1
     vpsrld      $10, %ymm3, %ymm14                          // F1/F2        w[50]     sigma1
-    vmovdqu     %ymm8, 960(%rsp)                            // F4           w[34]     spill
     vpor        %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  w[50]     sigma1
-    vpaddd      %ymm6, %ymm8, %ymm8                         // F0/F1/F2/F3  w[50]
+    vpsrld      $7, %ymm15, %ymm13                          // F1/F2        w[50]     sigma0
     vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  w[50]     sigma1
-    vmovdqu     %ymm6, 992(%rsp)                            // F4           w[43]     spill
-    vpsrld      $7, %ymm15, %ymm6                           // F1/F2        w[50]     sigma0
-    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[50]     sigma1
     vpslld      $25, %ymm15, %ymm12                         // F1/F2        w[50]     sigma0
-    vmovdqu     768(%rsp), %ymm13                           // L0/L1        w[36]     reload
-    vpor        %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[50]     sigma0
-    vpsrld      $18, %ymm15, %ymm12                         // F1/F2        w[50]     sigma0
-    vpslld      $14, %ymm15, %ymm14                         // F1/F2        w[50]     sigma0
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[50]     sigma0
-    vpsrld      $3, %ymm15, %ymm14                          // F1/F2        w[50]     sigma0
-    vpaddd      %ymm1, %ymm15, %ymm15                       // F0/F1/F2/F3  w[51]
-    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[50]     sigma0
-    vpsrld      $17, %ymm5, %ymm12                          // F1/F2        w[51]     sigma1
-    vpxor       %ymm14, %ymm6, %ymm6                        // F0/F1/F2/F3  w[50]     sigma0
-    vpslld      $15, %ymm5, %ymm14                          // F1/F2        w[51]     sigma1
-    vpaddd      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[50]
-    vpor        %ymm14, %ymm12, %ymm8                       // F0/F1/F2/F3  w[51]     sigma1
-    vpsrld      $19, %ymm5, %ymm12                          // F1/F2        w[51]     sigma1
-    vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  w[50]
-    vpslld      $13, %ymm5, %ymm7                           // F1/F2        w[51]     sigma1
-    vpsrld      $10, %ymm5, %ymm14                          // F1/F2        w[51]     sigma1
-    vpor        %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  w[51]     sigma1
-    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[51]     sigma1
-    vpsrld      $7, %ymm13, %ymm8                           // F1/F2        w[51]     sigma0
-    vpslld      $25, %ymm13, %ymm12                         // F1/F2        w[51]     sigma0
+    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[50]     sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[50]     sigma0
+    vpsrld      $18, %ymm15, %ymm13                         // F1/F2        w[50]     sigma0
     vmovdqu     %ymm1, 1024(%rsp)                           // F4           w[44]     spill
-    vpxor       %ymm14, %ymm7, %ymm1                        // F0/F1/F2/F3  w[51]     sigma1
-    vpor        %ymm12, %ymm8, %ymm7                        // F0/F1/F2/F3  w[51]     sigma0
-    vpsrld      $18, %ymm13, %ymm8                          // F1/F2        w[51]     sigma0
-    vmovdqu     800(%rsp), %ymm12                           // L0/L1        w[37]     reload
-    vpslld      $14, %ymm13, %ymm14                         // F1/F2        w[51]     sigma0
-    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  w[51]     sigma0
-    vpsrld      $3, %ymm13, %ymm14                          // F1/F2        w[51]     sigma0
-    vpaddd      %ymm0, %ymm13, %ymm13                       // F0/F1/F2/F3  w[52]
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[51]     sigma0
-    vpsrld      $17, %ymm6, %ymm8                           // F1/F2        w[52]     sigma1
-    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[51]     sigma0
-    vpslld      $15, %ymm6, %ymm14                          // F1/F2        w[52]     sigma1
-    vpaddd      %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  w[51]
-    vpor        %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  w[52]     sigma1
-    vpsrld      $19, %ymm6, %ymm14                          // F1/F2        w[52]     sigma1
-    vpaddd      %ymm1, %ymm7, %ymm1                         // F0/F1/F2/F3  w[51]
-    vpslld      $13, %ymm6, %ymm7                           // F1/F2        w[52]     sigma1
-    vpsrld      $10, %ymm6, %ymm15                          // F1/F2        w[52]     sigma1
-    vpor        %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  w[52]     sigma1
+    vpslld      $14, %ymm15, %ymm14                         // F1/F2        w[50]     sigma0
+    vpaddd      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  w[51]
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[50]     sigma0
+    vpsrld      $3, %ymm15, %ymm14                          // F1/F2        w[50]     sigma0
+    vpsrld      $17, %ymm5, %ymm15                          // F1/F2        w[51]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[50]     sigma0
+    vpslld      $15, %ymm5, %ymm13                          // F1/F2        w[51]     sigma1
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[50]     sigma0
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[51]     sigma1
+    vpsrld      $19, %ymm5, %ymm14                          // F1/F2        w[51]     sigma1
+    vmovdqu     800(%rsp), %ymm15                           // L0/L1        w[37]     reload
+    vpaddd      %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[50]
+    vpslld      $13, %ymm5, %ymm12                          // F1/F2        w[51]     sigma1
+    vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  w[50]
+    vpor        %ymm12, %ymm14, %ymm7                       // F0/F1/F2/F3  w[51]     sigma1
+    vpsrld      $10, %ymm5, %ymm12                          // F1/F2        w[51]     sigma1
+    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  w[51]     sigma1
+    vpsrld      $7, %ymm8, %ymm13                           // F1/F2        w[51]     sigma0
+    vpslld      $25, %ymm8, %ymm14                          // F1/F2        w[51]     sigma0
+    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  w[51]     sigma1
+    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  w[51]     sigma0
+    vpsrld      $18, %ymm8, %ymm13                          // F1/F2        w[51]     sigma0
     vmovdqu     %ymm0, 1056(%rsp)                           // F4           w[45]     spill
-    vpxor       %ymm7, %ymm8, %ymm0                         // F0/F1/F2/F3  w[52]     sigma1
-    vpsrld      $7, %ymm12, %ymm7                           // F1/F2        w[52]     sigma0
-    vpslld      $25, %ymm12, %ymm8                          // F1/F2        w[52]     sigma0
+    vpslld      $14, %ymm8, %ymm14                          // F1/F2        w[51]     sigma0
+    vpaddd      %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  w[52]
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[51]     sigma0
+    vpsrld      $3, %ymm8, %ymm8                            // F1/F2        w[51]     sigma0
+    vpsrld      $17, %ymm6, %ymm14                          // F1/F2        w[52]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[51]     sigma0
+    vpslld      $15, %ymm6, %ymm13                          // F1/F2        w[52]     sigma1
+    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  w[51]     sigma0
+    vpor        %ymm13, %ymm14, %ymm12                      // F0/F1/F2/F3  w[52]     sigma1
+    vpsrld      $19, %ymm6, %ymm13                          // F1/F2        w[52]     sigma1
     vmovdqu     832(%rsp), %ymm14                           // L0/L1        w[38]     reload
-    vpxor       %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  w[52]     sigma1
-    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[52]     sigma0
-    vpsrld      $18, %ymm12, %ymm8                          // F1/F2        w[52]     sigma0
-    vpslld      $14, %ymm12, %ymm15                         // F1/F2        w[52]     sigma0
-    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[52]     sigma0
-    vpsrld      $3, %ymm12, %ymm15                          // F1/F2        w[52]     sigma0
-    vpaddd      %ymm9, %ymm12, %ymm12                       // F0/F1/F2/F3  w[53]
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[52]     sigma0
-    vpsrld      $17, %ymm1, %ymm8                           // F1/F2        w[53]     sigma1
-    vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  w[52]     sigma0
-    vpslld      $15, %ymm1, %ymm15                          // F1/F2        w[53]     sigma1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  w[52]
-    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[53]     sigma1
-    vpsrld      $19, %ymm1, %ymm13                          // F1/F2        w[53]     sigma1
-    vpaddd      %ymm0, %ymm7, %ymm0                         // F0/F1/F2/F3  w[52]
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  w[51]
+    vpslld      $13, %ymm6, %ymm8                           // F1/F2        w[52]     sigma1
+    vpaddd      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  w[51]
+    vpor        %ymm8, %ymm13, %ymm7                        // F0/F1/F2/F3  w[52]     sigma1
+    vpsrld      $10, %ymm6, %ymm8                           // F1/F2        w[52]     sigma1
+    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  w[52]     sigma1
+    vpsrld      $7, %ymm15, %ymm12                          // F1/F2        w[52]     sigma0
+    vpslld      $25, %ymm15, %ymm13                         // F1/F2        w[52]     sigma0
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[52]     sigma1
+    vpor        %ymm13, %ymm12, %ymm8                       // F0/F1/F2/F3  w[52]     sigma0
+    vpsrld      $18, %ymm15, %ymm12                         // F1/F2        w[52]     sigma0
+    vpslld      $14, %ymm15, %ymm13                         // F1/F2        w[52]     sigma0
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[52]     sigma0
+    vpsrld      $3, %ymm15, %ymm13                          // F1/F2        w[52]     sigma0
+    vpaddd      %ymm9, %ymm15, %ymm15                       // F0/F1/F2/F3  w[53]
+    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  w[52]     sigma0
+    vpsrld      $17, %ymm1, %ymm12                          // F1/F2        w[53]     sigma1
+    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[52]     sigma0
+    vpslld      $15, %ymm1, %ymm13                          // F1/F2        w[53]     sigma1
+    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  w[52]
+    vpor        %ymm13, %ymm12, %ymm8                       // F0/F1/F2/F3  w[53]     sigma1
+    vpsrld      $19, %ymm1, %ymm12                          // F1/F2        w[53]     sigma1
+    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  w[52]
     vpslld      $13, %ymm1, %ymm7                           // F1/F2        w[53]     sigma1
-    vpsrld      $10, %ymm1, %ymm15                          // F1/F2        w[53]     sigma1
-    vpor        %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  w[53]     sigma1
-    vpsrld      $7, %ymm14, %ymm13                          // F1/F2        w[53]     sigma0
+    vpsrld      $10, %ymm1, %ymm13                          // F1/F2        w[53]     sigma1
+    vpor        %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  w[53]     sigma1
+    vpsrld      $7, %ymm14, %ymm12                          // F1/F2        w[53]     sigma0
     vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[53]     sigma1
     vpslld      $25, %ymm14, %ymm8                          // F1/F2        w[53]     sigma0
-    vpxor       %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  w[53]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  w[53]     sigma0
-    vpsrld      $18, %ymm14, %ymm13                         // F1/F2        w[53]     sigma0
-    vpslld      $14, %ymm14, %ymm15                         // F1/F2        w[53]     sigma0
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[53]     sigma0
-    vpsrld      $3, %ymm14, %ymm15                          // F1/F2        w[53]     sigma0
+    vpxor       %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  w[53]     sigma1
+    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  w[53]     sigma0
+    vpsrld      $18, %ymm14, %ymm12                         // F1/F2        w[53]     sigma0
+    vpslld      $14, %ymm14, %ymm13                         // F1/F2        w[53]     sigma0
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[53]     sigma0
+    vpsrld      $3, %ymm14, %ymm13                          // F1/F2        w[53]     sigma0
     vpaddd      %ymm10, %ymm14, %ymm14                      // F0/F1/F2/F3  w[54]
+    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  w[53]     sigma0
+    vpsrld      $17, %ymm0, %ymm12                          // F1/F2        w[54]     sigma1
     vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[53]     sigma0
-    vpsrld      $17, %ymm0, %ymm13                          // F1/F2        w[54]     sigma1
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[53]     sigma0
-    vpslld      $15, %ymm0, %ymm15                          // F1/F2        w[54]     sigma1
-    vpaddd      %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  w[53]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  w[54]     sigma1
+    vpslld      $15, %ymm0, %ymm13                          // F1/F2        w[54]     sigma1
+    vpaddd      %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  w[53]
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[54]     sigma1
     vpsrld      $19, %ymm0, %ymm13                          // F1/F2        w[54]     sigma1
     vpaddd      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[53]
     vpslld      $13, %ymm0, %ymm8                           // F1/F2        w[54]     sigma1
@@ -883,12 +883,14 @@ LANESMITH_ENTRY:
     vpsrld      $10, %ymm0, %ymm13                          // F1/F2        w[54]     sigma1
     vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  w[54]     sigma1
     vpslld      $25, %ymm2, %ymm12                          // F1/F2        w[54]     sigma0
+    vmovdqu     %ymm2, 1088(%rsp)                           // F4           w[39]     spill
     vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[54]     sigma1
     vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[54]     sigma0
     vpsrld      $18, %ymm2, %ymm13                          // F1/F2        w[54]     sigma0
     vpslld      $14, %ymm2, %ymm15                          // F1/F2        w[54]     sigma0
     vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[54]     sigma0
     vpsrld      $3, %ymm2, %ymm15                           // F1/F2        w[54]     sigma0
+    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  w[55]
     vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[54]     sigma0
     vpsrld      $17, %ymm7, %ymm13                          // F1/F2        w[55]     sigma1
     vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[54]     sigma0
@@ -899,16 +901,16 @@ LANESMITH_ENTRY:
     vpaddd      %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  w[54]
     vpslld      $13, %ymm7, %ymm12                          // F1/F2        w[55]     sigma1
     vpsrld      $7, %ymm11, %ymm15                          // F1/F2        w[55]     sigma0
-    vmovdqu     %ymm2, 1088(%rsp)                           // F4           w[39]     spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[55]     sigma1
     vpsrld      $10, %ymm7, %ymm14                          // F1/F2        w[55]     sigma1
-    vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  w[55]
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[55]     sigma1
     vpslld      $25, %ymm11, %ymm13                         // F1/F2        w[55]     sigma0
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[55]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[55]     sigma0
     vpsrld      $18, %ymm11, %ymm14                         // F1/F2        w[55]     sigma0
+    vmovdqu     %ymm5, 1120(%rsp)                           // F4           w[49]     spill
     vpslld      $14, %ymm11, %ymm15                         // F1/F2        w[55]     sigma0
+    vpaddd      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[56]
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[55]     sigma0
     vpsrld      $3, %ymm11, %ymm15                          // F1/F2        w[55]     sigma0
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[55]     sigma0
@@ -921,17 +923,17 @@ LANESMITH_ENTRY:
     vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  w[55]
     vpslld      $13, %ymm8, %ymm12                          // F1/F2        w[56]     sigma1
     vpsrld      $7, %ymm4, %ymm15                           // F1/F2        w[56]     sigma0
-    vmovdqu     %ymm2, 1120(%rsp)                           // F4           w[55]     spill
+    vmovdqu     %ymm2, 1152(%rsp)                           // F4           w[55]     spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[56]     sigma1
     vpsrld      $10, %ymm8, %ymm14                          // F1/F2        w[56]     sigma1
-    vmovdqu     %ymm5, 1152(%rsp)                           // F4           w[49]     spill
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[56]     sigma1
     vpslld      $25, %ymm4, %ymm13                          // F1/F2        w[56]     sigma0
-    vpaddd      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[56]
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[56]     sigma1
     vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[56]     sigma0
     vpsrld      $18, %ymm4, %ymm14                          // F1/F2        w[56]     sigma0
+    vmovdqu     %ymm6, 1184(%rsp)                           // F4           w[50]     spill
     vpslld      $14, %ymm4, %ymm15                          // F1/F2        w[56]     sigma0
+    vpaddd      %ymm6, %ymm4, %ymm6                         // F0/F1/F2/F3  w[57]
     vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[56]     sigma0
     vpsrld      $3, %ymm4, %ymm15                           // F1/F2        w[56]     sigma0
     vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[56]     sigma0
@@ -948,16 +950,16 @@ LANESMITH_ENTRY:
     vmovdqu     %ymm5, 928(%rsp)                            // F4           w[56]     spill
     vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[57]     sigma1
     vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[57]     sigma1
-    vmovdqu     %ymm6, 1184(%rsp)                           // F4           w[50]     spill
     vpxor       %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  w[57]     sigma1
-    vpaddd      %ymm6, %ymm4, %ymm6                         // F0/F1/F2/F3  w[57]
     vpsrld      $7, %ymm15, %ymm12                          // F1/F2        w[57]     sigma0
     vpslld      $25, %ymm15, %ymm13                         // F1/F2        w[57]     sigma0
     vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[57]     sigma0
     vpsrld      $18, %ymm15, %ymm13                         // F1/F2        w[57]     sigma0
     vpslld      $14, %ymm15, %ymm14                         // F1/F2        w[57]     sigma0
+    vmovdqu     %ymm1, 1216(%rsp)                           // F4           w[51]     spill
     vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[57]     sigma0
     vpsrld      $3, %ymm15, %ymm14                          // F1/F2        w[57]     sigma0
+    vpaddd      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  w[58]
     vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[57]     sigma0
     vpsrld      $17, %ymm5, %ymm13                          // F1/F2        w[58]     sigma1
     vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[57]     sigma0
@@ -972,16 +974,16 @@ LANESMITH_ENTRY:
     vmovdqu     %ymm2, 992(%rsp)                            // F4           w[57]     spill
     vpor        %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  w[58]     sigma1
     vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  w[58]     sigma1
-    vmovdqu     %ymm1, 1216(%rsp)                           // F4           w[51]     spill
     vpxor       %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  w[58]     sigma1
-    vpaddd      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  w[58]
     vpsrld      $7, %ymm14, %ymm6                           // F1/F2        w[58]     sigma0
     vpslld      $25, %ymm14, %ymm12                         // F1/F2        w[58]     sigma0
     vpor        %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[58]     sigma0
     vpsrld      $18, %ymm14, %ymm12                         // F1/F2        w[58]     sigma0
     vpslld      $14, %ymm14, %ymm13                         // F1/F2        w[58]     sigma0
+    vmovdqu     %ymm0, 1248(%rsp)                           // F4           w[52]     spill
     vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[58]     sigma0
     vpsrld      $3, %ymm14, %ymm13                          // F1/F2        w[58]     sigma0
+    vpaddd      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  w[59]
     vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[58]     sigma0
     vpsrld      $17, %ymm2, %ymm12                          // F1/F2        w[59]     sigma1
     vpxor       %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  w[58]     sigma0
@@ -991,14 +993,12 @@ LANESMITH_ENTRY:
     vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  w[58]
     vpor        %ymm6, %ymm12, %ymm5                        // F0/F1/F2/F3  w[59]     sigma1
     vpsrld      $19, %ymm2, %ymm6                           // F1/F2        w[59]     sigma1
-    vmovdqu     %ymm1, 1248(%rsp)                           // F4           w[58]     spill
+    vmovdqu     %ymm1, 1280(%rsp)                           // F4           w[58]     spill
     vpslld      $13, %ymm2, %ymm12                          // F1/F2        w[59]     sigma1
     vpsrld      $10, %ymm2, %ymm2                           // F1/F2        w[59]     sigma1
     vpor        %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[59]     sigma1
     vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  w[59]     sigma1
-    vmovdqu     %ymm0, 1280(%rsp)                           // F4           w[52]     spill
     vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  w[59]     sigma1
-    vpaddd      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  w[59]
     vpsrld      $7, %ymm13, %ymm5                           // F1/F2        w[59]     sigma0
     vpslld      $25, %ymm13, %ymm6                          // F1/F2        w[59]     sigma0
     vpor        %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  w[59]     sigma0
@@ -1016,10 +1016,10 @@ LANESMITH_ENTRY:
     vpaddd      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  w[59]
     vpor        %ymm5, %ymm6, %ymm2                         // F0/F1/F2/F3  w[60]     sigma1
     vpsrld      $19, %ymm1, %ymm5                           // F1/F2        w[60]     sigma1
+    vmovdqu     %ymm0, 1312(%rsp)                           // F4           w[59]     spill
     vpslld      $13, %ymm1, %ymm6                           // F1/F2        w[60]     sigma1
     vpsrld      $10, %ymm1, %ymm1                           // F1/F2        w[60]     sigma1
     vpor        %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  w[60]     sigma1
-    vmovdqu     %ymm0, 1312(%rsp)                           // F4           w[59]     spill
     vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  w[60]     sigma1
     vpxor       %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  w[60]     sigma1
     vpsrld      $7, %ymm12, %ymm2                           // F1/F2        w[60]     sigma0
@@ -1056,312 +1056,306 @@ LANESMITH_ENTRY:
     vpxor       %ymm13, %ymm2, %ymm2                        // F0/F1/F2/F3  w[61]     sigma0
     vpor        %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  w[62]     sigma1
     vpsrld      $19, %ymm1, %ymm6                           // F1/F2        w[62]     sigma1
+    vmovdqu     128(%r8), %ymm13                            // L0/L1        state[4]
     vpaddd      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  w[61]
     vpslld      $13, %ymm1, %ymm12                          // F1/F2        w[62]     sigma1
-    vpsrld      $7, %ymm10, %ymm13                          // F1/F2        w[62]     sigma0
     vpaddd      %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  w[61]
     vpor        %ymm12, %ymm6, %ymm2                        // F0/F1/F2/F3  w[62]     sigma1
-    vpsrld      $10, %ymm1, %ymm6                           // F1/F2        w[62]     sigma1
+    vpsrld      $7, %ymm10, %ymm6                           // F1/F2        w[62]     sigma0
+    vmovdqu     %ymm0, 1344(%rsp)                           // F4           w[61]     spill
     vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  w[62]     sigma1
-    vpslld      $25, %ymm10, %ymm5                          // F1/F2        w[62]     sigma0
-    vpsrld      $18, %ymm10, %ymm12                         // F1/F2        w[62]     sigma0
-    vpxor       %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  w[62]     sigma1
-    vpor        %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  w[62]     sigma0
-    vpslld      $14, %ymm10, %ymm6                          // F1/F2        w[62]     sigma0
-    vmovdqu     128(%r8), %ymm13                            // L0/L1        state[4]
-    vmovdqu     %ymm2, 1344(%rsp)                           // F4           w[62]     spill
-    vpor        %ymm6, %ymm12, %ymm2                        // F0/F1/F2/F3  w[62]     sigma0
-    vpsrld      $3, %ymm10, %ymm6                           // F1/F2        w[62]     sigma0
-    vpsrld      $17, %ymm0, %ymm12                          // F1/F2        w[63]     sigma1
-    vmovdqu     %ymm0, 1376(%rsp)                           // F4           w[61]     spill
+    vpsrld      $10, %ymm1, %ymm5                           // F1/F2        w[62]     sigma1
+    vpslld      $25, %ymm10, %ymm12                         // F1/F2        w[62]     sigma0
+    vpxor       %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  w[62]     sigma1
+    vpor        %ymm12, %ymm6, %ymm5                        // F0/F1/F2/F3  w[62]     sigma0
+    vpsrld      $18, %ymm10, %ymm6                          // F1/F2        w[62]     sigma0
+    vmovdqu     %ymm2, 1376(%rsp)                           // F4           w[62]     spill
+    vpslld      $14, %ymm10, %ymm2                          // F1/F2        w[62]     sigma0
+    vpsrld      $3, %ymm10, %ymm12                          // F1/F2        w[62]     sigma0
+    vpor        %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  w[62]     sigma0
+    vpsrld      $17, %ymm0, %ymm6                           // F1/F2        w[63]     sigma1
     vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  w[62]     sigma0
     vpslld      $15, %ymm0, %ymm5                           // F1/F2        w[63]     sigma1
-    vpxor       %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  w[62]     sigma0
-    vpor        %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  w[63]     sigma1
+    vpxor       %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  w[62]     sigma0
+    vpor        %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  w[63]     sigma1
     vpsrld      $19, %ymm0, %ymm6                           // F1/F2        w[63]     sigma1
+    vpsrld      $6, %ymm13, %ymm12                          // F1/F2        round 0   Sigma1
     vmovdqu     %ymm2, 1408(%rsp)                           // F4           w[62]     spill
     vpslld      $13, %ymm0, %ymm2                           // F1/F2        w[63]     sigma1
-    vpsrld      $7, %ymm3, %ymm12                           // F1/F2        w[63]     sigma0
+    vmovdqu     %ymm8, 1440(%rsp)                           // F4           w[54]     spill
     vpor        %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  w[63]     sigma1
+    vpsrld      $7, %ymm3, %ymm6                            // F1/F2        w[63]     sigma0
     vpsrld      $10, %ymm0, %ymm0                           // F1/F2        w[63]     sigma1
-    vpslld      $25, %ymm3, %ymm6                           // F1/F2        w[63]     sigma0
-    vpxor       %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  w[63]     sigma1
-    vpor        %ymm6, %ymm12, %ymm5                        // F0/F1/F2/F3  w[63]     sigma0
-    vpsrld      $18, %ymm3, %ymm6                           // F1/F2        w[63]     sigma0
-    vpxor       %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  w[63]     sigma1
-    vpslld      $14, %ymm3, %ymm2                           // F1/F2        w[63]     sigma0
-    vpsrld      $3, %ymm3, %ymm12                           // F1/F2        w[63]     sigma0
-    vmovdqu     %ymm0, 1440(%rsp)                           // F4           w[63]     spill
-    vpor        %ymm2, %ymm6, %ymm0                         // F0/F1/F2/F3  w[63]     sigma0
-    vpsrld      $6, %ymm13, %ymm2                           // F1/F2        round 0   Sigma1
-    vpslld      $26, %ymm13, %ymm6                          // F1/F2        round 0   Sigma1
+    vpslld      $26, %ymm13, %ymm8                          // F1/F2        round 0   Sigma1
     vmovdqu     %ymm1, 1472(%rsp)                           // F4           w[60]     spill
-    vpxor       %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  w[63]     sigma0
-    vpor        %ymm6, %ymm2, %ymm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpsrld      $11, %ymm13, %ymm2                          // F1/F2        round 0   Sigma1
-    vpslld      $21, %ymm13, %ymm5                          // F1/F2        round 0   Sigma1
-    vmovdqu     0(%r8), %ymm6                               // L0/L1        state[0]
-    vpxor       %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  w[63]     sigma0
-    vpor        %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   Sigma1
-    vpsrld      $25, %ymm13, %ymm5                          // F1/F2        round 0   Sigma1
+    vpxor       %ymm2, %ymm5, %ymm1                         // F0/F1/F2/F3  w[63]     sigma1
+    vpslld      $25, %ymm3, %ymm2                           // F1/F2        w[63]     sigma0
+    vpor        %ymm8, %ymm12, %ymm5                        // F0/F1/F2/F3  round 0   Sigma1
+    vpsrld      $11, %ymm13, %ymm8                          // F1/F2        round 0   Sigma1
+    vpslld      $21, %ymm13, %ymm12                         // F1/F2        round 0   Sigma1
+    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  w[63]     sigma1
+    vpor        %ymm12, %ymm8, %ymm1                        // F0/F1/F2/F3  round 0   Sigma1
+    vpsrld      $25, %ymm13, %ymm8                          // F1/F2        round 0   Sigma1
     vpslld      $7, %ymm13, %ymm12                          // F1/F2        round 0   Sigma1
-    vmovdqu     %ymm8, 1504(%rsp)                           // F4           w[54]     spill
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   Sigma1
-    vpor        %ymm12, %ymm5, %ymm2                        // F0/F1/F2/F3  round 0   Sigma1
+    vmovdqu     %ymm0, 1504(%rsp)                           // F4           w[63]     spill
+    vpor        %ymm2, %ymm6, %ymm0                         // F0/F1/F2/F3  w[63]     sigma0
+    vpxor       %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 0   Sigma1
+    vpor        %ymm12, %ymm8, %ymm2                        // F0/F1/F2/F3  round 0   Sigma1
     vpand       160(%r8), %ymm13, %ymm5                     // F0/F1/F2/F3  round 0   Ch
-    vmovdqu     %ymm0, 1536(%rsp)                           // F4           w[63]     spill
-    vpxor       %ymm2, %ymm1, %ymm0                         // F0/F1/F2/F3  round 0   Sigma1
-    vpandn      192(%r8), %ymm13, %ymm1                     // F0/F1/F2/F3  round 0   Ch
-    vmovdqu     32(%r8), %ymm2                              // L0/L1        state[1]
-    vmovdqu     %ymm7, 1568(%rsp)                           // F4           w[53]     spill
-    vpxor       %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 0   Ch
+    vpandn      192(%r8), %ymm13, %ymm6                     // F0/F1/F2/F3  round 0   Ch
+    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   Sigma1
+    vpxor       %ymm6, %ymm5, %ymm2                         // F0/F1/F2/F3  round 0   Ch
     vpbroadcastd LANESMITH_TABLE+2112(%rip), %ymm5          // L0/L1        round 0   constant
     vpaddd      224(%r8), %ymm5, %ymm5                      // F0/F1/F2/F3  round 0   T1
+    vmovdqu     0(%r8), %ymm6                               // L0/L1        state[0]
     vpaddd      0(%rcx), %ymm5, %ymm5                       // F0/F1/F2/F3  round 0   T1
-    vpaddd      %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 0   T1
-    vpaddd      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 0   T1
-    vpsrld      $2, %ymm6, %ymm1                            // F1/F2        round 0   Sigma0
-    vpslld      $30, %ymm6, %ymm5                           // F1/F2        round 0   Sigma0
-    vpor        %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpsrld      $13, %ymm6, %ymm5                           // F1/F2        round 0   Sigma0
-    vpslld      $19, %ymm6, %ymm7                           // F1/F2        round 0   Sigma0
+    vpsrld      $18, %ymm3, %ymm8                           // F1/F2        w[63]     sigma0
+    vpslld      $14, %ymm3, %ymm12                          // F1/F2        w[63]     sigma0
+    vpaddd      %ymm2, %ymm5, %ymm2                         // F0/F1/F2/F3  round 0   T1
+    vmovdqu     32(%r8), %ymm5                              // L0/L1        state[1]
+    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  w[63]     sigma0
+    vpsrld      $3, %ymm3, %ymm12                           // F1/F2        w[63]     sigma0
+    vpaddd      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 0   T1
+    vpxor       %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  w[63]     sigma0
+    vpxor       %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  w[63]     sigma0
+    vmovdqu     %ymm0, 1536(%rsp)                           // F4           w[63]     spill
+    vmovdqu     %ymm7, 1568(%rsp)                           // F4           w[53]     spill
+    vmovdqu     192(%r8), %ymm0                             // L0/L1        state[6]
+    vpsrld      $2, %ymm6, %ymm2                            // F1/F2        round 0   Sigma0
+    vpslld      $30, %ymm6, %ymm7                           // F1/F2        round 0   Sigma0
+    vpor        %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpsrld      $13, %ymm6, %ymm7                           // F1/F2        round 0   Sigma0
+    vpslld      $19, %ymm6, %ymm8                           // F1/F2        round 0   Sigma0
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   Sigma0
+    vpsrld      $22, %ymm6, %ymm8                           // F1/F2        round 0   Sigma0
+    vpslld      $10, %ymm6, %ymm12                          // F1/F2        round 0   Sigma0
+    vpxor       64(%r8), %ymm5, %ymm5                       // F0/F1/F2/F3  round 0   Maj
     vmovdqu     %ymm3, 1600(%rsp)                           // F4           w[48]     spill
-    vpor        %ymm7, %ymm5, %ymm3                         // F0/F1/F2/F3  round 0   Sigma0
-    vpsrld      $22, %ymm6, %ymm5                           // F1/F2        round 0   Sigma0
-    vpslld      $10, %ymm6, %ymm7                           // F1/F2        round 0   Sigma0
-    vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpor        %ymm7, %ymm5, %ymm3                         // F0/F1/F2/F3  round 0   Sigma0
-    vpxor       64(%r8), %ymm2, %ymm5                       // F0/F1/F2/F3  round 0   Maj
-    vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   Sigma0
-    vpand       %ymm6, %ymm5, %ymm3                         // F0/F1/F2/F3  round 0   Maj
-    vpand       32(%r8), %ymm6, %ymm5                       // F0/F1/F2/F3  round 0   Maj
-    vpand       64(%r8), %ymm2, %ymm2                       // F0/F1/F2/F3  round 0   Maj
-    vpaddd      96(%r8), %ymm0, %ymm7                       // F0/F1/F2/F3  round 0   e
-    vmovdqu     192(%r8), %ymm8                             // L0/L1        state[6]
-    vpxor       %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 0   Maj
-    vpsrld      $6, %ymm7, %ymm3                            // F1/F2        round 1   Sigma1
-    vpslld      $26, %ymm7, %ymm12                          // F1/F2        round 1   Sigma1
-    vpaddd      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   a
+    vpxor       %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpor        %ymm12, %ymm8, %ymm3                        // F0/F1/F2/F3  round 0   Sigma0
+    vpxor       32(%r8), %ymm6, %ymm6                       // F0/F1/F2/F3  round 0   Maj
+    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 0   Sigma0
+    vpand       %ymm5, %ymm6, %ymm3                         // F0/F1/F2/F3  round 0   Maj
+    vpaddd      96(%r8), %ymm1, %ymm5                       // F0/F1/F2/F3  round 0   e
+    vpxor       32(%r8), %ymm3, %ymm3                       // F0/F1/F2/F3  round 0   Maj
+    vpsrld      $6, %ymm5, %ymm7                            // F1/F2        round 1   Sigma1
+    vpslld      $26, %ymm5, %ymm8                           // F1/F2        round 1   Sigma1
+    vpand       %ymm5, %ymm13, %ymm12                       // F0/F1/F2/F3  round 1   Ch
+    vpaddd      %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   a
+    vpor        %ymm8, %ymm7, %ymm3                         // F0/F1/F2/F3  round 1   Sigma1
+    vpsrld      $11, %ymm5, %ymm7                           // F1/F2        round 1   Sigma1
+    vpslld      $21, %ymm5, %ymm8                           // F1/F2        round 1   Sigma1
+    vpaddd      LANESMITH_TABLE+128(%rip), %ymm0, %ymm0     // F0/F1/F2/F3  round 1   T1
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 1   Sigma1
+    vpsrld      $25, %ymm5, %ymm8                           // F1/F2        round 1   Sigma1
+    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 0   a
+    vpaddd      32(%rcx), %ymm0, %ymm0                      // F0/F1/F2/F3  round 1   T1
+    vpxor       %ymm7, %ymm3, %ymm2                         // F0/F1/F2/F3  round 1   Sigma1
+    vpslld      $7, %ymm5, %ymm3                            // F1/F2        round 1   Sigma1
+    vpandn      160(%r8), %ymm5, %ymm7                      // F0/F1/F2/F3  round 1   Ch
+    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 1   Sigma1
+    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 1   Ch
+    vpsrld      $2, %ymm1, %ymm8                            // F1/F2        round 1   Sigma0
+    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   Sigma1
+    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 1   T1
+    vpslld      $30, %ymm1, %ymm3                           // F1/F2        round 1   Sigma0
+    vpaddd      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 1   T1
+    vpor        %ymm3, %ymm8, %ymm2                         // F0/F1/F2/F3  round 1   Sigma0
+    vpsrld      $13, %ymm1, %ymm3                           // F1/F2        round 1   Sigma0
+    vmovdqu     160(%r8), %ymm7                             // L0/L1        state[5]
     vmovdqu     %ymm10, 1632(%rsp)                          // F4           w[47]     spill
-    vpor        %ymm12, %ymm3, %ymm2                        // F0/F1/F2/F3  round 1   Sigma1
-    vpsrld      $11, %ymm7, %ymm3                           // F1/F2        round 1   Sigma1
-    vpslld      $21, %ymm7, %ymm10                          // F1/F2        round 1   Sigma1
-    vpand       %ymm7, %ymm13, %ymm12                       // F0/F1/F2/F3  round 1   Ch
-    vpor        %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 1   Sigma1
-    vpsrld      $25, %ymm7, %ymm10                          // F1/F2        round 1   Sigma1
-    vpaddd      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 0   a
-    vpxor       %ymm3, %ymm2, %ymm1                         // F0/F1/F2/F3  round 1   Sigma1
-    vpslld      $7, %ymm7, %ymm2                            // F1/F2        round 1   Sigma1
-    vpsrld      $2, %ymm0, %ymm3                            // F1/F2        round 1   Sigma0
-    vpor        %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 1   Sigma1
-    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 1   Sigma0
-    vpxor       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 1   Sigma1
-    vpor        %ymm10, %ymm3, %ymm2                        // F0/F1/F2/F3  round 1   Sigma0
-    vpsrld      $13, %ymm0, %ymm3                           // F1/F2        round 1   Sigma0
-    vpandn      160(%r8), %ymm7, %ymm10                     // F0/F1/F2/F3  round 1   Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 1   Ch
-    vpaddd      LANESMITH_TABLE+128(%rip), %ymm8, %ymm8     // F0/F1/F2/F3  round 1   T1
-    vpslld      $19, %ymm0, %ymm12                          // F1/F2        round 1   Sigma0
-    vpaddd      32(%rcx), %ymm8, %ymm8                      // F0/F1/F2/F3  round 1   T1
-    vpor        %ymm12, %ymm3, %ymm3                        // F0/F1/F2/F3  round 1   Sigma0
-    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 1   Sigma0
-    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 1   T1
+    vpaddd      64(%r8), %ymm0, %ymm8                       // F0/F1/F2/F3  round 1   e
+    vpslld      $19, %ymm1, %ymm10                          // F1/F2        round 1   Sigma0
+    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 1   Sigma0
+    vpor        %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 1   Sigma0
+    vpslld      $21, %ymm8, %ymm10                          // F1/F2        round 2   Sigma1
     vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   Sigma0
-    vpslld      $10, %ymm0, %ymm3                           // F1/F2        round 1   Sigma0
-    vpand       %ymm0, %ymm6, %ymm10                        // F0/F1/F2/F3  round 1   Maj
-    vpaddd      %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 1   T1
+    vpslld      $10, %ymm1, %ymm3                           // F1/F2        round 1   Sigma0
     vpor        %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 1   Sigma0
-    vmovdqu     160(%r8), %ymm8                             // L0/L1        state[5]
+    vpslld      $7, %ymm8, %ymm12                           // F1/F2        round 2   Sigma1
     vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   Sigma0
-    vpxor       32(%r8), %ymm6, %ymm3                       // F0/F1/F2/F3  round 1   Maj
-    vpaddd      64(%r8), %ymm1, %ymm6                       // F0/F1/F2/F3  round 1   e
-    vpand       %ymm0, %ymm3, %ymm3                         // F0/F1/F2/F3  round 1   Maj
+    vpxor       32(%r8), %ymm1, %ymm3                       // F0/F1/F2/F3  round 1   Maj
     vmovdqu     %ymm9, 1664(%rsp)                           // F4           w[46]     spill
-    vpsrld      $6, %ymm6, %ymm9                            // F1/F2        round 2   Sigma1
-    vpslld      $26, %ymm6, %ymm12                          // F1/F2        round 2   Sigma1
-    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 1   Maj
-    vpor        %ymm12, %ymm9, %ymm5                        // F0/F1/F2/F3  round 2   Sigma1
-    vpsrld      $11, %ymm6, %ymm9                           // F1/F2        round 2   Sigma1
-    vpslld      $21, %ymm6, %ymm12                          // F1/F2        round 2   Sigma1
-    vpaddd      %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 1   a
-    vpor        %ymm12, %ymm9, %ymm3                        // F0/F1/F2/F3  round 2   Sigma1
-    vpsrld      $25, %ymm6, %ymm9                           // F1/F2        round 2   Sigma1
-    vpslld      $7, %ymm6, %ymm12                           // F1/F2        round 2   Sigma1
-    vpaddd      %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 1   a
-    vpxor       %ymm3, %ymm5, %ymm2                         // F0/F1/F2/F3  round 2   Sigma1
-    vpor        %ymm12, %ymm9, %ymm3                        // F0/F1/F2/F3  round 2   Sigma1
-    vpand       %ymm6, %ymm7, %ymm5                         // F0/F1/F2/F3  round 2   Ch
-    vpandn      %ymm13, %ymm6, %ymm9                        // F0/F1/F2/F3  round 2   Ch
-    vpxor       %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 2   Sigma1
-    vpxor       %ymm9, %ymm5, %ymm3                         // F0/F1/F2/F3  round 2   Ch
-    vpsrld      $2, %ymm1, %ymm5                            // F1/F2        round 2   Sigma0
-    vpand       %ymm1, %ymm0, %ymm9                         // F0/F1/F2/F3  round 2   Maj
-    vpslld      $30, %ymm1, %ymm12                          // F1/F2        round 2   Sigma0
-    vpaddd      LANESMITH_TABLE+160(%rip), %ymm8, %ymm8     // F0/F1/F2/F3  round 2   T1
-    vpor        %ymm12, %ymm5, %ymm5                        // F0/F1/F2/F3  round 2   Sigma0
-    vpsrld      $13, %ymm1, %ymm12                          // F1/F2        round 2   Sigma0
-    vpaddd      64(%rcx), %ymm8, %ymm8                      // F0/F1/F2/F3  round 2   T1
-    vpaddd      %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 2   T1
-    vpslld      $19, %ymm1, %ymm8                           // F1/F2        round 2   Sigma0
+    vpsrld      $6, %ymm8, %ymm9                            // F1/F2        round 2   Sigma1
+    vpand       %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 1   Maj
+    vpand       %ymm8, %ymm5, %ymm6                         // F0/F1/F2/F3  round 2   Ch
+    vpxor       32(%r8), %ymm3, %ymm3                       // F0/F1/F2/F3  round 1   Maj
+    vpaddd      LANESMITH_TABLE+160(%rip), %ymm7, %ymm7     // F0/F1/F2/F3  round 2   T1
+    vpaddd      %ymm3, %ymm0, %ymm0                         // F0/F1/F2/F3  round 1   a
+    vpaddd      64(%rcx), %ymm7, %ymm3                      // F0/F1/F2/F3  round 2   T1
+    vpslld      $26, %ymm8, %ymm7                           // F1/F2        round 2   Sigma1
+    vpaddd      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 1   a
+    vpor        %ymm7, %ymm9, %ymm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpsrld      $11, %ymm8, %ymm7                           // F1/F2        round 2   Sigma1
+    vpsrld      $25, %ymm8, %ymm9                           // F1/F2        round 2   Sigma1
+    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 2   Sigma1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 2   Sigma1
+    vpandn      %ymm13, %ymm8, %ymm10                       // F0/F1/F2/F3  round 2   Ch
+    vpxor       0(%r8), %ymm1, %ymm12                       // F0/F1/F2/F3  round 2   Maj
+    vpxor       %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 2   Ch
+    vpsrld      $2, %ymm0, %ymm7                            // F1/F2        round 2   Sigma0
+    vpxor       %ymm0, %ymm1, %ymm10                        // F0/F1/F2/F3  round 2   Maj
+    vpxor       %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 2   Sigma1
+    vpaddd      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   T1
+    vpslld      $30, %ymm0, %ymm6                           // F1/F2        round 2   Sigma0
+    vpand       %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 2   Maj
     vpaddd      %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 2   T1
-    vpor        %ymm8, %ymm12, %ymm3                        // F0/F1/F2/F3  round 2   Sigma0
-    vpsrld      $22, %ymm1, %ymm8                           // F1/F2        round 2   Sigma0
-    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 2   Sigma0
-    vpslld      $10, %ymm1, %ymm5                           // F1/F2        round 2   Sigma0
-    vpor        %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 2   Sigma0
-    vpxor       0(%r8), %ymm0, %ymm8                        // F0/F1/F2/F3  round 2   Maj
-    vpaddd      32(%r8), %ymm2, %ymm12                      // F0/F1/F2/F3  round 2   e
-    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   Sigma0
-    vpand       %ymm1, %ymm8, %ymm5                         // F0/F1/F2/F3  round 2   Maj
-    vpsrld      $6, %ymm12, %ymm8                           // F1/F2        round 3   Sigma1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 2   Maj
-    vpslld      $26, %ymm12, %ymm10                         // F1/F2        round 3   Sigma1
-    vpaddd      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 2   a
-    vpor        %ymm10, %ymm8, %ymm5                        // F0/F1/F2/F3  round 3   Sigma1
-    vpsrld      $11, %ymm12, %ymm8                          // F1/F2        round 3   Sigma1
-    vpslld      $21, %ymm12, %ymm10                         // F1/F2        round 3   Sigma1
+    vpor        %ymm6, %ymm7, %ymm3                         // F0/F1/F2/F3  round 2   Sigma0
+    vpsrld      $13, %ymm0, %ymm6                           // F1/F2        round 2   Sigma0
+    vpxor       %ymm1, %ymm9, %ymm7                         // F0/F1/F2/F3  round 2   Maj
+    vpaddd      32(%r8), %ymm2, %ymm9                       // F0/F1/F2/F3  round 2   e
+    vpslld      $19, %ymm0, %ymm12                          // F1/F2        round 2   Sigma0
+    vpaddd      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 2   a
+    vpsrld      $6, %ymm9, %ymm7                            // F1/F2        round 3   Sigma1
+    vpor        %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 2   Sigma0
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   Sigma0
+    vpslld      $10, %ymm0, %ymm6                           // F1/F2        round 2   Sigma0
+    vpor        %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsrld      $25, %ymm9, %ymm12                          // F1/F2        round 3   Sigma1
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 2   Sigma0
+    vpslld      $26, %ymm9, %ymm6                           // F1/F2        round 3   Sigma1
     vpaddd      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 2   a
-    vpor        %ymm10, %ymm8, %ymm3                        // F0/F1/F2/F3  round 3   Sigma1
-    vpsrld      $25, %ymm12, %ymm8                          // F1/F2        round 3   Sigma1
-    vpslld      $7, %ymm12, %ymm10                          // F1/F2        round 3   Sigma1
-    vpxor       %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 3   Sigma1
-    vpor        %ymm10, %ymm8, %ymm5                        // F0/F1/F2/F3  round 3   Sigma1
-    vpand       %ymm12, %ymm6, %ymm8                        // F0/F1/F2/F3  round 3   Ch
-    vpandn      %ymm7, %ymm12, %ymm10                       // F0/F1/F2/F3  round 3   Ch
-    vpxor       %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 3   Sigma1
-    vpxor       %ymm10, %ymm8, %ymm5                        // F0/F1/F2/F3  round 3   Ch
-    vpaddd      LANESMITH_TABLE+192(%rip), %ymm13, %ymm8    // F0/F1/F2/F3  round 3   T1
-    vpxor       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 3   Maj
-    vpaddd      96(%rcx), %ymm8, %ymm8                      // F0/F1/F2/F3  round 3   T1
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 3   Sigma0
-    vpand       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 3   Maj
-    vpaddd      %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 3   T1
-    vpslld      $30, %ymm2, %ymm8                           // F1/F2        round 3   Sigma0
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 3   Maj
-    vpand       %ymm2, %ymm1, %ymm10                        // F0/F1/F2/F3  round 3   Maj
-    vpaddd      %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 3   T1
-    vpor        %ymm8, %ymm13, %ymm5                        // F0/F1/F2/F3  round 3   Sigma0
-    vpsrld      $13, %ymm2, %ymm8                           // F1/F2        round 3   Sigma0
+    vpor        %ymm6, %ymm7, %ymm3                         // F0/F1/F2/F3  round 3   Sigma1
+    vpsrld      $11, %ymm9, %ymm6                           // F1/F2        round 3   Sigma1
+    vpslld      $21, %ymm9, %ymm7                           // F1/F2        round 3   Sigma1
+    vpaddd      LANESMITH_TABLE+192(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 3   T1
+    vpor        %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 3   Sigma1
+    vpslld      $7, %ymm9, %ymm7                            // F1/F2        round 3   Sigma1
+    vpaddd      96(%rcx), %ymm13, %ymm13                    // F0/F1/F2/F3  round 3   T1
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 3   Sigma1
+    vpor        %ymm7, %ymm12, %ymm6                        // F0/F1/F2/F3  round 3   Sigma1
+    vpand       %ymm9, %ymm8, %ymm7                         // F0/F1/F2/F3  round 3   Ch
+    vpandn      %ymm5, %ymm9, %ymm12                        // F0/F1/F2/F3  round 3   Ch
+    vpxor       %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 3   Sigma1
+    vpxor       %ymm12, %ymm7, %ymm6                        // F0/F1/F2/F3  round 3   Ch
+    vpsrld      $2, %ymm2, %ymm7                            // F1/F2        round 3   Sigma0
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 3   Maj
+    vpaddd      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 3   T1
+    vpslld      $30, %ymm2, %ymm13                          // F1/F2        round 3   Sigma0
+    vpand       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 3   Maj
+    vpaddd      %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 3   T1
+    vpor        %ymm13, %ymm7, %ymm6                        // F0/F1/F2/F3  round 3   Sigma0
+    vpsrld      $13, %ymm2, %ymm7                           // F1/F2        round 3   Sigma0
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 3   Maj
     vpslld      $19, %ymm2, %ymm13                          // F1/F2        round 3   Sigma0
-    vpaddd      %ymm9, %ymm3, %ymm9                         // F0/F1/F2/F3  round 3   a
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 3   Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 3   Sigma0
+    vpaddd      %ymm10, %ymm3, %ymm10                       // F0/F1/F2/F3  round 3   a
     vpaddd      0(%r8), %ymm3, %ymm3                        // F0/F1/F2/F3  round 3   e
-    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpslld      $10, %ymm2, %ymm8                           // F1/F2        round 3   Sigma0
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 3   Sigma0
+    vpor        %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 3   Sigma0
+    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 3   Sigma0
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 3   Sigma0
+    vpslld      $10, %ymm2, %ymm7                           // F1/F2        round 3   Sigma0
+    vpor        %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 3   Sigma0
     vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 4   Sigma1
-    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 3   Sigma0
-    vpslld      $26, %ymm3, %ymm8                           // F1/F2        round 4   Sigma1
-    vpaddd      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 3   a
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 4   Sigma1
-    vpsrld      $11, %ymm3, %ymm9                           // F1/F2        round 4   Sigma1
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 3   Sigma0
+    vpslld      $26, %ymm3, %ymm7                           // F1/F2        round 4   Sigma1
+    vpaddd      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 3   a
+    vpor        %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 4   Sigma1
+    vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 4   Sigma1
     vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 4   Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 4   Sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 4   Sigma1
     vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 4   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 4   Sigma1
-    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 4   Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 4   Sigma1
-    vpand       %ymm3, %ymm12, %ymm13                       // F0/F1/F2/F3  round 4   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 4   Sigma1
-    vpandn      %ymm6, %ymm3, %ymm9                         // F0/F1/F2/F3  round 4   Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 4   Ch
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma1
+    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 4   Sigma1
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 4   Sigma1
+    vpand       %ymm3, %ymm9, %ymm13                        // F0/F1/F2/F3  round 4   Ch
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma1
+    vpandn      %ymm8, %ymm3, %ymm10                        // F0/F1/F2/F3  round 4   Ch
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 4   Ch
     vpbroadcastd LANESMITH_TABLE+2116(%rip), %ymm13         // L0/L1        round 4   constant
     vpaddd      128(%rcx), %ymm13, %ymm13                   // F0/F1/F2/F3  round 4   T1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 4   T1
-    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 4   Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 4   T1
-    vpslld      $30, %ymm5, %ymm9                           // F1/F2        round 4   Sigma0
-    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 4   T1
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 4   Sigma0
-    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 4   Sigma0
-    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 4   e
-    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 4   Sigma0
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 4   Sigma0
-    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 4   Sigma0
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 4   Sigma0
-    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 4   Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 4   Sigma0
-    vpxor       %ymm2, %ymm1, %ymm13                        // F0/F1/F2/F3  round 4   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 4   Sigma0
-    vpand       %ymm5, %ymm13, %ymm9                        // F0/F1/F2/F3  round 4   Maj
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 4   Maj
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 4   Maj
-    vpsrld      $6, %ymm0, %ymm10                           // F1/F2        round 5   Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 4   a
-    vpslld      $26, %ymm0, %ymm9                           // F1/F2        round 5   Sigma1
-    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 4   a
-    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 5   Sigma1
-    vpsrld      $11, %ymm0, %ymm9                           // F1/F2        round 5   Sigma1
-    vpslld      $21, %ymm0, %ymm10                          // F1/F2        round 5   Sigma1
-    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 5   Sigma1
-    vpsrld      $25, %ymm0, %ymm10                          // F1/F2        round 5   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 5   Sigma1
-    vpslld      $7, %ymm0, %ymm9                            // F1/F2        round 5   Sigma1
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 5   Sigma1
-    vpand       %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 5   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 5   Sigma1
-    vpandn      %ymm12, %ymm0, %ymm9                        // F0/F1/F2/F3  round 5   Ch
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 5   Ch
-    vmovdqu     0(%rsp), %ymm10                             // L0/L1        w[5]      reload
-    vpaddd      LANESMITH_TABLE+224(%rip), %ymm10, %ymm10   // F0/F1/F2/F3  round 5   T1
-    vpaddd      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 5   T1
-    vpsrld      $2, %ymm7, %ymm10                           // F1/F2        round 5   Sigma0
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   T1
-    vpslld      $30, %ymm7, %ymm9                           // F1/F2        round 5   Sigma0
-    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   T1
-    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 5   Sigma0
-    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 5   Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 5   e
-    vpslld      $19, %ymm7, %ymm10                          // F1/F2        round 5   Sigma0
-    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 5   Sigma0
-    vpsrld      $22, %ymm7, %ymm10                          // F1/F2        round 5   Sigma0
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 5   Sigma0
-    vpslld      $10, %ymm7, %ymm9                           // F1/F2        round 5   Sigma0
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 5   Sigma0
-    vpxor       %ymm5, %ymm2, %ymm10                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 5   Sigma0
-    vpand       %ymm7, %ymm10, %ymm9                        // F0/F1/F2/F3  round 5   Maj
-    vpand       %ymm7, %ymm5, %ymm10                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 5   Maj
-    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 6   Sigma1
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   a
-    vpslld      $26, %ymm1, %ymm9                           // F1/F2        round 6   Sigma1
-    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   a
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 6   Sigma1
-    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 6   Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 6   Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 6   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 6   Sigma1
-    vpslld      $7, %ymm1, %ymm9                            // F1/F2        round 6   Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 6   Sigma1
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 6   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 6   Sigma1
-    vpandn      %ymm3, %ymm1, %ymm9                         // F0/F1/F2/F3  round 6   Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 6   Ch
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 4   T1
+    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 4   Sigma0
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 4   T1
+    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 4   Sigma0
+    vpaddd      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   T1
+    vpor        %ymm10, %ymm13, %ymm7                       // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 4   Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 4   e
+    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 4   Sigma0
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 4   Sigma0
+    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 4   Sigma0
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma0
+    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 4   Sigma0
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 4   Sigma0
+    vpxor       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 4   Maj
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 4   Maj
+    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 5   Sigma1
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 4   Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 4   a
+    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 5   Sigma1
+    vpaddd      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   a
+    vpor        %ymm10, %ymm12, %ymm7                       // F0/F1/F2/F3  round 5   Sigma1
+    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 5   Sigma1
+    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 5   Sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 5   Sigma1
+    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 5   Sigma1
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 5   Sigma1
+    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 5   Sigma1
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 5   Sigma1
+    vpand       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 5   Ch
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 5   Sigma1
+    vpandn      %ymm9, %ymm1, %ymm10                        // F0/F1/F2/F3  round 5   Ch
+    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 5   Ch
+    vmovdqu     0(%rsp), %ymm12                             // L0/L1        w[5]      reload
+    vpaddd      LANESMITH_TABLE+224(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 5   T1
+    vpaddd      %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 5   T1
+    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 5   Sigma0
+    vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 5   T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 5   Sigma0
+    vpaddd      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 5   T1
+    vpor        %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 5   Sigma0
+    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 5   Sigma0
+    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 5   e
+    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 5   Sigma0
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 5   Sigma0
+    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 5   Sigma0
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 5   Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 5   Sigma0
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 5   Sigma0
+    vpxor       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 5   Maj
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 5   Sigma0
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 5   Maj
+    vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 6   Sigma1
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 5   Maj
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 5   a
+    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 6   Sigma1
+    vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 5   a
+    vpor        %ymm10, %ymm13, %ymm8                       // F0/F1/F2/F3  round 6   Sigma1
+    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 6   Sigma1
+    vpslld      $21, %ymm0, %ymm13                          // F1/F2        round 6   Sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 6   Sigma1
+    vpsrld      $25, %ymm0, %ymm13                          // F1/F2        round 6   Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 6   Sigma1
+    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 6   Sigma1
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 6   Sigma1
+    vpand       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 6   Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 6   Sigma1
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 6   Ch
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 6   Ch
     vmovdqu     32(%rsp), %ymm13                            // L0/L1        w[6]      reload
     vpaddd      LANESMITH_TABLE+256(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 6   T1
-    vpaddd      %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 6   T1
-    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 6   Sigma0
-    vpaddd      %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 6   T1
-    vpslld      $30, %ymm6, %ymm12                          // F1/F2        round 6   Sigma0
+    vpaddd      %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 6   T1
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 6   Sigma0
+    vpaddd      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   T1
+    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 6   Sigma0
     vpaddd      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 6   T1
-    vpor        %ymm12, %ymm13, %ymm9                       // F0/F1/F2/F3  round 6   Sigma0
-    vpsrld      $13, %ymm6, %ymm12                          // F1/F2        round 6   Sigma0
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 6   Sigma0
+    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 6   Sigma0
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 6   e
-    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 6   Sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 6   Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 6   Sigma0
-    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma0
-    vpslld      $10, %ymm6, %ymm12                          // F1/F2        round 6   Sigma0
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 6   Sigma0
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 6   Sigma0
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 6   Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 6   Sigma0
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma0
+    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 6   Sigma0
+    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 6   Sigma0
     vpxor       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 6   Maj
-    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma0
-    vpand       %ymm6, %ymm13, %ymm12                       // F0/F1/F2/F3  round 6   Maj
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 6   Maj
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 6   Maj
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 6   Maj
     vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 7   Sigma1
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 6   Maj
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 6   a
     vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 7   Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 6   a
@@ -1373,9 +1367,9 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 7   Sigma1
     vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 7   Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 7   Sigma1
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 7   Ch
+    vpand       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 7   Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 7   Sigma1
-    vpandn      %ymm0, %ymm2, %ymm10                        // F0/F1/F2/F3  round 7   Ch
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 7   Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 7   Ch
     vmovdqu     64(%rsp), %ymm12                            // L0/L1        w[7]      reload
     vpaddd      LANESMITH_TABLE+288(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 7   T1
@@ -1386,130 +1380,126 @@ LANESMITH_ENTRY:
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 7   T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 7   Sigma0
     vpsrld      $13, %ymm8, %ymm10                          // F1/F2        round 7   Sigma0
-    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 7   e
+    vpaddd      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 7   e
     vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 7   Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 7   Sigma0
     vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 7   Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 7   Sigma0
     vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 7   Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 7   Sigma0
-    vpxor       %ymm6, %ymm7, %ymm12                        // F0/F1/F2/F3  round 7   Maj
+    vpxor       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 7   Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 7   Sigma0
-    vpand       %ymm8, %ymm12, %ymm10                       // F0/F1/F2/F3  round 7   Maj
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 7   Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 7   Maj
-    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 8   Sigma1
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 7   Maj
+    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 8   Sigma1
+    vpxor       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 7   Maj
     vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 7   a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 8   Sigma1
+    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 8   Sigma1
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 7   a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 8   Sigma1
-    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 8   Sigma1
-    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 8   Sigma1
+    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 8   Sigma1
+    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 8   Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 8   Sigma1
-    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 8   Sigma1
+    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 8   Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 8   Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 8   Sigma1
+    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 8   Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 8   Sigma1
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 8   Ch
+    vpand       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 8   Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 8   Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 8   Ch
+    vpandn      %ymm0, %ymm6, %ymm10                        // F0/F1/F2/F3  round 8   Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 8   Ch
     vmovdqu     96(%rsp), %ymm13                            // L0/L1        w[8]      reload
     vpaddd      LANESMITH_TABLE+320(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 8   T1
-    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 8   T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 8   T1
     vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 8   Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 8   T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 8   T1
     vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 8   Sigma0
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 8   T1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 8   T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 8   Sigma0
     vpsrld      $13, %ymm3, %ymm10                          // F1/F2        round 8   Sigma0
-    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 8   e
+    vpaddd      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 8   e
     vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 8   Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 8   Sigma0
     vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 8   Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 8   Sigma0
     vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 8   Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 8   Sigma0
-    vpxor       %ymm8, %ymm6, %ymm13                        // F0/F1/F2/F3  round 8   Maj
+    vpxor       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 8   Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 8   Sigma0
-    vpand       %ymm3, %ymm13, %ymm10                       // F0/F1/F2/F3  round 8   Maj
-    vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 8   Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 8   Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 9   Sigma1
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 8   a
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 9   Sigma1
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 8   a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 8   Maj
+    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 9   Sigma1
+    vpxor       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 8   Maj
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 8   a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 9   Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 8   a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 9   Sigma1
-    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 9   Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 9   Sigma1
+    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 9   Sigma1
+    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 9   Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 9   Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 9   Sigma1
+    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 9   Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 9   Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 9   Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 9   Sigma1
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 9   Ch
+    vpand       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 9   Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma1
-    vpandn      %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 9   Ch
+    vpandn      %ymm2, %ymm5, %ymm10                        // F0/F1/F2/F3  round 9   Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 9   Ch
     vmovdqu     128(%rsp), %ymm12                           // L0/L1        w[9]      reload
     vpaddd      LANESMITH_TABLE+352(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 9   T1
-    vpaddd      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 9   T1
-    vpsrld      $2, %ymm0, %ymm12                           // F1/F2        round 9   Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 9   T1
-    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 9   Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 9   T1
+    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 9   T1
+    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 9   Sigma0
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 9   T1
+    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 9   Sigma0
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 9   T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 9   Sigma0
-    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 9   Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 9   e
-    vpslld      $19, %ymm0, %ymm12                          // F1/F2        round 9   Sigma0
+    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 9   Sigma0
+    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 9   e
+    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 9   Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 9   Sigma0
-    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 9   Sigma0
+    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 9   Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma0
-    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 9   Sigma0
+    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 9   Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 9   Sigma0
-    vpxor       %ymm3, %ymm8, %ymm12                        // F0/F1/F2/F3  round 9   Maj
+    vpxor       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 9   Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma0
-    vpand       %ymm0, %ymm12, %ymm10                       // F0/F1/F2/F3  round 9   Maj
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 9   Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 9   Maj
-    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 10  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 9   a
-    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 10  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 9   a
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 9   Maj
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 10  Sigma1
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 9   Maj
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 9   a
+    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 10  Sigma1
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 9   a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 10  Sigma1
-    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 10  Sigma1
-    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 10  Sigma1
+    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 10  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 10  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 10  Sigma1
-    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 10  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 10  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 10  Sigma1
-    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 10  Sigma1
+    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 10  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 10  Sigma1
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 10  Ch
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 10  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 10  Sigma1
-    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 10  Ch
+    vpandn      %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 10  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 10  Ch
     vmovdqu     192(%rsp), %ymm13                           // L0/L1        w[10]     reload
     vpaddd      LANESMITH_TABLE+384(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 10  T1
     vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 10  T1
-    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 10  Sigma0
+    vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 10  Sigma0
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 10  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 10  Sigma0
+    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 10  Sigma0
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 10  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 10  Sigma0
-    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 10  Sigma0
+    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 10  Sigma0
     vpaddd      %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  e
-    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 10  Sigma0
+    vpslld      $19, %ymm0, %ymm13                          // F1/F2        round 10  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 10  Sigma0
-    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 10  Sigma0
+    vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 10  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 10  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 10  Sigma0
+    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 10  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 10  Sigma0
-    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 10  Maj
+    vpxor       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 10  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 10  Sigma0
-    vpand       %ymm1, %ymm13, %ymm10                       // F0/F1/F2/F3  round 10  Maj
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 10  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 10  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 10  Maj
     vpsrld      $6, %ymm8, %ymm12                           // F1/F2        round 11  Sigma1
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 10  Maj
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 10  a
     vpslld      $26, %ymm8, %ymm10                          // F1/F2        round 11  Sigma1
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 10  a
@@ -1521,39 +1511,38 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 11  Sigma1
     vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 11  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 11  Sigma1
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 11  Ch
+    vpand       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 11  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 11  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 11  Ch
+    vpandn      %ymm5, %ymm8, %ymm10                        // F0/F1/F2/F3  round 11  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 11  Ch
     vmovdqu     160(%rsp), %ymm12                           // L0/L1        w[11]     reload
-    vpaddd      LANESMITH_TABLE+416(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 11  T1
-    vpaddd      %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 11  T1
+    vpaddd      LANESMITH_TABLE+416(%rip), %ymm5, %ymm5     // F0/F1/F2/F3  round 12  T1
+    vpaddd      LANESMITH_TABLE+448(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 11  T1
+    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 11  T1
     vpsrld      $2, %ymm2, %ymm12                           // F1/F2        round 11  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 11  T1
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 11  T1
     vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 11  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 11  T1
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 11  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 11  Sigma0
     vpsrld      $13, %ymm2, %ymm10                          // F1/F2        round 11  Sigma0
-    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 11  e
+    vpaddd      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 11  e
     vpslld      $19, %ymm2, %ymm12                          // F1/F2        round 11  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 11  Sigma0
     vpsrld      $22, %ymm2, %ymm12                          // F1/F2        round 11  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 11  Sigma0
     vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 11  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 11  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 11  Maj
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 11  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 11  Sigma0
-    vpand       %ymm2, %ymm12, %ymm10                       // F0/F1/F2/F3  round 11  Maj
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 11  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 11  Maj
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 11  Maj
     vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 12  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 11  a
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 11  Maj
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 11  a
     vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 12  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 11  a
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 11  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 12  Sigma1
     vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 12  Sigma1
     vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 12  Sigma1
-    vpaddd      LANESMITH_TABLE+448(%rip), %ymm7, %ymm7     // F0/F1/F2/F3  round 12  T1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 12  Sigma1
     vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 12  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
@@ -1561,112 +1550,109 @@ LANESMITH_ENTRY:
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 12  Sigma1
     vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 12  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
-    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 12  Ch
+    vpandn      %ymm7, %ymm3, %ymm10                        // F0/F1/F2/F3  round 12  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 12  Ch
-    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 12  Sigma0
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 12  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 12  Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 12  T1
+    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 12  Sigma0
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 12  T1
+    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 12  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 12  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 12  Sigma0
-    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 12  Sigma0
-    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 12  e
-    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 12  Sigma0
+    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 12  Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 12  e
+    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 12  Sigma0
+    vpaddd      LANESMITH_TABLE+480(%rip), %ymm7, %ymm7     // F0/F1/F2/F3  round 13  T1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 12  Sigma0
-    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 12  Sigma0
+    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 12  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 12  Sigma0
+    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 12  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 12  Sigma0
-    vpxor       %ymm2, %ymm1, %ymm13                        // F0/F1/F2/F3  round 12  Maj
+    vpxor       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 12  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
-    vpand       %ymm5, %ymm13, %ymm10                       // F0/F1/F2/F3  round 12  Maj
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 12  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 12  Maj
-    vpsrld      $6, %ymm0, %ymm12                           // F1/F2        round 13  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 12  a
-    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 13  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 12  a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 12  Maj
+    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 13  Sigma1
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 12  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 12  a
+    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 13  Sigma1
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 12  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 13  Sigma1
-    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 13  Sigma1
-    vpslld      $21, %ymm0, %ymm12                          // F1/F2        round 13  Sigma1
-    vpaddd      LANESMITH_TABLE+480(%rip), %ymm6, %ymm6     // F0/F1/F2/F3  round 13  T1
+    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 13  Sigma1
+    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 13  Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 13  Sigma1
-    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 13  Sigma1
+    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 13  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
-    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 13  Sigma1
+    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 13  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 13  Sigma1
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 13  Ch
+    vpand       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 13  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
-    vpandn      %ymm8, %ymm0, %ymm10                        // F0/F1/F2/F3  round 13  Ch
+    vpandn      %ymm8, %ymm1, %ymm10                        // F0/F1/F2/F3  round 13  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 13  Ch
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 13  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 13  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 13  Sigma0
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 13  T1
+    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 13  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 13  T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 13  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 13  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 13  Sigma0
-    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 13  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 13  e
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 13  Sigma0
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 13  Sigma0
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 13  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
-    vpxor       %ymm5, %ymm2, %ymm12                        // F0/F1/F2/F3  round 13  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpand       %ymm7, %ymm12, %ymm10                       // F0/F1/F2/F3  round 13  Maj
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 13  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Maj
-    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 14  Sigma1
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 13  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 14  Sigma1
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 13  a
-    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 14  Sigma1
-    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 14  Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 14  Sigma1
+    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 13  Sigma0
+    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 13  e
+    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 13  Sigma0
     vpaddd      LANESMITH_TABLE+512(%rip), %ymm8, %ymm8     // F0/F1/F2/F3  round 14  T1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
+    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 13  Sigma0
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 13  Sigma0
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
+    vpxor       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 13  Maj
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 13  Maj
+    vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 14  Sigma1
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 13  Maj
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 13  a
+    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 14  Sigma1
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 13  a
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 14  Sigma1
+    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 14  Sigma1
+    vpslld      $21, %ymm0, %ymm13                          // F1/F2        round 14  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 14  Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 14  Sigma1
+    vpsrld      $25, %ymm0, %ymm13                          // F1/F2        round 14  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 14  Sigma1
+    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 14  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 14  Sigma1
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 14  Ch
+    vpand       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 14  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpandn      %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 14  Ch
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 14  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 14  Ch
-    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 14  Sigma0
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 14  Sigma0
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 14  T1
-    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 14  Sigma0
+    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 14  Sigma0
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 14  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 14  Sigma0
-    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 14  Sigma0
+    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 14  Sigma0
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 14  e
-    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 14  Sigma0
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 14  Sigma0
+    vpaddd      LANESMITH_TABLE+544(%rip), %ymm3, %ymm3     // F0/F1/F2/F3  round 15  T1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 14  Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 14  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 14  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 14  Sigma0
+    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 14  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 14  Sigma0
     vpxor       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 14  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpand       %ymm6, %ymm13, %ymm10                       // F0/F1/F2/F3  round 14  Maj
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 14  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 14  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 14  Maj
     vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 15  Sigma1
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 14  Maj
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 14  a
     vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 15  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 14  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 15  Sigma1
     vpsrld      $11, %ymm2, %ymm10                          // F1/F2        round 15  Sigma1
     vpslld      $21, %ymm2, %ymm12                          // F1/F2        round 15  Sigma1
-    vpaddd      LANESMITH_TABLE+544(%rip), %ymm3, %ymm3     // F0/F1/F2/F3  round 15  T1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 15  Sigma1
     vpsrld      $25, %ymm2, %ymm12                          // F1/F2        round 15  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma1
     vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 15  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 15  Sigma1
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 15  Ch
+    vpand       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 15  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma1
-    vpandn      %ymm0, %ymm2, %ymm10                        // F0/F1/F2/F3  round 15  Ch
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 15  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 15  Ch
     vpsrld      $2, %ymm8, %ymm12                           // F1/F2        round 15  Sigma0
     vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 15  T1
@@ -1674,130 +1660,126 @@ LANESMITH_ENTRY:
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 15  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 15  Sigma0
     vpsrld      $13, %ymm8, %ymm10                          // F1/F2        round 15  Sigma0
-    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 15  e
+    vpaddd      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 15  e
     vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 15  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 15  Sigma0
     vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 15  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma0
     vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 15  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 15  Sigma0
-    vpxor       %ymm6, %ymm7, %ymm12                        // F0/F1/F2/F3  round 15  Maj
+    vpxor       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 15  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma0
-    vpand       %ymm8, %ymm12, %ymm10                       // F0/F1/F2/F3  round 15  Maj
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 15  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 15  Maj
-    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 16  Sigma1
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 15  Maj
+    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 16  Sigma1
+    vpxor       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 15  Maj
     vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 15  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 16  Sigma1
+    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 16  Sigma1
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 15  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 16  Sigma1
-    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 16  Sigma1
-    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 16  Sigma1
+    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 16  Sigma1
+    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 16  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 16  Sigma1
-    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 16  Sigma1
+    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 16  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 16  Sigma1
+    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 16  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 16  Sigma1
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 16  Ch
+    vpand       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 16  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 16  Ch
+    vpandn      %ymm0, %ymm6, %ymm10                        // F0/F1/F2/F3  round 16  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 16  Ch
     vmovdqu     352(%rsp), %ymm13                           // L0/L1        w[16]     reload
     vpaddd      LANESMITH_TABLE+576(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 16  T1
-    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 16  T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 16  T1
     vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 16  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 16  T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 16  T1
     vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 16  Sigma0
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 16  T1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 16  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 16  Sigma0
     vpsrld      $13, %ymm3, %ymm10                          // F1/F2        round 16  Sigma0
-    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 16  e
+    vpaddd      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 16  e
     vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 16  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 16  Sigma0
     vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 16  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
     vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 16  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 16  Sigma0
-    vpxor       %ymm8, %ymm6, %ymm13                        // F0/F1/F2/F3  round 16  Maj
+    vpxor       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 16  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 16  Sigma0
-    vpand       %ymm3, %ymm13, %ymm10                       // F0/F1/F2/F3  round 16  Maj
-    vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 16  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 16  Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 17  Sigma1
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 16  a
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 17  Sigma1
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 16  a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 16  Maj
+    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 17  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 16  Maj
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 16  a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 17  Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 16  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 17  Sigma1
-    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 17  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 17  Sigma1
+    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 17  Sigma1
+    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 17  Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 17  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 17  Sigma1
+    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 17  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 17  Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 17  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 17  Sigma1
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 17  Ch
+    vpand       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 17  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpandn      %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 17  Ch
+    vpandn      %ymm2, %ymm5, %ymm10                        // F0/F1/F2/F3  round 17  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 17  Ch
     vmovdqu     384(%rsp), %ymm12                           // L0/L1        w[17]     reload
     vpaddd      LANESMITH_TABLE+608(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 17  T1
-    vpaddd      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 17  T1
-    vpsrld      $2, %ymm0, %ymm12                           // F1/F2        round 17  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 17  T1
-    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 17  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 17  T1
+    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 17  T1
+    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 17  Sigma0
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 17  T1
+    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 17  Sigma0
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 17  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 17  Sigma0
-    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 17  Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 17  e
-    vpslld      $19, %ymm0, %ymm12                          // F1/F2        round 17  Sigma0
+    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 17  Sigma0
+    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 17  e
+    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 17  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 17  Sigma0
-    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 17  Sigma0
+    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 17  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma0
-    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 17  Sigma0
+    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 17  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 17  Sigma0
-    vpxor       %ymm3, %ymm8, %ymm12                        // F0/F1/F2/F3  round 17  Maj
+    vpxor       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 17  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma0
-    vpand       %ymm0, %ymm12, %ymm10                       // F0/F1/F2/F3  round 17  Maj
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 17  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 17  Maj
-    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 18  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 17  a
-    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 18  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 17  a
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 17  Maj
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 18  Sigma1
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 17  Maj
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 17  a
+    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 18  Sigma1
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 17  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 18  Sigma1
-    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 18  Sigma1
-    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 18  Sigma1
+    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 18  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 18  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 18  Sigma1
-    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 18  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 18  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 18  Sigma1
+    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 18  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 18  Sigma1
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 18  Ch
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 18  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 18  Ch
+    vpandn      %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 18  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 18  Ch
     vmovdqu     416(%rsp), %ymm13                           // L0/L1        w[18]     reload
     vpaddd      LANESMITH_TABLE+640(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 18  T1
     vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 18  T1
-    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 18  Sigma0
+    vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 18  Sigma0
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 18  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 18  Sigma0
+    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 18  Sigma0
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 18  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 18  Sigma0
-    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 18  Sigma0
+    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 18  Sigma0
     vpaddd      %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round 18  e
-    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 18  Sigma0
+    vpslld      $19, %ymm0, %ymm13                          // F1/F2        round 18  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 18  Sigma0
-    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 18  Sigma0
+    vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 18  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 18  Sigma0
+    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 18  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 18  Sigma0
-    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 18  Maj
+    vpxor       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 18  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
-    vpand       %ymm1, %ymm13, %ymm10                       // F0/F1/F2/F3  round 18  Maj
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 18  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 18  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 18  Maj
     vpsrld      $6, %ymm8, %ymm12                           // F1/F2        round 19  Sigma1
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 18  Maj
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 18  a
     vpslld      $26, %ymm8, %ymm10                          // F1/F2        round 19  Sigma1
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 18  a
@@ -1809,35 +1791,34 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Sigma1
     vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 19  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 19  Sigma1
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 19  Ch
+    vpand       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 19  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 19  Ch
+    vpandn      %ymm5, %ymm8, %ymm10                        // F0/F1/F2/F3  round 19  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 19  Ch
     vmovdqu     448(%rsp), %ymm12                           // L0/L1        w[19]     reload
     vpaddd      LANESMITH_TABLE+672(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 19  T1
-    vpaddd      %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 19  T1
+    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 19  T1
     vpsrld      $2, %ymm2, %ymm12                           // F1/F2        round 19  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 19  T1
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 19  T1
     vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 19  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 19  T1
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 19  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 19  Sigma0
     vpsrld      $13, %ymm2, %ymm10                          // F1/F2        round 19  Sigma0
-    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 19  e
+    vpaddd      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 19  e
     vpslld      $19, %ymm2, %ymm12                          // F1/F2        round 19  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 19  Sigma0
     vpsrld      $22, %ymm2, %ymm12                          // F1/F2        round 19  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Sigma0
     vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 19  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 19  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 19  Maj
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 19  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Sigma0
-    vpand       %ymm2, %ymm12, %ymm10                       // F0/F1/F2/F3  round 19  Maj
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 19  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 19  Maj
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 19  Maj
     vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 20  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 19  a
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 19  Maj
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 19  a
     vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 20  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 19  a
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 19  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 20  Sigma1
     vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 20  Sigma1
     vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 20  Sigma1
@@ -1848,104 +1829,101 @@ LANESMITH_ENTRY:
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 20  Sigma1
     vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 20  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 20  Ch
+    vpandn      %ymm7, %ymm3, %ymm10                        // F0/F1/F2/F3  round 20  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 20  Ch
     vmovdqu     480(%rsp), %ymm13                           // L0/L1        w[20]     reload
     vpaddd      LANESMITH_TABLE+704(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 20  T1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 20  T1
-    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 20  Sigma0
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 20  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 20  Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 20  T1
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 20  T1
+    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 20  Sigma0
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 20  T1
+    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 20  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 20  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 20  Sigma0
-    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 20  Sigma0
-    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 20  e
-    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 20  Sigma0
+    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 20  Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 20  e
+    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 20  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 20  Sigma0
-    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 20  Sigma0
+    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 20  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 20  Sigma0
+    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 20  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 20  Sigma0
-    vpxor       %ymm2, %ymm1, %ymm13                        // F0/F1/F2/F3  round 20  Maj
+    vpxor       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 20  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
-    vpand       %ymm5, %ymm13, %ymm10                       // F0/F1/F2/F3  round 20  Maj
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 20  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 20  Maj
-    vpsrld      $6, %ymm0, %ymm12                           // F1/F2        round 21  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 20  a
-    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 21  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 20  a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 20  Maj
+    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 21  Sigma1
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 20  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 20  a
+    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 21  Sigma1
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 20  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 21  Sigma1
-    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 21  Sigma1
-    vpslld      $21, %ymm0, %ymm12                          // F1/F2        round 21  Sigma1
+    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 21  Sigma1
+    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 21  Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 21  Sigma1
-    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 21  Sigma1
+    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 21  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma1
-    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 21  Sigma1
+    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 21  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 21  Sigma1
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 21  Ch
+    vpand       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 21  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma1
-    vpandn      %ymm8, %ymm0, %ymm10                        // F0/F1/F2/F3  round 21  Ch
+    vpandn      %ymm8, %ymm1, %ymm10                        // F0/F1/F2/F3  round 21  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 21  Ch
     vmovdqu     544(%rsp), %ymm12                           // L0/L1        w[21]     reload
     vpaddd      LANESMITH_TABLE+736(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 21  T1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 21  T1
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 21  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 21  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 21  Sigma0
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 21  T1
+    vpaddd      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 21  T1
+    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 21  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 21  T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 21  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 21  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 21  Sigma0
-    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 21  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 21  e
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 21  Sigma0
+    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 21  Sigma0
+    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 21  e
+    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 21  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 21  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 21  Sigma0
+    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 21  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 21  Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 21  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 21  Sigma0
-    vpxor       %ymm5, %ymm2, %ymm12                        // F0/F1/F2/F3  round 21  Maj
+    vpxor       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 21  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Sigma0
-    vpand       %ymm7, %ymm12, %ymm10                       // F0/F1/F2/F3  round 21  Maj
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 21  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 21  Maj
-    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 22  Sigma1
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 21  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 22  Sigma1
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 21  a
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 21  Maj
+    vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 22  Sigma1
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 21  Maj
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 21  a
+    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 22  Sigma1
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 21  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 22  Sigma1
-    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 22  Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 22  Sigma1
+    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 22  Sigma1
+    vpslld      $21, %ymm0, %ymm13                          // F1/F2        round 22  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 22  Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 22  Sigma1
+    vpsrld      $25, %ymm0, %ymm13                          // F1/F2        round 22  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 22  Sigma1
+    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 22  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 22  Sigma1
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 22  Ch
+    vpand       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 22  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpandn      %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 22  Ch
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 22  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 22  Ch
     vmovdqu     224(%rsp), %ymm13                           // L0/L1        w[22]     reload
     vpaddd      LANESMITH_TABLE+768(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 22  T1
     vpaddd      %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 22  T1
-    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 22  Sigma0
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 22  Sigma0
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 22  T1
-    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 22  Sigma0
+    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 22  Sigma0
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 22  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 22  Sigma0
-    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 22  Sigma0
+    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 22  Sigma0
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 22  e
-    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 22  Sigma0
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 22  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 22  Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 22  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 22  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
-    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 22  Sigma0
+    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 22  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 22  Sigma0
     vpxor       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 22  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
-    vpand       %ymm6, %ymm13, %ymm10                       // F0/F1/F2/F3  round 22  Maj
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 22  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 22  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 22  Maj
     vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 23  Sigma1
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 22  Maj
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 22  a
     vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 23  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 22  a
@@ -1957,9 +1935,9 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma1
     vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 23  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 23  Sigma1
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 23  Ch
+    vpand       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 23  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma1
-    vpandn      %ymm0, %ymm2, %ymm10                        // F0/F1/F2/F3  round 23  Ch
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 23  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 23  Ch
     vmovdqu     256(%rsp), %ymm12                           // L0/L1        w[23]     reload
     vpaddd      LANESMITH_TABLE+800(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 23  T1
@@ -1970,130 +1948,126 @@ LANESMITH_ENTRY:
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 23  Sigma0
     vpsrld      $13, %ymm8, %ymm10                          // F1/F2        round 23  Sigma0
-    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 23  e
+    vpaddd      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 23  e
     vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 23  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  Sigma0
     vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 23  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma0
     vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 23  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 23  Sigma0
-    vpxor       %ymm6, %ymm7, %ymm12                        // F0/F1/F2/F3  round 23  Maj
+    vpxor       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 23  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma0
-    vpand       %ymm8, %ymm12, %ymm10                       // F0/F1/F2/F3  round 23  Maj
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 23  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 23  Maj
-    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 24  Sigma1
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 23  Maj
+    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 24  Sigma1
+    vpxor       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 23  Maj
     vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 23  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 24  Sigma1
+    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 24  Sigma1
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 23  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 24  Sigma1
-    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 24  Sigma1
-    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 24  Sigma1
+    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 24  Sigma1
+    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 24  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 24  Sigma1
-    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 24  Sigma1
+    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 24  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 24  Sigma1
+    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 24  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 24  Sigma1
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 24  Ch
+    vpand       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 24  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 24  Ch
+    vpandn      %ymm0, %ymm6, %ymm10                        // F0/F1/F2/F3  round 24  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 24  Ch
-    vmovdqu     320(%rsp), %ymm13                           // L0/L1        w[24]     reload
+    vmovdqu     288(%rsp), %ymm13                           // L0/L1        w[24]     reload
     vpaddd      LANESMITH_TABLE+832(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 24  T1
-    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 24  T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 24  T1
     vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 24  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 24  T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 24  T1
     vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 24  Sigma0
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 24  T1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 24  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 24  Sigma0
     vpsrld      $13, %ymm3, %ymm10                          // F1/F2        round 24  Sigma0
-    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 24  e
+    vpaddd      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 24  e
     vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 24  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 24  Sigma0
     vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 24  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
     vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 24  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 24  Sigma0
-    vpxor       %ymm8, %ymm6, %ymm13                        // F0/F1/F2/F3  round 24  Maj
+    vpxor       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 24  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
-    vpand       %ymm3, %ymm13, %ymm10                       // F0/F1/F2/F3  round 24  Maj
-    vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 24  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 24  Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 25  Sigma1
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 24  a
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 25  Sigma1
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 24  a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 24  Maj
+    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 25  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 24  Maj
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 24  a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 25  Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 24  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 25  Sigma1
-    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 25  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 25  Sigma1
+    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 25  Sigma1
+    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 25  Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 25  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 25  Sigma1
+    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 25  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 25  Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 25  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 25  Sigma1
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 25  Ch
+    vpand       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 25  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma1
-    vpandn      %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 25  Ch
+    vpandn      %ymm2, %ymm5, %ymm10                        // F0/F1/F2/F3  round 25  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 25  Ch
     vmovdqu     640(%rsp), %ymm12                           // L0/L1        w[25]     reload
     vpaddd      LANESMITH_TABLE+864(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 25  T1
-    vpaddd      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 25  T1
-    vpsrld      $2, %ymm0, %ymm12                           // F1/F2        round 25  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 25  T1
-    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 25  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 25  T1
+    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 25  T1
+    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 25  Sigma0
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 25  T1
+    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 25  Sigma0
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 25  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 25  Sigma0
-    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 25  Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 25  e
-    vpslld      $19, %ymm0, %ymm12                          // F1/F2        round 25  Sigma0
+    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 25  Sigma0
+    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 25  e
+    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 25  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 25  Sigma0
-    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 25  Sigma0
+    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 25  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma0
-    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 25  Sigma0
+    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 25  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 25  Sigma0
-    vpxor       %ymm3, %ymm8, %ymm12                        // F0/F1/F2/F3  round 25  Maj
+    vpxor       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 25  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma0
-    vpand       %ymm0, %ymm12, %ymm10                       // F0/F1/F2/F3  round 25  Maj
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 25  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 25  Maj
-    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 26  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 25  a
-    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 26  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 25  a
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 25  Maj
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 26  Sigma1
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 25  Maj
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 25  a
+    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 26  Sigma1
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 25  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 26  Sigma1
-    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 26  Sigma1
-    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 26  Sigma1
+    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 26  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 26  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 26  Sigma1
-    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 26  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 26  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 26  Sigma1
+    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 26  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 26  Sigma1
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 26  Ch
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 26  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 26  Ch
+    vpandn      %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 26  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 26  Ch
     vmovdqu     672(%rsp), %ymm13                           // L0/L1        w[26]     reload
     vpaddd      LANESMITH_TABLE+896(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 26  T1
     vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 26  T1
-    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 26  Sigma0
+    vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 26  Sigma0
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 26  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 26  Sigma0
+    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 26  Sigma0
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 26  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 26  Sigma0
-    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 26  Sigma0
+    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 26  Sigma0
     vpaddd      %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round 26  e
-    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 26  Sigma0
+    vpslld      $19, %ymm0, %ymm13                          // F1/F2        round 26  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 26  Sigma0
-    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 26  Sigma0
+    vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 26  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 26  Sigma0
+    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 26  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 26  Sigma0
-    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 26  Maj
+    vpxor       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 26  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
-    vpand       %ymm1, %ymm13, %ymm10                       // F0/F1/F2/F3  round 26  Maj
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 26  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 26  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 26  Maj
     vpsrld      $6, %ymm8, %ymm12                           // F1/F2        round 27  Sigma1
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 26  Maj
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 26  a
     vpslld      $26, %ymm8, %ymm10                          // F1/F2        round 27  Sigma1
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 26  a
@@ -2105,35 +2079,34 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma1
     vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 27  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 27  Sigma1
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 27  Ch
+    vpand       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 27  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 27  Ch
+    vpandn      %ymm5, %ymm8, %ymm10                        // F0/F1/F2/F3  round 27  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 27  Ch
     vmovdqu     736(%rsp), %ymm12                           // L0/L1        w[27]     reload
     vpaddd      LANESMITH_TABLE+928(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 27  T1
-    vpaddd      %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 27  T1
+    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 27  T1
     vpsrld      $2, %ymm2, %ymm12                           // F1/F2        round 27  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 27  T1
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 27  T1
     vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 27  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 27  T1
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 27  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 27  Sigma0
     vpsrld      $13, %ymm2, %ymm10                          // F1/F2        round 27  Sigma0
-    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 27  e
+    vpaddd      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 27  e
     vpslld      $19, %ymm2, %ymm12                          // F1/F2        round 27  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 27  Sigma0
     vpsrld      $22, %ymm2, %ymm12                          // F1/F2        round 27  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
     vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 27  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 27  Maj
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 27  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
-    vpand       %ymm2, %ymm12, %ymm10                       // F0/F1/F2/F3  round 27  Maj
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 27  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 27  Maj
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 27  Maj
     vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 28  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 27  a
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 27  Maj
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 27  a
     vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 28  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 27  a
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 27  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 28  Sigma1
     vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 28  Sigma1
     vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 28  Sigma1
@@ -2144,104 +2117,101 @@ LANESMITH_ENTRY:
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 28  Sigma1
     vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 28  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 28  Ch
+    vpandn      %ymm7, %ymm3, %ymm10                        // F0/F1/F2/F3  round 28  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 28  Ch
     vmovdqu     512(%rsp), %ymm13                           // L0/L1        w[28]     reload
     vpaddd      LANESMITH_TABLE+960(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  round 28  T1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 28  T1
-    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 28  Sigma0
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 28  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 28  Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 28  T1
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 28  T1
+    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 28  Sigma0
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 28  T1
+    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 28  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 28  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 28  Sigma0
-    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 28  Sigma0
-    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 28  e
-    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 28  Sigma0
+    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 28  Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 28  e
+    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 28  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 28  Sigma0
+    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 28  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 28  Sigma0
+    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 28  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpxor       %ymm2, %ymm1, %ymm13                        // F0/F1/F2/F3  round 28  Maj
+    vpxor       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 28  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
-    vpand       %ymm5, %ymm13, %ymm10                       // F0/F1/F2/F3  round 28  Maj
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 28  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Maj
-    vpsrld      $6, %ymm0, %ymm12                           // F1/F2        round 29  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 28  a
-    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 29  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 28  a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Maj
+    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 29  Sigma1
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 28  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 28  a
+    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 29  Sigma1
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 28  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 29  Sigma1
-    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 29  Sigma1
-    vpslld      $21, %ymm0, %ymm12                          // F1/F2        round 29  Sigma1
+    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 29  Sigma1
+    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 29  Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 29  Sigma1
-    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 29  Sigma1
+    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 29  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
-    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 29  Sigma1
+    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 29  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 29  Sigma1
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 29  Ch
+    vpand       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 29  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
-    vpandn      %ymm8, %ymm0, %ymm10                        // F0/F1/F2/F3  round 29  Ch
+    vpandn      %ymm8, %ymm1, %ymm10                        // F0/F1/F2/F3  round 29  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 29  Ch
-    vmovdqu     288(%rsp), %ymm12                           // L0/L1        w[29]     reload
+    vmovdqu     320(%rsp), %ymm12                           // L0/L1        w[29]     reload
     vpaddd      LANESMITH_TABLE+992(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  round 29  T1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 29  T1
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 29  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 29  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 29  Sigma0
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 29  T1
+    vpaddd      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 29  T1
+    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 29  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 29  T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 29  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 29  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 29  Sigma0
-    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 29  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 29  e
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 29  Sigma0
+    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 29  Sigma0
+    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 29  e
+    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 29  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 29  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 29  Sigma0
+    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 29  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 29  Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 29  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 29  Sigma0
-    vpxor       %ymm5, %ymm2, %ymm12                        // F0/F1/F2/F3  round 29  Maj
+    vpxor       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 29  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
-    vpand       %ymm7, %ymm12, %ymm10                       // F0/F1/F2/F3  round 29  Maj
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 29  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 29  Maj
-    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 30  Sigma1
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 29  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 30  Sigma1
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 29  a
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 29  Maj
+    vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 30  Sigma1
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 29  Maj
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 29  a
+    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 30  Sigma1
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 29  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 30  Sigma1
-    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 30  Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 30  Sigma1
+    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 30  Sigma1
+    vpslld      $21, %ymm0, %ymm13                          // F1/F2        round 30  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 30  Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 30  Sigma1
+    vpsrld      $25, %ymm0, %ymm13                          // F1/F2        round 30  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 30  Sigma1
+    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 30  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 30  Sigma1
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 30  Ch
+    vpand       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 30  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma1
-    vpandn      %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 30  Ch
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 30  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 30  Ch
     vmovdqu     576(%rsp), %ymm13                           // L0/L1        w[30]     reload
     vpaddd      LANESMITH_TABLE+1024(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 30  T1
     vpaddd      %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 30  T1
-    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 30  Sigma0
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 30  Sigma0
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 30  T1
-    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 30  Sigma0
+    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 30  Sigma0
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 30  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 30  Sigma0
-    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 30  Sigma0
+    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 30  Sigma0
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 30  e
-    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 30  Sigma0
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 30  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 30  Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 30  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 30  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
-    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 30  Sigma0
+    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 30  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 30  Sigma0
     vpxor       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 30  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
-    vpand       %ymm6, %ymm13, %ymm10                       // F0/F1/F2/F3  round 30  Maj
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 30  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 30  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 30  Maj
     vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 31  Sigma1
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 30  Maj
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 30  a
     vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 31  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 30  a
@@ -2253,9 +2223,9 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma1
     vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 31  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 31  Sigma1
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 31  Ch
+    vpand       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 31  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma1
-    vpandn      %ymm0, %ymm2, %ymm10                        // F0/F1/F2/F3  round 31  Ch
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 31  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 31  Ch
     vmovdqu     608(%rsp), %ymm12                           // L0/L1        w[31]     reload
     vpaddd      LANESMITH_TABLE+1056(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 31  T1
@@ -2266,130 +2236,126 @@ LANESMITH_ENTRY:
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 31  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 31  Sigma0
     vpsrld      $13, %ymm8, %ymm10                          // F1/F2        round 31  Sigma0
-    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 31  e
+    vpaddd      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 31  e
     vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 31  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 31  Sigma0
     vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 31  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
     vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 31  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 31  Sigma0
-    vpxor       %ymm6, %ymm7, %ymm12                        // F0/F1/F2/F3  round 31  Maj
+    vpxor       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 31  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
-    vpand       %ymm8, %ymm12, %ymm10                       // F0/F1/F2/F3  round 31  Maj
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 31  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 31  Maj
-    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 32  Sigma1
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 31  Maj
+    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 32  Sigma1
+    vpxor       %ymm7, %ymm10, %ymm10                       // F0/F1/F2/F3  round 31  Maj
     vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 31  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 32  Sigma1
+    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 32  Sigma1
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 31  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 32  Sigma1
-    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 32  Sigma1
-    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 32  Sigma1
+    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 32  Sigma1
+    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 32  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 32  Sigma1
+    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 32  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 32  Sigma1
+    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 32  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 32  Ch
+    vpand       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 32  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 32  Ch
+    vpandn      %ymm0, %ymm6, %ymm10                        // F0/F1/F2/F3  round 32  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 32  Ch
     vmovdqu     864(%rsp), %ymm13                           // L0/L1        w[32]     reload
     vpaddd      LANESMITH_TABLE+1088(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 32  T1
-    vpaddd      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 32  T1
+    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 32  T1
     vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 32  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 32  T1
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 32  T1
     vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 32  Sigma0
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 32  T1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 32  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 32  Sigma0
     vpsrld      $13, %ymm3, %ymm10                          // F1/F2        round 32  Sigma0
-    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 32  e
+    vpaddd      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 32  e
     vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 32  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 32  Sigma0
     vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 32  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
     vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 32  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 32  Sigma0
-    vpxor       %ymm8, %ymm6, %ymm13                        // F0/F1/F2/F3  round 32  Maj
+    vpxor       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 32  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
-    vpand       %ymm3, %ymm13, %ymm10                       // F0/F1/F2/F3  round 32  Maj
-    vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 32  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 32  Maj
-    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 33  Sigma1
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 32  a
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 33  Sigma1
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 32  a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 32  Maj
+    vpsrld      $6, %ymm5, %ymm12                           // F1/F2        round 33  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm10                       // F0/F1/F2/F3  round 32  Maj
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 32  a
+    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 33  Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 32  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 33  Sigma1
-    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 33  Sigma1
-    vpslld      $21, %ymm7, %ymm12                          // F1/F2        round 33  Sigma1
+    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 33  Sigma1
+    vpslld      $21, %ymm5, %ymm12                          // F1/F2        round 33  Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 33  Sigma1
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 33  Sigma1
+    vpsrld      $25, %ymm5, %ymm12                          // F1/F2        round 33  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 33  Sigma1
+    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 33  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 33  Sigma1
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 33  Ch
+    vpand       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 33  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
-    vpandn      %ymm2, %ymm7, %ymm10                        // F0/F1/F2/F3  round 33  Ch
+    vpandn      %ymm2, %ymm5, %ymm10                        // F0/F1/F2/F3  round 33  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 33  Ch
     vmovdqu     896(%rsp), %ymm12                           // L0/L1        w[33]     reload
     vpaddd      LANESMITH_TABLE+1120(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 33  T1
-    vpaddd      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 33  T1
-    vpsrld      $2, %ymm0, %ymm12                           // F1/F2        round 33  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 33  T1
-    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 33  Sigma0
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 33  T1
+    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 33  T1
+    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 33  Sigma0
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 33  T1
+    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 33  Sigma0
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 33  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 33  Sigma0
-    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 33  Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 33  e
-    vpslld      $19, %ymm0, %ymm12                          // F1/F2        round 33  Sigma0
+    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 33  Sigma0
+    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 33  e
+    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 33  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 33  Sigma0
-    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 33  Sigma0
+    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 33  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 33  Sigma0
+    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 33  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 33  Sigma0
-    vpxor       %ymm3, %ymm8, %ymm12                        // F0/F1/F2/F3  round 33  Maj
+    vpxor       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 33  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpand       %ymm0, %ymm12, %ymm10                       // F0/F1/F2/F3  round 33  Maj
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 33  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 33  Maj
-    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 34  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 33  a
-    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 34  Sigma1
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 33  a
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 33  Maj
+    vpsrld      $6, %ymm7, %ymm13                           // F1/F2        round 34  Sigma1
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 33  Maj
+    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 33  a
+    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 34  Sigma1
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 33  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 34  Sigma1
-    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 34  Sigma1
-    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 34  Sigma1
+    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 34  Sigma1
+    vpslld      $21, %ymm7, %ymm13                          // F1/F2        round 34  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 34  Sigma1
-    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 34  Sigma1
+    vpsrld      $25, %ymm7, %ymm13                          // F1/F2        round 34  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 34  Sigma1
+    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 34  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 34  Sigma1
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 34  Ch
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 34  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpandn      %ymm5, %ymm6, %ymm10                        // F0/F1/F2/F3  round 34  Ch
+    vpandn      %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 34  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 34  Ch
     vmovdqu     960(%rsp), %ymm13                           // L0/L1        w[34]     reload
     vpaddd      LANESMITH_TABLE+1152(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 34  T1
     vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 34  T1
-    vpsrld      $2, %ymm1, %ymm13                           // F1/F2        round 34  Sigma0
+    vpsrld      $2, %ymm0, %ymm13                           // F1/F2        round 34  Sigma0
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 34  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 34  Sigma0
+    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 34  Sigma0
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 34  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 34  Sigma0
-    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 34  Sigma0
+    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 34  Sigma0
     vpaddd      %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round 34  e
-    vpslld      $19, %ymm1, %ymm13                          // F1/F2        round 34  Sigma0
+    vpslld      $19, %ymm0, %ymm13                          // F1/F2        round 34  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 34  Sigma0
-    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 34  Sigma0
+    vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 34  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 34  Sigma0
+    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 34  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 34  Sigma0
-    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 34  Maj
+    vpxor       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 34  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
-    vpand       %ymm1, %ymm13, %ymm10                       // F0/F1/F2/F3  round 34  Maj
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 34  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Maj
     vpsrld      $6, %ymm8, %ymm12                           // F1/F2        round 35  Sigma1
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 34  Maj
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 34  a
     vpslld      $26, %ymm8, %ymm10                          // F1/F2        round 35  Sigma1
     vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 34  a
@@ -2401,35 +2367,34 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma1
     vpslld      $7, %ymm8, %ymm10                           // F1/F2        round 35  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 35  Sigma1
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 35  Ch
+    vpand       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 35  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 35  Ch
+    vpandn      %ymm5, %ymm8, %ymm10                        // F0/F1/F2/F3  round 35  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 35  Ch
     vmovdqu     704(%rsp), %ymm12                           // L0/L1        w[35]     reload
     vpaddd      LANESMITH_TABLE+1184(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 35  T1
-    vpaddd      %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 35  T1
+    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 35  T1
     vpsrld      $2, %ymm2, %ymm12                           // F1/F2        round 35  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 35  T1
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 35  T1
     vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 35  Sigma0
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 35  T1
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 35  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 35  Sigma0
     vpsrld      $13, %ymm2, %ymm10                          // F1/F2        round 35  Sigma0
-    vpaddd      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 35  e
+    vpaddd      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 35  e
     vpslld      $19, %ymm2, %ymm12                          // F1/F2        round 35  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
     vpsrld      $22, %ymm2, %ymm12                          // F1/F2        round 35  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma0
     vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 35  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 35  Maj
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 35  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma0
-    vpand       %ymm2, %ymm12, %ymm10                       // F0/F1/F2/F3  round 35  Maj
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 35  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Maj
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Maj
     vpsrld      $6, %ymm3, %ymm13                           // F1/F2        round 36  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 35  a
+    vpxor       %ymm0, %ymm10, %ymm10                       // F0/F1/F2/F3  round 35  Maj
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 35  a
     vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 36  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 35  a
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 35  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 36  Sigma1
     vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 36  Sigma1
     vpslld      $21, %ymm3, %ymm13                          // F1/F2        round 36  Sigma1
@@ -2440,104 +2405,101 @@ LANESMITH_ENTRY:
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 36  Sigma1
     vpand       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 36  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
-    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 36  Ch
+    vpandn      %ymm7, %ymm3, %ymm10                        // F0/F1/F2/F3  round 36  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 36  Ch
     vmovdqu     768(%rsp), %ymm13                           // L0/L1        w[36]     reload
     vpaddd      LANESMITH_TABLE+1216(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 36  T1
-    vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 36  T1
-    vpsrld      $2, %ymm5, %ymm13                           // F1/F2        round 36  Sigma0
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 36  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 36  Sigma0
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 36  T1
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 36  T1
+    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 36  Sigma0
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 36  T1
+    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 36  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 36  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 36  Sigma0
-    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 36  Sigma0
-    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 36  e
-    vpslld      $19, %ymm5, %ymm13                          // F1/F2        round 36  Sigma0
+    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 36  Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 36  e
+    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 36  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 36  Sigma0
-    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 36  Sigma0
+    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 36  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 36  Sigma0
+    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 36  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 36  Sigma0
-    vpxor       %ymm2, %ymm1, %ymm13                        // F0/F1/F2/F3  round 36  Maj
+    vpxor       %ymm6, %ymm2, %ymm13                        // F0/F1/F2/F3  round 36  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
-    vpand       %ymm5, %ymm13, %ymm10                       // F0/F1/F2/F3  round 36  Maj
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 36  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Maj
-    vpsrld      $6, %ymm0, %ymm12                           // F1/F2        round 37  Sigma1
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 36  a
-    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 37  Sigma1
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 36  a
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Maj
+    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 37  Sigma1
+    vpxor       %ymm2, %ymm10, %ymm10                       // F0/F1/F2/F3  round 36  Maj
+    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 36  a
+    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 37  Sigma1
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 36  a
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 37  Sigma1
-    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 37  Sigma1
-    vpslld      $21, %ymm0, %ymm12                          // F1/F2        round 37  Sigma1
+    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 37  Sigma1
+    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 37  Sigma1
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 37  Sigma1
-    vpsrld      $25, %ymm0, %ymm12                          // F1/F2        round 37  Sigma1
+    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 37  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma1
-    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 37  Sigma1
+    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 37  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 37  Sigma1
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 37  Ch
+    vpand       %ymm1, %ymm3, %ymm12                        // F0/F1/F2/F3  round 37  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma1
-    vpandn      %ymm8, %ymm0, %ymm10                        // F0/F1/F2/F3  round 37  Ch
+    vpandn      %ymm8, %ymm1, %ymm10                        // F0/F1/F2/F3  round 37  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 37  Ch
     vmovdqu     800(%rsp), %ymm12                           // L0/L1        w[37]     reload
     vpaddd      LANESMITH_TABLE+1248(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 37  T1
-    vpaddd      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 37  T1
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 37  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 37  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 37  Sigma0
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 37  T1
+    vpaddd      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 37  T1
+    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 37  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 37  T1
+    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 37  Sigma0
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 37  T1
     vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 37  Sigma0
-    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 37  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 37  e
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 37  Sigma0
+    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 37  Sigma0
+    vpaddd      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 37  e
+    vpslld      $19, %ymm5, %ymm12                          // F1/F2        round 37  Sigma0
     vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 37  Sigma0
+    vpsrld      $22, %ymm5, %ymm12                          // F1/F2        round 37  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 37  Sigma0
+    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 37  Sigma0
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpxor       %ymm5, %ymm2, %ymm12                        // F0/F1/F2/F3  round 37  Maj
+    vpxor       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 37  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma0
-    vpand       %ymm7, %ymm12, %ymm10                       // F0/F1/F2/F3  round 37  Maj
-    vpand       %ymm7, %ymm5, %ymm12                        // F0/F1/F2/F3  round 37  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Maj
-    vpsrld      $6, %ymm1, %ymm13                           // F1/F2        round 38  Sigma1
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 37  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 38  Sigma1
-    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 37  a
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Maj
+    vpsrld      $6, %ymm0, %ymm13                           // F1/F2        round 38  Sigma1
+    vpxor       %ymm6, %ymm10, %ymm10                       // F0/F1/F2/F3  round 37  Maj
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 37  a
+    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 38  Sigma1
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 37  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 38  Sigma1
-    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 38  Sigma1
-    vpslld      $21, %ymm1, %ymm13                          // F1/F2        round 38  Sigma1
+    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 38  Sigma1
+    vpslld      $21, %ymm0, %ymm13                          // F1/F2        round 38  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 38  Sigma1
+    vpsrld      $25, %ymm0, %ymm13                          // F1/F2        round 38  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 38  Sigma1
+    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 38  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 38  Ch
+    vpand       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 38  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
-    vpandn      %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 38  Ch
+    vpandn      %ymm3, %ymm0, %ymm10                        // F0/F1/F2/F3  round 38  Ch
     vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 38  Ch
     vmovdqu     832(%rsp), %ymm13                           // L0/L1        w[38]     reload
     vpaddd      LANESMITH_TABLE+1280(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 38  T1
     vpaddd      %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 38  T1
-    vpsrld      $2, %ymm6, %ymm13                           // F1/F2        round 38  Sigma0
+    vpsrld      $2, %ymm7, %ymm13                           // F1/F2        round 38  Sigma0
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 38  T1
-    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 38  Sigma0
+    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 38  Sigma0
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 38  T1
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 38  Sigma0
-    vpsrld      $13, %ymm6, %ymm10                          // F1/F2        round 38  Sigma0
+    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 38  Sigma0
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 38  e
-    vpslld      $19, %ymm6, %ymm13                          // F1/F2        round 38  Sigma0
+    vpslld      $19, %ymm7, %ymm13                          // F1/F2        round 38  Sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 38  Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 38  Sigma0
+    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 38  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
-    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 38  Sigma0
+    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 38  Sigma0
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 38  Sigma0
     vpxor       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 38  Maj
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
-    vpand       %ymm6, %ymm13, %ymm10                       // F0/F1/F2/F3  round 38  Maj
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 38  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Maj
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Maj
     vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 39  Sigma1
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 38  Maj
     vpaddd      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 38  a
     vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 39  Sigma1
     vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 38  a
@@ -2549,930 +2511,906 @@ LANESMITH_ENTRY:
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma1
     vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 39  Sigma1
     vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 39  Sigma1
-    vpand       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 39  Ch
+    vpand       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 39  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma1
-    vpandn      %ymm0, %ymm2, %ymm10                        // F0/F1/F2/F3  round 39  Ch
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 39  Ch
     vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 39  Ch
     vmovdqu     1088(%rsp), %ymm12                          // L0/L1        w[39]     reload
-    vpaddd      LANESMITH_TABLE+1312(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 39  T1
+    vpaddd      LANESMITH_TABLE+1312(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 40  T1
+    vpaddd      %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round 40  T1
+    vpsrld      $2, %ymm8, %ymm11                           // F1/F2        round 39  Sigma0
+    vpaddd      LANESMITH_TABLE+1344(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 39  T1
     vpaddd      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 39  T1
-    vpsrld      $2, %ymm8, %ymm12                           // F1/F2        round 39  Sigma0
+    vpslld      $30, %ymm8, %ymm12                          // F1/F2        round 39  Sigma0
     vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 39  T1
-    vpslld      $30, %ymm8, %ymm10                          // F1/F2        round 39  Sigma0
+    vpor        %ymm12, %ymm11, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
+    vpsrld      $13, %ymm8, %ymm11                          // F1/F2        round 39  Sigma0
+    vpxor       %ymm8, %ymm7, %ymm12                        // F0/F1/F2/F3  round 39  Maj
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 39  T1
-    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 39  Sigma0
-    vpsrld      $13, %ymm8, %ymm10                          // F1/F2        round 39  Sigma0
-    vpaddd      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 39  e
-    vpslld      $19, %ymm8, %ymm12                          // F1/F2        round 39  Sigma0
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpsrld      $22, %ymm8, %ymm12                          // F1/F2        round 39  Sigma0
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma0
+    vpslld      $19, %ymm8, %ymm9                           // F1/F2        round 39  Sigma0
+    vpand       %ymm12, %ymm13, %ymm13                      // F0/F1/F2/F3  round 39  Maj
+    vpaddd      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 39  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 39  Sigma0
+    vpsrld      $22, %ymm8, %ymm11                          // F1/F2        round 39  Sigma0
+    vpxor       %ymm7, %ymm13, %ymm13                       // F0/F1/F2/F3  round 39  Maj
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 39  Sigma0
     vpslld      $10, %ymm8, %ymm10                          // F1/F2        round 39  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpxor       %ymm6, %ymm7, %ymm12                        // F0/F1/F2/F3  round 39  Maj
+    vpaddd      %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  round 39  a
+    vpsrld      $6, %ymm6, %ymm13                           // F1/F2        round 40  Sigma1
+    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
+    vpand       %ymm6, %ymm2, %ymm11                        // F0/F1/F2/F3  round 40  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma0
-    vpand       %ymm8, %ymm12, %ymm10                       // F0/F1/F2/F3  round 39  Maj
-    vpand       %ymm8, %ymm6, %ymm12                        // F0/F1/F2/F3  round 39  Maj
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 39  Maj
-    vpsrld      $6, %ymm5, %ymm13                           // F1/F2        round 40  Sigma1
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 39  a
-    vpslld      $26, %ymm5, %ymm10                          // F1/F2        round 40  Sigma1
+    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 40  Sigma1
     vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 39  a
     vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 40  Sigma1
-    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 40  Sigma1
-    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 40  Sigma1
-    vpaddd      LANESMITH_TABLE+1344(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 40  T1
+    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 40  Sigma1
+    vpslld      $21, %ymm6, %ymm13                          // F1/F2        round 40  Sigma1
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 40  Sigma1
-    vpsrld      $25, %ymm5, %ymm13                          // F1/F2        round 40  Sigma1
-    vpaddd      %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 40  T1
-    vpxor       %ymm8, %ymm6, %ymm11                        // F0/F1/F2/F3  round 40  Maj
+    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 40  Sigma1
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 40  Sigma1
-    vpand       %ymm3, %ymm11, %ymm11                       // F0/F1/F2/F3  round 40  Maj
+    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 40  Sigma1
     vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 40  Sigma1
-    vpand       %ymm5, %ymm2, %ymm13                        // F0/F1/F2/F3  round 40  Ch
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 40  Maj
-    vpand       %ymm3, %ymm8, %ymm12                        // F0/F1/F2/F3  round 40  Maj
+    vpandn      %ymm0, %ymm6, %ymm13                        // F0/F1/F2/F3  round 40  Ch
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm10                        // F0/F1/F2/F3  round 40  Ch
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 40  Ch
-    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 40  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 40  T1
+    vpxor       %ymm13, %ymm11, %ymm10                      // F0/F1/F2/F3  round 40  Ch
+    vpsrld      $2, %ymm3, %ymm11                           // F1/F2        round 40  Sigma0
+    vpxor       %ymm3, %ymm8, %ymm13                        // F0/F1/F2/F3  round 40  Maj
+    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 40  T1
     vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 40  Sigma0
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 40  T1
-    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 40  Sigma0
+    vpand       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 40  Maj
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 40  T1
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 40  Sigma0
     vpsrld      $13, %ymm3, %ymm10                          // F1/F2        round 40  Sigma0
-    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 40  e
-    vpslld      $19, %ymm3, %ymm13                          // F1/F2        round 40  Sigma0
-    vpaddd      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 40  a
-    vpsrld      $6, %ymm7, %ymm11                           // F1/F2        round 41  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
-    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 40  Sigma0
+    vpxor       %ymm8, %ymm12, %ymm11                       // F0/F1/F2/F3  round 40  Maj
+    vpaddd      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 40  e
+    vpslld      $19, %ymm3, %ymm12                          // F1/F2        round 40  Sigma0
+    vpaddd      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 40  a
+    vpsrld      $6, %ymm5, %ymm11                           // F1/F2        round 41  Sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
+    vpsrld      $22, %ymm3, %ymm12                          // F1/F2        round 40  Sigma0
     vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma0
     vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 40  Sigma0
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
-    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 41  Ch
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma0
-    vpslld      $26, %ymm7, %ymm10                          // F1/F2        round 41  Sigma1
-    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 40  a
-    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 41  Sigma1
-    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 41  Sigma1
-    vpslld      $21, %ymm7, %ymm11                          // F1/F2        round 41  Sigma1
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 41  Sigma1
-    vpsrld      $25, %ymm7, %ymm11                          // F1/F2        round 41  Sigma1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 41  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 41  Sigma1
     vpaddd      LANESMITH_TABLE+1376(%rip), %ymm4, %ymm4    // F0/F1/F2/F3  round 41  T1
-    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 41  Sigma1
-    vpandn      %ymm2, %ymm7, %ymm11                        // F0/F1/F2/F3  round 41  Ch
-    vpaddd      %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 41  T1
-    vpxor       %ymm3, %ymm8, %ymm4                         // F0/F1/F2/F3  round 41  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 41  Sigma1
-    vpxor       %ymm11, %ymm13, %ymm10                      // F0/F1/F2/F3  round 41  Ch
-    vpsrld      $2, %ymm0, %ymm11                           // F1/F2        round 41  Sigma0
-    vpand       %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  Maj
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 41  T1
-    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 41  Sigma0
-    vpsrld      $13, %ymm0, %ymm13                          // F1/F2        round 41  Sigma0
-    vpxor       %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 41  Maj
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 41  T1
-    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 41  Sigma0
-    vpslld      $19, %ymm0, %ymm10                          // F1/F2        round 41  Sigma0
-    vpand       %ymm0, %ymm3, %ymm11                        // F0/F1/F2/F3  round 41  Maj
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 41  e
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 41  Sigma0
-    vpsrld      $22, %ymm0, %ymm12                          // F1/F2        round 41  Sigma0
-    vpaddd      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 41  a
-    vpsrld      $6, %ymm6, %ymm4                            // F1/F2        round 42  Sigma1
-    vpslld      $26, %ymm6, %ymm13                          // F1/F2        round 42  Sigma1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 41  Sigma0
-    vpor        %ymm13, %ymm4, %ymm4                        // F0/F1/F2/F3  round 42  Sigma1
-    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 42  Sigma1
-    vpslld      $10, %ymm0, %ymm13                          // F1/F2        round 41  Sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 41  Sigma0
-    vpand       %ymm6, %ymm7, %ymm13                        // F0/F1/F2/F3  round 42  Ch
-    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 41  Sigma0
-    vpandn      %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 42  Ch
-    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 42  Ch
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 41  a
-    vpslld      $21, %ymm6, %ymm9                           // F1/F2        round 42  Sigma1
-    vpsrld      $25, %ymm6, %ymm13                          // F1/F2        round 42  Sigma1
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 42  Sigma1
-    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 42  Sigma1
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
+    vpand       %ymm5, %ymm6, %ymm12                        // F0/F1/F2/F3  round 41  Ch
+    vpaddd      %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 41  T1
+    vpslld      $26, %ymm5, %ymm4                           // F1/F2        round 41  Sigma1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpor        %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round 41  Sigma1
+    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 41  Sigma1
+    vpslld      $21, %ymm5, %ymm11                          // F1/F2        round 41  Sigma1
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 40  a
+    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 41  Sigma1
+    vpsrld      $25, %ymm5, %ymm10                          // F1/F2        round 41  Sigma1
+    vpslld      $7, %ymm5, %ymm11                           // F1/F2        round 41  Sigma1
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  Sigma1
+    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 41  Sigma1
+    vpandn      %ymm2, %ymm5, %ymm10                        // F0/F1/F2/F3  round 41  Ch
+    vpxor       %ymm1, %ymm3, %ymm11                        // F0/F1/F2/F3  round 41  Maj
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  Sigma1
+    vpxor       %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 41  Ch
+    vpsrld      $2, %ymm1, %ymm10                           // F1/F2        round 41  Sigma0
+    vpand       %ymm11, %ymm13, %ymm12                      // F0/F1/F2/F3  round 41  Maj
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 41  T1
+    vpslld      $30, %ymm1, %ymm9                           // F1/F2        round 41  Sigma0
+    vpsrld      $13, %ymm1, %ymm13                          // F1/F2        round 41  Sigma0
+    vpxor       %ymm3, %ymm12, %ymm12                       // F0/F1/F2/F3  round 41  Maj
+    vpaddd      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 41  T1
+    vpor        %ymm9, %ymm10, %ymm4                        // F0/F1/F2/F3  round 41  Sigma0
+    vpslld      $19, %ymm1, %ymm9                           // F1/F2        round 41  Sigma0
+    vpaddd      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 41  e
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 41  Sigma0
+    vpsrld      $22, %ymm1, %ymm10                          // F1/F2        round 41  Sigma0
+    vpaddd      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 41  a
+    vpsrld      $6, %ymm7, %ymm12                           // F1/F2        round 42  Sigma1
+    vpslld      $26, %ymm7, %ymm13                          // F1/F2        round 42  Sigma1
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 41  Sigma0
+    vpor        %ymm13, %ymm12, %ymm9                       // F0/F1/F2/F3  round 42  Sigma1
+    vpsrld      $11, %ymm7, %ymm12                          // F1/F2        round 42  Sigma1
+    vpslld      $10, %ymm1, %ymm13                          // F1/F2        round 41  Sigma0
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 41  Sigma0
+    vpand       %ymm7, %ymm5, %ymm13                        // F0/F1/F2/F3  round 42  Ch
+    vpaddd      LANESMITH_TABLE+1408(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 42  T1
+    vpxor       %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 41  Sigma0
+    vpaddd      %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round 42  T1
+    vpslld      $21, %ymm7, %ymm10                          // F1/F2        round 42  Sigma1
+    vpsrld      $25, %ymm7, %ymm15                          // F1/F2        round 42  Sigma1
+    vpaddd      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 41  a
+    vpor        %ymm10, %ymm12, %ymm4                       // F0/F1/F2/F3  round 42  Sigma1
+    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 42  Sigma1
+    vpandn      %ymm6, %ymm7, %ymm12                        // F0/F1/F2/F3  round 42  Ch
+    vpxor       %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round 42  Sigma1
+    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  round 42  Sigma1
+    vpxor       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 42  Ch
+    vpxor       %ymm0, %ymm1, %ymm12                        // F0/F1/F2/F3  round 42  Maj
     vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 42  Sigma1
-    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 42  Sigma1
-    vpaddd      LANESMITH_TABLE+1408(%rip), %ymm15, %ymm10  // F0/F1/F2/F3  round 42  T1
-    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 42  Maj
-    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 42  Sigma1
-    vpaddd      %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 42  T1
-    vpsrld      $2, %ymm1, %ymm9                            // F1/F2        round 42  Sigma0
-    vpand       %ymm1, %ymm13, %ymm10                       // F0/F1/F2/F3  round 42  Maj
-    vpaddd      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 42  T1
-    vpslld      $30, %ymm1, %ymm12                          // F1/F2        round 42  Sigma0
-    vpsrld      $13, %ymm1, %ymm13                          // F1/F2        round 42  Sigma0
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 42  Maj
+    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 42  T1
+    vpsrld      $2, %ymm0, %ymm9                            // F1/F2        round 42  Sigma0
+    vpand       %ymm12, %ymm11, %ymm10                      // F0/F1/F2/F3  round 42  Maj
     vpaddd      %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round 42  T1
-    vpor        %ymm12, %ymm9, %ymm4                        // F0/F1/F2/F3  round 42  Sigma0
-    vpslld      $19, %ymm1, %ymm9                           // F1/F2        round 42  Sigma0
-    vpand       %ymm1, %ymm0, %ymm11                        // F0/F1/F2/F3  round 42  Maj
+    vpslld      $30, %ymm0, %ymm4                           // F1/F2        round 42  Sigma0
+    vpsrld      $13, %ymm0, %ymm11                          // F1/F2        round 42  Sigma0
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 42  Maj
     vpaddd      %ymm2, %ymm8, %ymm8                         // F0/F1/F2/F3  round 42  e
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 42  Sigma0
-    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 42  Sigma0
+    vpor        %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round 42  Sigma0
+    vpslld      $19, %ymm0, %ymm9                           // F1/F2        round 42  Sigma0
     vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 42  a
     vpsrld      $6, %ymm8, %ymm10                           // F1/F2        round 43  Sigma1
     vpslld      $26, %ymm8, %ymm13                          // F1/F2        round 43  Sigma1
-    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 42  Sigma0
-    vpand       %ymm8, %ymm6, %ymm9                         // F0/F1/F2/F3  round 43  Ch
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 42  Sigma0
+    vpand       %ymm8, %ymm7, %ymm11                        // F0/F1/F2/F3  round 43  Ch
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 43  Sigma1
     vpsrld      $11, %ymm8, %ymm13                          // F1/F2        round 43  Sigma1
-    vpslld      $10, %ymm1, %ymm15                          // F1/F2        round 42  Sigma0
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 42  Sigma0
-    vpandn      %ymm7, %ymm8, %ymm15                        // F0/F1/F2/F3  round 43  Ch
-    vpxor       %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  round 42  Sigma0
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 43  Ch
-    vpslld      $21, %ymm8, %ymm12                          // F1/F2        round 43  Sigma1
-    vpsrld      $25, %ymm8, %ymm15                          // F1/F2        round 43  Sigma1
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 42  Sigma0
+    vpsrld      $22, %ymm0, %ymm9                           // F1/F2        round 42  Sigma0
+    vpslld      $10, %ymm0, %ymm15                          // F1/F2        round 42  Sigma0
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 42  Sigma0
+    vpandn      %ymm5, %ymm8, %ymm15                        // F0/F1/F2/F3  round 43  Ch
+    vpaddd      LANESMITH_TABLE+1440(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  round 43  T1
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 42  Sigma0
+    vpxor       %ymm15, %ymm11, %ymm9                       // F0/F1/F2/F3  round 43  Ch
+    vpaddd      %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 43  T1
+    vpslld      $21, %ymm8, %ymm11                          // F1/F2        round 43  Sigma1
+    vpsrld      $25, %ymm8, %ymm14                          // F1/F2        round 43  Sigma1
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 43  T1
     vpaddd      %ymm4, %ymm2, %ymm2                         // F0/F1/F2/F3  round 42  a
-    vpor        %ymm12, %ymm13, %ymm4                       // F0/F1/F2/F3  round 43  Sigma1
-    vpslld      $7, %ymm8, %ymm12                           // F1/F2        round 43  Sigma1
-    vpsrld      $2, %ymm2, %ymm13                           // F1/F2        round 43  Sigma0
+    vpor        %ymm11, %ymm13, %ymm4                       // F0/F1/F2/F3  round 43  Sigma1
+    vpslld      $7, %ymm8, %ymm9                            // F1/F2        round 43  Sigma1
+    vpsrld      $2, %ymm2, %ymm11                           // F1/F2        round 43  Sigma0
+    vmovdqu     1024(%rsp), %ymm13                          // L0/L1        w[44]     reload
+    vpxor       %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 43  Maj
     vpxor       %ymm4, %ymm10, %ymm4                        // F0/F1/F2/F3  round 43  Sigma1
-    vpor        %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 43  Sigma1
-    vpslld      $30, %ymm2, %ymm12                          // F1/F2        round 43  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 43  Maj
-    vpxor       %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 43  Sigma1
-    vpaddd      LANESMITH_TABLE+1440(%rip), %ymm14, %ymm10  // F0/F1/F2/F3  round 43  T1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 43  Sigma0
-    vpand       %ymm2, %ymm15, %ymm13                       // F0/F1/F2/F3  round 43  Maj
-    vpaddd      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 43  T1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 43  Sigma1
+    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 43  Sigma0
+    vpand       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 43  Maj
+    vpxor       %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 43  Sigma1
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 43  Sigma0
     vpsrld      $13, %ymm2, %ymm10                          // F1/F2        round 43  Sigma0
-    vpslld      $19, %ymm2, %ymm14                          // F1/F2        round 43  Sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 43  Maj
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 43  T1
-    vpor        %ymm14, %ymm10, %ymm9                       // F0/F1/F2/F3  round 43  Sigma0
-    vpsrld      $22, %ymm2, %ymm10                          // F1/F2        round 43  Sigma0
-    vpand       %ymm2, %ymm1, %ymm13                        // F0/F1/F2/F3  round 43  Maj
-    vpaddd      %ymm4, %ymm5, %ymm4                         // F0/F1/F2/F3  round 43  T1
-    vpxor       %ymm9, %ymm12, %ymm5                        // F0/F1/F2/F3  round 43  Sigma0
-    vpslld      $10, %ymm2, %ymm9                           // F1/F2        round 43  Sigma0
+    vpxor       %ymm0, %ymm12, %ymm11                       // F0/F1/F2/F3  round 43  Maj
+    vpaddd      %ymm4, %ymm6, %ymm4                         // F0/F1/F2/F3  round 43  T1
+    vpslld      $19, %ymm2, %ymm6                           // F1/F2        round 43  Sigma0
+    vpsrld      $22, %ymm2, %ymm12                          // F1/F2        round 43  Sigma0
     vpaddd      %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 43  e
-    vmovdqu     1024(%rsp), %ymm12                          // L0/L1        w[44]     reload
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 43  Sigma0
+    vpor        %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 43  Sigma0
+    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 43  Sigma0
     vpaddd      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 43  a
-    vpsrld      $6, %ymm3, %ymm10                           // F1/F2        round 44  Sigma1
-    vpslld      $26, %ymm3, %ymm11                          // F1/F2        round 44  Sigma1
+    vpsrld      $6, %ymm3, %ymm11                           // F1/F2        round 44  Sigma1
+    vpslld      $26, %ymm3, %ymm14                          // F1/F2        round 44  Sigma1
+    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 43  Sigma0
+    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 43  Sigma0
+    vpor        %ymm14, %ymm11, %ymm10                      // F0/F1/F2/F3  round 44  Sigma1
+    vpsrld      $11, %ymm3, %ymm11                          // F1/F2        round 44  Sigma1
+    vpslld      $21, %ymm3, %ymm12                          // F1/F2        round 44  Sigma1
     vpand       %ymm3, %ymm8, %ymm14                        // F0/F1/F2/F3  round 44  Ch
-    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 43  Sigma0
-    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 44  Sigma1
-    vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 44  Sigma1
-    vpslld      $21, %ymm3, %ymm11                          // F1/F2        round 44  Sigma1
-    vpandn      %ymm6, %ymm3, %ymm15                        // F0/F1/F2/F3  round 44  Ch
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 44  Sigma1
-    vpsrld      $25, %ymm3, %ymm11                          // F1/F2        round 44  Sigma1
-    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 44  Ch
-    vpaddd      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 43  a
-    vpxor       %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 44  Sigma1
-    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 44  Sigma1
-    vpsrld      $2, %ymm4, %ymm10                           // F1/F2        round 44  Sigma0
-    vpxor       %ymm2, %ymm1, %ymm15                        // F0/F1/F2/F3  round 44  Maj
-    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 44  Sigma1
-    vpslld      $30, %ymm4, %ymm11                          // F1/F2        round 44  Sigma0
-    vpand       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round 44  Maj
-    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  Sigma1
-    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 44  Sigma0
-    vpsrld      $13, %ymm4, %ymm10                          // F1/F2        round 44  Sigma0
-    vpxor       %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 44  Maj
-    vpslld      $19, %ymm4, %ymm13                          // F1/F2        round 44  Sigma0
-    vpsrld      $22, %ymm4, %ymm15                          // F1/F2        round 44  Sigma0
-    vpaddd      LANESMITH_TABLE+1472(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 44  T1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 44  Sigma0
-    vpslld      $10, %ymm4, %ymm13                          // F1/F2        round 44  Sigma0
-    vpaddd      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 44  T1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
-    vpor        %ymm13, %ymm15, %ymm10                      // F0/F1/F2/F3  round 44  Sigma0
-    vpand       %ymm4, %ymm2, %ymm12                        // F0/F1/F2/F3  round 44  Maj
-    vpaddd      %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  round 44  T1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
-    vpaddd      %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 44  T1
-    vpaddd      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 44  e
-    vmovdqu     1056(%rsp), %ymm7                           // L0/L1        w[45]     reload
-    vpaddd      %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 44  a
-    vpsrld      $6, %ymm0, %ymm10                           // F1/F2        round 45  Sigma1
-    vpslld      $26, %ymm0, %ymm11                          // F1/F2        round 45  Sigma1
-    vpand       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 45  Ch
-    vpandn      %ymm8, %ymm0, %ymm14                        // F0/F1/F2/F3  round 45  Ch
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 45  Sigma1
-    vpsrld      $11, %ymm0, %ymm11                          // F1/F2        round 45  Sigma1
-    vpslld      $21, %ymm0, %ymm15                          // F1/F2        round 45  Sigma1
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 45  Ch
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 45  Sigma1
-    vpsrld      $25, %ymm0, %ymm14                          // F1/F2        round 45  Sigma1
-    vpslld      $7, %ymm0, %ymm15                           // F1/F2        round 45  Sigma1
-    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  a
-    vpxor       %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 45  Sigma1
-    vpor        %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 45  Sigma1
-    vpsrld      $2, %ymm5, %ymm11                           // F1/F2        round 45  Sigma0
-    vpxor       %ymm4, %ymm2, %ymm14                        // F0/F1/F2/F3  round 45  Maj
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 44  Sigma1
+    vpsrld      $25, %ymm3, %ymm12                          // F1/F2        round 44  Sigma1
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 43  Sigma0
+    vpxor       %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 44  Sigma1
+    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 44  Sigma1
+    vpandn      %ymm7, %ymm3, %ymm11                        // F0/F1/F2/F3  round 44  Ch
+    vpaddd      LANESMITH_TABLE+1472(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 44  T1
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 44  Sigma1
+    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 44  Ch
+    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 44  T1
+    vpaddd      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 43  a
+    vpxor       %ymm10, %ymm9, %ymm6                        // F0/F1/F2/F3  round 44  Sigma1
+    vpaddd      %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 44  T1
+    vpsrld      $2, %ymm4, %ymm9                            // F1/F2        round 44  Sigma0
+    vmovdqu     1056(%rsp), %ymm10                          // L0/L1        w[45]     reload
+    vpxor       %ymm4, %ymm2, %ymm11                        // F0/F1/F2/F3  round 44  Maj
+    vpaddd      %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  T1
+    vpslld      $30, %ymm4, %ymm6                           // F1/F2        round 44  Sigma0
+    vpsrld      $13, %ymm4, %ymm12                          // F1/F2        round 44  Sigma0
+    vpand       %ymm11, %ymm15, %ymm13                      // F0/F1/F2/F3  round 44  Maj
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 44  e
+    vpor        %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 44  Sigma0
+    vpslld      $19, %ymm4, %ymm9                           // F1/F2        round 44  Sigma0
+    vpxor       %ymm2, %ymm13, %ymm13                       // F0/F1/F2/F3  round 44  Maj
+    vpsrld      $6, %ymm1, %ymm14                           // F1/F2        round 45  Sigma1
+    vpslld      $26, %ymm1, %ymm15                          // F1/F2        round 45  Sigma1
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
+    vpaddd      %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 44  a
+    vpor        %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 45  Sigma1
+    vpsrld      $11, %ymm1, %ymm13                          // F1/F2        round 45  Sigma1
+    vpslld      $21, %ymm1, %ymm14                          // F1/F2        round 45  Sigma1
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 44  Sigma0
+    vpor        %ymm14, %ymm13, %ymm9                       // F0/F1/F2/F3  round 45  Sigma1
+    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 45  Sigma1
+    vpsrld      $22, %ymm4, %ymm14                          // F1/F2        round 44  Sigma0
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpslld      $7, %ymm1, %ymm12                           // F1/F2        round 45  Sigma1
+    vpslld      $10, %ymm4, %ymm15                          // F1/F2        round 44  Sigma0
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 45  Sigma1
+    vpor        %ymm15, %ymm14, %ymm13                      // F0/F1/F2/F3  round 44  Sigma0
+    vpand       %ymm1, %ymm3, %ymm14                        // F0/F1/F2/F3  round 45  Ch
+    vpandn      %ymm8, %ymm1, %ymm15                        // F0/F1/F2/F3  round 45  Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpxor       %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round 44  Sigma0
+    vpxor       %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 45  Ch
+    vpaddd      LANESMITH_TABLE+1504(%rip), %ymm10, %ymm10  // F0/F1/F2/F3  round 45  T1
+    vpaddd      %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 45  T1
+    vpaddd      %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  a
+    vpaddd      %ymm12, %ymm7, %ymm6                        // F0/F1/F2/F3  round 45  T1
+    vpsrld      $2, %ymm5, %ymm7                            // F1/F2        round 45  Sigma0
     vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 45  Sigma0
-    vpsrld      $13, %ymm5, %ymm15                          // F1/F2        round 45  Sigma0
-    vpand       %ymm5, %ymm14, %ymm14                       // F0/F1/F2/F3  round 45  Maj
-    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 45  Sigma0
-    vpslld      $19, %ymm5, %ymm11                          // F1/F2        round 45  Sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 45  Maj
-    vpand       %ymm5, %ymm4, %ymm14                        // F0/F1/F2/F3  round 45  Maj
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 45  Sigma0
-    vpsrld      $22, %ymm5, %ymm15                          // F1/F2        round 45  Sigma0
-    vpaddd      LANESMITH_TABLE+1504(%rip), %ymm7, %ymm7    // F0/F1/F2/F3  round 45  T1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 45  Sigma0
-    vpslld      $10, %ymm5, %ymm11                          // F1/F2        round 45  Sigma0
-    vpaddd      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 45  T1
-    vpor        %ymm11, %ymm15, %ymm7                       // F0/F1/F2/F3  round 45  Sigma0
-    vpaddd      %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round 45  T1
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 45  Sigma0
+    vmovdqu     1664(%rsp), %ymm12                          // L0/L1        w[46]     reload
+    vpxor       %ymm5, %ymm4, %ymm13                        // F0/F1/F2/F3  round 45  Maj
     vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 45  T1
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 45  e
-    vmovdqu     1664(%rsp), %ymm9                           // L0/L1        w[46]     reload
-    vpaddd      %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 45  a
-    vpsrld      $6, %ymm1, %ymm10                           // F1/F2        round 46  Sigma1
-    vpslld      $26, %ymm1, %ymm11                          // F1/F2        round 46  Sigma1
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 46  Ch
-    vpandn      %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 46  Ch
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 46  Sigma1
-    vpsrld      $11, %ymm1, %ymm11                          // F1/F2        round 46  Sigma1
-    vpslld      $21, %ymm1, %ymm15                          // F1/F2        round 46  Sigma1
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 46  Ch
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 46  Sigma1
-    vpsrld      $25, %ymm1, %ymm13                          // F1/F2        round 46  Sigma1
-    vpslld      $7, %ymm1, %ymm15                           // F1/F2        round 46  Sigma1
+    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 45  Sigma0
+    vpsrld      $13, %ymm5, %ymm9                           // F1/F2        round 45  Sigma0
+    vpand       %ymm13, %ymm11, %ymm10                      // F0/F1/F2/F3  round 45  Maj
+    vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 45  e
+    vpslld      $19, %ymm5, %ymm11                          // F1/F2        round 45  Sigma0
+    vpsrld      $22, %ymm5, %ymm14                          // F1/F2        round 45  Sigma0
+    vpxor       %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round 45  Maj
+    vpsrld      $6, %ymm0, %ymm15                           // F1/F2        round 46  Sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 45  Sigma0
+    vpsrld      $25, %ymm0, %ymm11                          // F1/F2        round 46  Sigma1
+    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 45  a
+    vpslld      $26, %ymm0, %ymm10                          // F1/F2        round 46  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  Sigma0
+    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 45  Sigma0
+    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 46  Sigma1
+    vpsrld      $11, %ymm0, %ymm15                          // F1/F2        round 46  Sigma1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 45  Sigma0
+    vpand       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 46  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  Sigma0
+    vpandn      %ymm3, %ymm0, %ymm9                         // F0/F1/F2/F3  round 46  Ch
+    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 46  Ch
     vpaddd      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 45  a
-    vpxor       %ymm11, %ymm10, %ymm7                       // F0/F1/F2/F3  round 46  Sigma1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 46  Sigma1
-    vpsrld      $2, %ymm6, %ymm11                           // F1/F2        round 46  Sigma0
-    vpxor       %ymm5, %ymm4, %ymm13                        // F0/F1/F2/F3  round 46  Maj
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 46  Sigma1
-    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 46  Sigma0
-    vpand       %ymm6, %ymm13, %ymm13                       // F0/F1/F2/F3  round 46  Maj
-    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 46  Sigma0
-    vpsrld      $13, %ymm6, %ymm11                          // F1/F2        round 46  Sigma0
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 46  Maj
-    vpand       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 46  Maj
-    vpaddd      LANESMITH_TABLE+1536(%rip), %ymm9, %ymm15   // F0/F1/F2/F3  round 46  T1
-    vpaddd      %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 46  T1
-    vpslld      $19, %ymm6, %ymm15                          // F1/F2        round 46  Sigma0
-    vpaddd      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 46  T1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 46  Sigma0
-    vpsrld      $22, %ymm6, %ymm12                          // F1/F2        round 46  Sigma0
+    vpslld      $21, %ymm0, %ymm7                           // F1/F2        round 46  Sigma1
+    vpslld      $7, %ymm0, %ymm14                           // F1/F2        round 46  Sigma1
+    vpor        %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 46  Sigma1
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 46  Sigma1
+    vpaddd      LANESMITH_TABLE+1536(%rip), %ymm12, %ymm14  // F0/F1/F2/F3  round 46  T1
+    vmovdqu     1632(%rsp), %ymm15                          // L0/L1        w[47]     reload
+    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 46  Sigma1
+    vpaddd      %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 46  T1
+    vpsrld      $2, %ymm6, %ymm10                           // F1/F2        round 46  Sigma0
+    vpxor       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 46  Maj
+    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 46  Sigma1
+    vpaddd      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 46  T1
+    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 46  Sigma0
+    vpand       %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 46  Maj
     vpaddd      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 46  T1
-    vpxor       %ymm11, %ymm10, %ymm8                       // F0/F1/F2/F3  round 46  Sigma0
-    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 46  Sigma0
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 46  Sigma0
+    vpsrld      $13, %ymm6, %ymm9                           // F1/F2        round 46  Sigma0
+    vpxor       %ymm5, %ymm11, %ymm10                       // F0/F1/F2/F3  round 46  Maj
     vpaddd      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 46  e
-    vmovdqu     1632(%rsp), %ymm11                          // L0/L1        w[47]     reload
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 46  Sigma0
-    vpaddd      %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 46  a
-    vpsrld      $6, %ymm2, %ymm12                           // F1/F2        round 47  Sigma1
-    vpslld      $26, %ymm2, %ymm13                          // F1/F2        round 47  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 46  Sigma0
-    vpand       %ymm2, %ymm1, %ymm10                        // F0/F1/F2/F3  round 47  Ch
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 47  Sigma1
-    vpsrld      $11, %ymm2, %ymm13                          // F1/F2        round 47  Sigma1
-    vpslld      $21, %ymm2, %ymm15                          // F1/F2        round 47  Sigma1
+    vpslld      $19, %ymm6, %ymm11                          // F1/F2        round 46  Sigma0
+    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 46  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 46  a
+    vpsrld      $6, %ymm2, %ymm10                           // F1/F2        round 47  Sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 46  Sigma0
+    vpslld      $10, %ymm6, %ymm11                          // F1/F2        round 46  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 46  Sigma0
+    vpsrld      $25, %ymm2, %ymm9                           // F1/F2        round 47  Sigma1
+    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 46  Sigma0
+    vpand       %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 47  Ch
+    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 46  Sigma0
+    vpslld      $26, %ymm2, %ymm11                          // F1/F2        round 47  Sigma1
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 46  a
-    vpor        %ymm15, %ymm13, %ymm8                       // F0/F1/F2/F3  round 47  Sigma1
-    vpsrld      $25, %ymm2, %ymm13                          // F1/F2        round 47  Sigma1
-    vpslld      $7, %ymm2, %ymm15                           // F1/F2        round 47  Sigma1
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 47  Sigma1
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 47  Sigma1
-    vpandn      %ymm0, %ymm2, %ymm13                        // F0/F1/F2/F3  round 47  Ch
-    vpxor       %ymm6, %ymm5, %ymm15                        // F0/F1/F2/F3  round 47  Maj
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 47  Sigma1
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 47  Ch
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 47  Sigma0
-    vpand       %ymm7, %ymm15, %ymm13                       // F0/F1/F2/F3  round 47  Maj
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 47  Maj
-    vpand       %ymm7, %ymm6, %ymm14                        // F0/F1/F2/F3  round 47  Maj
-    vpaddd      LANESMITH_TABLE+1568(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 47  T1
-    vpaddd      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 47  T1
-    vpslld      $30, %ymm7, %ymm15                          // F1/F2        round 47  Sigma0
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 47  T1
-    vpor        %ymm15, %ymm12, %ymm10                      // F0/F1/F2/F3  round 47  Sigma0
-    vpsrld      $13, %ymm7, %ymm12                          // F1/F2        round 47  Sigma0
+    vpor        %ymm11, %ymm10, %ymm8                       // F0/F1/F2/F3  round 47  Sigma1
+    vpsrld      $11, %ymm2, %ymm10                          // F1/F2        round 47  Sigma1
+    vpslld      $21, %ymm2, %ymm11                          // F1/F2        round 47  Sigma1
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 47  Sigma1
+    vpslld      $7, %ymm2, %ymm11                           // F1/F2        round 47  Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 47  Sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 47  Sigma1
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 47  Ch
+    vpaddd      LANESMITH_TABLE+1568(%rip), %ymm15, %ymm11  // F0/F1/F2/F3  round 47  T1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 47  Sigma1
+    vpxor       %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 47  Ch
+    vpaddd      %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round 47  T1
+    vmovdqu     1600(%rsp), %ymm10                          // L0/L1        w[48]     reload
+    vpxor       %ymm7, %ymm6, %ymm11                        // F0/F1/F2/F3  round 47  Maj
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 47  T1
+    vpsrld      $2, %ymm7, %ymm9                            // F1/F2        round 47  Sigma0
+    vpslld      $30, %ymm7, %ymm13                          // F1/F2        round 47  Sigma0
+    vpand       %ymm11, %ymm14, %ymm14                      // F0/F1/F2/F3  round 47  Maj
     vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 47  T1
-    vpslld      $19, %ymm7, %ymm8                           // F1/F2        round 47  Sigma0
-    vpsrld      $22, %ymm7, %ymm15                          // F1/F2        round 47  Sigma0
+    vpor        %ymm13, %ymm9, %ymm8                        // F0/F1/F2/F3  round 47  Sigma0
+    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 47  Sigma0
+    vpxor       %ymm6, %ymm14, %ymm13                       // F0/F1/F2/F3  round 47  Maj
     vpaddd      %ymm3, %ymm4, %ymm4                         // F0/F1/F2/F3  round 47  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 47  Sigma0
-    vpslld      $10, %ymm7, %ymm12                          // F1/F2        round 47  Sigma0
+    vpslld      $19, %ymm7, %ymm14                          // F1/F2        round 47  Sigma0
     vpaddd      %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  round 47  a
     vpsrld      $6, %ymm4, %ymm13                           // F1/F2        round 48  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 47  Sigma0
-    vpor        %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 47  Sigma0
-    vmovdqu     1600(%rsp), %ymm12                          // L0/L1        w[48]     reload
-    vpand       %ymm4, %ymm2, %ymm15                        // F0/F1/F2/F3  round 48  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 47  Sigma0
-    vpslld      $26, %ymm4, %ymm10                          // F1/F2        round 48  Sigma1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 47  Sigma0
+    vpsrld      $22, %ymm7, %ymm14                          // F1/F2        round 47  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 47  Sigma0
+    vpslld      $10, %ymm7, %ymm9                           // F1/F2        round 47  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 47  Sigma0
+    vpslld      $7, %ymm4, %ymm14                           // F1/F2        round 48  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 47  Sigma0
+    vpslld      $26, %ymm4, %ymm9                           // F1/F2        round 48  Sigma1
+    vpaddd      LANESMITH_TABLE+1600(%rip), %ymm10, %ymm10  // F0/F1/F2/F3  round 48  T1
     vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 47  a
-    vpor        %ymm10, %ymm13, %ymm8                       // F0/F1/F2/F3  round 48  Sigma1
-    vpsrld      $11, %ymm4, %ymm10                          // F1/F2        round 48  Sigma1
+    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
+    vpsrld      $11, %ymm4, %ymm9                           // F1/F2        round 48  Sigma1
     vpslld      $21, %ymm4, %ymm13                          // F1/F2        round 48  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 48  Sigma1
-    vpsrld      $25, %ymm4, %ymm13                          // F1/F2        round 48  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpslld      $7, %ymm4, %ymm10                           // F1/F2        round 48  Sigma1
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 48  Sigma1
-    vpandn      %ymm1, %ymm4, %ymm13                        // F0/F1/F2/F3  round 48  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpxor       %ymm13, %ymm15, %ymm10                      // F0/F1/F2/F3  round 48  Ch
-    vpsrld      $2, %ymm3, %ymm13                           // F1/F2        round 48  Sigma0
-    vpxor       %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 48  Maj
-    vpaddd      LANESMITH_TABLE+1600(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 48  T1
-    vpand       %ymm3, %ymm15, %ymm15                       // F0/F1/F2/F3  round 48  Maj
-    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 48  T1
-    vpslld      $30, %ymm3, %ymm12                          // F1/F2        round 48  Sigma0
-    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 48  Maj
-    vpand       %ymm3, %ymm7, %ymm15                        // F0/F1/F2/F3  round 48  Maj
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 48  T1
-    vpor        %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 48  Sigma0
-    vpsrld      $13, %ymm3, %ymm12                          // F1/F2        round 48  Sigma0
-    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 48  T1
-    vpslld      $19, %ymm3, %ymm8                           // F1/F2        round 48  Sigma0
-    vpsrld      $22, %ymm3, %ymm13                          // F1/F2        round 48  Sigma0
-    vpaddd      %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round 48  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $10, %ymm3, %ymm12                          // F1/F2        round 48  Sigma0
-    vpaddd      %ymm14, %ymm0, %ymm0                        // F0/F1/F2/F3  round 48  a
-    vpsrld      $6, %ymm5, %ymm14                           // F1/F2        round 49  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $21, %ymm5, %ymm10                          // F1/F2        round 49  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 48  Sigma0
-    vmovdqu     1152(%rsp), %ymm13                          // L0/L1        w[49]     reload
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpslld      $7, %ymm5, %ymm12                           // F1/F2        round 49  Sigma1
-    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 48  a
-    vpslld      $26, %ymm5, %ymm8                           // F1/F2        round 49  Sigma1
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 49  Sigma1
-    vpsrld      $11, %ymm5, %ymm14                          // F1/F2        round 49  Sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 49  Sigma1
-    vpsrld      $25, %ymm5, %ymm14                          // F1/F2        round 49  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 49  Sigma1
-    vpor        %ymm12, %ymm14, %ymm10                      // F0/F1/F2/F3  round 49  Sigma1
-    vpand       %ymm5, %ymm4, %ymm12                        // F0/F1/F2/F3  round 49  Ch
-    vpandn      %ymm2, %ymm5, %ymm14                        // F0/F1/F2/F3  round 49  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 49  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 49  Ch
-    vpsrld      $2, %ymm0, %ymm12                           // F1/F2        round 49  Sigma0
-    vpxor       %ymm3, %ymm7, %ymm14                        // F0/F1/F2/F3  round 49  Maj
-    vpaddd      LANESMITH_TABLE+1632(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 49  T1
-    vpand       %ymm0, %ymm14, %ymm14                       // F0/F1/F2/F3  round 49  Maj
-    vpaddd      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 49  T1
-    vpslld      $30, %ymm0, %ymm13                          // F1/F2        round 49  Sigma0
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 49  Maj
-    vpand       %ymm0, %ymm3, %ymm15                        // F0/F1/F2/F3  round 49  Maj
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 49  T1
-    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 49  Sigma0
-    vpsrld      $13, %ymm0, %ymm12                          // F1/F2        round 49  Sigma0
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 49  T1
-    vpslld      $19, %ymm0, %ymm8                           // F1/F2        round 49  Sigma0
-    vpsrld      $22, %ymm0, %ymm13                          // F1/F2        round 49  Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 49  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 49  Sigma0
-    vpslld      $10, %ymm0, %ymm12                          // F1/F2        round 49  Sigma0
-    vpaddd      %ymm14, %ymm1, %ymm1                        // F0/F1/F2/F3  round 49  a
-    vpsrld      $6, %ymm6, %ymm14                           // F1/F2        round 50  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 49  Sigma0
-    vpsrld      $11, %ymm6, %ymm10                          // F1/F2        round 50  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 49  Sigma0
+    vpaddd      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 48  T1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 48  Sigma1
+    vpsrld      $25, %ymm4, %ymm10                          // F1/F2        round 48  Sigma1
+    vpand       %ymm4, %ymm2, %ymm13                        // F0/F1/F2/F3  round 48  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 48  Sigma1
+    vpor        %ymm14, %ymm10, %ymm9                       // F0/F1/F2/F3  round 48  Sigma1
+    vpandn      %ymm0, %ymm4, %ymm10                        // F0/F1/F2/F3  round 48  Ch
+    vpxor       %ymm3, %ymm7, %ymm14                        // F0/F1/F2/F3  round 48  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 48  Sigma1
+    vpxor       %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 48  Ch
+    vpsrld      $2, %ymm3, %ymm10                           // F1/F2        round 48  Sigma0
+    vmovdqu     1120(%rsp), %ymm13                          // L0/L1        w[49]     reload
+    vpand       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 48  Maj
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 48  T1
+    vpslld      $30, %ymm3, %ymm9                           // F1/F2        round 48  Sigma0
+    vpxor       %ymm7, %ymm11, %ymm11                       // F0/F1/F2/F3  round 48  Maj
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 48  T1
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 48  Sigma0
+    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 48  Sigma0
+    vpaddd      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 48  e
+    vpslld      $19, %ymm3, %ymm10                          // F1/F2        round 48  Sigma0
+    vpaddd      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 48  a
+    vpsrld      $6, %ymm5, %ymm11                           // F1/F2        round 49  Sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 48  Sigma0
+    vpsrld      $22, %ymm3, %ymm10                          // F1/F2        round 48  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 48  Sigma0
+    vpslld      $10, %ymm3, %ymm9                           // F1/F2        round 48  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 48  Sigma0
+    vpsrld      $25, %ymm5, %ymm10                          // F1/F2        round 49  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 48  Sigma0
+    vpslld      $26, %ymm5, %ymm9                           // F1/F2        round 49  Sigma1
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 48  a
+    vpaddd      LANESMITH_TABLE+1632(%rip), %ymm13, %ymm8   // F0/F1/F2/F3  round 49  T1
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 49  Sigma1
+    vpsrld      $11, %ymm5, %ymm11                          // F1/F2        round 49  Sigma1
+    vpslld      $21, %ymm5, %ymm13                          // F1/F2        round 49  Sigma1
+    vpaddd      %ymm0, %ymm8, %ymm0                         // F0/F1/F2/F3  round 49  T1
+    vpor        %ymm13, %ymm11, %ymm8                       // F0/F1/F2/F3  round 49  Sigma1
+    vpslld      $7, %ymm5, %ymm11                           // F1/F2        round 49  Sigma1
+    vpand       %ymm5, %ymm4, %ymm13                        // F0/F1/F2/F3  round 49  Ch
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 49  Sigma1
+    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 49  Sigma1
+    vpandn      %ymm2, %ymm5, %ymm10                        // F0/F1/F2/F3  round 49  Ch
+    vpxor       %ymm1, %ymm3, %ymm11                        // F0/F1/F2/F3  round 49  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 49  Sigma1
+    vpxor       %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 49  Ch
+    vpsrld      $2, %ymm1, %ymm10                           // F1/F2        round 49  Sigma0
     vmovdqu     1184(%rsp), %ymm13                          // L0/L1        w[50]     reload
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 49  Sigma0
-    vpsrld      $25, %ymm6, %ymm12                          // F1/F2        round 50  Sigma1
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 49  a
-    vpslld      $26, %ymm6, %ymm8                           // F1/F2        round 50  Sigma1
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
+    vpand       %ymm11, %ymm14, %ymm14                      // F0/F1/F2/F3  round 49  Maj
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 49  T1
+    vpslld      $30, %ymm1, %ymm9                           // F1/F2        round 49  Sigma0
+    vpxor       %ymm3, %ymm14, %ymm14                       // F0/F1/F2/F3  round 49  Maj
+    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 49  T1
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 49  Sigma0
+    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 49  Sigma0
+    vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 49  e
+    vpslld      $19, %ymm1, %ymm10                          // F1/F2        round 49  Sigma0
+    vpaddd      %ymm14, %ymm0, %ymm0                        // F0/F1/F2/F3  round 49  a
+    vpsrld      $6, %ymm6, %ymm14                           // F1/F2        round 50  Sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 49  Sigma0
+    vpsrld      $22, %ymm1, %ymm10                          // F1/F2        round 49  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 49  Sigma0
+    vpslld      $10, %ymm1, %ymm9                           // F1/F2        round 49  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 49  Sigma0
+    vpsrld      $25, %ymm6, %ymm10                          // F1/F2        round 50  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 49  Sigma0
+    vpslld      $26, %ymm6, %ymm9                           // F1/F2        round 50  Sigma1
+    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 49  a
+    vpaddd      LANESMITH_TABLE+1664(%rip), %ymm13, %ymm8   // F0/F1/F2/F3  round 50  T1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 50  Sigma1
+    vpsrld      $11, %ymm6, %ymm13                          // F1/F2        round 50  Sigma1
     vpslld      $21, %ymm6, %ymm14                          // F1/F2        round 50  Sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 50  Sigma1
-    vpslld      $7, %ymm6, %ymm14                           // F1/F2        round 50  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
-    vpor        %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 50  Sigma1
-    vpand       %ymm6, %ymm5, %ymm12                        // F0/F1/F2/F3  round 50  Ch
-    vpandn      %ymm4, %ymm6, %ymm14                        // F0/F1/F2/F3  round 50  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 50  Ch
-    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 50  Sigma0
-    vpxor       %ymm0, %ymm3, %ymm14                        // F0/F1/F2/F3  round 50  Maj
-    vpaddd      LANESMITH_TABLE+1664(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 50  T1
-    vpand       %ymm1, %ymm14, %ymm14                       // F0/F1/F2/F3  round 50  Maj
-    vpaddd      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 50  T1
-    vpslld      $30, %ymm1, %ymm13                          // F1/F2        round 50  Sigma0
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 50  Maj
-    vpand       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 50  Maj
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 50  T1
-    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 50  Sigma0
-    vpsrld      $13, %ymm1, %ymm12                          // F1/F2        round 50  Sigma0
+    vpaddd      %ymm2, %ymm8, %ymm2                         // F0/F1/F2/F3  round 50  T1
+    vpor        %ymm14, %ymm13, %ymm8                       // F0/F1/F2/F3  round 50  Sigma1
+    vpslld      $7, %ymm6, %ymm13                           // F1/F2        round 50  Sigma1
+    vpand       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 50  Ch
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 50  Sigma1
+    vpor        %ymm13, %ymm10, %ymm9                       // F0/F1/F2/F3  round 50  Sigma1
+    vpandn      %ymm4, %ymm6, %ymm10                        // F0/F1/F2/F3  round 50  Ch
+    vpxor       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 50  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 50  Sigma1
+    vpxor       %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  round 50  Ch
+    vpsrld      $2, %ymm0, %ymm10                           // F1/F2        round 50  Sigma0
+    vpand       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 50  Maj
+    vmovdqu     1216(%rsp), %ymm14                          // L0/L1        w[51]     reload
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 50  T1
+    vpslld      $30, %ymm0, %ymm9                           // F1/F2        round 50  Sigma0
+    vpxor       %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round 50  Maj
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 50  T1
-    vpslld      $19, %ymm1, %ymm8                           // F1/F2        round 50  Sigma0
-    vpsrld      $22, %ymm1, %ymm13                          // F1/F2        round 50  Sigma0
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 50  Sigma0
+    vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 50  Sigma0
     vpaddd      %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round 50  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 50  Sigma0
-    vpslld      $10, %ymm1, %ymm12                          // F1/F2        round 50  Sigma0
-    vpaddd      %ymm14, %ymm2, %ymm2                        // F0/F1/F2/F3  round 50  a
-    vpsrld      $6, %ymm7, %ymm14                           // F1/F2        round 51  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 50  Sigma0
-    vpsrld      $11, %ymm7, %ymm10                          // F1/F2        round 51  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 50  Sigma0
-    vmovdqu     1216(%rsp), %ymm13                          // L0/L1        w[51]     reload
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 50  Sigma0
-    vpsrld      $25, %ymm7, %ymm12                          // F1/F2        round 51  Sigma1
+    vpslld      $19, %ymm0, %ymm10                          // F1/F2        round 50  Sigma0
+    vpaddd      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 50  a
+    vpsrld      $6, %ymm7, %ymm11                           // F1/F2        round 51  Sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 50  Sigma0
+    vpsrld      $22, %ymm0, %ymm10                          // F1/F2        round 50  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 50  Sigma0
+    vpslld      $10, %ymm0, %ymm9                           // F1/F2        round 50  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 50  Sigma0
+    vpsrld      $25, %ymm7, %ymm10                          // F1/F2        round 51  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 50  Sigma0
+    vpslld      $26, %ymm7, %ymm9                           // F1/F2        round 51  Sigma1
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 50  a
-    vpslld      $26, %ymm7, %ymm8                           // F1/F2        round 51  Sigma1
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 51  Sigma1
+    vpaddd      LANESMITH_TABLE+1696(%rip), %ymm14, %ymm8   // F0/F1/F2/F3  round 51  T1
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 51  Sigma1
+    vpsrld      $11, %ymm7, %ymm11                          // F1/F2        round 51  Sigma1
     vpslld      $21, %ymm7, %ymm14                          // F1/F2        round 51  Sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 51  Sigma1
-    vpslld      $7, %ymm7, %ymm14                           // F1/F2        round 51  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 51  Sigma1
-    vpor        %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 51  Sigma1
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 51  Ch
-    vpandn      %ymm5, %ymm7, %ymm14                        // F0/F1/F2/F3  round 51  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 51  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 51  Ch
-    vpsrld      $2, %ymm2, %ymm12                           // F1/F2        round 51  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm14                        // F0/F1/F2/F3  round 51  Maj
-    vpaddd      LANESMITH_TABLE+1696(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 51  T1
-    vpand       %ymm2, %ymm14, %ymm14                       // F0/F1/F2/F3  round 51  Maj
-    vpaddd      %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round 51  T1
-    vpslld      $30, %ymm2, %ymm13                          // F1/F2        round 51  Sigma0
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 51  Maj
-    vpand       %ymm2, %ymm1, %ymm15                        // F0/F1/F2/F3  round 51  Maj
-    vpaddd      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 51  T1
-    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 51  Sigma0
-    vpsrld      $13, %ymm2, %ymm12                          // F1/F2        round 51  Sigma0
+    vpaddd      %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 51  T1
+    vpor        %ymm14, %ymm11, %ymm8                       // F0/F1/F2/F3  round 51  Sigma1
+    vpslld      $7, %ymm7, %ymm11                           // F1/F2        round 51  Sigma1
+    vpand       %ymm7, %ymm6, %ymm14                        // F0/F1/F2/F3  round 51  Ch
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 51  Sigma1
+    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 51  Sigma1
+    vpandn      %ymm5, %ymm7, %ymm10                        // F0/F1/F2/F3  round 51  Ch
+    vpxor       %ymm2, %ymm0, %ymm11                        // F0/F1/F2/F3  round 51  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 51  Sigma1
+    vpxor       %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  round 51  Ch
+    vpsrld      $2, %ymm2, %ymm10                           // F1/F2        round 51  Sigma0
+    vpand       %ymm11, %ymm13, %ymm13                      // F0/F1/F2/F3  round 51  Maj
+    vmovdqu     1248(%rsp), %ymm14                          // L0/L1        w[52]     reload
+    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 51  T1
+    vpslld      $30, %ymm2, %ymm9                           // F1/F2        round 51  Sigma0
+    vpxor       %ymm0, %ymm13, %ymm13                       // F0/F1/F2/F3  round 51  Maj
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 51  T1
-    vpslld      $19, %ymm2, %ymm8                           // F1/F2        round 51  Sigma0
-    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 51  Sigma0
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 51  Sigma0
+    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 51  Sigma0
     vpaddd      %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 51  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $10, %ymm2, %ymm12                          // F1/F2        round 51  Sigma0
-    vpaddd      %ymm14, %ymm4, %ymm4                        // F0/F1/F2/F3  round 51  a
-    vpsrld      $6, %ymm3, %ymm14                           // F1/F2        round 52  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 51  Sigma0
-    vpslld      $26, %ymm3, %ymm10                          // F1/F2        round 52  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 51  Sigma0
-    vmovdqu     1280(%rsp), %ymm13                          // L0/L1        w[52]     reload
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 52  Sigma1
-    vpsrld      $11, %ymm3, %ymm14                          // F1/F2        round 52  Sigma1
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 51  Sigma0
-    vpand       %ymm3, %ymm7, %ymm12                        // F0/F1/F2/F3  round 52  Ch
+    vpslld      $19, %ymm2, %ymm10                          // F1/F2        round 51  Sigma0
+    vpaddd      %ymm13, %ymm4, %ymm4                        // F0/F1/F2/F3  round 51  a
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 51  Sigma0
+    vpsrld      $6, %ymm3, %ymm10                           // F1/F2        round 52  Sigma1
+    vpsrld      $22, %ymm2, %ymm13                          // F1/F2        round 51  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 51  Sigma0
+    vpslld      $10, %ymm2, %ymm9                           // F1/F2        round 51  Sigma0
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 51  Sigma0
+    vpsrld      $25, %ymm3, %ymm13                          // F1/F2        round 52  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 51  Sigma0
+    vpslld      $26, %ymm3, %ymm9                           // F1/F2        round 52  Sigma1
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 51  a
-    vpslld      $21, %ymm3, %ymm8                           // F1/F2        round 52  Sigma1
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpsrld      $25, %ymm3, %ymm14                          // F1/F2        round 52  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
+    vpaddd      LANESMITH_TABLE+1728(%rip), %ymm14, %ymm8   // F0/F1/F2/F3  round 52  T1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 52  Sigma1
+    vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 52  Sigma1
+    vpslld      $21, %ymm3, %ymm14                          // F1/F2        round 52  Sigma1
+    vpaddd      %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 52  T1
+    vpor        %ymm14, %ymm10, %ymm8                       // F0/F1/F2/F3  round 52  Sigma1
     vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 52  Sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 52  Sigma1
-    vpandn      %ymm6, %ymm3, %ymm14                        // F0/F1/F2/F3  round 52  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 52  Ch
-    vpsrld      $2, %ymm4, %ymm12                           // F1/F2        round 52  Sigma0
-    vpxor       %ymm2, %ymm1, %ymm14                        // F0/F1/F2/F3  round 52  Maj
-    vpaddd      LANESMITH_TABLE+1728(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 52  T1
-    vpand       %ymm4, %ymm14, %ymm14                       // F0/F1/F2/F3  round 52  Maj
-    vpaddd      %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 52  T1
-    vpslld      $30, %ymm4, %ymm13                          // F1/F2        round 52  Sigma0
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 52  Maj
-    vpand       %ymm4, %ymm2, %ymm15                        // F0/F1/F2/F3  round 52  Maj
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 52  T1
-    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 52  Sigma0
-    vpsrld      $13, %ymm4, %ymm12                          // F1/F2        round 52  Sigma0
+    vpand       %ymm3, %ymm7, %ymm14                        // F0/F1/F2/F3  round 52  Ch
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 52  Sigma1
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 52  Sigma1
+    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 52  Ch
+    vpxor       %ymm4, %ymm2, %ymm13                        // F0/F1/F2/F3  round 52  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 52  Sigma1
+    vpxor       %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  round 52  Ch
+    vpsrld      $2, %ymm4, %ymm10                           // F1/F2        round 52  Sigma0
+    vpand       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 52  Maj
+    vmovdqu     1568(%rsp), %ymm14                          // L0/L1        w[53]     reload
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  T1
+    vpslld      $30, %ymm4, %ymm9                           // F1/F2        round 52  Sigma0
+    vpxor       %ymm2, %ymm11, %ymm11                       // F0/F1/F2/F3  round 52  Maj
     vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  T1
-    vpslld      $19, %ymm4, %ymm8                           // F1/F2        round 52  Sigma0
-    vpsrld      $22, %ymm4, %ymm13                          // F1/F2        round 52  Sigma0
-    vpaddd      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 52  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpslld      $10, %ymm4, %ymm12                          // F1/F2        round 52  Sigma0
-    vpaddd      %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round 52  a
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpsrld      $6, %ymm0, %ymm10                           // F1/F2        round 53  Sigma1
-    vpslld      $26, %ymm0, %ymm14                          // F1/F2        round 53  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 52  Sigma0
-    vmovdqu     1568(%rsp), %ymm13                          // L0/L1        w[53]     reload
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Sigma1
-    vpsrld      $11, %ymm0, %ymm14                          // F1/F2        round 53  Sigma1
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpand       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 53  Ch
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 52  Sigma0
+    vpsrld      $13, %ymm4, %ymm9                           // F1/F2        round 52  Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 52  e
+    vpslld      $19, %ymm4, %ymm10                          // F1/F2        round 52  Sigma0
+    vpaddd      %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 52  a
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 52  Sigma0
+    vpsrld      $6, %ymm1, %ymm10                           // F1/F2        round 53  Sigma1
+    vpsrld      $22, %ymm4, %ymm11                          // F1/F2        round 52  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 52  Sigma0
+    vpslld      $10, %ymm4, %ymm9                           // F1/F2        round 52  Sigma0
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 52  Sigma0
+    vpslld      $21, %ymm1, %ymm11                          // F1/F2        round 53  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 52  Sigma0
+    vpsrld      $25, %ymm1, %ymm9                           // F1/F2        round 53  Sigma1
     vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  a
-    vpslld      $21, %ymm0, %ymm8                           // F1/F2        round 53  Sigma1
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 53  Sigma1
-    vpsrld      $25, %ymm0, %ymm14                          // F1/F2        round 53  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 53  Sigma1
-    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 53  Sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 53  Sigma1
-    vpandn      %ymm7, %ymm0, %ymm14                        // F0/F1/F2/F3  round 53  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 53  Ch
-    vpsrld      $2, %ymm5, %ymm12                           // F1/F2        round 53  Sigma0
-    vpxor       %ymm4, %ymm2, %ymm14                        // F0/F1/F2/F3  round 53  Maj
-    vpaddd      LANESMITH_TABLE+1760(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 53  T1
-    vpand       %ymm5, %ymm14, %ymm14                       // F0/F1/F2/F3  round 53  Maj
-    vpaddd      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 53  T1
-    vpslld      $30, %ymm5, %ymm13                          // F1/F2        round 53  Sigma0
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 53  Maj
-    vpand       %ymm5, %ymm4, %ymm15                        // F0/F1/F2/F3  round 53  Maj
+    vpaddd      LANESMITH_TABLE+1760(%rip), %ymm14, %ymm8   // F0/F1/F2/F3  round 53  T1
+    vpslld      $26, %ymm1, %ymm14                          // F1/F2        round 53  Sigma1
+    vpaddd      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  round 53  T1
+    vpsrld      $2, %ymm5, %ymm8                            // F1/F2        round 53  Sigma0
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Sigma1
+    vpsrld      $11, %ymm1, %ymm14                          // F1/F2        round 53  Sigma1
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 53  Sigma1
+    vpslld      $7, %ymm1, %ymm14                           // F1/F2        round 53  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Sigma1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 53  Sigma1
+    vpand       %ymm1, %ymm3, %ymm11                        // F0/F1/F2/F3  round 53  Ch
+    vpandn      %ymm7, %ymm1, %ymm14                        // F0/F1/F2/F3  round 53  Ch
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 53  Sigma1
+    vpxor       %ymm14, %ymm11, %ymm10                      // F0/F1/F2/F3  round 53  Ch
+    vpslld      $30, %ymm5, %ymm11                          // F1/F2        round 53  Sigma0
+    vpxor       %ymm5, %ymm4, %ymm14                        // F0/F1/F2/F3  round 53  Maj
     vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 53  T1
-    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 53  Sigma0
-    vpsrld      $13, %ymm5, %ymm12                          // F1/F2        round 53  Sigma0
-    vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 53  T1
-    vpslld      $19, %ymm5, %ymm8                           // F1/F2        round 53  Sigma0
-    vpsrld      $22, %ymm5, %ymm13                          // F1/F2        round 53  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 53  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vpslld      $10, %ymm5, %ymm12                          // F1/F2        round 53  Sigma0
-    vpaddd      %ymm14, %ymm6, %ymm6                        // F0/F1/F2/F3  round 53  a
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vpsrld      $6, %ymm1, %ymm10                           // F1/F2        round 54  Sigma1
-    vpslld      $26, %ymm1, %ymm14                          // F1/F2        round 54  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 53  Sigma0
-    vmovdqu     1504(%rsp), %ymm13                          // L0/L1        w[54]     reload
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 54  Sigma1
-    vpsrld      $11, %ymm1, %ymm14                          // F1/F2        round 54  Sigma1
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Sigma0
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 54  Ch
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 53  Sigma0
+    vpand       %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 53  Maj
+    vmovdqu     1440(%rsp), %ymm13                          // L0/L1        w[54]     reload
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 53  T1
+    vpslld      $19, %ymm5, %ymm9                           // F1/F2        round 53  Sigma0
+    vpxor       %ymm4, %ymm11, %ymm11                       // F0/F1/F2/F3  round 53  Maj
+    vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 53  e
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $22, %ymm5, %ymm10                          // F1/F2        round 53  Sigma0
+    vpaddd      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 53  a
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $6, %ymm0, %ymm9                            // F1/F2        round 54  Sigma1
+    vpslld      $10, %ymm5, %ymm11                          // F1/F2        round 53  Sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $11, %ymm0, %ymm11                          // F1/F2        round 54  Sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Sigma0
+    vpsrld      $25, %ymm0, %ymm10                          // F1/F2        round 54  Sigma1
     vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 53  a
-    vpslld      $21, %ymm1, %ymm8                           // F1/F2        round 54  Sigma1
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpsrld      $25, %ymm1, %ymm14                          // F1/F2        round 54  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 54  Sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 54  Sigma1
-    vpandn      %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 54  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 54  Ch
-    vpsrld      $2, %ymm6, %ymm12                           // F1/F2        round 54  Sigma0
-    vpxor       %ymm5, %ymm4, %ymm14                        // F0/F1/F2/F3  round 54  Maj
+    vpslld      $26, %ymm0, %ymm8                           // F1/F2        round 54  Sigma1
+    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 54  Sigma1
+    vpslld      $21, %ymm0, %ymm9                           // F1/F2        round 54  Sigma1
     vpaddd      LANESMITH_TABLE+1792(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  round 54  T1
-    vpand       %ymm6, %ymm14, %ymm14                       // F0/F1/F2/F3  round 54  Maj
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 54  Sigma1
+    vpslld      $7, %ymm0, %ymm11                           // F1/F2        round 54  Sigma1
     vpaddd      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 54  T1
-    vpslld      $30, %ymm6, %ymm13                          // F1/F2        round 54  Sigma0
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 54  Maj
-    vpand       %ymm6, %ymm5, %ymm15                        // F0/F1/F2/F3  round 54  Maj
-    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 54  T1
-    vpor        %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $13, %ymm6, %ymm12                          // F1/F2        round 54  Sigma0
+    vpxor       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 54  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 54  Sigma1
+    vpor        %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 54  Sigma1
+    vpand       %ymm0, %ymm1, %ymm10                        // F0/F1/F2/F3  round 54  Ch
+    vpandn      %ymm3, %ymm0, %ymm11                        // F0/F1/F2/F3  round 54  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 54  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 54  Ch
+    vpsrld      $2, %ymm6, %ymm10                           // F1/F2        round 54  Sigma0
+    vpand       %ymm13, %ymm14, %ymm11                      // F0/F1/F2/F3  round 54  Maj
+    vmovdqu     1152(%rsp), %ymm14                          // L0/L1        w[55]     reload
+    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 54  T1
+    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 54  Sigma0
+    vpxor       %ymm5, %ymm11, %ymm11                       // F0/F1/F2/F3  round 54  Maj
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 54  T1
-    vpslld      $19, %ymm6, %ymm8                           // F1/F2        round 54  Sigma0
-    vpsrld      $22, %ymm6, %ymm13                          // F1/F2        round 54  Sigma0
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $13, %ymm6, %ymm9                           // F1/F2        round 54  Sigma0
+    vpslld      $19, %ymm6, %ymm10                          // F1/F2        round 54  Sigma0
     vpaddd      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 54  e
-    vpslld      $10, %ymm6, %ymm12                          // F1/F2        round 54  Sigma0
-    vpaddd      %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  round 54  a
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $6, %ymm2, %ymm10                           // F1/F2        round 55  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 54  Sigma0
-    vmovdqu     1120(%rsp), %ymm13                          // L0/L1        w[55]     reload
-    vpand       %ymm2, %ymm1, %ymm14                        // F0/F1/F2/F3  round 55  Ch
-    vpxor       %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpsrld      $11, %ymm2, %ymm12                          // F1/F2        round 55  Sigma1
+    vpaddd      %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 54  a
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $22, %ymm6, %ymm10                          // F1/F2        round 54  Sigma0
+    vpslld      $10, %ymm6, %ymm11                          // F1/F2        round 54  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 54  Sigma0
+    vpsrld      $6, %ymm2, %ymm9                            // F1/F2        round 55  Sigma1
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 54  Sigma0
+    vpand       %ymm2, %ymm0, %ymm11                        // F0/F1/F2/F3  round 55  Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
+    vpslld      $21, %ymm2, %ymm10                          // F1/F2        round 55  Sigma1
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 54  a
     vpslld      $26, %ymm2, %ymm8                           // F1/F2        round 55  Sigma1
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $21, %ymm2, %ymm10                          // F1/F2        round 55  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 55  Sigma1
-    vpsrld      $25, %ymm2, %ymm12                          // F1/F2        round 55  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 55  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 55  Sigma1
-    vpandn      %ymm0, %ymm2, %ymm12                        // F0/F1/F2/F3  round 55  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma1
-    vpxor       %ymm12, %ymm14, %ymm10                      // F0/F1/F2/F3  round 55  Ch
-    vpaddd      LANESMITH_TABLE+1824(%rip), %ymm13, %ymm12  // F0/F1/F2/F3  round 55  T1
-    vpxor       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 55  Maj
-    vpaddd      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 55  T1
-    vpsrld      $2, %ymm7, %ymm12                           // F1/F2        round 55  Sigma0
-    vpand       %ymm7, %ymm14, %ymm14                       // F0/F1/F2/F3  round 55  Maj
-    vpaddd      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 55  T1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 55  Sigma0
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 55  Maj
-    vpand       %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 55  Maj
+    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 55  Sigma1
+    vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 55  Sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
+    vpsrld      $25, %ymm2, %ymm10                          // F1/F2        round 55  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 55  Sigma1
+    vpslld      $7, %ymm2, %ymm9                            // F1/F2        round 55  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 55  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 55  Sigma1
+    vpxor       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 55  Ch
+    vpaddd      LANESMITH_TABLE+1824(%rip), %ymm14, %ymm10  // F0/F1/F2/F3  round 55  T1
+    vpxor       %ymm7, %ymm6, %ymm11                        // F0/F1/F2/F3  round 55  Maj
+    vpaddd      %ymm3, %ymm10, %ymm3                        // F0/F1/F2/F3  round 55  T1
+    vpsrld      $2, %ymm7, %ymm10                           // F1/F2        round 55  Sigma0
+    vpand       %ymm11, %ymm13, %ymm13                      // F0/F1/F2/F3  round 55  Maj
+    vpaddd      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 55  T1
+    vpslld      $30, %ymm7, %ymm9                           // F1/F2        round 55  Sigma0
+    vpxor       %ymm6, %ymm13, %ymm13                       // F0/F1/F2/F3  round 55  Maj
     vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 55  T1
-    vpor        %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 55  Sigma0
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 55  Sigma0
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 55  Sigma0
+    vpslld      $19, %ymm7, %ymm10                          // F1/F2        round 55  Sigma0
     vpaddd      %ymm3, %ymm4, %ymm4                         // F0/F1/F2/F3  round 55  e
-    vpaddd      %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 55  a
-    vmovdqu     928(%rsp), %ymm14                           // L0/L1        w[56]     reload
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $22, %ymm7, %ymm12                          // F1/F2        round 55  Sigma0
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma0
-    vpslld      $10, %ymm7, %ymm10                          // F1/F2        round 55  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $6, %ymm4, %ymm12                           // F1/F2        round 56  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Sigma0
-    vpsrld      $11, %ymm4, %ymm10                          // F1/F2        round 56  Sigma1
+    vpaddd      %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  round 55  a
+    vmovdqu     928(%rsp), %ymm13                           // L0/L1        w[56]     reload
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $22, %ymm7, %ymm10                          // F1/F2        round 55  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $10, %ymm7, %ymm9                           // F1/F2        round 55  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 55  Sigma0
+    vpslld      $26, %ymm4, %ymm10                          // F1/F2        round 56  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 55  Sigma0
+    vpsrld      $11, %ymm4, %ymm9                           // F1/F2        round 56  Sigma1
     vpaddd      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 55  a
-    vpslld      $26, %ymm4, %ymm8                           // F1/F2        round 56  Sigma1
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $21, %ymm4, %ymm12                          // F1/F2        round 56  Sigma1
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 56  Sigma1
-    vpsrld      $25, %ymm4, %ymm12                          // F1/F2        round 56  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpslld      $7, %ymm4, %ymm10                           // F1/F2        round 56  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 56  Sigma1
-    vpand       %ymm4, %ymm2, %ymm12                        // F0/F1/F2/F3  round 56  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpandn      %ymm1, %ymm4, %ymm10                        // F0/F1/F2/F3  round 56  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 56  Ch
-    vpaddd      LANESMITH_TABLE+1856(%rip), %ymm14, %ymm12  // F0/F1/F2/F3  round 56  T1
-    vpaddd      %ymm0, %ymm12, %ymm0                        // F0/F1/F2/F3  round 56  T1
-    vpsrld      $2, %ymm3, %ymm12                           // F1/F2        round 56  Sigma0
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 56  T1
-    vpslld      $30, %ymm3, %ymm10                          // F1/F2        round 56  Sigma0
-    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 56  T1
-    vpor        %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 56  Sigma0
-    vpsrld      $13, %ymm3, %ymm10                          // F1/F2        round 56  Sigma0
-    vpslld      $19, %ymm3, %ymm12                          // F1/F2        round 56  Sigma0
-    vpaddd      %ymm0, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  e
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 56  Sigma0
-    vpsrld      $22, %ymm3, %ymm12                          // F1/F2        round 56  Sigma0
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpslld      $10, %ymm3, %ymm10                          // F1/F2        round 56  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 56  Sigma0
-    vpxor       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 56  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpand       %ymm3, %ymm12, %ymm10                       // F0/F1/F2/F3  round 56  Maj
-    vpand       %ymm3, %ymm7, %ymm12                        // F0/F1/F2/F3  round 56  Maj
-    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 56  Maj
-    vpslld      $21, %ymm5, %ymm15                          // F1/F2        round 57  Sigma1
-    vpaddd      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 56  a
-    vpsrld      $6, %ymm5, %ymm10                           // F1/F2        round 57  Sigma1
-    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 56  a
+    vpsrld      $6, %ymm4, %ymm8                            // F1/F2        round 56  Sigma1
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
+    vpslld      $21, %ymm4, %ymm10                          // F1/F2        round 56  Sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 56  Sigma1
+    vpsrld      $25, %ymm4, %ymm10                          // F1/F2        round 56  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 56  Sigma1
+    vpslld      $7, %ymm4, %ymm9                            // F1/F2        round 56  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 56  Sigma1
+    vpand       %ymm4, %ymm2, %ymm10                        // F0/F1/F2/F3  round 56  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 56  Sigma1
+    vpandn      %ymm0, %ymm4, %ymm9                         // F0/F1/F2/F3  round 56  Ch
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 56  Ch
+    vpaddd      LANESMITH_TABLE+1856(%rip), %ymm13, %ymm10  // F0/F1/F2/F3  round 56  T1
+    vpaddd      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 56  T1
+    vpsrld      $2, %ymm3, %ymm10                           // F1/F2        round 56  Sigma0
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 56  T1
+    vpslld      $30, %ymm3, %ymm9                           // F1/F2        round 56  Sigma0
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 56  T1
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
+    vpsrld      $13, %ymm3, %ymm9                           // F1/F2        round 56  Sigma0
+    vpslld      $19, %ymm3, %ymm10                          // F1/F2        round 56  Sigma0
+    vpaddd      %ymm1, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  e
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 56  Sigma0
+    vpsrld      $22, %ymm3, %ymm10                          // F1/F2        round 56  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 56  Sigma0
+    vpslld      $10, %ymm3, %ymm9                           // F1/F2        round 56  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 56  Sigma0
+    vpxor       %ymm3, %ymm7, %ymm10                        // F0/F1/F2/F3  round 56  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 56  Sigma0
+    vpand       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 56  Maj
+    vpsrld      $11, %ymm5, %ymm11                          // F1/F2        round 57  Sigma1
+    vpxor       %ymm7, %ymm9, %ymm9                         // F0/F1/F2/F3  round 56  Maj
+    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 56  a
+    vpsrld      $6, %ymm5, %ymm9                            // F1/F2        round 57  Sigma1
+    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 56  a
     vpslld      $26, %ymm5, %ymm8                           // F1/F2        round 57  Sigma1
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 57  Sigma1
-    vpsrld      $11, %ymm5, %ymm10                          // F1/F2        round 57  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 57  Sigma1
-    vpsrld      $25, %ymm5, %ymm15                          // F1/F2        round 57  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma1
-    vpslld      $7, %ymm5, %ymm10                           // F1/F2        round 57  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 57  Sigma1
-    vpand       %ymm5, %ymm4, %ymm15                        // F0/F1/F2/F3  round 57  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma1
-    vpandn      %ymm2, %ymm5, %ymm10                        // F0/F1/F2/F3  round 57  Ch
-    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 57  Ch
-    vmovdqu     992(%rsp), %ymm15                           // L0/L1        w[57]     reload
-    vpaddd      LANESMITH_TABLE+1888(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 57  T1
-    vpaddd      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round 57  T1
-    vpsrld      $2, %ymm0, %ymm15                           // F1/F2        round 57  Sigma0
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 57  T1
-    vpslld      $30, %ymm0, %ymm10                          // F1/F2        round 57  Sigma0
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 57  T1
-    vpor        %ymm10, %ymm15, %ymm8                       // F0/F1/F2/F3  round 57  Sigma0
-    vpsrld      $13, %ymm0, %ymm10                          // F1/F2        round 57  Sigma0
-    vpslld      $19, %ymm0, %ymm15                          // F1/F2        round 57  Sigma0
-    vpaddd      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 57  e
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 57  Sigma0
-    vpsrld      $22, %ymm0, %ymm15                          // F1/F2        round 57  Sigma0
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma0
-    vpslld      $10, %ymm0, %ymm10                          // F1/F2        round 57  Sigma0
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 57  Sigma0
-    vpxor       %ymm3, %ymm7, %ymm15                        // F0/F1/F2/F3  round 57  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Sigma0
-    vpand       %ymm0, %ymm15, %ymm10                       // F0/F1/F2/F3  round 57  Maj
-    vpand       %ymm0, %ymm3, %ymm15                        // F0/F1/F2/F3  round 57  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 57  Maj
-    vpsrld      $11, %ymm6, %ymm12                          // F1/F2        round 58  Sigma1
-    vpaddd      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 57  a
-    vpsrld      $6, %ymm6, %ymm10                           // F1/F2        round 58  Sigma1
-    vpaddd      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 57  a
-    vpslld      $26, %ymm6, %ymm8                           // F1/F2        round 58  Sigma1
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 57  Sigma1
+    vpslld      $21, %ymm5, %ymm9                           // F1/F2        round 57  Sigma1
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
+    vpsrld      $25, %ymm5, %ymm11                          // F1/F2        round 57  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 57  Sigma1
+    vpslld      $7, %ymm5, %ymm9                            // F1/F2        round 57  Sigma1
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
+    vpand       %ymm5, %ymm4, %ymm11                        // F0/F1/F2/F3  round 57  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 57  Sigma1
+    vpandn      %ymm2, %ymm5, %ymm9                         // F0/F1/F2/F3  round 57  Ch
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 57  Ch
+    vmovdqu     992(%rsp), %ymm11                           // L0/L1        w[57]     reload
+    vpaddd      LANESMITH_TABLE+1888(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 57  T1
+    vpaddd      %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 57  T1
+    vpsrld      $2, %ymm1, %ymm11                           // F1/F2        round 57  Sigma0
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 57  T1
+    vpslld      $30, %ymm1, %ymm9                           // F1/F2        round 57  Sigma0
+    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 57  T1
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $13, %ymm1, %ymm9                           // F1/F2        round 57  Sigma0
+    vpslld      $19, %ymm1, %ymm11                          // F1/F2        round 57  Sigma0
+    vpaddd      %ymm0, %ymm6, %ymm6                         // F0/F1/F2/F3  round 57  e
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 57  Sigma0
+    vpsrld      $22, %ymm1, %ymm11                          // F1/F2        round 57  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 57  Sigma0
+    vpslld      $10, %ymm1, %ymm9                           // F1/F2        round 57  Sigma0
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 57  Sigma0
+    vpxor       %ymm1, %ymm3, %ymm11                        // F0/F1/F2/F3  round 57  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 57  Sigma0
+    vpand       %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 57  Maj
+    vpslld      $26, %ymm6, %ymm10                          // F1/F2        round 58  Sigma1
+    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 57  Maj
+    vpaddd      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 57  a
+    vpsrld      $6, %ymm6, %ymm9                            // F1/F2        round 58  Sigma1
+    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 57  a
+    vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
+    vpsrld      $11, %ymm6, %ymm9                           // F1/F2        round 58  Sigma1
     vpslld      $21, %ymm6, %ymm10                          // F1/F2        round 58  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 58  Sigma1
-    vpsrld      $25, %ymm6, %ymm12                          // F1/F2        round 58  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpslld      $7, %ymm6, %ymm10                           // F1/F2        round 58  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 58  Sigma1
-    vpand       %ymm6, %ymm5, %ymm12                        // F0/F1/F2/F3  round 58  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpandn      %ymm4, %ymm6, %ymm10                        // F0/F1/F2/F3  round 58  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 58  Ch
-    vmovdqu     1248(%rsp), %ymm12                          // L0/L1        w[58]     reload
-    vpaddd      LANESMITH_TABLE+1920(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 58  T1
-    vpaddd      %ymm2, %ymm12, %ymm2                        // F0/F1/F2/F3  round 58  T1
-    vpsrld      $2, %ymm1, %ymm12                           // F1/F2        round 58  Sigma0
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 58  T1
-    vpslld      $30, %ymm1, %ymm10                          // F1/F2        round 58  Sigma0
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 58  Sigma1
+    vpsrld      $25, %ymm6, %ymm10                          // F1/F2        round 58  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 58  Sigma1
+    vpslld      $7, %ymm6, %ymm9                            // F1/F2        round 58  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 58  Sigma1
+    vpand       %ymm6, %ymm5, %ymm10                        // F0/F1/F2/F3  round 58  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 58  Sigma1
+    vpandn      %ymm4, %ymm6, %ymm9                         // F0/F1/F2/F3  round 58  Ch
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 58  Ch
+    vmovdqu     1280(%rsp), %ymm10                          // L0/L1        w[58]     reload
+    vpaddd      LANESMITH_TABLE+1920(%rip), %ymm10, %ymm10  // F0/F1/F2/F3  round 58  T1
+    vpaddd      %ymm2, %ymm10, %ymm2                        // F0/F1/F2/F3  round 58  T1
+    vpsrld      $2, %ymm0, %ymm10                           // F1/F2        round 58  Sigma0
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 58  T1
+    vpslld      $30, %ymm0, %ymm9                           // F1/F2        round 58  Sigma0
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 58  T1
-    vpor        %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 58  Sigma0
-    vpsrld      $13, %ymm1, %ymm10                          // F1/F2        round 58  Sigma0
-    vpslld      $19, %ymm1, %ymm12                          // F1/F2        round 58  Sigma0
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
+    vpsrld      $13, %ymm0, %ymm9                           // F1/F2        round 58  Sigma0
+    vpslld      $19, %ymm0, %ymm10                          // F1/F2        round 58  Sigma0
     vpaddd      %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round 58  e
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 58  Sigma0
-    vpsrld      $22, %ymm1, %ymm12                          // F1/F2        round 58  Sigma0
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
-    vpslld      $10, %ymm1, %ymm10                          // F1/F2        round 58  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 58  Sigma0
-    vpxor       %ymm0, %ymm3, %ymm12                        // F0/F1/F2/F3  round 58  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
-    vpand       %ymm1, %ymm12, %ymm10                       // F0/F1/F2/F3  round 58  Maj
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 58  Maj
-    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 58  Maj
-    vpsrld      $11, %ymm7, %ymm15                          // F1/F2        round 59  Sigma1
-    vpaddd      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 58  a
-    vpsrld      $6, %ymm7, %ymm10                           // F1/F2        round 59  Sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 58  Sigma0
+    vpsrld      $22, %ymm0, %ymm10                          // F1/F2        round 58  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 58  Sigma0
+    vpslld      $10, %ymm0, %ymm9                           // F1/F2        round 58  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 58  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm10                        // F0/F1/F2/F3  round 58  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 58  Sigma0
+    vpand       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 58  Maj
+    vpsrld      $6, %ymm7, %ymm11                           // F1/F2        round 59  Sigma1
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 58  Maj
+    vpaddd      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 58  a
+    vpslld      $26, %ymm7, %ymm9                           // F1/F2        round 59  Sigma1
     vpaddd      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 58  a
-    vpslld      $26, %ymm7, %ymm8                           // F1/F2        round 59  Sigma1
-    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $21, %ymm7, %ymm10                          // F1/F2        round 59  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 59  Sigma1
-    vpsrld      $25, %ymm7, %ymm15                          // F1/F2        round 59  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Sigma1
-    vpslld      $7, %ymm7, %ymm10                           // F1/F2        round 59  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 59  Sigma1
-    vpand       %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 59  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Sigma1
-    vpandn      %ymm5, %ymm7, %ymm10                        // F0/F1/F2/F3  round 59  Ch
-    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 59  Ch
-    vmovdqu     1312(%rsp), %ymm15                          // L0/L1        w[59]     reload
-    vpaddd      LANESMITH_TABLE+1952(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 59  T1
-    vpaddd      %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round 59  T1
-    vpsrld      $2, %ymm2, %ymm15                           // F1/F2        round 59  Sigma0
-    vpaddd      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 59  T1
-    vpslld      $30, %ymm2, %ymm10                          // F1/F2        round 59  Sigma0
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $11, %ymm7, %ymm9                           // F1/F2        round 59  Sigma1
+    vpslld      $21, %ymm7, %ymm11                          // F1/F2        round 59  Sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
+    vpsrld      $25, %ymm7, %ymm11                          // F1/F2        round 59  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 59  Sigma1
+    vpslld      $7, %ymm7, %ymm9                            // F1/F2        round 59  Sigma1
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
+    vpand       %ymm7, %ymm6, %ymm11                        // F0/F1/F2/F3  round 59  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 59  Sigma1
+    vpandn      %ymm5, %ymm7, %ymm9                         // F0/F1/F2/F3  round 59  Ch
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 59  Ch
+    vmovdqu     1312(%rsp), %ymm11                          // L0/L1        w[59]     reload
+    vpaddd      LANESMITH_TABLE+1952(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 59  T1
+    vpaddd      %ymm4, %ymm11, %ymm4                        // F0/F1/F2/F3  round 59  T1
+    vpsrld      $2, %ymm2, %ymm11                           // F1/F2        round 59  Sigma0
+    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 59  T1
+    vpslld      $30, %ymm2, %ymm9                           // F1/F2        round 59  Sigma0
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 59  T1
-    vpor        %ymm10, %ymm15, %ymm8                       // F0/F1/F2/F3  round 59  Sigma0
-    vpsrld      $13, %ymm2, %ymm10                          // F1/F2        round 59  Sigma0
-    vpslld      $19, %ymm2, %ymm15                          // F1/F2        round 59  Sigma0
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $13, %ymm2, %ymm9                           // F1/F2        round 59  Sigma0
+    vpslld      $19, %ymm2, %ymm11                          // F1/F2        round 59  Sigma0
     vpaddd      %ymm4, %ymm3, %ymm3                         // F0/F1/F2/F3  round 59  e
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 59  Sigma0
-    vpsrld      $22, %ymm2, %ymm15                          // F1/F2        round 59  Sigma0
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Sigma0
-    vpslld      $10, %ymm2, %ymm10                          // F1/F2        round 59  Sigma0
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 59  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 59  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Sigma0
-    vpand       %ymm2, %ymm15, %ymm10                       // F0/F1/F2/F3  round 59  Maj
-    vpand       %ymm2, %ymm1, %ymm15                        // F0/F1/F2/F3  round 59  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 59  Maj
-    vpslld      $26, %ymm3, %ymm12                          // F1/F2        round 60  Sigma1
-    vpaddd      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 59  a
-    vpslld      $21, %ymm3, %ymm10                          // F1/F2        round 60  Sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 59  Sigma0
+    vpsrld      $22, %ymm2, %ymm11                          // F1/F2        round 59  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 59  Sigma0
+    vpslld      $10, %ymm2, %ymm9                           // F1/F2        round 59  Sigma0
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 59  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm11                        // F0/F1/F2/F3  round 59  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 59  Sigma0
+    vpand       %ymm11, %ymm10, %ymm9                       // F0/F1/F2/F3  round 59  Maj
+    vpsrld      $6, %ymm3, %ymm10                           // F1/F2        round 60  Sigma1
+    vpxor       %ymm0, %ymm9, %ymm9                         // F0/F1/F2/F3  round 59  Maj
+    vpaddd      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 59  a
+    vpslld      $21, %ymm3, %ymm9                           // F1/F2        round 60  Sigma1
     vpaddd      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 59  a
-    vpsrld      $6, %ymm3, %ymm8                            // F1/F2        round 60  Sigma1
-    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpsrld      $11, %ymm3, %ymm12                          // F1/F2        round 60  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 60  Sigma1
-    vpsrld      $25, %ymm3, %ymm12                          // F1/F2        round 60  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpslld      $7, %ymm3, %ymm10                           // F1/F2        round 60  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 60  Sigma1
-    vpand       %ymm3, %ymm7, %ymm12                        // F0/F1/F2/F3  round 60  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpandn      %ymm6, %ymm3, %ymm10                        // F0/F1/F2/F3  round 60  Ch
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 60  Ch
-    vmovdqu     1472(%rsp), %ymm12                          // L0/L1        w[60]     reload
-    vpaddd      LANESMITH_TABLE+1984(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 60  T1
-    vpaddd      %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 60  T1
-    vpsrld      $2, %ymm4, %ymm12                           // F1/F2        round 60  Sigma0
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 60  T1
-    vpslld      $30, %ymm4, %ymm10                          // F1/F2        round 60  Sigma0
+    vpslld      $26, %ymm3, %ymm8                           // F1/F2        round 60  Sigma1
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
+    vpsrld      $11, %ymm3, %ymm10                          // F1/F2        round 60  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 60  Sigma1
+    vpsrld      $25, %ymm3, %ymm10                          // F1/F2        round 60  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 60  Sigma1
+    vpslld      $7, %ymm3, %ymm9                            // F1/F2        round 60  Sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 60  Sigma1
+    vpand       %ymm3, %ymm7, %ymm10                        // F0/F1/F2/F3  round 60  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 60  Sigma1
+    vpandn      %ymm6, %ymm3, %ymm9                         // F0/F1/F2/F3  round 60  Ch
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 60  Ch
+    vmovdqu     1472(%rsp), %ymm10                          // L0/L1        w[60]     reload
+    vpaddd      LANESMITH_TABLE+1984(%rip), %ymm10, %ymm10  // F0/F1/F2/F3  round 60  T1
+    vpaddd      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 60  T1
+    vpsrld      $2, %ymm4, %ymm10                           // F1/F2        round 60  Sigma0
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  T1
+    vpslld      $30, %ymm4, %ymm9                           // F1/F2        round 60  Sigma0
     vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  T1
-    vpor        %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 60  Sigma0
-    vpsrld      $13, %ymm4, %ymm10                          // F1/F2        round 60  Sigma0
-    vpslld      $19, %ymm4, %ymm12                          // F1/F2        round 60  Sigma0
-    vpaddd      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 60  e
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 60  Sigma0
-    vpsrld      $22, %ymm4, %ymm12                          // F1/F2        round 60  Sigma0
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
-    vpslld      $10, %ymm4, %ymm10                          // F1/F2        round 60  Sigma0
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 60  Sigma0
-    vpxor       %ymm2, %ymm1, %ymm12                        // F0/F1/F2/F3  round 60  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
-    vpand       %ymm4, %ymm12, %ymm10                       // F0/F1/F2/F3  round 60  Maj
-    vpand       %ymm4, %ymm2, %ymm12                        // F0/F1/F2/F3  round 60  Maj
-    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 60  Maj
-    vpsrld      $6, %ymm0, %ymm15                           // F1/F2        round 61  Sigma1
-    vpaddd      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 60  a
-    vpsrld      $11, %ymm0, %ymm10                          // F1/F2        round 61  Sigma1
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
+    vpsrld      $13, %ymm4, %ymm9                           // F1/F2        round 60  Sigma0
+    vpslld      $19, %ymm4, %ymm10                          // F1/F2        round 60  Sigma0
+    vpaddd      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 60  e
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 60  Sigma0
+    vpsrld      $22, %ymm4, %ymm10                          // F1/F2        round 60  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 60  Sigma0
+    vpslld      $10, %ymm4, %ymm9                           // F1/F2        round 60  Sigma0
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 60  Sigma0
+    vpxor       %ymm4, %ymm2, %ymm10                        // F0/F1/F2/F3  round 60  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 60  Sigma0
+    vpand       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 60  Maj
+    vpsrld      $6, %ymm1, %ymm11                           // F1/F2        round 61  Sigma1
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 60  Maj
+    vpaddd      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  a
+    vpsrld      $11, %ymm1, %ymm9                           // F1/F2        round 61  Sigma1
     vpaddd      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  a
-    vpslld      $26, %ymm0, %ymm8                           // F1/F2        round 61  Sigma1
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 61  Sigma1
-    vpslld      $21, %ymm0, %ymm15                          // F1/F2        round 61  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 61  Sigma1
-    vpsrld      $25, %ymm0, %ymm15                          // F1/F2        round 61  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 61  Sigma1
-    vpslld      $7, %ymm0, %ymm10                           // F1/F2        round 61  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 61  Sigma1
-    vpand       %ymm0, %ymm3, %ymm15                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 61  Sigma1
-    vpandn      %ymm7, %ymm0, %ymm10                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 61  Ch
-    vmovdqu     1376(%rsp), %ymm15                          // L0/L1        w[61]     reload
-    vpaddd      LANESMITH_TABLE+2016(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  round 61  T1
-    vpaddd      %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 61  T1
-    vpsrld      $2, %ymm5, %ymm15                           // F1/F2        round 61  Sigma0
-    vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 61  T1
-    vpslld      $30, %ymm5, %ymm10                          // F1/F2        round 61  Sigma0
+    vpslld      $26, %ymm1, %ymm8                           // F1/F2        round 61  Sigma1
+    vpor        %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $21, %ymm1, %ymm11                          // F1/F2        round 61  Sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
+    vpsrld      $25, %ymm1, %ymm11                          // F1/F2        round 61  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 61  Sigma1
+    vpslld      $7, %ymm1, %ymm9                            // F1/F2        round 61  Sigma1
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
+    vpand       %ymm1, %ymm3, %ymm11                        // F0/F1/F2/F3  round 61  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 61  Sigma1
+    vpandn      %ymm7, %ymm1, %ymm9                         // F0/F1/F2/F3  round 61  Ch
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 61  Ch
+    vmovdqu     1344(%rsp), %ymm11                          // L0/L1        w[61]     reload
+    vpaddd      LANESMITH_TABLE+2016(%rip), %ymm12, %ymm12  // F0/F1/F2/F3  round 62  T1
+    vpaddd      %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 62  T1
+    vpsrld      $2, %ymm5, %ymm14                           // F1/F2        round 61  Sigma0
+    vpaddd      %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 62  T1
+    vpslld      $30, %ymm5, %ymm12                          // F1/F2        round 61  Sigma0
+    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 61  Sigma0
+    vpsrld      $13, %ymm5, %ymm14                          // F1/F2        round 61  Sigma0
+    vpaddd      LANESMITH_TABLE+2048(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 61  T1
+    vpaddd      %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 61  T1
+    vpslld      $19, %ymm5, %ymm11                          // F1/F2        round 61  Sigma0
+    vpaddd      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 61  T1
+    vpor        %ymm11, %ymm14, %ymm9                       // F0/F1/F2/F3  round 61  Sigma0
+    vpsrld      $22, %ymm5, %ymm11                          // F1/F2        round 61  Sigma0
+    vpxor       %ymm5, %ymm4, %ymm14                        // F0/F1/F2/F3  round 61  Maj
     vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 61  T1
-    vpor        %ymm10, %ymm15, %ymm8                       // F0/F1/F2/F3  round 61  Sigma0
-    vpsrld      $13, %ymm5, %ymm10                          // F1/F2        round 61  Sigma0
-    vpslld      $19, %ymm5, %ymm15                          // F1/F2        round 61  Sigma0
-    vpaddd      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 61  e
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 61  Sigma0
-    vpsrld      $22, %ymm5, %ymm15                          // F1/F2        round 61  Sigma0
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 61  Sigma0
-    vpslld      $10, %ymm5, %ymm10                          // F1/F2        round 61  Sigma0
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 61  Sigma0
-    vpxor       %ymm4, %ymm2, %ymm15                        // F0/F1/F2/F3  round 61  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 61  Sigma0
-    vpand       %ymm5, %ymm15, %ymm10                       // F0/F1/F2/F3  round 61  Maj
-    vpand       %ymm5, %ymm4, %ymm15                        // F0/F1/F2/F3  round 61  Maj
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 61  Maj
-    vpsrld      $6, %ymm1, %ymm12                           // F1/F2        round 62  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 61  Sigma0
+    vpslld      $10, %ymm5, %ymm9                           // F1/F2        round 61  Sigma0
+    vpand       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 61  Maj
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 61  Sigma0
+    vpaddd      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 61  e
+    vpxor       %ymm4, %ymm10, %ymm10                       // F0/F1/F2/F3  round 61  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 61  Sigma0
+    vpsrld      $6, %ymm0, %ymm9                            // F1/F2        round 62  Sigma1
     vpaddd      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 61  a
-    vpslld      $26, %ymm1, %ymm10                          // F1/F2        round 62  Sigma1
+    vpand       %ymm0, %ymm1, %ymm10                        // F0/F1/F2/F3  round 62  Ch
+    vpslld      $26, %ymm0, %ymm11                          // F1/F2        round 62  Sigma1
     vpaddd      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 61  a
-    vpor        %ymm10, %ymm12, %ymm8                       // F0/F1/F2/F3  round 62  Sigma1
-    vpsrld      $11, %ymm1, %ymm10                          // F1/F2        round 62  Sigma1
-    vpslld      $21, %ymm1, %ymm12                          // F1/F2        round 62  Sigma1
-    vpaddd      LANESMITH_TABLE+2048(%rip), %ymm9, %ymm9    // F0/F1/F2/F3  round 62  T1
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 62  Sigma1
-    vpsrld      $25, %ymm1, %ymm12                          // F1/F2        round 62  Sigma1
-    vpaddd      %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 62  T1
-    vpxor       %ymm5, %ymm4, %ymm13                        // F0/F1/F2/F3  round 62  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 62  Sigma1
-    vpslld      $7, %ymm1, %ymm10                           // F1/F2        round 62  Sigma1
-    vpaddd      %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 62  T1
-    vpand       %ymm6, %ymm13, %ymm9                        // F0/F1/F2/F3  round 62  Maj
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 62  Ch
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 62  Sigma1
-    vpandn      %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 62  Ch
-    vpxor       %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 62  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 62  Sigma1
-    vpxor       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 62  Ch
-    vpsrld      $2, %ymm6, %ymm12                           // F1/F2        round 62  Sigma0
-    vpand       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 62  Maj
+    vpsrld      $11, %ymm0, %ymm8                           // F1/F2        round 62  Sigma1
+    vpandn      %ymm3, %ymm0, %ymm12                        // F0/F1/F2/F3  round 62  Ch
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 62  Sigma1
+    vpslld      $21, %ymm0, %ymm11                          // F1/F2        round 62  Sigma1
+    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 62  Ch
+    vpxor       %ymm6, %ymm5, %ymm12                        // F0/F1/F2/F3  round 62  Maj
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 62  Sigma1
+    vpsrld      $25, %ymm0, %ymm11                          // F1/F2        round 62  Sigma1
     vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 62  T1
-    vpslld      $30, %ymm6, %ymm10                          // F1/F2        round 62  Sigma0
-    vpsrld      $13, %ymm6, %ymm15                          // F1/F2        round 62  Sigma0
+    vpand       %ymm12, %ymm14, %ymm10                      // F0/F1/F2/F3  round 62  Maj
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 62  Sigma1
+    vpslld      $7, %ymm0, %ymm9                            // F1/F2        round 62  Sigma1
     vpaddd      1408(%rsp), %ymm7, %ymm7                    // F0/F1/F2/F3  round 62  T1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 62  Sigma0
-    vpslld      $19, %ymm6, %ymm12                          // F1/F2        round 62  Sigma0
-    vpaddd      1344(%rsp), %ymm7, %ymm7                    // F0/F1/F2/F3  round 62  T1
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 62  Sigma0
-    vpsrld      $22, %ymm6, %ymm15                          // F1/F2        round 62  Sigma0
+    vpxor       %ymm5, %ymm10, %ymm10                       // F0/F1/F2/F3  round 62  Maj
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 62  Sigma1
+    vpaddd      1376(%rsp), %ymm7, %ymm7                    // F0/F1/F2/F3  round 62  T1
+    vpsrld      $2, %ymm6, %ymm11                           // F1/F2        round 62  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 62  Sigma1
+    vpslld      $30, %ymm6, %ymm9                           // F1/F2        round 62  Sigma0
+    vpsrld      $13, %ymm6, %ymm14                          // F1/F2        round 62  Sigma0
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 62  T1
-    vpxor       %ymm12, %ymm10, %ymm8                       // F0/F1/F2/F3  round 62  Sigma0
-    vpslld      $10, %ymm6, %ymm10                          // F1/F2        round 62  Sigma0
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 62  Sigma0
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 62  Sigma0
+    vpslld      $19, %ymm6, %ymm9                           // F1/F2        round 62  Sigma0
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 62  Sigma0
+    vpsrld      $22, %ymm6, %ymm11                          // F1/F2        round 62  Sigma0
+    vpslld      $10, %ymm6, %ymm14                          // F1/F2        round 62  Sigma0
     vpaddd      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 62  e
-    vpaddd      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 62  a
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 62  Sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 62  Sigma0
+    vpor        %ymm14, %ymm11, %ymm9                       // F0/F1/F2/F3  round 62  Sigma0
+    vpaddd      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 62  a
+    vpand       %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 63  Ch
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 62  Sigma0
     vpsrld      $6, %ymm2, %ymm9                            // F1/F2        round 63  Sigma1
     vpslld      $26, %ymm2, %ymm10                          // F1/F2        round 63  Sigma1
-    vpand       %ymm2, %ymm1, %ymm1                         // F0/F1/F2/F3  round 63  Ch
+    vpandn      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  round 63  Ch
     vpaddd      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 62  a
     vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 63  Sigma1
     vpsrld      $11, %ymm2, %ymm9                           // F1/F2        round 63  Sigma1
-    vpandn      %ymm0, %ymm2, %ymm0                         // F0/F1/F2/F3  round 63  Ch
-    vpslld      $21, %ymm2, %ymm10                          // F1/F2        round 63  Sigma1
-    vpsrld      $25, %ymm2, %ymm12                          // F1/F2        round 63  Sigma1
-    vpxor       %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 63  Ch
-    vpxor       %ymm6, %ymm5, %ymm1                         // F0/F1/F2/F3  round 63  Maj
-    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 63  Sigma1
-    vpslld      $7, %ymm2, %ymm10                           // F1/F2        round 63  Sigma1
-    vpsrld      $2, %ymm7, %ymm15                           // F1/F2        round 63  Sigma0
-    vpand       %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 63  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 63  Sigma1
-    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 63  Sigma1
-    vpslld      $30, %ymm7, %ymm10                          // F1/F2        round 63  Sigma0
-    vpxor       %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 63  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 63  Sigma1
-    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  round 63  Sigma0
-    vpsrld      $13, %ymm7, %ymm10                          // F1/F2        round 63  Sigma0
-    vpslld      $19, %ymm7, %ymm12                          // F1/F2        round 63  Sigma0
-    vpsrld      $22, %ymm7, %ymm13                          // F1/F2        round 63  Sigma0
-    vpaddd      LANESMITH_TABLE+2080(%rip), %ymm11, %ymm11  // F0/F1/F2/F3  round 63  T1
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 63  Sigma0
-    vpslld      $10, %ymm7, %ymm12                          // F1/F2        round 63  Sigma0
-    vpaddd      %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 63  T1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 63  Sigma0
-    vpor        %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 63  Sigma0
-    vpaddd      %ymm3, %ymm11, %ymm3                        // F0/F1/F2/F3  round 63  T1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 63  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 63  Ch
+    vpslld      $21, %ymm2, %ymm1                           // F1/F2        round 63  Sigma1
+    vpsrld      $25, %ymm2, %ymm10                          // F1/F2        round 63  Sigma1
+    vpxor       %ymm7, %ymm6, %ymm11                        // F0/F1/F2/F3  round 63  Maj
+    vpor        %ymm1, %ymm9, %ymm1                         // F0/F1/F2/F3  round 63  Sigma1
+    vpslld      $7, %ymm2, %ymm9                            // F1/F2        round 63  Sigma1
+    vpaddd      LANESMITH_TABLE+2080(%rip), %ymm15, %ymm14  // F0/F1/F2/F3  round 63  T1
+    vpand       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 63  Maj
+    vpxor       %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 63  Sigma1
+    vpor        %ymm9, %ymm10, %ymm8                        // F0/F1/F2/F3  round 63  Sigma1
+    vpaddd      %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 63  T1
+    vpxor       %ymm6, %ymm11, %ymm10                       // F0/F1/F2/F3  round 63  Maj
+    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 63  Sigma1
+    vpaddd      %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round 63  T1
+    vpsrld      $2, %ymm7, %ymm8                            // F1/F2        round 63  Sigma0
     vpaddd      %ymm0, %ymm3, %ymm0                         // F0/F1/F2/F3  round 63  T1
+    vpslld      $30, %ymm7, %ymm3                           // F1/F2        round 63  Sigma0
+    vpsrld      $13, %ymm7, %ymm9                           // F1/F2        round 63  Sigma0
     vpaddd      1536(%rsp), %ymm0, %ymm0                    // F0/F1/F2/F3  round 63  T1
-    vpaddd      1440(%rsp), %ymm0, %ymm0                    // F0/F1/F2/F3  round 63  T1
-    vpaddd      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 63  T1
-    vpaddd      0(%r8), %ymm0, %ymm3                        // F0/F1/F2/F3  state[0]
+    vpor        %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  round 63  Sigma0
+    vpslld      $19, %ymm7, %ymm8                           // F1/F2        round 63  Sigma0
+    vpaddd      1504(%rsp), %ymm0, %ymm0                    // F0/F1/F2/F3  round 63  T1
+    vpor        %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 63  Sigma0
+    vpsrld      $22, %ymm7, %ymm9                           // F1/F2        round 63  Sigma0
+    vpaddd      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 63  T1
+    vpxor       %ymm8, %ymm3, %ymm1                         // F0/F1/F2/F3  round 63  Sigma0
+    vpslld      $10, %ymm7, %ymm3                           // F1/F2        round 63  Sigma0
     vpaddd      32(%r8), %ymm7, %ymm7                       // F0/F1/F2/F3  state[1]
+    vpor        %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      0(%r8), %ymm0, %ymm8                        // F0/F1/F2/F3  state[0]
     vpaddd      64(%r8), %ymm6, %ymm6                       // F0/F1/F2/F3  state[2]
-    vpaddd      %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  state[0]
-    vpaddd      96(%r8), %ymm5, %ymm3                       // F0/F1/F2/F3  state[3]
-    vpaddd      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  state[0]
+    vpaddd      96(%r8), %ymm5, %ymm5                       // F0/F1/F2/F3  state[3]
+    vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 63  Sigma0
+    vpaddd      %ymm10, %ymm8, %ymm3                        // F0/F1/F2/F3  state[0]
     vpaddd      128(%r8), %ymm4, %ymm4                      // F0/F1/F2/F3  state[4]
-    vpaddd      %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  state[4]
     vpaddd      160(%r8), %ymm2, %ymm2                      // F0/F1/F2/F3  state[5]
-    vmovdqu     %ymm1, 0(%rdi)                              // F4           out[0]
     vmovdqu     %ymm7, 32(%rdi)                             // F4           out[1]
+    vpaddd      %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  state[0]
+    vpaddd      %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  state[4]
+    vmovdqu     %ymm1, 0(%rdi)                              // F4           out[0]
     vmovdqu     %ymm6, 64(%rdi)                             // F4           out[2]
-    vmovdqu     %ymm3, 96(%rdi)                             // F4           out[3]
+    vmovdqu     %ymm5, 96(%rdi)                             // F4           out[3]
     vmovdqu     %ymm0, 128(%rdi)                            // F4           out[4]
     vmovdqu     %ymm2, 160(%rdi)                            // F4           out[5]
     vpxor       %xmm0, %xmm0, %xmm0                         // F0/F1/F2/F3  wipe the stack
@@ -3547,10 +3485,10 @@ LANESMITH_ENTRY:
 #endif
     .p2align 6
 LANESMITH_TABLE:
-    .long       0x00008000, 0x00008000, 0x00008000, 0x00008000 // w[11]     constant
-    .long       0x00008000, 0x00008000, 0x00008000, 0x00008000 // w[11]     constant
     .long       0x01d60000, 0x01d60000, 0x01d60000, 0x01d60000 // w[17]     constant
     .long       0x01d60000, 0x01d60000, 0x01d60000, 0x01d60000 // w[17]     constant
+    .long       0x00008000, 0x00008000, 0x00008000, 0x00008000 // w[11]     constant
+    .long       0x00008000, 0x00008000, 0x00008000, 0x00008000 // w[11]     constant
     .long       0x00000370, 0x00000370, 0x00000370, 0x00000370 // constant
     .long       0x00000370, 0x00000370, 0x00000370, 0x00000370 // constant
     .long       0xe0dc0068, 0xe0dc0068, 0xe0dc0068, 0xe0dc0068 // w[30]     constant
@@ -3573,10 +3511,10 @@ LANESMITH_TABLE:
     .long       0x12835b01, 0x12835b01, 0x12835b01, 0x12835b01 // round 9   constant
     .long       0x243185be, 0x243185be, 0x243185be, 0x243185be // round 10  constant
     .long       0x243185be, 0x243185be, 0x243185be, 0x243185be // round 10  constant
-    .long       0x550c7dc3, 0x550c7dc3, 0x550c7dc3, 0x550c7dc3 // round 11  constant
-    .long       0x550c7dc3, 0x550c7dc3, 0x550c7dc3, 0x550c7dc3 // round 11  constant
     .long       0x72be5d74, 0x72be5d74, 0x72be5d74, 0x72be5d74 // round 12  constant
     .long       0x72be5d74, 0x72be5d74, 0x72be5d74, 0x72be5d74 // round 12  constant
+    .long       0x550c7dc3, 0x550c7dc3, 0x550c7dc3, 0x550c7dc3 // round 11  constant
+    .long       0x550c7dc3, 0x550c7dc3, 0x550c7dc3, 0x550c7dc3 // round 11  constant
     .long       0x80deb1fe, 0x80deb1fe, 0x80deb1fe, 0x80deb1fe // round 13  constant
     .long       0x80deb1fe, 0x80deb1fe, 0x80deb1fe, 0x80deb1fe // round 13  constant
     .long       0x9bdc06a7, 0x9bdc06a7, 0x9bdc06a7, 0x9bdc06a7 // round 14  constant
@@ -3629,10 +3567,10 @@ LANESMITH_TABLE:
     .long       0x766a0abb, 0x766a0abb, 0x766a0abb, 0x766a0abb // round 37  constant
     .long       0x81c2c92e, 0x81c2c92e, 0x81c2c92e, 0x81c2c92e // round 38  constant
     .long       0x81c2c92e, 0x81c2c92e, 0x81c2c92e, 0x81c2c92e // round 38  constant
-    .long       0x92722c85, 0x92722c85, 0x92722c85, 0x92722c85 // round 39  constant
-    .long       0x92722c85, 0x92722c85, 0x92722c85, 0x92722c85 // round 39  constant
     .long       0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1 // round 40  constant
     .long       0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1, 0xa2bfe8a1 // round 40  constant
+    .long       0x92722c85, 0x92722c85, 0x92722c85, 0x92722c85 // round 39  constant
+    .long       0x92722c85, 0x92722c85, 0x92722c85, 0x92722c85 // round 39  constant
     .long       0xa81a664b, 0xa81a664b, 0xa81a664b, 0xa81a664b // round 41  constant
     .long       0xa81a664b, 0xa81a664b, 0xa81a664b, 0xa81a664b // round 41  constant
     .long       0xc24b8b70, 0xc24b8b70, 0xc24b8b70, 0xc24b8b70 // round 42  constant
@@ -3673,10 +3611,10 @@ LANESMITH_TABLE:
     .long       0x8cc70208, 0x8cc70208, 0x8cc70208, 0x8cc70208 // round 59  constant
     .long       0x90befffa, 0x90befffa, 0x90befffa, 0x90befffa // round 60  constant
     .long       0x90befffa, 0x90befffa, 0x90befffa, 0x90befffa // round 60  constant
-    .long       0xa4506ceb, 0xa4506ceb, 0xa4506ceb, 0xa4506ceb // round 61  constant
-    .long       0xa4506ceb, 0xa4506ceb, 0xa4506ceb, 0xa4506ceb // round 61  constant
     .long       0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7 // round 62  constant
     .long       0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7, 0xbef9a3f7 // round 62  constant
+    .long       0xa4506ceb, 0xa4506ceb, 0xa4506ceb, 0xa4506ceb // round 61  constant
+    .long       0xa4506ceb, 0xa4506ceb, 0xa4506ceb, 0xa4506ceb // round 61  constant
     .long       0xc67178f2, 0xc67178f2, 0xc67178f2, 0xc67178f2 // round 63  constant
     .long       0xc67178f2, 0xc67178f2, 0xc67178f2, 0xc67178f2 // round 63  constant
     .long       0x428a2f98                                  // round 0   constant

@@ -69,4081 +69,4005 @@ LANESMITH_ENTRY:
     vpbroadcastq 48(%r9), %ymm2                             // L0/L1        state[6]
     vpbroadcastq 56(%r9), %ymm3                             // L0/L1        state[7]
     vpbroadcastq 0(%r9), %ymm4                              // L0/L1        state[0]
-    vpbroadcastq 24(%r9), %ymm5                             // L0/L1        state[3]
-    vpbroadcastq 16(%r9), %ymm6                             // L0/L1        state[2]
-    vpbroadcastq 8(%r9), %ymm7                              // L0/L1        state[1]
-    vpsrlq      $14, %ymm0, %ymm8                           // F1/F2        round 0   Sigma1
-    vpsllq      $50, %ymm0, %ymm9                           // F1/F2        round 0   Sigma1
-    vpand       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 0   Ch
-    vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   Sigma1
-    vpsrlq      $18, %ymm0, %ymm9                           // F1/F2        round 0   Sigma1
-    vpsllq      $46, %ymm0, %ymm11                          // F1/F2        round 0   Sigma1
-    vpandn      %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 0   Ch
-    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 0   Sigma1
-    vpsrlq      $41, %ymm0, %ymm11                          // F1/F2        round 0   Sigma1
-    vpsllq      $23, %ymm0, %ymm13                          // F1/F2        round 0   Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 0   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   Sigma1
-    vpor        %ymm13, %ymm11, %ymm9                       // F0/F1/F2/F3  round 0   Sigma1
+    vpsrlq      $14, %ymm0, %ymm5                           // F1/F2        round 0   Sigma1
+    vpsllq      $50, %ymm0, %ymm6                           // F1/F2        round 0   Sigma1
+    vpand       %ymm1, %ymm0, %ymm7                         // F0/F1/F2/F3  round 0   Ch
+    vpor        %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   Sigma1
+    vpsrlq      $18, %ymm0, %ymm6                           // F1/F2        round 0   Sigma1
+    vpsllq      $46, %ymm0, %ymm8                           // F1/F2        round 0   Sigma1
+    vpandn      %ymm2, %ymm0, %ymm9                         // F0/F1/F2/F3  round 0   Ch
+    vpor        %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   Sigma1
+    vpsrlq      $41, %ymm0, %ymm8                           // F1/F2        round 0   Sigma1
+    vpsllq      $23, %ymm0, %ymm10                          // F1/F2        round 0   Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 0   Ch
+    vpbroadcastq 16(%r9), %ymm9                             // L0/L1        state[2]
+    vpbroadcastq 8(%r9), %ymm11                             // L0/L1        state[1]
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   Sigma1
+    vpor        %ymm10, %ymm8, %ymm6                        // F0/F1/F2/F3  round 0   Sigma1
     vpaddq      LANESMITH_TABLE(%rip), %ymm3, %ymm3         // F0/F1/F2/F3  round 0   T1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   Sigma1
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   Sigma1
     vpaddq      0(%r8), %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   T1
-    vpsrlq      $28, %ymm4, %ymm9                           // F1/F2        round 0   Sigma0
-    vpxor       %ymm6, %ymm7, %ymm11                        // F0/F1/F2/F3  round 0   Maj
-    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 0   T1
-    vpsllq      $36, %ymm4, %ymm10                          // F1/F2        round 0   Sigma0
-    vpsrlq      $34, %ymm4, %ymm12                          // F1/F2        round 0   Sigma0
-    vpand       %ymm4, %ymm11, %ymm11                       // F0/F1/F2/F3  round 0   Maj
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   T1
-    vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 0   Sigma0
-    vpsllq      $30, %ymm4, %ymm9                           // F1/F2        round 0   Sigma0
-    vpand       %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 0   Maj
-    vpaddq      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   e
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 0   Sigma0
-    vpsrlq      $39, %ymm4, %ymm12                          // F1/F2        round 0   Sigma0
-    vpand       %ymm7, %ymm4, %ymm13                        // F0/F1/F2/F3  round 0   Maj
-    vpsrlq      $14, %ymm5, %ymm14                          // F1/F2        round 1   Sigma1
-    vpsllq      $50, %ymm5, %ymm15                          // F1/F2        round 1   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   Sigma0
-    vpxor       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 0   Maj
-    vpor        %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 1   Sigma1
-    vpsrlq      $18, %ymm5, %ymm11                          // F1/F2        round 1   Sigma1
-    vpsllq      $46, %ymm5, %ymm14                          // F1/F2        round 1   Sigma1
-    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   a
-    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 0   Sigma0
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 1   Sigma1
-    vpsrlq      $41, %ymm5, %ymm14                          // F1/F2        round 1   Sigma1
-    vpand       %ymm5, %ymm0, %ymm15                        // F0/F1/F2/F3  round 1   Ch
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 0   Sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 1   Sigma1
-    vpsllq      $23, %ymm5, %ymm11                          // F1/F2        round 1   Sigma1
-    vpandn      %ymm1, %ymm5, %ymm12                        // F0/F1/F2/F3  round 1   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 0   Sigma0
-    vpor        %ymm11, %ymm14, %ymm9                       // F0/F1/F2/F3  round 1   Sigma1
-    vpxor       %ymm12, %ymm15, %ymm11                      // F0/F1/F2/F3  round 1   Ch
-    vpxor       %ymm7, %ymm4, %ymm12                        // F0/F1/F2/F3  round 1   Maj
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 1   Sigma1
+    vpbroadcastq 24(%r9), %ymm6                             // L0/L1        state[3]
+    vpsrlq      $28, %ymm4, %ymm8                           // F1/F2        round 0   Sigma0
+    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   T1
+    vpsllq      $36, %ymm4, %ymm7                           // F1/F2        round 0   Sigma0
+    vpsrlq      $34, %ymm4, %ymm10                          // F1/F2        round 0   Sigma0
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   T1
+    vpor        %ymm7, %ymm8, %ymm5                         // F0/F1/F2/F3  round 0   Sigma0
+    vpsllq      $30, %ymm4, %ymm7                           // F1/F2        round 0   Sigma0
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 0   Sigma0
+    vpsrlq      $39, %ymm4, %ymm8                           // F1/F2        round 0   Sigma0
+    vpsllq      $25, %ymm4, %ymm10                          // F1/F2        round 0   Sigma0
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   Sigma0
+    vpor        %ymm10, %ymm8, %ymm7                        // F0/F1/F2/F3  round 0   Sigma0
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 0   Sigma0
+    vpxor       %ymm9, %ymm11, %ymm7                        // F0/F1/F2/F3  round 0   Maj
+    vpxor       %ymm11, %ymm4, %ymm8                        // F0/F1/F2/F3  round 0   Maj
+    vpand       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 0   Maj
+    vpaddq      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 0   e
+    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 0   Maj
+    vpsrlq      $14, %ymm6, %ymm10                          // F1/F2        round 1   Sigma1
+    vpsllq      $50, %ymm6, %ymm12                          // F1/F2        round 1   Sigma1
+    vpand       %ymm6, %ymm0, %ymm13                        // F0/F1/F2/F3  round 1   Ch
+    vpandn      %ymm1, %ymm6, %ymm14                        // F0/F1/F2/F3  round 1   Ch
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 1   Sigma1
+    vpsrlq      $18, %ymm6, %ymm12                          // F1/F2        round 1   Sigma1
+    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 1   Sigma1
+    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 1   Ch
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 1   Sigma1
+    vpsrlq      $41, %ymm6, %ymm14                          // F1/F2        round 1   Sigma1
+    vpsllq      $23, %ymm6, %ymm15                          // F1/F2        round 1   Sigma1
     vpaddq      LANESMITH_TABLE+32(%rip), %ymm2, %ymm2      // F0/F1/F2/F3  round 1   T1
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   a
+    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 1   Sigma1
+    vpor        %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 1   Sigma1
+    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   a
     vpaddq      32(%r8), %ymm2, %ymm2                       // F0/F1/F2/F3  round 1   T1
-    vpsrlq      $28, %ymm3, %ymm8                           // F1/F2        round 1   Sigma0
-    vpsllq      $36, %ymm3, %ymm10                          // F1/F2        round 1   Sigma0
-    vmovdqu     0(%rcx), %ymm14                             // L0/L1        index
-    vpand       %ymm3, %ymm12, %ymm12                       // F0/F1/F2/F3  round 1   Maj
-    vpaddq      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 1   T1
-    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 1   Sigma0
-    vpsrlq      $34, %ymm3, %ymm10                          // F1/F2        round 1   Sigma0
-    vmovdqu     0(%rsi), %ymm11                             // L0/L1        value[0]
-    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 1   Maj
-    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   T1
-    vpsllq      $30, %ymm3, %ymm9                           // F1/F2        round 1   Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 1   Sigma0
-    vpand       %ymm3, %ymm4, %ymm15                        // F0/F1/F2/F3  round 1   Maj
-    vpaddq      %ymm2, %ymm6, %ymm6                         // F0/F1/F2/F3  round 1   e
-    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 1   Sigma0
-    vpsllq      $25, %ymm3, %ymm10                          // F1/F2        round 1   Sigma0
-    vpaddq      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 1   a
-    vpsrlq      $14, %ymm6, %ymm12                          // F1/F2        round 2   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 1   Sigma0
-    vpsrlq      $41, %ymm6, %ymm9                           // F1/F2        round 2   Sigma1
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 1   Sigma0
-    vpsllq      $50, %ymm6, %ymm13                          // F1/F2        round 2   Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 1   Sigma0
-    vpandn      %ymm0, %ymm6, %ymm10                        // F0/F1/F2/F3  round 2   Ch
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 2   Sigma1
-    vpsrlq      $18, %ymm6, %ymm13                          // F1/F2        round 2   Sigma1
+    vpxor       %ymm12, %ymm10, %ymm7                       // F0/F1/F2/F3  round 1   Sigma1
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 0   a
+    vpaddq      %ymm13, %ymm2, %ymm2                        // F0/F1/F2/F3  round 1   T1
+    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   T1
+    vpsrlq      $28, %ymm3, %ymm5                           // F1/F2        round 1   Sigma0
+    vpsllq      $36, %ymm3, %ymm7                           // F1/F2        round 1   Sigma0
+    vpxor       %ymm3, %ymm11, %ymm10                       // F0/F1/F2/F3  round 1   Maj
+    vpaddq      %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 1   e
+    vpor        %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 1   Sigma0
+    vpsrlq      $34, %ymm3, %ymm7                           // F1/F2        round 1   Sigma0
+    vmovdqu     0(%rcx), %ymm12                             // L0/L1        index
+    vpand       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 1   Maj
+    vpsrlq      $14, %ymm9, %ymm10                          // F1/F2        round 2   Sigma1
+    vpsllq      $50, %ymm9, %ymm13                          // F1/F2        round 2   Sigma1
+    vmovdqu     0(%rsi), %ymm14                             // L0/L1        value[0]
+    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 1   Maj
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 2   Sigma1
+    vpsrlq      $18, %ymm9, %ymm13                          // F1/F2        round 2   Sigma1
+    vpsllq      $30, %ymm3, %ymm15                          // F1/F2        round 1   Sigma0
     vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   a
-    vpsllq      $46, %ymm6, %ymm8                           // F1/F2        round 2   Sigma1
+    vpsllq      $46, %ymm9, %ymm8                           // F1/F2        round 2   Sigma1
+    vpor        %ymm15, %ymm7, %ymm7                        // F0/F1/F2/F3  round 1   Sigma0
+    vpsrlq      $39, %ymm3, %ymm15                          // F1/F2        round 1   Sigma0
     vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 2   Sigma1
-    vpsllq      $23, %ymm6, %ymm13                          // F1/F2        round 2   Sigma1
+    vpsrlq      $41, %ymm9, %ymm13                          // F1/F2        round 2   Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 1   Sigma0
+    vpxor       %ymm8, %ymm10, %ymm7                        // F0/F1/F2/F3  round 2   Sigma1
+    vpsllq      $23, %ymm9, %ymm8                           // F1/F2        round 2   Sigma1
+    vpsllq      $25, %ymm3, %ymm10                          // F1/F2        round 1   Sigma0
+    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 2   Sigma1
+    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 1   Sigma0
+    vpand       %ymm9, %ymm6, %ymm13                        // F0/F1/F2/F3  round 2   Ch
+    vpandn      %ymm0, %ymm9, %ymm15                        // F0/F1/F2/F3  round 2   Ch
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 2   Sigma1
+    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 1   Sigma0
+    vpxor       %ymm15, %ymm13, %ymm8                       // F0/F1/F2/F3  round 2   Ch
     vpaddq      LANESMITH_TABLE+64(%rip), %ymm1, %ymm1      // F0/F1/F2/F3  round 2   T1
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 2   Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 2   Sigma1
-    vpand       %ymm6, %ymm5, %ymm12                        // F0/F1/F2/F3  round 2   Ch
+    vpsllq      $16, %ymm12, %ymm10                         // F1/F2        w[2]      align
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 1   a
+    vpsrlq      $48, %ymm14, %ymm5                          // F1/F2        w[2]      align
+    vpsrlq      $28, %ymm2, %ymm12                          // F1/F2        round 2   Sigma0
     vpxor       %ymm3, %ymm4, %ymm13                        // F0/F1/F2/F3  round 2   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 2   Sigma1
-    vpxor       %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  round 2   Ch
-    vpsllq      $16, %ymm14, %ymm10                         // F1/F2        w[2]      align
-    vpand       %ymm2, %ymm13, %ymm12                       // F0/F1/F2/F3  round 2   Maj
-    vpsrlq      $48, %ymm11, %ymm13                         // F1/F2        w[2]      align
-    vpsrlq      $28, %ymm2, %ymm14                          // F1/F2        round 2   Sigma0
-    vpxor       %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 2   Maj
-    vpand       %ymm2, %ymm3, %ymm15                        // F0/F1/F2/F3  round 2   Maj
-    vpaddq      %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[2]      align
-    vpsllq      $36, %ymm2, %ymm13                          // F1/F2        round 2   Sigma0
-    vpsllq      $16, %ymm11, %ymm11                         // F1/F2        w[3]      align
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 2   T1
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 2   Sigma0
-    vpsrlq      $34, %ymm2, %ymm14                          // F1/F2        round 2   Sigma0
-    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 2   T1
-    vpsllq      $30, %ymm2, %ymm9                           // F1/F2        round 2   Sigma0
+    vpxor       %ymm2, %ymm3, %ymm15                        // F0/F1/F2/F3  round 2   Maj
+    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[2]      align
+    vpsllq      $36, %ymm2, %ymm10                          // F1/F2        round 2   Sigma0
+    vpand       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 2   Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 2   T1
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 2   Sigma0
+    vpsrlq      $34, %ymm2, %ymm12                          // F1/F2        round 2   Sigma0
+    vpxor       %ymm3, %ymm13, %ymm13                       // F0/F1/F2/F3  round 2   Maj
     vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 2   T1
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 2   Sigma0
-    vpsrlq      $39, %ymm2, %ymm9                           // F1/F2        round 2   Sigma0
-    vmovdqu     32(%rsi), %ymm14                            // L0/L1        value[1]
-    vpaddq      %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round 2   e
-    vpxor       %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 2   Sigma0
-    vpsllq      $25, %ymm2, %ymm13                          // F1/F2        round 2   Sigma0
-    vpaddq      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 2   a
-    vpsrlq      $14, %ymm7, %ymm12                          // F1/F2        round 3   Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 2   Sigma0
-    vpand       %ymm7, %ymm6, %ymm13                        // F0/F1/F2/F3  round 3   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 2   Sigma0
+    vpsllq      $30, %ymm2, %ymm8                           // F1/F2        round 2   Sigma0
+    vpaddq      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 2   T1
+    vpor        %ymm8, %ymm12, %ymm7                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsrlq      $39, %ymm2, %ymm8                           // F1/F2        round 2   Sigma0
+    vpaddq      %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round 2   e
+    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 2   Sigma0
+    vpsllq      $25, %ymm2, %ymm10                          // F1/F2        round 2   Sigma0
+    vmovdqu     32(%rsi), %ymm12                            // L0/L1        value[1]
+    vpaddq      %ymm13, %ymm1, %ymm1                        // F0/F1/F2/F3  round 2   a
+    vpsrlq      $14, %ymm11, %ymm13                         // F1/F2        round 3   Sigma1
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 2   Sigma0
+    vpand       %ymm11, %ymm9, %ymm10                       // F0/F1/F2/F3  round 3   Ch
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 2   Sigma0
+    vpsllq      $16, %ymm14, %ymm8                          // F1/F2        w[3]      align
+    vpsllq      $50, %ymm11, %ymm14                         // F1/F2        round 3   Sigma1
+    vpaddq      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 2   a
+    vpor        %ymm14, %ymm13, %ymm7                       // F0/F1/F2/F3  round 3   Sigma1
+    vpsrlq      $18, %ymm11, %ymm13                         // F1/F2        round 3   Sigma1
+    vpsllq      $46, %ymm11, %ymm14                         // F1/F2        round 3   Sigma1
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 3   Sigma1
+    vpsrlq      $41, %ymm11, %ymm14                         // F1/F2        round 3   Sigma1
+    vpxor       %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 3   Sigma1
+    vpsllq      $23, %ymm11, %ymm13                         // F1/F2        round 3   Sigma1
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 3   Sigma1
+    vpandn      %ymm6, %ymm11, %ymm14                       // F0/F1/F2/F3  round 3   Ch
+    vpxor       %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  round 3   Sigma1
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 3   Ch
     vpaddq      LANESMITH_TABLE+96(%rip), %ymm0, %ymm0      // F0/F1/F2/F3  round 3   T1
-    vpsllq      $50, %ymm7, %ymm9                           // F1/F2        round 3   Sigma1
-    vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 2   a
-    vpor        %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 3   Sigma1
-    vpsrlq      $18, %ymm7, %ymm9                           // F1/F2        round 3   Sigma1
-    vpsllq      $46, %ymm7, %ymm12                          // F1/F2        round 3   Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 3   Sigma1
-    vpsrlq      $41, %ymm7, %ymm12                          // F1/F2        round 3   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 3   Sigma1
-    vpsllq      $23, %ymm7, %ymm9                           // F1/F2        round 3   Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 3   Sigma1
-    vpandn      %ymm5, %ymm7, %ymm12                        // F0/F1/F2/F3  round 3   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 3   Sigma1
-    vpxor       %ymm12, %ymm13, %ymm9                       // F0/F1/F2/F3  round 3   Ch
-    vpsrlq      $48, %ymm14, %ymm12                         // F1/F2        w[3]      align
-    vmovdqu     64(%rsi), %ymm13                            // L0/L1        value[2]
-    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[3]      align
-    vpsrlq      $28, %ymm1, %ymm12                          // F1/F2        round 3   Sigma0
-    vpsllq      $16, %ymm14, %ymm14                         // F1/F2        w[4]      align
-    vpaddq      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 3   T1
-    vpaddq      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 3   T1
-    vpsllq      $36, %ymm1, %ymm9                           // F1/F2        round 3   Sigma0
+    vpxor       %ymm1, %ymm2, %ymm13                        // F0/F1/F2/F3  round 3   Maj
+    vpsrlq      $48, %ymm12, %ymm14                         // F1/F2        w[3]      align
+    vpand       %ymm13, %ymm15, %ymm15                      // F0/F1/F2/F3  round 3   Maj
+    vpaddq      %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  w[3]      align
+    vpsrlq      $28, %ymm1, %ymm14                          // F1/F2        round 3   Sigma0
+    vpxor       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round 3   Maj
     vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 3   T1
-    vpor        %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 3   Sigma0
-    vpsrlq      $34, %ymm1, %ymm9                           // F1/F2        round 3   Sigma0
+    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 3   T1
+    vpsllq      $36, %ymm1, %ymm10                          // F1/F2        round 3   Sigma0
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 3   T1
+    vpor        %ymm10, %ymm14, %ymm7                       // F0/F1/F2/F3  round 3   Sigma0
+    vpsrlq      $34, %ymm1, %ymm10                          // F1/F2        round 3   Sigma0
     vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 3   e
-    vpsllq      $30, %ymm1, %ymm12                          // F1/F2        round 3   Sigma0
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 3   Sigma0
-    vpsrlq      $39, %ymm1, %ymm12                          // F1/F2        round 3   Sigma0
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 3   Sigma0
-    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 3   Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 3   Sigma0
-    vpxor       %ymm2, %ymm3, %ymm12                        // F0/F1/F2/F3  round 3   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 3   Sigma0
-    vpand       %ymm1, %ymm12, %ymm9                        // F0/F1/F2/F3  round 3   Maj
-    vpand       %ymm1, %ymm2, %ymm12                        // F0/F1/F2/F3  round 3   Maj
-    vpxor       %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 3   Maj
+    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 3   Sigma0
+    vpsllq      $16, %ymm12, %ymm12                         // F1/F2        w[4]      align
+    vpaddq      %ymm15, %ymm0, %ymm0                        // F0/F1/F2/F3  round 3   a
     vpsrlq      $14, %ymm4, %ymm15                          // F1/F2        round 4   Sigma1
-    vpaddq      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 3   a
-    vpsllq      $50, %ymm4, %ymm9                           // F1/F2        round 4   Sigma1
-    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 3   a
-    vpor        %ymm9, %ymm15, %ymm8                        // F0/F1/F2/F3  round 4   Sigma1
-    vpsrlq      $18, %ymm4, %ymm9                           // F1/F2        round 4   Sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 3   Sigma0
+    vpsrlq      $39, %ymm1, %ymm14                          // F1/F2        round 3   Sigma0
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 3   Sigma0
+    vpsllq      $25, %ymm1, %ymm10                          // F1/F2        round 3   Sigma0
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 3   Sigma0
+    vpand       %ymm4, %ymm11, %ymm14                       // F0/F1/F2/F3  round 4   Ch
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 3   Sigma0
+    vpsllq      $50, %ymm4, %ymm10                          // F1/F2        round 4   Sigma1
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 3   a
+    vpor        %ymm10, %ymm15, %ymm7                       // F0/F1/F2/F3  round 4   Sigma1
+    vpsrlq      $18, %ymm4, %ymm10                          // F1/F2        round 4   Sigma1
     vpsllq      $46, %ymm4, %ymm15                          // F1/F2        round 4   Sigma1
-    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 4   Sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 4   Sigma1
     vpsrlq      $41, %ymm4, %ymm15                          // F1/F2        round 4   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 4   Sigma1
-    vpsllq      $23, %ymm4, %ymm9                           // F1/F2        round 4   Sigma1
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 4   Sigma1
-    vpand       %ymm4, %ymm7, %ymm15                        // F0/F1/F2/F3  round 4   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 4   Sigma1
-    vpandn      %ymm6, %ymm4, %ymm9                         // F0/F1/F2/F3  round 4   Ch
-    vpxor       %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 4   Ch
-    vpsrlq      $48, %ymm13, %ymm15                         // F1/F2        w[4]      align
-    vpsllq      $16, %ymm13, %ymm13                         // F1/F2        w[5]      align
-    vpaddq      %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[4]      align
-    vpaddq      LANESMITH_TABLE+128(%rip), %ymm14, %ymm15   // F0/F1/F2/F3  round 4   T1
-    vmovdqu     %ymm14, 0(%rsp)                             // F4           w[4]      spill
-    vpaddq      %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 4   T1
-    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 4   Sigma0
-    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 4   Sigma0
-    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   T1
-    vpor        %ymm15, %ymm14, %ymm9                       // F0/F1/F2/F3  round 4   Sigma0
-    vpsrlq      $34, %ymm0, %ymm14                          // F1/F2        round 4   Sigma0
-    vmovdqu     96(%rsi), %ymm15                            // L0/L1        value[3]
-    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   T1
-    vpsllq      $30, %ymm0, %ymm8                           // F1/F2        round 4   Sigma0
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 4   e
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 4   Sigma0
-    vpsrlq      $39, %ymm0, %ymm14                          // F1/F2        round 4   Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 4   Sigma0
-    vpsllq      $25, %ymm0, %ymm9                           // F1/F2        round 4   Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 4   Sigma0
-    vpxor       %ymm1, %ymm2, %ymm14                        // F0/F1/F2/F3  round 4   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 4   Sigma0
-    vpand       %ymm0, %ymm14, %ymm9                        // F0/F1/F2/F3  round 4   Maj
-    vpand       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 4   Maj
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 4   Maj
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma1
+    vpsllq      $23, %ymm4, %ymm10                          // F1/F2        round 4   Sigma1
+    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 4   Sigma1
+    vpandn      %ymm9, %ymm4, %ymm15                        // F0/F1/F2/F3  round 4   Ch
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma1
+    vpxor       %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 4   Ch
+    vmovdqu     64(%rsi), %ymm14                            // L0/L1        value[2]
+    vpsrlq      $48, %ymm14, %ymm15                         // F1/F2        w[4]      align
+    vpaddq      %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[4]      align
+    vpaddq      LANESMITH_TABLE+128(%rip), %ymm12, %ymm15   // F0/F1/F2/F3  round 4   T1
+    vpaddq      %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 4   T1
+    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 4   Sigma0
+    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 4   T1
+    vpsllq      $36, %ymm0, %ymm10                          // F1/F2        round 4   Sigma0
+    vpaddq      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 4   T1
+    vpor        %ymm10, %ymm15, %ymm7                       // F0/F1/F2/F3  round 4   Sigma0
+    vpsrlq      $34, %ymm0, %ymm10                          // F1/F2        round 4   Sigma0
+    vpaddq      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 4   e
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 4   Sigma0
+    vpsllq      $16, %ymm14, %ymm14                         // F1/F2        w[5]      align
+    vmovdqu     %ymm12, 0(%rsp)                             // F4           w[4]      spill
     vpsrlq      $14, %ymm3, %ymm12                          // F1/F2        round 5   Sigma1
-    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   a
-    vpsllq      $50, %ymm3, %ymm9                           // F1/F2        round 5   Sigma1
-    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 4   a
-    vpor        %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 5   Sigma1
-    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 5   Sigma1
-    vpsllq      $46, %ymm3, %ymm12                          // F1/F2        round 5   Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 5   Sigma1
-    vpsrlq      $41, %ymm3, %ymm12                          // F1/F2        round 5   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 5   Sigma1
-    vpsllq      $23, %ymm3, %ymm9                           // F1/F2        round 5   Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 5   Sigma1
-    vpand       %ymm3, %ymm4, %ymm12                        // F0/F1/F2/F3  round 5   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 5   Sigma1
-    vpandn      %ymm7, %ymm3, %ymm9                         // F0/F1/F2/F3  round 5   Ch
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 5   Ch
-    vpsrlq      $48, %ymm15, %ymm12                         // F1/F2        w[5]      align
-    vpsllq      $16, %ymm15, %ymm15                         // F1/F2        w[6]      align
-    vpaddq      %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[5]      align
-    vpaddq      LANESMITH_TABLE+160(%rip), %ymm12, %ymm13   // F0/F1/F2/F3  round 5   T1
-    vmovdqu     %ymm12, 32(%rsp)                            // F4           w[5]      spill
-    vpaddq      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 5   T1
-    vpsrlq      $28, %ymm5, %ymm12                          // F1/F2        round 5   Sigma0
-    vpsllq      $36, %ymm5, %ymm13                          // F1/F2        round 5   Sigma0
-    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   T1
-    vpor        %ymm13, %ymm12, %ymm9                       // F0/F1/F2/F3  round 5   Sigma0
-    vpsrlq      $34, %ymm5, %ymm12                          // F1/F2        round 5   Sigma0
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 4   Sigma0
+    vpsrlq      $39, %ymm0, %ymm15                          // F1/F2        round 4   Sigma0
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma0
+    vpsllq      $25, %ymm0, %ymm10                          // F1/F2        round 4   Sigma0
+    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 4   Sigma0
+    vpxor       %ymm0, %ymm1, %ymm15                        // F0/F1/F2/F3  round 4   Maj
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 4   Sigma0
+    vpand       %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 4   Maj
+    vpsllq      $50, %ymm3, %ymm13                          // F1/F2        round 5   Sigma1
+    vpxor       %ymm1, %ymm10, %ymm10                       // F0/F1/F2/F3  round 4   Maj
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 5   Sigma1
+    vpsrlq      $18, %ymm3, %ymm13                          // F1/F2        round 5   Sigma1
+    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 4   a
+    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 5   Sigma1
+    vpaddq      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 4   a
+    vpor        %ymm10, %ymm13, %ymm7                       // F0/F1/F2/F3  round 5   Sigma1
+    vmovdqu     96(%rsi), %ymm10                            // L0/L1        value[3]
+    vpsrlq      $41, %ymm3, %ymm13                          // F1/F2        round 5   Sigma1
+    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 5   Sigma1
+    vpsllq      $23, %ymm3, %ymm12                          // F1/F2        round 5   Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 5   Sigma1
+    vpand       %ymm3, %ymm4, %ymm13                        // F0/F1/F2/F3  round 5   Ch
+    vpxor       %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 5   Sigma1
+    vpandn      %ymm11, %ymm3, %ymm12                       // F0/F1/F2/F3  round 5   Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 5   Ch
+    vpsrlq      $48, %ymm10, %ymm13                         // F1/F2        w[5]      align
+    vpaddq      %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  w[5]      align
+    vpaddq      LANESMITH_TABLE+160(%rip), %ymm13, %ymm14   // F0/F1/F2/F3  round 5   T1
+    vpaddq      %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 5   T1
+    vpsrlq      $28, %ymm6, %ymm14                          // F1/F2        round 5   Sigma0
+    vpaddq      %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 5   T1
+    vpsllq      $36, %ymm6, %ymm12                          // F1/F2        round 5   Sigma0
+    vpaddq      %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 5   T1
+    vpor        %ymm12, %ymm14, %ymm9                       // F0/F1/F2/F3  round 5   Sigma0
+    vpsrlq      $34, %ymm6, %ymm12                          // F1/F2        round 5   Sigma0
+    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 5   e
+    vpsllq      $30, %ymm6, %ymm14                          // F1/F2        round 5   Sigma0
+    vpsllq      $16, %ymm10, %ymm10                         // F1/F2        w[6]      align
+    vmovdqu     %ymm13, 32(%rsp)                            // F4           w[5]      spill
+    vpsrlq      $14, %ymm2, %ymm13                          // F1/F2        round 6   Sigma1
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 5   Sigma0
+    vpsrlq      $39, %ymm6, %ymm14                          // F1/F2        round 5   Sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 5   Sigma0
+    vpsllq      $25, %ymm6, %ymm12                          // F1/F2        round 5   Sigma0
+    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 5   Sigma0
+    vpxor       %ymm6, %ymm0, %ymm14                        // F0/F1/F2/F3  round 5   Maj
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 5   Sigma0
+    vpand       %ymm14, %ymm15, %ymm12                      // F0/F1/F2/F3  round 5   Maj
+    vpandn      %ymm4, %ymm2, %ymm15                        // F0/F1/F2/F3  round 6   Ch
+    vpxor       %ymm0, %ymm12, %ymm12                       // F0/F1/F2/F3  round 5   Maj
+    vpaddq      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 5   a
+    vpsllq      $50, %ymm2, %ymm12                          // F1/F2        round 6   Sigma1
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 5   a
+    vpor        %ymm12, %ymm13, %ymm9                       // F0/F1/F2/F3  round 6   Sigma1
+    vpsrlq      $18, %ymm2, %ymm12                          // F1/F2        round 6   Sigma1
+    vpsllq      $46, %ymm2, %ymm13                          // F1/F2        round 6   Sigma1
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 6   Sigma1
+    vpsrlq      $41, %ymm2, %ymm13                          // F1/F2        round 6   Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma1
+    vpsllq      $23, %ymm2, %ymm12                          // F1/F2        round 6   Sigma1
+    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 6   Sigma1
+    vpand       %ymm2, %ymm3, %ymm13                        // F0/F1/F2/F3  round 6   Ch
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma1
+    vpxor       %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 6   Ch
     vmovdqu     0(%rdx), %ymm13                             // L0/L1        value[0]
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   T1
-    vpsllq      $30, %ymm5, %ymm8                           // F1/F2        round 5   Sigma0
-    vpaddq      %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 5   e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 5   Sigma0
-    vpsrlq      $39, %ymm5, %ymm12                          // F1/F2        round 5   Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 5   Sigma0
-    vpsllq      $25, %ymm5, %ymm9                           // F1/F2        round 5   Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 5   Sigma0
-    vpxor       %ymm0, %ymm1, %ymm12                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 5   Sigma0
-    vpand       %ymm5, %ymm12, %ymm9                        // F0/F1/F2/F3  round 5   Maj
-    vpand       %ymm5, %ymm0, %ymm12                        // F0/F1/F2/F3  round 5   Maj
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 5   Maj
-    vpsrlq      $14, %ymm2, %ymm14                          // F1/F2        round 6   Sigma1
-    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   a
-    vpsllq      $50, %ymm2, %ymm9                           // F1/F2        round 6   Sigma1
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 5   a
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 6   Sigma1
-    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 6   Sigma1
-    vpsllq      $46, %ymm2, %ymm14                          // F1/F2        round 6   Sigma1
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   Sigma1
-    vpsrlq      $41, %ymm2, %ymm14                          // F1/F2        round 6   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 6   Sigma1
-    vpsllq      $23, %ymm2, %ymm9                           // F1/F2        round 6   Sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 6   Sigma1
-    vpand       %ymm2, %ymm3, %ymm14                        // F0/F1/F2/F3  round 6   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 6   Sigma1
-    vpandn      %ymm4, %ymm2, %ymm9                         // F0/F1/F2/F3  round 6   Ch
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 6   Ch
-    vpsrlq      $48, %ymm13, %ymm14                         // F1/F2        w[6]      align
+    vpsrlq      $48, %ymm13, %ymm15                         // F1/F2        w[6]      align
+    vpaddq      %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[6]      align
+    vpaddq      LANESMITH_TABLE+192(%rip), %ymm10, %ymm15   // F0/F1/F2/F3  round 6   T1
+    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 6   T1
+    vpsrlq      $28, %ymm7, %ymm15                          // F1/F2        round 6   Sigma0
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 6   T1
+    vpsllq      $36, %ymm7, %ymm12                          // F1/F2        round 6   Sigma0
+    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 6   T1
+    vpor        %ymm12, %ymm15, %ymm11                      // F0/F1/F2/F3  round 6   Sigma0
+    vpsrlq      $34, %ymm7, %ymm12                          // F1/F2        round 6   Sigma0
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 6   e
+    vpsllq      $30, %ymm7, %ymm15                          // F1/F2        round 6   Sigma0
     vpsllq      $16, %ymm13, %ymm13                         // F1/F2        w[7]      align
-    vpaddq      %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  w[6]      align
-    vpaddq      LANESMITH_TABLE+192(%rip), %ymm14, %ymm15   // F0/F1/F2/F3  round 6   T1
-    vmovdqu     %ymm14, 64(%rsp)                            // F4           w[6]      spill
-    vpaddq      %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 6   T1
-    vpsrlq      $28, %ymm6, %ymm14                          // F1/F2        round 6   Sigma0
-    vpsllq      $36, %ymm6, %ymm15                          // F1/F2        round 6   Sigma0
-    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 6   T1
-    vpor        %ymm15, %ymm14, %ymm9                       // F0/F1/F2/F3  round 6   Sigma0
-    vpsrlq      $34, %ymm6, %ymm14                          // F1/F2        round 6   Sigma0
-    vmovdqu     32(%rdx), %ymm15                            // L0/L1        value[1]
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 6   T1
-    vpsllq      $30, %ymm6, %ymm8                           // F1/F2        round 6   Sigma0
-    vpaddq      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 6   e
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 6   Sigma0
-    vpsrlq      $39, %ymm6, %ymm14                          // F1/F2        round 6   Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 6   Sigma0
-    vpsllq      $25, %ymm6, %ymm9                           // F1/F2        round 6   Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 6   Sigma0
-    vpxor       %ymm5, %ymm0, %ymm14                        // F0/F1/F2/F3  round 6   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 6   Sigma0
-    vpand       %ymm6, %ymm14, %ymm9                        // F0/F1/F2/F3  round 6   Maj
-    vpand       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 6   Maj
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 6   Maj
-    vpsrlq      $14, %ymm1, %ymm12                          // F1/F2        round 7   Sigma1
-    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 6   a
-    vpsllq      $50, %ymm1, %ymm9                           // F1/F2        round 7   Sigma1
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 6   a
-    vpor        %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 7   Sigma1
-    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 7   Sigma1
+    vmovdqu     %ymm10, 64(%rsp)                            // F4           w[6]      spill
+    vpsrlq      $14, %ymm1, %ymm10                          // F1/F2        round 7   Sigma1
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 6   Sigma0
+    vpsrlq      $39, %ymm7, %ymm15                          // F1/F2        round 6   Sigma0
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 6   Sigma0
+    vpsllq      $25, %ymm7, %ymm12                          // F1/F2        round 6   Sigma0
+    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 6   Sigma0
+    vpxor       %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 6   Maj
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 6   Sigma0
+    vpand       %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 6   Maj
+    vpand       %ymm1, %ymm2, %ymm14                        // F0/F1/F2/F3  round 7   Ch
+    vpxor       %ymm6, %ymm12, %ymm12                       // F0/F1/F2/F3  round 6   Maj
+    vpaddq      %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   a
+    vpsllq      $50, %ymm1, %ymm12                          // F1/F2        round 7   Sigma1
+    vpaddq      %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 6   a
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 7   Sigma1
+    vpsrlq      $18, %ymm1, %ymm11                          // F1/F2        round 7   Sigma1
     vpsllq      $46, %ymm1, %ymm12                          // F1/F2        round 7   Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 7   Sigma1
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 7   Sigma1
     vpsrlq      $41, %ymm1, %ymm12                          // F1/F2        round 7   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 7   Sigma1
-    vpsllq      $23, %ymm1, %ymm9                           // F1/F2        round 7   Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 7   Sigma1
-    vpand       %ymm1, %ymm2, %ymm12                        // F0/F1/F2/F3  round 7   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 7   Sigma1
-    vpandn      %ymm3, %ymm1, %ymm9                         // F0/F1/F2/F3  round 7   Ch
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 7   Ch
-    vpsrlq      $48, %ymm15, %ymm12                         // F1/F2        w[7]      align
-    vpsllq      $16, %ymm15, %ymm15                         // F1/F2        w[8]      align
-    vpaddq      %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[7]      align
-    vpaddq      LANESMITH_TABLE+224(%rip), %ymm12, %ymm13   // F0/F1/F2/F3  round 7   T1
-    vmovdqu     %ymm12, 96(%rsp)                            // F4           w[7]      spill
-    vpaddq      %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round 7   T1
-    vpsrlq      $28, %ymm7, %ymm12                          // F1/F2        round 7   Sigma0
-    vpsllq      $36, %ymm7, %ymm13                          // F1/F2        round 7   Sigma0
-    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 7   T1
-    vpor        %ymm13, %ymm12, %ymm9                       // F0/F1/F2/F3  round 7   Sigma0
-    vpsrlq      $34, %ymm7, %ymm12                          // F1/F2        round 7   Sigma0
-    vmovdqu     64(%rdx), %ymm13                            // L0/L1        value[2]
-    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 7   T1
-    vpsllq      $30, %ymm7, %ymm8                           // F1/F2        round 7   Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 7   Sigma1
+    vpsllq      $23, %ymm1, %ymm11                          // F1/F2        round 7   Sigma1
+    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 7   Sigma1
+    vpandn      %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 7   Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 7   Sigma1
+    vpxor       %ymm12, %ymm14, %ymm11                      // F0/F1/F2/F3  round 7   Ch
+    vmovdqu     32(%rdx), %ymm12                            // L0/L1        value[1]
+    vpsrlq      $48, %ymm12, %ymm14                         // F1/F2        w[7]      align
+    vpaddq      %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[7]      align
+    vpaddq      LANESMITH_TABLE+224(%rip), %ymm13, %ymm14   // F0/F1/F2/F3  round 7   T1
+    vpaddq      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 7   T1
+    vpsrlq      $28, %ymm9, %ymm14                          // F1/F2        round 7   Sigma0
+    vpaddq      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 7   T1
+    vpsllq      $36, %ymm9, %ymm11                          // F1/F2        round 7   Sigma0
+    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 7   T1
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 7   Sigma0
+    vpsrlq      $34, %ymm9, %ymm11                          // F1/F2        round 7   Sigma0
     vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 7   e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 7   Sigma0
-    vpsrlq      $39, %ymm7, %ymm12                          // F1/F2        round 7   Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 7   Sigma0
-    vpsllq      $25, %ymm7, %ymm9                           // F1/F2        round 7   Sigma0
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 7   Sigma0
-    vpxor       %ymm6, %ymm5, %ymm12                        // F0/F1/F2/F3  round 7   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 7   Sigma0
-    vpand       %ymm7, %ymm12, %ymm9                        // F0/F1/F2/F3  round 7   Maj
-    vpand       %ymm7, %ymm6, %ymm12                        // F0/F1/F2/F3  round 7   Maj
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 7   Maj
-    vpsrlq      $14, %ymm0, %ymm14                          // F1/F2        round 8   Sigma1
-    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 7   a
-    vpsllq      $50, %ymm0, %ymm9                           // F1/F2        round 8   Sigma1
-    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 7   a
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 8   Sigma1
-    vpsrlq      $18, %ymm0, %ymm9                           // F1/F2        round 8   Sigma1
-    vpsllq      $46, %ymm0, %ymm14                          // F1/F2        round 8   Sigma1
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 8   Sigma1
-    vpsrlq      $41, %ymm0, %ymm14                          // F1/F2        round 8   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 8   Sigma1
-    vpsllq      $23, %ymm0, %ymm9                           // F1/F2        round 8   Sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 8   Sigma1
-    vpand       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 8   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 8   Sigma1
-    vpandn      %ymm2, %ymm0, %ymm9                         // F0/F1/F2/F3  round 8   Ch
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 8   Ch
-    vpsrlq      $48, %ymm13, %ymm14                         // F1/F2        w[8]      align
-    vpsllq      $16, %ymm13, %ymm13                         // F1/F2        w[9]      align
-    vpaddq      %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  w[8]      align
-    vpaddq      LANESMITH_TABLE+256(%rip), %ymm14, %ymm15   // F0/F1/F2/F3  round 8   T1
-    vmovdqu     %ymm14, 128(%rsp)                           // F4           w[8]      spill
+    vpsllq      $30, %ymm9, %ymm14                          // F1/F2        round 7   Sigma0
+    vpsllq      $16, %ymm12, %ymm12                         // F1/F2        w[8]      align
+    vmovdqu     %ymm13, 96(%rsp)                            // F4           w[7]      spill
+    vpsrlq      $14, %ymm0, %ymm13                          // F1/F2        round 8   Sigma1
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 7   Sigma0
+    vpsrlq      $39, %ymm9, %ymm14                          // F1/F2        round 7   Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 7   Sigma0
+    vpsllq      $25, %ymm9, %ymm11                          // F1/F2        round 7   Sigma0
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 7   Sigma0
+    vpxor       %ymm9, %ymm7, %ymm14                        // F0/F1/F2/F3  round 7   Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 7   Sigma0
+    vpand       %ymm14, %ymm15, %ymm11                      // F0/F1/F2/F3  round 7   Maj
+    vpand       %ymm0, %ymm1, %ymm15                        // F0/F1/F2/F3  round 8   Ch
+    vpxor       %ymm7, %ymm11, %ymm11                       // F0/F1/F2/F3  round 7   Maj
+    vpaddq      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 7   a
+    vpsllq      $50, %ymm0, %ymm11                          // F1/F2        round 8   Sigma1
+    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 7   a
+    vpor        %ymm11, %ymm13, %ymm10                      // F0/F1/F2/F3  round 8   Sigma1
+    vpsrlq      $18, %ymm0, %ymm11                          // F1/F2        round 8   Sigma1
+    vpsllq      $46, %ymm0, %ymm13                          // F1/F2        round 8   Sigma1
+    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 8   Sigma1
+    vpsrlq      $41, %ymm0, %ymm13                          // F1/F2        round 8   Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 8   Sigma1
+    vpsllq      $23, %ymm0, %ymm11                          // F1/F2        round 8   Sigma1
+    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 8   Sigma1
+    vpandn      %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 8   Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 8   Sigma1
+    vpxor       %ymm13, %ymm15, %ymm11                      // F0/F1/F2/F3  round 8   Ch
+    vmovdqu     64(%rdx), %ymm13                            // L0/L1        value[2]
+    vpsrlq      $48, %ymm13, %ymm15                         // F1/F2        w[8]      align
+    vpaddq      %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[8]      align
+    vpaddq      LANESMITH_TABLE+256(%rip), %ymm12, %ymm15   // F0/F1/F2/F3  round 8   T1
     vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 8   T1
-    vpsrlq      $28, %ymm4, %ymm14                          // F1/F2        round 8   Sigma0
-    vpsllq      $36, %ymm4, %ymm15                          // F1/F2        round 8   Sigma0
-    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   T1
-    vpor        %ymm15, %ymm14, %ymm9                       // F0/F1/F2/F3  round 8   Sigma0
-    vpsrlq      $34, %ymm4, %ymm14                          // F1/F2        round 8   Sigma0
-    vmovdqu     96(%rdx), %ymm15                            // L0/L1        value[3]
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   T1
-    vpsllq      $30, %ymm4, %ymm8                           // F1/F2        round 8   Sigma0
-    vpaddq      %ymm3, %ymm5, %ymm5                         // F0/F1/F2/F3  round 8   e
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 8   Sigma0
-    vpsrlq      $39, %ymm4, %ymm14                          // F1/F2        round 8   Sigma0
-    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 8   Sigma0
-    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 8   Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 8   Sigma0
-    vpxor       %ymm7, %ymm6, %ymm14                        // F0/F1/F2/F3  round 8   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 8   Sigma0
-    vpand       %ymm4, %ymm14, %ymm9                        // F0/F1/F2/F3  round 8   Maj
-    vpand       %ymm4, %ymm7, %ymm14                        // F0/F1/F2/F3  round 8   Maj
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 8   Maj
-    vpsrlq      $14, %ymm5, %ymm12                          // F1/F2        round 9   Sigma1
-    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   a
-    vpsllq      $50, %ymm5, %ymm9                           // F1/F2        round 9   Sigma1
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 8   a
-    vpor        %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 9   Sigma1
-    vpsrlq      $18, %ymm5, %ymm9                           // F1/F2        round 9   Sigma1
-    vpsllq      $46, %ymm5, %ymm12                          // F1/F2        round 9   Sigma1
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma1
-    vpsrlq      $41, %ymm5, %ymm12                          // F1/F2        round 9   Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 9   Sigma1
-    vpsllq      $23, %ymm5, %ymm9                           // F1/F2        round 9   Sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 9   Sigma1
-    vpand       %ymm5, %ymm0, %ymm12                        // F0/F1/F2/F3  round 9   Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 9   Sigma1
-    vpandn      %ymm1, %ymm5, %ymm9                         // F0/F1/F2/F3  round 9   Ch
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 9   Ch
-    vpsrlq      $48, %ymm15, %ymm12                         // F1/F2        w[9]      align
-    vpsllq      $16, %ymm15, %ymm15                         // F1/F2        w[10]     align
-    vpaddq      %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[9]      align
-    vpaddq      LANESMITH_TABLE+288(%rip), %ymm12, %ymm13   // F0/F1/F2/F3  round 9   T1
-    vpaddq      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 9   T1
-    vpsrlq      $28, %ymm3, %ymm13                          // F1/F2        round 9   Sigma0
-    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 9   T1
-    vpsllq      $36, %ymm3, %ymm9                           // F1/F2        round 9   Sigma0
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 9   T1
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 9   Sigma0
-    vpsrlq      $34, %ymm3, %ymm9                           // F1/F2        round 9   Sigma0
-    vpaddq      %ymm2, %ymm6, %ymm6                         // F0/F1/F2/F3  round 9   e
-    vpsllq      $30, %ymm3, %ymm13                          // F1/F2        round 9   Sigma0
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 9   Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 9   Sigma0
-    vpaddq      LANESMITH_TABLE+320(%rip), %ymm15, %ymm15   // F0/F1/F2/F3  w[10]     padding
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 9   Sigma0
-    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 9   Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 9   Sigma0
-    vpxor       %ymm4, %ymm7, %ymm13                        // F0/F1/F2/F3  round 9   Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 9   Sigma0
-    vpand       %ymm3, %ymm13, %ymm9                        // F0/F1/F2/F3  round 9   Maj
-    vpand       %ymm3, %ymm4, %ymm13                        // F0/F1/F2/F3  round 9   Maj
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 9   Maj
-    vpsrlq      $14, %ymm6, %ymm14                          // F1/F2        round 10  Sigma1
-    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 9   a
-    vpsllq      $50, %ymm6, %ymm9                           // F1/F2        round 10  Sigma1
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 9   a
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 10  Sigma1
-    vpsrlq      $18, %ymm6, %ymm9                           // F1/F2        round 10  Sigma1
-    vpsllq      $46, %ymm6, %ymm14                          // F1/F2        round 10  Sigma1
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 10  Sigma1
-    vpsrlq      $41, %ymm6, %ymm14                          // F1/F2        round 10  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Sigma1
-    vpsllq      $23, %ymm6, %ymm9                           // F1/F2        round 10  Sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 10  Sigma1
-    vpand       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 10  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Sigma1
-    vpandn      %ymm0, %ymm6, %ymm9                         // F0/F1/F2/F3  round 10  Ch
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 10  Ch
-    vpaddq      LANESMITH_TABLE+352(%rip), %ymm15, %ymm14   // F0/F1/F2/F3  round 10  T1
-    vpaddq      %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 10  T1
-    vpsrlq      $28, %ymm2, %ymm14                          // F1/F2        round 10  Sigma0
-    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 10  T1
-    vpsllq      $36, %ymm2, %ymm9                           // F1/F2        round 10  Sigma0
-    vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 10  T1
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 10  Sigma0
-    vpsrlq      $34, %ymm2, %ymm9                           // F1/F2        round 10  Sigma0
-    vpaddq      %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round 10  e
-    vpsllq      $30, %ymm2, %ymm14                          // F1/F2        round 10  Sigma0
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 10  Sigma0
-    vpsrlq      $39, %ymm2, %ymm14                          // F1/F2        round 10  Sigma0
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Sigma0
-    vpsllq      $25, %ymm2, %ymm9                           // F1/F2        round 10  Sigma0
+    vpsrlq      $28, %ymm4, %ymm15                          // F1/F2        round 8   Sigma0
+    vpaddq      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 8   T1
+    vpsllq      $36, %ymm4, %ymm11                          // F1/F2        round 8   Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 8   T1
+    vpor        %ymm11, %ymm15, %ymm10                      // F0/F1/F2/F3  round 8   Sigma0
+    vpsrlq      $34, %ymm4, %ymm11                          // F1/F2        round 8   Sigma0
+    vpaddq      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 8   e
+    vpsllq      $30, %ymm4, %ymm15                          // F1/F2        round 8   Sigma0
+    vpsllq      $16, %ymm13, %ymm13                         // F1/F2        w[9]      align
+    vmovdqu     %ymm12, 128(%rsp)                           // F4           w[8]      spill
+    vpsrlq      $14, %ymm6, %ymm12                          // F1/F2        round 9   Sigma1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 8   Sigma0
+    vpsrlq      $39, %ymm4, %ymm15                          // F1/F2        round 8   Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 8   Sigma0
+    vpsllq      $25, %ymm4, %ymm11                          // F1/F2        round 8   Sigma0
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 8   Sigma0
+    vpxor       %ymm4, %ymm9, %ymm15                        // F0/F1/F2/F3  round 8   Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 8   Sigma0
+    vpand       %ymm15, %ymm14, %ymm11                      // F0/F1/F2/F3  round 8   Maj
+    vpand       %ymm6, %ymm0, %ymm14                        // F0/F1/F2/F3  round 9   Ch
+    vpxor       %ymm9, %ymm11, %ymm11                       // F0/F1/F2/F3  round 8   Maj
+    vpaddq      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 8   a
+    vpsllq      $50, %ymm6, %ymm11                          // F1/F2        round 9   Sigma1
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 8   a
+    vpor        %ymm11, %ymm12, %ymm10                      // F0/F1/F2/F3  round 9   Sigma1
+    vpsrlq      $18, %ymm6, %ymm11                          // F1/F2        round 9   Sigma1
+    vpsllq      $46, %ymm6, %ymm12                          // F1/F2        round 9   Sigma1
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 9   Sigma1
+    vpsrlq      $41, %ymm6, %ymm12                          // F1/F2        round 9   Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 9   Sigma1
+    vpsllq      $23, %ymm6, %ymm11                          // F1/F2        round 9   Sigma1
+    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 9   Sigma1
+    vpandn      %ymm1, %ymm6, %ymm12                        // F0/F1/F2/F3  round 9   Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 9   Sigma1
+    vpxor       %ymm12, %ymm14, %ymm11                      // F0/F1/F2/F3  round 9   Ch
+    vmovdqu     96(%rdx), %ymm12                            // L0/L1        value[3]
+    vpsrlq      $48, %ymm12, %ymm14                         // F1/F2        w[9]      align
+    vpaddq      %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[9]      align
+    vpaddq      LANESMITH_TABLE+288(%rip), %ymm13, %ymm14   // F0/F1/F2/F3  round 9   T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 9   T1
+    vpsrlq      $28, %ymm3, %ymm14                          // F1/F2        round 9   Sigma0
+    vpaddq      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 9   T1
+    vpsllq      $36, %ymm3, %ymm11                          // F1/F2        round 9   Sigma0
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 9   T1
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 9   Sigma0
+    vpsrlq      $34, %ymm3, %ymm11                          // F1/F2        round 9   Sigma0
+    vpaddq      %ymm2, %ymm7, %ymm7                         // F0/F1/F2/F3  round 9   e
+    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 9   Sigma0
+    vpsllq      $16, %ymm12, %ymm12                         // F1/F2        w[10]     align
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 9   Sigma0
+    vpsrlq      $39, %ymm3, %ymm14                          // F1/F2        round 9   Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 9   Sigma0
+    vpsllq      $25, %ymm3, %ymm11                          // F1/F2        round 9   Sigma0
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 9   Sigma0
+    vpxor       %ymm3, %ymm4, %ymm14                        // F0/F1/F2/F3  round 9   Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 9   Sigma0
+    vpand       %ymm14, %ymm15, %ymm11                      // F0/F1/F2/F3  round 9   Maj
+    vpsrlq      $14, %ymm7, %ymm15                          // F1/F2        round 10  Sigma1
+    vpxor       %ymm4, %ymm11, %ymm11                       // F0/F1/F2/F3  round 9   Maj
+    vpaddq      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 9   a
+    vpsllq      $50, %ymm7, %ymm11                          // F1/F2        round 10  Sigma1
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 9   a
+    vpor        %ymm11, %ymm15, %ymm10                      // F0/F1/F2/F3  round 10  Sigma1
+    vpsrlq      $18, %ymm7, %ymm11                          // F1/F2        round 10  Sigma1
+    vpsllq      $46, %ymm7, %ymm15                          // F1/F2        round 10  Sigma1
+    vpaddq      LANESMITH_TABLE+320(%rip), %ymm12, %ymm12   // F0/F1/F2/F3  w[10]     padding
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 10  Sigma1
+    vpsrlq      $41, %ymm7, %ymm15                          // F1/F2        round 10  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 10  Sigma1
+    vpsllq      $23, %ymm7, %ymm11                          // F1/F2        round 10  Sigma1
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 10  Sigma1
+    vpand       %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 10  Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 10  Sigma1
+    vpandn      %ymm0, %ymm7, %ymm11                        // F0/F1/F2/F3  round 10  Ch
+    vpxor       %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 10  Ch
+    vpaddq      LANESMITH_TABLE+352(%rip), %ymm12, %ymm15   // F0/F1/F2/F3  round 10  T1
+    vpaddq      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round 10  T1
+    vpsrlq      $28, %ymm2, %ymm15                          // F1/F2        round 10  Sigma0
+    vpaddq      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 10  T1
+    vpsllq      $36, %ymm2, %ymm11                          // F1/F2        round 10  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 10  T1
+    vpor        %ymm11, %ymm15, %ymm10                      // F0/F1/F2/F3  round 10  Sigma0
+    vpsrlq      $34, %ymm2, %ymm11                          // F1/F2        round 10  Sigma0
+    vpaddq      %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 10  e
+    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 10  Sigma0
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 10  Sigma0
+    vpsrlq      $39, %ymm2, %ymm15                          // F1/F2        round 10  Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 10  Sigma0
+    vpsllq      $25, %ymm2, %ymm11                          // F1/F2        round 10  Sigma0
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 10  Sigma0
+    vpxor       %ymm2, %ymm3, %ymm15                        // F0/F1/F2/F3  round 10  Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 10  Sigma0
+    vpand       %ymm15, %ymm14, %ymm11                      // F0/F1/F2/F3  round 10  Maj
+    vpsrlq      $14, %ymm9, %ymm14                          // F1/F2        round 11  Sigma1
+    vpxor       %ymm3, %ymm11, %ymm11                       // F0/F1/F2/F3  round 10  Maj
+    vpaddq      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 10  a
+    vpsllq      $50, %ymm9, %ymm11                          // F1/F2        round 11  Sigma1
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 10  a
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 11  Sigma1
+    vpsrlq      $18, %ymm9, %ymm11                          // F1/F2        round 11  Sigma1
+    vpsllq      $46, %ymm9, %ymm14                          // F1/F2        round 11  Sigma1
     vpaddq      LANESMITH_TABLE+384(%rip), %ymm0, %ymm0     // F0/F1/F2/F3  round 11  T1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 10  Sigma0
-    vpxor       %ymm3, %ymm4, %ymm14                        // F0/F1/F2/F3  round 10  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 10  Sigma0
-    vpand       %ymm2, %ymm14, %ymm9                        // F0/F1/F2/F3  round 10  Maj
-    vpand       %ymm2, %ymm3, %ymm14                        // F0/F1/F2/F3  round 10  Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 10  Maj
-    vpsrlq      $14, %ymm7, %ymm13                          // F1/F2        round 11  Sigma1
-    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 10  a
-    vpsllq      $50, %ymm7, %ymm9                           // F1/F2        round 11  Sigma1
-    vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 10  a
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 11  Sigma1
-    vpsrlq      $18, %ymm7, %ymm9                           // F1/F2        round 11  Sigma1
-    vpsllq      $46, %ymm7, %ymm13                          // F1/F2        round 11  Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 11  Sigma1
-    vpsrlq      $41, %ymm7, %ymm13                          // F1/F2        round 11  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 11  Sigma1
-    vpsllq      $23, %ymm7, %ymm9                           // F1/F2        round 11  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 11  Sigma1
-    vpand       %ymm7, %ymm6, %ymm13                        // F0/F1/F2/F3  round 11  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 11  Sigma1
-    vpandn      %ymm5, %ymm7, %ymm9                         // F0/F1/F2/F3  round 11  Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 11  Ch
-    vpsrlq      $28, %ymm1, %ymm13                          // F1/F2        round 11  Sigma0
-    vpaddq      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 11  T1
-    vpsllq      $36, %ymm1, %ymm9                           // F1/F2        round 11  Sigma0
-    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 11  T1
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 11  Sigma0
-    vpsrlq      $34, %ymm1, %ymm9                           // F1/F2        round 11  Sigma0
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 11  Sigma1
+    vpsrlq      $41, %ymm9, %ymm14                          // F1/F2        round 11  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 11  Sigma1
+    vpsllq      $23, %ymm9, %ymm11                          // F1/F2        round 11  Sigma1
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 11  Sigma1
+    vpand       %ymm9, %ymm7, %ymm14                        // F0/F1/F2/F3  round 11  Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 11  Sigma1
+    vpandn      %ymm6, %ymm9, %ymm11                        // F0/F1/F2/F3  round 11  Ch
+    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 11  Ch
+    vpsrlq      $28, %ymm1, %ymm14                          // F1/F2        round 11  Sigma0
+    vpaddq      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 11  T1
+    vpsllq      $36, %ymm1, %ymm11                          // F1/F2        round 11  Sigma0
+    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 11  T1
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 11  Sigma0
+    vpsrlq      $34, %ymm1, %ymm11                          // F1/F2        round 11  Sigma0
     vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 11  e
-    vpsllq      $30, %ymm1, %ymm13                          // F1/F2        round 11  Sigma0
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 11  Sigma0
-    vpsrlq      $39, %ymm1, %ymm13                          // F1/F2        round 11  Sigma0
-    vpaddq      LANESMITH_TABLE+416(%rip), %ymm5, %ymm5     // F0/F1/F2/F3  round 12  T1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 11  Sigma0
-    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 11  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 11  Sigma0
-    vpxor       %ymm2, %ymm3, %ymm13                        // F0/F1/F2/F3  round 11  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 11  Sigma0
-    vpand       %ymm1, %ymm13, %ymm9                        // F0/F1/F2/F3  round 11  Maj
-    vpand       %ymm1, %ymm2, %ymm13                        // F0/F1/F2/F3  round 11  Maj
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 11  Maj
-    vpsrlq      $14, %ymm4, %ymm14                          // F1/F2        round 12  Sigma1
-    vpaddq      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 11  a
-    vpsllq      $50, %ymm4, %ymm9                           // F1/F2        round 12  Sigma1
-    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 11  a
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 12  Sigma1
-    vpsrlq      $18, %ymm4, %ymm9                           // F1/F2        round 12  Sigma1
-    vpsllq      $46, %ymm4, %ymm14                          // F1/F2        round 12  Sigma1
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
-    vpsrlq      $41, %ymm4, %ymm14                          // F1/F2        round 12  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 12  Sigma1
-    vpsllq      $23, %ymm4, %ymm9                           // F1/F2        round 12  Sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 12  Sigma1
-    vpand       %ymm4, %ymm7, %ymm14                        // F0/F1/F2/F3  round 12  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 12  Sigma1
-    vpandn      %ymm6, %ymm4, %ymm9                         // F0/F1/F2/F3  round 12  Ch
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 12  Ch
-    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 12  Sigma0
-    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 12  T1
-    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 12  Sigma0
-    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 12  T1
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 12  Sigma0
-    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 12  Sigma0
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 12  e
-    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 12  Sigma0
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
-    vpsrlq      $39, %ymm0, %ymm14                          // F1/F2        round 12  Sigma0
-    vpaddq      LANESMITH_TABLE+448(%rip), %ymm6, %ymm6     // F0/F1/F2/F3  round 13  T1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 12  Sigma0
-    vpsllq      $25, %ymm0, %ymm9                           // F1/F2        round 12  Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 12  Sigma0
-    vpxor       %ymm1, %ymm2, %ymm14                        // F0/F1/F2/F3  round 12  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 12  Sigma0
-    vpand       %ymm0, %ymm14, %ymm9                        // F0/F1/F2/F3  round 12  Maj
-    vpand       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 12  Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 12  Maj
-    vpsrlq      $14, %ymm3, %ymm13                          // F1/F2        round 13  Sigma1
-    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 12  a
-    vpsllq      $50, %ymm3, %ymm9                           // F1/F2        round 13  Sigma1
-    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 12  a
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 13  Sigma1
-    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 13  Sigma1
-    vpsllq      $46, %ymm3, %ymm13                          // F1/F2        round 13  Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
-    vpsrlq      $41, %ymm3, %ymm13                          // F1/F2        round 13  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 13  Sigma1
-    vpsllq      $23, %ymm3, %ymm9                           // F1/F2        round 13  Sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 13  Sigma1
-    vpand       %ymm3, %ymm4, %ymm13                        // F0/F1/F2/F3  round 13  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 13  Sigma1
-    vpandn      %ymm7, %ymm3, %ymm9                         // F0/F1/F2/F3  round 13  Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 13  Ch
-    vpsrlq      $28, %ymm5, %ymm13                          // F1/F2        round 13  Sigma0
-    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 13  T1
-    vpsllq      $36, %ymm5, %ymm9                           // F1/F2        round 13  Sigma0
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 13  T1
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 13  Sigma0
-    vpsrlq      $34, %ymm5, %ymm9                           // F1/F2        round 13  Sigma0
-    vpaddq      %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 13  e
-    vpsllq      $30, %ymm5, %ymm13                          // F1/F2        round 13  Sigma0
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpsrlq      $39, %ymm5, %ymm13                          // F1/F2        round 13  Sigma0
-    vpaddq      LANESMITH_TABLE+480(%rip), %ymm7, %ymm7     // F0/F1/F2/F3  round 14  T1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 13  Sigma0
-    vpsllq      $25, %ymm5, %ymm9                           // F1/F2        round 13  Sigma0
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 13  Sigma0
-    vpxor       %ymm0, %ymm1, %ymm13                        // F0/F1/F2/F3  round 13  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 13  Sigma0
-    vpand       %ymm5, %ymm13, %ymm9                        // F0/F1/F2/F3  round 13  Maj
-    vpand       %ymm5, %ymm0, %ymm13                        // F0/F1/F2/F3  round 13  Maj
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 13  Maj
-    vpsrlq      $14, %ymm2, %ymm14                          // F1/F2        round 14  Sigma1
-    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 13  a
-    vpsllq      $50, %ymm2, %ymm9                           // F1/F2        round 14  Sigma1
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 13  a
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 14  Sigma1
-    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 14  Sigma1
-    vpsllq      $46, %ymm2, %ymm14                          // F1/F2        round 14  Sigma1
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpsrlq      $41, %ymm2, %ymm14                          // F1/F2        round 14  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 14  Sigma1
-    vpsllq      $23, %ymm2, %ymm9                           // F1/F2        round 14  Sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 14  Sigma1
-    vpand       %ymm2, %ymm3, %ymm14                        // F0/F1/F2/F3  round 14  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 14  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm9                         // F0/F1/F2/F3  round 14  Ch
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 14  Ch
-    vpsrlq      $28, %ymm6, %ymm14                          // F1/F2        round 14  Sigma0
-    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 14  T1
-    vpsllq      $36, %ymm6, %ymm9                           // F1/F2        round 14  Sigma0
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 14  T1
-    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 14  Sigma0
-    vpsrlq      $34, %ymm6, %ymm9                           // F1/F2        round 14  Sigma0
-    vpaddq      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 14  e
-    vpsllq      $30, %ymm6, %ymm14                          // F1/F2        round 14  Sigma0
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpsrlq      $39, %ymm6, %ymm14                          // F1/F2        round 14  Sigma0
+    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 11  Sigma0
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 11  Sigma0
+    vpsrlq      $39, %ymm1, %ymm14                          // F1/F2        round 11  Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 11  Sigma0
+    vpsllq      $25, %ymm1, %ymm11                          // F1/F2        round 11  Sigma0
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 11  Sigma0
+    vpxor       %ymm1, %ymm2, %ymm14                        // F0/F1/F2/F3  round 11  Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 11  Sigma0
+    vpand       %ymm14, %ymm15, %ymm11                      // F0/F1/F2/F3  round 11  Maj
+    vpsrlq      $14, %ymm4, %ymm15                          // F1/F2        round 12  Sigma1
+    vpxor       %ymm2, %ymm11, %ymm11                       // F0/F1/F2/F3  round 11  Maj
+    vpaddq      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 11  a
+    vpsllq      $50, %ymm4, %ymm11                          // F1/F2        round 12  Sigma1
+    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 11  a
+    vpor        %ymm11, %ymm15, %ymm10                      // F0/F1/F2/F3  round 12  Sigma1
+    vpsrlq      $18, %ymm4, %ymm11                          // F1/F2        round 12  Sigma1
+    vpsllq      $46, %ymm4, %ymm15                          // F1/F2        round 12  Sigma1
+    vpaddq      LANESMITH_TABLE+416(%rip), %ymm6, %ymm6     // F0/F1/F2/F3  round 12  T1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 12  Sigma1
+    vpsrlq      $41, %ymm4, %ymm15                          // F1/F2        round 12  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 12  Sigma1
+    vpsllq      $23, %ymm4, %ymm11                          // F1/F2        round 12  Sigma1
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 12  Sigma1
+    vpand       %ymm4, %ymm9, %ymm15                        // F0/F1/F2/F3  round 12  Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 12  Sigma1
+    vpandn      %ymm7, %ymm4, %ymm11                        // F0/F1/F2/F3  round 12  Ch
+    vpxor       %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 12  Ch
+    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 12  Sigma0
+    vpaddq      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 12  T1
+    vpsllq      $36, %ymm0, %ymm11                          // F1/F2        round 12  Sigma0
+    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 12  T1
+    vpor        %ymm11, %ymm15, %ymm10                      // F0/F1/F2/F3  round 12  Sigma0
+    vpsrlq      $34, %ymm0, %ymm11                          // F1/F2        round 12  Sigma0
+    vpaddq      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 12  e
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 12  Sigma0
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 12  Sigma0
+    vpsrlq      $39, %ymm0, %ymm15                          // F1/F2        round 12  Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 12  Sigma0
+    vpsllq      $25, %ymm0, %ymm11                          // F1/F2        round 12  Sigma0
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 12  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm15                        // F0/F1/F2/F3  round 12  Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 12  Sigma0
+    vpand       %ymm15, %ymm14, %ymm11                      // F0/F1/F2/F3  round 12  Maj
+    vpsrlq      $14, %ymm3, %ymm14                          // F1/F2        round 13  Sigma1
+    vpxor       %ymm1, %ymm11, %ymm11                       // F0/F1/F2/F3  round 12  Maj
+    vpaddq      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 12  a
+    vpsllq      $50, %ymm3, %ymm11                          // F1/F2        round 13  Sigma1
+    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 12  a
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 13  Sigma1
+    vpsrlq      $18, %ymm3, %ymm11                          // F1/F2        round 13  Sigma1
+    vpsllq      $46, %ymm3, %ymm14                          // F1/F2        round 13  Sigma1
+    vpaddq      LANESMITH_TABLE+448(%rip), %ymm7, %ymm7     // F0/F1/F2/F3  round 13  T1
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 13  Sigma1
+    vpsrlq      $41, %ymm3, %ymm14                          // F1/F2        round 13  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 13  Sigma1
+    vpsllq      $23, %ymm3, %ymm11                          // F1/F2        round 13  Sigma1
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 13  Sigma1
+    vpand       %ymm3, %ymm4, %ymm14                        // F0/F1/F2/F3  round 13  Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 13  Sigma1
+    vpandn      %ymm9, %ymm3, %ymm11                        // F0/F1/F2/F3  round 13  Ch
+    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 13  Ch
+    vpsrlq      $28, %ymm6, %ymm14                          // F1/F2        round 13  Sigma0
+    vpaddq      %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 13  T1
+    vpsllq      $36, %ymm6, %ymm11                          // F1/F2        round 13  Sigma0
+    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 13  T1
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
+    vpsrlq      $34, %ymm6, %ymm11                          // F1/F2        round 13  Sigma0
+    vpsllq      $30, %ymm6, %ymm14                          // F1/F2        round 13  Sigma0
+    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 13  e
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 13  Sigma0
+    vpsrlq      $39, %ymm6, %ymm14                          // F1/F2        round 13  Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
+    vpsllq      $25, %ymm6, %ymm11                          // F1/F2        round 13  Sigma0
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 13  Sigma0
+    vpxor       %ymm6, %ymm0, %ymm14                        // F0/F1/F2/F3  round 13  Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 13  Sigma0
+    vpand       %ymm14, %ymm15, %ymm11                      // F0/F1/F2/F3  round 13  Maj
+    vpsrlq      $14, %ymm2, %ymm15                          // F1/F2        round 14  Sigma1
+    vpxor       %ymm0, %ymm11, %ymm11                       // F0/F1/F2/F3  round 13  Maj
+    vpaddq      %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 13  a
+    vpsllq      $50, %ymm2, %ymm11                          // F1/F2        round 14  Sigma1
+    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 13  a
+    vpor        %ymm11, %ymm15, %ymm10                      // F0/F1/F2/F3  round 14  Sigma1
+    vpsrlq      $18, %ymm2, %ymm11                          // F1/F2        round 14  Sigma1
+    vpsllq      $46, %ymm2, %ymm15                          // F1/F2        round 14  Sigma1
+    vpaddq      LANESMITH_TABLE+480(%rip), %ymm9, %ymm9     // F0/F1/F2/F3  round 14  T1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 14  Sigma1
+    vpsrlq      $41, %ymm2, %ymm15                          // F1/F2        round 14  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 14  Sigma1
+    vpsllq      $23, %ymm2, %ymm11                          // F1/F2        round 14  Sigma1
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 14  Sigma1
+    vpand       %ymm2, %ymm3, %ymm15                        // F0/F1/F2/F3  round 14  Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 14  Sigma1
+    vpandn      %ymm4, %ymm2, %ymm11                        // F0/F1/F2/F3  round 14  Ch
+    vpxor       %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 14  Ch
+    vpsrlq      $28, %ymm7, %ymm15                          // F1/F2        round 14  Sigma0
+    vpaddq      %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  T1
+    vpsllq      $36, %ymm7, %ymm11                          // F1/F2        round 14  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  T1
+    vpor        %ymm11, %ymm15, %ymm10                      // F0/F1/F2/F3  round 14  Sigma0
+    vpsrlq      $34, %ymm7, %ymm11                          // F1/F2        round 14  Sigma0
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 14  e
+    vpsllq      $30, %ymm7, %ymm15                          // F1/F2        round 14  Sigma0
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 14  Sigma0
+    vpsrlq      $39, %ymm7, %ymm15                          // F1/F2        round 14  Sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 14  Sigma0
+    vpsllq      $25, %ymm7, %ymm11                          // F1/F2        round 14  Sigma0
+    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 14  Sigma0
+    vpxor       %ymm7, %ymm6, %ymm15                        // F0/F1/F2/F3  round 14  Maj
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 14  Sigma0
+    vpand       %ymm15, %ymm14, %ymm11                      // F0/F1/F2/F3  round 14  Maj
+    vpsrlq      $14, %ymm1, %ymm14                          // F1/F2        round 15  Sigma1
+    vpxor       %ymm6, %ymm11, %ymm11                       // F0/F1/F2/F3  round 14  Maj
+    vpaddq      %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  a
+    vpsllq      $50, %ymm1, %ymm11                          // F1/F2        round 15  Sigma1
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 14  a
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 15  Sigma1
+    vpsrlq      $18, %ymm1, %ymm11                          // F1/F2        round 15  Sigma1
+    vpsllq      $46, %ymm1, %ymm14                          // F1/F2        round 15  Sigma1
     vpaddq      LANESMITH_TABLE+512(%rip), %ymm4, %ymm4     // F0/F1/F2/F3  round 15  T1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 14  Sigma0
-    vpsllq      $25, %ymm6, %ymm9                           // F1/F2        round 14  Sigma0
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 14  Sigma0
-    vpxor       %ymm5, %ymm0, %ymm14                        // F0/F1/F2/F3  round 14  Maj
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 14  Sigma0
-    vpand       %ymm6, %ymm14, %ymm9                        // F0/F1/F2/F3  round 14  Maj
-    vpand       %ymm6, %ymm5, %ymm14                        // F0/F1/F2/F3  round 14  Maj
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 14  Maj
-    vpsrlq      $14, %ymm1, %ymm13                          // F1/F2        round 15  Sigma1
-    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 14  a
-    vpsllq      $50, %ymm1, %ymm9                           // F1/F2        round 15  Sigma1
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 14  a
-    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 15  Sigma1
-    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 15  Sigma1
-    vpsllq      $46, %ymm1, %ymm13                          // F1/F2        round 15  Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 15  Sigma1
-    vpsrlq      $41, %ymm1, %ymm13                          // F1/F2        round 15  Sigma1
-    vmovdqu     %ymm11, 160(%rsp)                           // F4           w[3]      spill
-    vpsrlq      $28, %ymm7, %ymm11                          // F1/F2        round 15  Sigma0
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 15  Sigma1
-    vpsllq      $23, %ymm1, %ymm9                           // F1/F2        round 15  Sigma1
-    vmovdqu     %ymm2, 192(%rsp)                            // F4           round 13  spill
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 15  Sigma1
-    vpand       %ymm1, %ymm2, %ymm13                        // F0/F1/F2/F3  round 15  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 15  Sigma1
-    vpandn      %ymm3, %ymm1, %ymm9                         // F0/F1/F2/F3  round 15  Ch
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 15  Ch
-    vpsllq      $36, %ymm7, %ymm13                          // F1/F2        round 15  Sigma0
-    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 15  T1
-    vmovdqu     32(%r8), %ymm9                              // L0/L1        w[1]
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 15  Sigma0
-    vpsrlq      $34, %ymm7, %ymm13                          // F1/F2        round 15  Sigma0
-    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 15  T1
-    vpsllq      $30, %ymm7, %ymm8                           // F1/F2        round 15  Sigma0
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 15  Sigma1
+    vpsrlq      $41, %ymm1, %ymm14                          // F1/F2        round 15  Sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 15  Sigma1
+    vpsllq      $23, %ymm1, %ymm11                          // F1/F2        round 15  Sigma1
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 15  Sigma1
+    vpand       %ymm1, %ymm2, %ymm14                        // F0/F1/F2/F3  round 15  Ch
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 15  Sigma1
+    vpandn      %ymm3, %ymm1, %ymm11                        // F0/F1/F2/F3  round 15  Ch
+    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 15  Ch
+    vpsrlq      $28, %ymm9, %ymm14                          // F1/F2        round 15  Sigma0
+    vpaddq      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 15  T1
+    vpsllq      $36, %ymm9, %ymm11                          // F1/F2        round 15  Sigma0
+    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 15  T1
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  round 15  Sigma0
+    vpsrlq      $34, %ymm9, %ymm11                          // F1/F2        round 15  Sigma0
+    vmovdqu     %ymm8, 160(%rsp)                            // F4           w[3]      spill
+    vpsllq      $30, %ymm9, %ymm8                           // F1/F2        round 15  Sigma0
     vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 15  e
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 15  Sigma0
-    vpsrlq      $39, %ymm7, %ymm13                          // F1/F2        round 15  Sigma0
-    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 15  Sigma0
-    vpsllq      $25, %ymm7, %ymm11                          // F1/F2        round 15  Sigma0
-    vpandn      %ymm2, %ymm0, %ymm2                         // F0/F1/F2/F3  round 16  Ch
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 15  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm13                        // F0/F1/F2/F3  round 15  Maj
-    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 15  Sigma0
-    vpand       %ymm7, %ymm13, %ymm11                       // F0/F1/F2/F3  round 15  Maj
-    vpand       %ymm7, %ymm6, %ymm13                        // F0/F1/F2/F3  round 15  Maj
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 15  Maj
-    vpsrlq      $14, %ymm0, %ymm14                          // F1/F2        round 16  Sigma1
-    vpaddq      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 15  a
-    vpsllq      $50, %ymm0, %ymm11                          // F1/F2        round 16  Sigma1
+    vpsrlq      $39, %ymm9, %ymm14                          // F1/F2        round 15  Sigma0
+    vmovdqu     %ymm7, 192(%rsp)                            // F4           round 13  spill
+    vpor        %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 15  Sigma0
+    vpsrlq      $14, %ymm0, %ymm11                          // F1/F2        round 16  Sigma1
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 15  Sigma0
+    vpsllq      $25, %ymm9, %ymm10                          // F1/F2        round 15  Sigma0
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 15  Sigma0
+    vpxor       %ymm9, %ymm7, %ymm14                        // F0/F1/F2/F3  round 15  Maj
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 15  Sigma0
+    vpand       %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 15  Maj
+    vpsrlq      $41, %ymm0, %ymm15                          // F1/F2        round 16  Sigma1
+    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 15  Maj
+    vpsllq      $23, %ymm0, %ymm10                          // F1/F2        round 16  Sigma1
+    vpaddq      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 15  a
+    vpor        %ymm10, %ymm15, %ymm7                       // F0/F1/F2/F3  round 16  Sigma1
+    vpand       %ymm0, %ymm1, %ymm10                        // F0/F1/F2/F3  round 16  Ch
+    vpsllq      $50, %ymm0, %ymm15                          // F1/F2        round 16  Sigma1
     vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 15  a
-    vpor        %ymm11, %ymm14, %ymm8                       // F0/F1/F2/F3  round 16  Sigma1
+    vpor        %ymm15, %ymm11, %ymm8                       // F0/F1/F2/F3  round 16  Sigma1
     vpsrlq      $18, %ymm0, %ymm11                          // F1/F2        round 16  Sigma1
-    vpsllq      $46, %ymm0, %ymm14                          // F1/F2        round 16  Sigma1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 16  Sigma1
-    vpsrlq      $41, %ymm0, %ymm14                          // F1/F2        round 16  Sigma1
+    vpsllq      $46, %ymm0, %ymm15                          // F1/F2        round 16  Sigma1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 16  Sigma1
+    vpandn      %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 16  Ch
     vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 16  Sigma1
-    vpsllq      $23, %ymm0, %ymm11                          // F1/F2        round 16  Sigma1
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 16  Sigma1
-    vpand       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 16  Ch
-    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 16  Sigma1
-    vpsllq      $63, %ymm9, %ymm11                          // F1/F2        w[16]     sigma0
-    vpxor       %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 16  Ch
-    vpsrlq      $1, %ymm9, %ymm14                           // F1/F2        w[16]     sigma0
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[16]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm9, %ymm14    // F1/F2        w[16]     sigma0
-    vmovdqu     %ymm12, 224(%rsp)                           // F4           w[9]      spill
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[16]     sigma0
-    vpsrlq      $7, %ymm9, %ymm14                           // F1/F2        w[16]     sigma0
-    vpaddq      0(%r8), %ymm12, %ymm12                      // F0/F1/F2/F3  w[16]
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[16]     sigma0
-    vpsrlq      $28, %ymm4, %ymm14                          // F1/F2        round 16  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[16]
-    vpaddq      LANESMITH_TABLE+576(%rip), %ymm11, %ymm12   // F0/F1/F2/F3  round 16  T1
-    vpaddq      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 16  T1
-    vpsllq      $36, %ymm4, %ymm12                          // F1/F2        round 16  Sigma0
-    vpaddq      %ymm2, %ymm3, %ymm2                         // F0/F1/F2/F3  round 16  T1
-    vpor        %ymm12, %ymm14, %ymm3                       // F0/F1/F2/F3  round 16  Sigma0
-    vpsrlq      $34, %ymm4, %ymm12                          // F1/F2        round 16  Sigma0
-    vpxor       %ymm7, %ymm6, %ymm14                        // F0/F1/F2/F3  round 16  Maj
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 16  T1
-    vpsllq      $30, %ymm4, %ymm8                           // F1/F2        round 16  Sigma0
-    vpand       %ymm4, %ymm14, %ymm14                       // F0/F1/F2/F3  round 16  Maj
-    vpaddq      %ymm2, %ymm5, %ymm5                         // F0/F1/F2/F3  round 16  e
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 16  Sigma0
-    vpsrlq      $39, %ymm4, %ymm12                          // F1/F2        round 16  Sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 16  Maj
-    vpsrlq      $14, %ymm5, %ymm14                          // F1/F2        round 17  Sigma1
-    vpxor       %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 16  Sigma0
-    vpsllq      $25, %ymm4, %ymm8                           // F1/F2        round 16  Sigma0
-    vpaddq      %ymm13, %ymm2, %ymm2                        // F0/F1/F2/F3  round 16  a
-    vpsllq      $50, %ymm5, %ymm13                          // F1/F2        round 17  Sigma1
-    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 16  Sigma0
-    vpand       %ymm5, %ymm0, %ymm12                        // F0/F1/F2/F3  round 17  Ch
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 17  Sigma1
-    vpsrlq      $18, %ymm5, %ymm14                          // F1/F2        round 17  Sigma1
-    vpxor       %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 16  Sigma0
-    vpand       %ymm4, %ymm7, %ymm8                         // F0/F1/F2/F3  round 16  Maj
-    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 16  a
-    vpaddq      LANESMITH_TABLE+608(%rip), %ymm9, %ymm3     // F0/F1/F2/F3  w[17]
-    vpsllq      $46, %ymm5, %ymm9                           // F1/F2        round 17  Sigma1
-    vpaddq      %ymm15, %ymm3, %ymm3                        // F0/F1/F2/F3  w[17]
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpsrlq      $41, %ymm5, %ymm14                          // F1/F2        round 17  Sigma1
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpsllq      $23, %ymm5, %ymm13                          // F1/F2        round 17  Sigma1
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 17  Sigma1
-    vpsllq      $63, %ymm10, %ymm14                         // F1/F2        w[17]     sigma0
-    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 17  Sigma1
-    vpandn      %ymm1, %ymm5, %ymm13                        // F0/F1/F2/F3  round 17  Ch
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 17  Ch
-    vpsrlq      $1, %ymm10, %ymm13                          // F1/F2        w[17]     sigma0
-    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[17]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm10, %ymm14   // F1/F2        w[17]     sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[17]     sigma0
-    vpsrlq      $7, %ymm10, %ymm14                          // F1/F2        w[17]     sigma0
-    vmovdqu     %ymm15, 256(%rsp)                           // F4           w[10]     spill
-    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 17  Sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[17]     sigma0
-    vpsrlq      $28, %ymm2, %ymm14                          // F1/F2        round 17  Sigma0
-    vpaddq      %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  w[17]
-    vmovdqu     %ymm0, 288(%rsp)                            // F4           round 15  spill
-    vpaddq      LANESMITH_TABLE+640(%rip), %ymm3, %ymm13    // F0/F1/F2/F3  round 17  T1
-    vpaddq      192(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  round 17  T1
-    vpaddq      %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 17  T1
-    vpsllq      $36, %ymm2, %ymm13                          // F1/F2        round 17  Sigma0
-    vmovdqu     %ymm11, 192(%rsp)                           // F4           w[16]     spill
-    vpaddq      %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 17  T1
-    vpor        %ymm13, %ymm14, %ymm12                      // F0/F1/F2/F3  round 17  Sigma0
-    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 17  Sigma0
-    vpxor       %ymm4, %ymm7, %ymm14                        // F0/F1/F2/F3  round 17  Maj
-    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 17  e
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 17  Sigma0
-    vpsrlq      $39, %ymm2, %ymm15                          // F1/F2        round 17  Sigma0
-    vpand       %ymm2, %ymm14, %ymm14                       // F0/F1/F2/F3  round 17  Maj
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 17  Sigma0
-    vpsllq      $25, %ymm2, %ymm13                          // F1/F2        round 17  Sigma0
-    vpandn      %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 18  Ch
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 17  Maj
-    vpsrlq      $14, %ymm6, %ymm14                          // F1/F2        round 18  Sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 17  Sigma0
-    vpand       %ymm6, %ymm5, %ymm15                        // F0/F1/F2/F3  round 18  Ch
-    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 17  a
-    vpsllq      $50, %ymm6, %ymm9                           // F1/F2        round 18  Sigma1
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 17  Sigma0
-    vpxor       %ymm0, %ymm15, %ymm0                        // F0/F1/F2/F3  round 18  Ch
-    vpand       %ymm2, %ymm4, %ymm13                        // F0/F1/F2/F3  round 17  Maj
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpsrlq      $18, %ymm6, %ymm14                          // F1/F2        round 18  Sigma1
-    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 18  Sigma1
-    vpaddq      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 17  a
-    vpor        %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 18  Sigma1
-    vpsrlq      $41, %ymm6, %ymm14                          // F1/F2        round 18  Sigma1
-    vpsllq      $23, %ymm6, %ymm15                          // F1/F2        round 18  Sigma1
-    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpsrlq      $19, %ymm11, %ymm12                         // F1/F2        w[18]     sigma1
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 18  Sigma1
-    vpsllq      $45, %ymm11, %ymm15                         // F1/F2        w[18]     sigma1
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 18  Sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[18]     sigma1
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[18]     sigma1
-    vpsllq      $3, %ymm11, %ymm15                          // F1/F2        w[18]     sigma1
-    vpsrlq      $6, %ymm11, %ymm11                          // F1/F2        w[18]     sigma1
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[18]     sigma1
-    vmovdqu     160(%rsp), %ymm15                           // L0/L1        w[3]      reload
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[18]     sigma1
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[18]     sigma1
-    vpsrlq      $1, %ymm15, %ymm12                          // F1/F2        w[18]     sigma0
-    vpsllq      $63, %ymm15, %ymm14                         // F1/F2        w[18]     sigma0
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[18]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm14   // F1/F2        w[18]     sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[18]     sigma0
-    vpsrlq      $7, %ymm15, %ymm14                          // F1/F2        w[18]     sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[18]     sigma0
-    vpsrlq      $28, %ymm8, %ymm14                          // F1/F2        round 18  Sigma0
-    vpaddq      %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[18]
-    vpsllq      $36, %ymm8, %ymm12                          // F1/F2        round 18  Sigma0
-    vpaddq      %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[18]
-    vpor        %ymm12, %ymm14, %ymm11                      // F0/F1/F2/F3  round 18  Sigma0
-    vpsrlq      $34, %ymm8, %ymm12                          // F1/F2        round 18  Sigma0
-    vpaddq      LANESMITH_TABLE+672(%rip), %ymm10, %ymm14   // F0/F1/F2/F3  round 18  T1
-    vmovdqu     %ymm3, 160(%rsp)                            // F4           w[17]     spill
-    vpaddq      %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 18  T1
-    vpsllq      $30, %ymm8, %ymm14                          // F1/F2        round 18  Sigma0
-    vpaddq      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  round 18  T1
-    vpor        %ymm14, %ymm12, %ymm1                       // F0/F1/F2/F3  round 18  Sigma0
-    vpsrlq      $39, %ymm8, %ymm12                          // F1/F2        round 18  Sigma0
-    vpxor       %ymm2, %ymm4, %ymm14                        // F0/F1/F2/F3  round 18  Maj
-    vpaddq      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 18  T1
-    vpxor       %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round 18  Sigma0
-    vpsllq      $25, %ymm8, %ymm9                           // F1/F2        round 18  Sigma0
-    vpand       %ymm8, %ymm14, %ymm11                       // F0/F1/F2/F3  round 18  Maj
-    vpaddq      %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 18  e
-    vpsrlq      $19, %ymm3, %ymm14                          // F1/F2        w[19]     sigma1
-    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 18  Sigma0
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 18  Maj
-    vpsrlq      $14, %ymm7, %ymm12                          // F1/F2        round 19  Sigma1
-    vpsllq      $50, %ymm7, %ymm13                          // F1/F2        round 19  Sigma1
-    vpxor       %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 18  Sigma0
-    vpand       %ymm8, %ymm2, %ymm9                         // F0/F1/F2/F3  round 18  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 19  Sigma1
-    vpsrlq      $18, %ymm7, %ymm13                          // F1/F2        round 19  Sigma1
-    vpaddq      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 18  a
-    vpsllq      $46, %ymm7, %ymm11                          // F1/F2        round 19  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 18  a
-    vpor        %ymm11, %ymm13, %ymm1                       // F0/F1/F2/F3  round 19  Sigma1
-    vpsrlq      $41, %ymm7, %ymm11                          // F1/F2        round 19  Sigma1
-    vpsllq      $23, %ymm7, %ymm13                          // F1/F2        round 19  Sigma1
-    vpxor       %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 19  Sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 19  Sigma1
-    vpsllq      $45, %ymm3, %ymm12                          // F1/F2        w[19]     sigma1
-    vpand       %ymm7, %ymm6, %ymm13                        // F0/F1/F2/F3  round 19  Ch
-    vpxor       %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 19  Sigma1
-    vpandn      %ymm5, %ymm7, %ymm11                        // F0/F1/F2/F3  round 19  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[19]     sigma1
-    vpsrlq      $61, %ymm3, %ymm14                          // F1/F2        w[19]     sigma1
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 19  Ch
-    vpsrlq      $6, %ymm3, %ymm13                           // F1/F2        w[19]     sigma1
-    vpsllq      $3, %ymm3, %ymm3                            // F1/F2        w[19]     sigma1
-    vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  w[19]     sigma1
-    vmovdqu     0(%rsp), %ymm14                             // L0/L1        w[4]      reload
-    vpxor       %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[19]     sigma1
-    vpxor       %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  w[19]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[19]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[19]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[19]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[19]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[19]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[19]     sigma0
-    vmovdqu     %ymm6, 0(%rsp)                              // F4           round 17  spill
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[19]     sigma0
-    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 19  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[19]
-    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 19  Sigma0
-    vpaddq      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[19]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 19  Sigma0
-    vpsrlq      $34, %ymm0, %ymm13                          // F1/F2        round 19  Sigma0
-    vpaddq      LANESMITH_TABLE+704(%rip), %ymm3, %ymm15    // F0/F1/F2/F3  round 19  T1
-    vpaddq      288(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 19  T1
-    vmovdqu     %ymm10, 288(%rsp)                           // F4           w[18]     spill
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 19  T1
-    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 19  Sigma0
-    vpaddq      %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round 19  T1
-    vpor        %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 19  Sigma0
-    vpsrlq      $39, %ymm0, %ymm13                          // F1/F2        round 19  Sigma0
-    vpxor       %ymm8, %ymm2, %ymm15                        // F0/F1/F2/F3  round 19  Maj
-    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 19  e
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 19  Sigma0
-    vpsllq      $25, %ymm0, %ymm12                          // F1/F2        round 19  Sigma0
-    vpand       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round 19  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 19  Sigma0
-    vpsllq      $45, %ymm10, %ymm13                         // F1/F2        w[20]     sigma1
-    vpandn      %ymm6, %ymm4, %ymm6                         // F0/F1/F2/F3  round 20  Ch
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 19  Maj
-    vpsrlq      $14, %ymm4, %ymm15                          // F1/F2        round 20  Sigma1
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 19  Sigma0
-    vpand       %ymm0, %ymm8, %ymm12                        // F0/F1/F2/F3  round 19  Maj
-    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 19  a
-    vpsllq      $50, %ymm4, %ymm9                           // F1/F2        round 20  Sigma1
-    vpaddq      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 19  a
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpsrlq      $18, %ymm4, %ymm11                          // F1/F2        round 20  Sigma1
-    vpsllq      $46, %ymm4, %ymm15                          // F1/F2        round 20  Sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 20  Sigma1
-    vpsrlq      $41, %ymm4, %ymm15                          // F1/F2        round 20  Sigma1
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpsllq      $23, %ymm4, %ymm11                          // F1/F2        round 20  Sigma1
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 20  Sigma1
-    vpand       %ymm4, %ymm7, %ymm15                        // F0/F1/F2/F3  round 20  Ch
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 20  Sigma1
-    vpsrlq      $61, %ymm10, %ymm11                         // F1/F2        w[20]     sigma1
-    vpxor       %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 20  Ch
-    vpsrlq      $19, %ymm10, %ymm15                         // F1/F2        w[20]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[20]     sigma1
-    vpsllq      $3, %ymm10, %ymm15                          // F1/F2        w[20]     sigma1
-    vpsrlq      $6, %ymm10, %ymm10                          // F1/F2        w[20]     sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[20]     sigma1
-    vmovdqu     32(%rsp), %ymm15                            // L0/L1        w[5]      reload
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[20]     sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[20]     sigma1
-    vpsrlq      $1, %ymm15, %ymm11                          // F1/F2        w[20]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[20]     sigma0
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[20]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[20]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[20]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[20]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[20]     sigma0
-    vpsrlq      $28, %ymm1, %ymm13                          // F1/F2        round 20  Sigma0
-    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[20]
-    vpsllq      $36, %ymm1, %ymm14                          // F1/F2        round 20  Sigma0
-    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[20]
-    vpor        %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 20  Sigma0
-    vpsrlq      $34, %ymm1, %ymm13                          // F1/F2        round 20  Sigma0
-    vpaddq      LANESMITH_TABLE+736(%rip), %ymm10, %ymm14   // F0/F1/F2/F3  round 20  T1
-    vmovdqu     %ymm3, 32(%rsp)                             // F4           w[19]     spill
-    vpaddq      %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 20  T1
-    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 20  Sigma0
-    vpaddq      %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 20  T1
-    vpor        %ymm14, %ymm13, %ymm6                       // F0/F1/F2/F3  round 20  Sigma0
-    vpsrlq      $39, %ymm1, %ymm13                          // F1/F2        round 20  Sigma0
-    vpxor       %ymm0, %ymm8, %ymm14                        // F0/F1/F2/F3  round 20  Maj
-    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 20  T1
-    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 20  Sigma0
-    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 20  Sigma0
-    vpand       %ymm1, %ymm14, %ymm11                       // F0/F1/F2/F3  round 20  Maj
-    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 20  e
-    vpsrlq      $19, %ymm3, %ymm14                          // F1/F2        w[21]     sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 20  Sigma0
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 20  Maj
-    vpsrlq      $14, %ymm2, %ymm12                          // F1/F2        round 21  Sigma1
-    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 21  Sigma1
-    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 20  Sigma0
-    vpand       %ymm1, %ymm0, %ymm9                         // F0/F1/F2/F3  round 20  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 21  Sigma1
-    vpsrlq      $18, %ymm2, %ymm13                          // F1/F2        round 21  Sigma1
-    vpaddq      %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 20  a
-    vpsllq      $46, %ymm2, %ymm11                          // F1/F2        round 21  Sigma1
-    vpaddq      %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 20  a
-    vpor        %ymm11, %ymm13, %ymm6                       // F0/F1/F2/F3  round 21  Sigma1
-    vpsrlq      $41, %ymm2, %ymm11                          // F1/F2        round 21  Sigma1
-    vpsllq      $23, %ymm2, %ymm13                          // F1/F2        round 21  Sigma1
-    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 21  Sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 21  Sigma1
-    vpsllq      $45, %ymm3, %ymm12                          // F1/F2        w[21]     sigma1
-    vpand       %ymm2, %ymm4, %ymm13                        // F0/F1/F2/F3  round 21  Ch
-    vpxor       %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 21  Sigma1
-    vpandn      %ymm7, %ymm2, %ymm11                        // F0/F1/F2/F3  round 21  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[21]     sigma1
-    vpsrlq      $61, %ymm3, %ymm14                          // F1/F2        w[21]     sigma1
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 21  Ch
-    vpsrlq      $6, %ymm3, %ymm13                           // F1/F2        w[21]     sigma1
-    vpsllq      $3, %ymm3, %ymm3                            // F1/F2        w[21]     sigma1
-    vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  w[21]     sigma1
+    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 16  Ch
+    vmovdqu     32(%r8), %ymm11                             // L0/L1        w[1]
+    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 16  Sigma1
+    vpsrlq      $1, %ymm11, %ymm8                           // F1/F2        w[16]     sigma0
+    vpsllq      $63, %ymm11, %ymm15                         // F1/F2        w[16]     sigma0
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[16]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm15   // F1/F2        w[16]     sigma0
+    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[16]     sigma0
+    vpsrlq      $7, %ymm11, %ymm15                          // F1/F2        w[16]     sigma0
+    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[16]     sigma0
+    vpaddq      0(%r8), %ymm13, %ymm15                      // F0/F1/F2/F3  w[16]
+    vpaddq      %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  w[16]
+    vpaddq      LANESMITH_TABLE+576(%rip), %ymm8, %ymm15    // F0/F1/F2/F3  round 16  T1
+    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 16  T1
+    vpsrlq      $28, %ymm4, %ymm15                          // F1/F2        round 16  Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 16  T1
+    vpsllq      $36, %ymm4, %ymm10                          // F1/F2        round 16  Sigma0
+    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 16  T1
+    vpor        %ymm10, %ymm15, %ymm7                       // F0/F1/F2/F3  round 16  Sigma0
+    vpsrlq      $34, %ymm4, %ymm10                          // F1/F2        round 16  Sigma0
+    vpaddq      %ymm3, %ymm6, %ymm6                         // F0/F1/F2/F3  round 16  e
+    vpsllq      $30, %ymm4, %ymm15                          // F1/F2        round 16  Sigma0
+    vmovdqu     %ymm13, 224(%rsp)                           // F4           w[9]      spill
+    vpxor       %ymm4, %ymm9, %ymm13                        // F0/F1/F2/F3  round 16  Maj
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 16  Sigma0
+    vpsrlq      $39, %ymm4, %ymm15                          // F1/F2        round 16  Sigma0
+    vpand       %ymm13, %ymm14, %ymm14                      // F0/F1/F2/F3  round 16  Maj
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 16  Sigma0
+    vpsllq      $25, %ymm4, %ymm10                          // F1/F2        round 16  Sigma0
+    vpxor       %ymm9, %ymm14, %ymm14                       // F0/F1/F2/F3  round 16  Maj
+    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 16  Sigma0
+    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 17  Sigma1
+    vpaddq      %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 16  a
+    vpand       %ymm6, %ymm0, %ymm14                        // F0/F1/F2/F3  round 17  Ch
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 16  Sigma0
+    vpsrlq      $14, %ymm6, %ymm10                          // F1/F2        round 17  Sigma1
+    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 16  a
+    vpsllq      $50, %ymm6, %ymm7                           // F1/F2        round 17  Sigma1
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 17  Sigma1
+    vpsrlq      $18, %ymm6, %ymm10                          // F1/F2        round 17  Sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 17  Sigma1
+    vpsrlq      $41, %ymm6, %ymm15                          // F1/F2        round 17  Sigma1
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 17  Sigma1
+    vpsllq      $23, %ymm6, %ymm10                          // F1/F2        round 17  Sigma1
+    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 17  Sigma1
+    vpsllq      $63, %ymm5, %ymm15                          // F1/F2        w[17]     sigma0
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 17  Sigma1
+    vpandn      %ymm1, %ymm6, %ymm10                        // F0/F1/F2/F3  round 17  Ch
+    vpaddq      LANESMITH_TABLE+608(%rip), %ymm11, %ymm11   // F0/F1/F2/F3  w[17]
+    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 17  Ch
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[17]
+    vpsrlq      $1, %ymm5, %ymm14                           // F1/F2        w[17]     sigma0
+    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[17]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm5, %ymm15    // F1/F2        w[17]     sigma0
+    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[17]     sigma0
+    vpsrlq      $7, %ymm5, %ymm15                           // F1/F2        w[17]     sigma0
+    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[17]     sigma0
+    vpsrlq      $28, %ymm3, %ymm15                          // F1/F2        round 17  Sigma0
+    vpaddq      %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[17]
+    vpaddq      LANESMITH_TABLE+640(%rip), %ymm11, %ymm14   // F0/F1/F2/F3  round 17  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 17  T1
+    vpsllq      $36, %ymm3, %ymm14                          // F1/F2        round 17  Sigma0
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 17  T1
+    vpor        %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 17  Sigma0
+    vpsrlq      $34, %ymm3, %ymm14                          // F1/F2        round 17  Sigma0
+    vpxor       %ymm3, %ymm4, %ymm15                        // F0/F1/F2/F3  round 17  Maj
+    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 17  T1
+    vpsllq      $30, %ymm3, %ymm7                           // F1/F2        round 17  Sigma0
+    vpand       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 17  Maj
+    vpor        %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round 17  Sigma0
+    vpsrlq      $39, %ymm3, %ymm14                          // F1/F2        round 17  Sigma0
+    vmovdqu     %ymm12, 256(%rsp)                           // F4           w[10]     spill
+    vpxor       %ymm4, %ymm13, %ymm12                       // F0/F1/F2/F3  round 17  Maj
+    vmovdqu     %ymm4, 288(%rsp)                            // F4           round 15  spill
+    vpaddq      192(%rsp), %ymm2, %ymm4                     // F0/F1/F2/F3  round 17  e
+    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 17  Sigma0
+    vpsllq      $25, %ymm3, %ymm10                          // F1/F2        round 17  Sigma0
+    vpaddq      %ymm12, %ymm2, %ymm2                        // F0/F1/F2/F3  round 17  a
+    vpsrlq      $14, %ymm4, %ymm12                          // F1/F2        round 18  Sigma1
+    vpsllq      $50, %ymm4, %ymm13                          // F1/F2        round 18  Sigma1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 17  Sigma0
+    vpand       %ymm4, %ymm6, %ymm14                        // F0/F1/F2/F3  round 18  Ch
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 18  Sigma1
+    vpsrlq      $18, %ymm4, %ymm13                          // F1/F2        round 18  Sigma1
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 17  Sigma0
+    vpandn      %ymm0, %ymm4, %ymm10                        // F0/F1/F2/F3  round 18  Ch
+    vmovdqu     %ymm8, 192(%rsp)                            // F4           w[16]     spill
+    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 17  a
+    vpxor       %ymm10, %ymm14, %ymm7                       // F0/F1/F2/F3  round 18  Ch
+    vpsllq      $3, %ymm8, %ymm10                           // F1/F2        w[18]     sigma1
+    vpsllq      $46, %ymm4, %ymm14                          // F1/F2        round 18  Sigma1
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 18  Sigma1
+    vpsrlq      $41, %ymm4, %ymm14                          // F1/F2        round 18  Sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 18  Sigma1
+    vpsllq      $23, %ymm4, %ymm13                          // F1/F2        round 18  Sigma1
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 18  Sigma1
+    vpsllq      $45, %ymm8, %ymm14                          // F1/F2        w[18]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 18  Sigma1
+    vpsrlq      $19, %ymm8, %ymm13                          // F1/F2        w[18]     sigma1
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[18]     sigma1
+    vpsrlq      $61, %ymm8, %ymm14                          // F1/F2        w[18]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[18]     sigma1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[18]     sigma1
+    vmovdqu     160(%rsp), %ymm14                           // L0/L1        w[3]      reload
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[18]     sigma1
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  w[18]     sigma1
+    vpsrlq      $1, %ymm14, %ymm10                          // F1/F2        w[18]     sigma0
+    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[18]     sigma0
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[18]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[18]     sigma0
+    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[18]     sigma0
+    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[18]     sigma0
+    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[18]     sigma0
+    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 18  Sigma0
+    vpaddq      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  w[18]
+    vpsllq      $36, %ymm2, %ymm10                          // F1/F2        round 18  Sigma0
+    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  w[18]
+    vpor        %ymm10, %ymm13, %ymm8                       // F0/F1/F2/F3  round 18  Sigma0
+    vpsrlq      $34, %ymm2, %ymm10                          // F1/F2        round 18  Sigma0
+    vpaddq      LANESMITH_TABLE+672(%rip), %ymm5, %ymm13    // F0/F1/F2/F3  round 18  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 18  T1
+    vpsllq      $30, %ymm2, %ymm13                          // F1/F2        round 18  Sigma0
+    vpaddq      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 18  T1
+    vpor        %ymm13, %ymm10, %ymm7                       // F0/F1/F2/F3  round 18  Sigma0
+    vpsrlq      $39, %ymm2, %ymm10                          // F1/F2        round 18  Sigma0
+    vpxor       %ymm2, %ymm3, %ymm13                        // F0/F1/F2/F3  round 18  Maj
+    vpaddq      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 18  T1
+    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  round 18  Sigma0
+    vpsllq      $25, %ymm2, %ymm8                           // F1/F2        round 18  Sigma0
+    vpand       %ymm13, %ymm15, %ymm12                      // F0/F1/F2/F3  round 18  Maj
+    vpaddq      %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 18  e
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 18  Sigma0
+    vpxor       %ymm3, %ymm12, %ymm10                       // F0/F1/F2/F3  round 18  Maj
+    vpsrlq      $14, %ymm9, %ymm12                          // F1/F2        round 19  Sigma1
+    vpsllq      $50, %ymm9, %ymm15                          // F1/F2        round 19  Sigma1
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 18  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 18  a
+    vpor        %ymm15, %ymm12, %ymm8                       // F0/F1/F2/F3  round 19  Sigma1
+    vpsrlq      $18, %ymm9, %ymm10                          // F1/F2        round 19  Sigma1
+    vpsllq      $46, %ymm9, %ymm12                          // F1/F2        round 19  Sigma1
+    vmovdqu     %ymm11, 160(%rsp)                           // F4           w[17]     spill
+    vpand       %ymm9, %ymm4, %ymm15                        // F0/F1/F2/F3  round 19  Ch
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 19  Sigma1
+    vpsrlq      $41, %ymm9, %ymm12                          // F1/F2        round 19  Sigma1
+    vpaddq      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 18  a
+    vpandn      %ymm6, %ymm9, %ymm7                         // F0/F1/F2/F3  round 19  Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 19  Sigma1
+    vpsllq      $23, %ymm9, %ymm10                          // F1/F2        round 19  Sigma1
+    vpxor       %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 19  Ch
+    vpsrlq      $19, %ymm11, %ymm15                         // F1/F2        w[19]     sigma1
+    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 19  Sigma1
+    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[19]     sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 19  Sigma1
+    vpor        %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
+    vpsrlq      $61, %ymm11, %ymm12                         // F1/F2        w[19]     sigma1
+    vpsllq      $3, %ymm11, %ymm15                          // F1/F2        w[19]     sigma1
+    vpsrlq      $6, %ymm11, %ymm11                          // F1/F2        w[19]     sigma1
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[19]     sigma1
+    vmovdqu     0(%rsp), %ymm15                             // L0/L1        w[4]      reload
+    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[19]     sigma1
+    vpsrlq      $1, %ymm15, %ymm11                          // F1/F2        w[19]     sigma0
+    vpsllq      $63, %ymm15, %ymm12                         // F1/F2        w[19]     sigma0
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[19]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm12   // F1/F2        w[19]     sigma0
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[19]     sigma0
+    vpsrlq      $7, %ymm15, %ymm12                          // F1/F2        w[19]     sigma0
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[19]     sigma0
+    vpsrlq      $28, %ymm1, %ymm12                          // F1/F2        round 19  Sigma0
+    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[19]
+    vpsllq      $36, %ymm1, %ymm14                          // F1/F2        round 19  Sigma0
+    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[19]
+    vpor        %ymm14, %ymm12, %ymm11                      // F0/F1/F2/F3  round 19  Sigma0
+    vpsrlq      $34, %ymm1, %ymm12                          // F1/F2        round 19  Sigma0
+    vpaddq      LANESMITH_TABLE+704(%rip), %ymm10, %ymm14   // F0/F1/F2/F3  round 19  T1
+    vpaddq      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 19  T1
+    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 19  Sigma0
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 19  T1
+    vpor        %ymm14, %ymm12, %ymm7                       // F0/F1/F2/F3  round 19  Sigma0
+    vpsrlq      $39, %ymm1, %ymm12                          // F1/F2        round 19  Sigma0
+    vpxor       %ymm1, %ymm2, %ymm14                        // F0/F1/F2/F3  round 19  Maj
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 19  T1
+    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 19  Sigma0
+    vpsllq      $25, %ymm1, %ymm8                           // F1/F2        round 19  Sigma0
+    vpand       %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 19  Maj
+    vmovdqu     %ymm2, 0(%rsp)                              // F4           round 17  spill
+    vpaddq      288(%rsp), %ymm0, %ymm13                    // F0/F1/F2/F3  round 19  e
+    vpor        %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 19  Sigma0
+    vpxor       %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  round 19  Maj
+    vpsrlq      $14, %ymm13, %ymm11                         // F1/F2        round 20  Sigma1
+    vpsllq      $50, %ymm13, %ymm12                         // F1/F2        round 20  Sigma1
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 19  Sigma0
+    vpaddq      %ymm2, %ymm0, %ymm0                         // F0/F1/F2/F3  round 19  a
+    vpor        %ymm12, %ymm11, %ymm2                       // F0/F1/F2/F3  round 20  Sigma1
+    vpsrlq      $18, %ymm13, %ymm8                          // F1/F2        round 20  Sigma1
+    vpsllq      $46, %ymm13, %ymm11                         // F1/F2        round 20  Sigma1
+    vmovdqu     %ymm5, 288(%rsp)                            // F4           w[18]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 19  a
+    vpor        %ymm11, %ymm8, %ymm7                        // F0/F1/F2/F3  round 20  Sigma1
+    vpsrlq      $41, %ymm13, %ymm8                          // F1/F2        round 20  Sigma1
+    vpsllq      $23, %ymm13, %ymm11                         // F1/F2        round 20  Sigma1
+    vpand       %ymm13, %ymm9, %ymm12                       // F0/F1/F2/F3  round 20  Ch
+    vpxor       %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 20  Sigma1
+    vpsrlq      $19, %ymm5, %ymm7                           // F1/F2        w[20]     sigma1
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 20  Sigma1
+    vpandn      %ymm4, %ymm13, %ymm11                       // F0/F1/F2/F3  round 20  Ch
+    vpxor       %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 20  Sigma1
+    vpsrlq      $61, %ymm5, %ymm8                           // F1/F2        w[20]     sigma1
+    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 20  Ch
+    vpsllq      $45, %ymm5, %ymm12                          // F1/F2        w[20]     sigma1
+    vpor        %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  w[20]     sigma1
+    vpsllq      $3, %ymm5, %ymm12                           // F1/F2        w[20]     sigma1
+    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[20]     sigma1
+    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  w[20]     sigma1
+    vmovdqu     32(%rsp), %ymm12                            // L0/L1        w[5]      reload
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[20]     sigma1
+    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  w[20]     sigma1
+    vpsrlq      $1, %ymm12, %ymm7                           // F1/F2        w[20]     sigma0
+    vpsllq      $63, %ymm12, %ymm8                          // F1/F2        w[20]     sigma0
+    vpor        %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[20]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm8    // F1/F2        w[20]     sigma0
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[20]     sigma0
+    vpsrlq      $7, %ymm12, %ymm8                           // F1/F2        w[20]     sigma0
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[20]     sigma0
+    vpsrlq      $28, %ymm0, %ymm8                           // F1/F2        round 20  Sigma0
+    vpaddq      %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  w[20]
+    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 20  Sigma0
+    vpaddq      %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  w[20]
+    vpor        %ymm15, %ymm8, %ymm7                        // F0/F1/F2/F3  round 20  Sigma0
+    vpsrlq      $34, %ymm0, %ymm8                           // F1/F2        round 20  Sigma0
+    vpaddq      LANESMITH_TABLE+736(%rip), %ymm5, %ymm15    // F0/F1/F2/F3  round 20  T1
+    vpaddq      %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 20  T1
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 20  Sigma0
+    vpaddq      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 20  T1
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 20  Sigma0
+    vpsrlq      $39, %ymm0, %ymm11                          // F1/F2        round 20  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm15                        // F0/F1/F2/F3  round 20  Maj
+    vpaddq      %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  round 20  T1
+    vpxor       %ymm8, %ymm7, %ymm6                         // F0/F1/F2/F3  round 20  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 20  Sigma0
+    vpand       %ymm15, %ymm14, %ymm8                       // F0/F1/F2/F3  round 20  Maj
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 20  e
+    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 20  Sigma0
+    vpxor       %ymm1, %ymm8, %ymm8                         // F0/F1/F2/F3  round 20  Maj
+    vpsrlq      $14, %ymm3, %ymm11                          // F1/F2        round 21  Sigma1
+    vpsllq      $50, %ymm3, %ymm14                          // F1/F2        round 21  Sigma1
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 20  Sigma0
+    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 20  a
+    vpor        %ymm14, %ymm11, %ymm7                       // F0/F1/F2/F3  round 21  Sigma1
+    vpsrlq      $18, %ymm3, %ymm8                           // F1/F2        round 21  Sigma1
+    vpsllq      $46, %ymm3, %ymm11                          // F1/F2        round 21  Sigma1
+    vmovdqu     %ymm10, 32(%rsp)                            // F4           w[19]     spill
+    vpand       %ymm3, %ymm13, %ymm14                       // F0/F1/F2/F3  round 21  Ch
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 21  Sigma1
+    vpsrlq      $41, %ymm3, %ymm11                          // F1/F2        round 21  Sigma1
+    vpaddq      %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  round 20  a
+    vpandn      %ymm9, %ymm3, %ymm6                         // F0/F1/F2/F3  round 21  Ch
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 21  Sigma1
+    vpsllq      $23, %ymm3, %ymm8                           // F1/F2        round 21  Sigma1
+    vpxor       %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 21  Ch
+    vpsrlq      $19, %ymm10, %ymm14                         // F1/F2        w[21]     sigma1
+    vpor        %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 21  Sigma1
+    vpsllq      $45, %ymm10, %ymm11                         // F1/F2        w[21]     sigma1
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 21  Sigma1
+    vpor        %ymm11, %ymm14, %ymm8                       // F0/F1/F2/F3  w[21]     sigma1
+    vpsrlq      $61, %ymm10, %ymm11                         // F1/F2        w[21]     sigma1
+    vpsllq      $3, %ymm10, %ymm14                          // F1/F2        w[21]     sigma1
+    vpsrlq      $6, %ymm10, %ymm10                          // F1/F2        w[21]     sigma1
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[21]     sigma1
     vmovdqu     64(%rsp), %ymm14                            // L0/L1        w[6]      reload
-    vpxor       %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[21]     sigma1
-    vpxor       %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  w[21]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[21]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[21]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[21]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[21]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[21]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[21]     sigma0
-    vmovdqu     %ymm4, 64(%rsp)                             // F4           round 19  spill
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[21]     sigma0
-    vpsrlq      $28, %ymm5, %ymm13                          // F1/F2        round 21  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[21]
-    vpsllq      $36, %ymm5, %ymm15                          // F1/F2        round 21  Sigma0
-    vpaddq      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[21]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 21  Sigma0
-    vpsrlq      $34, %ymm5, %ymm13                          // F1/F2        round 21  Sigma0
-    vpaddq      LANESMITH_TABLE+768(%rip), %ymm3, %ymm15    // F0/F1/F2/F3  round 21  T1
-    vpaddq      0(%rsp), %ymm15, %ymm15                     // F0/F1/F2/F3  round 21  T1
-    vmovdqu     %ymm10, 0(%rsp)                             // F4           w[20]     spill
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 21  T1
-    vpsllq      $30, %ymm5, %ymm15                          // F1/F2        round 21  Sigma0
-    vpaddq      %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 21  T1
-    vpor        %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 21  Sigma0
-    vpsrlq      $39, %ymm5, %ymm13                          // F1/F2        round 21  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 21  Maj
-    vpaddq      %ymm6, %ymm8, %ymm8                         // F0/F1/F2/F3  round 21  e
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 21  Sigma0
-    vpsllq      $25, %ymm5, %ymm12                          // F1/F2        round 21  Sigma0
-    vpand       %ymm5, %ymm15, %ymm15                       // F0/F1/F2/F3  round 21  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 21  Sigma0
-    vpsllq      $45, %ymm10, %ymm13                         // F1/F2        w[22]     sigma1
-    vpandn      %ymm4, %ymm8, %ymm4                         // F0/F1/F2/F3  round 22  Ch
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 21  Maj
-    vpsrlq      $14, %ymm8, %ymm15                          // F1/F2        round 22  Sigma1
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 21  Sigma0
-    vpand       %ymm5, %ymm1, %ymm12                        // F0/F1/F2/F3  round 21  Maj
-    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 21  a
-    vpsllq      $50, %ymm8, %ymm9                           // F1/F2        round 22  Sigma1
-    vpaddq      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 21  a
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpsrlq      $18, %ymm8, %ymm11                          // F1/F2        round 22  Sigma1
-    vpsllq      $46, %ymm8, %ymm15                          // F1/F2        round 22  Sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 22  Sigma1
-    vpsrlq      $41, %ymm8, %ymm15                          // F1/F2        round 22  Sigma1
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpsllq      $23, %ymm8, %ymm11                          // F1/F2        round 22  Sigma1
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 22  Sigma1
-    vpand       %ymm8, %ymm2, %ymm15                        // F0/F1/F2/F3  round 22  Ch
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  Sigma1
-    vpsrlq      $61, %ymm10, %ymm11                         // F1/F2        w[22]     sigma1
-    vpxor       %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round 22  Ch
-    vpaddq      LANESMITH_TABLE+800(%rip), %ymm14, %ymm14   // F0/F1/F2/F3  w[22]
-    vpsrlq      $19, %ymm10, %ymm15                         // F1/F2        w[22]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[22]     sigma1
-    vpsllq      $3, %ymm10, %ymm15                          // F1/F2        w[22]     sigma1
-    vpsrlq      $6, %ymm10, %ymm10                          // F1/F2        w[22]     sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[22]     sigma1
-    vmovdqu     96(%rsp), %ymm15                            // L0/L1        w[7]      reload
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[22]     sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[22]     sigma1
-    vpsrlq      $1, %ymm15, %ymm11                          // F1/F2        w[22]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[22]     sigma0
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[22]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[22]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[22]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[22]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[22]     sigma0
-    vpsrlq      $28, %ymm6, %ymm13                          // F1/F2        round 22  Sigma0
-    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[22]
-    vpsllq      $36, %ymm6, %ymm14                          // F1/F2        round 22  Sigma0
-    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[22]
-    vpor        %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 22  Sigma0
-    vpsrlq      $34, %ymm6, %ymm13                          // F1/F2        round 22  Sigma0
-    vpaddq      LANESMITH_TABLE+832(%rip), %ymm10, %ymm14   // F0/F1/F2/F3  round 22  T1
-    vmovdqu     %ymm3, 96(%rsp)                             // F4           w[21]     spill
-    vpaddq      %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round 22  T1
-    vpsllq      $30, %ymm6, %ymm14                          // F1/F2        round 22  Sigma0
-    vpaddq      %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 22  T1
-    vpor        %ymm14, %ymm13, %ymm7                       // F0/F1/F2/F3  round 22  Sigma0
-    vpsrlq      $39, %ymm6, %ymm13                          // F1/F2        round 22  Sigma0
-    vpxor       %ymm5, %ymm1, %ymm14                        // F0/F1/F2/F3  round 22  Maj
-    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 22  T1
-    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 22  Sigma0
-    vpsllq      $25, %ymm6, %ymm9                           // F1/F2        round 22  Sigma0
-    vpand       %ymm6, %ymm14, %ymm11                       // F0/F1/F2/F3  round 22  Maj
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 22  e
-    vpsrlq      $19, %ymm3, %ymm14                          // F1/F2        w[23]     sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 22  Sigma0
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 22  Maj
-    vpsrlq      $14, %ymm0, %ymm12                          // F1/F2        round 23  Sigma1
-    vpsllq      $50, %ymm0, %ymm13                          // F1/F2        round 23  Sigma1
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 22  Sigma0
-    vpand       %ymm6, %ymm5, %ymm9                         // F0/F1/F2/F3  round 22  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 23  Sigma1
-    vpsrlq      $18, %ymm0, %ymm13                          // F1/F2        round 23  Sigma1
-    vpaddq      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 22  a
-    vpsllq      $46, %ymm0, %ymm11                          // F1/F2        round 23  Sigma1
-    vpaddq      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 22  a
-    vpor        %ymm11, %ymm13, %ymm7                       // F0/F1/F2/F3  round 23  Sigma1
-    vpsrlq      $41, %ymm0, %ymm11                          // F1/F2        round 23  Sigma1
-    vpsllq      $23, %ymm0, %ymm13                          // F1/F2        round 23  Sigma1
-    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 23  Sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  Sigma1
-    vpsllq      $45, %ymm3, %ymm12                          // F1/F2        w[23]     sigma1
-    vpand       %ymm0, %ymm8, %ymm13                        // F0/F1/F2/F3  round 23  Ch
-    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 23  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm11                        // F0/F1/F2/F3  round 23  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[23]     sigma1
-    vpsrlq      $61, %ymm3, %ymm14                          // F1/F2        w[23]     sigma1
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 23  Ch
-    vpsrlq      $6, %ymm3, %ymm13                           // F1/F2        w[23]     sigma1
-    vpsllq      $3, %ymm3, %ymm3                            // F1/F2        w[23]     sigma1
-    vpaddq      192(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[23]
-    vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  w[23]     sigma1
-    vmovdqu     128(%rsp), %ymm14                           // L0/L1        w[8]      reload
-    vpxor       %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[23]     sigma1
-    vpxor       %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  w[23]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[23]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[23]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[23]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[23]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[23]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[23]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[23]     sigma0
-    vmovdqu     %ymm8, 128(%rsp)                            // F4           round 21  spill
-    vpsrlq      $28, %ymm4, %ymm13                          // F1/F2        round 23  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[23]
-    vpsllq      $36, %ymm4, %ymm15                          // F1/F2        round 23  Sigma0
-    vpaddq      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[23]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 23  Sigma0
-    vpsrlq      $34, %ymm4, %ymm13                          // F1/F2        round 23  Sigma0
-    vpaddq      LANESMITH_TABLE+864(%rip), %ymm3, %ymm15    // F0/F1/F2/F3  round 23  T1
-    vpaddq      64(%rsp), %ymm15, %ymm15                    // F0/F1/F2/F3  round 23  T1
-    vmovdqu     %ymm10, 64(%rsp)                            // F4           w[22]     spill
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 23  T1
-    vpsllq      $30, %ymm4, %ymm15                          // F1/F2        round 23  Sigma0
-    vpaddq      %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 23  T1
-    vpor        %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 23  Sigma0
-    vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 23  Sigma0
-    vpxor       %ymm6, %ymm5, %ymm15                        // F0/F1/F2/F3  round 23  Maj
-    vpaddq      %ymm7, %ymm1, %ymm1                         // F0/F1/F2/F3  round 23  e
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 23  Sigma0
-    vpsllq      $25, %ymm4, %ymm12                          // F1/F2        round 23  Sigma0
-    vpand       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round 23  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 23  Sigma0
-    vpsllq      $45, %ymm10, %ymm13                         // F1/F2        w[24]     sigma1
-    vpandn      %ymm8, %ymm1, %ymm8                         // F0/F1/F2/F3  round 24  Ch
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Maj
-    vpsrlq      $14, %ymm1, %ymm15                          // F1/F2        round 24  Sigma1
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  Sigma0
-    vpand       %ymm4, %ymm6, %ymm12                        // F0/F1/F2/F3  round 23  Maj
-    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  a
-    vpsllq      $50, %ymm1, %ymm9                           // F1/F2        round 24  Sigma1
-    vpaddq      %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 23  a
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpsrlq      $18, %ymm1, %ymm11                          // F1/F2        round 24  Sigma1
-    vpsllq      $46, %ymm1, %ymm15                          // F1/F2        round 24  Sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 24  Sigma1
-    vpsrlq      $41, %ymm1, %ymm15                          // F1/F2        round 24  Sigma1
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpsllq      $23, %ymm1, %ymm11                          // F1/F2        round 24  Sigma1
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 24  Sigma1
-    vpand       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 24  Ch
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
-    vpsrlq      $61, %ymm10, %ymm11                         // F1/F2        w[24]     sigma1
-    vpxor       %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 24  Ch
-    vpaddq      160(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[24]
-    vpsrlq      $19, %ymm10, %ymm15                         // F1/F2        w[24]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[24]     sigma1
-    vpsllq      $3, %ymm10, %ymm15                          // F1/F2        w[24]     sigma1
-    vpsrlq      $6, %ymm10, %ymm10                          // F1/F2        w[24]     sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[24]     sigma1
-    vmovdqu     224(%rsp), %ymm15                           // L0/L1        w[9]      reload
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[24]     sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[24]     sigma1
-    vpsrlq      $1, %ymm15, %ymm11                          // F1/F2        w[24]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[24]     sigma0
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[24]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[24]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[24]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[24]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[24]     sigma0
-    vpsrlq      $28, %ymm7, %ymm13                          // F1/F2        round 24  Sigma0
-    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[24]
-    vpsllq      $36, %ymm7, %ymm14                          // F1/F2        round 24  Sigma0
-    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[24]
-    vpor        %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 24  Sigma0
-    vpsrlq      $34, %ymm7, %ymm13                          // F1/F2        round 24  Sigma0
-    vpaddq      LANESMITH_TABLE+896(%rip), %ymm10, %ymm14   // F0/F1/F2/F3  round 24  T1
-    vmovdqu     %ymm3, 224(%rsp)                            // F4           w[23]     spill
-    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 24  T1
-    vpsllq      $30, %ymm7, %ymm14                          // F1/F2        round 24  Sigma0
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 24  T1
-    vpor        %ymm14, %ymm13, %ymm8                       // F0/F1/F2/F3  round 24  Sigma0
-    vpsrlq      $39, %ymm7, %ymm13                          // F1/F2        round 24  Sigma0
-    vpxor       %ymm4, %ymm6, %ymm14                        // F0/F1/F2/F3  round 24  Maj
-    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 24  T1
-    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 24  Sigma0
-    vpsllq      $25, %ymm7, %ymm9                           // F1/F2        round 24  Sigma0
-    vpand       %ymm7, %ymm14, %ymm11                       // F0/F1/F2/F3  round 24  Maj
-    vpaddq      %ymm2, %ymm5, %ymm5                         // F0/F1/F2/F3  round 24  e
-    vpsrlq      $19, %ymm3, %ymm14                          // F1/F2        w[25]     sigma1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 24  Maj
-    vpsrlq      $14, %ymm5, %ymm12                          // F1/F2        round 25  Sigma1
-    vpsllq      $50, %ymm5, %ymm13                          // F1/F2        round 25  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 24  Sigma0
-    vpand       %ymm7, %ymm4, %ymm9                         // F0/F1/F2/F3  round 24  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 25  Sigma1
-    vpsrlq      $18, %ymm5, %ymm13                          // F1/F2        round 25  Sigma1
-    vpaddq      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 24  a
-    vpsllq      $46, %ymm5, %ymm11                          // F1/F2        round 25  Sigma1
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 24  a
-    vpor        %ymm11, %ymm13, %ymm8                       // F0/F1/F2/F3  round 25  Sigma1
-    vpsrlq      $41, %ymm5, %ymm11                          // F1/F2        round 25  Sigma1
-    vpsllq      $23, %ymm5, %ymm13                          // F1/F2        round 25  Sigma1
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 25  Sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 25  Sigma1
-    vpsllq      $45, %ymm3, %ymm12                          // F1/F2        w[25]     sigma1
-    vpand       %ymm5, %ymm1, %ymm13                        // F0/F1/F2/F3  round 25  Ch
-    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 25  Sigma1
-    vpandn      %ymm0, %ymm5, %ymm11                        // F0/F1/F2/F3  round 25  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[25]     sigma1
-    vpsrlq      $61, %ymm3, %ymm14                          // F1/F2        w[25]     sigma1
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 25  Ch
-    vpsrlq      $6, %ymm3, %ymm13                           // F1/F2        w[25]     sigma1
-    vpsllq      $3, %ymm3, %ymm3                            // F1/F2        w[25]     sigma1
-    vpaddq      288(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[25]
-    vpor        %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  w[25]     sigma1
-    vmovdqu     256(%rsp), %ymm14                           // L0/L1        w[10]     reload
-    vpxor       %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[25]     sigma1
-    vpxor       %ymm13, %ymm3, %ymm3                        // F0/F1/F2/F3  w[25]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[25]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[25]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[25]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[25]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[25]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[25]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[25]     sigma0
-    vmovdqu     %ymm1, 256(%rsp)                            // F4           round 23  spill
-    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 25  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[25]
-    vpsllq      $36, %ymm2, %ymm15                          // F1/F2        round 25  Sigma0
-    vpaddq      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  w[25]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 25  Sigma0
-    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 25  Sigma0
-    vpaddq      LANESMITH_TABLE+928(%rip), %ymm3, %ymm15    // F0/F1/F2/F3  round 25  T1
-    vpaddq      128(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 25  T1
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 25  T1
-    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 25  Sigma0
-    vpaddq      %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 25  T1
-    vpor        %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 25  Sigma0
-    vpsrlq      $39, %ymm2, %ymm13                          // F1/F2        round 25  Sigma0
-    vpxor       %ymm7, %ymm4, %ymm15                        // F0/F1/F2/F3  round 25  Maj
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 25  e
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 25  Sigma0
-    vpsllq      $25, %ymm2, %ymm12                          // F1/F2        round 25  Sigma0
-    vpand       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round 25  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 25  Sigma0
-    vpsllq      $45, %ymm10, %ymm13                         // F1/F2        w[26]     sigma1
-    vpandn      %ymm1, %ymm6, %ymm1                         // F0/F1/F2/F3  round 26  Ch
-    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Maj
-    vpsrlq      $14, %ymm6, %ymm15                          // F1/F2        round 26  Sigma1
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 25  Sigma0
-    vpand       %ymm2, %ymm7, %ymm12                        // F0/F1/F2/F3  round 25  Maj
-    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 25  a
-    vpsllq      $50, %ymm6, %ymm9                           // F1/F2        round 26  Sigma1
-    vpaddq      %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 25  a
-    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpsrlq      $18, %ymm6, %ymm11                          // F1/F2        round 26  Sigma1
-    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 26  Sigma1
-    vpaddq      32(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  w[26]
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 26  Sigma1
-    vpsrlq      $41, %ymm6, %ymm15                          // F1/F2        round 26  Sigma1
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpsllq      $23, %ymm6, %ymm11                          // F1/F2        round 26  Sigma1
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 26  Sigma1
-    vpand       %ymm6, %ymm5, %ymm15                        // F0/F1/F2/F3  round 26  Ch
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Sigma1
-    vpsrlq      $61, %ymm10, %ymm11                         // F1/F2        w[26]     sigma1
-    vpxor       %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round 26  Ch
-    vpsrlq      $19, %ymm10, %ymm15                         // F1/F2        w[26]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[26]     sigma1
-    vpsllq      $3, %ymm10, %ymm15                          // F1/F2        w[26]     sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[26]     sigma1
-    vpsrlq      $6, %ymm10, %ymm15                          // F1/F2        w[26]     sigma1
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[26]     sigma1
-    vpsrlq      $28, %ymm8, %ymm13                          // F1/F2        round 26  Sigma0
-    vpxor       %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[26]     sigma1
-    vpsllq      $36, %ymm8, %ymm15                          // F1/F2        round 26  Sigma0
-    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[26]
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 26  Sigma0
-    vpsrlq      $34, %ymm8, %ymm14                          // F1/F2        round 26  Sigma0
-    vpaddq      LANESMITH_TABLE+960(%rip), %ymm11, %ymm15   // F0/F1/F2/F3  round 26  T1
-    vpaddq      %ymm0, %ymm15, %ymm0                        // F0/F1/F2/F3  round 26  T1
-    vpsllq      $30, %ymm8, %ymm15                          // F1/F2        round 26  Sigma0
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 26  T1
-    vpor        %ymm15, %ymm14, %ymm1                       // F0/F1/F2/F3  round 26  Sigma0
-    vpsrlq      $39, %ymm8, %ymm14                          // F1/F2        round 26  Sigma0
-    vpxor       %ymm2, %ymm7, %ymm15                        // F0/F1/F2/F3  round 26  Maj
-    vpaddq      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 26  T1
-    vpxor       %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 26  Sigma0
-    vpsllq      $25, %ymm8, %ymm9                           // F1/F2        round 26  Sigma0
-    vpand       %ymm8, %ymm15, %ymm13                       // F0/F1/F2/F3  round 26  Maj
-    vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 26  e
-    vpsrlq      $19, %ymm3, %ymm15                          // F1/F2        w[27]     sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 26  Maj
-    vpsrlq      $14, %ymm4, %ymm13                          // F1/F2        round 27  Sigma1
-    vpsllq      $50, %ymm4, %ymm14                          // F1/F2        round 27  Sigma1
-    vpxor       %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 26  Sigma0
-    vpand       %ymm8, %ymm2, %ymm9                         // F0/F1/F2/F3  round 26  Maj
-    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 27  Sigma1
-    vpsrlq      $18, %ymm4, %ymm14                          // F1/F2        round 27  Sigma1
-    vpaddq      %ymm12, %ymm0, %ymm0                        // F0/F1/F2/F3  round 26  a
-    vpsllq      $46, %ymm4, %ymm12                          // F1/F2        round 27  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 26  a
-    vpor        %ymm12, %ymm14, %ymm1                       // F0/F1/F2/F3  round 27  Sigma1
-    vpsrlq      $41, %ymm4, %ymm12                          // F1/F2        round 27  Sigma1
-    vpsllq      $23, %ymm4, %ymm14                          // F1/F2        round 27  Sigma1
-    vpxor       %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 27  Sigma1
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 27  Sigma1
-    vpsllq      $45, %ymm3, %ymm13                          // F1/F2        w[27]     sigma1
-    vpand       %ymm4, %ymm6, %ymm14                        // F0/F1/F2/F3  round 27  Ch
-    vpxor       %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 27  Sigma1
-    vpandn      %ymm5, %ymm4, %ymm12                        // F0/F1/F2/F3  round 27  Ch
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[27]     sigma1
-    vpsrlq      $61, %ymm3, %ymm15                          // F1/F2        w[27]     sigma1
-    vpxor       %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 27  Ch
-    vpsllq      $3, %ymm3, %ymm14                           // F1/F2        w[27]     sigma1
-    vmovdqu     %ymm3, 128(%rsp)                            // F4           w[25]     spill
-    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  w[27]     sigma1
-    vpsrlq      $6, %ymm3, %ymm3                            // F1/F2        w[27]     sigma1
-    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 27  Sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[27]     sigma1
-    vpsllq      $36, %ymm0, %ymm14                          // F1/F2        round 27  Sigma0
-    vpxor       %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  w[27]     sigma1
-    vmovdqu     %ymm10, 320(%rsp)                           // F4           w[24]     spill
-    vpor        %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpsrlq      $34, %ymm0, %ymm13                          // F1/F2        round 27  Sigma0
-    vpxor       %ymm8, %ymm2, %ymm14                        // F0/F1/F2/F3  round 27  Maj
-    vpaddq      0(%rsp), %ymm3, %ymm3                       // F0/F1/F2/F3  w[27]
-    vpand       %ymm0, %ymm14, %ymm14                       // F0/F1/F2/F3  round 27  Maj
-    vpaddq      LANESMITH_TABLE+992(%rip), %ymm3, %ymm15    // F0/F1/F2/F3  round 27  T1
-    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Maj
-    vpsllq      $3, %ymm11, %ymm14                          // F1/F2        w[28]     sigma1
-    vpaddq      256(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 27  T1
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 27  T1
-    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 27  Sigma0
-    vpaddq      %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 27  T1
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 27  Sigma0
-    vpsrlq      $39, %ymm0, %ymm13                          // F1/F2        round 27  Sigma0
-    vpand       %ymm0, %ymm8, %ymm15                        // F0/F1/F2/F3  round 27  Maj
-    vpaddq      %ymm1, %ymm7, %ymm7                         // F0/F1/F2/F3  round 27  e
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpsllq      $25, %ymm0, %ymm12                          // F1/F2        round 27  Sigma0
-    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 27  a
-    vpsrlq      $14, %ymm7, %ymm9                           // F1/F2        round 28  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 27  Sigma0
-    vpand       %ymm7, %ymm4, %ymm13                        // F0/F1/F2/F3  round 28  Ch
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 27  Sigma0
-    vpsllq      $50, %ymm7, %ymm12                          // F1/F2        round 28  Sigma1
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 27  a
-    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpsrlq      $18, %ymm7, %ymm10                          // F1/F2        round 28  Sigma1
-    vpsllq      $46, %ymm7, %ymm12                          // F1/F2        round 28  Sigma1
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 28  Sigma1
-    vpsrlq      $41, %ymm7, %ymm12                          // F1/F2        round 28  Sigma1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpsllq      $23, %ymm7, %ymm10                          // F1/F2        round 28  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 28  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[28]     sigma1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
-    vpandn      %ymm6, %ymm7, %ymm10                        // F0/F1/F2/F3  round 28  Ch
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 28  Ch
-    vpsrlq      $19, %ymm11, %ymm13                         // F1/F2        w[28]     sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[28]     sigma1
-    vpsrlq      $61, %ymm11, %ymm13                         // F1/F2        w[28]     sigma1
+    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  w[21]     sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  w[21]     sigma1
+    vpsrlq      $1, %ymm14, %ymm10                          // F1/F2        w[21]     sigma0
+    vpsllq      $63, %ymm14, %ymm11                         // F1/F2        w[21]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[21]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm11   // F1/F2        w[21]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[21]     sigma0
+    vpsrlq      $7, %ymm14, %ymm11                          // F1/F2        w[21]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[21]     sigma0
+    vpsrlq      $28, %ymm2, %ymm11                          // F1/F2        round 21  Sigma0
+    vpaddq      %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  w[21]
+    vpsllq      $36, %ymm2, %ymm12                          // F1/F2        round 21  Sigma0
+    vpaddq      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  w[21]
+    vpor        %ymm12, %ymm11, %ymm10                      // F0/F1/F2/F3  round 21  Sigma0
+    vpsrlq      $34, %ymm2, %ymm11                          // F1/F2        round 21  Sigma0
+    vpaddq      LANESMITH_TABLE+768(%rip), %ymm8, %ymm12    // F0/F1/F2/F3  round 21  T1
+    vpaddq      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 21  T1
+    vpsllq      $30, %ymm2, %ymm12                          // F1/F2        round 21  Sigma0
+    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 21  T1
+    vpor        %ymm12, %ymm11, %ymm6                       // F0/F1/F2/F3  round 21  Sigma0
+    vpsrlq      $39, %ymm2, %ymm11                          // F1/F2        round 21  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm12                        // F0/F1/F2/F3  round 21  Maj
+    vpaddq      %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 21  T1
+    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 21  Sigma0
+    vpsllq      $25, %ymm2, %ymm7                           // F1/F2        round 21  Sigma0
+    vpand       %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 21  Maj
+    vmovdqu     %ymm0, 64(%rsp)                             // F4           round 19  spill
+    vpaddq      0(%rsp), %ymm4, %ymm15                      // F0/F1/F2/F3  round 21  e
+    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 21  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 21  Maj
+    vpsrlq      $14, %ymm15, %ymm10                         // F1/F2        round 22  Sigma1
+    vpsllq      $50, %ymm15, %ymm11                         // F1/F2        round 22  Sigma1
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 21  Sigma0
+    vpaddq      %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 21  a
+    vpor        %ymm11, %ymm10, %ymm4                       // F0/F1/F2/F3  round 22  Sigma1
+    vpsrlq      $18, %ymm15, %ymm7                          // F1/F2        round 22  Sigma1
+    vpsllq      $46, %ymm15, %ymm10                         // F1/F2        round 22  Sigma1
+    vmovdqu     %ymm5, 0(%rsp)                              // F4           w[20]     spill
+    vpaddq      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 21  a
+    vpor        %ymm10, %ymm7, %ymm6                        // F0/F1/F2/F3  round 22  Sigma1
+    vpsrlq      $41, %ymm15, %ymm7                          // F1/F2        round 22  Sigma1
+    vpsllq      $23, %ymm15, %ymm10                         // F1/F2        round 22  Sigma1
+    vpand       %ymm15, %ymm3, %ymm11                       // F0/F1/F2/F3  round 22  Ch
+    vpxor       %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 22  Sigma1
+    vpsrlq      $19, %ymm5, %ymm6                           // F1/F2        w[22]     sigma1
+    vpor        %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 22  Sigma1
+    vpandn      %ymm13, %ymm15, %ymm10                      // F0/F1/F2/F3  round 22  Ch
+    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 22  Sigma1
+    vpsrlq      $61, %ymm5, %ymm7                           // F1/F2        w[22]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 22  Ch
+    vpsllq      $45, %ymm5, %ymm11                          // F1/F2        w[22]     sigma1
+    vpor        %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  w[22]     sigma1
+    vpsllq      $3, %ymm5, %ymm11                           // F1/F2        w[22]     sigma1
+    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[22]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[22]     sigma1
+    vmovdqu     96(%rsp), %ymm11                            // L0/L1        w[7]      reload
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  w[22]     sigma1
+    vpxor       %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  w[22]     sigma1
+    vpaddq      LANESMITH_TABLE+800(%rip), %ymm14, %ymm6    // F0/F1/F2/F3  w[22]
+    vpsrlq      $1, %ymm11, %ymm7                           // F1/F2        w[22]     sigma0
+    vpsllq      $63, %ymm11, %ymm14                         // F1/F2        w[22]     sigma0
+    vpor        %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[22]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm14   // F1/F2        w[22]     sigma0
+    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[22]     sigma0
+    vpsrlq      $7, %ymm11, %ymm14                          // F1/F2        w[22]     sigma0
+    vpxor       %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[22]     sigma0
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 22  Sigma0
+    vpaddq      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  w[22]
+    vpsllq      $36, %ymm0, %ymm7                           // F1/F2        round 22  Sigma0
+    vpaddq      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  w[22]
+    vpor        %ymm7, %ymm14, %ymm6                        // F0/F1/F2/F3  round 22  Sigma0
+    vpsrlq      $34, %ymm0, %ymm7                           // F1/F2        round 22  Sigma0
+    vpaddq      LANESMITH_TABLE+832(%rip), %ymm5, %ymm14    // F0/F1/F2/F3  round 22  T1
+    vpaddq      %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 22  T1
+    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 22  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 22  T1
+    vpor        %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  round 22  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 22  Sigma0
+    vpxor       %ymm0, %ymm2, %ymm14                        // F0/F1/F2/F3  round 22  Maj
+    vpaddq      %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round 22  T1
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 22  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 22  Sigma0
+    vpand       %ymm14, %ymm12, %ymm9                       // F0/F1/F2/F3  round 22  Maj
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 22  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 22  Sigma0
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 22  Maj
+    vpsrlq      $14, %ymm1, %ymm10                          // F1/F2        round 23  Sigma1
+    vpsllq      $50, %ymm1, %ymm12                          // F1/F2        round 23  Sigma1
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 22  Sigma0
+    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 22  a
+    vpor        %ymm12, %ymm10, %ymm7                       // F0/F1/F2/F3  round 23  Sigma1
+    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 23  Sigma1
+    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 23  Sigma1
+    vmovdqu     %ymm8, 96(%rsp)                             // F4           w[21]     spill
+    vpand       %ymm1, %ymm15, %ymm12                       // F0/F1/F2/F3  round 23  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 23  Sigma1
+    vpsrlq      $41, %ymm1, %ymm10                          // F1/F2        round 23  Sigma1
+    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 22  a
+    vpandn      %ymm3, %ymm1, %ymm6                         // F0/F1/F2/F3  round 23  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  Sigma1
+    vpsllq      $23, %ymm1, %ymm9                           // F1/F2        round 23  Sigma1
+    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 23  Ch
+    vpsrlq      $19, %ymm8, %ymm12                          // F1/F2        w[23]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 23  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[23]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  Sigma1
+    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  w[23]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[23]     sigma1
+    vpsllq      $3, %ymm8, %ymm12                           // F1/F2        w[23]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[23]     sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[23]     sigma1
+    vmovdqu     128(%rsp), %ymm12                           // L0/L1        w[8]      reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[23]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[23]     sigma1
+    vpaddq      192(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[23]
+    vpsrlq      $1, %ymm12, %ymm10                          // F1/F2        w[23]     sigma0
+    vpsllq      $63, %ymm12, %ymm11                         // F1/F2        w[23]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[23]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm11   // F1/F2        w[23]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[23]     sigma0
+    vpsrlq      $7, %ymm12, %ymm11                          // F1/F2        w[23]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[23]     sigma0
+    vpsrlq      $28, %ymm4, %ymm11                          // F1/F2        round 23  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[23]
+    vpsllq      $36, %ymm4, %ymm10                          // F1/F2        round 23  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[23]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 23  Sigma0
+    vpsrlq      $34, %ymm4, %ymm10                          // F1/F2        round 23  Sigma0
+    vpaddq      LANESMITH_TABLE+864(%rip), %ymm8, %ymm11    // F0/F1/F2/F3  round 23  T1
+    vpaddq      %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 23  T1
+    vpsllq      $30, %ymm4, %ymm13                          // F1/F2        round 23  Sigma0
+    vpaddq      %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 23  T1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 23  Sigma0
+    vpsrlq      $39, %ymm4, %ymm11                          // F1/F2        round 23  Sigma0
+    vpxor       %ymm4, %ymm0, %ymm13                        // F0/F1/F2/F3  round 23  Maj
+    vpaddq      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 23  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 23  Sigma0
+    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 23  Sigma0
+    vpand       %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 23  Maj
+    vmovdqu     %ymm0, 128(%rsp)                            // F4           round 21  spill
+    vpaddq      64(%rsp), %ymm6, %ymm14                     // F0/F1/F2/F3  round 23  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 23  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 23  Maj
+    vpsrlq      $14, %ymm14, %ymm10                         // F1/F2        round 24  Sigma1
+    vpsllq      $50, %ymm14, %ymm11                         // F1/F2        round 24  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 23  Sigma0
+    vpaddq      %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 23  a
+    vpor        %ymm11, %ymm10, %ymm6                       // F0/F1/F2/F3  round 24  Sigma1
+    vpsrlq      $18, %ymm14, %ymm9                          // F1/F2        round 24  Sigma1
+    vpsllq      $46, %ymm14, %ymm10                         // F1/F2        round 24  Sigma1
+    vmovdqu     %ymm5, 64(%rsp)                             // F4           w[22]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 23  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 24  Sigma1
+    vpsrlq      $41, %ymm14, %ymm9                          // F1/F2        round 24  Sigma1
+    vpsllq      $23, %ymm14, %ymm10                         // F1/F2        round 24  Sigma1
+    vpand       %ymm14, %ymm1, %ymm11                       // F0/F1/F2/F3  round 24  Ch
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 24  Sigma1
+    vpsrlq      $19, %ymm5, %ymm7                           // F1/F2        w[24]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma1
+    vpandn      %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 24  Ch
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 24  Sigma1
+    vpsrlq      $61, %ymm5, %ymm9                           // F1/F2        w[24]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 24  Ch
+    vpsllq      $45, %ymm5, %ymm11                          // F1/F2        w[24]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[24]     sigma1
+    vpsllq      $3, %ymm5, %ymm11                           // F1/F2        w[24]     sigma1
+    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[24]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[24]     sigma1
+    vmovdqu     224(%rsp), %ymm11                           // L0/L1        w[9]      reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[24]     sigma1
+    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  w[24]     sigma1
+    vpaddq      160(%rsp), %ymm12, %ymm7                    // F0/F1/F2/F3  w[24]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[24]     sigma0
+    vpsllq      $63, %ymm11, %ymm12                         // F1/F2        w[24]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[24]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm12   // F1/F2        w[24]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[24]     sigma0
+    vpsrlq      $7, %ymm11, %ymm12                          // F1/F2        w[24]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[24]     sigma0
+    vpsrlq      $28, %ymm0, %ymm12                          // F1/F2        round 24  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[24]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 24  Sigma0
+    vpaddq      %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  w[24]
+    vpor        %ymm9, %ymm12, %ymm7                        // F0/F1/F2/F3  round 24  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 24  Sigma0
+    vpaddq      LANESMITH_TABLE+896(%rip), %ymm5, %ymm12    // F0/F1/F2/F3  round 24  T1
+    vpaddq      %ymm3, %ymm12, %ymm3                        // F0/F1/F2/F3  round 24  T1
+    vpsllq      $30, %ymm0, %ymm12                          // F1/F2        round 24  Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 24  T1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 24  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 24  Sigma0
+    vpxor       %ymm0, %ymm4, %ymm12                        // F0/F1/F2/F3  round 24  Maj
+    vpaddq      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 24  T1
+    vpxor       %ymm9, %ymm7, %ymm6                         // F0/F1/F2/F3  round 24  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 24  Sigma0
+    vpand       %ymm12, %ymm13, %ymm9                       // F0/F1/F2/F3  round 24  Maj
+    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 24  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 24  Sigma0
+    vpsrlq      $19, %ymm8, %ymm10                          // F1/F2        w[25]     sigma1
+    vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 24  Maj
+    vpsrlq      $14, %ymm2, %ymm13                          // F1/F2        round 25  Sigma1
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 24  Sigma0
+    vpsllq      $45, %ymm8, %ymm7                           // F1/F2        w[25]     sigma1
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 24  a
+    vpsllq      $50, %ymm2, %ymm9                           // F1/F2        round 25  Sigma1
+    vmovdqu     %ymm8, 224(%rsp)                            // F4           w[23]     spill
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  w[25]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[25]     sigma1
+    vpaddq      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  round 24  a
+    vpor        %ymm9, %ymm13, %ymm6                        // F0/F1/F2/F3  round 25  Sigma1
+    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 25  Sigma1
+    vpsllq      $46, %ymm2, %ymm13                          // F1/F2        round 25  Sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 25  Sigma1
+    vpsrlq      $41, %ymm2, %ymm13                          // F1/F2        round 25  Sigma1
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 25  Sigma1
+    vpsllq      $23, %ymm2, %ymm9                           // F1/F2        round 25  Sigma1
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 25  Sigma1
+    vpand       %ymm2, %ymm14, %ymm13                       // F0/F1/F2/F3  round 25  Ch
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 25  Sigma1
+    vpandn      %ymm1, %ymm2, %ymm9                         // F0/F1/F2/F3  round 25  Ch
+    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 25  Ch
+    vpsrlq      $6, %ymm8, %ymm13                           // F1/F2        w[25]     sigma1
+    vpsllq      $3, %ymm8, %ymm8                            // F1/F2        w[25]     sigma1
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  w[25]     sigma1
+    vmovdqu     256(%rsp), %ymm10                           // L0/L1        w[10]     reload
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[25]     sigma1
+    vpaddq      288(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  w[25]
+    vpxor       %ymm13, %ymm7, %ymm7                        // F0/F1/F2/F3  w[25]     sigma1
+    vpsrlq      $1, %ymm10, %ymm11                          // F1/F2        w[25]     sigma0
+    vpsllq      $63, %ymm10, %ymm13                         // F1/F2        w[25]     sigma0
+    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[25]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm10, %ymm13   // F1/F2        w[25]     sigma0
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[25]     sigma0
+    vpsrlq      $7, %ymm10, %ymm13                          // F1/F2        w[25]     sigma0
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[25]     sigma0
+    vpsrlq      $28, %ymm3, %ymm13                          // F1/F2        round 25  Sigma0
+    vpaddq      %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  w[25]
+    vpsllq      $36, %ymm3, %ymm11                          // F1/F2        round 25  Sigma0
+    vpaddq      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[25]
+    vpor        %ymm11, %ymm13, %ymm8                       // F0/F1/F2/F3  round 25  Sigma0
+    vpsrlq      $34, %ymm3, %ymm11                          // F1/F2        round 25  Sigma0
+    vpaddq      LANESMITH_TABLE+928(%rip), %ymm7, %ymm13    // F0/F1/F2/F3  round 25  T1
+    vpaddq      %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 25  T1
+    vpsllq      $30, %ymm3, %ymm15                          // F1/F2        round 25  Sigma0
+    vpaddq      %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 25  T1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 25  Sigma0
+    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 25  Sigma0
+    vpxor       %ymm3, %ymm0, %ymm15                        // F0/F1/F2/F3  round 25  Maj
+    vpaddq      %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  round 25  T1
+    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 25  Sigma0
+    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 25  Sigma0
+    vpand       %ymm15, %ymm12, %ymm11                      // F0/F1/F2/F3  round 25  Maj
+    vmovdqu     %ymm0, 256(%rsp)                            // F4           round 23  spill
+    vpaddq      128(%rsp), %ymm6, %ymm12                    // F0/F1/F2/F3  round 25  e
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 25  Sigma0
+    vpxor       %ymm0, %ymm11, %ymm0                        // F0/F1/F2/F3  round 25  Maj
+    vpsrlq      $14, %ymm12, %ymm11                         // F1/F2        round 26  Sigma1
+    vpsllq      $50, %ymm12, %ymm13                         // F1/F2        round 26  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 25  Sigma0
+    vpand       %ymm12, %ymm2, %ymm9                        // F0/F1/F2/F3  round 26  Ch
+    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 26  Sigma1
+    vpsrlq      $18, %ymm12, %ymm13                         // F1/F2        round 26  Sigma1
+    vpaddq      %ymm0, %ymm6, %ymm0                         // F0/F1/F2/F3  round 25  a
+    vpsllq      $46, %ymm12, %ymm6                          // F1/F2        round 26  Sigma1
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 25  a
+    vpor        %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 26  Sigma1
+    vpsrlq      $41, %ymm12, %ymm8                          // F1/F2        round 26  Sigma1
+    vpsllq      $23, %ymm12, %ymm13                         // F1/F2        round 26  Sigma1
+    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 26  Sigma1
+    vpsrlq      $19, %ymm5, %ymm11                          // F1/F2        w[26]     sigma1
+    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 26  Sigma1
+    vpandn      %ymm14, %ymm12, %ymm13                      // F0/F1/F2/F3  round 26  Ch
+    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 26  Sigma1
+    vpsrlq      $61, %ymm5, %ymm8                           // F1/F2        w[26]     sigma1
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 26  Ch
+    vpsllq      $45, %ymm5, %ymm13                          // F1/F2        w[26]     sigma1
+    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[26]     sigma1
+    vpsllq      $3, %ymm5, %ymm13                           // F1/F2        w[26]     sigma1
+    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[26]     sigma1
+    vpsrlq      $6, %ymm5, %ymm13                           // F1/F2        w[26]     sigma1
+    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  w[26]     sigma1
+    vpaddq      32(%rsp), %ymm10, %ymm10                    // F0/F1/F2/F3  w[26]
+    vpsrlq      $28, %ymm0, %ymm11                          // F1/F2        round 26  Sigma0
+    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[26]     sigma1
+    vpsllq      $36, %ymm0, %ymm13                          // F1/F2        round 26  Sigma0
+    vpaddq      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  w[26]
+    vpor        %ymm13, %ymm11, %ymm10                      // F0/F1/F2/F3  round 26  Sigma0
+    vpsrlq      $34, %ymm0, %ymm11                          // F1/F2        round 26  Sigma0
+    vpaddq      LANESMITH_TABLE+960(%rip), %ymm8, %ymm13    // F0/F1/F2/F3  round 26  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 26  T1
+    vpsllq      $30, %ymm0, %ymm13                          // F1/F2        round 26  Sigma0
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 26  T1
+    vpor        %ymm13, %ymm11, %ymm9                       // F0/F1/F2/F3  round 26  Sigma0
+    vpsrlq      $39, %ymm0, %ymm11                          // F1/F2        round 26  Sigma0
+    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 26  Maj
+    vpaddq      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 26  T1
+    vpxor       %ymm9, %ymm10, %ymm6                        // F0/F1/F2/F3  round 26  Sigma0
+    vpsllq      $25, %ymm0, %ymm9                           // F1/F2        round 26  Sigma0
+    vpand       %ymm13, %ymm15, %ymm10                      // F0/F1/F2/F3  round 26  Maj
+    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 26  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 26  Sigma0
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 26  Maj
+    vpsrlq      $14, %ymm4, %ymm11                          // F1/F2        round 27  Sigma1
+    vpsllq      $50, %ymm4, %ymm15                          // F1/F2        round 27  Sigma1
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 26  Sigma0
+    vpand       %ymm4, %ymm12, %ymm9                        // F0/F1/F2/F3  round 27  Ch
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 27  Sigma1
+    vpsrlq      $18, %ymm4, %ymm15                          // F1/F2        round 27  Sigma1
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 26  a
+    vpandn      %ymm2, %ymm4, %ymm10                        // F0/F1/F2/F3  round 27  Ch
+    vpaddq      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 26  a
+    vpxor       %ymm10, %ymm9, %ymm6                        // F0/F1/F2/F3  round 27  Ch
+    vpsllq      $46, %ymm4, %ymm9                           // F1/F2        round 27  Sigma1
+    vpsrlq      $41, %ymm4, %ymm10                          // F1/F2        round 27  Sigma1
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 27  Sigma1
+    vpsllq      $23, %ymm4, %ymm15                          // F1/F2        round 27  Sigma1
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 27  Sigma1
+    vpsrlq      $19, %ymm7, %ymm11                          // F1/F2        w[27]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 27  Sigma1
+    vpsllq      $45, %ymm7, %ymm15                          // F1/F2        w[27]     sigma1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma1
+    vpsrlq      $61, %ymm7, %ymm10                          // F1/F2        w[27]     sigma1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[27]     sigma1
+    vpsllq      $3, %ymm7, %ymm15                           // F1/F2        w[27]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[27]     sigma1
+    vpsrlq      $6, %ymm7, %ymm15                           // F1/F2        w[27]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[27]     sigma1
+    vpsrlq      $28, %ymm1, %ymm11                          // F1/F2        round 27  Sigma0
+    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[27]     sigma1
+    vpaddq      0(%rsp), %ymm10, %ymm10                     // F0/F1/F2/F3  w[27]
+    vpaddq      LANESMITH_TABLE+992(%rip), %ymm10, %ymm15   // F0/F1/F2/F3  round 27  T1
+    vpaddq      %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 27  T1
+    vpsllq      $36, %ymm1, %ymm15                          // F1/F2        round 27  Sigma0
+    vpaddq      %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 27  T1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 27  Sigma0
+    vpsrlq      $34, %ymm1, %ymm14                          // F1/F2        round 27  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 27  Maj
+    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 27  T1
+    vpsllq      $30, %ymm1, %ymm9                           // F1/F2        round 27  Sigma0
+    vpand       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 27  Maj
+    vmovdqu     %ymm7, 128(%rsp)                            // F4           w[25]     spill
+    vpaddq      256(%rsp), %ymm6, %ymm7                     // F0/F1/F2/F3  round 27  e
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
+    vpsrlq      $39, %ymm1, %ymm14                          // F1/F2        round 27  Sigma0
+    vpxor       %ymm0, %ymm13, %ymm13                       // F0/F1/F2/F3  round 27  Maj
+    vmovdqu     %ymm5, 256(%rsp)                            // F4           w[24]     spill
+    vpsrlq      $14, %ymm7, %ymm5                           // F1/F2        round 28  Sigma1
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
+    vpsllq      $25, %ymm1, %ymm11                          // F1/F2        round 27  Sigma0
+    vpaddq      %ymm13, %ymm6, %ymm6                        // F0/F1/F2/F3  round 27  a
+    vpsllq      $50, %ymm7, %ymm13                          // F1/F2        round 28  Sigma1
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 27  Sigma0
+    vpsllq      $46, %ymm7, %ymm14                          // F1/F2        round 28  Sigma1
+    vpor        %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 28  Sigma1
+    vpsrlq      $18, %ymm7, %ymm13                          // F1/F2        round 28  Sigma1
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 27  Sigma0
+    vpand       %ymm7, %ymm4, %ymm11                        // F0/F1/F2/F3  round 28  Ch
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 28  Sigma1
+    vpsrlq      $41, %ymm7, %ymm14                          // F1/F2        round 28  Sigma1
+    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 27  a
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 28  Sigma1
+    vpsllq      $23, %ymm7, %ymm9                           // F1/F2        round 28  Sigma1
+    vpsrlq      $19, %ymm8, %ymm13                          // F1/F2        w[28]     sigma1
+    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 28  Sigma1
+    vpsllq      $45, %ymm8, %ymm14                          // F1/F2        w[28]     sigma1
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 28  Sigma1
+    vpandn      %ymm12, %ymm7, %ymm9                        // F0/F1/F2/F3  round 28  Ch
     vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[28]     sigma1
-    vpsrlq      $6, %ymm11, %ymm14                          // F1/F2        w[28]     sigma1
-    vmovdqu     %ymm11, 256(%rsp)                           // F4           w[26]     spill
-    vpsrlq      $28, %ymm1, %ymm11                          // F1/F2        round 28  Sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[28]     sigma1
-    vpsllq      $36, %ymm1, %ymm13                          // F1/F2        round 28  Sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[28]     sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 28  Sigma0
-    vpsrlq      $34, %ymm1, %ymm13                          // F1/F2        round 28  Sigma0
-    vpaddq      96(%rsp), %ymm12, %ymm12                    // F0/F1/F2/F3  w[28]
-    vpaddq      LANESMITH_TABLE+1024(%rip), %ymm12, %ymm14  // F0/F1/F2/F3  round 28  T1
-    vpaddq      %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 28  T1
-    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 28  Sigma0
-    vpaddq      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 28  T1
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpsrlq      $39, %ymm1, %ymm13                          // F1/F2        round 28  Sigma0
-    vpxor       %ymm0, %ymm8, %ymm14                        // F0/F1/F2/F3  round 28  Maj
-    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 28  T1
-    vpxor       %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 28  Sigma0
-    vpsllq      $25, %ymm1, %ymm10                          // F1/F2        round 28  Sigma0
-    vpand       %ymm1, %ymm14, %ymm11                       // F0/F1/F2/F3  round 28  Maj
-    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 28  e
-    vpsrlq      $19, %ymm3, %ymm14                          // F1/F2        w[29]     sigma1
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 28  Sigma0
-    vpxor       %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 28  Maj
-    vpsrlq      $14, %ymm2, %ymm13                          // F1/F2        round 29  Sigma1
-    vpsllq      $50, %ymm2, %ymm15                          // F1/F2        round 29  Sigma1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 28  Sigma0
-    vpand       %ymm1, %ymm0, %ymm10                        // F0/F1/F2/F3  round 28  Maj
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 29  Sigma1
-    vpsrlq      $18, %ymm2, %ymm15                          // F1/F2        round 29  Sigma1
-    vpaddq      %ymm11, %ymm5, %ymm5                        // F0/F1/F2/F3  round 28  a
-    vpsllq      $46, %ymm2, %ymm11                          // F1/F2        round 29  Sigma1
-    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 28  a
-    vpor        %ymm11, %ymm15, %ymm9                       // F0/F1/F2/F3  round 29  Sigma1
-    vpsrlq      $41, %ymm2, %ymm11                          // F1/F2        round 29  Sigma1
-    vpsllq      $23, %ymm2, %ymm15                          // F1/F2        round 29  Sigma1
+    vpsrlq      $61, %ymm8, %ymm14                          // F1/F2        w[28]     sigma1
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 28  Ch
+    vpsllq      $3, %ymm8, %ymm11                           // F1/F2        w[28]     sigma1
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[28]     sigma1
+    vpsrlq      $6, %ymm8, %ymm14                           // F1/F2        w[28]     sigma1
+    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[28]     sigma1
+    vpsrlq      $28, %ymm6, %ymm13                          // F1/F2        round 28  Sigma0
+    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[28]     sigma1
+    vpaddq      96(%rsp), %ymm11, %ymm11                    // F0/F1/F2/F3  w[28]
+    vpaddq      LANESMITH_TABLE+1024(%rip), %ymm11, %ymm14  // F0/F1/F2/F3  round 28  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 28  T1
+    vpsllq      $36, %ymm6, %ymm14                          // F1/F2        round 28  Sigma0
+    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 28  T1
+    vpor        %ymm14, %ymm13, %ymm9                       // F0/F1/F2/F3  round 28  Sigma0
+    vpsrlq      $34, %ymm6, %ymm13                          // F1/F2        round 28  Sigma0
+    vpxor       %ymm6, %ymm1, %ymm14                        // F0/F1/F2/F3  round 28  Maj
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 28  T1
+    vpsllq      $30, %ymm6, %ymm5                           // F1/F2        round 28  Sigma0
+    vpand       %ymm14, %ymm15, %ymm15                      // F0/F1/F2/F3  round 28  Maj
+    vmovdqu     %ymm8, 320(%rsp)                            // F4           w[26]     spill
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 28  e
+    vpor        %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 28  Sigma0
+    vpsrlq      $39, %ymm6, %ymm8                           // F1/F2        round 28  Sigma0
+    vpxor       %ymm1, %ymm15, %ymm13                       // F0/F1/F2/F3  round 28  Maj
+    vpsrlq      $14, %ymm3, %ymm15                          // F1/F2        round 29  Sigma1
+    vpxor       %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 28  Sigma0
+    vpsllq      $25, %ymm6, %ymm9                           // F1/F2        round 28  Sigma0
+    vpaddq      %ymm13, %ymm2, %ymm2                        // F0/F1/F2/F3  round 28  a
+    vpsllq      $50, %ymm3, %ymm13                          // F1/F2        round 29  Sigma1
+    vpor        %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 28  Sigma0
+    vpsllq      $46, %ymm3, %ymm9                           // F1/F2        round 29  Sigma1
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 29  Sigma1
+    vpsrlq      $18, %ymm3, %ymm15                          // F1/F2        round 29  Sigma1
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 28  Sigma0
+    vpand       %ymm3, %ymm7, %ymm8                         // F0/F1/F2/F3  round 29  Ch
+    vpor        %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
+    vpsrlq      $41, %ymm3, %ymm15                          // F1/F2        round 29  Sigma1
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 28  a
+    vpandn      %ymm4, %ymm3, %ymm5                         // F0/F1/F2/F3  round 29  Ch
     vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 29  Sigma1
-    vpsllq      $45, %ymm3, %ymm13                          // F1/F2        w[29]     sigma1
-    vpand       %ymm2, %ymm7, %ymm15                        // F0/F1/F2/F3  round 29  Ch
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm11                        // F0/F1/F2/F3  round 29  Ch
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  w[29]     sigma1
-    vpsrlq      $61, %ymm3, %ymm14                          // F1/F2        w[29]     sigma1
-    vpxor       %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 29  Ch
-    vpsllq      $3, %ymm3, %ymm15                           // F1/F2        w[29]     sigma1
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[29]     sigma1
-    vpsrlq      $6, %ymm3, %ymm15                           // F1/F2        w[29]     sigma1
-    vmovdqu     %ymm3, 352(%rsp)                            // F4           w[27]     spill
-    vpsrlq      $28, %ymm5, %ymm3                           // F1/F2        round 29  Sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[29]     sigma1
-    vpsllq      $36, %ymm5, %ymm14                          // F1/F2        round 29  Sigma0
-    vpxor       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[29]     sigma1
-    vpor        %ymm14, %ymm3, %ymm3                        // F0/F1/F2/F3  round 29  Sigma0
-    vpsrlq      $34, %ymm5, %ymm14                          // F1/F2        round 29  Sigma0
-    vpaddq      64(%rsp), %ymm13, %ymm13                    // F0/F1/F2/F3  w[29]
-    vpaddq      LANESMITH_TABLE+1056(%rip), %ymm13, %ymm15  // F0/F1/F2/F3  round 29  T1
-    vpaddq      %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 29  T1
-    vpsllq      $30, %ymm5, %ymm15                          // F1/F2        round 29  Sigma0
-    vpaddq      %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 29  T1
-    vpor        %ymm15, %ymm14, %ymm11                      // F0/F1/F2/F3  round 29  Sigma0
-    vpsrlq      $39, %ymm5, %ymm14                          // F1/F2        round 29  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 29  Maj
-    vpaddq      %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 29  T1
-    vpxor       %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 29  Sigma0
-    vpsllq      $25, %ymm5, %ymm9                           // F1/F2        round 29  Sigma0
-    vpand       %ymm5, %ymm15, %ymm11                       // F0/F1/F2/F3  round 29  Maj
-    vpaddq      %ymm6, %ymm8, %ymm8                         // F0/F1/F2/F3  round 29  e
-    vpsrlq      $19, %ymm12, %ymm15                         // F1/F2        w[30]     sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 29  Maj
-    vpsrlq      $14, %ymm8, %ymm11                          // F1/F2        round 30  Sigma1
-    vpsllq      $50, %ymm8, %ymm14                          // F1/F2        round 30  Sigma1
-    vpxor       %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 29  Sigma0
-    vpand       %ymm5, %ymm1, %ymm9                         // F0/F1/F2/F3  round 29  Maj
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 30  Sigma1
-    vpsrlq      $18, %ymm8, %ymm14                          // F1/F2        round 30  Sigma1
-    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 29  a
-    vpsllq      $46, %ymm8, %ymm10                          // F1/F2        round 30  Sigma1
-    vpaddq      %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 29  a
-    vpor        %ymm10, %ymm14, %ymm6                       // F0/F1/F2/F3  round 30  Sigma1
-    vpsrlq      $41, %ymm8, %ymm10                          // F1/F2        round 30  Sigma1
-    vpsllq      $23, %ymm8, %ymm14                          // F1/F2        round 30  Sigma1
-    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 30  Sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 30  Sigma1
-    vpsllq      $45, %ymm12, %ymm11                         // F1/F2        w[30]     sigma1
-    vpand       %ymm8, %ymm2, %ymm14                        // F0/F1/F2/F3  round 30  Ch
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 30  Sigma1
-    vpandn      %ymm7, %ymm8, %ymm10                        // F0/F1/F2/F3  round 30  Ch
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[30]     sigma1
-    vpsrlq      $61, %ymm12, %ymm15                         // F1/F2        w[30]     sigma1
-    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 30  Ch
-    vpsllq      $3, %ymm12, %ymm14                          // F1/F2        w[30]     sigma1
-    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  w[30]     sigma1
-    vpsrlq      $6, %ymm12, %ymm15                          // F1/F2        w[30]     sigma1
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[30]     sigma1
-    vpsrlq      $28, %ymm3, %ymm14                          // F1/F2        round 30  Sigma0
-    vpxor       %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[30]     sigma1
-    vmovdqu     %ymm12, 384(%rsp)                           // F4           w[28]     spill
-    vpsllq      $36, %ymm3, %ymm12                          // F1/F2        round 30  Sigma0
-    vmovdqu     224(%rsp), %ymm15                           // L0/L1        w[23]     reload
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 30  Sigma0
-    vpsrlq      $34, %ymm3, %ymm14                          // F1/F2        round 30  Sigma0
-    vpaddq      LANESMITH_TABLE+1088(%rip), %ymm15, %ymm15  // F0/F1/F2/F3  w[30]
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[30]
-    vpaddq      LANESMITH_TABLE+1120(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 30  T1
-    vpaddq      %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round 30  T1
-    vpsllq      $30, %ymm3, %ymm15                          // F1/F2        round 30  Sigma0
-    vmovdqu     %ymm13, 416(%rsp)                           // F4           w[29]     spill
-    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 30  T1
-    vpor        %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 30  Sigma0
-    vpsrlq      $39, %ymm3, %ymm14                          // F1/F2        round 30  Sigma0
-    vpxor       %ymm5, %ymm1, %ymm15                        // F0/F1/F2/F3  round 30  Maj
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 30  T1
-    vpxor       %ymm10, %ymm12, %ymm6                       // F0/F1/F2/F3  round 30  Sigma0
-    vpsllq      $25, %ymm3, %ymm10                          // F1/F2        round 30  Sigma0
-    vpand       %ymm3, %ymm15, %ymm12                       // F0/F1/F2/F3  round 30  Maj
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 30  e
-    vpsrlq      $19, %ymm13, %ymm15                         // F1/F2        w[31]     sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 30  Sigma0
-    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Maj
-    vpsrlq      $14, %ymm0, %ymm12                          // F1/F2        round 31  Sigma1
-    vpsllq      $50, %ymm0, %ymm14                          // F1/F2        round 31  Sigma1
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 30  Sigma0
-    vpand       %ymm3, %ymm5, %ymm10                        // F0/F1/F2/F3  round 30  Maj
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 31  Sigma1
-    vpsrlq      $18, %ymm0, %ymm14                          // F1/F2        round 31  Sigma1
+    vpsllq      $23, %ymm3, %ymm13                          // F1/F2        round 29  Sigma1
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 29  Ch
+    vpsrlq      $19, %ymm10, %ymm8                          // F1/F2        w[29]     sigma1
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 29  Sigma1
+    vpsllq      $45, %ymm10, %ymm15                         // F1/F2        w[29]     sigma1
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma1
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[29]     sigma1
+    vpsrlq      $61, %ymm10, %ymm13                         // F1/F2        w[29]     sigma1
+    vpsllq      $3, %ymm10, %ymm15                          // F1/F2        w[29]     sigma1
+    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[29]     sigma1
+    vpsrlq      $6, %ymm10, %ymm15                          // F1/F2        w[29]     sigma1
+    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[29]     sigma1
+    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 29  Sigma0
+    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[29]     sigma1
+    vpaddq      64(%rsp), %ymm8, %ymm8                      // F0/F1/F2/F3  w[29]
+    vpaddq      LANESMITH_TABLE+1056(%rip), %ymm8, %ymm15   // F0/F1/F2/F3  round 29  T1
+    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 29  T1
+    vpsllq      $36, %ymm2, %ymm15                          // F1/F2        round 29  Sigma0
+    vpaddq      %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 29  T1
+    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 29  Sigma0
+    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 29  Sigma0
+    vpxor       %ymm2, %ymm6, %ymm15                        // F0/F1/F2/F3  round 29  Maj
+    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 29  T1
+    vpsllq      $30, %ymm2, %ymm9                           // F1/F2        round 29  Sigma0
+    vpand       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 29  Maj
+    vmovdqu     %ymm10, 352(%rsp)                           // F4           w[27]     spill
+    vpaddq      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 29  e
+    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
+    vpsrlq      $39, %ymm2, %ymm10                          // F1/F2        round 29  Sigma0
+    vpxor       %ymm6, %ymm14, %ymm13                       // F0/F1/F2/F3  round 29  Maj
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
+    vpsrlq      $14, %ymm0, %ymm12                          // F1/F2        round 30  Sigma1
+    vpsllq      $25, %ymm2, %ymm14                          // F1/F2        round 29  Sigma0
+    vpaddq      %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 29  a
+    vpsllq      $50, %ymm0, %ymm13                          // F1/F2        round 30  Sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 29  Sigma0
+    vpsrlq      $18, %ymm0, %ymm14                          // F1/F2        round 30  Sigma1
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 30  Sigma1
+    vpsllq      $46, %ymm0, %ymm13                          // F1/F2        round 30  Sigma1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 29  Sigma0
+    vpand       %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 30  Ch
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 30  Sigma1
+    vpsrlq      $41, %ymm0, %ymm14                          // F1/F2        round 30  Sigma1
+    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 29  a
+    vpandn      %ymm7, %ymm0, %ymm9                         // F0/F1/F2/F3  round 30  Ch
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 30  Sigma1
+    vpsllq      $23, %ymm0, %ymm13                          // F1/F2        round 30  Sigma1
+    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 30  Ch
+    vpsrlq      $19, %ymm11, %ymm10                         // F1/F2        w[30]     sigma1
+    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 30  Sigma1
+    vpsllq      $45, %ymm11, %ymm14                         // F1/F2        w[30]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 30  Sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[30]     sigma1
+    vpsrlq      $61, %ymm11, %ymm13                         // F1/F2        w[30]     sigma1
+    vpsllq      $3, %ymm11, %ymm14                          // F1/F2        w[30]     sigma1
+    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[30]     sigma1
+    vpsrlq      $6, %ymm11, %ymm14                          // F1/F2        w[30]     sigma1
+    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[30]     sigma1
+    vpsrlq      $28, %ymm5, %ymm13                          // F1/F2        round 30  Sigma0
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[30]     sigma1
+    vmovdqu     224(%rsp), %ymm14                           // L0/L1        w[23]     reload
+    vpaddq      LANESMITH_TABLE+1088(%rip), %ymm14, %ymm14  // F0/F1/F2/F3  w[30]
+    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[30]
+    vpaddq      LANESMITH_TABLE+1120(%rip), %ymm10, %ymm14  // F0/F1/F2/F3  round 30  T1
+    vpaddq      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 30  T1
+    vpsllq      $36, %ymm5, %ymm14                          // F1/F2        round 30  Sigma0
+    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 30  T1
+    vpor        %ymm14, %ymm13, %ymm9                       // F0/F1/F2/F3  round 30  Sigma0
+    vpsrlq      $34, %ymm5, %ymm13                          // F1/F2        round 30  Sigma0
+    vpxor       %ymm5, %ymm2, %ymm14                        // F0/F1/F2/F3  round 30  Maj
+    vpaddq      %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  round 30  T1
+    vpsllq      $30, %ymm5, %ymm12                          // F1/F2        round 30  Sigma0
+    vpand       %ymm14, %ymm15, %ymm15                      // F0/F1/F2/F3  round 30  Maj
+    vmovdqu     %ymm11, 384(%rsp)                           // F4           w[28]     spill
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 30  e
+    vpor        %ymm12, %ymm13, %ymm11                      // F0/F1/F2/F3  round 30  Sigma0
+    vpsrlq      $39, %ymm5, %ymm12                          // F1/F2        round 30  Sigma0
+    vpxor       %ymm2, %ymm15, %ymm13                       // F0/F1/F2/F3  round 30  Maj
+    vpsrlq      $14, %ymm1, %ymm15                          // F1/F2        round 31  Sigma1
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpsllq      $25, %ymm5, %ymm11                          // F1/F2        round 30  Sigma0
+    vpaddq      %ymm13, %ymm4, %ymm4                        // F0/F1/F2/F3  round 30  a
+    vpsllq      $50, %ymm1, %ymm13                          // F1/F2        round 31  Sigma1
+    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 30  Sigma0
+    vpsllq      $46, %ymm1, %ymm12                          // F1/F2        round 31  Sigma1
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 31  Sigma1
+    vpsrlq      $18, %ymm1, %ymm15                          // F1/F2        round 31  Sigma1
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 30  Sigma0
+    vpand       %ymm1, %ymm0, %ymm11                        // F0/F1/F2/F3  round 31  Ch
+    vmovdqu     %ymm8, 416(%rsp)                            // F4           w[29]     spill
+    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 31  Sigma1
+    vpsrlq      $41, %ymm1, %ymm15                          // F1/F2        round 31  Sigma1
     vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 30  a
-    vpsllq      $46, %ymm0, %ymm9                           // F1/F2        round 31  Sigma1
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 30  a
-    vpor        %ymm9, %ymm14, %ymm6                        // F0/F1/F2/F3  round 31  Sigma1
-    vpsrlq      $41, %ymm0, %ymm9                           // F1/F2        round 31  Sigma1
-    vpsllq      $23, %ymm0, %ymm14                          // F1/F2        round 31  Sigma1
-    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 31  Sigma1
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma1
-    vpsllq      $45, %ymm13, %ymm12                         // F1/F2        w[31]     sigma1
-    vpand       %ymm0, %ymm8, %ymm14                        // F0/F1/F2/F3  round 31  Ch
-    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 31  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm9                         // F0/F1/F2/F3  round 31  Ch
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[31]     sigma1
-    vpsrlq      $61, %ymm13, %ymm15                         // F1/F2        w[31]     sigma1
-    vpxor       %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 31  Ch
-    vpsllq      $3, %ymm13, %ymm14                          // F1/F2        w[31]     sigma1
-    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  w[31]     sigma1
-    vpsrlq      $6, %ymm13, %ymm13                          // F1/F2        w[31]     sigma1
+    vpandn      %ymm3, %ymm1, %ymm9                         // F0/F1/F2/F3  round 31  Ch
+    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 31  Sigma1
+    vpsllq      $23, %ymm1, %ymm13                          // F1/F2        round 31  Sigma1
+    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 31  Ch
+    vpsrlq      $19, %ymm8, %ymm11                          // F1/F2        w[31]     sigma1
+    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 31  Sigma1
+    vpsllq      $45, %ymm8, %ymm15                          // F1/F2        w[31]     sigma1
+    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 31  Sigma1
+    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[31]     sigma1
+    vpsrlq      $61, %ymm8, %ymm13                          // F1/F2        w[31]     sigma1
+    vpsllq      $3, %ymm8, %ymm15                           // F1/F2        w[31]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[31]     sigma1
+    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[31]     sigma1
     vmovdqu     192(%rsp), %ymm15                           // L0/L1        w[16]     reload
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[31]     sigma1
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[31]     sigma1
-    vpsrlq      $1, %ymm15, %ymm13                          // F1/F2        w[31]     sigma0
-    vpsllq      $63, %ymm15, %ymm14                         // F1/F2        w[31]     sigma0
-    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[31]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm14   // F1/F2        w[31]     sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[31]     sigma0
-    vpsrlq      $7, %ymm15, %ymm14                          // F1/F2        w[31]     sigma0
-    vpxor       %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[31]     sigma0
-    vmovdqu     %ymm8, 192(%rsp)                            // F4           round 29  spill
-    vmovdqu     320(%rsp), %ymm14                           // L0/L1        w[24]     reload
-    vpaddq      LANESMITH_TABLE+800(%rip), %ymm14, %ymm14   // F0/F1/F2/F3  w[31]
-    vpaddq      %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  w[31]
-    vpsrlq      $28, %ymm4, %ymm14                          // F1/F2        round 31  Sigma0
-    vpaddq      %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[31]
-    vpaddq      LANESMITH_TABLE+1152(%rip), %ymm12, %ymm13  // F0/F1/F2/F3  round 31  T1
-    vpaddq      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 31  T1
-    vpsllq      $36, %ymm4, %ymm13                          // F1/F2        round 31  Sigma0
-    vmovdqu     %ymm11, 448(%rsp)                           // F4           w[30]     spill
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[31]     sigma1
+    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  w[31]     sigma1
+    vpsrlq      $1, %ymm15, %ymm11                          // F1/F2        w[31]     sigma0
+    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[31]     sigma0
+    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[31]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[31]     sigma0
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[31]     sigma0
+    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[31]     sigma0
+    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[31]     sigma0
+    vmovdqu     256(%rsp), %ymm13                           // L0/L1        w[24]     reload
+    vpaddq      LANESMITH_TABLE+800(%rip), %ymm13, %ymm13   // F0/F1/F2/F3  w[31]
+    vpaddq      %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[31]
+    vpsrlq      $28, %ymm4, %ymm13                          // F1/F2        round 31  Sigma0
+    vpaddq      %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  w[31]
+    vpaddq      LANESMITH_TABLE+1152(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 31  T1
+    vpaddq      %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 31  T1
+    vpsllq      $36, %ymm4, %ymm11                          // F1/F2        round 31  Sigma0
     vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 31  T1
-    vpor        %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 31  Sigma0
-    vpsrlq      $34, %ymm4, %ymm13                          // F1/F2        round 31  Sigma0
-    vpxor       %ymm3, %ymm5, %ymm14                        // F0/F1/F2/F3  round 31  Maj
-    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 31  T1
-    vpsllq      $30, %ymm4, %ymm7                           // F1/F2        round 31  Sigma0
-    vpand       %ymm4, %ymm14, %ymm14                       // F0/F1/F2/F3  round 31  Maj
-    vpaddq      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 31  e
-    vpor        %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 31  Sigma0
-    vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 31  Sigma0
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 31  Maj
-    vpsrlq      $14, %ymm1, %ymm14                          // F1/F2        round 32  Sigma1
-    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 31  Sigma0
-    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 31  Sigma0
-    vpandn      %ymm8, %ymm1, %ymm8                         // F0/F1/F2/F3  round 32  Ch
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
-    vpsllq      $45, %ymm11, %ymm13                         // F1/F2        w[32]     sigma1
-    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 31  a
-    vpsllq      $50, %ymm1, %ymm10                          // F1/F2        round 32  Sigma1
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 31  Sigma0
-    vpand       %ymm4, %ymm3, %ymm9                         // F0/F1/F2/F3  round 31  Maj
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpsrlq      $18, %ymm1, %ymm14                          // F1/F2        round 32  Sigma1
-    vpaddq      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 31  a
-    vpsllq      $46, %ymm1, %ymm7                           // F1/F2        round 32  Sigma1
-    vpor        %ymm7, %ymm14, %ymm7                        // F0/F1/F2/F3  round 32  Sigma1
-    vpsrlq      $41, %ymm1, %ymm14                          // F1/F2        round 32  Sigma1
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 32  Sigma1
-    vpsllq      $23, %ymm1, %ymm10                          // F1/F2        round 32  Sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 32  Sigma1
-    vpand       %ymm1, %ymm0, %ymm14                        // F0/F1/F2/F3  round 32  Ch
-    vpaddq      128(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[32]
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 32  Sigma1
-    vpsrlq      $61, %ymm11, %ymm10                         // F1/F2        w[32]     sigma1
-    vpxor       %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 32  Ch
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[32]     sigma1
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  w[32]     sigma1
-    vpsllq      $3, %ymm11, %ymm14                          // F1/F2        w[32]     sigma1
-    vpsrlq      $6, %ymm11, %ymm11                          // F1/F2        w[32]     sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[32]     sigma1
+    vpor        %ymm11, %ymm13, %ymm9                       // F0/F1/F2/F3  round 31  Sigma0
+    vpsrlq      $34, %ymm4, %ymm11                          // F1/F2        round 31  Sigma0
+    vpxor       %ymm4, %ymm5, %ymm13                        // F0/F1/F2/F3  round 31  Maj
+    vpaddq      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 31  T1
+    vpsllq      $30, %ymm4, %ymm12                          // F1/F2        round 31  Sigma0
+    vpand       %ymm13, %ymm14, %ymm14                      // F0/F1/F2/F3  round 31  Maj
+    vmovdqu     %ymm5, 192(%rsp)                            // F4           round 29  spill
+    vpaddq      %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  round 31  e
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 31  Sigma0
+    vpsrlq      $39, %ymm4, %ymm12                          // F1/F2        round 31  Sigma0
+    vpxor       %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 31  Maj
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
+    vpsrlq      $14, %ymm6, %ymm11                          // F1/F2        round 32  Sigma1
+    vpsllq      $25, %ymm4, %ymm14                          // F1/F2        round 31  Sigma0
+    vpaddq      %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 31  a
+    vpsllq      $50, %ymm6, %ymm7                           // F1/F2        round 32  Sigma1
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 31  Sigma0
+    vpsrlq      $18, %ymm6, %ymm14                          // F1/F2        round 32  Sigma1
+    vpor        %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 32  Sigma1
+    vpsllq      $46, %ymm6, %ymm11                          // F1/F2        round 32  Sigma1
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 31  Sigma0
+    vpand       %ymm6, %ymm1, %ymm12                        // F0/F1/F2/F3  round 32  Ch
+    vmovdqu     %ymm10, 448(%rsp)                           // F4           w[30]     spill
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 32  Sigma1
+    vpsrlq      $41, %ymm6, %ymm14                          // F1/F2        round 32  Sigma1
+    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 31  a
+    vpandn      %ymm0, %ymm6, %ymm9                         // F0/F1/F2/F3  round 32  Ch
+    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 32  Sigma1
+    vpsllq      $23, %ymm6, %ymm11                          // F1/F2        round 32  Sigma1
+    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 32  Ch
+    vpsrlq      $19, %ymm10, %ymm12                         // F1/F2        w[32]     sigma1
+    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 32  Sigma1
+    vpsllq      $45, %ymm10, %ymm14                         // F1/F2        w[32]     sigma1
+    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 32  Sigma1
+    vpor        %ymm14, %ymm12, %ymm11                      // F0/F1/F2/F3  w[32]     sigma1
+    vpsrlq      $61, %ymm10, %ymm12                         // F1/F2        w[32]     sigma1
+    vpsllq      $3, %ymm10, %ymm14                          // F1/F2        w[32]     sigma1
+    vpsrlq      $6, %ymm10, %ymm10                          // F1/F2        w[32]     sigma1
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[32]     sigma1
     vmovdqu     160(%rsp), %ymm14                           // L0/L1        w[17]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[32]     sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[32]     sigma1
-    vpsrlq      $1, %ymm14, %ymm11                          // F1/F2        w[32]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[32]     sigma0
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[32]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[32]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[32]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[32]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[32]     sigma0
-    vpsrlq      $28, %ymm6, %ymm13                          // F1/F2        round 32  Sigma0
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[32]
-    vpsllq      $36, %ymm6, %ymm15                          // F1/F2        round 32  Sigma0
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[32]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[32]     sigma1
+    vpaddq      128(%rsp), %ymm15, %ymm11                   // F0/F1/F2/F3  w[32]
+    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[32]     sigma0
+    vpsllq      $63, %ymm14, %ymm15                         // F1/F2        w[32]     sigma0
+    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[32]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm15   // F1/F2        w[32]     sigma0
+    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[32]     sigma0
+    vpsrlq      $7, %ymm14, %ymm15                          // F1/F2        w[32]     sigma0
+    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[32]     sigma0
+    vpsrlq      $28, %ymm5, %ymm15                          // F1/F2        round 32  Sigma0
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[32]
+    vpsllq      $36, %ymm5, %ymm12                          // F1/F2        round 32  Sigma0
     vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  w[32]
-    vpor        %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 32  Sigma0
-    vpsrlq      $34, %ymm6, %ymm13                          // F1/F2        round 32  Sigma0
+    vpor        %ymm12, %ymm15, %ymm11                      // F0/F1/F2/F3  round 32  Sigma0
+    vpsrlq      $34, %ymm5, %ymm12                          // F1/F2        round 32  Sigma0
     vpaddq      LANESMITH_TABLE+1184(%rip), %ymm10, %ymm15  // F0/F1/F2/F3  round 32  T1
-    vmovdqu     %ymm12, 160(%rsp)                           // F4           w[31]     spill
-    vpaddq      %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round 32  T1
-    vpsllq      $30, %ymm6, %ymm15                          // F1/F2        round 32  Sigma0
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 32  T1
-    vpor        %ymm15, %ymm13, %ymm8                       // F0/F1/F2/F3  round 32  Sigma0
-    vpsrlq      $39, %ymm6, %ymm13                          // F1/F2        round 32  Sigma0
-    vpxor       %ymm4, %ymm3, %ymm15                        // F0/F1/F2/F3  round 32  Maj
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 32  T1
-    vpxor       %ymm8, %ymm11, %ymm7                        // F0/F1/F2/F3  round 32  Sigma0
-    vpsllq      $25, %ymm6, %ymm8                           // F1/F2        round 32  Sigma0
-    vpand       %ymm6, %ymm15, %ymm11                       // F0/F1/F2/F3  round 32  Maj
-    vpaddq      %ymm2, %ymm5, %ymm5                         // F0/F1/F2/F3  round 32  e
-    vpsrlq      $19, %ymm12, %ymm15                         // F1/F2        w[33]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 32  Sigma0
-    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 32  Maj
-    vpsrlq      $14, %ymm5, %ymm11                          // F1/F2        round 33  Sigma1
-    vpsllq      $50, %ymm5, %ymm13                          // F1/F2        round 33  Sigma1
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 32  Sigma0
-    vpand       %ymm6, %ymm4, %ymm8                         // F0/F1/F2/F3  round 32  Maj
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 33  Sigma1
-    vpsrlq      $18, %ymm5, %ymm13                          // F1/F2        round 33  Sigma1
-    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 32  a
-    vpsllq      $46, %ymm5, %ymm9                           // F1/F2        round 33  Sigma1
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 32  a
-    vpor        %ymm9, %ymm13, %ymm7                        // F0/F1/F2/F3  round 33  Sigma1
-    vpsrlq      $41, %ymm5, %ymm9                           // F1/F2        round 33  Sigma1
-    vpsllq      $23, %ymm5, %ymm13                          // F1/F2        round 33  Sigma1
-    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 33  Sigma1
-    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
-    vpsllq      $45, %ymm12, %ymm11                         // F1/F2        w[33]     sigma1
-    vpand       %ymm5, %ymm1, %ymm13                        // F0/F1/F2/F3  round 33  Ch
-    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 33  Sigma1
-    vpandn      %ymm0, %ymm5, %ymm9                         // F0/F1/F2/F3  round 33  Ch
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[33]     sigma1
-    vpsrlq      $61, %ymm12, %ymm15                         // F1/F2        w[33]     sigma1
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 33  Ch
-    vpsrlq      $6, %ymm12, %ymm13                          // F1/F2        w[33]     sigma1
-    vpsllq      $3, %ymm12, %ymm12                          // F1/F2        w[33]     sigma1
-    vpaddq      256(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[33]
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[33]     sigma1
-    vmovdqu     288(%rsp), %ymm15                           // L0/L1        w[18]     reload
+    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 32  T1
+    vpsllq      $30, %ymm5, %ymm15                          // F1/F2        round 32  Sigma0
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 32  T1
+    vpor        %ymm15, %ymm12, %ymm9                       // F0/F1/F2/F3  round 32  Sigma0
+    vpsrlq      $39, %ymm5, %ymm12                          // F1/F2        round 32  Sigma0
+    vpxor       %ymm5, %ymm4, %ymm15                        // F0/F1/F2/F3  round 32  Maj
+    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 32  T1
+    vpxor       %ymm9, %ymm11, %ymm7                        // F0/F1/F2/F3  round 32  Sigma0
+    vpsllq      $25, %ymm5, %ymm9                           // F1/F2        round 32  Sigma0
+    vpand       %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 32  Maj
+    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 32  e
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 32  Sigma0
+    vpxor       %ymm4, %ymm11, %ymm11                       // F0/F1/F2/F3  round 32  Maj
+    vpsrlq      $14, %ymm2, %ymm12                          // F1/F2        round 33  Sigma1
+    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 33  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 32  Sigma0
+    vpaddq      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 32  a
+    vpor        %ymm13, %ymm12, %ymm9                       // F0/F1/F2/F3  round 33  Sigma1
+    vpsrlq      $18, %ymm2, %ymm11                          // F1/F2        round 33  Sigma1
+    vpsllq      $46, %ymm2, %ymm12                          // F1/F2        round 33  Sigma1
+    vmovdqu     %ymm8, 160(%rsp)                            // F4           w[31]     spill
+    vpand       %ymm2, %ymm6, %ymm13                        // F0/F1/F2/F3  round 33  Ch
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 33  Sigma1
+    vpsrlq      $41, %ymm2, %ymm12                          // F1/F2        round 33  Sigma1
+    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 32  a
+    vpandn      %ymm1, %ymm2, %ymm7                         // F0/F1/F2/F3  round 33  Ch
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
+    vpsllq      $23, %ymm2, %ymm11                          // F1/F2        round 33  Sigma1
+    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 33  Ch
+    vpsrlq      $19, %ymm8, %ymm13                          // F1/F2        w[33]     sigma1
+    vpor        %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 33  Sigma1
+    vpsllq      $45, %ymm8, %ymm12                          // F1/F2        w[33]     sigma1
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma1
+    vpor        %ymm12, %ymm13, %ymm11                      // F0/F1/F2/F3  w[33]     sigma1
+    vpsrlq      $61, %ymm8, %ymm12                          // F1/F2        w[33]     sigma1
+    vpsllq      $3, %ymm8, %ymm13                           // F1/F2        w[33]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[33]     sigma1
+    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[33]     sigma1
+    vmovdqu     288(%rsp), %ymm13                           // L0/L1        w[18]     reload
     vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[33]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[33]     sigma1
-    vpsrlq      $1, %ymm15, %ymm12                          // F1/F2        w[33]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[33]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[33]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[33]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[33]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[33]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[33]     sigma0
-    vmovdqu     %ymm1, 288(%rsp)                            // F4           round 31  spill
-    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 33  Sigma0
-    vpaddq      %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[33]
-    vpsllq      $36, %ymm2, %ymm14                          // F1/F2        round 33  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[33]
-    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  round 33  Sigma0
-    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 33  Sigma0
-    vpaddq      LANESMITH_TABLE+1216(%rip), %ymm11, %ymm14  // F0/F1/F2/F3  round 33  T1
-    vpaddq      192(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round 33  T1
+    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  w[33]     sigma1
+    vpaddq      320(%rsp), %ymm14, %ymm11                   // F0/F1/F2/F3  w[33]
+    vpsrlq      $1, %ymm13, %ymm12                          // F1/F2        w[33]     sigma0
+    vpsllq      $63, %ymm13, %ymm14                         // F1/F2        w[33]     sigma0
+    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[33]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm14   // F1/F2        w[33]     sigma0
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[33]     sigma0
+    vpsrlq      $7, %ymm13, %ymm14                          // F1/F2        w[33]     sigma0
+    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[33]     sigma0
+    vpsrlq      $28, %ymm3, %ymm14                          // F1/F2        round 33  Sigma0
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[33]
+    vpsllq      $36, %ymm3, %ymm12                          // F1/F2        round 33  Sigma0
+    vpaddq      %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  w[33]
+    vpor        %ymm12, %ymm14, %ymm11                      // F0/F1/F2/F3  round 33  Sigma0
+    vpsrlq      $34, %ymm3, %ymm12                          // F1/F2        round 33  Sigma0
+    vpaddq      LANESMITH_TABLE+1216(%rip), %ymm8, %ymm14   // F0/F1/F2/F3  round 33  T1
+    vpaddq      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 33  T1
+    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 33  Sigma0
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 33  T1
+    vpor        %ymm14, %ymm12, %ymm7                       // F0/F1/F2/F3  round 33  Sigma0
+    vpsrlq      $39, %ymm3, %ymm12                          // F1/F2        round 33  Sigma0
+    vpxor       %ymm3, %ymm5, %ymm14                        // F0/F1/F2/F3  round 33  Maj
+    vpaddq      %ymm9, %ymm0, %ymm0                         // F0/F1/F2/F3  round 33  T1
+    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 33  Sigma0
+    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 33  Sigma0
+    vpand       %ymm14, %ymm15, %ymm11                      // F0/F1/F2/F3  round 33  Maj
+    vmovdqu     %ymm5, 288(%rsp)                            // F4           round 31  spill
+    vpaddq      192(%rsp), %ymm0, %ymm15                    // F0/F1/F2/F3  round 33  e
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
+    vpxor       %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 33  Maj
+    vpsrlq      $14, %ymm15, %ymm11                         // F1/F2        round 34  Sigma1
+    vpsllq      $50, %ymm15, %ymm12                         // F1/F2        round 34  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 33  Sigma0
+    vpaddq      %ymm5, %ymm0, %ymm0                         // F0/F1/F2/F3  round 33  a
+    vpor        %ymm12, %ymm11, %ymm5                       // F0/F1/F2/F3  round 34  Sigma1
+    vpsrlq      $18, %ymm15, %ymm9                          // F1/F2        round 34  Sigma1
+    vpsllq      $46, %ymm15, %ymm11                         // F1/F2        round 34  Sigma1
     vmovdqu     %ymm10, 192(%rsp)                           // F4           w[32]     spill
-    vpaddq      %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 33  T1
-    vpsllq      $30, %ymm2, %ymm14                          // F1/F2        round 33  Sigma0
-    vpaddq      %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  round 33  T1
-    vpor        %ymm14, %ymm13, %ymm9                       // F0/F1/F2/F3  round 33  Sigma0
-    vpsrlq      $39, %ymm2, %ymm13                          // F1/F2        round 33  Sigma0
-    vpxor       %ymm6, %ymm4, %ymm14                        // F0/F1/F2/F3  round 33  Maj
-    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  round 33  e
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpsllq      $25, %ymm2, %ymm12                          // F1/F2        round 33  Sigma0
-    vpand       %ymm2, %ymm14, %ymm14                       // F0/F1/F2/F3  round 33  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 33  Sigma0
-    vpsllq      $45, %ymm10, %ymm13                         // F1/F2        w[34]     sigma1
-    vpandn      %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  round 34  Ch
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 33  Maj
-    vpsrlq      $14, %ymm3, %ymm14                          // F1/F2        round 34  Sigma1
-    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 33  Sigma0
-    vpand       %ymm2, %ymm6, %ymm12                        // F0/F1/F2/F3  round 33  Maj
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 33  a
-    vpsllq      $50, %ymm3, %ymm8                           // F1/F2        round 34  Sigma1
-    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 33  a
-    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 34  Sigma1
-    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 34  Sigma1
-    vpsllq      $46, %ymm3, %ymm14                          // F1/F2        round 34  Sigma1
-    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpsrlq      $41, %ymm3, %ymm14                          // F1/F2        round 34  Sigma1
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 34  Sigma1
-    vpsllq      $23, %ymm3, %ymm9                           // F1/F2        round 34  Sigma1
-    vpor        %ymm9, %ymm14, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
-    vpand       %ymm3, %ymm5, %ymm14                        // F0/F1/F2/F3  round 34  Ch
-    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 34  Sigma1
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 33  a
+    vpor        %ymm11, %ymm9, %ymm7                        // F0/F1/F2/F3  round 34  Sigma1
+    vpsrlq      $41, %ymm15, %ymm9                          // F1/F2        round 34  Sigma1
+    vpsllq      $23, %ymm15, %ymm11                         // F1/F2        round 34  Sigma1
+    vpand       %ymm15, %ymm2, %ymm12                       // F0/F1/F2/F3  round 34  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 34  Sigma1
+    vpsrlq      $19, %ymm10, %ymm7                          // F1/F2        w[34]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  round 34  Sigma1
+    vpandn      %ymm6, %ymm15, %ymm11                       // F0/F1/F2/F3  round 34  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 34  Sigma1
     vpsrlq      $61, %ymm10, %ymm9                          // F1/F2        w[34]     sigma1
-    vpxor       %ymm1, %ymm14, %ymm1                        // F0/F1/F2/F3  round 34  Ch
-    vpaddq      352(%rsp), %ymm15, %ymm14                   // F0/F1/F2/F3  w[34]
-    vpsrlq      $19, %ymm10, %ymm15                         // F1/F2        w[34]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[34]     sigma1
-    vpsllq      $3, %ymm10, %ymm15                          // F1/F2        w[34]     sigma1
+    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  round 34  Ch
+    vpsllq      $45, %ymm10, %ymm12                         // F1/F2        w[34]     sigma1
+    vpor        %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  w[34]     sigma1
+    vpsllq      $3, %ymm10, %ymm12                          // F1/F2        w[34]     sigma1
     vpsrlq      $6, %ymm10, %ymm10                          // F1/F2        w[34]     sigma1
-    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[34]     sigma1
-    vmovdqu     32(%rsp), %ymm15                            // L0/L1        w[19]     reload
-    vpxor       %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  w[34]     sigma1
-    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[34]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[34]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[34]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[34]     sigma1
+    vmovdqu     32(%rsp), %ymm12                            // L0/L1        w[19]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[34]     sigma1
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  w[34]     sigma1
+    vpaddq      352(%rsp), %ymm13, %ymm9                    // F0/F1/F2/F3  w[34]
+    vpsrlq      $1, %ymm12, %ymm10                          // F1/F2        w[34]     sigma0
+    vpsllq      $63, %ymm12, %ymm13                         // F1/F2        w[34]     sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[34]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[34]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm13   // F1/F2        w[34]     sigma0
     vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[34]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[34]     sigma0
+    vpsrlq      $7, %ymm12, %ymm13                          // F1/F2        w[34]     sigma0
     vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[34]     sigma0
-    vpsrlq      $28, %ymm7, %ymm13                          // F1/F2        round 34  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[34]
-    vpsllq      $36, %ymm7, %ymm14                          // F1/F2        round 34  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[34]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 34  Sigma0
-    vpsrlq      $34, %ymm7, %ymm13                          // F1/F2        round 34  Sigma0
-    vpaddq      LANESMITH_TABLE+1248(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 34  T1
-    vmovdqu     %ymm11, 32(%rsp)                            // F4           w[33]     spill
-    vpaddq      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 34  T1
-    vpsllq      $30, %ymm7, %ymm14                          // F1/F2        round 34  Sigma0
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 34  T1
-    vpor        %ymm14, %ymm13, %ymm1                       // F0/F1/F2/F3  round 34  Sigma0
-    vpsrlq      $39, %ymm7, %ymm13                          // F1/F2        round 34  Sigma0
-    vpxor       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 34  Maj
-    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 34  T1
-    vpxor       %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 34  Sigma0
-    vpsllq      $25, %ymm7, %ymm8                           // F1/F2        round 34  Sigma0
-    vpand       %ymm7, %ymm14, %ymm10                       // F0/F1/F2/F3  round 34  Maj
-    vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 34  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[35]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 34  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 34  Maj
-    vpsrlq      $14, %ymm4, %ymm12                          // F1/F2        round 35  Sigma1
-    vpsllq      $50, %ymm4, %ymm13                          // F1/F2        round 35  Sigma1
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 34  Sigma0
-    vpand       %ymm7, %ymm2, %ymm8                         // F0/F1/F2/F3  round 34  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 35  Sigma1
-    vpsrlq      $18, %ymm4, %ymm13                          // F1/F2        round 35  Sigma1
-    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 34  a
-    vpsllq      $46, %ymm4, %ymm10                          // F1/F2        round 35  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 34  a
-    vpor        %ymm10, %ymm13, %ymm1                       // F0/F1/F2/F3  round 35  Sigma1
-    vpsrlq      $41, %ymm4, %ymm10                          // F1/F2        round 35  Sigma1
-    vpsllq      $23, %ymm4, %ymm13                          // F1/F2        round 35  Sigma1
-    vpxor       %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 35  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 35  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[35]     sigma1
-    vpand       %ymm4, %ymm3, %ymm13                        // F0/F1/F2/F3  round 35  Ch
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 35  Sigma1
-    vpandn      %ymm5, %ymm4, %ymm10                        // F0/F1/F2/F3  round 35  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[35]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[35]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[35]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[35]     sigma1
-    vpaddq      384(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[35]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[35]     sigma1
+    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 34  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[34]
+    vpsllq      $36, %ymm0, %ymm10                          // F1/F2        round 34  Sigma0
+    vpaddq      %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  w[34]
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  round 34  Sigma0
+    vpsrlq      $34, %ymm0, %ymm10                          // F1/F2        round 34  Sigma0
+    vpaddq      LANESMITH_TABLE+1248(%rip), %ymm7, %ymm13   // F0/F1/F2/F3  round 34  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 34  T1
+    vpsllq      $30, %ymm0, %ymm13                          // F1/F2        round 34  Sigma0
+    vpaddq      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 34  T1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 34  Sigma0
+    vpsrlq      $39, %ymm0, %ymm11                          // F1/F2        round 34  Sigma0
+    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 34  Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 34  T1
+    vpxor       %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 34  Sigma0
+    vpsllq      $25, %ymm0, %ymm9                           // F1/F2        round 34  Sigma0
+    vpand       %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 34  Maj
+    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 34  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 34  Sigma0
+    vpxor       %ymm3, %ymm10, %ymm10                       // F0/F1/F2/F3  round 34  Maj
+    vpsrlq      $14, %ymm4, %ymm11                          // F1/F2        round 35  Sigma1
+    vpsllq      $50, %ymm4, %ymm14                          // F1/F2        round 35  Sigma1
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 34  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 34  a
+    vpor        %ymm14, %ymm11, %ymm9                       // F0/F1/F2/F3  round 35  Sigma1
+    vpsrlq      $18, %ymm4, %ymm10                          // F1/F2        round 35  Sigma1
+    vpsllq      $46, %ymm4, %ymm11                          // F1/F2        round 35  Sigma1
+    vmovdqu     %ymm8, 32(%rsp)                             // F4           w[33]     spill
+    vpand       %ymm4, %ymm15, %ymm14                       // F0/F1/F2/F3  round 35  Ch
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 35  Sigma1
+    vpsrlq      $41, %ymm4, %ymm11                          // F1/F2        round 35  Sigma1
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 34  a
+    vpandn      %ymm2, %ymm4, %ymm5                         // F0/F1/F2/F3  round 35  Ch
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma1
+    vpsllq      $23, %ymm4, %ymm10                          // F1/F2        round 35  Sigma1
+    vpxor       %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 35  Ch
+    vpsrlq      $19, %ymm8, %ymm14                          // F1/F2        w[35]     sigma1
+    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 35  Sigma1
+    vpsllq      $45, %ymm8, %ymm11                          // F1/F2        w[35]     sigma1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 35  Sigma1
+    vpor        %ymm11, %ymm14, %ymm10                      // F0/F1/F2/F3  w[35]     sigma1
+    vpsrlq      $61, %ymm8, %ymm11                          // F1/F2        w[35]     sigma1
+    vpsllq      $3, %ymm8, %ymm14                           // F1/F2        w[35]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[35]     sigma1
+    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[35]     sigma1
     vmovdqu     0(%rsp), %ymm14                             // L0/L1        w[20]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[35]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[35]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[35]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[35]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[35]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[35]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[35]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[35]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[35]     sigma0
-    vmovdqu     %ymm3, 0(%rsp)                              // F4           round 33  spill
-    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 35  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[35]
-    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 35  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[35]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 35  Sigma0
-    vpsrlq      $34, %ymm0, %ymm13                          // F1/F2        round 35  Sigma0
-    vpaddq      LANESMITH_TABLE+1280(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 35  T1
-    vpaddq      288(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 35  T1
-    vmovdqu     %ymm9, 288(%rsp)                            // F4           w[34]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 35  T1
-    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 35  Sigma0
-    vpaddq      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 35  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpsrlq      $39, %ymm0, %ymm13                          // F1/F2        round 35  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 35  Maj
-    vpaddq      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 35  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpsllq      $25, %ymm0, %ymm12                          // F1/F2        round 35  Sigma0
-    vpand       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round 35  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 35  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[36]     sigma1
-    vpandn      %ymm3, %ymm6, %ymm3                         // F0/F1/F2/F3  round 36  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 35  Maj
-    vpsrlq      $14, %ymm6, %ymm15                          // F1/F2        round 36  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
-    vpand       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 35  Maj
-    vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 35  a
-    vpsllq      $50, %ymm6, %ymm8                           // F1/F2        round 36  Sigma1
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 35  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 36  Sigma1
-    vpsrlq      $18, %ymm6, %ymm10                          // F1/F2        round 36  Sigma1
-    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 36  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 36  Sigma1
-    vpsrlq      $41, %ymm6, %ymm15                          // F1/F2        round 36  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 36  Sigma1
-    vpsllq      $23, %ymm6, %ymm10                          // F1/F2        round 36  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 36  Sigma1
-    vpand       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 36  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 36  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[36]     sigma1
-    vpxor       %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 36  Ch
-    vpaddq      416(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[36]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[36]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[36]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[36]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[36]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
-    vmovdqu     96(%rsp), %ymm15                            // L0/L1        w[21]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[36]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[36]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[36]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[36]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[36]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[36]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[36]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[36]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[36]     sigma0
-    vpsrlq      $28, %ymm1, %ymm13                          // F1/F2        round 36  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[36]
-    vpsllq      $36, %ymm1, %ymm14                          // F1/F2        round 36  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[36]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 36  Sigma0
-    vpsrlq      $34, %ymm1, %ymm13                          // F1/F2        round 36  Sigma0
-    vpaddq      LANESMITH_TABLE+1312(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 36  T1
-    vmovdqu     %ymm11, 96(%rsp)                            // F4           w[35]     spill
-    vpaddq      %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 36  T1
-    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 36  Sigma0
-    vpaddq      %ymm3, %ymm5, %ymm3                         // F0/F1/F2/F3  round 36  T1
-    vpor        %ymm14, %ymm13, %ymm5                       // F0/F1/F2/F3  round 36  Sigma0
-    vpsrlq      $39, %ymm1, %ymm13                          // F1/F2        round 36  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 36  Maj
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 36  T1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 36  Sigma0
-    vpsllq      $25, %ymm1, %ymm8                           // F1/F2        round 36  Sigma0
-    vpand       %ymm1, %ymm14, %ymm10                       // F0/F1/F2/F3  round 36  Maj
-    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 36  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[37]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 36  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 36  Maj
-    vpsrlq      $14, %ymm2, %ymm12                          // F1/F2        round 37  Sigma1
-    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 37  Sigma1
-    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 36  Sigma0
-    vpand       %ymm1, %ymm0, %ymm8                         // F0/F1/F2/F3  round 36  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 37  Sigma1
-    vpsrlq      $18, %ymm2, %ymm13                          // F1/F2        round 37  Sigma1
-    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 36  a
-    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 37  Sigma1
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 36  a
-    vpor        %ymm10, %ymm13, %ymm5                       // F0/F1/F2/F3  round 37  Sigma1
-    vpsrlq      $41, %ymm2, %ymm10                          // F1/F2        round 37  Sigma1
-    vpsllq      $23, %ymm2, %ymm13                          // F1/F2        round 37  Sigma1
-    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 37  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 37  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[37]     sigma1
-    vpand       %ymm2, %ymm6, %ymm13                        // F0/F1/F2/F3  round 37  Ch
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 37  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm10                        // F0/F1/F2/F3  round 37  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[37]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[37]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[37]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[37]     sigma1
-    vpaddq      448(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[37]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[37]     sigma1
-    vmovdqu     64(%rsp), %ymm14                            // L0/L1        w[22]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[37]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[37]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[37]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[37]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[37]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[37]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[37]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[37]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[37]     sigma0
-    vmovdqu     %ymm6, 64(%rsp)                             // F4           round 35  spill
-    vpsrlq      $28, %ymm3, %ymm13                          // F1/F2        round 37  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[37]
-    vpsllq      $36, %ymm3, %ymm15                          // F1/F2        round 37  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[37]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 37  Sigma0
-    vpsrlq      $34, %ymm3, %ymm13                          // F1/F2        round 37  Sigma0
-    vpaddq      LANESMITH_TABLE+1344(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 37  T1
-    vpaddq      0(%rsp), %ymm15, %ymm15                     // F0/F1/F2/F3  round 37  T1
-    vmovdqu     %ymm9, 0(%rsp)                              // F4           w[36]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 37  T1
-    vpsllq      $30, %ymm3, %ymm15                          // F1/F2        round 37  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 37  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 37  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 37  Maj
-    vpaddq      %ymm5, %ymm7, %ymm7                         // F0/F1/F2/F3  round 37  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpsllq      $25, %ymm3, %ymm12                          // F1/F2        round 37  Sigma0
-    vpand       %ymm3, %ymm15, %ymm15                       // F0/F1/F2/F3  round 37  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 37  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[38]     sigma1
-    vpandn      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 38  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 37  Maj
-    vpsrlq      $14, %ymm7, %ymm15                          // F1/F2        round 38  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
-    vpand       %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 37  Maj
-    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 37  a
-    vpsllq      $50, %ymm7, %ymm8                           // F1/F2        round 38  Sigma1
-    vpaddq      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 37  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 38  Sigma1
-    vpsrlq      $18, %ymm7, %ymm10                          // F1/F2        round 38  Sigma1
-    vpsllq      $46, %ymm7, %ymm15                          // F1/F2        round 38  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpsrlq      $41, %ymm7, %ymm15                          // F1/F2        round 38  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 38  Sigma1
-    vpsllq      $23, %ymm7, %ymm10                          // F1/F2        round 38  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 38  Sigma1
-    vpand       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 38  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 38  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[38]     sigma1
-    vpxor       %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 38  Ch
-    vpaddq      160(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[38]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[38]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[38]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[38]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[38]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[38]     sigma1
-    vmovdqu     224(%rsp), %ymm15                           // L0/L1        w[23]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[38]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[38]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[38]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[38]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[38]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[38]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[38]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[38]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[38]     sigma0
-    vpsrlq      $28, %ymm5, %ymm13                          // F1/F2        round 38  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[38]
-    vpsllq      $36, %ymm5, %ymm14                          // F1/F2        round 38  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[38]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 38  Sigma0
-    vpsrlq      $34, %ymm5, %ymm13                          // F1/F2        round 38  Sigma0
-    vpaddq      LANESMITH_TABLE+1376(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 38  T1
-    vmovdqu     %ymm11, 224(%rsp)                           // F4           w[37]     spill
-    vpaddq      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 38  T1
-    vpsllq      $30, %ymm5, %ymm14                          // F1/F2        round 38  Sigma0
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 38  T1
-    vpor        %ymm14, %ymm13, %ymm6                       // F0/F1/F2/F3  round 38  Sigma0
-    vpsrlq      $39, %ymm5, %ymm13                          // F1/F2        round 38  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 38  Maj
-    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 38  T1
-    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 38  Sigma0
-    vpsllq      $25, %ymm5, %ymm8                           // F1/F2        round 38  Sigma0
-    vpand       %ymm5, %ymm14, %ymm10                       // F0/F1/F2/F3  round 38  Maj
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 38  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[39]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 38  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 38  Maj
-    vpsrlq      $14, %ymm0, %ymm12                          // F1/F2        round 39  Sigma1
-    vpsllq      $50, %ymm0, %ymm13                          // F1/F2        round 39  Sigma1
-    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 38  Sigma0
-    vpand       %ymm5, %ymm3, %ymm8                         // F0/F1/F2/F3  round 38  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 39  Sigma1
-    vpsrlq      $18, %ymm0, %ymm13                          // F1/F2        round 39  Sigma1
-    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 38  a
-    vpsllq      $46, %ymm0, %ymm10                          // F1/F2        round 39  Sigma1
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 38  a
-    vpor        %ymm10, %ymm13, %ymm6                       // F0/F1/F2/F3  round 39  Sigma1
-    vpsrlq      $41, %ymm0, %ymm10                          // F1/F2        round 39  Sigma1
-    vpsllq      $23, %ymm0, %ymm13                          // F1/F2        round 39  Sigma1
-    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 39  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 39  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[39]     sigma1
-    vpand       %ymm0, %ymm7, %ymm13                        // F0/F1/F2/F3  round 39  Ch
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 39  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 39  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[39]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[39]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 39  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[39]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[39]     sigma1
-    vpaddq      192(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[39]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[39]     sigma1
-    vmovdqu     320(%rsp), %ymm14                           // L0/L1        w[24]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[39]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[39]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[39]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[39]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[39]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[39]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[39]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[39]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[39]     sigma0
-    vmovdqu     %ymm7, 320(%rsp)                            // F4           round 37  spill
-    vpsrlq      $28, %ymm4, %ymm13                          // F1/F2        round 39  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[39]
-    vpsllq      $36, %ymm4, %ymm15                          // F1/F2        round 39  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[39]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 39  Sigma0
-    vpsrlq      $34, %ymm4, %ymm13                          // F1/F2        round 39  Sigma0
-    vpaddq      LANESMITH_TABLE+1408(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 39  T1
-    vpaddq      64(%rsp), %ymm15, %ymm15                    // F0/F1/F2/F3  round 39  T1
-    vmovdqu     %ymm9, 64(%rsp)                             // F4           w[38]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 39  T1
-    vpsllq      $30, %ymm4, %ymm15                          // F1/F2        round 39  Sigma0
-    vpaddq      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 39  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 39  Sigma0
-    vpxor       %ymm5, %ymm3, %ymm15                        // F0/F1/F2/F3  round 39  Maj
-    vpaddq      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 39  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpsllq      $25, %ymm4, %ymm12                          // F1/F2        round 39  Sigma0
-    vpand       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round 39  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 39  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[40]     sigma1
-    vpandn      %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round 40  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 39  Maj
-    vpsrlq      $14, %ymm1, %ymm15                          // F1/F2        round 40  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
-    vpand       %ymm4, %ymm5, %ymm12                        // F0/F1/F2/F3  round 39  Maj
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 39  a
-    vpsllq      $50, %ymm1, %ymm8                           // F1/F2        round 40  Sigma1
-    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 39  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 40  Sigma1
-    vpsrlq      $18, %ymm1, %ymm10                          // F1/F2        round 40  Sigma1
-    vpsllq      $46, %ymm1, %ymm15                          // F1/F2        round 40  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 40  Sigma1
-    vpsrlq      $41, %ymm1, %ymm15                          // F1/F2        round 40  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 40  Sigma1
-    vpsllq      $23, %ymm1, %ymm10                          // F1/F2        round 40  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 40  Sigma1
-    vpand       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 40  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 40  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[40]     sigma1
-    vpxor       %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 40  Ch
-    vpaddq      32(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  w[40]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[40]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[40]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[40]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[40]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[40]     sigma1
-    vmovdqu     128(%rsp), %ymm15                           // L0/L1        w[25]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[40]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[40]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[40]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[40]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[40]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[40]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[40]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[40]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[40]     sigma0
-    vpsrlq      $28, %ymm6, %ymm13                          // F1/F2        round 40  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[40]
-    vpsllq      $36, %ymm6, %ymm14                          // F1/F2        round 40  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[40]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 40  Sigma0
-    vpsrlq      $34, %ymm6, %ymm13                          // F1/F2        round 40  Sigma0
-    vpaddq      LANESMITH_TABLE+1440(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 40  T1
-    vmovdqu     %ymm11, 128(%rsp)                           // F4           w[39]     spill
-    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 40  T1
-    vpsllq      $30, %ymm6, %ymm14                          // F1/F2        round 40  Sigma0
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 40  T1
-    vpor        %ymm14, %ymm13, %ymm7                       // F0/F1/F2/F3  round 40  Sigma0
-    vpsrlq      $39, %ymm6, %ymm13                          // F1/F2        round 40  Sigma0
-    vpxor       %ymm4, %ymm5, %ymm14                        // F0/F1/F2/F3  round 40  Maj
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 40  T1
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 40  Sigma0
-    vpsllq      $25, %ymm6, %ymm8                           // F1/F2        round 40  Sigma0
-    vpand       %ymm6, %ymm14, %ymm10                       // F0/F1/F2/F3  round 40  Maj
-    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 40  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[41]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 40  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Maj
-    vpsrlq      $14, %ymm3, %ymm12                          // F1/F2        round 41  Sigma1
-    vpsllq      $50, %ymm3, %ymm13                          // F1/F2        round 41  Sigma1
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 40  Sigma0
-    vpand       %ymm6, %ymm4, %ymm8                         // F0/F1/F2/F3  round 40  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 41  Sigma1
-    vpsrlq      $18, %ymm3, %ymm13                          // F1/F2        round 41  Sigma1
-    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 40  a
-    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 41  Sigma1
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 40  a
-    vpor        %ymm10, %ymm13, %ymm7                       // F0/F1/F2/F3  round 41  Sigma1
-    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 41  Sigma1
-    vpsllq      $23, %ymm3, %ymm13                          // F1/F2        round 41  Sigma1
-    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 41  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 41  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[41]     sigma1
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 41  Ch
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 41  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 41  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[41]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[41]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 41  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[41]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[41]     sigma1
-    vpaddq      288(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[41]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[41]     sigma1
-    vmovdqu     256(%rsp), %ymm14                           // L0/L1        w[26]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[41]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[41]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[41]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[41]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[41]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[41]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[41]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[41]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[41]     sigma0
-    vmovdqu     %ymm1, 256(%rsp)                            // F4           round 39  spill
-    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 41  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[41]
-    vpsllq      $36, %ymm2, %ymm15                          // F1/F2        round 41  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[41]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 41  Sigma0
-    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 41  Sigma0
-    vpaddq      LANESMITH_TABLE+1472(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 41  T1
-    vpaddq      320(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 41  T1
-    vmovdqu     %ymm9, 320(%rsp)                            // F4           w[40]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 41  T1
-    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 41  Sigma0
-    vpaddq      %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 41  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 41  Sigma0
-    vpsrlq      $39, %ymm2, %ymm13                          // F1/F2        round 41  Sigma0
-    vpxor       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 41  Maj
-    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 41  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 41  Sigma0
-    vpsllq      $25, %ymm2, %ymm12                          // F1/F2        round 41  Sigma0
-    vpand       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round 41  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 41  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[42]     sigma1
-    vpandn      %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 42  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 41  Maj
-    vpsrlq      $14, %ymm5, %ymm15                          // F1/F2        round 42  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 41  Sigma0
-    vpand       %ymm2, %ymm6, %ymm12                        // F0/F1/F2/F3  round 41  Maj
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 41  a
-    vpsllq      $50, %ymm5, %ymm8                           // F1/F2        round 42  Sigma1
-    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 41  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 42  Sigma1
-    vpsrlq      $18, %ymm5, %ymm10                          // F1/F2        round 42  Sigma1
-    vpsllq      $46, %ymm5, %ymm15                          // F1/F2        round 42  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 42  Sigma1
-    vpsrlq      $41, %ymm5, %ymm15                          // F1/F2        round 42  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 42  Sigma1
-    vpsllq      $23, %ymm5, %ymm10                          // F1/F2        round 42  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 42  Sigma1
-    vpand       %ymm5, %ymm3, %ymm15                        // F0/F1/F2/F3  round 42  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 42  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[42]     sigma1
-    vpxor       %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round 42  Ch
-    vpaddq      96(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  w[42]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[42]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[42]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[42]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[42]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[42]     sigma1
-    vmovdqu     352(%rsp), %ymm15                           // L0/L1        w[27]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[42]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[42]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[42]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[42]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[42]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[42]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[42]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[42]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[42]     sigma0
-    vpsrlq      $28, %ymm7, %ymm13                          // F1/F2        round 42  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[42]
-    vpsllq      $36, %ymm7, %ymm14                          // F1/F2        round 42  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[42]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 42  Sigma0
-    vpsrlq      $34, %ymm7, %ymm13                          // F1/F2        round 42  Sigma0
-    vpaddq      LANESMITH_TABLE+1504(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 42  T1
-    vmovdqu     %ymm11, 352(%rsp)                           // F4           w[41]     spill
-    vpaddq      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 42  T1
-    vpsllq      $30, %ymm7, %ymm14                          // F1/F2        round 42  Sigma0
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 42  T1
-    vpor        %ymm14, %ymm13, %ymm1                       // F0/F1/F2/F3  round 42  Sigma0
-    vpsrlq      $39, %ymm7, %ymm13                          // F1/F2        round 42  Sigma0
-    vpxor       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 42  Maj
-    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 42  T1
-    vpxor       %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 42  Sigma0
-    vpsllq      $25, %ymm7, %ymm8                           // F1/F2        round 42  Sigma0
-    vpand       %ymm7, %ymm14, %ymm10                       // F0/F1/F2/F3  round 42  Maj
-    vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 42  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[43]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 42  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 42  Maj
-    vpsrlq      $14, %ymm4, %ymm12                          // F1/F2        round 43  Sigma1
-    vpsllq      $50, %ymm4, %ymm13                          // F1/F2        round 43  Sigma1
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 42  Sigma0
-    vpand       %ymm7, %ymm2, %ymm8                         // F0/F1/F2/F3  round 42  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 43  Sigma1
-    vpsrlq      $18, %ymm4, %ymm13                          // F1/F2        round 43  Sigma1
-    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 42  a
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[35]     sigma1
+    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  w[35]     sigma1
+    vpaddq      384(%rsp), %ymm12, %ymm10                   // F0/F1/F2/F3  w[35]
+    vpsrlq      $1, %ymm14, %ymm11                          // F1/F2        w[35]     sigma0
+    vpsllq      $63, %ymm14, %ymm12                         // F1/F2        w[35]     sigma0
+    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[35]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm12   // F1/F2        w[35]     sigma0
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[35]     sigma0
+    vpsrlq      $7, %ymm14, %ymm12                          // F1/F2        w[35]     sigma0
+    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[35]     sigma0
+    vpsrlq      $28, %ymm1, %ymm12                          // F1/F2        round 35  Sigma0
+    vpaddq      %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[35]
+    vpsllq      $36, %ymm1, %ymm11                          // F1/F2        round 35  Sigma0
+    vpaddq      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  w[35]
+    vpor        %ymm11, %ymm12, %ymm10                      // F0/F1/F2/F3  round 35  Sigma0
+    vpsrlq      $34, %ymm1, %ymm11                          // F1/F2        round 35  Sigma0
+    vpaddq      LANESMITH_TABLE+1280(%rip), %ymm8, %ymm12   // F0/F1/F2/F3  round 35  T1
+    vpaddq      %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 35  T1
+    vpsllq      $30, %ymm1, %ymm12                          // F1/F2        round 35  Sigma0
+    vpaddq      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 35  T1
+    vpor        %ymm12, %ymm11, %ymm6                       // F0/F1/F2/F3  round 35  Sigma0
+    vpsrlq      $39, %ymm1, %ymm11                          // F1/F2        round 35  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 35  Maj
+    vpaddq      %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 35  T1
+    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 35  Sigma0
+    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 35  Sigma0
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 35  Maj
+    vmovdqu     %ymm0, 0(%rsp)                              // F4           round 33  spill
+    vpaddq      288(%rsp), %ymm5, %ymm13                    // F0/F1/F2/F3  round 35  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 35  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 35  Maj
+    vpsrlq      $14, %ymm13, %ymm10                         // F1/F2        round 36  Sigma1
+    vpsllq      $50, %ymm13, %ymm11                         // F1/F2        round 36  Sigma1
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  round 35  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 35  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 36  Sigma1
+    vpsrlq      $18, %ymm13, %ymm9                          // F1/F2        round 36  Sigma1
+    vpsllq      $46, %ymm13, %ymm10                         // F1/F2        round 36  Sigma1
+    vmovdqu     %ymm7, 288(%rsp)                            // F4           w[34]     spill
+    vpaddq      %ymm6, %ymm0, %ymm0                         // F0/F1/F2/F3  round 35  a
+    vpor        %ymm10, %ymm9, %ymm6                        // F0/F1/F2/F3  round 36  Sigma1
+    vpsrlq      $41, %ymm13, %ymm9                          // F1/F2        round 36  Sigma1
+    vpsllq      $23, %ymm13, %ymm10                         // F1/F2        round 36  Sigma1
+    vpand       %ymm13, %ymm4, %ymm11                       // F0/F1/F2/F3  round 36  Ch
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 36  Sigma1
+    vpsrlq      $19, %ymm7, %ymm6                           // F1/F2        w[36]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma1
+    vpandn      %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 36  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 36  Sigma1
+    vpsrlq      $61, %ymm7, %ymm9                           // F1/F2        w[36]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 36  Ch
+    vpsllq      $45, %ymm7, %ymm11                          // F1/F2        w[36]     sigma1
+    vpor        %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  w[36]     sigma1
+    vpsllq      $3, %ymm7, %ymm11                           // F1/F2        w[36]     sigma1
+    vpsrlq      $6, %ymm7, %ymm7                            // F1/F2        w[36]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[36]     sigma1
+    vmovdqu     96(%rsp), %ymm11                            // L0/L1        w[21]     reload
+    vpxor       %ymm9, %ymm6, %ymm6                         // F0/F1/F2/F3  w[36]     sigma1
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  w[36]     sigma1
+    vpaddq      416(%rsp), %ymm14, %ymm7                    // F0/F1/F2/F3  w[36]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[36]     sigma0
+    vpsllq      $63, %ymm11, %ymm14                         // F1/F2        w[36]     sigma0
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[36]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm14   // F1/F2        w[36]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[36]     sigma0
+    vpsrlq      $7, %ymm11, %ymm14                          // F1/F2        w[36]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[36]     sigma0
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 36  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[36]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 36  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[36]
+    vpor        %ymm9, %ymm14, %ymm7                        // F0/F1/F2/F3  round 36  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 36  Sigma0
+    vpaddq      LANESMITH_TABLE+1312(%rip), %ymm6, %ymm14   // F0/F1/F2/F3  round 36  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 36  T1
+    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 36  Sigma0
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 36  T1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 36  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 36  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 36  Maj
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 36  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 36  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 36  Sigma0
+    vpand       %ymm14, %ymm12, %ymm9                       // F0/F1/F2/F3  round 36  Maj
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 36  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 36  Sigma0
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 36  Maj
+    vpsrlq      $14, %ymm3, %ymm10                          // F1/F2        round 37  Sigma1
+    vpsllq      $50, %ymm3, %ymm12                          // F1/F2        round 37  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 36  Sigma0
+    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 36  a
+    vpor        %ymm12, %ymm10, %ymm7                       // F0/F1/F2/F3  round 37  Sigma1
+    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 37  Sigma1
+    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 37  Sigma1
+    vmovdqu     %ymm8, 96(%rsp)                             // F4           w[35]     spill
+    vpand       %ymm3, %ymm13, %ymm12                       // F0/F1/F2/F3  round 37  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 37  Sigma1
+    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 37  Sigma1
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 36  a
+    vpandn      %ymm4, %ymm3, %ymm5                         // F0/F1/F2/F3  round 37  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 37  Sigma1
+    vpsllq      $23, %ymm3, %ymm9                           // F1/F2        round 37  Sigma1
+    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 37  Ch
+    vpsrlq      $19, %ymm8, %ymm12                          // F1/F2        w[37]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 37  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[37]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 37  Sigma1
+    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  w[37]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[37]     sigma1
+    vpsllq      $3, %ymm8, %ymm12                           // F1/F2        w[37]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[37]     sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[37]     sigma1
+    vmovdqu     64(%rsp), %ymm12                            // L0/L1        w[22]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[37]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[37]     sigma1
+    vpaddq      448(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[37]
+    vpsrlq      $1, %ymm12, %ymm10                          // F1/F2        w[37]     sigma0
+    vpsllq      $63, %ymm12, %ymm11                         // F1/F2        w[37]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[37]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm11   // F1/F2        w[37]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[37]     sigma0
+    vpsrlq      $7, %ymm12, %ymm11                          // F1/F2        w[37]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[37]     sigma0
+    vpsrlq      $28, %ymm2, %ymm11                          // F1/F2        round 37  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[37]
+    vpsllq      $36, %ymm2, %ymm10                          // F1/F2        round 37  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[37]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 37  Sigma0
+    vpsrlq      $34, %ymm2, %ymm10                          // F1/F2        round 37  Sigma0
+    vpaddq      LANESMITH_TABLE+1344(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 37  T1
+    vpaddq      %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 37  T1
+    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 37  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 37  T1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 37  Sigma0
+    vpsrlq      $39, %ymm2, %ymm11                          // F1/F2        round 37  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 37  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 37  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 37  Sigma0
+    vpsllq      $25, %ymm2, %ymm9                           // F1/F2        round 37  Sigma0
+    vpand       %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 37  Maj
+    vmovdqu     %ymm0, 64(%rsp)                             // F4           round 35  spill
+    vpaddq      0(%rsp), %ymm5, %ymm14                      // F0/F1/F2/F3  round 37  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 37  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 37  Maj
+    vpsrlq      $14, %ymm14, %ymm10                         // F1/F2        round 38  Sigma1
+    vpsllq      $50, %ymm14, %ymm11                         // F1/F2        round 38  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 37  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 37  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 38  Sigma1
+    vpsrlq      $18, %ymm14, %ymm9                          // F1/F2        round 38  Sigma1
+    vpsllq      $46, %ymm14, %ymm10                         // F1/F2        round 38  Sigma1
+    vmovdqu     %ymm6, 0(%rsp)                              // F4           w[36]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 37  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 38  Sigma1
+    vpsrlq      $41, %ymm14, %ymm9                          // F1/F2        round 38  Sigma1
+    vpsllq      $23, %ymm14, %ymm10                         // F1/F2        round 38  Sigma1
+    vpand       %ymm14, %ymm3, %ymm11                       // F0/F1/F2/F3  round 38  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 38  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[38]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma1
+    vpandn      %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 38  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 38  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[38]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 38  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[38]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[38]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[38]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[38]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[38]     sigma1
+    vmovdqu     224(%rsp), %ymm11                           // L0/L1        w[23]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[38]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[38]     sigma1
+    vpaddq      160(%rsp), %ymm12, %ymm7                    // F0/F1/F2/F3  w[38]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[38]     sigma0
+    vpsllq      $63, %ymm11, %ymm12                         // F1/F2        w[38]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[38]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm12   // F1/F2        w[38]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[38]     sigma0
+    vpsrlq      $7, %ymm11, %ymm12                          // F1/F2        w[38]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[38]     sigma0
+    vpsrlq      $28, %ymm0, %ymm12                          // F1/F2        round 38  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[38]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 38  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[38]
+    vpor        %ymm9, %ymm12, %ymm7                        // F0/F1/F2/F3  round 38  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 38  Sigma0
+    vpaddq      LANESMITH_TABLE+1376(%rip), %ymm6, %ymm12   // F0/F1/F2/F3  round 38  T1
+    vpaddq      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 38  T1
+    vpsllq      $30, %ymm0, %ymm12                          // F1/F2        round 38  Sigma0
+    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 38  T1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 38  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 38  Sigma0
+    vpxor       %ymm0, %ymm2, %ymm12                        // F0/F1/F2/F3  round 38  Maj
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 38  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 38  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 38  Sigma0
+    vpand       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round 38  Maj
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 38  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 38  Sigma0
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 38  Maj
+    vpsrlq      $14, %ymm1, %ymm10                          // F1/F2        round 39  Sigma1
+    vpsllq      $50, %ymm1, %ymm15                          // F1/F2        round 39  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 38  Sigma0
+    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 38  a
+    vpor        %ymm15, %ymm10, %ymm7                       // F0/F1/F2/F3  round 39  Sigma1
+    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 39  Sigma1
+    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 39  Sigma1
+    vmovdqu     %ymm8, 224(%rsp)                            // F4           w[37]     spill
+    vpand       %ymm1, %ymm14, %ymm15                       // F0/F1/F2/F3  round 39  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 39  Sigma1
+    vpsrlq      $41, %ymm1, %ymm10                          // F1/F2        round 39  Sigma1
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 38  a
+    vpandn      %ymm3, %ymm1, %ymm5                         // F0/F1/F2/F3  round 39  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 39  Sigma1
+    vpsllq      $23, %ymm1, %ymm9                           // F1/F2        round 39  Sigma1
+    vpxor       %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 39  Ch
+    vpsrlq      $19, %ymm8, %ymm15                          // F1/F2        w[39]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 39  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[39]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 39  Sigma1
+    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  w[39]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[39]     sigma1
+    vpsllq      $3, %ymm8, %ymm15                           // F1/F2        w[39]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[39]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[39]     sigma1
+    vmovdqu     256(%rsp), %ymm15                           // L0/L1        w[24]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[39]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[39]     sigma1
+    vpaddq      192(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[39]
+    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[39]     sigma0
+    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[39]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[39]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[39]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[39]     sigma0
+    vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[39]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[39]     sigma0
+    vpsrlq      $28, %ymm4, %ymm11                          // F1/F2        round 39  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[39]
+    vpsllq      $36, %ymm4, %ymm10                          // F1/F2        round 39  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[39]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 39  Sigma0
+    vpsrlq      $34, %ymm4, %ymm10                          // F1/F2        round 39  Sigma0
+    vpaddq      LANESMITH_TABLE+1408(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 39  T1
+    vpaddq      %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 39  T1
+    vpsllq      $30, %ymm4, %ymm13                          // F1/F2        round 39  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 39  T1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 39  Sigma0
+    vpsrlq      $39, %ymm4, %ymm11                          // F1/F2        round 39  Sigma0
+    vpxor       %ymm4, %ymm0, %ymm13                        // F0/F1/F2/F3  round 39  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 39  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 39  Sigma0
+    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 39  Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 39  Maj
+    vmovdqu     %ymm0, 256(%rsp)                            // F4           round 37  spill
+    vpaddq      64(%rsp), %ymm5, %ymm12                     // F0/F1/F2/F3  round 39  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 39  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 39  Maj
+    vpsrlq      $14, %ymm12, %ymm10                         // F1/F2        round 40  Sigma1
+    vpsllq      $50, %ymm12, %ymm11                         // F1/F2        round 40  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 39  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 39  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 40  Sigma1
+    vpsrlq      $18, %ymm12, %ymm9                          // F1/F2        round 40  Sigma1
+    vpsllq      $46, %ymm12, %ymm10                         // F1/F2        round 40  Sigma1
+    vmovdqu     %ymm6, 64(%rsp)                             // F4           w[38]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 39  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 40  Sigma1
+    vpsrlq      $41, %ymm12, %ymm9                          // F1/F2        round 40  Sigma1
+    vpsllq      $23, %ymm12, %ymm10                         // F1/F2        round 40  Sigma1
+    vpand       %ymm12, %ymm1, %ymm11                       // F0/F1/F2/F3  round 40  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 40  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[40]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma1
+    vpandn      %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 40  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 40  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[40]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 40  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[40]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[40]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[40]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[40]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[40]     sigma1
+    vmovdqu     128(%rsp), %ymm11                           // L0/L1        w[25]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[40]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[40]     sigma1
+    vpaddq      32(%rsp), %ymm15, %ymm7                     // F0/F1/F2/F3  w[40]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[40]     sigma0
+    vpsllq      $63, %ymm11, %ymm15                         // F1/F2        w[40]     sigma0
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[40]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm15   // F1/F2        w[40]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[40]     sigma0
+    vpsrlq      $7, %ymm11, %ymm15                          // F1/F2        w[40]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[40]     sigma0
+    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 40  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[40]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 40  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[40]
+    vpor        %ymm9, %ymm15, %ymm7                        // F0/F1/F2/F3  round 40  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 40  Sigma0
+    vpaddq      LANESMITH_TABLE+1440(%rip), %ymm6, %ymm15   // F0/F1/F2/F3  round 40  T1
+    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 40  T1
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 40  Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 40  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 40  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 40  Sigma0
+    vpxor       %ymm0, %ymm4, %ymm15                        // F0/F1/F2/F3  round 40  Maj
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 40  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 40  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 40  Sigma0
+    vpand       %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 40  Maj
+    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 40  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 40  Sigma0
+    vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 40  Maj
+    vpsrlq      $14, %ymm2, %ymm10                          // F1/F2        round 41  Sigma1
+    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 41  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 40  Sigma0
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 40  a
+    vpor        %ymm13, %ymm10, %ymm7                       // F0/F1/F2/F3  round 41  Sigma1
+    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 41  Sigma1
+    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 41  Sigma1
+    vmovdqu     %ymm8, 128(%rsp)                            // F4           w[39]     spill
+    vpand       %ymm2, %ymm12, %ymm13                       // F0/F1/F2/F3  round 41  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 41  Sigma1
+    vpsrlq      $41, %ymm2, %ymm10                          // F1/F2        round 41  Sigma1
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 40  a
+    vpandn      %ymm1, %ymm2, %ymm5                         // F0/F1/F2/F3  round 41  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 41  Sigma1
+    vpsllq      $23, %ymm2, %ymm9                           // F1/F2        round 41  Sigma1
+    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 41  Ch
+    vpsrlq      $19, %ymm8, %ymm13                          // F1/F2        w[41]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 41  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[41]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 41  Sigma1
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  w[41]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[41]     sigma1
+    vpsllq      $3, %ymm8, %ymm13                           // F1/F2        w[41]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[41]     sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[41]     sigma1
+    vmovdqu     320(%rsp), %ymm13                           // L0/L1        w[26]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[41]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[41]     sigma1
+    vpaddq      288(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[41]
+    vpsrlq      $1, %ymm13, %ymm10                          // F1/F2        w[41]     sigma0
+    vpsllq      $63, %ymm13, %ymm11                         // F1/F2        w[41]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[41]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm11   // F1/F2        w[41]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[41]     sigma0
+    vpsrlq      $7, %ymm13, %ymm11                          // F1/F2        w[41]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[41]     sigma0
+    vpsrlq      $28, %ymm3, %ymm11                          // F1/F2        round 41  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[41]
+    vpsllq      $36, %ymm3, %ymm10                          // F1/F2        round 41  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[41]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 41  Sigma0
+    vpsrlq      $34, %ymm3, %ymm10                          // F1/F2        round 41  Sigma0
+    vpaddq      LANESMITH_TABLE+1472(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 41  T1
+    vpaddq      %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 41  T1
+    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 41  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 41  T1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 41  Sigma0
+    vpsrlq      $39, %ymm3, %ymm11                          // F1/F2        round 41  Sigma0
+    vpxor       %ymm3, %ymm0, %ymm14                        // F0/F1/F2/F3  round 41  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 41  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 41  Sigma0
+    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 41  Sigma0
+    vpand       %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 41  Maj
+    vmovdqu     %ymm0, 320(%rsp)                            // F4           round 39  spill
+    vpaddq      256(%rsp), %ymm5, %ymm15                    // F0/F1/F2/F3  round 41  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 41  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 41  Maj
+    vpsrlq      $14, %ymm15, %ymm10                         // F1/F2        round 42  Sigma1
+    vpsllq      $50, %ymm15, %ymm11                         // F1/F2        round 42  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 41  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 41  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 42  Sigma1
+    vpsrlq      $18, %ymm15, %ymm9                          // F1/F2        round 42  Sigma1
+    vpsllq      $46, %ymm15, %ymm10                         // F1/F2        round 42  Sigma1
+    vmovdqu     %ymm6, 256(%rsp)                            // F4           w[40]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 41  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 42  Sigma1
+    vpsrlq      $41, %ymm15, %ymm9                          // F1/F2        round 42  Sigma1
+    vpsllq      $23, %ymm15, %ymm10                         // F1/F2        round 42  Sigma1
+    vpand       %ymm15, %ymm2, %ymm11                       // F0/F1/F2/F3  round 42  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 42  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[42]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 42  Sigma1
+    vpandn      %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 42  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 42  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[42]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 42  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[42]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[42]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[42]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[42]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[42]     sigma1
+    vmovdqu     352(%rsp), %ymm11                           // L0/L1        w[27]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[42]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[42]     sigma1
+    vpaddq      96(%rsp), %ymm13, %ymm7                     // F0/F1/F2/F3  w[42]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[42]     sigma0
+    vpsllq      $63, %ymm11, %ymm13                         // F1/F2        w[42]     sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[42]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm13   // F1/F2        w[42]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[42]     sigma0
+    vpsrlq      $7, %ymm11, %ymm13                          // F1/F2        w[42]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[42]     sigma0
+    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 42  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[42]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 42  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[42]
+    vpor        %ymm9, %ymm13, %ymm7                        // F0/F1/F2/F3  round 42  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 42  Sigma0
+    vpaddq      LANESMITH_TABLE+1504(%rip), %ymm6, %ymm13   // F0/F1/F2/F3  round 42  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 42  T1
+    vpsllq      $30, %ymm0, %ymm13                          // F1/F2        round 42  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 42  T1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 42  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 42  Sigma0
+    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 42  Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 42  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 42  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 42  Sigma0
+    vpand       %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 42  Maj
+    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 42  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 42  Sigma0
+    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 42  Maj
+    vpsrlq      $14, %ymm4, %ymm10                          // F1/F2        round 43  Sigma1
+    vpsllq      $50, %ymm4, %ymm14                          // F1/F2        round 43  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 42  Sigma0
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 42  a
+    vpor        %ymm14, %ymm10, %ymm7                       // F0/F1/F2/F3  round 43  Sigma1
+    vpsrlq      $18, %ymm4, %ymm9                           // F1/F2        round 43  Sigma1
     vpsllq      $46, %ymm4, %ymm10                          // F1/F2        round 43  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 42  a
-    vpor        %ymm10, %ymm13, %ymm1                       // F0/F1/F2/F3  round 43  Sigma1
+    vmovdqu     %ymm8, 352(%rsp)                            // F4           w[41]     spill
+    vpand       %ymm4, %ymm15, %ymm14                       // F0/F1/F2/F3  round 43  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 43  Sigma1
     vpsrlq      $41, %ymm4, %ymm10                          // F1/F2        round 43  Sigma1
-    vpsllq      $23, %ymm4, %ymm13                          // F1/F2        round 43  Sigma1
-    vpxor       %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 43  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 43  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[43]     sigma1
-    vpand       %ymm4, %ymm5, %ymm13                        // F0/F1/F2/F3  round 43  Ch
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 43  Sigma1
-    vpandn      %ymm3, %ymm4, %ymm10                        // F0/F1/F2/F3  round 43  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[43]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[43]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 43  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[43]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[43]     sigma1
-    vpaddq      0(%rsp), %ymm15, %ymm15                     // F0/F1/F2/F3  w[43]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[43]     sigma1
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 42  a
+    vpandn      %ymm2, %ymm4, %ymm5                         // F0/F1/F2/F3  round 43  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 43  Sigma1
+    vpsllq      $23, %ymm4, %ymm9                           // F1/F2        round 43  Sigma1
+    vpxor       %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 43  Ch
+    vpsrlq      $19, %ymm8, %ymm14                          // F1/F2        w[43]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 43  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[43]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 43  Sigma1
+    vpor        %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  w[43]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[43]     sigma1
+    vpsllq      $3, %ymm8, %ymm14                           // F1/F2        w[43]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[43]     sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[43]     sigma1
     vmovdqu     384(%rsp), %ymm14                           // L0/L1        w[28]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[43]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[43]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[43]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[43]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[43]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[43]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[43]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[43]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[43]     sigma0
-    vmovdqu     %ymm5, 384(%rsp)                            // F4           round 41  spill
-    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 43  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[43]
-    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 43  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[43]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 43  Sigma0
-    vpsrlq      $34, %ymm0, %ymm13                          // F1/F2        round 43  Sigma0
-    vpaddq      LANESMITH_TABLE+1536(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 43  T1
-    vpaddq      256(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 43  T1
-    vmovdqu     %ymm9, 256(%rsp)                            // F4           w[42]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 43  T1
-    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 43  Sigma0
-    vpaddq      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 43  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 43  Sigma0
-    vpsrlq      $39, %ymm0, %ymm13                          // F1/F2        round 43  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 43  Maj
-    vpaddq      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 43  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 43  Sigma0
-    vpsllq      $25, %ymm0, %ymm12                          // F1/F2        round 43  Sigma0
-    vpand       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round 43  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 43  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[44]     sigma1
-    vpandn      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 44  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 43  Maj
-    vpsrlq      $14, %ymm6, %ymm15                          // F1/F2        round 44  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 43  Sigma0
-    vpand       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 43  Maj
-    vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 43  a
-    vpsllq      $50, %ymm6, %ymm8                           // F1/F2        round 44  Sigma1
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 43  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 44  Sigma1
-    vpsrlq      $18, %ymm6, %ymm10                          // F1/F2        round 44  Sigma1
-    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 44  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 44  Sigma1
-    vpsrlq      $41, %ymm6, %ymm15                          // F1/F2        round 44  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 44  Sigma1
-    vpsllq      $23, %ymm6, %ymm10                          // F1/F2        round 44  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 44  Sigma1
-    vpand       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 44  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 44  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[44]     sigma1
-    vpxor       %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 44  Ch
-    vpaddq      224(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[44]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[44]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[44]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[44]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[44]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[44]     sigma1
-    vmovdqu     416(%rsp), %ymm15                           // L0/L1        w[29]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[44]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[44]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[44]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[44]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[44]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[44]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[44]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[44]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[44]     sigma0
-    vpsrlq      $28, %ymm1, %ymm13                          // F1/F2        round 44  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[44]
-    vpsllq      $36, %ymm1, %ymm14                          // F1/F2        round 44  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[44]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 44  Sigma0
-    vpsrlq      $34, %ymm1, %ymm13                          // F1/F2        round 44  Sigma0
-    vpaddq      LANESMITH_TABLE+1568(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 44  T1
-    vmovdqu     %ymm11, 416(%rsp)                           // F4           w[43]     spill
-    vpaddq      %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 44  T1
-    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 44  Sigma0
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 44  T1
-    vpor        %ymm14, %ymm13, %ymm5                       // F0/F1/F2/F3  round 44  Sigma0
-    vpsrlq      $39, %ymm1, %ymm13                          // F1/F2        round 44  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 44  Maj
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 44  T1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 44  Sigma0
-    vpsllq      $25, %ymm1, %ymm8                           // F1/F2        round 44  Sigma0
-    vpand       %ymm1, %ymm14, %ymm10                       // F0/F1/F2/F3  round 44  Maj
-    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 44  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[45]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 44  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 44  Maj
-    vpsrlq      $14, %ymm2, %ymm12                          // F1/F2        round 45  Sigma1
-    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 45  Sigma1
-    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  Sigma0
-    vpand       %ymm1, %ymm0, %ymm8                         // F0/F1/F2/F3  round 44  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 45  Sigma1
-    vpsrlq      $18, %ymm2, %ymm13                          // F1/F2        round 45  Sigma1
-    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 44  a
-    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 45  Sigma1
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 44  a
-    vpor        %ymm10, %ymm13, %ymm5                       // F0/F1/F2/F3  round 45  Sigma1
-    vpsrlq      $41, %ymm2, %ymm10                          // F1/F2        round 45  Sigma1
-    vpsllq      $23, %ymm2, %ymm13                          // F1/F2        round 45  Sigma1
-    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 45  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 45  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[45]     sigma1
-    vpand       %ymm2, %ymm6, %ymm13                        // F0/F1/F2/F3  round 45  Ch
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 45  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm10                        // F0/F1/F2/F3  round 45  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[45]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[45]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 45  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[45]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[45]     sigma1
-    vpaddq      64(%rsp), %ymm15, %ymm15                    // F0/F1/F2/F3  w[45]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[45]     sigma1
-    vmovdqu     448(%rsp), %ymm14                           // L0/L1        w[30]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[45]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[45]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[45]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[45]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[45]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[45]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[45]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[45]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[45]     sigma0
-    vmovdqu     %ymm6, 448(%rsp)                            // F4           round 43  spill
-    vpsrlq      $28, %ymm3, %ymm13                          // F1/F2        round 45  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[45]
-    vpsllq      $36, %ymm3, %ymm15                          // F1/F2        round 45  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[45]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 45  Sigma0
-    vpsrlq      $34, %ymm3, %ymm13                          // F1/F2        round 45  Sigma0
-    vpaddq      LANESMITH_TABLE+1600(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 45  T1
-    vpaddq      384(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 45  T1
-    vmovdqu     %ymm9, 384(%rsp)                            // F4           w[44]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 45  T1
-    vpsllq      $30, %ymm3, %ymm15                          // F1/F2        round 45  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 45  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 45  Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 45  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 45  Maj
-    vpaddq      %ymm5, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 45  Sigma0
-    vpsllq      $25, %ymm3, %ymm12                          // F1/F2        round 45  Sigma0
-    vpand       %ymm3, %ymm15, %ymm15                       // F0/F1/F2/F3  round 45  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 45  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[46]     sigma1
-    vpandn      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 46  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 45  Maj
-    vpsrlq      $14, %ymm7, %ymm15                          // F1/F2        round 46  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 45  Sigma0
-    vpand       %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 45  Maj
-    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 45  a
-    vpsllq      $50, %ymm7, %ymm8                           // F1/F2        round 46  Sigma1
-    vpaddq      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 45  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 46  Sigma1
-    vpsrlq      $18, %ymm7, %ymm10                          // F1/F2        round 46  Sigma1
-    vpsllq      $46, %ymm7, %ymm15                          // F1/F2        round 46  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 46  Sigma1
-    vpsrlq      $41, %ymm7, %ymm15                          // F1/F2        round 46  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 46  Sigma1
-    vpsllq      $23, %ymm7, %ymm10                          // F1/F2        round 46  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 46  Sigma1
-    vpand       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 46  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 46  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[46]     sigma1
-    vpxor       %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 46  Ch
-    vpaddq      128(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[46]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[46]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[46]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[46]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[46]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma1
-    vmovdqu     160(%rsp), %ymm15                           // L0/L1        w[31]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[46]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[46]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[46]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[46]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[46]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[46]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[46]     sigma0
-    vpsrlq      $28, %ymm5, %ymm13                          // F1/F2        round 46  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[46]
-    vpsllq      $36, %ymm5, %ymm14                          // F1/F2        round 46  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[46]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 46  Sigma0
-    vpsrlq      $34, %ymm5, %ymm13                          // F1/F2        round 46  Sigma0
-    vpaddq      LANESMITH_TABLE+1632(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 46  T1
-    vmovdqu     %ymm11, 160(%rsp)                           // F4           w[45]     spill
-    vpaddq      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 46  T1
-    vpsllq      $30, %ymm5, %ymm14                          // F1/F2        round 46  Sigma0
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 46  T1
-    vpor        %ymm14, %ymm13, %ymm6                       // F0/F1/F2/F3  round 46  Sigma0
-    vpsrlq      $39, %ymm5, %ymm13                          // F1/F2        round 46  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 46  Maj
-    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 46  T1
-    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 46  Sigma0
-    vpsllq      $25, %ymm5, %ymm8                           // F1/F2        round 46  Sigma0
-    vpand       %ymm5, %ymm14, %ymm10                       // F0/F1/F2/F3  round 46  Maj
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 46  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[47]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 46  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 46  Maj
-    vpsrlq      $14, %ymm0, %ymm12                          // F1/F2        round 47  Sigma1
-    vpsllq      $50, %ymm0, %ymm13                          // F1/F2        round 47  Sigma1
-    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 46  Sigma0
-    vpand       %ymm5, %ymm3, %ymm8                         // F0/F1/F2/F3  round 46  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 47  Sigma1
-    vpsrlq      $18, %ymm0, %ymm13                          // F1/F2        round 47  Sigma1
-    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 46  a
-    vpsllq      $46, %ymm0, %ymm10                          // F1/F2        round 47  Sigma1
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 46  a
-    vpor        %ymm10, %ymm13, %ymm6                       // F0/F1/F2/F3  round 47  Sigma1
-    vpsrlq      $41, %ymm0, %ymm10                          // F1/F2        round 47  Sigma1
-    vpsllq      $23, %ymm0, %ymm13                          // F1/F2        round 47  Sigma1
-    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 47  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 47  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[47]     sigma1
-    vpand       %ymm0, %ymm7, %ymm13                        // F0/F1/F2/F3  round 47  Ch
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 47  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 47  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[47]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[47]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 47  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[47]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[47]     sigma1
-    vpaddq      320(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[47]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[47]     sigma1
-    vmovdqu     192(%rsp), %ymm14                           // L0/L1        w[32]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[47]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[47]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[47]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[47]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[47]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[47]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[47]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[47]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[47]     sigma0
-    vmovdqu     %ymm7, 192(%rsp)                            // F4           round 45  spill
-    vpsrlq      $28, %ymm4, %ymm13                          // F1/F2        round 47  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[47]
-    vpsllq      $36, %ymm4, %ymm15                          // F1/F2        round 47  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[47]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 47  Sigma0
-    vpsrlq      $34, %ymm4, %ymm13                          // F1/F2        round 47  Sigma0
-    vpaddq      LANESMITH_TABLE+1664(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 47  T1
-    vpaddq      448(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 47  T1
-    vmovdqu     %ymm9, 448(%rsp)                            // F4           w[46]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 47  T1
-    vpsllq      $30, %ymm4, %ymm15                          // F1/F2        round 47  Sigma0
-    vpaddq      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 47  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 47  Sigma0
-    vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 47  Sigma0
-    vpxor       %ymm5, %ymm3, %ymm15                        // F0/F1/F2/F3  round 47  Maj
-    vpaddq      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 47  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 47  Sigma0
-    vpsllq      $25, %ymm4, %ymm12                          // F1/F2        round 47  Sigma0
-    vpand       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round 47  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 47  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[48]     sigma1
-    vpandn      %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round 48  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 47  Maj
-    vpsrlq      $14, %ymm1, %ymm15                          // F1/F2        round 48  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 47  Sigma0
-    vpand       %ymm4, %ymm5, %ymm12                        // F0/F1/F2/F3  round 47  Maj
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 47  a
-    vpsllq      $50, %ymm1, %ymm8                           // F1/F2        round 48  Sigma1
-    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 47  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpsrlq      $18, %ymm1, %ymm10                          // F1/F2        round 48  Sigma1
-    vpsllq      $46, %ymm1, %ymm15                          // F1/F2        round 48  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 48  Sigma1
-    vpsrlq      $41, %ymm1, %ymm15                          // F1/F2        round 48  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpsllq      $23, %ymm1, %ymm10                          // F1/F2        round 48  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 48  Sigma1
-    vpand       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 48  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 48  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[48]     sigma1
-    vpxor       %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 48  Ch
-    vpaddq      352(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[48]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[48]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[48]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[48]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[48]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[48]     sigma1
-    vmovdqu     32(%rsp), %ymm15                            // L0/L1        w[33]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[48]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[48]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[48]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[48]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[48]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[48]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[48]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[48]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[48]     sigma0
-    vpsrlq      $28, %ymm6, %ymm13                          // F1/F2        round 48  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[48]
-    vpsllq      $36, %ymm6, %ymm14                          // F1/F2        round 48  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[48]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 48  Sigma0
-    vpsrlq      $34, %ymm6, %ymm13                          // F1/F2        round 48  Sigma0
-    vpaddq      LANESMITH_TABLE+1696(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 48  T1
-    vmovdqu     %ymm11, 32(%rsp)                            // F4           w[47]     spill
-    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 48  T1
-    vpsllq      $30, %ymm6, %ymm14                          // F1/F2        round 48  Sigma0
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 48  T1
-    vpor        %ymm14, %ymm13, %ymm7                       // F0/F1/F2/F3  round 48  Sigma0
-    vpsrlq      $39, %ymm6, %ymm13                          // F1/F2        round 48  Sigma0
-    vpxor       %ymm4, %ymm5, %ymm14                        // F0/F1/F2/F3  round 48  Maj
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 48  T1
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 48  Sigma0
-    vpsllq      $25, %ymm6, %ymm8                           // F1/F2        round 48  Sigma0
-    vpand       %ymm6, %ymm14, %ymm10                       // F0/F1/F2/F3  round 48  Maj
-    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[49]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 48  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 48  Maj
-    vpsrlq      $14, %ymm3, %ymm12                          // F1/F2        round 49  Sigma1
-    vpsllq      $50, %ymm3, %ymm13                          // F1/F2        round 49  Sigma1
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 48  Sigma0
-    vpand       %ymm6, %ymm4, %ymm8                         // F0/F1/F2/F3  round 48  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 49  Sigma1
-    vpsrlq      $18, %ymm3, %ymm13                          // F1/F2        round 49  Sigma1
-    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 48  a
-    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 49  Sigma1
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 48  a
-    vpor        %ymm10, %ymm13, %ymm7                       // F0/F1/F2/F3  round 49  Sigma1
-    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 49  Sigma1
-    vpsllq      $23, %ymm3, %ymm13                          // F1/F2        round 49  Sigma1
-    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 49  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 49  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[49]     sigma1
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 49  Ch
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 49  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 49  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[49]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[49]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 49  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[49]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[49]     sigma1
-    vpaddq      256(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[49]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[49]     sigma1
-    vmovdqu     288(%rsp), %ymm14                           // L0/L1        w[34]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[49]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[49]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[49]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[49]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[49]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[49]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[49]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[49]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[49]     sigma0
-    vmovdqu     %ymm1, 288(%rsp)                            // F4           round 47  spill
-    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 49  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[49]
-    vpsllq      $36, %ymm2, %ymm15                          // F1/F2        round 49  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[49]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 49  Sigma0
-    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 49  Sigma0
-    vpaddq      LANESMITH_TABLE+1728(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 49  T1
-    vpaddq      192(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 49  T1
-    vmovdqu     %ymm9, 192(%rsp)                            // F4           w[48]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 49  T1
-    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 49  Sigma0
-    vpaddq      %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 49  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 49  Sigma0
-    vpsrlq      $39, %ymm2, %ymm13                          // F1/F2        round 49  Sigma0
-    vpxor       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 49  Maj
-    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 49  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 49  Sigma0
-    vpsllq      $25, %ymm2, %ymm12                          // F1/F2        round 49  Sigma0
-    vpand       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round 49  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 49  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[50]     sigma1
-    vpandn      %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 50  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 49  Maj
-    vpsrlq      $14, %ymm5, %ymm15                          // F1/F2        round 50  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 49  Sigma0
-    vpand       %ymm2, %ymm6, %ymm12                        // F0/F1/F2/F3  round 49  Maj
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 49  a
-    vpsllq      $50, %ymm5, %ymm8                           // F1/F2        round 50  Sigma1
-    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 49  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
-    vpsrlq      $18, %ymm5, %ymm10                          // F1/F2        round 50  Sigma1
-    vpsllq      $46, %ymm5, %ymm15                          // F1/F2        round 50  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 50  Sigma1
-    vpsrlq      $41, %ymm5, %ymm15                          // F1/F2        round 50  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
-    vpsllq      $23, %ymm5, %ymm10                          // F1/F2        round 50  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 50  Sigma1
-    vpand       %ymm5, %ymm3, %ymm15                        // F0/F1/F2/F3  round 50  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 50  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[50]     sigma1
-    vpxor       %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round 50  Ch
-    vpaddq      416(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[50]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[50]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[50]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[50]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[50]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[50]     sigma1
-    vmovdqu     96(%rsp), %ymm15                            // L0/L1        w[35]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[50]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[50]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[50]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[50]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[50]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[50]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[50]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[50]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[50]     sigma0
-    vpsrlq      $28, %ymm7, %ymm13                          // F1/F2        round 50  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[50]
-    vpsllq      $36, %ymm7, %ymm14                          // F1/F2        round 50  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[50]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 50  Sigma0
-    vpsrlq      $34, %ymm7, %ymm13                          // F1/F2        round 50  Sigma0
-    vpaddq      LANESMITH_TABLE+1760(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 50  T1
-    vmovdqu     %ymm11, 96(%rsp)                            // F4           w[49]     spill
-    vpaddq      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 50  T1
-    vpsllq      $30, %ymm7, %ymm14                          // F1/F2        round 50  Sigma0
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 50  T1
-    vpor        %ymm14, %ymm13, %ymm1                       // F0/F1/F2/F3  round 50  Sigma0
-    vpsrlq      $39, %ymm7, %ymm13                          // F1/F2        round 50  Sigma0
-    vpxor       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 50  Maj
-    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 50  T1
-    vpxor       %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 50  Sigma0
-    vpsllq      $25, %ymm7, %ymm8                           // F1/F2        round 50  Sigma0
-    vpand       %ymm7, %ymm14, %ymm10                       // F0/F1/F2/F3  round 50  Maj
-    vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 50  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[51]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 50  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 50  Maj
-    vpsrlq      $14, %ymm4, %ymm12                          // F1/F2        round 51  Sigma1
-    vpsllq      $50, %ymm4, %ymm13                          // F1/F2        round 51  Sigma1
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 50  Sigma0
-    vpand       %ymm7, %ymm2, %ymm8                         // F0/F1/F2/F3  round 50  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 51  Sigma1
-    vpsrlq      $18, %ymm4, %ymm13                          // F1/F2        round 51  Sigma1
-    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 50  a
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[43]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[43]     sigma1
+    vpaddq      0(%rsp), %ymm11, %ymm9                      // F0/F1/F2/F3  w[43]
+    vpsrlq      $1, %ymm14, %ymm10                          // F1/F2        w[43]     sigma0
+    vpsllq      $63, %ymm14, %ymm11                         // F1/F2        w[43]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[43]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm11   // F1/F2        w[43]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[43]     sigma0
+    vpsrlq      $7, %ymm14, %ymm11                          // F1/F2        w[43]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[43]     sigma0
+    vpsrlq      $28, %ymm1, %ymm11                          // F1/F2        round 43  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[43]
+    vpsllq      $36, %ymm1, %ymm10                          // F1/F2        round 43  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[43]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 43  Sigma0
+    vpsrlq      $34, %ymm1, %ymm10                          // F1/F2        round 43  Sigma0
+    vpaddq      LANESMITH_TABLE+1536(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 43  T1
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 43  T1
+    vpsllq      $30, %ymm1, %ymm12                          // F1/F2        round 43  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 43  T1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 43  Sigma0
+    vpsrlq      $39, %ymm1, %ymm11                          // F1/F2        round 43  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 43  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 43  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 43  Sigma0
+    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 43  Sigma0
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 43  Maj
+    vmovdqu     %ymm0, 384(%rsp)                            // F4           round 41  spill
+    vpaddq      320(%rsp), %ymm5, %ymm13                    // F0/F1/F2/F3  round 43  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 43  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 43  Maj
+    vpsrlq      $14, %ymm13, %ymm10                         // F1/F2        round 44  Sigma1
+    vpsllq      $50, %ymm13, %ymm11                         // F1/F2        round 44  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 43  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 43  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 44  Sigma1
+    vpsrlq      $18, %ymm13, %ymm9                          // F1/F2        round 44  Sigma1
+    vpsllq      $46, %ymm13, %ymm10                         // F1/F2        round 44  Sigma1
+    vmovdqu     %ymm6, 320(%rsp)                            // F4           w[42]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 43  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 44  Sigma1
+    vpsrlq      $41, %ymm13, %ymm9                          // F1/F2        round 44  Sigma1
+    vpsllq      $23, %ymm13, %ymm10                         // F1/F2        round 44  Sigma1
+    vpand       %ymm13, %ymm4, %ymm11                       // F0/F1/F2/F3  round 44  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[44]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma1
+    vpandn      %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 44  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[44]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 44  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[44]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[44]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[44]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[44]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[44]     sigma1
+    vmovdqu     416(%rsp), %ymm11                           // L0/L1        w[29]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[44]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[44]     sigma1
+    vpaddq      224(%rsp), %ymm14, %ymm7                    // F0/F1/F2/F3  w[44]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[44]     sigma0
+    vpsllq      $63, %ymm11, %ymm14                         // F1/F2        w[44]     sigma0
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[44]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm14   // F1/F2        w[44]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[44]     sigma0
+    vpsrlq      $7, %ymm11, %ymm14                          // F1/F2        w[44]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[44]     sigma0
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 44  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[44]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 44  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[44]
+    vpor        %ymm9, %ymm14, %ymm7                        // F0/F1/F2/F3  round 44  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 44  Sigma0
+    vpaddq      LANESMITH_TABLE+1568(%rip), %ymm6, %ymm14   // F0/F1/F2/F3  round 44  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 44  T1
+    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 44  Sigma0
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 44  T1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 44  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 44  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 44  Maj
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 44  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 44  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 44  Sigma0
+    vpand       %ymm14, %ymm12, %ymm9                       // F0/F1/F2/F3  round 44  Maj
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 44  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 44  Sigma0
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 44  Maj
+    vpsrlq      $14, %ymm3, %ymm10                          // F1/F2        round 45  Sigma1
+    vpsllq      $50, %ymm3, %ymm12                          // F1/F2        round 45  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 44  Sigma0
+    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 44  a
+    vpor        %ymm12, %ymm10, %ymm7                       // F0/F1/F2/F3  round 45  Sigma1
+    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 45  Sigma1
+    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 45  Sigma1
+    vmovdqu     %ymm8, 416(%rsp)                            // F4           w[43]     spill
+    vpand       %ymm3, %ymm13, %ymm12                       // F0/F1/F2/F3  round 45  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 45  Sigma1
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 44  a
+    vpandn      %ymm4, %ymm3, %ymm5                         // F0/F1/F2/F3  round 45  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  Sigma1
+    vpsllq      $23, %ymm3, %ymm9                           // F1/F2        round 45  Sigma1
+    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 45  Ch
+    vpsrlq      $19, %ymm8, %ymm12                          // F1/F2        w[45]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 45  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[45]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  Sigma1
+    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  w[45]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[45]     sigma1
+    vpsllq      $3, %ymm8, %ymm12                           // F1/F2        w[45]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[45]     sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma1
+    vmovdqu     448(%rsp), %ymm12                           // L0/L1        w[30]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[45]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[45]     sigma1
+    vpaddq      64(%rsp), %ymm11, %ymm9                     // F0/F1/F2/F3  w[45]
+    vpsrlq      $1, %ymm12, %ymm10                          // F1/F2        w[45]     sigma0
+    vpsllq      $63, %ymm12, %ymm11                         // F1/F2        w[45]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm11   // F1/F2        w[45]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma0
+    vpsrlq      $7, %ymm12, %ymm11                          // F1/F2        w[45]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[45]     sigma0
+    vpsrlq      $28, %ymm2, %ymm11                          // F1/F2        round 45  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[45]
+    vpsllq      $36, %ymm2, %ymm10                          // F1/F2        round 45  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[45]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 45  Sigma0
+    vpsrlq      $34, %ymm2, %ymm10                          // F1/F2        round 45  Sigma0
+    vpaddq      LANESMITH_TABLE+1600(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 45  T1
+    vpaddq      %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 45  T1
+    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 45  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 45  T1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 45  Sigma0
+    vpsrlq      $39, %ymm2, %ymm11                          // F1/F2        round 45  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 45  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 45  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 45  Sigma0
+    vpsllq      $25, %ymm2, %ymm9                           // F1/F2        round 45  Sigma0
+    vpand       %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 45  Maj
+    vmovdqu     %ymm0, 448(%rsp)                            // F4           round 43  spill
+    vpaddq      384(%rsp), %ymm5, %ymm14                    // F0/F1/F2/F3  round 45  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 45  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 45  Maj
+    vpsrlq      $14, %ymm14, %ymm10                         // F1/F2        round 46  Sigma1
+    vpsllq      $50, %ymm14, %ymm11                         // F1/F2        round 46  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 45  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 45  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 46  Sigma1
+    vpsrlq      $18, %ymm14, %ymm9                          // F1/F2        round 46  Sigma1
+    vpsllq      $46, %ymm14, %ymm10                         // F1/F2        round 46  Sigma1
+    vmovdqu     %ymm6, 384(%rsp)                            // F4           w[44]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 45  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 46  Sigma1
+    vpsrlq      $41, %ymm14, %ymm9                          // F1/F2        round 46  Sigma1
+    vpsllq      $23, %ymm14, %ymm10                         // F1/F2        round 46  Sigma1
+    vpand       %ymm14, %ymm3, %ymm11                       // F0/F1/F2/F3  round 46  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 46  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[46]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 46  Sigma1
+    vpandn      %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 46  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 46  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[46]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 46  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[46]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[46]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[46]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[46]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[46]     sigma1
+    vmovdqu     160(%rsp), %ymm11                           // L0/L1        w[31]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[46]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[46]     sigma1
+    vpaddq      128(%rsp), %ymm12, %ymm7                    // F0/F1/F2/F3  w[46]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[46]     sigma0
+    vpsllq      $63, %ymm11, %ymm12                         // F1/F2        w[46]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[46]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm12   // F1/F2        w[46]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[46]     sigma0
+    vpsrlq      $7, %ymm11, %ymm12                          // F1/F2        w[46]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[46]     sigma0
+    vpsrlq      $28, %ymm0, %ymm12                          // F1/F2        round 46  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[46]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 46  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[46]
+    vpor        %ymm9, %ymm12, %ymm7                        // F0/F1/F2/F3  round 46  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 46  Sigma0
+    vpaddq      LANESMITH_TABLE+1632(%rip), %ymm6, %ymm12   // F0/F1/F2/F3  round 46  T1
+    vpaddq      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 46  T1
+    vpsllq      $30, %ymm0, %ymm12                          // F1/F2        round 46  Sigma0
+    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 46  T1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 46  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 46  Sigma0
+    vpxor       %ymm0, %ymm2, %ymm12                        // F0/F1/F2/F3  round 46  Maj
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 46  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 46  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 46  Sigma0
+    vpand       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round 46  Maj
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 46  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 46  Sigma0
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 46  Maj
+    vpsrlq      $14, %ymm1, %ymm10                          // F1/F2        round 47  Sigma1
+    vpsllq      $50, %ymm1, %ymm15                          // F1/F2        round 47  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 46  Sigma0
+    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 46  a
+    vpor        %ymm15, %ymm10, %ymm7                       // F0/F1/F2/F3  round 47  Sigma1
+    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 47  Sigma1
+    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 47  Sigma1
+    vmovdqu     %ymm8, 160(%rsp)                            // F4           w[45]     spill
+    vpand       %ymm1, %ymm14, %ymm15                       // F0/F1/F2/F3  round 47  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 47  Sigma1
+    vpsrlq      $41, %ymm1, %ymm10                          // F1/F2        round 47  Sigma1
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 46  a
+    vpandn      %ymm3, %ymm1, %ymm5                         // F0/F1/F2/F3  round 47  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 47  Sigma1
+    vpsllq      $23, %ymm1, %ymm9                           // F1/F2        round 47  Sigma1
+    vpxor       %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 47  Ch
+    vpsrlq      $19, %ymm8, %ymm15                          // F1/F2        w[47]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 47  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[47]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 47  Sigma1
+    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  w[47]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[47]     sigma1
+    vpsllq      $3, %ymm8, %ymm15                           // F1/F2        w[47]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[47]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[47]     sigma1
+    vmovdqu     192(%rsp), %ymm15                           // L0/L1        w[32]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[47]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[47]     sigma1
+    vpaddq      256(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[47]
+    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[47]     sigma0
+    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[47]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[47]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[47]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[47]     sigma0
+    vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[47]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[47]     sigma0
+    vpsrlq      $28, %ymm4, %ymm11                          // F1/F2        round 47  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[47]
+    vpsllq      $36, %ymm4, %ymm10                          // F1/F2        round 47  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[47]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 47  Sigma0
+    vpsrlq      $34, %ymm4, %ymm10                          // F1/F2        round 47  Sigma0
+    vpaddq      LANESMITH_TABLE+1664(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 47  T1
+    vpaddq      %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 47  T1
+    vpsllq      $30, %ymm4, %ymm13                          // F1/F2        round 47  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 47  T1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 47  Sigma0
+    vpsrlq      $39, %ymm4, %ymm11                          // F1/F2        round 47  Sigma0
+    vpxor       %ymm4, %ymm0, %ymm13                        // F0/F1/F2/F3  round 47  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 47  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 47  Sigma0
+    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 47  Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 47  Maj
+    vmovdqu     %ymm0, 192(%rsp)                            // F4           round 45  spill
+    vpaddq      448(%rsp), %ymm5, %ymm12                    // F0/F1/F2/F3  round 47  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 47  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 47  Maj
+    vpsrlq      $14, %ymm12, %ymm10                         // F1/F2        round 48  Sigma1
+    vpsllq      $50, %ymm12, %ymm11                         // F1/F2        round 48  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 47  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 47  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 48  Sigma1
+    vpsrlq      $18, %ymm12, %ymm9                          // F1/F2        round 48  Sigma1
+    vpsllq      $46, %ymm12, %ymm10                         // F1/F2        round 48  Sigma1
+    vmovdqu     %ymm6, 448(%rsp)                            // F4           w[46]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 47  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 48  Sigma1
+    vpsrlq      $41, %ymm12, %ymm9                          // F1/F2        round 48  Sigma1
+    vpsllq      $23, %ymm12, %ymm10                         // F1/F2        round 48  Sigma1
+    vpand       %ymm12, %ymm1, %ymm11                       // F0/F1/F2/F3  round 48  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 48  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[48]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 48  Sigma1
+    vpandn      %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 48  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 48  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[48]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 48  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[48]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[48]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[48]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[48]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[48]     sigma1
+    vmovdqu     32(%rsp), %ymm11                            // L0/L1        w[33]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[48]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[48]     sigma1
+    vpaddq      352(%rsp), %ymm15, %ymm7                    // F0/F1/F2/F3  w[48]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[48]     sigma0
+    vpsllq      $63, %ymm11, %ymm15                         // F1/F2        w[48]     sigma0
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[48]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm15   // F1/F2        w[48]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[48]     sigma0
+    vpsrlq      $7, %ymm11, %ymm15                          // F1/F2        w[48]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[48]     sigma0
+    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 48  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[48]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 48  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[48]
+    vpor        %ymm9, %ymm15, %ymm7                        // F0/F1/F2/F3  round 48  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 48  Sigma0
+    vpaddq      LANESMITH_TABLE+1696(%rip), %ymm6, %ymm15   // F0/F1/F2/F3  round 48  T1
+    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 48  T1
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 48  Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 48  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 48  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 48  Sigma0
+    vpxor       %ymm0, %ymm4, %ymm15                        // F0/F1/F2/F3  round 48  Maj
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 48  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 48  Sigma0
+    vpand       %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 48  Maj
+    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 48  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 48  Sigma0
+    vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 48  Maj
+    vpsrlq      $14, %ymm2, %ymm10                          // F1/F2        round 49  Sigma1
+    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 49  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 48  Sigma0
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  a
+    vpor        %ymm13, %ymm10, %ymm7                       // F0/F1/F2/F3  round 49  Sigma1
+    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 49  Sigma1
+    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 49  Sigma1
+    vmovdqu     %ymm8, 32(%rsp)                             // F4           w[47]     spill
+    vpand       %ymm2, %ymm12, %ymm13                       // F0/F1/F2/F3  round 49  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 49  Sigma1
+    vpsrlq      $41, %ymm2, %ymm10                          // F1/F2        round 49  Sigma1
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 48  a
+    vpandn      %ymm1, %ymm2, %ymm5                         // F0/F1/F2/F3  round 49  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 49  Sigma1
+    vpsllq      $23, %ymm2, %ymm9                           // F1/F2        round 49  Sigma1
+    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 49  Ch
+    vpsrlq      $19, %ymm8, %ymm13                          // F1/F2        w[49]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 49  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[49]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 49  Sigma1
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  w[49]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[49]     sigma1
+    vpsllq      $3, %ymm8, %ymm13                           // F1/F2        w[49]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[49]     sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[49]     sigma1
+    vmovdqu     288(%rsp), %ymm13                           // L0/L1        w[34]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[49]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[49]     sigma1
+    vpaddq      320(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[49]
+    vpsrlq      $1, %ymm13, %ymm10                          // F1/F2        w[49]     sigma0
+    vpsllq      $63, %ymm13, %ymm11                         // F1/F2        w[49]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[49]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm11   // F1/F2        w[49]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[49]     sigma0
+    vpsrlq      $7, %ymm13, %ymm11                          // F1/F2        w[49]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[49]     sigma0
+    vpsrlq      $28, %ymm3, %ymm11                          // F1/F2        round 49  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[49]
+    vpsllq      $36, %ymm3, %ymm10                          // F1/F2        round 49  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[49]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 49  Sigma0
+    vpsrlq      $34, %ymm3, %ymm10                          // F1/F2        round 49  Sigma0
+    vpaddq      LANESMITH_TABLE+1728(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 49  T1
+    vpaddq      %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 49  T1
+    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 49  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 49  T1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 49  Sigma0
+    vpsrlq      $39, %ymm3, %ymm11                          // F1/F2        round 49  Sigma0
+    vpxor       %ymm3, %ymm0, %ymm14                        // F0/F1/F2/F3  round 49  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 49  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 49  Sigma0
+    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 49  Sigma0
+    vpand       %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 49  Maj
+    vmovdqu     %ymm0, 288(%rsp)                            // F4           round 47  spill
+    vpaddq      192(%rsp), %ymm5, %ymm15                    // F0/F1/F2/F3  round 49  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 49  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 49  Maj
+    vpsrlq      $14, %ymm15, %ymm10                         // F1/F2        round 50  Sigma1
+    vpsllq      $50, %ymm15, %ymm11                         // F1/F2        round 50  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 49  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 49  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 50  Sigma1
+    vpsrlq      $18, %ymm15, %ymm9                          // F1/F2        round 50  Sigma1
+    vpsllq      $46, %ymm15, %ymm10                         // F1/F2        round 50  Sigma1
+    vmovdqu     %ymm6, 192(%rsp)                            // F4           w[48]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 49  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 50  Sigma1
+    vpsrlq      $41, %ymm15, %ymm9                          // F1/F2        round 50  Sigma1
+    vpsllq      $23, %ymm15, %ymm10                         // F1/F2        round 50  Sigma1
+    vpand       %ymm15, %ymm2, %ymm11                       // F0/F1/F2/F3  round 50  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 50  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[50]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 50  Sigma1
+    vpandn      %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 50  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 50  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[50]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 50  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[50]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[50]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[50]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[50]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[50]     sigma1
+    vmovdqu     96(%rsp), %ymm11                            // L0/L1        w[35]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[50]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[50]     sigma1
+    vpaddq      416(%rsp), %ymm13, %ymm7                    // F0/F1/F2/F3  w[50]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[50]     sigma0
+    vpsllq      $63, %ymm11, %ymm13                         // F1/F2        w[50]     sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[50]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm13   // F1/F2        w[50]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[50]     sigma0
+    vpsrlq      $7, %ymm11, %ymm13                          // F1/F2        w[50]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[50]     sigma0
+    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 50  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[50]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 50  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[50]
+    vpor        %ymm9, %ymm13, %ymm7                        // F0/F1/F2/F3  round 50  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 50  Sigma0
+    vpaddq      LANESMITH_TABLE+1760(%rip), %ymm6, %ymm13   // F0/F1/F2/F3  round 50  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 50  T1
+    vpsllq      $30, %ymm0, %ymm13                          // F1/F2        round 50  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 50  T1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 50  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 50  Sigma0
+    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 50  Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 50  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 50  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 50  Sigma0
+    vpand       %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 50  Maj
+    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 50  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 50  Sigma0
+    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 50  Maj
+    vpsrlq      $14, %ymm4, %ymm10                          // F1/F2        round 51  Sigma1
+    vpsllq      $50, %ymm4, %ymm14                          // F1/F2        round 51  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 50  Sigma0
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 50  a
+    vpor        %ymm14, %ymm10, %ymm7                       // F0/F1/F2/F3  round 51  Sigma1
+    vpsrlq      $18, %ymm4, %ymm9                           // F1/F2        round 51  Sigma1
     vpsllq      $46, %ymm4, %ymm10                          // F1/F2        round 51  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 50  a
-    vpor        %ymm10, %ymm13, %ymm1                       // F0/F1/F2/F3  round 51  Sigma1
+    vmovdqu     %ymm8, 96(%rsp)                             // F4           w[49]     spill
+    vpand       %ymm4, %ymm15, %ymm14                       // F0/F1/F2/F3  round 51  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 51  Sigma1
     vpsrlq      $41, %ymm4, %ymm10                          // F1/F2        round 51  Sigma1
-    vpsllq      $23, %ymm4, %ymm13                          // F1/F2        round 51  Sigma1
-    vpxor       %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 51  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 51  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[51]     sigma1
-    vpand       %ymm4, %ymm5, %ymm13                        // F0/F1/F2/F3  round 51  Ch
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 51  Sigma1
-    vpandn      %ymm3, %ymm4, %ymm10                        // F0/F1/F2/F3  round 51  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[51]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[51]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 51  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[51]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[51]     sigma1
-    vpaddq      384(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[51]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[51]     sigma1
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 50  a
+    vpandn      %ymm2, %ymm4, %ymm5                         // F0/F1/F2/F3  round 51  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 51  Sigma1
+    vpsllq      $23, %ymm4, %ymm9                           // F1/F2        round 51  Sigma1
+    vpxor       %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 51  Ch
+    vpsrlq      $19, %ymm8, %ymm14                          // F1/F2        w[51]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 51  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[51]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 51  Sigma1
+    vpor        %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  w[51]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[51]     sigma1
+    vpsllq      $3, %ymm8, %ymm14                           // F1/F2        w[51]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[51]     sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[51]     sigma1
     vmovdqu     0(%rsp), %ymm14                             // L0/L1        w[36]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[51]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[51]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[51]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[51]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[51]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[51]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[51]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[51]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[51]     sigma0
-    vmovdqu     %ymm5, 0(%rsp)                              // F4           round 49  spill
-    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 51  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[51]
-    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 51  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[51]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 51  Sigma0
-    vpsrlq      $34, %ymm0, %ymm13                          // F1/F2        round 51  Sigma0
-    vpaddq      LANESMITH_TABLE+1792(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 51  T1
-    vpaddq      288(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 51  T1
-    vmovdqu     %ymm9, 288(%rsp)                            // F4           w[50]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 51  T1
-    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 51  Sigma0
-    vpaddq      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 51  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 51  Sigma0
-    vpsrlq      $39, %ymm0, %ymm13                          // F1/F2        round 51  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 51  Maj
-    vpaddq      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 51  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 51  Sigma0
-    vpsllq      $25, %ymm0, %ymm12                          // F1/F2        round 51  Sigma0
-    vpand       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round 51  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 51  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[52]     sigma1
-    vpandn      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 52  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 51  Maj
-    vpsrlq      $14, %ymm6, %ymm15                          // F1/F2        round 52  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 51  Sigma0
-    vpand       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 51  Maj
-    vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 51  a
-    vpsllq      $50, %ymm6, %ymm8                           // F1/F2        round 52  Sigma1
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 51  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpsrlq      $18, %ymm6, %ymm10                          // F1/F2        round 52  Sigma1
-    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 52  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 52  Sigma1
-    vpsrlq      $41, %ymm6, %ymm15                          // F1/F2        round 52  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpsllq      $23, %ymm6, %ymm10                          // F1/F2        round 52  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 52  Sigma1
-    vpand       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 52  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 52  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[52]     sigma1
-    vpxor       %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 52  Ch
-    vpaddq      160(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[52]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[52]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[52]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[52]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[52]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[52]     sigma1
-    vmovdqu     224(%rsp), %ymm15                           // L0/L1        w[37]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[52]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[52]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[52]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[52]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[52]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[52]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[52]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[52]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[52]     sigma0
-    vpsrlq      $28, %ymm1, %ymm13                          // F1/F2        round 52  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[52]
-    vpsllq      $36, %ymm1, %ymm14                          // F1/F2        round 52  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[52]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 52  Sigma0
-    vpsrlq      $34, %ymm1, %ymm13                          // F1/F2        round 52  Sigma0
-    vpaddq      LANESMITH_TABLE+1824(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 52  T1
-    vmovdqu     %ymm11, 224(%rsp)                           // F4           w[51]     spill
-    vpaddq      %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 52  T1
-    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 52  Sigma0
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 52  T1
-    vpor        %ymm14, %ymm13, %ymm5                       // F0/F1/F2/F3  round 52  Sigma0
-    vpsrlq      $39, %ymm1, %ymm13                          // F1/F2        round 52  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 52  Maj
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 52  T1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 52  Sigma0
-    vpsllq      $25, %ymm1, %ymm8                           // F1/F2        round 52  Sigma0
-    vpand       %ymm1, %ymm14, %ymm10                       // F0/F1/F2/F3  round 52  Maj
-    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 52  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[53]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 52  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 52  Maj
-    vpsrlq      $14, %ymm2, %ymm12                          // F1/F2        round 53  Sigma1
-    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 53  Sigma1
-    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  Sigma0
-    vpand       %ymm1, %ymm0, %ymm8                         // F0/F1/F2/F3  round 52  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 53  Sigma1
-    vpsrlq      $18, %ymm2, %ymm13                          // F1/F2        round 53  Sigma1
-    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 52  a
-    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 53  Sigma1
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 52  a
-    vpor        %ymm10, %ymm13, %ymm5                       // F0/F1/F2/F3  round 53  Sigma1
-    vpsrlq      $41, %ymm2, %ymm10                          // F1/F2        round 53  Sigma1
-    vpsllq      $23, %ymm2, %ymm13                          // F1/F2        round 53  Sigma1
-    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 53  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[53]     sigma1
-    vpand       %ymm2, %ymm6, %ymm13                        // F0/F1/F2/F3  round 53  Ch
-    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 53  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm10                        // F0/F1/F2/F3  round 53  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[53]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[53]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 53  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[53]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[53]     sigma1
-    vpaddq      448(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[53]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[53]     sigma1
-    vmovdqu     64(%rsp), %ymm14                            // L0/L1        w[38]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[53]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[53]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[53]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[53]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[53]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[53]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[53]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[53]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[53]     sigma0
-    vmovdqu     %ymm6, 64(%rsp)                             // F4           round 51  spill
-    vpsrlq      $28, %ymm3, %ymm13                          // F1/F2        round 53  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[53]
-    vpsllq      $36, %ymm3, %ymm15                          // F1/F2        round 53  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[53]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 53  Sigma0
-    vpsrlq      $34, %ymm3, %ymm13                          // F1/F2        round 53  Sigma0
-    vpaddq      LANESMITH_TABLE+1856(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 53  T1
-    vpaddq      0(%rsp), %ymm15, %ymm15                     // F0/F1/F2/F3  round 53  T1
-    vmovdqu     %ymm9, 0(%rsp)                              // F4           w[52]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 53  T1
-    vpsllq      $30, %ymm3, %ymm15                          // F1/F2        round 53  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 53  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 53  Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 53  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 53  Maj
-    vpaddq      %ymm5, %ymm7, %ymm7                         // F0/F1/F2/F3  round 53  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 53  Sigma0
-    vpsllq      $25, %ymm3, %ymm12                          // F1/F2        round 53  Sigma0
-    vpand       %ymm3, %ymm15, %ymm15                       // F0/F1/F2/F3  round 53  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 53  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[54]     sigma1
-    vpandn      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 54  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 53  Maj
-    vpsrlq      $14, %ymm7, %ymm15                          // F1/F2        round 54  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Sigma0
-    vpand       %ymm3, %ymm1, %ymm12                        // F0/F1/F2/F3  round 53  Maj
-    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 53  a
-    vpsllq      $50, %ymm7, %ymm8                           // F1/F2        round 54  Sigma1
-    vpaddq      %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 53  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpsrlq      $18, %ymm7, %ymm10                          // F1/F2        round 54  Sigma1
-    vpsllq      $46, %ymm7, %ymm15                          // F1/F2        round 54  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 54  Sigma1
-    vpsrlq      $41, %ymm7, %ymm15                          // F1/F2        round 54  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpsllq      $23, %ymm7, %ymm10                          // F1/F2        round 54  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 54  Sigma1
-    vpand       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 54  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 54  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[54]     sigma1
-    vpxor       %ymm6, %ymm15, %ymm6                        // F0/F1/F2/F3  round 54  Ch
-    vpaddq      32(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  w[54]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[54]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[54]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[54]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[54]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[54]     sigma1
-    vmovdqu     128(%rsp), %ymm15                           // L0/L1        w[39]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[54]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[54]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[54]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[54]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[54]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[54]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[54]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[54]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[54]     sigma0
-    vpsrlq      $28, %ymm5, %ymm13                          // F1/F2        round 54  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[54]
-    vpsllq      $36, %ymm5, %ymm14                          // F1/F2        round 54  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[54]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 54  Sigma0
-    vpsrlq      $34, %ymm5, %ymm13                          // F1/F2        round 54  Sigma0
-    vpaddq      LANESMITH_TABLE+1888(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 54  T1
-    vmovdqu     %ymm11, 128(%rsp)                           // F4           w[53]     spill
-    vpaddq      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 54  T1
-    vpsllq      $30, %ymm5, %ymm14                          // F1/F2        round 54  Sigma0
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 54  T1
-    vpor        %ymm14, %ymm13, %ymm6                       // F0/F1/F2/F3  round 54  Sigma0
-    vpsrlq      $39, %ymm5, %ymm13                          // F1/F2        round 54  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 54  Maj
-    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 54  T1
-    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 54  Sigma0
-    vpsllq      $25, %ymm5, %ymm8                           // F1/F2        round 54  Sigma0
-    vpand       %ymm5, %ymm14, %ymm10                       // F0/F1/F2/F3  round 54  Maj
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 54  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[55]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 54  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 54  Maj
-    vpsrlq      $14, %ymm0, %ymm12                          // F1/F2        round 55  Sigma1
-    vpsllq      $50, %ymm0, %ymm13                          // F1/F2        round 55  Sigma1
-    vpxor       %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 54  Sigma0
-    vpand       %ymm5, %ymm3, %ymm8                         // F0/F1/F2/F3  round 54  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 55  Sigma1
-    vpsrlq      $18, %ymm0, %ymm13                          // F1/F2        round 55  Sigma1
-    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 54  a
-    vpsllq      $46, %ymm0, %ymm10                          // F1/F2        round 55  Sigma1
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 54  a
-    vpor        %ymm10, %ymm13, %ymm6                       // F0/F1/F2/F3  round 55  Sigma1
-    vpsrlq      $41, %ymm0, %ymm10                          // F1/F2        round 55  Sigma1
-    vpsllq      $23, %ymm0, %ymm13                          // F1/F2        round 55  Sigma1
-    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 55  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 55  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[55]     sigma1
-    vpand       %ymm0, %ymm7, %ymm13                        // F0/F1/F2/F3  round 55  Ch
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 55  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm10                        // F0/F1/F2/F3  round 55  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[55]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[55]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 55  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[55]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[55]     sigma1
-    vpaddq      192(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[55]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[55]     sigma1
-    vmovdqu     320(%rsp), %ymm14                           // L0/L1        w[40]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[55]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[55]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[55]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[55]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[55]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[55]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[55]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[55]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[55]     sigma0
-    vmovdqu     %ymm7, 320(%rsp)                            // F4           round 53  spill
-    vpsrlq      $28, %ymm4, %ymm13                          // F1/F2        round 55  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[55]
-    vpsllq      $36, %ymm4, %ymm15                          // F1/F2        round 55  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[55]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 55  Sigma0
-    vpsrlq      $34, %ymm4, %ymm13                          // F1/F2        round 55  Sigma0
-    vpaddq      LANESMITH_TABLE+1920(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 55  T1
-    vpaddq      64(%rsp), %ymm15, %ymm15                    // F0/F1/F2/F3  round 55  T1
-    vmovdqu     %ymm9, 64(%rsp)                             // F4           w[54]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 55  T1
-    vpsllq      $30, %ymm4, %ymm15                          // F1/F2        round 55  Sigma0
-    vpaddq      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 55  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 55  Sigma0
-    vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 55  Sigma0
-    vpxor       %ymm5, %ymm3, %ymm15                        // F0/F1/F2/F3  round 55  Maj
-    vpaddq      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 55  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 55  Sigma0
-    vpsllq      $25, %ymm4, %ymm12                          // F1/F2        round 55  Sigma0
-    vpand       %ymm4, %ymm15, %ymm15                       // F0/F1/F2/F3  round 55  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 55  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[56]     sigma1
-    vpandn      %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round 56  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 55  Maj
-    vpsrlq      $14, %ymm1, %ymm15                          // F1/F2        round 56  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 55  Sigma0
-    vpand       %ymm4, %ymm5, %ymm12                        // F0/F1/F2/F3  round 55  Maj
-    vpaddq      %ymm8, %ymm6, %ymm6                         // F0/F1/F2/F3  round 55  a
-    vpsllq      $50, %ymm1, %ymm8                           // F1/F2        round 56  Sigma1
-    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 55  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpsrlq      $18, %ymm1, %ymm10                          // F1/F2        round 56  Sigma1
-    vpsllq      $46, %ymm1, %ymm15                          // F1/F2        round 56  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 56  Sigma1
-    vpsrlq      $41, %ymm1, %ymm15                          // F1/F2        round 56  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpsllq      $23, %ymm1, %ymm10                          // F1/F2        round 56  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 56  Sigma1
-    vpand       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 56  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 56  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[56]     sigma1
-    vpxor       %ymm7, %ymm15, %ymm7                        // F0/F1/F2/F3  round 56  Ch
-    vpaddq      96(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  w[56]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[56]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[56]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[56]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[56]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[56]     sigma1
-    vmovdqu     352(%rsp), %ymm15                           // L0/L1        w[41]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[56]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[56]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[56]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[56]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[56]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[56]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[56]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[56]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[56]     sigma0
-    vpsrlq      $28, %ymm6, %ymm13                          // F1/F2        round 56  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[56]
-    vpsllq      $36, %ymm6, %ymm14                          // F1/F2        round 56  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[56]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 56  Sigma0
-    vpsrlq      $34, %ymm6, %ymm13                          // F1/F2        round 56  Sigma0
-    vpaddq      LANESMITH_TABLE+1952(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 56  T1
-    vmovdqu     %ymm11, 352(%rsp)                           // F4           w[55]     spill
-    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 56  T1
-    vpsllq      $30, %ymm6, %ymm14                          // F1/F2        round 56  Sigma0
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 56  T1
-    vpor        %ymm14, %ymm13, %ymm7                       // F0/F1/F2/F3  round 56  Sigma0
-    vpsrlq      $39, %ymm6, %ymm13                          // F1/F2        round 56  Sigma0
-    vpxor       %ymm4, %ymm5, %ymm14                        // F0/F1/F2/F3  round 56  Maj
-    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 56  T1
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 56  Sigma0
-    vpsllq      $25, %ymm6, %ymm8                           // F1/F2        round 56  Sigma0
-    vpand       %ymm6, %ymm14, %ymm10                       // F0/F1/F2/F3  round 56  Maj
-    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  e
-    vpsrlq      $19, %ymm11, %ymm14                         // F1/F2        w[57]     sigma1
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 56  Sigma0
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 56  Maj
-    vpsrlq      $14, %ymm3, %ymm12                          // F1/F2        round 57  Sigma1
-    vpsllq      $50, %ymm3, %ymm13                          // F1/F2        round 57  Sigma1
-    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 56  Sigma0
-    vpand       %ymm6, %ymm4, %ymm8                         // F0/F1/F2/F3  round 56  Maj
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  round 57  Sigma1
-    vpsrlq      $18, %ymm3, %ymm13                          // F1/F2        round 57  Sigma1
-    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 56  a
-    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 57  Sigma1
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 56  a
-    vpor        %ymm10, %ymm13, %ymm7                       // F0/F1/F2/F3  round 57  Sigma1
-    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 57  Sigma1
-    vpsllq      $23, %ymm3, %ymm13                          // F1/F2        round 57  Sigma1
-    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 57  Sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 57  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[57]     sigma1
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 57  Ch
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 57  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 57  Ch
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[57]     sigma1
-    vpsrlq      $61, %ymm11, %ymm14                         // F1/F2        w[57]     sigma1
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 57  Ch
-    vpsrlq      $6, %ymm11, %ymm13                          // F1/F2        w[57]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[57]     sigma1
-    vpaddq      288(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[57]
-    vpor        %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[57]     sigma1
-    vmovdqu     256(%rsp), %ymm14                           // L0/L1        w[42]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[57]     sigma1
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[57]     sigma1
-    vpsrlq      $1, %ymm14, %ymm12                          // F1/F2        w[57]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[57]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[57]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[57]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[57]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[57]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[57]     sigma0
-    vmovdqu     %ymm1, 256(%rsp)                            // F4           round 55  spill
-    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 57  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[57]
-    vpsllq      $36, %ymm2, %ymm15                          // F1/F2        round 57  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[57]
-    vpor        %ymm15, %ymm13, %ymm12                      // F0/F1/F2/F3  round 57  Sigma0
-    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 57  Sigma0
-    vpaddq      LANESMITH_TABLE+1984(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 57  T1
-    vpaddq      320(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 57  T1
-    vmovdqu     %ymm9, 320(%rsp)                            // F4           w[56]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 57  T1
-    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 57  Sigma0
-    vpaddq      %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 57  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 57  Sigma0
-    vpsrlq      $39, %ymm2, %ymm13                          // F1/F2        round 57  Sigma0
-    vpxor       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 57  Maj
-    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 57  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 57  Sigma0
-    vpsllq      $25, %ymm2, %ymm12                          // F1/F2        round 57  Sigma0
-    vpand       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round 57  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 57  Sigma0
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[58]     sigma1
-    vpandn      %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 58  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 57  Maj
-    vpsrlq      $14, %ymm5, %ymm15                          // F1/F2        round 58  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 57  Sigma0
-    vpand       %ymm2, %ymm6, %ymm12                        // F0/F1/F2/F3  round 57  Maj
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 57  a
-    vpsllq      $50, %ymm5, %ymm8                           // F1/F2        round 58  Sigma1
-    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 57  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpsrlq      $18, %ymm5, %ymm10                          // F1/F2        round 58  Sigma1
-    vpsllq      $46, %ymm5, %ymm15                          // F1/F2        round 58  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 58  Sigma1
-    vpsrlq      $41, %ymm5, %ymm15                          // F1/F2        round 58  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpsllq      $23, %ymm5, %ymm10                          // F1/F2        round 58  Sigma1
-    vpor        %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 58  Sigma1
-    vpand       %ymm5, %ymm3, %ymm15                        // F0/F1/F2/F3  round 58  Ch
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 58  Sigma1
-    vpsrlq      $61, %ymm9, %ymm10                          // F1/F2        w[58]     sigma1
-    vpxor       %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round 58  Ch
-    vpaddq      224(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[58]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[58]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[58]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[58]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[58]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[58]     sigma1
-    vmovdqu     416(%rsp), %ymm15                           // L0/L1        w[43]     reload
-    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[58]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[58]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[58]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[58]     sigma0
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[58]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[58]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[58]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[58]     sigma0
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[58]     sigma0
-    vpsrlq      $28, %ymm7, %ymm13                          // F1/F2        round 58  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[58]
-    vpsllq      $36, %ymm7, %ymm14                          // F1/F2        round 58  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[58]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 58  Sigma0
-    vpsrlq      $34, %ymm7, %ymm13                          // F1/F2        round 58  Sigma0
-    vpaddq      LANESMITH_TABLE+2016(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 58  T1
-    vmovdqu     %ymm11, 416(%rsp)                           // F4           w[57]     spill
-    vpaddq      %ymm0, %ymm14, %ymm0                        // F0/F1/F2/F3  round 58  T1
-    vpsllq      $30, %ymm7, %ymm14                          // F1/F2        round 58  Sigma0
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 58  T1
-    vpor        %ymm14, %ymm13, %ymm1                       // F0/F1/F2/F3  round 58  Sigma0
-    vpsrlq      $39, %ymm7, %ymm13                          // F1/F2        round 58  Sigma0
-    vpxor       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 58  Maj
-    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 58  T1
-    vpxor       %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 58  Sigma0
-    vpsllq      $25, %ymm7, %ymm8                           // F1/F2        round 58  Sigma0
-    vpand       %ymm7, %ymm14, %ymm10                       // F0/F1/F2/F3  round 58  Maj
-    vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 58  e
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 58  Sigma0
-    vpsrlq      $19, %ymm11, %ymm13                         // F1/F2        w[59]     sigma1
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 58  Maj
-    vpsrlq      $14, %ymm4, %ymm12                          // F1/F2        round 59  Sigma1
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[51]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[51]     sigma1
+    vpaddq      384(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[51]
+    vpsrlq      $1, %ymm14, %ymm10                          // F1/F2        w[51]     sigma0
+    vpsllq      $63, %ymm14, %ymm11                         // F1/F2        w[51]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[51]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm11   // F1/F2        w[51]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[51]     sigma0
+    vpsrlq      $7, %ymm14, %ymm11                          // F1/F2        w[51]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[51]     sigma0
+    vpsrlq      $28, %ymm1, %ymm11                          // F1/F2        round 51  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[51]
+    vpsllq      $36, %ymm1, %ymm10                          // F1/F2        round 51  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[51]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 51  Sigma0
+    vpsrlq      $34, %ymm1, %ymm10                          // F1/F2        round 51  Sigma0
+    vpaddq      LANESMITH_TABLE+1792(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 51  T1
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 51  T1
+    vpsllq      $30, %ymm1, %ymm12                          // F1/F2        round 51  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 51  T1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 51  Sigma0
+    vpsrlq      $39, %ymm1, %ymm11                          // F1/F2        round 51  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 51  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 51  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 51  Sigma0
+    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 51  Sigma0
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 51  Maj
+    vmovdqu     %ymm0, 0(%rsp)                              // F4           round 49  spill
+    vpaddq      288(%rsp), %ymm5, %ymm13                    // F0/F1/F2/F3  round 51  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 51  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 51  Maj
+    vpsrlq      $14, %ymm13, %ymm10                         // F1/F2        round 52  Sigma1
+    vpsllq      $50, %ymm13, %ymm11                         // F1/F2        round 52  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 51  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 51  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 52  Sigma1
+    vpsrlq      $18, %ymm13, %ymm9                          // F1/F2        round 52  Sigma1
+    vpsllq      $46, %ymm13, %ymm10                         // F1/F2        round 52  Sigma1
+    vmovdqu     %ymm6, 288(%rsp)                            // F4           w[50]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 51  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 52  Sigma1
+    vpsrlq      $41, %ymm13, %ymm9                          // F1/F2        round 52  Sigma1
+    vpsllq      $23, %ymm13, %ymm10                         // F1/F2        round 52  Sigma1
+    vpand       %ymm13, %ymm4, %ymm11                       // F0/F1/F2/F3  round 52  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[52]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 52  Sigma1
+    vpandn      %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 52  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[52]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 52  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[52]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[52]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[52]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[52]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[52]     sigma1
+    vmovdqu     224(%rsp), %ymm11                           // L0/L1        w[37]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[52]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[52]     sigma1
+    vpaddq      160(%rsp), %ymm14, %ymm7                    // F0/F1/F2/F3  w[52]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[52]     sigma0
+    vpsllq      $63, %ymm11, %ymm14                         // F1/F2        w[52]     sigma0
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[52]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm14   // F1/F2        w[52]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[52]     sigma0
+    vpsrlq      $7, %ymm11, %ymm14                          // F1/F2        w[52]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[52]     sigma0
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 52  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[52]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 52  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[52]
+    vpor        %ymm9, %ymm14, %ymm7                        // F0/F1/F2/F3  round 52  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 52  Sigma0
+    vpaddq      LANESMITH_TABLE+1824(%rip), %ymm6, %ymm14   // F0/F1/F2/F3  round 52  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 52  T1
+    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 52  Sigma0
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 52  T1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 52  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 52  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 52  Maj
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 52  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 52  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 52  Sigma0
+    vpand       %ymm14, %ymm12, %ymm9                       // F0/F1/F2/F3  round 52  Maj
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 52  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 52  Sigma0
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 52  Maj
+    vpsrlq      $14, %ymm3, %ymm10                          // F1/F2        round 53  Sigma1
+    vpsllq      $50, %ymm3, %ymm12                          // F1/F2        round 53  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 52  Sigma0
+    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 52  a
+    vpor        %ymm12, %ymm10, %ymm7                       // F0/F1/F2/F3  round 53  Sigma1
+    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 53  Sigma1
+    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 53  Sigma1
+    vmovdqu     %ymm8, 224(%rsp)                            // F4           w[51]     spill
+    vpand       %ymm3, %ymm13, %ymm12                       // F0/F1/F2/F3  round 53  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 53  Sigma1
+    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 53  Sigma1
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 52  a
+    vpandn      %ymm4, %ymm3, %ymm5                         // F0/F1/F2/F3  round 53  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 53  Sigma1
+    vpsllq      $23, %ymm3, %ymm9                           // F1/F2        round 53  Sigma1
+    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 53  Ch
+    vpsrlq      $19, %ymm8, %ymm12                          // F1/F2        w[53]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 53  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[53]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 53  Sigma1
+    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  w[53]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[53]     sigma1
+    vpsllq      $3, %ymm8, %ymm12                           // F1/F2        w[53]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[53]     sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[53]     sigma1
+    vmovdqu     64(%rsp), %ymm12                            // L0/L1        w[38]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[53]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[53]     sigma1
+    vpaddq      448(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[53]
+    vpsrlq      $1, %ymm12, %ymm10                          // F1/F2        w[53]     sigma0
+    vpsllq      $63, %ymm12, %ymm11                         // F1/F2        w[53]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[53]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm11   // F1/F2        w[53]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[53]     sigma0
+    vpsrlq      $7, %ymm12, %ymm11                          // F1/F2        w[53]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[53]     sigma0
+    vpsrlq      $28, %ymm2, %ymm11                          // F1/F2        round 53  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[53]
+    vpsllq      $36, %ymm2, %ymm10                          // F1/F2        round 53  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[53]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 53  Sigma0
+    vpsrlq      $34, %ymm2, %ymm10                          // F1/F2        round 53  Sigma0
+    vpaddq      LANESMITH_TABLE+1856(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 53  T1
+    vpaddq      %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 53  T1
+    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 53  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 53  T1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 53  Sigma0
+    vpsrlq      $39, %ymm2, %ymm11                          // F1/F2        round 53  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 53  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 53  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 53  Sigma0
+    vpsllq      $25, %ymm2, %ymm9                           // F1/F2        round 53  Sigma0
+    vpand       %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 53  Maj
+    vmovdqu     %ymm0, 64(%rsp)                             // F4           round 51  spill
+    vpaddq      0(%rsp), %ymm5, %ymm14                      // F0/F1/F2/F3  round 53  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 53  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 53  Maj
+    vpsrlq      $14, %ymm14, %ymm10                         // F1/F2        round 54  Sigma1
+    vpsllq      $50, %ymm14, %ymm11                         // F1/F2        round 54  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 53  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 53  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 54  Sigma1
+    vpsrlq      $18, %ymm14, %ymm9                          // F1/F2        round 54  Sigma1
+    vpsllq      $46, %ymm14, %ymm10                         // F1/F2        round 54  Sigma1
+    vmovdqu     %ymm6, 0(%rsp)                              // F4           w[52]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 53  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 54  Sigma1
+    vpsrlq      $41, %ymm14, %ymm9                          // F1/F2        round 54  Sigma1
+    vpsllq      $23, %ymm14, %ymm10                         // F1/F2        round 54  Sigma1
+    vpand       %ymm14, %ymm3, %ymm11                       // F0/F1/F2/F3  round 54  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 54  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[54]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 54  Sigma1
+    vpandn      %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 54  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 54  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[54]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 54  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[54]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[54]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[54]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[54]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[54]     sigma1
+    vmovdqu     128(%rsp), %ymm11                           // L0/L1        w[39]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[54]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[54]     sigma1
+    vpaddq      32(%rsp), %ymm12, %ymm7                     // F0/F1/F2/F3  w[54]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[54]     sigma0
+    vpsllq      $63, %ymm11, %ymm12                         // F1/F2        w[54]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[54]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm12   // F1/F2        w[54]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[54]     sigma0
+    vpsrlq      $7, %ymm11, %ymm12                          // F1/F2        w[54]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[54]     sigma0
+    vpsrlq      $28, %ymm0, %ymm12                          // F1/F2        round 54  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[54]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 54  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[54]
+    vpor        %ymm9, %ymm12, %ymm7                        // F0/F1/F2/F3  round 54  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 54  Sigma0
+    vpaddq      LANESMITH_TABLE+1888(%rip), %ymm6, %ymm12   // F0/F1/F2/F3  round 54  T1
+    vpaddq      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 54  T1
+    vpsllq      $30, %ymm0, %ymm12                          // F1/F2        round 54  Sigma0
+    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 54  T1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 54  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 54  Sigma0
+    vpxor       %ymm0, %ymm2, %ymm12                        // F0/F1/F2/F3  round 54  Maj
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 54  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 54  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 54  Sigma0
+    vpand       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round 54  Maj
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 54  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 54  Sigma0
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 54  Maj
+    vpsrlq      $14, %ymm1, %ymm10                          // F1/F2        round 55  Sigma1
+    vpsllq      $50, %ymm1, %ymm15                          // F1/F2        round 55  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 54  Sigma0
+    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 54  a
+    vpor        %ymm15, %ymm10, %ymm7                       // F0/F1/F2/F3  round 55  Sigma1
+    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 55  Sigma1
+    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 55  Sigma1
+    vmovdqu     %ymm8, 128(%rsp)                            // F4           w[53]     spill
+    vpand       %ymm1, %ymm14, %ymm15                       // F0/F1/F2/F3  round 55  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
+    vpsrlq      $41, %ymm1, %ymm10                          // F1/F2        round 55  Sigma1
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 54  a
+    vpandn      %ymm3, %ymm1, %ymm5                         // F0/F1/F2/F3  round 55  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 55  Sigma1
+    vpsllq      $23, %ymm1, %ymm9                           // F1/F2        round 55  Sigma1
+    vpxor       %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 55  Ch
+    vpsrlq      $19, %ymm8, %ymm15                          // F1/F2        w[55]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 55  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[55]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 55  Sigma1
+    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  w[55]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[55]     sigma1
+    vpsllq      $3, %ymm8, %ymm15                           // F1/F2        w[55]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[55]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[55]     sigma1
+    vmovdqu     256(%rsp), %ymm15                           // L0/L1        w[40]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[55]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[55]     sigma1
+    vpaddq      192(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[55]
+    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[55]     sigma0
+    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[55]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[55]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[55]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[55]     sigma0
+    vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[55]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[55]     sigma0
+    vpsrlq      $28, %ymm4, %ymm11                          // F1/F2        round 55  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[55]
+    vpsllq      $36, %ymm4, %ymm10                          // F1/F2        round 55  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[55]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 55  Sigma0
+    vpsrlq      $34, %ymm4, %ymm10                          // F1/F2        round 55  Sigma0
+    vpaddq      LANESMITH_TABLE+1920(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 55  T1
+    vpaddq      %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 55  T1
+    vpsllq      $30, %ymm4, %ymm13                          // F1/F2        round 55  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 55  T1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 55  Sigma0
+    vpsrlq      $39, %ymm4, %ymm11                          // F1/F2        round 55  Sigma0
+    vpxor       %ymm4, %ymm0, %ymm13                        // F0/F1/F2/F3  round 55  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 55  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 55  Sigma0
+    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 55  Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 55  Maj
+    vmovdqu     %ymm0, 256(%rsp)                            // F4           round 53  spill
+    vpaddq      64(%rsp), %ymm5, %ymm12                     // F0/F1/F2/F3  round 55  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 55  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 55  Maj
+    vpsrlq      $14, %ymm12, %ymm10                         // F1/F2        round 56  Sigma1
+    vpsllq      $50, %ymm12, %ymm11                         // F1/F2        round 56  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 55  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 55  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 56  Sigma1
+    vpsrlq      $18, %ymm12, %ymm9                          // F1/F2        round 56  Sigma1
+    vpsllq      $46, %ymm12, %ymm10                         // F1/F2        round 56  Sigma1
+    vmovdqu     %ymm6, 64(%rsp)                             // F4           w[54]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 55  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 56  Sigma1
+    vpsrlq      $41, %ymm12, %ymm9                          // F1/F2        round 56  Sigma1
+    vpsllq      $23, %ymm12, %ymm10                         // F1/F2        round 56  Sigma1
+    vpand       %ymm12, %ymm1, %ymm11                       // F0/F1/F2/F3  round 56  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[56]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 56  Sigma1
+    vpandn      %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 56  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[56]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 56  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[56]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[56]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[56]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[56]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[56]     sigma1
+    vmovdqu     352(%rsp), %ymm11                           // L0/L1        w[41]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[56]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[56]     sigma1
+    vpaddq      96(%rsp), %ymm15, %ymm7                     // F0/F1/F2/F3  w[56]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[56]     sigma0
+    vpsllq      $63, %ymm11, %ymm15                         // F1/F2        w[56]     sigma0
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[56]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm15   // F1/F2        w[56]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[56]     sigma0
+    vpsrlq      $7, %ymm11, %ymm15                          // F1/F2        w[56]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[56]     sigma0
+    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 56  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[56]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 56  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[56]
+    vpor        %ymm9, %ymm15, %ymm7                        // F0/F1/F2/F3  round 56  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 56  Sigma0
+    vpaddq      LANESMITH_TABLE+1952(%rip), %ymm6, %ymm15   // F0/F1/F2/F3  round 56  T1
+    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 56  T1
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 56  Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 56  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 56  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 56  Sigma0
+    vpxor       %ymm0, %ymm4, %ymm15                        // F0/F1/F2/F3  round 56  Maj
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 56  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 56  Sigma0
+    vpand       %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 56  Maj
+    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 56  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 56  Sigma0
+    vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 56  Maj
+    vpsrlq      $14, %ymm2, %ymm10                          // F1/F2        round 57  Sigma1
+    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 57  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 56  Sigma0
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  a
+    vpor        %ymm13, %ymm10, %ymm7                       // F0/F1/F2/F3  round 57  Sigma1
+    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 57  Sigma1
+    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 57  Sigma1
+    vmovdqu     %ymm8, 352(%rsp)                            // F4           w[55]     spill
+    vpand       %ymm2, %ymm12, %ymm13                       // F0/F1/F2/F3  round 57  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
+    vpsrlq      $41, %ymm2, %ymm10                          // F1/F2        round 57  Sigma1
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 56  a
+    vpandn      %ymm1, %ymm2, %ymm5                         // F0/F1/F2/F3  round 57  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 57  Sigma1
+    vpsllq      $23, %ymm2, %ymm9                           // F1/F2        round 57  Sigma1
+    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 57  Ch
+    vpsrlq      $19, %ymm8, %ymm13                          // F1/F2        w[57]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 57  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[57]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 57  Sigma1
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  w[57]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[57]     sigma1
+    vpsllq      $3, %ymm8, %ymm13                           // F1/F2        w[57]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[57]     sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[57]     sigma1
+    vmovdqu     320(%rsp), %ymm13                           // L0/L1        w[42]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[57]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[57]     sigma1
+    vpaddq      288(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[57]
+    vpsrlq      $1, %ymm13, %ymm10                          // F1/F2        w[57]     sigma0
+    vpsllq      $63, %ymm13, %ymm11                         // F1/F2        w[57]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[57]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm11   // F1/F2        w[57]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[57]     sigma0
+    vpsrlq      $7, %ymm13, %ymm11                          // F1/F2        w[57]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[57]     sigma0
+    vpsrlq      $28, %ymm3, %ymm11                          // F1/F2        round 57  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[57]
+    vpsllq      $36, %ymm3, %ymm10                          // F1/F2        round 57  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[57]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 57  Sigma0
+    vpsrlq      $34, %ymm3, %ymm10                          // F1/F2        round 57  Sigma0
+    vpaddq      LANESMITH_TABLE+1984(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 57  T1
+    vpaddq      %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 57  T1
+    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 57  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 57  T1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 57  Sigma0
+    vpsrlq      $39, %ymm3, %ymm11                          // F1/F2        round 57  Sigma0
+    vpxor       %ymm3, %ymm0, %ymm14                        // F0/F1/F2/F3  round 57  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 57  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 57  Sigma0
+    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 57  Sigma0
+    vpand       %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 57  Maj
+    vmovdqu     %ymm0, 320(%rsp)                            // F4           round 55  spill
+    vpaddq      256(%rsp), %ymm5, %ymm15                    // F0/F1/F2/F3  round 57  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 57  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 57  Maj
+    vpsrlq      $14, %ymm15, %ymm10                         // F1/F2        round 58  Sigma1
+    vpsllq      $50, %ymm15, %ymm11                         // F1/F2        round 58  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 57  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 57  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 58  Sigma1
+    vpsrlq      $18, %ymm15, %ymm9                          // F1/F2        round 58  Sigma1
+    vpsllq      $46, %ymm15, %ymm10                         // F1/F2        round 58  Sigma1
+    vmovdqu     %ymm6, 256(%rsp)                            // F4           w[56]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 57  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 58  Sigma1
+    vpsrlq      $41, %ymm15, %ymm9                          // F1/F2        round 58  Sigma1
+    vpsllq      $23, %ymm15, %ymm10                         // F1/F2        round 58  Sigma1
+    vpand       %ymm15, %ymm2, %ymm11                       // F0/F1/F2/F3  round 58  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 58  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[58]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 58  Sigma1
+    vpandn      %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 58  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 58  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[58]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 58  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[58]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[58]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[58]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[58]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[58]     sigma1
+    vmovdqu     416(%rsp), %ymm11                           // L0/L1        w[43]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[58]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[58]     sigma1
+    vpaddq      224(%rsp), %ymm13, %ymm7                    // F0/F1/F2/F3  w[58]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[58]     sigma0
+    vpsllq      $63, %ymm11, %ymm13                         // F1/F2        w[58]     sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[58]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm13   // F1/F2        w[58]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[58]     sigma0
+    vpsrlq      $7, %ymm11, %ymm13                          // F1/F2        w[58]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[58]     sigma0
+    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 58  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[58]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 58  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[58]
+    vpor        %ymm9, %ymm13, %ymm7                        // F0/F1/F2/F3  round 58  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 58  Sigma0
+    vpaddq      LANESMITH_TABLE+2016(%rip), %ymm6, %ymm13   // F0/F1/F2/F3  round 58  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 58  T1
+    vpsllq      $30, %ymm0, %ymm13                          // F1/F2        round 58  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 58  T1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 58  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 58  Sigma0
+    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 58  Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 58  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 58  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 58  Sigma0
+    vpand       %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 58  Maj
+    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 58  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 58  Sigma0
+    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 58  Maj
+    vpsrlq      $14, %ymm4, %ymm10                          // F1/F2        round 59  Sigma1
     vpsllq      $50, %ymm4, %ymm14                          // F1/F2        round 59  Sigma1
-    vpxor       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 58  Sigma0
-    vpand       %ymm7, %ymm2, %ymm8                         // F0/F1/F2/F3  round 58  Maj
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 59  Sigma1
-    vpsrlq      $18, %ymm4, %ymm14                          // F1/F2        round 59  Sigma1
-    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 58  a
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 58  Sigma0
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 58  a
+    vpor        %ymm14, %ymm10, %ymm7                       // F0/F1/F2/F3  round 59  Sigma1
+    vpsrlq      $18, %ymm4, %ymm9                           // F1/F2        round 59  Sigma1
     vpsllq      $46, %ymm4, %ymm10                          // F1/F2        round 59  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 58  a
-    vpor        %ymm10, %ymm14, %ymm1                       // F0/F1/F2/F3  round 59  Sigma1
+    vmovdqu     %ymm8, 416(%rsp)                            // F4           w[57]     spill
+    vpand       %ymm4, %ymm15, %ymm14                       // F0/F1/F2/F3  round 59  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
     vpsrlq      $41, %ymm4, %ymm10                          // F1/F2        round 59  Sigma1
-    vpsllq      $23, %ymm4, %ymm14                          // F1/F2        round 59  Sigma1
-    vpxor       %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 59  Sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 59  Sigma1
-    vpsllq      $45, %ymm11, %ymm12                         // F1/F2        w[59]     sigma1
-    vpand       %ymm4, %ymm5, %ymm14                        // F0/F1/F2/F3  round 59  Ch
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 59  Sigma1
-    vpandn      %ymm3, %ymm4, %ymm10                        // F0/F1/F2/F3  round 59  Ch
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[59]     sigma1
-    vpsrlq      $61, %ymm11, %ymm13                         // F1/F2        w[59]     sigma1
-    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 59  Ch
-    vpsrlq      $6, %ymm11, %ymm14                          // F1/F2        w[59]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[59]     sigma1
-    vpaddq      0(%rsp), %ymm15, %ymm15                     // F0/F1/F2/F3  w[59]
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[59]     sigma1
-    vmovdqu     384(%rsp), %ymm13                           // L0/L1        w[44]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[59]     sigma1
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[59]     sigma1
-    vpsrlq      $1, %ymm13, %ymm12                          // F1/F2        w[59]     sigma0
-    vpsllq      $63, %ymm13, %ymm14                         // F1/F2        w[59]     sigma0
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[59]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm14   // F1/F2        w[59]     sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[59]     sigma0
-    vpsrlq      $7, %ymm13, %ymm14                          // F1/F2        w[59]     sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[59]     sigma0
-    vmovdqu     %ymm5, 384(%rsp)                            // F4           round 57  spill
-    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 59  Sigma0
-    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[59]
-    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 59  Sigma0
-    vpaddq      %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[59]
-    vpor        %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 59  Sigma0
-    vpsrlq      $34, %ymm0, %ymm14                          // F1/F2        round 59  Sigma0
-    vpaddq      LANESMITH_TABLE+2048(%rip), %ymm11, %ymm15  // F0/F1/F2/F3  round 59  T1
-    vpaddq      256(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 59  T1
-    vmovdqu     %ymm9, 256(%rsp)                            // F4           w[58]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 59  T1
-    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 59  Sigma0
-    vpaddq      %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 59  T1
-    vpor        %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 59  Sigma0
-    vpsrlq      $39, %ymm0, %ymm14                          // F1/F2        round 59  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 59  Maj
-    vpaddq      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 59  e
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 59  Sigma0
-    vpsllq      $25, %ymm0, %ymm12                          // F1/F2        round 59  Sigma0
-    vpand       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round 59  Maj
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 59  Sigma0
-    vpsllq      $23, %ymm6, %ymm14                          // F1/F2        round 60  Sigma1
-    vpandn      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  round 60  Ch
-    vpxor       %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  round 59  Maj
-    vpsrlq      $14, %ymm6, %ymm15                          // F1/F2        round 60  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 59  Sigma0
-    vpand       %ymm0, %ymm7, %ymm12                        // F0/F1/F2/F3  round 59  Maj
-    vpaddq      %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 59  a
-    vpsllq      $50, %ymm6, %ymm8                           // F1/F2        round 60  Sigma1
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 59  a
-    vpor        %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpsrlq      $18, %ymm6, %ymm10                          // F1/F2        round 60  Sigma1
-    vpsllq      $46, %ymm6, %ymm15                          // F1/F2        round 60  Sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 60  Sigma1
-    vpsrlq      $41, %ymm6, %ymm15                          // F1/F2        round 60  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpsrlq      $19, %ymm9, %ymm10                          // F1/F2        w[60]     sigma1
-    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 60  Sigma1
-    vpand       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 60  Ch
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 60  Sigma1
-    vpsrlq      $61, %ymm9, %ymm14                          // F1/F2        w[60]     sigma1
-    vpxor       %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 60  Ch
-    vpsllq      $45, %ymm9, %ymm15                          // F1/F2        w[60]     sigma1
-    vpaddq      128(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  w[60]
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[60]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[60]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[60]     sigma1
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[60]     sigma1
-    vmovdqu     160(%rsp), %ymm15                           // L0/L1        w[45]     reload
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[60]     sigma1
-    vpxor       %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[60]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[60]     sigma0
-    vpsllq      $63, %ymm15, %ymm14                         // F1/F2        w[60]     sigma0
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[60]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm14   // F1/F2        w[60]     sigma0
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[60]     sigma0
-    vpsrlq      $7, %ymm15, %ymm14                          // F1/F2        w[60]     sigma0
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[60]     sigma0
-    vpsrlq      $28, %ymm1, %ymm14                          // F1/F2        round 60  Sigma0
-    vpaddq      %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[60]
-    vpsllq      $36, %ymm1, %ymm13                          // F1/F2        round 60  Sigma0
-    vpaddq      %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  w[60]
-    vpor        %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 60  Sigma0
-    vpsrlq      $34, %ymm1, %ymm13                          // F1/F2        round 60  Sigma0
-    vpaddq      LANESMITH_TABLE+2080(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 60  T1
-    vmovdqu     %ymm11, 160(%rsp)                           // F4           w[59]     spill
-    vpaddq      %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 60  T1
-    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 60  Sigma0
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  T1
-    vpor        %ymm14, %ymm13, %ymm5                       // F0/F1/F2/F3  round 60  Sigma0
-    vpsrlq      $39, %ymm1, %ymm13                          // F1/F2        round 60  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 60  Maj
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  T1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 60  Sigma0
-    vpsllq      $25, %ymm1, %ymm8                           // F1/F2        round 60  Sigma0
-    vpand       %ymm1, %ymm14, %ymm10                       // F0/F1/F2/F3  round 60  Maj
-    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  e
-    vpor        %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 60  Sigma0
-    vpsrlq      $19, %ymm11, %ymm13                         // F1/F2        w[61]     sigma1
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 60  Maj
-    vpsrlq      $14, %ymm2, %ymm12                          // F1/F2        round 61  Sigma1
-    vpsllq      $50, %ymm2, %ymm14                          // F1/F2        round 61  Sigma1
-    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  Sigma0
-    vpand       %ymm1, %ymm0, %ymm8                         // F0/F1/F2/F3  round 60  Maj
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 61  Sigma1
-    vpsrlq      $18, %ymm2, %ymm14                          // F1/F2        round 61  Sigma1
-    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 60  a
-    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 61  Sigma1
-    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  a
-    vpsrlq      $6, %ymm11, %ymm5                           // F1/F2        w[61]     sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 61  Sigma1
-    vpsrlq      $41, %ymm2, %ymm14                          // F1/F2        round 61  Sigma1
-    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 61  Sigma1
-    vpsllq      $23, %ymm2, %ymm12                          // F1/F2        round 61  Sigma1
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 61  Sigma1
-    vpand       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 61  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm12                        // F0/F1/F2/F3  round 61  Ch
-    vpxor       %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 61  Ch
-    vpaddq      64(%rsp), %ymm15, %ymm14                    // F0/F1/F2/F3  w[61]
-    vpsllq      $45, %ymm11, %ymm15                         // F1/F2        w[61]     sigma1
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[61]     sigma1
-    vpsrlq      $61, %ymm11, %ymm15                         // F1/F2        w[61]     sigma1
-    vpsllq      $3, %ymm11, %ymm11                          // F1/F2        w[61]     sigma1
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[61]     sigma1
-    vmovdqu     448(%rsp), %ymm15                           // L0/L1        w[46]     reload
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[61]     sigma1
-    vpxor       %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[61]     sigma1
-    vpsrlq      $1, %ymm15, %ymm11                          // F1/F2        w[61]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[61]     sigma0
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[61]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[61]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[61]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[61]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[61]     sigma0
-    vmovdqu     %ymm6, 448(%rsp)                            // F4           round 59  spill
-    vpsrlq      $28, %ymm3, %ymm13                          // F1/F2        round 61  Sigma0
-    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[61]
-    vpsllq      $36, %ymm3, %ymm14                          // F1/F2        round 61  Sigma0
-    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[61]
-    vpor        %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 61  Sigma0
-    vpsrlq      $34, %ymm3, %ymm13                          // F1/F2        round 61  Sigma0
-    vpaddq      LANESMITH_TABLE+2112(%rip), %ymm5, %ymm14   // F0/F1/F2/F3  round 61  T1
-    vpaddq      384(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round 61  T1
-    vmovdqu     %ymm9, 384(%rsp)                            // F4           w[60]     spill
-    vpaddq      %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  round 61  T1
-    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 61  Sigma0
-    vpaddq      %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 61  T1
-    vpor        %ymm14, %ymm13, %ymm12                      // F0/F1/F2/F3  round 61  Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 61  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm14                        // F0/F1/F2/F3  round 61  Maj
-    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 61  e
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 61  Sigma0
-    vpsllq      $25, %ymm3, %ymm12                          // F1/F2        round 61  Sigma0
-    vpand       %ymm3, %ymm14, %ymm14                       // F0/F1/F2/F3  round 61  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 61  Sigma0
-    vpsrlq      $41, %ymm7, %ymm13                          // F1/F2        round 62  Sigma1
-    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  round 61  Maj
-    vpand       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 61  Maj
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 61  Sigma0
-    vpandn      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 62  Ch
-    vpaddq      %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 61  a
-    vpsrlq      $14, %ymm7, %ymm10                          // F1/F2        round 62  Sigma1
-    vpsllq      $50, %ymm7, %ymm12                          // F1/F2        round 62  Sigma1
-    vpaddq      %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 61  a
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 62  Sigma1
-    vpsrlq      $18, %ymm7, %ymm11                          // F1/F2        round 62  Sigma1
-    vpsllq      $46, %ymm7, %ymm12                          // F1/F2        round 62  Sigma1
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 62  Sigma1
-    vpsllq      $23, %ymm7, %ymm12                          // F1/F2        round 62  Sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 62  Sigma1
-    vpsrlq      $19, %ymm9, %ymm11                          // F1/F2        w[62]     sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 62  Sigma1
-    vpand       %ymm7, %ymm2, %ymm13                        // F0/F1/F2/F3  round 62  Ch
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 62  Sigma1
-    vpsrlq      $61, %ymm9, %ymm12                          // F1/F2        w[62]     sigma1
-    vpxor       %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 62  Ch
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[62]     sigma1
-    vpaddq      352(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[62]
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[62]     sigma1
-    vpsllq      $3, %ymm9, %ymm13                           // F1/F2        w[62]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[62]     sigma1
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[62]     sigma1
-    vmovdqu     32(%rsp), %ymm13                            // L0/L1        w[47]     reload
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[62]     sigma1
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[62]     sigma1
-    vpsrlq      $1, %ymm13, %ymm11                          // F1/F2        w[62]     sigma0
-    vpsllq      $63, %ymm13, %ymm12                         // F1/F2        w[62]     sigma0
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[62]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm12   // F1/F2        w[62]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[62]     sigma0
-    vpsrlq      $7, %ymm13, %ymm12                          // F1/F2        w[62]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[62]     sigma0
-    vpsrlq      $28, %ymm8, %ymm12                          // F1/F2        round 62  Sigma0
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[62]
-    vpsllq      $36, %ymm8, %ymm15                          // F1/F2        round 62  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[62]
-    vpor        %ymm15, %ymm12, %ymm11                      // F0/F1/F2/F3  round 62  Sigma0
-    vpsrlq      $34, %ymm8, %ymm12                          // F1/F2        round 62  Sigma0
-    vpaddq      LANESMITH_TABLE+2144(%rip), %ymm9, %ymm15   // F0/F1/F2/F3  round 62  T1
-    vmovdqu     %ymm5, 32(%rsp)                             // F4           w[61]     spill
-    vpaddq      %ymm4, %ymm15, %ymm4                        // F0/F1/F2/F3  round 62  T1
-    vpsllq      $30, %ymm8, %ymm15                          // F1/F2        round 62  Sigma0
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 62  T1
-    vpor        %ymm15, %ymm12, %ymm6                       // F0/F1/F2/F3  round 62  Sigma0
-    vpsrlq      $39, %ymm8, %ymm12                          // F1/F2        round 62  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm15                        // F0/F1/F2/F3  round 62  Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 58  a
+    vpandn      %ymm2, %ymm4, %ymm5                         // F0/F1/F2/F3  round 59  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 59  Sigma1
+    vpsllq      $23, %ymm4, %ymm9                           // F1/F2        round 59  Sigma1
+    vpxor       %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  round 59  Ch
+    vpsrlq      $19, %ymm8, %ymm14                          // F1/F2        w[59]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 59  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[59]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 59  Sigma1
+    vpor        %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  w[59]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[59]     sigma1
+    vpsllq      $3, %ymm8, %ymm14                           // F1/F2        w[59]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[59]     sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[59]     sigma1
+    vmovdqu     384(%rsp), %ymm14                           // L0/L1        w[44]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[59]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[59]     sigma1
+    vpaddq      0(%rsp), %ymm11, %ymm9                      // F0/F1/F2/F3  w[59]
+    vpsrlq      $1, %ymm14, %ymm10                          // F1/F2        w[59]     sigma0
+    vpsllq      $63, %ymm14, %ymm11                         // F1/F2        w[59]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[59]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm11   // F1/F2        w[59]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[59]     sigma0
+    vpsrlq      $7, %ymm14, %ymm11                          // F1/F2        w[59]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[59]     sigma0
+    vpsrlq      $28, %ymm1, %ymm11                          // F1/F2        round 59  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[59]
+    vpsllq      $36, %ymm1, %ymm10                          // F1/F2        round 59  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[59]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 59  Sigma0
+    vpsrlq      $34, %ymm1, %ymm10                          // F1/F2        round 59  Sigma0
+    vpaddq      LANESMITH_TABLE+2048(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 59  T1
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 59  T1
+    vpsllq      $30, %ymm1, %ymm12                          // F1/F2        round 59  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 59  T1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 59  Sigma0
+    vpsrlq      $39, %ymm1, %ymm11                          // F1/F2        round 59  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 59  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 59  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 59  Sigma0
+    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 59  Sigma0
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 59  Maj
+    vmovdqu     %ymm0, 384(%rsp)                            // F4           round 57  spill
+    vpaddq      320(%rsp), %ymm5, %ymm13                    // F0/F1/F2/F3  round 59  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 59  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 59  Maj
+    vpsrlq      $14, %ymm13, %ymm10                         // F1/F2        round 60  Sigma1
+    vpsllq      $50, %ymm13, %ymm11                         // F1/F2        round 60  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 59  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 59  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 60  Sigma1
+    vpsrlq      $18, %ymm13, %ymm9                          // F1/F2        round 60  Sigma1
+    vpsllq      $46, %ymm13, %ymm10                         // F1/F2        round 60  Sigma1
+    vmovdqu     %ymm6, 320(%rsp)                            // F4           w[58]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 59  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 60  Sigma1
+    vpsrlq      $41, %ymm13, %ymm9                          // F1/F2        round 60  Sigma1
+    vpsllq      $23, %ymm13, %ymm10                         // F1/F2        round 60  Sigma1
+    vpand       %ymm13, %ymm4, %ymm11                       // F0/F1/F2/F3  round 60  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[60]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 60  Sigma1
+    vpandn      %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 60  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[60]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 60  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[60]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[60]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[60]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[60]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[60]     sigma1
+    vmovdqu     160(%rsp), %ymm11                           // L0/L1        w[45]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[60]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[60]     sigma1
+    vpaddq      128(%rsp), %ymm14, %ymm7                    // F0/F1/F2/F3  w[60]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[60]     sigma0
+    vpsllq      $63, %ymm11, %ymm14                         // F1/F2        w[60]     sigma0
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[60]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm14   // F1/F2        w[60]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[60]     sigma0
+    vpsrlq      $7, %ymm11, %ymm14                          // F1/F2        w[60]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[60]     sigma0
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 60  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[60]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 60  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[60]
+    vpor        %ymm9, %ymm14, %ymm7                        // F0/F1/F2/F3  round 60  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 60  Sigma0
+    vpaddq      LANESMITH_TABLE+2080(%rip), %ymm6, %ymm14   // F0/F1/F2/F3  round 60  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 60  T1
+    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 60  Sigma0
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 60  T1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 60  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 60  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 60  Maj
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 60  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 60  Sigma0
+    vpand       %ymm14, %ymm12, %ymm9                       // F0/F1/F2/F3  round 60  Maj
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 60  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 60  Sigma0
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 60  Maj
+    vpsrlq      $14, %ymm3, %ymm10                          // F1/F2        round 61  Sigma1
+    vpsllq      $50, %ymm3, %ymm12                          // F1/F2        round 61  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 60  Sigma0
+    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  a
+    vpor        %ymm12, %ymm10, %ymm7                       // F0/F1/F2/F3  round 61  Sigma1
+    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 61  Sigma1
+    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 61  Sigma1
+    vmovdqu     %ymm8, 160(%rsp)                            // F4           w[59]     spill
+    vpand       %ymm3, %ymm13, %ymm12                       // F0/F1/F2/F3  round 61  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
+    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 61  Sigma1
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 60  a
+    vpandn      %ymm4, %ymm3, %ymm5                         // F0/F1/F2/F3  round 61  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 61  Sigma1
+    vpsllq      $23, %ymm3, %ymm9                           // F1/F2        round 61  Sigma1
+    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 61  Ch
+    vpsrlq      $19, %ymm8, %ymm12                          // F1/F2        w[61]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 61  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[61]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 61  Sigma1
+    vpor        %ymm10, %ymm12, %ymm9                       // F0/F1/F2/F3  w[61]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[61]     sigma1
+    vpsllq      $3, %ymm8, %ymm12                           // F1/F2        w[61]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[61]     sigma1
+    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  w[61]     sigma1
+    vmovdqu     448(%rsp), %ymm12                           // L0/L1        w[46]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[61]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[61]     sigma1
+    vpaddq      64(%rsp), %ymm11, %ymm9                     // F0/F1/F2/F3  w[61]
+    vpsrlq      $1, %ymm12, %ymm10                          // F1/F2        w[61]     sigma0
+    vpsllq      $63, %ymm12, %ymm11                         // F1/F2        w[61]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[61]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm11   // F1/F2        w[61]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[61]     sigma0
+    vpsrlq      $7, %ymm12, %ymm11                          // F1/F2        w[61]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[61]     sigma0
+    vpsrlq      $28, %ymm2, %ymm11                          // F1/F2        round 61  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[61]
+    vpsllq      $36, %ymm2, %ymm10                          // F1/F2        round 61  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[61]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 61  Sigma0
+    vpsrlq      $34, %ymm2, %ymm10                          // F1/F2        round 61  Sigma0
+    vpaddq      LANESMITH_TABLE+2112(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 61  T1
+    vpaddq      %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 61  T1
+    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 61  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 61  T1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 61  Sigma0
+    vpsrlq      $39, %ymm2, %ymm11                          // F1/F2        round 61  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 61  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 61  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 61  Sigma0
+    vpsllq      $25, %ymm2, %ymm9                           // F1/F2        round 61  Sigma0
+    vpand       %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 61  Maj
+    vmovdqu     %ymm0, 448(%rsp)                            // F4           round 59  spill
+    vpaddq      384(%rsp), %ymm5, %ymm14                    // F0/F1/F2/F3  round 61  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 61  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 61  Maj
+    vpsrlq      $14, %ymm14, %ymm10                         // F1/F2        round 62  Sigma1
+    vpsllq      $50, %ymm14, %ymm11                         // F1/F2        round 62  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 61  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 61  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 62  Sigma1
+    vpsrlq      $18, %ymm14, %ymm9                          // F1/F2        round 62  Sigma1
+    vpsllq      $46, %ymm14, %ymm10                         // F1/F2        round 62  Sigma1
+    vmovdqu     %ymm6, 384(%rsp)                            // F4           w[60]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 61  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 62  Sigma1
+    vpsrlq      $41, %ymm14, %ymm9                          // F1/F2        round 62  Sigma1
+    vpsllq      $23, %ymm14, %ymm10                         // F1/F2        round 62  Sigma1
+    vpand       %ymm14, %ymm3, %ymm11                       // F0/F1/F2/F3  round 62  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 62  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[62]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 62  Sigma1
+    vpandn      %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 62  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 62  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[62]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 62  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[62]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[62]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[62]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[62]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[62]     sigma1
+    vmovdqu     32(%rsp), %ymm11                            // L0/L1        w[47]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[62]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[62]     sigma1
+    vpaddq      352(%rsp), %ymm12, %ymm7                    // F0/F1/F2/F3  w[62]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[62]     sigma0
+    vpsllq      $63, %ymm11, %ymm12                         // F1/F2        w[62]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[62]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm12   // F1/F2        w[62]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[62]     sigma0
+    vpsrlq      $7, %ymm11, %ymm12                          // F1/F2        w[62]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[62]     sigma0
+    vpsrlq      $28, %ymm0, %ymm12                          // F1/F2        round 62  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[62]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 62  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[62]
+    vpor        %ymm9, %ymm12, %ymm7                        // F0/F1/F2/F3  round 62  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 62  Sigma0
+    vpaddq      LANESMITH_TABLE+2144(%rip), %ymm6, %ymm12   // F0/F1/F2/F3  round 62  T1
+    vpaddq      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 62  T1
+    vpsllq      $30, %ymm0, %ymm12                          // F1/F2        round 62  Sigma0
     vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 62  T1
-    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 62  Sigma0
-    vpsllq      $25, %ymm8, %ymm10                          // F1/F2        round 62  Sigma0
-    vpand       %ymm8, %ymm15, %ymm11                       // F0/F1/F2/F3  round 62  Maj
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 62  e
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 62  Sigma0
-    vpsrlq      $19, %ymm5, %ymm12                          // F1/F2        w[63]     sigma1
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 62  Maj
-    vpsrlq      $14, %ymm0, %ymm14                          // F1/F2        round 63  Sigma1
-    vpsllq      $50, %ymm0, %ymm15                          // F1/F2        round 63  Sigma1
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 62  Sigma0
-    vpand       %ymm8, %ymm3, %ymm10                        // F0/F1/F2/F3  round 62  Maj
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  round 63  Sigma1
-    vpsrlq      $18, %ymm0, %ymm15                          // F1/F2        round 63  Sigma1
-    vpaddq      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 62  a
-    vpsllq      $46, %ymm0, %ymm11                          // F1/F2        round 63  Sigma1
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 62  a
-    vpsrlq      $6, %ymm5, %ymm6                            // F1/F2        w[63]     sigma1
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 63  Sigma1
-    vpsrlq      $41, %ymm0, %ymm15                          // F1/F2        round 63  Sigma1
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 63  Sigma1
-    vpsllq      $23, %ymm0, %ymm14                          // F1/F2        round 63  Sigma1
-    vpor        %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 63  Sigma1
-    vpand       %ymm0, %ymm7, %ymm15                        // F0/F1/F2/F3  round 63  Ch
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 63  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm14                        // F0/F1/F2/F3  round 63  Ch
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 63  Ch
-    vpaddq      320(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  w[63]
-    vpsllq      $45, %ymm5, %ymm15                          // F1/F2        w[63]     sigma1
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[63]     sigma1
-    vpsrlq      $61, %ymm5, %ymm15                          // F1/F2        w[63]     sigma1
-    vpsllq      $3, %ymm5, %ymm5                            // F1/F2        w[63]     sigma1
-    vpor        %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  w[63]     sigma1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 62  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 62  Sigma0
+    vpxor       %ymm0, %ymm2, %ymm12                        // F0/F1/F2/F3  round 62  Maj
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 62  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 62  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 62  Sigma0
+    vpand       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round 62  Maj
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 62  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 62  Sigma0
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 62  Maj
+    vpsrlq      $14, %ymm1, %ymm10                          // F1/F2        round 63  Sigma1
+    vpsllq      $50, %ymm1, %ymm15                          // F1/F2        round 63  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 62  Sigma0
+    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 62  a
+    vpor        %ymm15, %ymm10, %ymm7                       // F0/F1/F2/F3  round 63  Sigma1
+    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 63  Sigma1
+    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 63  Sigma1
+    vmovdqu     %ymm8, 32(%rsp)                             // F4           w[61]     spill
+    vpand       %ymm1, %ymm14, %ymm15                       // F0/F1/F2/F3  round 63  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 63  Sigma1
+    vpsrlq      $41, %ymm1, %ymm10                          // F1/F2        round 63  Sigma1
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 62  a
+    vpandn      %ymm3, %ymm1, %ymm5                         // F0/F1/F2/F3  round 63  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 63  Sigma1
+    vpsllq      $23, %ymm1, %ymm9                           // F1/F2        round 63  Sigma1
+    vpxor       %ymm5, %ymm15, %ymm5                        // F0/F1/F2/F3  round 63  Ch
+    vpsrlq      $19, %ymm8, %ymm15                          // F1/F2        w[63]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 63  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[63]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 63  Sigma1
+    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  w[63]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[63]     sigma1
+    vpsllq      $3, %ymm8, %ymm15                           // F1/F2        w[63]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[63]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[63]     sigma1
     vmovdqu     192(%rsp), %ymm15                           // L0/L1        w[48]     reload
-    vpxor       %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  w[63]     sigma1
-    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  w[63]     sigma1
-    vpsrlq      $1, %ymm15, %ymm6                           // F1/F2        w[63]     sigma0
-    vpsllq      $63, %ymm15, %ymm12                         // F1/F2        w[63]     sigma0
-    vpor        %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[63]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm12   // F1/F2        w[63]     sigma0
-    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[63]     sigma0
-    vpsrlq      $7, %ymm15, %ymm12                          // F1/F2        w[63]     sigma0
-    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  w[63]     sigma0
-    vmovdqu     %ymm7, 192(%rsp)                            // F4           round 61  spill
-    vpsrlq      $28, %ymm4, %ymm12                          // F1/F2        round 63  Sigma0
-    vpaddq      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  w[63]
-    vpsllq      $36, %ymm4, %ymm13                          // F1/F2        round 63  Sigma0
-    vpaddq      %ymm5, %ymm6, %ymm5                         // F0/F1/F2/F3  w[63]
-    vpor        %ymm13, %ymm12, %ymm6                       // F0/F1/F2/F3  round 63  Sigma0
-    vpsrlq      $34, %ymm4, %ymm12                          // F1/F2        round 63  Sigma0
-    vpaddq      LANESMITH_TABLE+2176(%rip), %ymm5, %ymm13   // F0/F1/F2/F3  round 63  T1
-    vpaddq      448(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  round 63  T1
-    vmovdqu     %ymm9, 448(%rsp)                            // F4           w[62]     spill
-    vpaddq      %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 63  T1
-    vpsllq      $30, %ymm4, %ymm14                          // F1/F2        round 63  Sigma0
-    vpaddq      %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 63  T1
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 63  Sigma0
-    vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 63  Sigma0
-    vpxor       %ymm8, %ymm3, %ymm14                        // F0/F1/F2/F3  round 63  Maj
-    vpaddq      %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 63  e
-    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 63  Sigma0
-    vpsllq      $25, %ymm4, %ymm12                          // F1/F2        round 63  Sigma0
-    vpand       %ymm4, %ymm14, %ymm14                       // F0/F1/F2/F3  round 63  Maj
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 63  Sigma0
-    vpsrlq      $41, %ymm1, %ymm13                          // F1/F2        round 64  Sigma1
-    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 63  Maj
-    vpand       %ymm4, %ymm8, %ymm14                        // F0/F1/F2/F3  round 63  Maj
-    vpxor       %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 63  Sigma0
-    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 63  a
-    vpandn      %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round 64  Ch
-    vpsrlq      $14, %ymm1, %ymm11                          // F1/F2        round 64  Sigma1
-    vpsllq      $50, %ymm1, %ymm12                          // F1/F2        round 64  Sigma1
-    vpaddq      %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 63  a
-    vpor        %ymm12, %ymm11, %ymm10                      // F0/F1/F2/F3  round 64  Sigma1
-    vpsrlq      $18, %ymm1, %ymm11                          // F1/F2        round 64  Sigma1
-    vpsllq      $46, %ymm1, %ymm12                          // F1/F2        round 64  Sigma1
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 64  Sigma1
-    vpsllq      $23, %ymm1, %ymm12                          // F1/F2        round 64  Sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 64  Sigma1
-    vpsrlq      $19, %ymm9, %ymm11                          // F1/F2        w[64]     sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 64  Sigma1
-    vpand       %ymm1, %ymm0, %ymm13                        // F0/F1/F2/F3  round 64  Ch
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 64  Sigma1
-    vpsrlq      $61, %ymm9, %ymm12                          // F1/F2        w[64]     sigma1
-    vpxor       %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 64  Ch
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[64]     sigma1
-    vpaddq      416(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  w[64]
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[64]     sigma1
-    vpsllq      $3, %ymm9, %ymm13                           // F1/F2        w[64]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[64]     sigma1
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[64]     sigma1
-    vmovdqu     96(%rsp), %ymm13                            // L0/L1        w[49]     reload
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[64]     sigma1
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[64]     sigma1
-    vpsrlq      $1, %ymm13, %ymm11                          // F1/F2        w[64]     sigma0
-    vpsllq      $63, %ymm13, %ymm12                         // F1/F2        w[64]     sigma0
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[64]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm12   // F1/F2        w[64]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[64]     sigma0
-    vpsrlq      $7, %ymm13, %ymm12                          // F1/F2        w[64]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[64]     sigma0
-    vpsrlq      $28, %ymm6, %ymm12                          // F1/F2        round 64  Sigma0
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[64]
-    vpsllq      $36, %ymm6, %ymm15                          // F1/F2        round 64  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[64]
-    vpor        %ymm15, %ymm12, %ymm11                      // F0/F1/F2/F3  round 64  Sigma0
-    vpsrlq      $34, %ymm6, %ymm12                          // F1/F2        round 64  Sigma0
-    vpaddq      LANESMITH_TABLE+2208(%rip), %ymm9, %ymm15   // F0/F1/F2/F3  round 64  T1
-    vmovdqu     %ymm5, 96(%rsp)                             // F4           w[63]     spill
-    vpaddq      %ymm2, %ymm15, %ymm2                        // F0/F1/F2/F3  round 64  T1
-    vpsllq      $30, %ymm6, %ymm15                          // F1/F2        round 64  Sigma0
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 64  T1
-    vpor        %ymm15, %ymm12, %ymm7                       // F0/F1/F2/F3  round 64  Sigma0
-    vpsrlq      $39, %ymm6, %ymm12                          // F1/F2        round 64  Sigma0
-    vpxor       %ymm4, %ymm8, %ymm15                        // F0/F1/F2/F3  round 64  Maj
-    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 64  T1
-    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 64  Sigma0
-    vpsllq      $25, %ymm6, %ymm10                          // F1/F2        round 64  Sigma0
-    vpand       %ymm6, %ymm15, %ymm11                       // F0/F1/F2/F3  round 64  Maj
-    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 64  e
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 64  Sigma0
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 64  Maj
-    vpand       %ymm6, %ymm4, %ymm12                        // F0/F1/F2/F3  round 64  Maj
-    vpsrlq      $14, %ymm3, %ymm14                          // F1/F2        round 65  Sigma1
-    vpsllq      $50, %ymm3, %ymm15                          // F1/F2        round 65  Sigma1
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 64  Sigma0
-    vpaddq      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 64  a
-    vpor        %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 65  Sigma1
-    vpsrlq      $18, %ymm3, %ymm11                          // F1/F2        round 65  Sigma1
-    vpsllq      $46, %ymm3, %ymm14                          // F1/F2        round 65  Sigma1
-    vpand       %ymm3, %ymm1, %ymm15                        // F0/F1/F2/F3  round 65  Ch
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 65  Sigma1
-    vpsrlq      $41, %ymm3, %ymm14                          // F1/F2        round 65  Sigma1
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 64  a
-    vpxor       %ymm11, %ymm10, %ymm7                       // F0/F1/F2/F3  round 65  Sigma1
-    vpsllq      $23, %ymm3, %ymm10                          // F1/F2        round 65  Sigma1
-    vpsrlq      $19, %ymm5, %ymm11                          // F1/F2        w[65]     sigma1
-    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 65  Sigma1
-    vpsllq      $45, %ymm5, %ymm14                          // F1/F2        w[65]     sigma1
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 65  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm10                        // F0/F1/F2/F3  round 65  Ch
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[65]     sigma1
-    vpsrlq      $61, %ymm5, %ymm14                          // F1/F2        w[65]     sigma1
-    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 65  Ch
-    vpsrlq      $6, %ymm5, %ymm15                           // F1/F2        w[65]     sigma1
-    vpsllq      $3, %ymm5, %ymm5                            // F1/F2        w[65]     sigma1
-    vpaddq      256(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  w[65]
-    vpor        %ymm5, %ymm14, %ymm5                        // F0/F1/F2/F3  w[65]     sigma1
-    vmovdqu     288(%rsp), %ymm14                           // L0/L1        w[50]     reload
-    vpxor       %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[65]     sigma1
-    vpxor       %ymm15, %ymm5, %ymm5                        // F0/F1/F2/F3  w[65]     sigma1
-    vpsrlq      $1, %ymm14, %ymm11                          // F1/F2        w[65]     sigma0
-    vpsllq      $63, %ymm14, %ymm15                         // F1/F2        w[65]     sigma0
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[65]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm15   // F1/F2        w[65]     sigma0
-    vpxor       %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[65]     sigma0
-    vpsrlq      $7, %ymm14, %ymm15                          // F1/F2        w[65]     sigma0
-    vpxor       %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[65]     sigma0
-    vmovdqu     %ymm1, 288(%rsp)                            // F4           round 63  spill
-    vpsrlq      $28, %ymm2, %ymm15                          // F1/F2        round 65  Sigma0
-    vpaddq      %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[65]
-    vpsllq      $36, %ymm2, %ymm13                          // F1/F2        round 65  Sigma0
-    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[65]
-    vpor        %ymm13, %ymm15, %ymm11                      // F0/F1/F2/F3  round 65  Sigma0
-    vpsrlq      $34, %ymm2, %ymm13                          // F1/F2        round 65  Sigma0
-    vpaddq      LANESMITH_TABLE+2240(%rip), %ymm5, %ymm15   // F0/F1/F2/F3  round 65  T1
-    vpaddq      192(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 65  T1
-    vmovdqu     %ymm9, 192(%rsp)                            // F4           w[64]     spill
-    vpaddq      %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 65  T1
-    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 65  Sigma0
-    vpaddq      %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 65  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 65  Sigma0
-    vpsrlq      $39, %ymm2, %ymm13                          // F1/F2        round 65  Sigma0
-    vpxor       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 65  Maj
-    vpaddq      %ymm7, %ymm8, %ymm8                         // F0/F1/F2/F3  round 65  e
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 65  Sigma0
-    vpsllq      $25, %ymm2, %ymm11                          // F1/F2        round 65  Sigma0
-    vpand       %ymm2, %ymm15, %ymm15                       // F0/F1/F2/F3  round 65  Maj
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 65  Sigma0
-    vpsrlq      $18, %ymm8, %ymm13                          // F1/F2        round 66  Sigma1
-    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 65  Maj
-    vpand       %ymm2, %ymm6, %ymm15                        // F0/F1/F2/F3  round 65  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 65  Sigma0
-    vpsrlq      $41, %ymm8, %ymm11                          // F1/F2        round 66  Sigma1
-    vpaddq      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 65  a
-    vpandn      %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 66  Ch
-    vpsrlq      $14, %ymm8, %ymm12                          // F1/F2        round 66  Sigma1
-    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 65  a
-    vpsllq      $50, %ymm8, %ymm10                          // F1/F2        round 66  Sigma1
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 66  Sigma1
-    vpsllq      $46, %ymm8, %ymm12                          // F1/F2        round 66  Sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  round 66  Sigma1
-    vpsllq      $23, %ymm8, %ymm13                          // F1/F2        round 66  Sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 66  Sigma1
-    vpsrlq      $19, %ymm9, %ymm12                          // F1/F2        w[66]     sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 66  Sigma1
-    vpand       %ymm8, %ymm3, %ymm13                        // F0/F1/F2/F3  round 66  Ch
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 66  Sigma1
-    vpsrlq      $61, %ymm9, %ymm11                          // F1/F2        w[66]     sigma1
-    vpxor       %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 66  Ch
-    vpaddq      160(%rsp), %ymm14, %ymm13                   // F0/F1/F2/F3  w[66]
-    vpsllq      $45, %ymm9, %ymm14                          // F1/F2        w[66]     sigma1
-    vpor        %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  w[66]     sigma1
-    vpsllq      $3, %ymm9, %ymm14                           // F1/F2        w[66]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[66]     sigma1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[66]     sigma1
-    vmovdqu     224(%rsp), %ymm14                           // L0/L1        w[51]     reload
-    vpxor       %ymm11, %ymm12, %ymm11                      // F0/F1/F2/F3  w[66]     sigma1
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[66]     sigma1
-    vpsrlq      $1, %ymm14, %ymm11                          // F1/F2        w[66]     sigma0
-    vpsllq      $63, %ymm14, %ymm12                         // F1/F2        w[66]     sigma0
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[66]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm12   // F1/F2        w[66]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[66]     sigma0
-    vpsrlq      $7, %ymm14, %ymm12                          // F1/F2        w[66]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[66]     sigma0
-    vpsrlq      $28, %ymm7, %ymm12                          // F1/F2        round 66  Sigma0
-    vpaddq      %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  w[66]
-    vpsllq      $36, %ymm7, %ymm13                          // F1/F2        round 66  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[66]
-    vpor        %ymm13, %ymm12, %ymm11                      // F0/F1/F2/F3  round 66  Sigma0
-    vpsrlq      $34, %ymm7, %ymm12                          // F1/F2        round 66  Sigma0
-    vpaddq      LANESMITH_TABLE+2272(%rip), %ymm9, %ymm13   // F0/F1/F2/F3  round 66  T1
-    vmovdqu     %ymm5, 224(%rsp)                            // F4           w[65]     spill
-    vpaddq      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 66  T1
-    vpsllq      $30, %ymm7, %ymm13                          // F1/F2        round 66  Sigma0
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 66  T1
-    vpor        %ymm13, %ymm12, %ymm1                       // F0/F1/F2/F3  round 66  Sigma0
-    vpsrlq      $39, %ymm7, %ymm12                          // F1/F2        round 66  Sigma0
-    vpxor       %ymm2, %ymm6, %ymm13                        // F0/F1/F2/F3  round 66  Maj
-    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 66  T1
-    vpxor       %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round 66  Sigma0
-    vpsllq      $25, %ymm7, %ymm10                          // F1/F2        round 66  Sigma0
-    vpand       %ymm7, %ymm13, %ymm11                       // F0/F1/F2/F3  round 66  Maj
-    vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 66  e
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 66  Sigma0
-    vpxor       %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 66  Maj
-    vpand       %ymm7, %ymm2, %ymm12                        // F0/F1/F2/F3  round 66  Maj
-    vpsrlq      $14, %ymm4, %ymm13                          // F1/F2        round 67  Sigma1
-    vpsllq      $50, %ymm4, %ymm15                          // F1/F2        round 67  Sigma1
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 66  Sigma0
-    vpaddq      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 66  a
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 67  Sigma1
-    vpsrlq      $18, %ymm4, %ymm11                          // F1/F2        round 67  Sigma1
-    vpsllq      $46, %ymm4, %ymm13                          // F1/F2        round 67  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 66  a
-    vpor        %ymm13, %ymm11, %ymm1                       // F0/F1/F2/F3  round 67  Sigma1
-    vpsrlq      $41, %ymm4, %ymm11                          // F1/F2        round 67  Sigma1
-    vpsllq      $23, %ymm4, %ymm13                          // F1/F2        round 67  Sigma1
-    vpand       %ymm4, %ymm8, %ymm15                        // F0/F1/F2/F3  round 67  Ch
-    vpxor       %ymm1, %ymm10, %ymm1                        // F0/F1/F2/F3  round 67  Sigma1
-    vpsrlq      $19, %ymm5, %ymm10                          // F1/F2        w[67]     sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 67  Sigma1
-    vpandn      %ymm3, %ymm4, %ymm13                        // F0/F1/F2/F3  round 67  Ch
-    vpxor       %ymm11, %ymm1, %ymm1                        // F0/F1/F2/F3  round 67  Sigma1
-    vpsrlq      $61, %ymm5, %ymm11                          // F1/F2        w[67]     sigma1
-    vpxor       %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  round 67  Ch
-    vpsllq      $45, %ymm5, %ymm15                          // F1/F2        w[67]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[67]     sigma1
-    vpsllq      $3, %ymm5, %ymm15                           // F1/F2        w[67]     sigma1
-    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[67]     sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[67]     sigma1
-    vpaddq      384(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[67]
-    vmovdqu     0(%rsp), %ymm15                             // L0/L1        w[52]     reload
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[67]     sigma1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[67]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[67]     sigma0
-    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[67]     sigma0
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[67]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[67]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[67]     sigma0
-    vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[67]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[67]     sigma0
-    vmovdqu     %ymm8, 0(%rsp)                              // F4           round 65  spill
-    vpsrlq      $28, %ymm0, %ymm11                          // F1/F2        round 67  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[67]
-    vpsllq      $36, %ymm0, %ymm14                          // F1/F2        round 67  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[67]
-    vpor        %ymm14, %ymm11, %ymm10                      // F0/F1/F2/F3  round 67  Sigma0
-    vpsrlq      $34, %ymm0, %ymm11                          // F1/F2        round 67  Sigma0
-    vpaddq      LANESMITH_TABLE+2304(%rip), %ymm5, %ymm14   // F0/F1/F2/F3  round 67  T1
-    vpaddq      288(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round 67  T1
-    vmovdqu     %ymm9, 288(%rsp)                            // F4           w[66]     spill
-    vpaddq      %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 67  T1
-    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 67  Sigma0
-    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 67  T1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 67  Sigma0
-    vpsrlq      $39, %ymm0, %ymm13                          // F1/F2        round 67  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm14                        // F0/F1/F2/F3  round 67  Maj
-    vpaddq      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 67  e
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 67  Sigma0
-    vpsllq      $25, %ymm0, %ymm11                          // F1/F2        round 67  Sigma0
-    vpand       %ymm0, %ymm14, %ymm14                       // F0/F1/F2/F3  round 67  Maj
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 67  Sigma0
-    vpsllq      $50, %ymm6, %ymm13                          // F1/F2        round 68  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 67  Maj
-    vpand       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 67  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 67  Sigma0
-    vpsrlq      $18, %ymm6, %ymm11                          // F1/F2        round 68  Sigma1
-    vpaddq      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 67  a
-    vpand       %ymm6, %ymm4, %ymm12                        // F0/F1/F2/F3  round 68  Ch
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 67  a
-    vpandn      %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round 68  Ch
-    vpsrlq      $14, %ymm6, %ymm10                          // F1/F2        round 68  Sigma1
-    vpxor       %ymm8, %ymm12, %ymm8                        // F0/F1/F2/F3  round 68  Ch
-    vpsllq      $3, %ymm9, %ymm12                           // F1/F2        w[68]     sigma1
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 68  Sigma1
-    vpsllq      $46, %ymm6, %ymm13                          // F1/F2        round 68  Sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 68  Sigma1
-    vpsrlq      $41, %ymm6, %ymm13                          // F1/F2        round 68  Sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 68  Sigma1
-    vpsllq      $23, %ymm6, %ymm11                          // F1/F2        round 68  Sigma1
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 68  Sigma1
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[68]     sigma1
-    vpaddq      32(%rsp), %ymm15, %ymm15                    // F0/F1/F2/F3  w[68]
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 68  Sigma1
-    vpsrlq      $19, %ymm9, %ymm11                          // F1/F2        w[68]     sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[68]     sigma1
-    vpsrlq      $61, %ymm9, %ymm13                          // F1/F2        w[68]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[68]     sigma1
-    vpor        %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[68]     sigma1
-    vmovdqu     128(%rsp), %ymm13                           // L0/L1        w[53]     reload
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[68]     sigma1
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[68]     sigma1
-    vpsrlq      $1, %ymm13, %ymm11                          // F1/F2        w[68]     sigma0
-    vpsllq      $63, %ymm13, %ymm12                         // F1/F2        w[68]     sigma0
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[68]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm12   // F1/F2        w[68]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[68]     sigma0
-    vpsrlq      $7, %ymm13, %ymm12                          // F1/F2        w[68]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[68]     sigma0
-    vpsrlq      $28, %ymm1, %ymm12                          // F1/F2        round 68  Sigma0
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[68]
-    vpsllq      $36, %ymm1, %ymm15                          // F1/F2        round 68  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[68]
-    vpor        %ymm15, %ymm12, %ymm11                      // F0/F1/F2/F3  round 68  Sigma0
-    vpsrlq      $34, %ymm1, %ymm12                          // F1/F2        round 68  Sigma0
-    vpaddq      LANESMITH_TABLE+2336(%rip), %ymm9, %ymm15   // F0/F1/F2/F3  round 68  T1
-    vmovdqu     %ymm5, 128(%rsp)                            // F4           w[67]     spill
-    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 68  T1
-    vpsllq      $30, %ymm1, %ymm15                          // F1/F2        round 68  Sigma0
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 68  T1
-    vpor        %ymm15, %ymm12, %ymm8                       // F0/F1/F2/F3  round 68  Sigma0
-    vpsrlq      $39, %ymm1, %ymm12                          // F1/F2        round 68  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm15                        // F0/F1/F2/F3  round 68  Maj
-    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 68  T1
-    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 68  Sigma0
-    vpsllq      $25, %ymm1, %ymm10                          // F1/F2        round 68  Sigma0
-    vpand       %ymm1, %ymm15, %ymm11                       // F0/F1/F2/F3  round 68  Maj
-    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 68  e
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 68  Sigma0
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 68  Maj
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 68  Maj
-    vpsrlq      $14, %ymm2, %ymm14                          // F1/F2        round 69  Sigma1
-    vpsllq      $50, %ymm2, %ymm15                          // F1/F2        round 69  Sigma1
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 68  Sigma0
-    vpaddq      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 68  a
-    vpor        %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 69  Sigma1
-    vpsrlq      $18, %ymm2, %ymm11                          // F1/F2        round 69  Sigma1
-    vpsllq      $46, %ymm2, %ymm14                          // F1/F2        round 69  Sigma1
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 68  a
-    vpor        %ymm14, %ymm11, %ymm8                       // F0/F1/F2/F3  round 69  Sigma1
-    vpsrlq      $41, %ymm2, %ymm11                          // F1/F2        round 69  Sigma1
-    vpsllq      $23, %ymm2, %ymm14                          // F1/F2        round 69  Sigma1
-    vpand       %ymm2, %ymm6, %ymm15                        // F0/F1/F2/F3  round 69  Ch
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 69  Sigma1
-    vpsrlq      $19, %ymm5, %ymm10                          // F1/F2        w[69]     sigma1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 69  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm14                        // F0/F1/F2/F3  round 69  Ch
-    vpxor       %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  round 69  Sigma1
-    vpsrlq      $61, %ymm5, %ymm11                          // F1/F2        w[69]     sigma1
-    vpxor       %ymm14, %ymm15, %ymm14                      // F0/F1/F2/F3  round 69  Ch
-    vpsllq      $45, %ymm5, %ymm15                          // F1/F2        w[69]     sigma1
-    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[69]     sigma1
-    vpsllq      $3, %ymm5, %ymm15                           // F1/F2        w[69]     sigma1
-    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[69]     sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[69]     sigma1
-    vpaddq      448(%rsp), %ymm13, %ymm13                   // F0/F1/F2/F3  w[69]
-    vmovdqu     64(%rsp), %ymm15                            // L0/L1        w[54]     reload
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[69]     sigma1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[69]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[69]     sigma0
-    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[69]     sigma0
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[69]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[69]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[69]     sigma0
-    vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[69]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[69]     sigma0
-    vmovdqu     %ymm6, 64(%rsp)                             // F4           round 67  spill
-    vpsrlq      $28, %ymm3, %ymm11                          // F1/F2        round 69  Sigma0
-    vpaddq      %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  w[69]
-    vpsllq      $36, %ymm3, %ymm13                          // F1/F2        round 69  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[69]
-    vpor        %ymm13, %ymm11, %ymm10                      // F0/F1/F2/F3  round 69  Sigma0
-    vpsrlq      $34, %ymm3, %ymm11                          // F1/F2        round 69  Sigma0
-    vpaddq      LANESMITH_TABLE+2368(%rip), %ymm5, %ymm13   // F0/F1/F2/F3  round 69  T1
-    vpaddq      0(%rsp), %ymm13, %ymm13                     // F0/F1/F2/F3  round 69  T1
-    vmovdqu     %ymm9, 0(%rsp)                              // F4           w[68]     spill
-    vpaddq      %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 69  T1
-    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 69  Sigma0
-    vpaddq      %ymm8, %ymm13, %ymm8                        // F0/F1/F2/F3  round 69  T1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 69  Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 69  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm14                        // F0/F1/F2/F3  round 69  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 69  Sigma0
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 69  e
-    vpsllq      $25, %ymm3, %ymm11                          // F1/F2        round 69  Sigma0
-    vpand       %ymm3, %ymm14, %ymm14                       // F0/F1/F2/F3  round 69  Maj
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 69  Sigma0
-    vpsrlq      $14, %ymm7, %ymm13                          // F1/F2        round 70  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 69  Maj
-    vpand       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 69  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 69  Sigma0
-    vpsllq      $50, %ymm7, %ymm11                          // F1/F2        round 70  Sigma1
-    vpaddq      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 69  a
-    vpand       %ymm7, %ymm2, %ymm12                        // F0/F1/F2/F3  round 70  Ch
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 70  Sigma1
-    vpsrlq      $18, %ymm7, %ymm13                          // F1/F2        round 70  Sigma1
-    vpaddq      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 69  a
-    vpandn      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  round 70  Ch
-    vpsllq      $46, %ymm7, %ymm10                          // F1/F2        round 70  Sigma1
-    vpxor       %ymm6, %ymm12, %ymm6                        // F0/F1/F2/F3  round 70  Ch
-    vpsllq      $3, %ymm9, %ymm12                           // F1/F2        w[70]     sigma1
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 70  Sigma1
-    vpsrlq      $41, %ymm7, %ymm13                          // F1/F2        round 70  Sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 70  Sigma1
-    vpsllq      $23, %ymm7, %ymm11                          // F1/F2        round 70  Sigma1
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 70  Sigma1
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[70]     sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 70  Sigma1
-    vpaddq      96(%rsp), %ymm15, %ymm11                    // F0/F1/F2/F3  w[70]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[70]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[70]     sigma1
-    vpsrlq      $61, %ymm9, %ymm15                          // F1/F2        w[70]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[70]     sigma1
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[70]     sigma1
-    vmovdqu     352(%rsp), %ymm15                           // L0/L1        w[55]     reload
-    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[70]     sigma1
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[70]     sigma1
-    vpsrlq      $1, %ymm15, %ymm12                          // F1/F2        w[70]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[70]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[70]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[70]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[70]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[70]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[70]     sigma0
-    vpsrlq      $28, %ymm8, %ymm13                          // F1/F2        round 70  Sigma0
-    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[70]
-    vpsllq      $36, %ymm8, %ymm12                          // F1/F2        round 70  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[70]
-    vpor        %ymm12, %ymm13, %ymm11                      // F0/F1/F2/F3  round 70  Sigma0
-    vpsrlq      $34, %ymm8, %ymm12                          // F1/F2        round 70  Sigma0
-    vpaddq      LANESMITH_TABLE+2400(%rip), %ymm9, %ymm13   // F0/F1/F2/F3  round 70  T1
-    vmovdqu     %ymm5, 352(%rsp)                            // F4           w[69]     spill
-    vpaddq      %ymm4, %ymm13, %ymm4                        // F0/F1/F2/F3  round 70  T1
-    vpsllq      $30, %ymm8, %ymm13                          // F1/F2        round 70  Sigma0
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 70  T1
-    vpor        %ymm13, %ymm12, %ymm6                       // F0/F1/F2/F3  round 70  Sigma0
-    vpsrlq      $39, %ymm8, %ymm12                          // F1/F2        round 70  Sigma0
-    vpxor       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 70  Maj
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[63]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[63]     sigma1
+    vpaddq      256(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[63]
+    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[63]     sigma0
+    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[63]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[63]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[63]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[63]     sigma0
+    vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[63]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[63]     sigma0
+    vpsrlq      $28, %ymm4, %ymm11                          // F1/F2        round 63  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[63]
+    vpsllq      $36, %ymm4, %ymm10                          // F1/F2        round 63  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[63]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 63  Sigma0
+    vpsrlq      $34, %ymm4, %ymm10                          // F1/F2        round 63  Sigma0
+    vpaddq      LANESMITH_TABLE+2176(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 63  T1
+    vpaddq      %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 63  T1
+    vpsllq      $30, %ymm4, %ymm13                          // F1/F2        round 63  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 63  T1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 63  Sigma0
+    vpsrlq      $39, %ymm4, %ymm11                          // F1/F2        round 63  Sigma0
+    vpxor       %ymm4, %ymm0, %ymm13                        // F0/F1/F2/F3  round 63  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 63  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 63  Sigma0
+    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 63  Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 63  Maj
+    vmovdqu     %ymm0, 192(%rsp)                            // F4           round 61  spill
+    vpaddq      448(%rsp), %ymm5, %ymm12                    // F0/F1/F2/F3  round 63  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 63  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 63  Maj
+    vpsrlq      $14, %ymm12, %ymm10                         // F1/F2        round 64  Sigma1
+    vpsllq      $50, %ymm12, %ymm11                         // F1/F2        round 64  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 63  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 63  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 64  Sigma1
+    vpsrlq      $18, %ymm12, %ymm9                          // F1/F2        round 64  Sigma1
+    vpsllq      $46, %ymm12, %ymm10                         // F1/F2        round 64  Sigma1
+    vmovdqu     %ymm6, 448(%rsp)                            // F4           w[62]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 63  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 64  Sigma1
+    vpsrlq      $41, %ymm12, %ymm9                          // F1/F2        round 64  Sigma1
+    vpsllq      $23, %ymm12, %ymm10                         // F1/F2        round 64  Sigma1
+    vpand       %ymm12, %ymm1, %ymm11                       // F0/F1/F2/F3  round 64  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 64  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[64]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 64  Sigma1
+    vpandn      %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 64  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 64  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[64]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 64  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[64]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[64]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[64]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[64]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[64]     sigma1
+    vmovdqu     96(%rsp), %ymm11                            // L0/L1        w[49]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[64]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[64]     sigma1
+    vpaddq      416(%rsp), %ymm15, %ymm7                    // F0/F1/F2/F3  w[64]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[64]     sigma0
+    vpsllq      $63, %ymm11, %ymm15                         // F1/F2        w[64]     sigma0
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[64]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm15   // F1/F2        w[64]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[64]     sigma0
+    vpsrlq      $7, %ymm11, %ymm15                          // F1/F2        w[64]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[64]     sigma0
+    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 64  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[64]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 64  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[64]
+    vpor        %ymm9, %ymm15, %ymm7                        // F0/F1/F2/F3  round 64  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 64  Sigma0
+    vpaddq      LANESMITH_TABLE+2208(%rip), %ymm6, %ymm15   // F0/F1/F2/F3  round 64  T1
+    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 64  T1
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 64  Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 64  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 64  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 64  Sigma0
+    vpxor       %ymm0, %ymm4, %ymm15                        // F0/F1/F2/F3  round 64  Maj
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 64  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 64  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 64  Sigma0
+    vpand       %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 64  Maj
+    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 64  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 64  Sigma0
+    vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 64  Maj
+    vpsrlq      $14, %ymm2, %ymm10                          // F1/F2        round 65  Sigma1
+    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 65  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 64  Sigma0
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 64  a
+    vpor        %ymm13, %ymm10, %ymm7                       // F0/F1/F2/F3  round 65  Sigma1
+    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 65  Sigma1
+    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 65  Sigma1
+    vmovdqu     %ymm8, 96(%rsp)                             // F4           w[63]     spill
+    vpand       %ymm2, %ymm12, %ymm13                       // F0/F1/F2/F3  round 65  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 65  Sigma1
+    vpsrlq      $41, %ymm2, %ymm10                          // F1/F2        round 65  Sigma1
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 64  a
+    vpandn      %ymm1, %ymm2, %ymm5                         // F0/F1/F2/F3  round 65  Ch
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 65  Sigma1
+    vpsllq      $23, %ymm2, %ymm9                           // F1/F2        round 65  Sigma1
+    vpxor       %ymm5, %ymm13, %ymm5                        // F0/F1/F2/F3  round 65  Ch
+    vpsrlq      $19, %ymm8, %ymm13                          // F1/F2        w[65]     sigma1
+    vpor        %ymm9, %ymm10, %ymm9                        // F0/F1/F2/F3  round 65  Sigma1
+    vpsllq      $45, %ymm8, %ymm10                          // F1/F2        w[65]     sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 65  Sigma1
+    vpor        %ymm10, %ymm13, %ymm9                       // F0/F1/F2/F3  w[65]     sigma1
+    vpsrlq      $61, %ymm8, %ymm10                          // F1/F2        w[65]     sigma1
+    vpsllq      $3, %ymm8, %ymm13                           // F1/F2        w[65]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[65]     sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[65]     sigma1
+    vmovdqu     288(%rsp), %ymm13                           // L0/L1        w[50]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[65]     sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[65]     sigma1
+    vpaddq      320(%rsp), %ymm11, %ymm9                    // F0/F1/F2/F3  w[65]
+    vpsrlq      $1, %ymm13, %ymm10                          // F1/F2        w[65]     sigma0
+    vpsllq      $63, %ymm13, %ymm11                         // F1/F2        w[65]     sigma0
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[65]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm11   // F1/F2        w[65]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[65]     sigma0
+    vpsrlq      $7, %ymm13, %ymm11                          // F1/F2        w[65]     sigma0
+    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[65]     sigma0
+    vpsrlq      $28, %ymm3, %ymm11                          // F1/F2        round 65  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[65]
+    vpsllq      $36, %ymm3, %ymm10                          // F1/F2        round 65  Sigma0
+    vpaddq      %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[65]
+    vpor        %ymm10, %ymm11, %ymm9                       // F0/F1/F2/F3  round 65  Sigma0
+    vpsrlq      $34, %ymm3, %ymm10                          // F1/F2        round 65  Sigma0
+    vpaddq      LANESMITH_TABLE+2240(%rip), %ymm8, %ymm11   // F0/F1/F2/F3  round 65  T1
+    vpaddq      %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 65  T1
+    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 65  Sigma0
+    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  round 65  T1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  round 65  Sigma0
+    vpsrlq      $39, %ymm3, %ymm11                          // F1/F2        round 65  Sigma0
+    vpxor       %ymm3, %ymm0, %ymm14                        // F0/F1/F2/F3  round 65  Maj
+    vpaddq      %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 65  T1
+    vpxor       %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 65  Sigma0
+    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 65  Sigma0
+    vpand       %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 65  Maj
+    vmovdqu     %ymm0, 288(%rsp)                            // F4           round 63  spill
+    vpaddq      192(%rsp), %ymm5, %ymm15                    // F0/F1/F2/F3  round 65  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 65  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 65  Maj
+    vpsrlq      $14, %ymm15, %ymm10                         // F1/F2        round 66  Sigma1
+    vpsllq      $50, %ymm15, %ymm11                         // F1/F2        round 66  Sigma1
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  round 65  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 65  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 66  Sigma1
+    vpsrlq      $18, %ymm15, %ymm9                          // F1/F2        round 66  Sigma1
+    vpsllq      $46, %ymm15, %ymm10                         // F1/F2        round 66  Sigma1
+    vmovdqu     %ymm6, 192(%rsp)                            // F4           w[64]     spill
+    vpaddq      %ymm7, %ymm0, %ymm0                         // F0/F1/F2/F3  round 65  a
+    vpor        %ymm10, %ymm9, %ymm7                        // F0/F1/F2/F3  round 66  Sigma1
+    vpsrlq      $41, %ymm15, %ymm9                          // F1/F2        round 66  Sigma1
+    vpsllq      $23, %ymm15, %ymm10                         // F1/F2        round 66  Sigma1
+    vpand       %ymm15, %ymm2, %ymm11                       // F0/F1/F2/F3  round 66  Ch
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 66  Sigma1
+    vpsrlq      $19, %ymm6, %ymm7                           // F1/F2        w[66]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 66  Sigma1
+    vpandn      %ymm12, %ymm15, %ymm10                      // F0/F1/F2/F3  round 66  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 66  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[66]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 66  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[66]     sigma1
+    vpor        %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  w[66]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[66]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[66]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[66]     sigma1
+    vmovdqu     224(%rsp), %ymm11                           // L0/L1        w[51]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[66]     sigma1
+    vpxor       %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[66]     sigma1
+    vpaddq      160(%rsp), %ymm13, %ymm7                    // F0/F1/F2/F3  w[66]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[66]     sigma0
+    vpsllq      $63, %ymm11, %ymm13                         // F1/F2        w[66]     sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[66]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm13   // F1/F2        w[66]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[66]     sigma0
+    vpsrlq      $7, %ymm11, %ymm13                          // F1/F2        w[66]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[66]     sigma0
+    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 66  Sigma0
+    vpaddq      %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[66]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 66  Sigma0
+    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  w[66]
+    vpor        %ymm9, %ymm13, %ymm7                        // F0/F1/F2/F3  round 66  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 66  Sigma0
+    vpaddq      LANESMITH_TABLE+2272(%rip), %ymm6, %ymm13   // F0/F1/F2/F3  round 66  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 66  T1
+    vpsllq      $30, %ymm0, %ymm13                          // F1/F2        round 66  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 66  T1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 66  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 66  Sigma0
+    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 66  Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 66  T1
+    vpxor       %ymm9, %ymm7, %ymm5                         // F0/F1/F2/F3  round 66  Sigma0
+    vpsllq      $25, %ymm0, %ymm7                           // F1/F2        round 66  Sigma0
+    vpand       %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 66  Maj
+    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 66  e
+    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 66  Sigma0
+    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 66  Maj
+    vpsrlq      $14, %ymm4, %ymm10                          // F1/F2        round 67  Sigma1
+    vpsllq      $50, %ymm4, %ymm14                          // F1/F2        round 67  Sigma1
+    vpxor       %ymm7, %ymm5, %ymm5                         // F0/F1/F2/F3  round 66  Sigma0
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 66  a
+    vpor        %ymm14, %ymm10, %ymm7                       // F0/F1/F2/F3  round 67  Sigma1
+    vpsrlq      $18, %ymm4, %ymm9                           // F1/F2        round 67  Sigma1
+    vpsllq      $46, %ymm4, %ymm10                          // F1/F2        round 67  Sigma1
+    vmovdqu     %ymm8, 224(%rsp)                            // F4           w[65]     spill
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 66  a
+    vpor        %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 67  Sigma1
+    vpsrlq      $41, %ymm4, %ymm9                           // F1/F2        round 67  Sigma1
+    vpsllq      $23, %ymm4, %ymm10                          // F1/F2        round 67  Sigma1
+    vpand       %ymm4, %ymm15, %ymm14                       // F0/F1/F2/F3  round 67  Ch
+    vpxor       %ymm5, %ymm7, %ymm5                         // F0/F1/F2/F3  round 67  Sigma1
+    vpsrlq      $19, %ymm8, %ymm7                           // F1/F2        w[67]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 67  Sigma1
+    vpandn      %ymm2, %ymm4, %ymm10                        // F0/F1/F2/F3  round 67  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 67  Sigma1
+    vpsrlq      $61, %ymm8, %ymm9                           // F1/F2        w[67]     sigma1
+    vpxor       %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 67  Ch
+    vpsllq      $45, %ymm8, %ymm14                          // F1/F2        w[67]     sigma1
+    vpor        %ymm14, %ymm7, %ymm7                        // F0/F1/F2/F3  w[67]     sigma1
+    vpsllq      $3, %ymm8, %ymm14                           // F1/F2        w[67]     sigma1
+    vpsrlq      $6, %ymm8, %ymm8                            // F1/F2        w[67]     sigma1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[67]     sigma1
+    vmovdqu     0(%rsp), %ymm14                             // L0/L1        w[52]     reload
+    vpxor       %ymm9, %ymm7, %ymm7                         // F0/F1/F2/F3  w[67]     sigma1
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[67]     sigma1
+    vpaddq      384(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  w[67]
+    vpsrlq      $1, %ymm14, %ymm9                           // F1/F2        w[67]     sigma0
+    vpsllq      $63, %ymm14, %ymm11                         // F1/F2        w[67]     sigma0
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[67]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm11   // F1/F2        w[67]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[67]     sigma0
+    vpsrlq      $7, %ymm14, %ymm11                          // F1/F2        w[67]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[67]     sigma0
+    vpsrlq      $28, %ymm1, %ymm11                          // F1/F2        round 67  Sigma0
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[67]
+    vpsllq      $36, %ymm1, %ymm9                           // F1/F2        round 67  Sigma0
+    vpaddq      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[67]
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 67  Sigma0
+    vpsrlq      $34, %ymm1, %ymm9                           // F1/F2        round 67  Sigma0
+    vpaddq      LANESMITH_TABLE+2304(%rip), %ymm7, %ymm11   // F0/F1/F2/F3  round 67  T1
+    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 67  T1
+    vpsllq      $30, %ymm1, %ymm12                          // F1/F2        round 67  Sigma0
+    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 67  T1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 67  Sigma0
+    vpsrlq      $39, %ymm1, %ymm11                          // F1/F2        round 67  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 67  Maj
+    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 67  T1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 67  Sigma0
+    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 67  Sigma0
+    vpand       %ymm12, %ymm13, %ymm10                      // F0/F1/F2/F3  round 67  Maj
+    vmovdqu     %ymm0, 0(%rsp)                              // F4           round 65  spill
+    vpaddq      288(%rsp), %ymm5, %ymm13                    // F0/F1/F2/F3  round 67  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 67  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 67  Maj
+    vpsrlq      $14, %ymm13, %ymm10                         // F1/F2        round 68  Sigma1
+    vpsllq      $50, %ymm13, %ymm11                         // F1/F2        round 68  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 67  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 67  a
+    vpor        %ymm11, %ymm10, %ymm5                       // F0/F1/F2/F3  round 68  Sigma1
+    vpsrlq      $18, %ymm13, %ymm9                          // F1/F2        round 68  Sigma1
+    vpsllq      $46, %ymm13, %ymm10                         // F1/F2        round 68  Sigma1
+    vmovdqu     %ymm6, 288(%rsp)                            // F4           w[66]     spill
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 67  a
+    vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 68  Sigma1
+    vpsrlq      $41, %ymm13, %ymm9                          // F1/F2        round 68  Sigma1
+    vpsllq      $23, %ymm13, %ymm10                         // F1/F2        round 68  Sigma1
+    vpand       %ymm13, %ymm4, %ymm11                       // F0/F1/F2/F3  round 68  Ch
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 68  Sigma1
+    vpsrlq      $19, %ymm6, %ymm8                           // F1/F2        w[68]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 68  Sigma1
+    vpandn      %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 68  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 68  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[68]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 68  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[68]     sigma1
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  w[68]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[68]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[68]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[68]     sigma1
+    vmovdqu     128(%rsp), %ymm11                           // L0/L1        w[53]     reload
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[68]     sigma1
+    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[68]     sigma1
+    vpaddq      32(%rsp), %ymm14, %ymm8                     // F0/F1/F2/F3  w[68]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[68]     sigma0
+    vpsllq      $63, %ymm11, %ymm14                         // F1/F2        w[68]     sigma0
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[68]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm14   // F1/F2        w[68]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[68]     sigma0
+    vpsrlq      $7, %ymm11, %ymm14                          // F1/F2        w[68]     sigma0
+    vpxor       %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[68]     sigma0
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 68  Sigma0
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[68]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 68  Sigma0
+    vpaddq      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[68]
+    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 68  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 68  Sigma0
+    vpaddq      LANESMITH_TABLE+2336(%rip), %ymm6, %ymm14   // F0/F1/F2/F3  round 68  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 68  T1
+    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 68  Sigma0
+    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 68  T1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 68  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 68  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 68  Maj
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 68  T1
+    vpxor       %ymm9, %ymm8, %ymm5                         // F0/F1/F2/F3  round 68  Sigma0
+    vpsllq      $25, %ymm0, %ymm8                           // F1/F2        round 68  Sigma0
+    vpand       %ymm14, %ymm12, %ymm9                       // F0/F1/F2/F3  round 68  Maj
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 68  e
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 68  Sigma0
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 68  Maj
+    vpsrlq      $14, %ymm3, %ymm10                          // F1/F2        round 69  Sigma1
+    vpsllq      $50, %ymm3, %ymm12                          // F1/F2        round 69  Sigma1
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 68  Sigma0
+    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 68  a
+    vpor        %ymm12, %ymm10, %ymm8                       // F0/F1/F2/F3  round 69  Sigma1
+    vpsrlq      $18, %ymm3, %ymm9                           // F1/F2        round 69  Sigma1
+    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 69  Sigma1
+    vmovdqu     %ymm7, 128(%rsp)                            // F4           w[67]     spill
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 68  a
+    vpor        %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 69  Sigma1
+    vpsrlq      $41, %ymm3, %ymm9                           // F1/F2        round 69  Sigma1
+    vpsllq      $23, %ymm3, %ymm10                          // F1/F2        round 69  Sigma1
+    vpand       %ymm3, %ymm13, %ymm12                       // F0/F1/F2/F3  round 69  Ch
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 69  Sigma1
+    vpsrlq      $19, %ymm7, %ymm8                           // F1/F2        w[69]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 69  Sigma1
+    vpandn      %ymm4, %ymm3, %ymm10                        // F0/F1/F2/F3  round 69  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 69  Sigma1
+    vpsrlq      $61, %ymm7, %ymm9                           // F1/F2        w[69]     sigma1
+    vpxor       %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 69  Ch
+    vpsllq      $45, %ymm7, %ymm12                          // F1/F2        w[69]     sigma1
+    vpor        %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  w[69]     sigma1
+    vpsllq      $3, %ymm7, %ymm12                           // F1/F2        w[69]     sigma1
+    vpsrlq      $6, %ymm7, %ymm7                            // F1/F2        w[69]     sigma1
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[69]     sigma1
+    vmovdqu     64(%rsp), %ymm12                            // L0/L1        w[54]     reload
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[69]     sigma1
+    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[69]     sigma1
+    vpaddq      448(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  w[69]
+    vpsrlq      $1, %ymm12, %ymm9                           // F1/F2        w[69]     sigma0
+    vpsllq      $63, %ymm12, %ymm11                         // F1/F2        w[69]     sigma0
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[69]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm11   // F1/F2        w[69]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[69]     sigma0
+    vpsrlq      $7, %ymm12, %ymm11                          // F1/F2        w[69]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[69]     sigma0
+    vpsrlq      $28, %ymm2, %ymm11                          // F1/F2        round 69  Sigma0
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[69]
+    vpsllq      $36, %ymm2, %ymm9                           // F1/F2        round 69  Sigma0
+    vpaddq      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[69]
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 69  Sigma0
+    vpsrlq      $34, %ymm2, %ymm9                           // F1/F2        round 69  Sigma0
+    vpaddq      LANESMITH_TABLE+2368(%rip), %ymm7, %ymm11   // F0/F1/F2/F3  round 69  T1
+    vpaddq      %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  round 69  T1
+    vpsllq      $30, %ymm2, %ymm15                          // F1/F2        round 69  Sigma0
+    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 69  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 69  Sigma0
+    vpsrlq      $39, %ymm2, %ymm11                          // F1/F2        round 69  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm15                        // F0/F1/F2/F3  round 69  Maj
+    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 69  T1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 69  Sigma0
+    vpsllq      $25, %ymm2, %ymm9                           // F1/F2        round 69  Sigma0
+    vpand       %ymm15, %ymm14, %ymm10                      // F0/F1/F2/F3  round 69  Maj
+    vmovdqu     %ymm0, 64(%rsp)                             // F4           round 67  spill
+    vpaddq      0(%rsp), %ymm5, %ymm14                      // F0/F1/F2/F3  round 69  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 69  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 69  Maj
+    vpsrlq      $14, %ymm14, %ymm10                         // F1/F2        round 70  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 69  Sigma0
+    vpsllq      $50, %ymm14, %ymm9                          // F1/F2        round 70  Sigma1
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 69  a
+    vpor        %ymm9, %ymm10, %ymm5                        // F0/F1/F2/F3  round 70  Sigma1
+    vpsrlq      $18, %ymm14, %ymm9                          // F1/F2        round 70  Sigma1
+    vpsllq      $46, %ymm14, %ymm10                         // F1/F2        round 70  Sigma1
+    vmovdqu     %ymm6, 0(%rsp)                              // F4           w[68]     spill
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 69  a
+    vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 70  Sigma1
+    vpsrlq      $41, %ymm14, %ymm9                          // F1/F2        round 70  Sigma1
+    vpsllq      $23, %ymm14, %ymm10                         // F1/F2        round 70  Sigma1
+    vpand       %ymm14, %ymm3, %ymm11                       // F0/F1/F2/F3  round 70  Ch
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 70  Sigma1
+    vpsrlq      $19, %ymm6, %ymm8                           // F1/F2        w[70]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 70  Sigma1
+    vpandn      %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 70  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 70  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[70]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 70  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[70]     sigma1
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  w[70]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[70]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[70]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[70]     sigma1
+    vmovdqu     352(%rsp), %ymm11                           // L0/L1        w[55]     reload
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[70]     sigma1
+    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[70]     sigma1
+    vpaddq      96(%rsp), %ymm12, %ymm8                     // F0/F1/F2/F3  w[70]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[70]     sigma0
+    vpsllq      $63, %ymm11, %ymm12                         // F1/F2        w[70]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[70]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm12   // F1/F2        w[70]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[70]     sigma0
+    vpsrlq      $7, %ymm11, %ymm12                          // F1/F2        w[70]     sigma0
+    vpxor       %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  w[70]     sigma0
+    vpsrlq      $28, %ymm0, %ymm12                          // F1/F2        round 70  Sigma0
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[70]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 70  Sigma0
+    vpaddq      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[70]
+    vpor        %ymm9, %ymm12, %ymm8                        // F0/F1/F2/F3  round 70  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 70  Sigma0
+    vpaddq      LANESMITH_TABLE+2400(%rip), %ymm6, %ymm12   // F0/F1/F2/F3  round 70  T1
+    vpaddq      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 70  T1
+    vpsllq      $30, %ymm0, %ymm12                          // F1/F2        round 70  Sigma0
     vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 70  T1
-    vpxor       %ymm6, %ymm11, %ymm6                        // F0/F1/F2/F3  round 70  Sigma0
-    vpsllq      $25, %ymm8, %ymm10                          // F1/F2        round 70  Sigma0
-    vpand       %ymm8, %ymm13, %ymm11                       // F0/F1/F2/F3  round 70  Maj
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 70  e
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 70  Sigma0
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 70  Maj
-    vpand       %ymm8, %ymm3, %ymm12                        // F0/F1/F2/F3  round 70  Maj
-    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 70  Sigma0
-    vpsrlq      $14, %ymm0, %ymm10                          // F1/F2        round 71  Sigma1
-    vpsllq      $50, %ymm0, %ymm13                          // F1/F2        round 71  Sigma1
-    vpaddq      %ymm11, %ymm4, %ymm4                        // F0/F1/F2/F3  round 70  a
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 71  Sigma1
-    vpsrlq      $18, %ymm0, %ymm11                          // F1/F2        round 71  Sigma1
-    vpsllq      $46, %ymm0, %ymm13                          // F1/F2        round 71  Sigma1
-    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 70  a
-    vpor        %ymm13, %ymm11, %ymm6                       // F0/F1/F2/F3  round 71  Sigma1
-    vpsrlq      $41, %ymm0, %ymm11                          // F1/F2        round 71  Sigma1
-    vpsllq      $23, %ymm0, %ymm13                          // F1/F2        round 71  Sigma1
-    vpand       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 71  Ch
-    vpxor       %ymm6, %ymm10, %ymm6                        // F0/F1/F2/F3  round 71  Sigma1
-    vpsrlq      $19, %ymm5, %ymm10                          // F1/F2        w[71]     sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 71  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 71  Ch
-    vpxor       %ymm11, %ymm6, %ymm6                        // F0/F1/F2/F3  round 71  Sigma1
-    vpsrlq      $61, %ymm5, %ymm11                          // F1/F2        w[71]     sigma1
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 71  Ch
-    vpsllq      $45, %ymm5, %ymm14                          // F1/F2        w[71]     sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[71]     sigma1
-    vpsllq      $3, %ymm5, %ymm14                           // F1/F2        w[71]     sigma1
-    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[71]     sigma1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[71]     sigma1
-    vpaddq      192(%rsp), %ymm15, %ymm14                   // F0/F1/F2/F3  w[71]
-    vmovdqu     320(%rsp), %ymm15                           // L0/L1        w[56]     reload
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[71]     sigma1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[71]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[71]     sigma0
+    vpor        %ymm12, %ymm9, %ymm9                        // F0/F1/F2/F3  round 70  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 70  Sigma0
+    vpxor       %ymm0, %ymm2, %ymm12                        // F0/F1/F2/F3  round 70  Maj
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 70  T1
+    vpxor       %ymm9, %ymm8, %ymm5                         // F0/F1/F2/F3  round 70  Sigma0
+    vpsllq      $25, %ymm0, %ymm8                           // F1/F2        round 70  Sigma0
+    vpand       %ymm12, %ymm15, %ymm9                       // F0/F1/F2/F3  round 70  Maj
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 70  e
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 70  Sigma0
+    vpxor       %ymm2, %ymm9, %ymm9                         // F0/F1/F2/F3  round 70  Maj
+    vpsrlq      $14, %ymm1, %ymm10                          // F1/F2        round 71  Sigma1
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 70  Sigma0
+    vpsllq      $50, %ymm1, %ymm8                           // F1/F2        round 71  Sigma1
+    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 70  a
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 71  Sigma1
+    vpsrlq      $18, %ymm1, %ymm9                           // F1/F2        round 71  Sigma1
+    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 71  Sigma1
+    vmovdqu     %ymm7, 352(%rsp)                            // F4           w[69]     spill
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 70  a
+    vpor        %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 71  Sigma1
+    vpsrlq      $41, %ymm1, %ymm9                           // F1/F2        round 71  Sigma1
+    vpsllq      $23, %ymm1, %ymm10                          // F1/F2        round 71  Sigma1
+    vpand       %ymm1, %ymm14, %ymm15                       // F0/F1/F2/F3  round 71  Ch
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 71  Sigma1
+    vpsrlq      $19, %ymm7, %ymm8                           // F1/F2        w[71]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 71  Sigma1
+    vpandn      %ymm3, %ymm1, %ymm10                        // F0/F1/F2/F3  round 71  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 71  Sigma1
+    vpsrlq      $61, %ymm7, %ymm9                           // F1/F2        w[71]     sigma1
+    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 71  Ch
+    vpsllq      $45, %ymm7, %ymm15                          // F1/F2        w[71]     sigma1
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[71]     sigma1
+    vpsllq      $3, %ymm7, %ymm15                           // F1/F2        w[71]     sigma1
+    vpsrlq      $6, %ymm7, %ymm7                            // F1/F2        w[71]     sigma1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[71]     sigma1
+    vmovdqu     256(%rsp), %ymm15                           // L0/L1        w[56]     reload
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[71]     sigma1
+    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[71]     sigma1
+    vpaddq      192(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  w[71]
+    vpsrlq      $1, %ymm15, %ymm9                           // F1/F2        w[71]     sigma0
     vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[71]     sigma0
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[71]     sigma0
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[71]     sigma0
     vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[71]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[71]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[71]     sigma0
     vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[71]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[71]     sigma0
-    vmovdqu     %ymm7, 320(%rsp)                            // F4           round 69  spill
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[71]     sigma0
     vpsrlq      $28, %ymm4, %ymm11                          // F1/F2        round 71  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[71]
-    vpsllq      $36, %ymm4, %ymm14                          // F1/F2        round 71  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[71]
-    vpor        %ymm14, %ymm11, %ymm10                      // F0/F1/F2/F3  round 71  Sigma0
-    vpsrlq      $34, %ymm4, %ymm11                          // F1/F2        round 71  Sigma0
-    vpaddq      LANESMITH_TABLE+2432(%rip), %ymm5, %ymm14   // F0/F1/F2/F3  round 71  T1
-    vpaddq      64(%rsp), %ymm14, %ymm14                    // F0/F1/F2/F3  round 71  T1
-    vmovdqu     %ymm9, 64(%rsp)                             // F4           w[70]     spill
-    vpaddq      %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 71  T1
-    vpsllq      $30, %ymm4, %ymm14                          // F1/F2        round 71  Sigma0
-    vpaddq      %ymm6, %ymm13, %ymm6                        // F0/F1/F2/F3  round 71  T1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 71  Sigma0
-    vpsrlq      $39, %ymm4, %ymm13                          // F1/F2        round 71  Sigma0
-    vpxor       %ymm8, %ymm3, %ymm14                        // F0/F1/F2/F3  round 71  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 71  Sigma0
-    vpsllq      $25, %ymm4, %ymm11                          // F1/F2        round 71  Sigma0
-    vpaddq      %ymm6, %ymm1, %ymm1                         // F0/F1/F2/F3  round 71  e
-    vpand       %ymm4, %ymm14, %ymm14                       // F0/F1/F2/F3  round 71  Maj
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 71  Sigma0
-    vpsrlq      $14, %ymm1, %ymm13                          // F1/F2        round 72  Sigma1
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 71  Maj
-    vpand       %ymm4, %ymm8, %ymm14                        // F0/F1/F2/F3  round 71  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 71  Sigma0
-    vpsllq      $50, %ymm1, %ymm11                          // F1/F2        round 72  Sigma1
-    vpaddq      %ymm12, %ymm6, %ymm6                        // F0/F1/F2/F3  round 71  a
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 72  Ch
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 72  Sigma1
-    vpsrlq      $18, %ymm1, %ymm13                          // F1/F2        round 72  Sigma1
-    vpaddq      %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 71  a
-    vpandn      %ymm7, %ymm1, %ymm7                         // F0/F1/F2/F3  round 72  Ch
-    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 72  Sigma1
-    vpxor       %ymm7, %ymm12, %ymm7                        // F0/F1/F2/F3  round 72  Ch
-    vpsllq      $3, %ymm9, %ymm12                           // F1/F2        w[72]     sigma1
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 72  Sigma1
-    vpsrlq      $41, %ymm1, %ymm13                          // F1/F2        round 72  Sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 72  Sigma1
-    vpsllq      $23, %ymm1, %ymm11                          // F1/F2        round 72  Sigma1
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 72  Sigma1
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[72]     sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 72  Sigma1
-    vpaddq      224(%rsp), %ymm15, %ymm11                   // F0/F1/F2/F3  w[72]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[72]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[72]     sigma1
-    vpsrlq      $61, %ymm9, %ymm15                          // F1/F2        w[72]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[72]     sigma1
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[72]     sigma1
-    vmovdqu     416(%rsp), %ymm15                           // L0/L1        w[57]     reload
-    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[72]     sigma1
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[72]     sigma1
-    vpsrlq      $1, %ymm15, %ymm12                          // F1/F2        w[72]     sigma0
-    vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[72]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[72]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[72]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[72]     sigma0
-    vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[72]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[72]     sigma0
-    vpsrlq      $28, %ymm6, %ymm13                          // F1/F2        round 72  Sigma0
-    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[72]
-    vpsllq      $36, %ymm6, %ymm12                          // F1/F2        round 72  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[72]
-    vpor        %ymm12, %ymm13, %ymm11                      // F0/F1/F2/F3  round 72  Sigma0
-    vpsrlq      $34, %ymm6, %ymm12                          // F1/F2        round 72  Sigma0
-    vpaddq      LANESMITH_TABLE+2464(%rip), %ymm9, %ymm13   // F0/F1/F2/F3  round 72  T1
-    vmovdqu     %ymm5, 224(%rsp)                            // F4           w[71]     spill
-    vpaddq      %ymm2, %ymm13, %ymm2                        // F0/F1/F2/F3  round 72  T1
-    vpsllq      $30, %ymm6, %ymm13                          // F1/F2        round 72  Sigma0
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 72  T1
-    vpor        %ymm13, %ymm12, %ymm7                       // F0/F1/F2/F3  round 72  Sigma0
-    vpsrlq      $39, %ymm6, %ymm12                          // F1/F2        round 72  Sigma0
-    vpxor       %ymm4, %ymm8, %ymm13                        // F0/F1/F2/F3  round 72  Maj
-    vpaddq      %ymm10, %ymm2, %ymm2                        // F0/F1/F2/F3  round 72  T1
-    vpxor       %ymm7, %ymm11, %ymm7                        // F0/F1/F2/F3  round 72  Sigma0
-    vpsllq      $25, %ymm6, %ymm10                          // F1/F2        round 72  Sigma0
-    vpand       %ymm6, %ymm13, %ymm11                       // F0/F1/F2/F3  round 72  Maj
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 72  Sigma0
-    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 72  e
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 72  Maj
-    vpand       %ymm6, %ymm4, %ymm12                        // F0/F1/F2/F3  round 72  Maj
-    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 72  Sigma0
-    vpsrlq      $14, %ymm3, %ymm10                          // F1/F2        round 73  Sigma1
-    vpsllq      $50, %ymm3, %ymm13                          // F1/F2        round 73  Sigma1
-    vpaddq      %ymm11, %ymm2, %ymm2                        // F0/F1/F2/F3  round 72  a
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 73  Sigma1
-    vpsrlq      $18, %ymm3, %ymm11                          // F1/F2        round 73  Sigma1
-    vpsllq      $46, %ymm3, %ymm13                          // F1/F2        round 73  Sigma1
-    vpaddq      %ymm7, %ymm2, %ymm2                         // F0/F1/F2/F3  round 72  a
-    vpor        %ymm13, %ymm11, %ymm7                       // F0/F1/F2/F3  round 73  Sigma1
-    vpsrlq      $41, %ymm3, %ymm11                          // F1/F2        round 73  Sigma1
-    vpsllq      $23, %ymm3, %ymm13                          // F1/F2        round 73  Sigma1
-    vpand       %ymm3, %ymm1, %ymm14                        // F0/F1/F2/F3  round 73  Ch
-    vpxor       %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 73  Sigma1
-    vpsrlq      $19, %ymm5, %ymm10                          // F1/F2        w[73]     sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 73  Sigma1
-    vpandn      %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 73  Ch
-    vpxor       %ymm11, %ymm7, %ymm7                        // F0/F1/F2/F3  round 73  Sigma1
-    vpsrlq      $61, %ymm5, %ymm11                          // F1/F2        w[73]     sigma1
-    vpxor       %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 73  Ch
-    vpsllq      $45, %ymm5, %ymm14                          // F1/F2        w[73]     sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[73]     sigma1
-    vpsllq      $3, %ymm5, %ymm14                           // F1/F2        w[73]     sigma1
-    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[73]     sigma1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[73]     sigma1
-    vpaddq      288(%rsp), %ymm15, %ymm14                   // F0/F1/F2/F3  w[73]
-    vmovdqu     256(%rsp), %ymm15                           // L0/L1        w[58]     reload
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[73]     sigma1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[73]     sigma1
-    vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[73]     sigma0
-    vpsllq      $63, %ymm15, %ymm11                         // F1/F2        w[73]     sigma0
-    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[73]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm11   // F1/F2        w[73]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[73]     sigma0
-    vpsrlq      $7, %ymm15, %ymm11                          // F1/F2        w[73]     sigma0
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[73]     sigma0
-    vmovdqu     %ymm1, 256(%rsp)                            // F4           round 71  spill
-    vpsrlq      $28, %ymm2, %ymm11                          // F1/F2        round 73  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[73]
-    vpsllq      $36, %ymm2, %ymm14                          // F1/F2        round 73  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[73]
-    vpor        %ymm14, %ymm11, %ymm10                      // F0/F1/F2/F3  round 73  Sigma0
-    vpsrlq      $34, %ymm2, %ymm11                          // F1/F2        round 73  Sigma0
-    vpaddq      LANESMITH_TABLE+2496(%rip), %ymm5, %ymm14   // F0/F1/F2/F3  round 73  T1
-    vpaddq      320(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round 73  T1
-    vmovdqu     %ymm9, 288(%rsp)                            // F4           w[72]     spill
-    vpaddq      %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 73  T1
-    vpsllq      $30, %ymm2, %ymm14                          // F1/F2        round 73  Sigma0
-    vpaddq      %ymm7, %ymm13, %ymm7                        // F0/F1/F2/F3  round 73  T1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 73  Sigma0
-    vpsrlq      $39, %ymm2, %ymm13                          // F1/F2        round 73  Sigma0
-    vpxor       %ymm6, %ymm4, %ymm14                        // F0/F1/F2/F3  round 73  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 73  Sigma0
-    vpsllq      $25, %ymm2, %ymm11                          // F1/F2        round 73  Sigma0
-    vpaddq      %ymm7, %ymm8, %ymm8                         // F0/F1/F2/F3  round 73  e
-    vpand       %ymm2, %ymm14, %ymm14                       // F0/F1/F2/F3  round 73  Maj
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 73  Sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 73  Maj
-    vpsrlq      $14, %ymm8, %ymm13                          // F1/F2        round 74  Sigma1
-    vpand       %ymm2, %ymm6, %ymm14                        // F0/F1/F2/F3  round 73  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 73  Sigma0
-    vpsllq      $50, %ymm8, %ymm11                          // F1/F2        round 74  Sigma1
-    vpaddq      %ymm12, %ymm7, %ymm7                        // F0/F1/F2/F3  round 73  a
-    vpand       %ymm8, %ymm3, %ymm12                        // F0/F1/F2/F3  round 74  Ch
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 74  Sigma1
-    vpsrlq      $18, %ymm8, %ymm13                          // F1/F2        round 74  Sigma1
-    vpaddq      %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  round 73  a
-    vpandn      %ymm1, %ymm8, %ymm1                         // F0/F1/F2/F3  round 74  Ch
-    vpsllq      $46, %ymm8, %ymm10                          // F1/F2        round 74  Sigma1
-    vpxor       %ymm1, %ymm12, %ymm1                        // F0/F1/F2/F3  round 74  Ch
-    vpsllq      $3, %ymm9, %ymm12                           // F1/F2        w[74]     sigma1
-    vpor        %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 74  Sigma1
-    vpsrlq      $41, %ymm8, %ymm13                          // F1/F2        round 74  Sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 74  Sigma1
-    vpsllq      $23, %ymm8, %ymm11                          // F1/F2        round 74  Sigma1
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 74  Sigma1
-    vpsllq      $45, %ymm9, %ymm13                          // F1/F2        w[74]     sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 74  Sigma1
-    vpaddq      128(%rsp), %ymm15, %ymm11                   // F0/F1/F2/F3  w[74]
-    vpsrlq      $19, %ymm9, %ymm15                          // F1/F2        w[74]     sigma1
-    vpor        %ymm13, %ymm15, %ymm13                      // F0/F1/F2/F3  w[74]     sigma1
-    vpsrlq      $61, %ymm9, %ymm15                          // F1/F2        w[74]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[74]     sigma1
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  w[74]     sigma1
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[71]
+    vpsllq      $36, %ymm4, %ymm9                           // F1/F2        round 71  Sigma0
+    vpaddq      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[71]
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 71  Sigma0
+    vpsrlq      $34, %ymm4, %ymm9                           // F1/F2        round 71  Sigma0
+    vpaddq      LANESMITH_TABLE+2432(%rip), %ymm7, %ymm11   // F0/F1/F2/F3  round 71  T1
+    vpaddq      %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 71  T1
+    vpsllq      $30, %ymm4, %ymm13                          // F1/F2        round 71  Sigma0
+    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 71  T1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 71  Sigma0
+    vpsrlq      $39, %ymm4, %ymm11                          // F1/F2        round 71  Sigma0
+    vpxor       %ymm4, %ymm0, %ymm13                        // F0/F1/F2/F3  round 71  Maj
+    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 71  T1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 71  Sigma0
+    vpsllq      $25, %ymm4, %ymm9                           // F1/F2        round 71  Sigma0
+    vpand       %ymm13, %ymm12, %ymm10                      // F0/F1/F2/F3  round 71  Maj
+    vmovdqu     %ymm0, 256(%rsp)                            // F4           round 69  spill
+    vpaddq      64(%rsp), %ymm5, %ymm12                     // F0/F1/F2/F3  round 71  e
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 71  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 71  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 71  Sigma0
+    vpsrlq      $14, %ymm12, %ymm9                          // F1/F2        round 72  Sigma1
+    vpsllq      $50, %ymm12, %ymm10                         // F1/F2        round 72  Sigma1
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 71  a
+    vpor        %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 72  Sigma1
+    vpsrlq      $18, %ymm12, %ymm9                          // F1/F2        round 72  Sigma1
+    vpsllq      $46, %ymm12, %ymm10                         // F1/F2        round 72  Sigma1
+    vmovdqu     %ymm6, 64(%rsp)                             // F4           w[70]     spill
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 71  a
+    vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 72  Sigma1
+    vpsrlq      $41, %ymm12, %ymm9                          // F1/F2        round 72  Sigma1
+    vpsllq      $23, %ymm12, %ymm10                         // F1/F2        round 72  Sigma1
+    vpand       %ymm12, %ymm1, %ymm11                       // F0/F1/F2/F3  round 72  Ch
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 72  Sigma1
+    vpsrlq      $19, %ymm6, %ymm8                           // F1/F2        w[72]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 72  Sigma1
+    vpandn      %ymm14, %ymm12, %ymm10                      // F0/F1/F2/F3  round 72  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 72  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[72]     sigma1
+    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 72  Ch
+    vpsllq      $45, %ymm6, %ymm11                          // F1/F2        w[72]     sigma1
+    vpor        %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  w[72]     sigma1
+    vpsllq      $3, %ymm6, %ymm11                           // F1/F2        w[72]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[72]     sigma1
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[72]     sigma1
+    vmovdqu     416(%rsp), %ymm11                           // L0/L1        w[57]     reload
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[72]     sigma1
+    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[72]     sigma1
+    vpaddq      224(%rsp), %ymm15, %ymm8                    // F0/F1/F2/F3  w[72]
+    vpsrlq      $1, %ymm11, %ymm9                           // F1/F2        w[72]     sigma0
+    vpsllq      $63, %ymm11, %ymm15                         // F1/F2        w[72]     sigma0
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[72]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm15   // F1/F2        w[72]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[72]     sigma0
+    vpsrlq      $7, %ymm11, %ymm15                          // F1/F2        w[72]     sigma0
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[72]     sigma0
+    vpsrlq      $28, %ymm0, %ymm15                          // F1/F2        round 72  Sigma0
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[72]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 72  Sigma0
+    vpaddq      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[72]
+    vpor        %ymm9, %ymm15, %ymm8                        // F0/F1/F2/F3  round 72  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 72  Sigma0
+    vpaddq      LANESMITH_TABLE+2464(%rip), %ymm6, %ymm15   // F0/F1/F2/F3  round 72  T1
+    vpaddq      %ymm3, %ymm15, %ymm3                        // F0/F1/F2/F3  round 72  T1
+    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 72  Sigma0
+    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 72  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 72  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 72  Sigma0
+    vpxor       %ymm0, %ymm4, %ymm15                        // F0/F1/F2/F3  round 72  Maj
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 72  T1
+    vpxor       %ymm9, %ymm8, %ymm5                         // F0/F1/F2/F3  round 72  Sigma0
+    vpsllq      $25, %ymm0, %ymm8                           // F1/F2        round 72  Sigma0
+    vpand       %ymm15, %ymm13, %ymm9                       // F0/F1/F2/F3  round 72  Maj
+    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 72  e
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 72  Sigma0
+    vpxor       %ymm4, %ymm9, %ymm9                         // F0/F1/F2/F3  round 72  Maj
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 72  Sigma0
+    vpsrlq      $14, %ymm2, %ymm8                           // F1/F2        round 73  Sigma1
+    vpsllq      $50, %ymm2, %ymm10                          // F1/F2        round 73  Sigma1
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  round 72  a
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 73  Sigma1
+    vpsrlq      $18, %ymm2, %ymm9                           // F1/F2        round 73  Sigma1
+    vpsllq      $46, %ymm2, %ymm10                          // F1/F2        round 73  Sigma1
+    vpaddq      %ymm5, %ymm3, %ymm3                         // F0/F1/F2/F3  round 72  a
+    vmovdqu     %ymm7, 224(%rsp)                            // F4           w[71]     spill
+    vpor        %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 73  Sigma1
+    vpsrlq      $41, %ymm2, %ymm9                           // F1/F2        round 73  Sigma1
+    vpsllq      $23, %ymm2, %ymm10                          // F1/F2        round 73  Sigma1
+    vpand       %ymm2, %ymm12, %ymm13                       // F0/F1/F2/F3  round 73  Ch
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 73  Sigma1
+    vpsrlq      $19, %ymm7, %ymm8                           // F1/F2        w[73]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 73  Sigma1
+    vpandn      %ymm1, %ymm2, %ymm10                        // F0/F1/F2/F3  round 73  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 73  Sigma1
+    vpsrlq      $61, %ymm7, %ymm9                           // F1/F2        w[73]     sigma1
+    vpxor       %ymm10, %ymm13, %ymm10                      // F0/F1/F2/F3  round 73  Ch
+    vpsllq      $45, %ymm7, %ymm13                          // F1/F2        w[73]     sigma1
+    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  w[73]     sigma1
+    vpsllq      $3, %ymm7, %ymm13                           // F1/F2        w[73]     sigma1
+    vpsrlq      $6, %ymm7, %ymm7                            // F1/F2        w[73]     sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[73]     sigma1
+    vmovdqu     320(%rsp), %ymm13                           // L0/L1        w[58]     reload
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[73]     sigma1
+    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[73]     sigma1
+    vpaddq      288(%rsp), %ymm11, %ymm8                    // F0/F1/F2/F3  w[73]
+    vpsrlq      $1, %ymm13, %ymm9                           // F1/F2        w[73]     sigma0
+    vpsllq      $63, %ymm13, %ymm11                         // F1/F2        w[73]     sigma0
+    vpor        %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[73]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm11   // F1/F2        w[73]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[73]     sigma0
+    vpsrlq      $7, %ymm13, %ymm11                          // F1/F2        w[73]     sigma0
+    vpxor       %ymm11, %ymm9, %ymm9                        // F0/F1/F2/F3  w[73]     sigma0
+    vpsrlq      $28, %ymm3, %ymm11                          // F1/F2        round 73  Sigma0
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[73]
+    vpsllq      $36, %ymm3, %ymm9                           // F1/F2        round 73  Sigma0
+    vpaddq      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[73]
+    vpor        %ymm9, %ymm11, %ymm8                        // F0/F1/F2/F3  round 73  Sigma0
+    vpsrlq      $34, %ymm3, %ymm9                           // F1/F2        round 73  Sigma0
+    vpaddq      LANESMITH_TABLE+2496(%rip), %ymm7, %ymm11   // F0/F1/F2/F3  round 73  T1
+    vpaddq      %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 73  T1
+    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 73  Sigma0
+    vpaddq      %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 73  T1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  round 73  Sigma0
+    vpsrlq      $39, %ymm3, %ymm11                          // F1/F2        round 73  Sigma0
+    vpxor       %ymm3, %ymm0, %ymm14                        // F0/F1/F2/F3  round 73  Maj
+    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  round 73  T1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 73  Sigma0
+    vpsllq      $25, %ymm3, %ymm9                           // F1/F2        round 73  Sigma0
+    vpand       %ymm14, %ymm15, %ymm10                      // F0/F1/F2/F3  round 73  Maj
+    vmovdqu     %ymm0, 288(%rsp)                            // F4           round 71  spill
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 73  Sigma0
+    vpaddq      256(%rsp), %ymm5, %ymm11                    // F0/F1/F2/F3  round 73  e
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 73  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 73  Sigma0
+    vpsrlq      $14, %ymm11, %ymm9                          // F1/F2        round 74  Sigma1
+    vpsllq      $50, %ymm11, %ymm10                         // F1/F2        round 74  Sigma1
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 73  a
+    vpor        %ymm10, %ymm9, %ymm5                        // F0/F1/F2/F3  round 74  Sigma1
+    vpsrlq      $18, %ymm11, %ymm9                          // F1/F2        round 74  Sigma1
+    vpsllq      $46, %ymm11, %ymm10                         // F1/F2        round 74  Sigma1
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 73  a
+    vmovdqu     %ymm6, 256(%rsp)                            // F4           w[72]     spill
+    vpor        %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 74  Sigma1
+    vpsrlq      $41, %ymm11, %ymm9                          // F1/F2        round 74  Sigma1
+    vpsllq      $23, %ymm11, %ymm10                         // F1/F2        round 74  Sigma1
+    vpand       %ymm11, %ymm2, %ymm15                       // F0/F1/F2/F3  round 74  Ch
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 74  Sigma1
+    vpsrlq      $19, %ymm6, %ymm8                           // F1/F2        w[74]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 74  Sigma1
+    vpandn      %ymm12, %ymm11, %ymm10                      // F0/F1/F2/F3  round 74  Ch
+    vpxor       %ymm9, %ymm5, %ymm5                         // F0/F1/F2/F3  round 74  Sigma1
+    vpsrlq      $61, %ymm6, %ymm9                           // F1/F2        w[74]     sigma1
+    vpxor       %ymm10, %ymm15, %ymm10                      // F0/F1/F2/F3  round 74  Ch
+    vpsllq      $45, %ymm6, %ymm15                          // F1/F2        w[74]     sigma1
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[74]     sigma1
+    vpsllq      $3, %ymm6, %ymm15                           // F1/F2        w[74]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[74]     sigma1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[74]     sigma1
     vmovdqu     160(%rsp), %ymm15                           // L0/L1        w[59]     reload
-    vpxor       %ymm12, %ymm13, %ymm12                      // F0/F1/F2/F3  w[74]     sigma1
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[74]     sigma1
-    vpsrlq      $1, %ymm15, %ymm12                          // F1/F2        w[74]     sigma0
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[74]     sigma1
+    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[74]     sigma1
+    vpaddq      128(%rsp), %ymm13, %ymm8                    // F0/F1/F2/F3  w[74]
+    vpsrlq      $1, %ymm15, %ymm9                           // F1/F2        w[74]     sigma0
     vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[74]     sigma0
-    vpor        %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[74]     sigma0
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[74]     sigma0
     vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm13   // F1/F2        w[74]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[74]     sigma0
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[74]     sigma0
     vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[74]     sigma0
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[74]     sigma0
-    vpsrlq      $28, %ymm7, %ymm13                          // F1/F2        round 74  Sigma0
-    vpaddq      %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[74]
-    vpsllq      $36, %ymm7, %ymm12                          // F1/F2        round 74  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[74]
-    vpor        %ymm12, %ymm13, %ymm11                      // F0/F1/F2/F3  round 74  Sigma0
-    vpsrlq      $34, %ymm7, %ymm12                          // F1/F2        round 74  Sigma0
-    vpaddq      LANESMITH_TABLE+2528(%rip), %ymm9, %ymm13   // F0/F1/F2/F3  round 74  T1
-    vpaddq      %ymm0, %ymm13, %ymm0                        // F0/F1/F2/F3  round 74  T1
-    vpsllq      $30, %ymm7, %ymm13                          // F1/F2        round 74  Sigma0
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 74  T1
-    vpor        %ymm13, %ymm12, %ymm1                       // F0/F1/F2/F3  round 74  Sigma0
-    vpsrlq      $39, %ymm7, %ymm12                          // F1/F2        round 74  Sigma0
-    vpxor       %ymm2, %ymm6, %ymm13                        // F0/F1/F2/F3  round 74  Maj
-    vpaddq      %ymm10, %ymm0, %ymm0                        // F0/F1/F2/F3  round 74  T1
-    vpxor       %ymm1, %ymm11, %ymm1                        // F0/F1/F2/F3  round 74  Sigma0
-    vpsllq      $25, %ymm7, %ymm10                          // F1/F2        round 74  Sigma0
-    vpand       %ymm7, %ymm13, %ymm11                       // F0/F1/F2/F3  round 74  Maj
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 74  Sigma0
-    vpaddq      %ymm0, %ymm4, %ymm4                         // F0/F1/F2/F3  round 74  e
-    vpxor       %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 74  Maj
-    vpand       %ymm7, %ymm2, %ymm12                        // F0/F1/F2/F3  round 74  Maj
-    vpxor       %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 74  Sigma0
-    vpsrlq      $14, %ymm4, %ymm10                          // F1/F2        round 75  Sigma1
-    vpsllq      $50, %ymm4, %ymm13                          // F1/F2        round 75  Sigma1
-    vpaddq      %ymm11, %ymm0, %ymm0                        // F0/F1/F2/F3  round 74  a
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 75  Sigma1
-    vpsrlq      $18, %ymm4, %ymm11                          // F1/F2        round 75  Sigma1
-    vpaddq      %ymm1, %ymm0, %ymm0                         // F0/F1/F2/F3  round 74  a
-    vpand       %ymm4, %ymm8, %ymm1                         // F0/F1/F2/F3  round 75  Ch
-    vpsllq      $46, %ymm4, %ymm13                          // F1/F2        round 75  Sigma1
+    vpxor       %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[74]     sigma0
+    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 74  Sigma0
+    vpaddq      %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  w[74]
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 74  Sigma0
+    vpaddq      %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[74]
+    vpor        %ymm9, %ymm13, %ymm8                        // F0/F1/F2/F3  round 74  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 74  Sigma0
+    vpaddq      LANESMITH_TABLE+2528(%rip), %ymm6, %ymm13   // F0/F1/F2/F3  round 74  T1
+    vpaddq      %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 74  T1
+    vpsllq      $30, %ymm0, %ymm13                          // F1/F2        round 74  Sigma0
+    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 74  T1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  round 74  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 74  Sigma0
+    vpxor       %ymm0, %ymm3, %ymm13                        // F0/F1/F2/F3  round 74  Maj
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 74  T1
+    vpxor       %ymm9, %ymm8, %ymm5                         // F0/F1/F2/F3  round 74  Sigma0
+    vpsllq      $25, %ymm0, %ymm8                           // F1/F2        round 74  Sigma0
+    vpand       %ymm13, %ymm14, %ymm9                       // F0/F1/F2/F3  round 74  Maj
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 74  Sigma0
+    vpaddq      %ymm1, %ymm4, %ymm4                         // F0/F1/F2/F3  round 74  e
+    vpxor       %ymm3, %ymm9, %ymm9                         // F0/F1/F2/F3  round 74  Maj
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 74  Sigma0
+    vpsrlq      $14, %ymm4, %ymm8                           // F1/F2        round 75  Sigma1
+    vpsllq      $50, %ymm4, %ymm10                          // F1/F2        round 75  Sigma1
+    vpaddq      %ymm9, %ymm1, %ymm1                         // F0/F1/F2/F3  round 74  a
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 75  Sigma1
+    vpsrlq      $18, %ymm4, %ymm9                           // F1/F2        round 75  Sigma1
+    vpaddq      %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  round 74  a
+    vpand       %ymm4, %ymm11, %ymm5                        // F0/F1/F2/F3  round 75  Ch
+    vpsllq      $46, %ymm4, %ymm10                          // F1/F2        round 75  Sigma1
     vpsrlq      $41, %ymm4, %ymm14                          // F1/F2        round 75  Sigma1
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  round 75  Sigma1
-    vpsllq      $23, %ymm4, %ymm13                          // F1/F2        round 75  Sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 75  Sigma1
-    vpsrlq      $19, %ymm5, %ymm11                          // F1/F2        w[75]     sigma1
-    vpor        %ymm13, %ymm14, %ymm13                      // F0/F1/F2/F3  round 75  Sigma1
-    vpandn      %ymm3, %ymm4, %ymm14                        // F0/F1/F2/F3  round 75  Ch
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 75  Sigma1
-    vpsrlq      $61, %ymm5, %ymm13                          // F1/F2        w[75]     sigma1
-    vpxor       %ymm14, %ymm1, %ymm1                        // F0/F1/F2/F3  round 75  Ch
-    vpsllq      $45, %ymm5, %ymm14                          // F1/F2        w[75]     sigma1
-    vpor        %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  w[75]     sigma1
-    vpsllq      $3, %ymm5, %ymm14                           // F1/F2        w[75]     sigma1
-    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[75]     sigma1
-    vpaddq      0(%rsp), %ymm15, %ymm15                     // F0/F1/F2/F3  w[75]
-    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[75]     sigma1
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 75  Sigma1
+    vpsllq      $23, %ymm4, %ymm10                          // F1/F2        round 75  Sigma1
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 75  Sigma1
+    vpsrlq      $19, %ymm7, %ymm9                           // F1/F2        w[75]     sigma1
+    vpor        %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  round 75  Sigma1
+    vpandn      %ymm2, %ymm4, %ymm14                        // F0/F1/F2/F3  round 75  Ch
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 75  Sigma1
+    vpsrlq      $61, %ymm7, %ymm10                          // F1/F2        w[75]     sigma1
+    vpxor       %ymm14, %ymm5, %ymm5                        // F0/F1/F2/F3  round 75  Ch
+    vpsllq      $45, %ymm7, %ymm14                          // F1/F2        w[75]     sigma1
+    vpor        %ymm14, %ymm9, %ymm9                        // F0/F1/F2/F3  w[75]     sigma1
+    vpsllq      $3, %ymm7, %ymm14                           // F1/F2        w[75]     sigma1
+    vpsrlq      $6, %ymm7, %ymm7                            // F1/F2        w[75]     sigma1
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[75]     sigma1
     vmovdqu     384(%rsp), %ymm14                           // L0/L1        w[60]     reload
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[75]     sigma1
-    vpxor       %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[75]     sigma1
-    vpsrlq      $1, %ymm14, %ymm11                          // F1/F2        w[75]     sigma0
-    vpsllq      $63, %ymm14, %ymm13                         // F1/F2        w[75]     sigma0
-    vpor        %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[75]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm13   // F1/F2        w[75]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[75]     sigma0
-    vpsrlq      $7, %ymm14, %ymm13                          // F1/F2        w[75]     sigma0
-    vpxor       %ymm13, %ymm11, %ymm11                      // F0/F1/F2/F3  w[75]     sigma0
-    vmovdqu     %ymm8, 0(%rsp)                              // F4           round 73  spill
-    vpsrlq      $28, %ymm0, %ymm13                          // F1/F2        round 75  Sigma0
-    vpaddq      %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  w[75]
-    vpsllq      $36, %ymm0, %ymm15                          // F1/F2        round 75  Sigma0
-    vpaddq      %ymm5, %ymm11, %ymm5                        // F0/F1/F2/F3  w[75]
-    vpor        %ymm15, %ymm13, %ymm11                      // F0/F1/F2/F3  round 75  Sigma0
-    vpsrlq      $34, %ymm0, %ymm13                          // F1/F2        round 75  Sigma0
-    vpaddq      LANESMITH_TABLE+2560(%rip), %ymm5, %ymm15   // F0/F1/F2/F3  round 75  T1
-    vpaddq      256(%rsp), %ymm15, %ymm15                   // F0/F1/F2/F3  round 75  T1
-    vpaddq      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  round 75  T1
-    vpsllq      $30, %ymm0, %ymm15                          // F1/F2        round 75  Sigma0
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 75  T1
-    vpor        %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 75  Sigma0
-    vpsrlq      $39, %ymm0, %ymm13                          // F1/F2        round 75  Sigma0
-    vpxor       %ymm7, %ymm2, %ymm15                        // F0/F1/F2/F3  round 75  Maj
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 75  Sigma0
-    vpsllq      $25, %ymm0, %ymm11                          // F1/F2        round 75  Sigma0
-    vpand       %ymm0, %ymm15, %ymm15                       // F0/F1/F2/F3  round 75  Maj
-    vpaddq      %ymm1, %ymm6, %ymm6                         // F0/F1/F2/F3  round 75  e
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 75  Sigma0
-    vpxor       %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 75  Maj
-    vpand       %ymm0, %ymm7, %ymm13                        // F0/F1/F2/F3  round 75  Maj
-    vpand       %ymm6, %ymm4, %ymm15                        // F0/F1/F2/F3  round 76  Ch
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 75  Sigma0
-    vpsrlq      $14, %ymm6, %ymm11                          // F1/F2        round 76  Sigma1
-    vpaddq      %ymm12, %ymm1, %ymm1                        // F0/F1/F2/F3  round 75  a
-    vpandn      %ymm8, %ymm6, %ymm8                         // F0/F1/F2/F3  round 76  Ch
-    vpsllq      $50, %ymm6, %ymm12                          // F1/F2        round 76  Sigma1
-    vpaddq      %ymm10, %ymm1, %ymm1                        // F0/F1/F2/F3  round 75  a
-    vpsrlq      $18, %ymm6, %ymm10                          // F1/F2        round 76  Sigma1
-    vpxor       %ymm8, %ymm15, %ymm8                        // F0/F1/F2/F3  round 76  Ch
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  round 76  Sigma1
-    vpsllq      $46, %ymm6, %ymm12                          // F1/F2        round 76  Sigma1
-    vpsrlq      $41, %ymm6, %ymm15                          // F1/F2        round 76  Sigma1
-    vpor        %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 76  Sigma1
-    vpsllq      $23, %ymm6, %ymm12                          // F1/F2        round 76  Sigma1
-    vpxor       %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 76  Sigma1
-    vpsrlq      $19, %ymm9, %ymm11                          // F1/F2        w[76]     sigma1
-    vpor        %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 76  Sigma1
-    vpsllq      $45, %ymm9, %ymm15                          // F1/F2        w[76]     sigma1
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 76  Sigma1
-    vpsrlq      $61, %ymm9, %ymm12                          // F1/F2        w[76]     sigma1
-    vpor        %ymm15, %ymm11, %ymm11                      // F0/F1/F2/F3  w[76]     sigma1
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[76]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[76]     sigma1
-    vpaddq      352(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  w[76]
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  w[76]     sigma1
-    vmovdqu     32(%rsp), %ymm15                            // L0/L1        w[61]     reload
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[76]     sigma1
-    vpxor       %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[76]     sigma1
-    vpsrlq      $1, %ymm15, %ymm11                          // F1/F2        w[76]     sigma0
-    vpsllq      $63, %ymm15, %ymm12                         // F1/F2        w[76]     sigma0
-    vpor        %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[76]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm15, %ymm12   // F1/F2        w[76]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[76]     sigma0
-    vpsrlq      $7, %ymm15, %ymm12                          // F1/F2        w[76]     sigma0
-    vpxor       %ymm12, %ymm11, %ymm11                      // F0/F1/F2/F3  w[76]     sigma0
-    vpsrlq      $28, %ymm1, %ymm12                          // F1/F2        round 76  Sigma0
-    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  w[76]
-    vpsllq      $36, %ymm1, %ymm14                          // F1/F2        round 76  Sigma0
-    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  w[76]
-    vpor        %ymm14, %ymm12, %ymm11                      // F0/F1/F2/F3  round 76  Sigma0
-    vpsrlq      $34, %ymm1, %ymm12                          // F1/F2        round 76  Sigma0
-    vpaddq      LANESMITH_TABLE+2592(%rip), %ymm9, %ymm14   // F0/F1/F2/F3  round 76  T1
-    vpaddq      %ymm3, %ymm14, %ymm3                        // F0/F1/F2/F3  round 76  T1
-    vpsllq      $30, %ymm1, %ymm14                          // F1/F2        round 76  Sigma0
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 76  T1
-    vpor        %ymm14, %ymm12, %ymm8                       // F0/F1/F2/F3  round 76  Sigma0
-    vpsrlq      $39, %ymm1, %ymm12                          // F1/F2        round 76  Sigma0
-    vpxor       %ymm0, %ymm7, %ymm14                        // F0/F1/F2/F3  round 76  Maj
-    vpaddq      %ymm10, %ymm3, %ymm3                        // F0/F1/F2/F3  round 76  T1
-    vpxor       %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 76  Sigma0
-    vpsllq      $25, %ymm1, %ymm10                          // F1/F2        round 76  Sigma0
-    vpand       %ymm1, %ymm14, %ymm11                       // F0/F1/F2/F3  round 76  Maj
-    vpor        %ymm10, %ymm12, %ymm10                      // F0/F1/F2/F3  round 76  Sigma0
-    vpaddq      %ymm3, %ymm2, %ymm2                         // F0/F1/F2/F3  round 76  e
-    vpxor       %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 76  Maj
-    vpand       %ymm1, %ymm0, %ymm12                        // F0/F1/F2/F3  round 76  Maj
-    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 76  Sigma0
-    vpaddq      %ymm11, %ymm3, %ymm3                        // F0/F1/F2/F3  round 76  a
-    vpsrlq      $14, %ymm2, %ymm10                          // F1/F2        round 77  Sigma1
-    vpand       %ymm2, %ymm6, %ymm11                        // F0/F1/F2/F3  round 77  Ch
-    vpsllq      $50, %ymm2, %ymm13                          // F1/F2        round 77  Sigma1
-    vpaddq      %ymm8, %ymm3, %ymm3                         // F0/F1/F2/F3  round 76  a
-    vpsrlq      $18, %ymm2, %ymm8                           // F1/F2        round 77  Sigma1
-    vpandn      %ymm4, %ymm2, %ymm14                        // F0/F1/F2/F3  round 77  Ch
-    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 77  Sigma1
-    vpsllq      $46, %ymm2, %ymm13                          // F1/F2        round 77  Sigma1
-    vpxor       %ymm14, %ymm11, %ymm11                      // F0/F1/F2/F3  round 77  Ch
-    vpor        %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 77  Sigma1
-    vpsrlq      $41, %ymm2, %ymm13                          // F1/F2        round 77  Sigma1
-    vpsllq      $23, %ymm2, %ymm14                          // F1/F2        round 77  Sigma1
-    vpxor       %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 77  Sigma1
-    vpsrlq      $19, %ymm5, %ymm10                          // F1/F2        w[77]     sigma1
-    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  round 77  Sigma1
-    vpsllq      $45, %ymm5, %ymm14                          // F1/F2        w[77]     sigma1
-    vpxor       %ymm13, %ymm8, %ymm8                        // F0/F1/F2/F3  round 77  Sigma1
-    vpsrlq      $61, %ymm5, %ymm13                          // F1/F2        w[77]     sigma1
-    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[77]     sigma1
-    vpsllq      $3, %ymm5, %ymm14                           // F1/F2        w[77]     sigma1
-    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[77]     sigma1
-    vpor        %ymm14, %ymm13, %ymm13                      // F0/F1/F2/F3  w[77]     sigma1
-    vpaddq      64(%rsp), %ymm15, %ymm14                    // F0/F1/F2/F3  w[77]
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[75]     sigma1
+    vpxor       %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  w[75]     sigma1
+    vpaddq      0(%rsp), %ymm15, %ymm9                      // F0/F1/F2/F3  w[75]
+    vpsrlq      $1, %ymm14, %ymm10                          // F1/F2        w[75]     sigma0
+    vpsllq      $63, %ymm14, %ymm15                         // F1/F2        w[75]     sigma0
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[75]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm14, %ymm15   // F1/F2        w[75]     sigma0
+    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[75]     sigma0
+    vpsrlq      $7, %ymm14, %ymm15                          // F1/F2        w[75]     sigma0
+    vpxor       %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[75]     sigma0
+    vpsrlq      $28, %ymm1, %ymm15                          // F1/F2        round 75  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[75]
+    vpsllq      $36, %ymm1, %ymm10                          // F1/F2        round 75  Sigma0
+    vpaddq      %ymm7, %ymm9, %ymm7                         // F0/F1/F2/F3  w[75]
+    vpor        %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  round 75  Sigma0
+    vpsrlq      $34, %ymm1, %ymm10                          // F1/F2        round 75  Sigma0
+    vpaddq      LANESMITH_TABLE+2560(%rip), %ymm7, %ymm15   // F0/F1/F2/F3  round 75  T1
+    vpaddq      %ymm12, %ymm15, %ymm12                      // F0/F1/F2/F3  round 75  T1
+    vpsllq      $30, %ymm1, %ymm15                          // F1/F2        round 75  Sigma0
+    vpaddq      %ymm5, %ymm12, %ymm5                        // F0/F1/F2/F3  round 75  T1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 75  Sigma0
+    vpsrlq      $39, %ymm1, %ymm12                          // F1/F2        round 75  Sigma0
+    vpxor       %ymm1, %ymm0, %ymm15                        // F0/F1/F2/F3  round 75  Maj
+    vpaddq      %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 75  T1
+    vpxor       %ymm10, %ymm9, %ymm8                        // F0/F1/F2/F3  round 75  Sigma0
+    vpsllq      $25, %ymm1, %ymm9                           // F1/F2        round 75  Sigma0
+    vpand       %ymm15, %ymm13, %ymm10                      // F0/F1/F2/F3  round 75  Maj
+    vmovdqu     %ymm0, 0(%rsp)                              // F4           round 73  spill
+    vpor        %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 75  Sigma0
+    vpaddq      288(%rsp), %ymm5, %ymm12                    // F0/F1/F2/F3  round 75  e
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 75  Maj
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 75  Sigma0
+    vpsrlq      $14, %ymm12, %ymm9                          // F1/F2        round 76  Sigma1
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 75  a
+    vpand       %ymm12, %ymm4, %ymm5                        // F0/F1/F2/F3  round 76  Ch
+    vpsllq      $50, %ymm12, %ymm10                         // F1/F2        round 76  Sigma1
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 75  a
+    vpsrlq      $18, %ymm12, %ymm8                          // F1/F2        round 76  Sigma1
+    vpandn      %ymm11, %ymm12, %ymm13                      // F0/F1/F2/F3  round 76  Ch
+    vpor        %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  round 76  Sigma1
+    vpsllq      $46, %ymm12, %ymm10                         // F1/F2        round 76  Sigma1
+    vpxor       %ymm13, %ymm5, %ymm5                        // F0/F1/F2/F3  round 76  Ch
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 76  Sigma1
+    vpsrlq      $41, %ymm12, %ymm10                         // F1/F2        round 76  Sigma1
+    vpsllq      $23, %ymm12, %ymm13                         // F1/F2        round 76  Sigma1
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  round 76  Sigma1
+    vpsrlq      $19, %ymm6, %ymm9                           // F1/F2        w[76]     sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 76  Sigma1
+    vpsllq      $45, %ymm6, %ymm13                          // F1/F2        w[76]     sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 76  Sigma1
+    vpsrlq      $61, %ymm6, %ymm10                          // F1/F2        w[76]     sigma1
+    vpor        %ymm13, %ymm9, %ymm9                        // F0/F1/F2/F3  w[76]     sigma1
+    vpsllq      $3, %ymm6, %ymm13                           // F1/F2        w[76]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[76]     sigma1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[76]     sigma1
+    vmovdqu     32(%rsp), %ymm13                            // L0/L1        w[61]     reload
+    vpxor       %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[76]     sigma1
+    vpxor       %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  w[76]     sigma1
+    vpaddq      352(%rsp), %ymm14, %ymm9                    // F0/F1/F2/F3  w[76]
+    vpsrlq      $1, %ymm13, %ymm10                          // F1/F2        w[76]     sigma0
+    vpsllq      $63, %ymm13, %ymm14                         // F1/F2        w[76]     sigma0
+    vpor        %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[76]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm14   // F1/F2        w[76]     sigma0
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[76]     sigma0
+    vpsrlq      $7, %ymm13, %ymm14                          // F1/F2        w[76]     sigma0
+    vpxor       %ymm14, %ymm10, %ymm10                      // F0/F1/F2/F3  w[76]     sigma0
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 76  Sigma0
+    vpaddq      %ymm10, %ymm9, %ymm9                        // F0/F1/F2/F3  w[76]
+    vpsllq      $36, %ymm0, %ymm10                          // F1/F2        round 76  Sigma0
+    vpaddq      %ymm6, %ymm9, %ymm6                         // F0/F1/F2/F3  w[76]
+    vpor        %ymm10, %ymm14, %ymm9                       // F0/F1/F2/F3  round 76  Sigma0
+    vpsrlq      $34, %ymm0, %ymm10                          // F1/F2        round 76  Sigma0
+    vpaddq      LANESMITH_TABLE+2592(%rip), %ymm6, %ymm14   // F0/F1/F2/F3  round 76  T1
+    vpaddq      %ymm2, %ymm14, %ymm2                        // F0/F1/F2/F3  round 76  T1
+    vpsllq      $30, %ymm0, %ymm14                          // F1/F2        round 76  Sigma0
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 76  T1
+    vpor        %ymm14, %ymm10, %ymm5                       // F0/F1/F2/F3  round 76  Sigma0
+    vpsrlq      $39, %ymm0, %ymm10                          // F1/F2        round 76  Sigma0
+    vpxor       %ymm0, %ymm1, %ymm14                        // F0/F1/F2/F3  round 76  Maj
+    vpaddq      %ymm8, %ymm2, %ymm2                         // F0/F1/F2/F3  round 76  T1
+    vpxor       %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 76  Sigma0
+    vpsllq      $25, %ymm0, %ymm8                           // F1/F2        round 76  Sigma0
+    vpand       %ymm14, %ymm15, %ymm9                       // F0/F1/F2/F3  round 76  Maj
+    vpor        %ymm8, %ymm10, %ymm8                        // F0/F1/F2/F3  round 76  Sigma0
+    vpaddq      %ymm2, %ymm3, %ymm3                         // F0/F1/F2/F3  round 76  e
+    vpxor       %ymm1, %ymm9, %ymm9                         // F0/F1/F2/F3  round 76  Maj
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 76  Sigma0
+    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  round 76  a
+    vpsrlq      $14, %ymm3, %ymm8                           // F1/F2        round 77  Sigma1
+    vpand       %ymm3, %ymm12, %ymm9                        // F0/F1/F2/F3  round 77  Ch
+    vpsllq      $50, %ymm3, %ymm10                          // F1/F2        round 77  Sigma1
+    vpaddq      %ymm5, %ymm2, %ymm2                         // F0/F1/F2/F3  round 76  a
+    vpsrlq      $18, %ymm3, %ymm5                           // F1/F2        round 77  Sigma1
+    vpandn      %ymm4, %ymm3, %ymm15                        // F0/F1/F2/F3  round 77  Ch
+    vpor        %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 77  Sigma1
+    vpsllq      $46, %ymm3, %ymm10                          // F1/F2        round 77  Sigma1
+    vpxor       %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  round 77  Ch
+    vpor        %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 77  Sigma1
+    vpsrlq      $41, %ymm3, %ymm10                          // F1/F2        round 77  Sigma1
+    vpsllq      $23, %ymm3, %ymm15                          // F1/F2        round 77  Sigma1
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 77  Sigma1
+    vpsrlq      $19, %ymm7, %ymm8                           // F1/F2        w[77]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  round 77  Sigma1
+    vpsllq      $45, %ymm7, %ymm15                          // F1/F2        w[77]     sigma1
+    vpxor       %ymm10, %ymm5, %ymm5                        // F0/F1/F2/F3  round 77  Sigma1
+    vpsrlq      $61, %ymm7, %ymm10                          // F1/F2        w[77]     sigma1
+    vpor        %ymm15, %ymm8, %ymm8                        // F0/F1/F2/F3  w[77]     sigma1
+    vpsllq      $3, %ymm7, %ymm15                           // F1/F2        w[77]     sigma1
+    vpsrlq      $6, %ymm7, %ymm7                            // F1/F2        w[77]     sigma1
+    vpor        %ymm15, %ymm10, %ymm10                      // F0/F1/F2/F3  w[77]     sigma1
     vmovdqu     448(%rsp), %ymm15                           // L0/L1        w[62]     reload
-    vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[77]     sigma1
-    vpxor       %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[77]     sigma1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  w[77]     sigma1
+    vpxor       %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[77]     sigma1
+    vpaddq      64(%rsp), %ymm13, %ymm8                     // F0/F1/F2/F3  w[77]
     vpsrlq      $1, %ymm15, %ymm10                          // F1/F2        w[77]     sigma0
     vpsllq      $63, %ymm15, %ymm13                         // F1/F2        w[77]     sigma0
     vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[77]     sigma0
@@ -4151,152 +4075,150 @@ LANESMITH_ENTRY:
     vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[77]     sigma0
     vpsrlq      $7, %ymm15, %ymm13                          // F1/F2        w[77]     sigma0
     vpxor       %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  w[77]     sigma0
-    vpsrlq      $28, %ymm3, %ymm13                          // F1/F2        round 77  Sigma0
-    vpaddq      %ymm10, %ymm14, %ymm10                      // F0/F1/F2/F3  w[77]
-    vpsllq      $36, %ymm3, %ymm14                          // F1/F2        round 77  Sigma0
-    vpaddq      %ymm5, %ymm10, %ymm5                        // F0/F1/F2/F3  w[77]
-    vpor        %ymm14, %ymm13, %ymm10                      // F0/F1/F2/F3  round 77  Sigma0
-    vpsrlq      $34, %ymm3, %ymm13                          // F1/F2        round 77  Sigma0
-    vpaddq      LANESMITH_TABLE+2624(%rip), %ymm5, %ymm14   // F0/F1/F2/F3  round 77  T1
-    vpaddq      0(%rsp), %ymm14, %ymm14                     // F0/F1/F2/F3  round 77  T1
-    vpaddq      %ymm11, %ymm14, %ymm11                      // F0/F1/F2/F3  round 77  T1
-    vpsllq      $30, %ymm3, %ymm14                          // F1/F2        round 77  Sigma0
-    vpaddq      %ymm8, %ymm11, %ymm8                        // F0/F1/F2/F3  round 77  T1
-    vpor        %ymm14, %ymm13, %ymm11                      // F0/F1/F2/F3  round 77  Sigma0
-    vpsrlq      $39, %ymm3, %ymm13                          // F1/F2        round 77  Sigma0
-    vpxor       %ymm1, %ymm0, %ymm14                        // F0/F1/F2/F3  round 77  Maj
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 77  Sigma0
-    vpsllq      $25, %ymm3, %ymm11                          // F1/F2        round 77  Sigma0
-    vpand       %ymm3, %ymm14, %ymm14                       // F0/F1/F2/F3  round 77  Maj
-    vpaddq      %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  round 77  e
-    vpor        %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 77  Sigma0
-    vpxor       %ymm14, %ymm12, %ymm12                      // F0/F1/F2/F3  round 77  Maj
-    vpand       %ymm3, %ymm1, %ymm13                        // F0/F1/F2/F3  round 77  Maj
-    vpand       %ymm7, %ymm2, %ymm14                        // F0/F1/F2/F3  round 78  Ch
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 77  Sigma0
-    vpaddq      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  round 77  a
-    vpsrlq      $14, %ymm7, %ymm11                          // F1/F2        round 78  Sigma1
-    vpaddq      LANESMITH_TABLE+2656(%rip), %ymm15, %ymm12  // F0/F1/F2/F3  round 78  T1
-    vpaddq      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 77  a
-    vpsllq      $50, %ymm7, %ymm10                          // F1/F2        round 78  Sigma1
-    vpsrlq      $18, %ymm7, %ymm15                          // F1/F2        round 78  Sigma1
-    vpaddq      224(%rsp), %ymm12, %ymm12                   // F0/F1/F2/F3  round 78  T1
-    vpor        %ymm10, %ymm11, %ymm10                      // F0/F1/F2/F3  round 78  Sigma1
-    vpsllq      $46, %ymm7, %ymm11                          // F1/F2        round 78  Sigma1
-    vpaddq      %ymm4, %ymm12, %ymm4                        // F0/F1/F2/F3  round 78  T1
-    vpor        %ymm11, %ymm15, %ymm11                      // F0/F1/F2/F3  round 78  Sigma1
-    vpsrlq      $41, %ymm7, %ymm12                          // F1/F2        round 78  Sigma1
-    vpsllq      $23, %ymm7, %ymm15                          // F1/F2        round 78  Sigma1
-    vpxor       %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  round 78  Sigma1
+    vpsrlq      $28, %ymm2, %ymm13                          // F1/F2        round 77  Sigma0
+    vpaddq      %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  w[77]
+    vpsllq      $36, %ymm2, %ymm10                          // F1/F2        round 77  Sigma0
+    vpaddq      %ymm7, %ymm8, %ymm7                         // F0/F1/F2/F3  w[77]
+    vpor        %ymm10, %ymm13, %ymm8                       // F0/F1/F2/F3  round 77  Sigma0
+    vpsrlq      $34, %ymm2, %ymm10                          // F1/F2        round 77  Sigma0
+    vpaddq      LANESMITH_TABLE+2624(%rip), %ymm7, %ymm13   // F0/F1/F2/F3  round 77  T1
+    vpaddq      %ymm11, %ymm13, %ymm11                      // F0/F1/F2/F3  round 77  T1
+    vpsllq      $30, %ymm2, %ymm13                          // F1/F2        round 77  Sigma0
+    vpaddq      %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 77  T1
+    vpor        %ymm13, %ymm10, %ymm10                      // F0/F1/F2/F3  round 77  Sigma0
+    vpsrlq      $39, %ymm2, %ymm11                          // F1/F2        round 77  Sigma0
+    vpxor       %ymm2, %ymm0, %ymm13                        // F0/F1/F2/F3  round 77  Maj
+    vpaddq      %ymm5, %ymm9, %ymm5                         // F0/F1/F2/F3  round 77  T1
+    vpxor       %ymm10, %ymm8, %ymm8                        // F0/F1/F2/F3  round 77  Sigma0
+    vpsllq      $25, %ymm2, %ymm9                           // F1/F2        round 77  Sigma0
+    vpand       %ymm13, %ymm14, %ymm10                      // F0/F1/F2/F3  round 77  Maj
+    vpor        %ymm9, %ymm11, %ymm9                        // F0/F1/F2/F3  round 77  Sigma0
+    vpxor       %ymm0, %ymm10, %ymm0                        // F0/F1/F2/F3  round 77  Maj
+    vpaddq      0(%rsp), %ymm5, %ymm10                      // F0/F1/F2/F3  round 77  e
+    vpxor       %ymm9, %ymm8, %ymm8                         // F0/F1/F2/F3  round 77  Sigma0
+    vpaddq      %ymm0, %ymm5, %ymm0                         // F0/F1/F2/F3  round 77  a
+    vpsrlq      $14, %ymm10, %ymm5                          // F1/F2        round 78  Sigma1
+    vpand       %ymm10, %ymm3, %ymm9                        // F0/F1/F2/F3  round 78  Ch
     vmovdqu     96(%rsp), %ymm11                            // L0/L1        w[63]     reload
-    vpor        %ymm15, %ymm12, %ymm12                      // F0/F1/F2/F3  round 78  Sigma1
-    vpandn      %ymm6, %ymm7, %ymm15                        // F0/F1/F2/F3  round 78  Ch
-    vpxor       %ymm3, %ymm1, %ymm1                         // F0/F1/F2/F3  round 78  Maj
-    vpxor       %ymm12, %ymm10, %ymm10                      // F0/F1/F2/F3  round 78  Sigma1
-    vpxor       %ymm15, %ymm14, %ymm12                      // F0/F1/F2/F3  round 78  Ch
-    vpsrlq      $19, %ymm9, %ymm14                          // F1/F2        w[78]     sigma1
-    vpand       %ymm8, %ymm1, %ymm1                         // F0/F1/F2/F3  round 78  Maj
-    vpaddq      %ymm12, %ymm4, %ymm4                        // F0/F1/F2/F3  round 78  T1
-    vpxor       %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 78  Maj
-    vpsllq      $45, %ymm9, %ymm12                          // F1/F2        w[78]     sigma1
-    vpor        %ymm12, %ymm14, %ymm12                      // F0/F1/F2/F3  w[78]     sigma1
-    vpsrlq      $61, %ymm9, %ymm13                          // F1/F2        w[78]     sigma1
+    vpaddq      %ymm8, %ymm0, %ymm0                         // F0/F1/F2/F3  round 77  a
+    vpsllq      $50, %ymm10, %ymm8                          // F1/F2        round 78  Sigma1
+    vpsrlq      $18, %ymm10, %ymm14                         // F1/F2        round 78  Sigma1
+    vpor        %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 78  Sigma1
+    vpsllq      $46, %ymm10, %ymm8                          // F1/F2        round 78  Sigma1
+    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 78  Sigma1
+    vpsrlq      $41, %ymm10, %ymm14                         // F1/F2        round 78  Sigma1
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 78  Sigma1
+    vpsllq      $23, %ymm10, %ymm8                          // F1/F2        round 78  Sigma1
+    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  round 78  Sigma1
+    vpandn      %ymm12, %ymm10, %ymm14                      // F0/F1/F2/F3  round 78  Ch
+    vpxor       %ymm8, %ymm5, %ymm5                         // F0/F1/F2/F3  round 78  Sigma1
+    vpxor       %ymm14, %ymm9, %ymm8                        // F0/F1/F2/F3  round 78  Ch
+    vpsrlq      $19, %ymm6, %ymm9                           // F1/F2        w[78]     sigma1
+    vpaddq      LANESMITH_TABLE+2656(%rip), %ymm15, %ymm14  // F0/F1/F2/F3  round 78  T1
+    vpsllq      $45, %ymm6, %ymm15                          // F1/F2        w[78]     sigma1
+    vpaddq      224(%rsp), %ymm14, %ymm14                   // F0/F1/F2/F3  round 78  T1
+    vpor        %ymm15, %ymm9, %ymm9                        // F0/F1/F2/F3  w[78]     sigma1
+    vpsrlq      $61, %ymm6, %ymm15                          // F1/F2        w[78]     sigma1
+    vpaddq      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  round 78  T1
     vpsrlq      $1, %ymm11, %ymm14                          // F1/F2        w[78]     sigma0
-    vpsllq      $63, %ymm11, %ymm15                         // F1/F2        w[78]     sigma0
-    vpor        %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[78]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm15   // F1/F2        w[78]     sigma0
-    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[78]     sigma0
-    vpsrlq      $7, %ymm11, %ymm15                          // F1/F2        w[78]     sigma0
-    vpxor       %ymm15, %ymm14, %ymm14                      // F0/F1/F2/F3  w[78]     sigma0
-    vpsllq      $3, %ymm9, %ymm15                           // F1/F2        w[78]     sigma1
-    vpsrlq      $6, %ymm9, %ymm9                            // F1/F2        w[78]     sigma1
-    vpaddq      %ymm14, %ymm4, %ymm4                        // F0/F1/F2/F3  round 78  T1
-    vpor        %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  w[78]     sigma1
-    vpsrlq      $28, %ymm8, %ymm14                          // F1/F2        round 78  Sigma0
-    vpand       %ymm8, %ymm3, %ymm15                        // F0/F1/F2/F3  round 78  Maj
-    vpxor       %ymm13, %ymm12, %ymm12                      // F0/F1/F2/F3  w[78]     sigma1
-    vpsllq      $36, %ymm8, %ymm13                          // F1/F2        round 78  Sigma0
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  w[78]     sigma1
-    vpor        %ymm13, %ymm14, %ymm12                      // F0/F1/F2/F3  round 78  Sigma0
-    vpsrlq      $34, %ymm8, %ymm13                          // F1/F2        round 78  Sigma0
-    vpxor       %ymm8, %ymm3, %ymm14                        // F0/F1/F2/F3  round 79  Maj
-    vpaddq      %ymm9, %ymm4, %ymm4                         // F0/F1/F2/F3  round 78  T1
-    vpsllq      $30, %ymm8, %ymm9                           // F1/F2        round 78  Sigma0
-    vpaddq      %ymm10, %ymm4, %ymm4                        // F0/F1/F2/F3  round 78  T1
-    vpor        %ymm9, %ymm13, %ymm9                        // F0/F1/F2/F3  round 78  Sigma0
-    vpsrlq      $39, %ymm8, %ymm10                          // F1/F2        round 78  Sigma0
-    vpbroadcastq 0(%r9), %ymm13                             // L0/L1        state[0]
-    vpxor       %ymm9, %ymm12, %ymm9                        // F0/F1/F2/F3  round 78  Sigma0
-    vpsllq      $25, %ymm8, %ymm12                          // F1/F2        round 78  Sigma0
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  round 78  e
-    vpaddq      %ymm1, %ymm4, %ymm1                         // F0/F1/F2/F3  round 78  a
-    vpor        %ymm12, %ymm10, %ymm4                       // F0/F1/F2/F3  round 78  Sigma0
-    vpsrlq      $14, %ymm0, %ymm10                          // F1/F2        round 79  Sigma1
-    vpsllq      $50, %ymm0, %ymm12                          // F1/F2        round 79  Sigma1
-    vpand       %ymm0, %ymm7, %ymm7                         // F0/F1/F2/F3  round 79  Ch
-    vpxor       %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round 78  Sigma0
-    vpor        %ymm12, %ymm10, %ymm9                       // F0/F1/F2/F3  round 79  Sigma1
-    vpsrlq      $18, %ymm0, %ymm10                          // F1/F2        round 79  Sigma1
-    vpandn      %ymm2, %ymm0, %ymm2                         // F0/F1/F2/F3  round 79  Ch
-    vmovdqu     192(%rsp), %ymm12                           // L0/L1        w[64]     reload
-    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 78  a
-    vpsllq      $46, %ymm0, %ymm4                           // F1/F2        round 79  Sigma1
-    vpxor       %ymm2, %ymm7, %ymm2                         // F0/F1/F2/F3  round 79  Ch
-    vpor        %ymm4, %ymm10, %ymm4                        // F0/F1/F2/F3  round 79  Sigma1
-    vpsrlq      $41, %ymm0, %ymm7                           // F1/F2        round 79  Sigma1
-    vpsllq      $23, %ymm0, %ymm0                           // F1/F2        round 79  Sigma1
-    vpand       %ymm1, %ymm14, %ymm10                       // F0/F1/F2/F3  round 79  Maj
-    vpxor       %ymm4, %ymm9, %ymm4                         // F0/F1/F2/F3  round 79  Sigma1
-    vpor        %ymm0, %ymm7, %ymm0                         // F0/F1/F2/F3  round 79  Sigma1
-    vpsrlq      $28, %ymm1, %ymm7                           // F1/F2        round 79  Sigma0
-    vpxor       %ymm10, %ymm15, %ymm9                       // F0/F1/F2/F3  round 79  Maj
-    vpxor       %ymm0, %ymm4, %ymm0                         // F0/F1/F2/F3  round 79  Sigma1
-    vpsllq      $36, %ymm1, %ymm4                           // F1/F2        round 79  Sigma0
-    vpsrlq      $34, %ymm1, %ymm10                          // F1/F2        round 79  Sigma0
-    vpor        %ymm4, %ymm7, %ymm4                         // F0/F1/F2/F3  round 79  Sigma0
-    vpsllq      $30, %ymm1, %ymm7                           // F1/F2        round 79  Sigma0
-    vpsrlq      $39, %ymm1, %ymm14                          // F1/F2        round 79  Sigma0
-    vpbroadcastq 8(%r9), %ymm15                             // L0/L1        state[1]
-    vpor        %ymm7, %ymm10, %ymm7                        // F0/F1/F2/F3  round 79  Sigma0
-    vpsllq      $25, %ymm1, %ymm10                          // F1/F2        round 79  Sigma0
-    vpaddq      LANESMITH_TABLE+2688(%rip), %ymm13, %ymm13  // F0/F1/F2/F3  state[0]
-    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 79  Sigma0
-    vpor        %ymm10, %ymm14, %ymm7                       // F0/F1/F2/F3  round 79  Sigma0
-    vpaddq      %ymm11, %ymm13, %ymm10                      // F0/F1/F2/F3  state[0]
-    vpbroadcastq 16(%r9), %ymm11                            // L0/L1        state[2]
-    vpbroadcastq 24(%r9), %ymm13                            // L0/L1        state[3]
-    vpxor       %ymm7, %ymm4, %ymm4                         // F0/F1/F2/F3  round 79  Sigma0
-    vpaddq      288(%rsp), %ymm10, %ymm7                    // F0/F1/F2/F3  state[0]
-    vpsrlq      $1, %ymm12, %ymm10                          // F1/F2        w[79]     sigma0
-    vpaddq      %ymm6, %ymm7, %ymm6                         // F0/F1/F2/F3  state[0]
-    vpsllq      $63, %ymm12, %ymm7                          // F1/F2        w[79]     sigma0
-    vpshufb     LANESMITH_TABLE+544(%rip), %ymm12, %ymm14   // F1/F2        w[79]     sigma0
-    vpaddq      %ymm2, %ymm6, %ymm2                         // F0/F1/F2/F3  state[0]
-    vpor        %ymm7, %ymm10, %ymm6                        // F0/F1/F2/F3  w[79]     sigma0
-    vpsrlq      $7, %ymm12, %ymm7                           // F1/F2        w[79]     sigma0
-    vpaddq      %ymm9, %ymm2, %ymm2                         // F0/F1/F2/F3  state[0]
-    vpxor       %ymm14, %ymm6, %ymm6                        // F0/F1/F2/F3  w[79]     sigma0
-    vpsrlq      $19, %ymm5, %ymm9                           // F1/F2        w[79]     sigma1
-    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  w[79]     sigma0
-    vpsllq      $45, %ymm5, %ymm7                           // F1/F2        w[79]     sigma1
-    vpsrlq      $61, %ymm5, %ymm10                          // F1/F2        w[79]     sigma1
-    vpaddq      %ymm6, %ymm2, %ymm2                         // F0/F1/F2/F3  state[0]
-    vpor        %ymm7, %ymm9, %ymm6                         // F0/F1/F2/F3  w[79]     sigma1
-    vpsllq      $3, %ymm5, %ymm7                            // F1/F2        w[79]     sigma1
-    vpaddq      %ymm1, %ymm15, %ymm1                        // F0/F1/F2/F3  state[1]
-    vmovdqu     %ymm1, 32(%rdi)                             // F4           out[1]
-    vpor        %ymm7, %ymm10, %ymm1                        // F0/F1/F2/F3  w[79]     sigma1
-    vpsrlq      $6, %ymm5, %ymm5                            // F1/F2        w[79]     sigma1
-    vpxor       %ymm1, %ymm6, %ymm1                         // F0/F1/F2/F3  w[79]     sigma1
-    vpaddq      %ymm8, %ymm11, %ymm6                        // F0/F1/F2/F3  state[2]
-    vpaddq      %ymm3, %ymm13, %ymm3                        // F0/F1/F2/F3  state[3]
-    vmovdqu     %ymm6, 64(%rdi)                             // F4           out[2]
-    vpxor       %ymm5, %ymm1, %ymm1                         // F0/F1/F2/F3  w[79]     sigma1
-    vmovdqu     %ymm3, 96(%rdi)                             // F4           out[3]
-    vpaddq      %ymm1, %ymm2, %ymm1                         // F0/F1/F2/F3  state[0]
-    vpaddq      %ymm0, %ymm1, %ymm0                         // F0/F1/F2/F3  state[0]
-    vpaddq      %ymm4, %ymm0, %ymm0                         // F0/F1/F2/F3  state[0]
+    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 78  T1
+    vpsllq      $63, %ymm11, %ymm8                          // F1/F2        w[78]     sigma0
+    vpor        %ymm8, %ymm14, %ymm8                        // F0/F1/F2/F3  w[78]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm11, %ymm14   // F1/F2        w[78]     sigma0
+    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  w[78]     sigma0
+    vpsrlq      $7, %ymm11, %ymm14                          // F1/F2        w[78]     sigma0
+    vpxor       %ymm14, %ymm8, %ymm8                        // F0/F1/F2/F3  w[78]     sigma0
+    vpsllq      $3, %ymm6, %ymm14                           // F1/F2        w[78]     sigma1
+    vpsrlq      $6, %ymm6, %ymm6                            // F1/F2        w[78]     sigma1
+    vpaddq      %ymm8, %ymm4, %ymm4                         // F0/F1/F2/F3  round 78  T1
+    vpor        %ymm14, %ymm15, %ymm8                       // F0/F1/F2/F3  w[78]     sigma1
+    vpsrlq      $28, %ymm0, %ymm14                          // F1/F2        round 78  Sigma0
+    vpxor       %ymm0, %ymm2, %ymm15                        // F0/F1/F2/F3  round 78  Maj
+    vpxor       %ymm8, %ymm9, %ymm8                         // F0/F1/F2/F3  w[78]     sigma1
+    vpsllq      $36, %ymm0, %ymm9                           // F1/F2        round 78  Sigma0
+    vpand       %ymm15, %ymm13, %ymm13                      // F0/F1/F2/F3  round 78  Maj
+    vpxor       %ymm6, %ymm8, %ymm6                         // F0/F1/F2/F3  w[78]     sigma1
+    vpor        %ymm9, %ymm14, %ymm8                        // F0/F1/F2/F3  round 78  Sigma0
+    vpsrlq      $34, %ymm0, %ymm9                           // F1/F2        round 78  Sigma0
+    vpxor       %ymm2, %ymm13, %ymm13                       // F0/F1/F2/F3  round 78  Maj
+    vpaddq      %ymm6, %ymm4, %ymm4                         // F0/F1/F2/F3  round 78  T1
+    vpsllq      $30, %ymm0, %ymm6                           // F1/F2        round 78  Sigma0
+    vpsrlq      $39, %ymm0, %ymm14                          // F1/F2        round 78  Sigma0
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 78  T1
+    vpor        %ymm6, %ymm9, %ymm5                         // F0/F1/F2/F3  round 78  Sigma0
+    vpsllq      $25, %ymm0, %ymm6                           // F1/F2        round 78  Sigma0
+    vpxor       %ymm5, %ymm8, %ymm5                         // F0/F1/F2/F3  round 78  Sigma0
+    vpor        %ymm6, %ymm14, %ymm6                        // F0/F1/F2/F3  round 78  Sigma0
+    vpaddq      %ymm4, %ymm1, %ymm1                         // F0/F1/F2/F3  round 78  e
+    vpaddq      %ymm13, %ymm4, %ymm4                        // F0/F1/F2/F3  round 78  a
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 78  Sigma0
+    vpsrlq      $14, %ymm1, %ymm6                           // F1/F2        round 79  Sigma1
+    vpsllq      $50, %ymm1, %ymm8                           // F1/F2        round 79  Sigma1
+    vpand       %ymm1, %ymm10, %ymm9                        // F0/F1/F2/F3  round 79  Ch
+    vpaddq      %ymm5, %ymm4, %ymm4                         // F0/F1/F2/F3  round 78  a
+    vpor        %ymm8, %ymm6, %ymm5                         // F0/F1/F2/F3  round 79  Sigma1
+    vpsrlq      $18, %ymm1, %ymm6                           // F1/F2        round 79  Sigma1
+    vpandn      %ymm3, %ymm1, %ymm3                         // F0/F1/F2/F3  round 79  Ch
+    vpbroadcastq 0(%r9), %ymm8                              // L0/L1        state[0]
+    vpsllq      $46, %ymm1, %ymm10                          // F1/F2        round 79  Sigma1
+    vpsrlq      $41, %ymm1, %ymm13                          // F1/F2        round 79  Sigma1
+    vpxor       %ymm3, %ymm9, %ymm3                         // F0/F1/F2/F3  round 79  Ch
+    vpxor       %ymm4, %ymm0, %ymm9                         // F0/F1/F2/F3  round 79  Maj
+    vpor        %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 79  Sigma1
+    vpsllq      $23, %ymm1, %ymm1                           // F1/F2        round 79  Sigma1
+    vpsrlq      $28, %ymm4, %ymm10                          // F1/F2        round 79  Sigma0
+    vpand       %ymm9, %ymm15, %ymm9                        // F0/F1/F2/F3  round 79  Maj
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 79  Sigma1
+    vpor        %ymm1, %ymm13, %ymm1                        // F0/F1/F2/F3  round 79  Sigma1
+    vpsllq      $36, %ymm4, %ymm6                           // F1/F2        round 79  Sigma0
+    vpxor       %ymm0, %ymm9, %ymm9                         // F0/F1/F2/F3  round 79  Maj
+    vmovdqu     192(%rsp), %ymm13                           // L0/L1        w[64]     reload
+    vpxor       %ymm1, %ymm5, %ymm1                         // F0/F1/F2/F3  round 79  Sigma1
+    vpor        %ymm6, %ymm10, %ymm5                        // F0/F1/F2/F3  round 79  Sigma0
+    vpsrlq      $34, %ymm4, %ymm6                           // F1/F2        round 79  Sigma0
+    vpsllq      $30, %ymm4, %ymm10                          // F1/F2        round 79  Sigma0
+    vpsrlq      $39, %ymm4, %ymm14                          // F1/F2        round 79  Sigma0
+    vpor        %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  round 79  Sigma0
+    vpsllq      $25, %ymm4, %ymm10                          // F1/F2        round 79  Sigma0
+    vpsrlq      $19, %ymm7, %ymm15                          // F1/F2        w[79]     sigma1
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 79  Sigma0
+    vpor        %ymm10, %ymm14, %ymm6                       // F0/F1/F2/F3  round 79  Sigma0
+    vpsllq      $45, %ymm7, %ymm10                          // F1/F2        w[79]     sigma1
+    vpaddq      LANESMITH_TABLE+2688(%rip), %ymm8, %ymm8    // F0/F1/F2/F3  state[0]
+    vpxor       %ymm6, %ymm5, %ymm5                         // F0/F1/F2/F3  round 79  Sigma0
+    vpor        %ymm10, %ymm15, %ymm6                       // F0/F1/F2/F3  w[79]     sigma1
+    vpaddq      %ymm11, %ymm8, %ymm8                        // F0/F1/F2/F3  state[0]
+    vpsrlq      $61, %ymm7, %ymm10                          // F1/F2        w[79]     sigma1
+    vpsllq      $3, %ymm7, %ymm11                           // F1/F2        w[79]     sigma1
+    vpbroadcastq 8(%r9), %ymm14                             // L0/L1        state[1]
+    vpbroadcastq 16(%r9), %ymm15                            // L0/L1        state[2]
+    vpaddq      256(%rsp), %ymm8, %ymm8                     // F0/F1/F2/F3  state[0]
+    vpor        %ymm11, %ymm10, %ymm10                      // F0/F1/F2/F3  w[79]     sigma1
+    vpsrlq      $6, %ymm7, %ymm7                            // F1/F2        w[79]     sigma1
+    vpbroadcastq 24(%r9), %ymm11                            // L0/L1        state[3]
+    vpaddq      %ymm12, %ymm8, %ymm8                        // F0/F1/F2/F3  state[0]
+    vpsrlq      $1, %ymm13, %ymm12                          // F1/F2        w[79]     sigma0
+    vpxor       %ymm10, %ymm6, %ymm6                        // F0/F1/F2/F3  w[79]     sigma1
+    vpaddq      %ymm3, %ymm8, %ymm3                         // F0/F1/F2/F3  state[0]
+    vpsllq      $63, %ymm13, %ymm8                          // F1/F2        w[79]     sigma0
+    vpshufb     LANESMITH_TABLE+544(%rip), %ymm13, %ymm10   // F1/F2        w[79]     sigma0
+    vpxor       %ymm7, %ymm6, %ymm6                         // F0/F1/F2/F3  w[79]     sigma1
+    vpaddq      %ymm9, %ymm3, %ymm3                         // F0/F1/F2/F3  state[0]
+    vpor        %ymm8, %ymm12, %ymm7                        // F0/F1/F2/F3  w[79]     sigma0
+    vpsrlq      $7, %ymm13, %ymm8                           // F1/F2        w[79]     sigma0
+    vpxor       %ymm10, %ymm7, %ymm7                        // F0/F1/F2/F3  w[79]     sigma0
+    vpxor       %ymm8, %ymm7, %ymm7                         // F0/F1/F2/F3  w[79]     sigma0
+    vpaddq      %ymm7, %ymm3, %ymm3                         // F0/F1/F2/F3  state[0]
+    vpaddq      %ymm6, %ymm3, %ymm3                         // F0/F1/F2/F3  state[0]
+    vpaddq      %ymm4, %ymm14, %ymm4                        // F0/F1/F2/F3  state[1]
+    vpaddq      %ymm0, %ymm15, %ymm0                        // F0/F1/F2/F3  state[2]
+    vmovdqu     %ymm4, 32(%rdi)                             // F4           out[1]
+    vpaddq      %ymm1, %ymm3, %ymm1                         // F0/F1/F2/F3  state[0]
+    vpaddq      %ymm2, %ymm11, %ymm2                        // F0/F1/F2/F3  state[3]
+    vmovdqu     %ymm0, 64(%rdi)                             // F4           out[2]
+    vpaddq      %ymm5, %ymm1, %ymm0                         // F0/F1/F2/F3  state[0]
     vmovdqu     %ymm0, 0(%rdi)                              // F4           out[0]
+    vmovdqu     %ymm2, 96(%rdi)                             // F4           out[3]
     vpxor       %xmm0, %xmm0, %xmm0                         // F0/F1/F2/F3  wipe the stack
     vmovdqu     %ymm0, 0(%rsp)                              // F4           wipe the stack
     vmovdqu     %ymm0, 32(%rsp)                             // F4           wipe the stack

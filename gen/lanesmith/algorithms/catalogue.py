@@ -94,6 +94,8 @@ EXTENSIONS: Mapping[str, Mapping[str, Describer | None]] = {
 X86_FORMS: Mapping[str, Mapping[str, Describer]] = {
     "avx2": {
         **keccak_forms.AVX2,
+        "sha256_blocks": partial(sha256_scalar.blocks, vector_schedule=True),
+        "sha512_blocks": partial(sha256_scalar.blocks, sha=sha2.SHA512, vector_schedule=True),
     },
     "avx512": {
         **keccak_forms.AVX512,

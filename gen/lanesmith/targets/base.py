@@ -164,7 +164,8 @@ class ClassRules:
     fusions: tuple[Fusion, ...] = ()
     # Logic whose last operand is rotated by the immediate, by the same without the rotation.
     rotated_logic: Mapping[Operation, Instruction] = field(default_factory=dict)
-    long_formulas: tuple[Formula, ...] = ()  # Useful logic of more than two instructions.
+    # Logic of more than two instructions, of which one usually serves the next use too.
+    long_formulas: tuple[Formula, ...] = ()
     # One instruction for any truth table, whose bit a + 2b + 4c is the result for (a, b, c).
     any_logic: Callable[[int], Instruction] | None = None
     # By the bytes that they read: loads that fill a vector with copies.

@@ -133,6 +133,7 @@ def _cheapest_formulas(
                 best.append((price, formula))
     for formula in long_formulas:
         price, table = _price_and_table(formula, cost)
+        price -= cost(formula.instruction)  # For the instruction that it shares.
         found.setdefault((len(_INPUT_TABLES), table), [(price, formula)])
     if any_logic:
         instruction, price = any_logic
