@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from lanesmith.check.loops.locations import Boundary, Kind, Location
-from lanesmith.check.loops.relations import Definition, is_varied
+from lanesmith.check.loops.relations import Definition, is_varied, look_same
 from lanesmith.check.symex.cpu import BaseCpu
 from lanesmith.check.terms.term import Taint, Term, cone, join, rebuild, regroup, substitute
 from lanesmith.ir.lanes import RegClass
@@ -56,6 +56,16 @@ def guess(
             if is_open and location not in found and (definition := rewriter.define(location)):
                 found[location] = definition
     return found
+
+
+def is_misled(
+    location: Location, guessed: Definition | None, first: Boundary, last: Boundary
+) -> bool:
+    """Whether the trial gave a guess that is false at its start, or lost the value altogether."""
+    if guessed is None:
+        return is_varied(first.read(location)) and not is_varied(last.read(location))
+    values = {variable: first.read(source) for variable, source in guessed.sources.items()}
+    return not look_same(first.read(location), *substitute([guessed.expression], values))
 
 
 class _Rewriter:

@@ -237,7 +237,14 @@ class Induction:
         trace, most_terms = definitions.Trace(point.state.cpu), len(pool) + _MAX_TRIAL_TERMS
         while point.further < start.further + depth and len(pool) < most_terms:
             point = self._round(point, trace.follow).after
-        return definitions.guess(self._boundary(point), trace, locations, fixed)
+        first, last = self._boundary(start.fork()), self._boundary(point)
+        guesses = definitions.guess(last, trace, locations, fixed)
+        # Words that the loop merges or shifts away mislead the trial, but still differ at first.
+        misled = {e for e in locations if definitions.is_misled(e, guesses.get(e), first, last)}
+        if misled:
+            early = definitions.guess(first, definitions.Trace(first.state.cpu), locations, fixed)
+            guesses |= {each: early[each] for each in early if each in misled}
+        return guesses
 
     def _havoc(self, start: _Point, invariant: Invariant) -> _Point:
         """The state before any round, with all unknown that a round may change."""
