@@ -30,7 +30,7 @@ PIPELINED = {"core": "cortex-a55", "pipeline": True}
 
 def test_random_kernels_are_proved():
     texts = []
-    for seed, description in random_kernels([*range(72), 91, 318, 409, 2477]):
+    for seed, description in random_kernels([*range(72), 91, 318, 409, 2477, 2729, 2811]):
         texts.append(assembly(description, **random_options(seed)))
         assert faults(texts[-1], description) == {}, seed
     for feature in ("b.eq", "mlal", "sqrdmulh", "tbl", r"(?s)cbz.*cbz", "not overlap in part"):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from lanesmith.check.equiv.aliasing import Aliasing
 from lanesmith.check.loops.locations import Boundary, Kind, Location
-from lanesmith.check.symex.memory import Access
+from lanesmith.check.symex.memory import STACK, Access
 from lanesmith.check.terms import samples
 from lanesmith.check.terms.term import Term, cone, substitute
 
@@ -45,7 +45,13 @@ class Relations:
 
     def assume(self, boundary: Boundary, fixed: Collection[Location]) -> None:
         """Put equals for equals in a state where all but the `fixed` locations are unknown."""
-        groups = {member: group for group in self._groups for member in group}
+        # Masks may be equal only because each is always full, which a later proof need not see.
+        groups = {
+            member: group
+            for group in self._groups
+            if not all(each.is_code and each in self._definitions for each in group)
+            for member in group
+        }
         settled: dict[Location, Term] = {}
 
         def value_of(location: Location, waiting: Sequence[Location]) -> Term | None:
@@ -118,7 +124,10 @@ class Relations:
                     return True
                 if group[0].is_code:
                     loose.add(before.read(location))
-        return not loose.isdisjoint(cone(map(after.read, self._locations)))
+        # A store that no later round reads is no location, and a mask in it looks right.
+        written = after.state.cpu.memory.written
+        stored = [value for (region, _), value in written.items() if region != STACK]
+        return not loose.isdisjoint(cone([*map(after.read, self._locations), *stored]))
 
 
 def _split(
