@@ -2,11 +2,13 @@
 
 import os
 
+from lanesmith.cores.loader import built_in_cores
 from support import aarch64
+from support.paths import KERNELS
 from support.x86_64 import host
 
 GENERATED = ["neon", "neon-inorder", "sha2", "sha2-inorder", "sha3"]  # Those of AArch64.
-# The extensions that each needs, slowest first. Only an x86-64 host's build has them.
+# The extensions that each needs, oldest first. Only an x86-64 host's build has them.
 X86_64_NEEDS = {
     "avx2": (),
     "sha-ni": ("sha2",),
@@ -36,6 +38,15 @@ def has_own_kernels(backend, name):
 def cpu_for(backend):
     """For qemu. ARMv8.0 with SHA-2 for sha2, so that a later instruction there would trap."""
     return {"sha2": _CORTEX_A72, "sha3": aarch64.WITH_EXTENSIONS}.get(str(backend)[:4], "")
+
+
+def committed_for(target):
+    """Each kernel's file, by its name in the library."""
+    return {
+        f"lanesmith_{core.replace('skylake-x', 'skx').split('-')[-1]}_{path.stem}": path
+        for core in built_in_cores(target)
+        for path in (KERNELS / core).glob("*.S")
+    }
 
 
 def needs_bochs(backend):

@@ -123,7 +123,7 @@ class Variant:
 
     def __init__(self, archive, compile_command, scratch, shared):
         self.archive, self.compile_command = archive, compile_command
-        self.scratch, self._shared = scratch, shared
+        self.machine, self.scratch, self._shared = "host", scratch, shared
 
     def link(self, name, *extra):
         inputs = [PROGRAMS / f"{name}.c", *extra, self.archive]
@@ -204,10 +204,12 @@ def build(request, builds):
     return builds[request.param]
 
 
-def hashing_in(family):
+def hashing_in(family, *also):
     """A fixture that calls a function of hash_calls or sha3_calls, with each back end in turn."""
 
-    @pytest.fixture(scope="session", params=[b for b in FAMILIES if has_own_kernels(b, family)])
+    backends = [each for each in FAMILIES if has_own_kernels(each, family) or each in also]
+
+    @pytest.fixture(scope="session", params=backends)
     def hashing(request, builds):
         build = builds[request.param]
         return build.caller(build.backend)
@@ -215,7 +217,8 @@ def hashing_in(family):
     return hashing
 
 
-sha256, keccak = hashing_in("sha2"), hashing_in("shake")
+# Only avx512-paired has AMD's kernel for one Keccak state on every maker's processor.
+sha256, keccak = hashing_in("sha2"), hashing_in("shake", "avx512-paired")
 
 
 @pytest.fixture(scope="session", params=["host", "aarch64", *sample(["fastest"], X86_64)])

@@ -99,7 +99,8 @@ class Leftovers:
 
 @functools.cache
 def leftovers_of(build):
-    program = build.link("leftovers", "-Wl,--wrap=lsm_wipe_scratch,--wrap=pthread_create")
+    # Binding a function at its first call would use the stack too.
+    program = build.link("leftovers", "-Wl,--wrap=lsm_wipe_scratch,--wrap=pthread_create,-z,now")
 
     @functools.cache
     def after(name, operation, wiping, backend=None):

@@ -10,3 +10,9 @@ FAST_SETS = [name for name in ALL_SETS if is_fast(name)]
 
 def sample(few, everything=ALL_SETS):
     return everything if THOROUGH else few
+
+
+# A compiler and its level, for the checks that depend on what it makes of the C.
+OTHER_BUILDS = sample(
+    [("clang", "-O2")], [(c, o) for c in ("gcc", "clang") for o in ("-Os", "-O2", "-O3")]
+)

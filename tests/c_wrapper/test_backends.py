@@ -26,7 +26,8 @@ def test_the_default_is_the_fastest_available(build, setting):
     else:
         found = host.real_extensions()
         possible = [each for each in X86_64 if {"avx2", *X86_64_NEEDS[each]} <= found]
-        assert name == ["portable", *possible][-1]
+        # Of two that need the same, the processor's model decides.
+        assert X86_64_NEEDS.get(name) == (X86_64_NEEDS[possible[-1]] if possible else None)
 
 
 def test_portable_can_be_chosen_anywhere_and_signs_alike(build, signed):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from c_wrapper.backends import committed_for
 from support import tools
 from support.paths import ROOT
 
@@ -49,7 +50,7 @@ def test_a_file_in_kernel_dir_replaces_every_cores_file_of_its_name(make, tmp_pa
     (tmp_path / "own/sha256x4_words.S").touch()
     commands = make("--dry-run", "out/aarch64/liblanesmith.a", "KERNEL_DIR=own").stdout
     sources = dict(re.findall(r"SYMBOL=lanesmith_(\w+)[^=]*? -c (\S+)", commands))
-    assert len(sources) == len(list((ROOT / "kernels").glob("*/*.S")))
+    assert len(sources) == len(committed_for("aarch64"))
     own = {symbol for symbol, source in sources.items() if source == "own/sha256x4_words.S"}
     assert own == {"a72_sha256x4_words", "a55_sha256x4_words"}
     assert sources["n1_sha256x4_words_sha2"] == "kernels/neoverse-n1/sha256x4_words_sha2.S"

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from c_wrapper.backends import FASTEST, NATIVE_X86_64
-from c_wrapper.sampling import FAST_SETS, sample
+from c_wrapper.sampling import FAST_SETS, OTHER_BUILDS, sample
 from support import tools
 from support.library import FIPS, n_of
 
@@ -49,10 +49,7 @@ def test_valgrind_sees_no_secret_branch_or_address(undefined_secrets, name):
         assert_no_objection(undefined_secrets, name, calls, backend)
 
 
-@pytest.mark.parametrize(
-    ("compiler", "level"),
-    sample([("clang", "-O2")], [(c, o) for c in ("gcc", "clang") for o in ("-Os", "-O2", "-O3")]),
-)
+@pytest.mark.parametrize(("compiler", "level"), OTHER_BUILDS)
 def test_nor_does_it_with_another_compiler(variant, compiler, level):
     program = variant(compiler + level, compiler, level).link("undefined_secrets", *WRAPS)
     for name in sample([FIPS], FAMILIES):

@@ -7,6 +7,7 @@ import shutil
 
 from elftools.elf.elffile import ELFFile
 
+from c_wrapper.backends import committed_for
 from support import aarch64, tools
 from support.paths import KERNELS, ROOT
 
@@ -57,11 +58,13 @@ def test_a_users_copy_of_one_kernel_sits_beside_the_librarys_other(builds):
     assert build.run(program, backend="neo", status=None).stdout == "words ran\n"
 
 
-def test_every_committed_kernel_is_in_a_table(builds):
-    objects = (builds["aarch64"].directory / "obj/src/backend/aarch64").glob("*.o")
+def test_every_committed_kernel_is_in_a_table(build):
+    target = os.uname().machine if build.machine == "host" else "aarch64"
+    objects = (build.directory / "obj/src/backend" / target).glob("*.o")
     used = set().union(*(symbols(path, ".symtab")[1] for path in objects))
-    committed = [f"{path.parent.name.split('-')[1]}_{path.stem}" for path in KERNELS.glob("*/*.S")]
-    assert [name for name in committed if f"lanesmith_{name}" not in used] == []
+    committed = committed_for(target)
+    assert committed
+    assert [name for name in committed if name not in used] == []
 
 
 def test_a_program_that_only_signs_links_no_fixed_size_or_polynomial_kernel(builds):

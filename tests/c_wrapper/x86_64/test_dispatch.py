@@ -8,15 +8,16 @@ from pathlib import Path
 import pytest
 import tomli
 
-from c_wrapper.backends import X86_64_NEEDS
+from c_wrapper.backends import X86_64_NEEDS, committed_for
 from c_wrapper.sampling import sample
 from support import tools
 from support.library import Code
-from support.paths import KERNELS, ROOT
+from support.paths import ROOT
 from support.x86_64 import process
 
 MACHINES = tomli.loads(Path(__file__).with_name("processors.toml").read_text())
 ZEN_4 = MACHINES["zen4"]
+KERNELS = committed_for("x86_64")
 # From Intel's manual: bits of ebx in leaf 7, and of ecx and edx in leaf 1.
 LEAF_7 = {"bmi1": 3, "avx2": 5, "bmi2": 8, "avx512f": 16, "avx512dq": 17, "sha": 29}
 LEAF_7 |= {"avx512bw": 30, "avx512vl": 31}
@@ -103,9 +104,7 @@ def test_every_call_runs_on_an_old_processor(program, model, backend):
 
 
 def needs_of(symbol):
-    _, core, name = symbol.split("_", 2)
-    text = (KERNELS / core.replace("skx", "skylake-x") / f"{name}.S").read_text()
-    needs = re.search(r"Needs .*", text)[0]
+    needs = re.search(r"Needs .*", KERNELS[symbol].read_text())[0]
     return {each for each, word in (("avx512", "AVX-512"), ("sha2", "SHA-NI")) if word in needs}
 
 
@@ -114,7 +113,7 @@ def test_a_machine_runs_kernels_for_its_own_extensions_and_no_other(program, nam
     machine = MACHINES[name]
     finished = run_on(machine, program, "sample", watch=process.calls)
     assert answer(finished) == (Code.OK, machine["backend"])
-    kernels = re.findall(r"\blanesmith_(?:zen\d|skx)_\w+", finished.stderr)
+    kernels = KERNELS.keys() & finished.stderr.split()
     assert bool(kernels) == (machine["backend"] != "portable")
     assert set().union(*map(needs_of, kernels)) == {*X86_64_NEEDS.get(machine["backend"], ())}
 

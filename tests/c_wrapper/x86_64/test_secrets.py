@@ -5,14 +5,14 @@ import random
 
 import pytest
 
-from c_wrapper.backends import X86_64, has_own_kernels, needs_bochs
+from c_wrapper.backends import NATIVE_X86_64, X86_64, has_own_kernels, needs_bochs
 from c_wrapper.leftovers import (
     CALLS,
     FAMILIES,
     SPLIT_CALLS,
     leftovers_of,
 )
-from c_wrapper.sampling import FAST_SETS, THOROUGH, sample
+from c_wrapper.sampling import FAST_SETS, OTHER_BUILDS, THOROUGH, sample
 from support.library import ALL_SETS, FIPS
 
 LARGER = ["SLH-DSA-SHA2-256f", "SLH-DSA-SHAKE-256f", "sphincs-sha2-256f-robust"]
@@ -47,6 +47,21 @@ def test_no_secret_stays_in_a_register_a_mask_or_a_stack(builds, backend, name, 
         assert wiped.depth <= wiped.limits.threads_and_batch
     else:
         assert kept.depth <= kept.limits.wiped < wiped.depth <= wiped.limits.call
+
+
+@pytest.mark.parametrize(("compiler", "level"), OTHER_BUILDS)
+def test_the_wipe_reaches_as_deep_as_another_compilers_frames(variant, compiler, level):
+    after = leftovers_of(variant(compiler + level, compiler, level))
+    calls = [*with_each([*FAMILIES, *LARGER], "verified"), *with_each(FAMILIES, "stream")]
+    depths = {
+        (backend, name, operation): after(name, operation, "keep", backend)
+        for backend in NATIVE_X86_64
+        for name, operation in [*calls, (FIPS, "prepared")]
+        if has_own_kernels(backend, name)
+    }
+    assert {
+        case: kept.depth for case, kept in depths.items() if kept.depth > kept.limits.wiped
+    } == {}
 
 
 @on_each(

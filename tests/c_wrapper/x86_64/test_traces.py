@@ -12,7 +12,7 @@ from support.x86_64 import process
 SHAKE = "SLH-DSA-SHAKE-128f"
 # Each kernel and both constructions. valgrind sees avx2.
 FEW = [("sha-ni", FIPS, "fors"), ("avx512", FIPS, "fors"), ("avx512", SHAKE, "keygen")]
-FEW += [("avx512-sha-ni", "SLH-DSA-SHA2-192f", "keygen")]
+FEW += [("avx512-sha-ni", "SLH-DSA-SHA2-192f", "keygen"), ("avx512-paired", FIPS, "fors")]
 SETS = [FIPS, SHAKE, "SLH-DSA-SHA2-192f", "SLH-DSA-SHA2-256f", "SLH-DSA-SHAKE-256f"]
 SETS += ["sphincs-sha2-192f-robust", "sphincs-shake-128f-robust"]
 ALL = [
