@@ -33,6 +33,7 @@ ffi.cdef("""
     void lanesmith_keccakf1600(void *);
     void lanesmith_keccakf1600x2(void *);
     void lanesmith_keccakf1600x4(void *);
+    void lanesmith_keccakf1600x8(void *);
     void lanesmith_sha256x4_fixed32(void *, const void *);
     void lanesmith_sha256x4_fixed64(void *, const void *);
     void lanesmith_sha256x4_fixed32_interleaved(void *, const void *);

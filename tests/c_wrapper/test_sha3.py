@@ -37,7 +37,7 @@ def test_one_message_of_every_length(keccak, name):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_many_messages_of_unequal_lengths(keccak, name):
     rng, (rate, out_lens) = random.Random(name), FUNCTIONS[name]
-    lengths = [0, 1, 7, 8, rate - 1, rate, rate + 1, 2 * rate - 1, 2 * rate, 1000]
+    lengths = [0, 1, 7, 8, rate - 1, rate, rate + 1, 167, 168, 2 * rate - 1, 2 * rate, 1000]
     batches = [rng.choices(lengths, k=count) for count in range(19)]
     batches += [[length] * count for count in range(1, 10) for length in (rate - 1, 2 * rate + 9)]
     shapes = [(batch, rng.choice(out_lens)) for batch in batches]
@@ -48,7 +48,7 @@ def test_many_messages_of_unequal_lengths(keccak, name):
     assert keccak(sha3_calls.many, cases) == [(Code.OK, digest) for digest in digests]
 
 
-@pytest.mark.parametrize(("suffix", "count"), [("", 1), ("x2", 2), ("x4", 4)])
+@pytest.mark.parametrize(("suffix", "count"), [("", 1), ("x2", 2), ("x4", 4), ("x8", 8)])
 def test_the_bare_permutations_make_a_sponge(keccak, suffix, count):
     """The second block of output depends on all 25 words after the first."""
     messages = [random.Random(lane).randbytes(167) for lane in range(count)]

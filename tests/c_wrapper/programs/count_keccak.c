@@ -1,7 +1,8 @@
 /* count_keccak sign NAME | count_keccak many LENGTH...
  *
  * Signs, or hashes messages with SHA3-256. Prints the calls of the back end's keccakf1600,
- * keccakf1600x4 and fused F. Link with --wrap=lsm_chosen_kernels. */
+ * keccakf1600x4 and fused F. If it has interleaved kernels, the last two are its absorbing kernels
+ * of four lanes and its F, and those of eight lanes follow. Link with --wrap=lsm_chosen_kernels. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ enum {
 };
 
 static const struct kernels *real;
-static unsigned ones, fours, fused;
+static unsigned ones, fours, fused, eights;
 
 static void one(uint64_t state[25]) {
     ones++;
@@ -32,6 +33,26 @@ static void f16(uint64_t value[4][4], const uint64_t address[4][4], const uint64
     real->shake_f[0](value, address, seed);
 }
 
+static void interleaved_f16(void *out, const void *in) {
+    fused++;
+    real->interleaved_keccak->shake_f[0](out, in);
+}
+
+static void absorb_with(unsigned which, uint64_t *state, const uint8_t *const in[],
+                        const uint64_t masks[KECCAK_MASKS]) {
+    const struct keccak_absorber *absorber = &real->interleaved_keccak->absorbers[which];
+    ++*(absorber->lanes == 8 ? &eights : &fours);
+    absorber->absorb(state, in, masks);
+}
+
+static void widest(uint64_t *state, const uint8_t *const in[], const uint64_t masks[KECCAK_MASKS]) {
+    absorb_with(0, state, in, masks);
+}
+
+static void second(uint64_t *state, const uint8_t *const in[], const uint64_t masks[KECCAK_MASKS]) {
+    absorb_with(1, state, in, masks);
+}
+
 int __real_lsm_chosen_kernels(const struct kernels **kernels);
 
 int __wrap_lsm_chosen_kernels(const struct kernels **kernels) {
@@ -41,6 +62,14 @@ int __wrap_lsm_chosen_kernels(const struct kernels **kernels) {
     counting.keccakf1600 = one;
     counting.keccakf1600x4 = four;
     counting.shake_f[0] = real->shake_f[0] != NULL ? f16 : NULL;
+    if (real->interleaved_keccak != NULL) {
+        static struct interleaved_keccak interleaved;
+        interleaved = *real->interleaved_keccak;
+        interleaved.shake_f[0] = interleaved_f16;
+        interleaved.absorbers[0].absorb = widest;
+        interleaved.absorbers[1].absorb = second;
+        counting.interleaved_keccak = &interleaved;
+    }
     *kernels = &counting;
     return status;
 }
@@ -71,5 +100,7 @@ int main(int argc, char **argv) {
     const int code = strcmp(argv[1], "sign") == 0 ? sign(lanesmith_params_by_name(argv[2]))
                                                   : many(argv + 2, (size_t)argc - 2);
     printf("%u %u %u\n", ones, fours, fused);
+    if (real->interleaved_keccak != NULL)
+        printf("%u\n", eights);
     return code;
 }

@@ -9,7 +9,7 @@
 #include <lanesmith_stream.h>
 
 static uint8_t pk[64], sk[128], sig[49856], cache[4096];
-static _Alignas(16) uint8_t in[800], out[800];
+static _Alignas(16) uint8_t in[800], out[1600];
 
 static int discard(void *user, const uint8_t *piece, size_t len) {
     (void)user, (void)piece, (void)len;
@@ -67,6 +67,7 @@ static int hash_in_every_way(void) {
     lanesmith_keccakf1600(to);
     lanesmith_keccakf1600x2(to);
     lanesmith_keccakf1600x4(to);
+    lanesmith_keccakf1600x8(to);
     lanesmith_sha256x4_state state;
     return lanesmith_sha256x4(to, four, 99) || lanesmith_sha256_many(to, four, lengths, 4) ||
            lanesmith_mgf1x4(masks, 40, four, 9) || lanesmith_sha256x4_inc_init(&state) ||

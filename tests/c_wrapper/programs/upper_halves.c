@@ -65,6 +65,7 @@ int main(void) {
     TRY(lanesmith_keccakf1600(to));
     TRY(lanesmith_keccakf1600x2(to));
     TRY(lanesmith_keccakf1600x4(to));
+    TRY(lanesmith_keccakf1600x8(to));
     TRY(lanesmith_shake128(to, 200, in, 400));
     TRY(lanesmith_shake256_many(to, 32, many, lengths, 8));
     TRY(lanesmith_sha3_256_many(to, many, lengths, 3));
