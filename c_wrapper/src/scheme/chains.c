@@ -1,12 +1,12 @@
 #include "scheme/chains.h"
 
 static void order_longest_first(struct walks *walks, unsigned chains) {
-    uint8_t next_slot[WOTS_LAST_STEP + 1] = {0};
+    unsigned next_slot[WOTS_LAST_STEP + 1] = {0};
     for (unsigned chain = 0; chain < chains; chain++)
         next_slot[walks->lengths[chain]]++;
     for (unsigned length = WOTS_LAST_STEP + 1, longer = 0; length-- > 0;) {
         const unsigned equal = next_slot[length];
-        next_slot[length] = (uint8_t)longer;
+        next_slot[length] = longer;
         longer += equal;
     }
     walks->count = next_slot[0];

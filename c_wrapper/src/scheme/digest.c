@@ -1,5 +1,7 @@
 #include "scheme/digest.h"
 
+#include "util/bytes.h"
+
 static uint16_t fors_leaf(const lanesmith_params *params, const uint8_t *digest, unsigned tree) {
     const unsigned bits = params->fors_height;
     unsigned leaf = 0;
@@ -32,10 +34,14 @@ void lsm_split_digest(const lanesmith_params *params, struct selection *selectio
 
 void lsm_wots_digits(uint8_t digits[MAX_WOTS_CHAINS], const uint8_t *message, unsigned n) {
     unsigned checksum = 0;
-    for (unsigned i = 0; i < n; i++) {
-        digits[2 * i] = message[i] >> WOTS_DIGIT_BITS;
-        digits[2 * i + 1] = message[i] & WOTS_LAST_STEP;
-        checksum += 2 * WOTS_LAST_STEP - digits[2 * i] - digits[2 * i + 1];
+    for (unsigned i = 0; i < n; i += 4) {
+        /* Four bytes go to every other byte, and then each splits in two. */
+        uint64_t eight = __builtin_bswap32(load_be32(message + i));
+        eight = (eight | eight << 16) & 0x0000ffff0000ffff;
+        eight = (eight | eight << 8) & 0x00ff00ff00ff00ff;
+        eight = (eight >> WOTS_DIGIT_BITS | eight << 8) & WOTS_LAST_STEP * EACH_BYTE;
+        store_le64(digits + 2 * i, eight);
+        checksum += 8 * WOTS_LAST_STEP - (unsigned)(eight * EACH_BYTE >> 56);
     }
     for (unsigned i = WOTS_CHECKSUM_DIGITS; i-- > 0; checksum >>= WOTS_DIGIT_BITS)
         digits[2 * n + i] = checksum & WOTS_LAST_STEP;

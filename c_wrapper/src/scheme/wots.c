@@ -86,8 +86,11 @@ static void chain_ends(const struct hasher *hasher, uint8_t *values, struct posi
     lsm_wots_digits(digits, message, hasher->params->n);
     memcpy(values, signature, wots_bytes(hasher->params));
     struct walks walks = {.position = position, .values = values, .first_steps = digits};
-    for (unsigned chain = 0; chain < wots_chains(hasher->params); chain++)
-        walks.lengths[chain] = WOTS_LAST_STEP - digits[chain];
+    /* Eight at a time. The last eight overlap those before. */
+    for (unsigned next = 0, chains = wots_chains(hasher->params); next < chains; next += 8) {
+        const unsigned first = smaller(next, chains - 8);
+        store_le64(walks.lengths + first, WOTS_LAST_STEP * EACH_BYTE - load_le64(digits + first));
+    }
     lsm_walk_chains(hasher, &walks);
 }
 

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define EACH_BYTE UINT64_C(0x0101010101010101)
+
 /* Between this machine's order and big-endian, either way. */
 static inline uint32_t big_endian32(uint32_t value) {
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? value : __builtin_bswap32(value);

@@ -99,6 +99,7 @@ X86_FORMS: Mapping[str, Mapping[str, Describer]] = {
     },
     "avx512": {
         **keccak_forms.AVX512,
+        **{name: at_width(*each) for name, each in sphincs_kernels.LOW_LATENCY.items()},
     },
     "sha2": {
         "sha256_blocks": sha256_ni.blocks,

@@ -5,9 +5,10 @@ whole hash, and the passes find what is constant, what a chain repeats and what 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
-from lanesmith.algorithms import layout, sha256
+from lanesmith.algorithms import layout, sha2_low_latency, sha256
 from lanesmith.algorithms.sha2 import SHA256, SHA512, STATE_WORDS, Sha2
 from lanesmith.ir.builder import Builder, Word
 from lanesmith.ir.graph import Buffer, Kernel
@@ -111,11 +112,18 @@ def paired(vector_bits: int, *, n: int, children: int, sha: Sha2 = SHA256) -> Ke
     )
 
 
+def _alone(vector_bits: int, *, n: int, sha: Sha2 = SHA256) -> Kernel:
+    """F under a second name, whose form is for low latency."""
+    kernel = node(vector_bits, n=n, children=1, sha=sha)
+    return replace(kernel, name=f"{kernel.name}_alone")
+
+
 def _wide() -> Iterator[tuple[str, tuple[int, Callable[[int], Kernel]]]]:
     for n in (16, 24, 32):
         for bits in (256, 512):
             yield f"sphincs_f{n}x{bits // 32}", (bits, partial(node, n=n, children=1))
             yield f"sphincs_chain{n}x{bits // 32}", (bits, partial(chain, n=n, robust=False))
+        yield f"sphincs_f{n}x16_alone", (512, partial(_alone, n=n))
         yield f"sphincs_f{n}x32", (512, partial(paired, n=n, children=1))
     for n in (24, 32):
         for bits in (256, 512):
@@ -125,6 +133,10 @@ def _wide() -> Iterator[tuple[str, tuple[int, Callable[[int], Kernel]]]]:
 
 # The kernels whose names fix their lanes, each with its vectors' bits.
 WIDE = dict(_wide())
+LOW_LATENCY = {
+    f"sphincs_f{n}x16_alone": (512, partial(_alone, n=n, sha=sha2_low_latency.SHA256))
+    for n in (16, 24, 32)
+}
 
 
 def _builder(vector_bits: int, sha: Sha2) -> Builder:

@@ -10,6 +10,7 @@ void lsm_sha256x16_blocks(uint32_t *state, const uint8_t *const in[], size_t blo
 
 /* The names that lib.mk gives the kernels. */
 #define WITH_AVX2(kernel) lanesmith_zen3_##kernel
+#define WITH_AVX512(kernel) lanesmith_zen4_##kernel##_avx512
 #define WITH_SHA_NI(kernel) lanesmith_zen3_##kernel##_sha2
 
 /* clang-format off */
@@ -19,15 +20,16 @@ void lsm_sha256x16_blocks(uint32_t *state, const uint8_t *const in[], size_t blo
     void with(sha256x4_blocks)(uint32_t state[8][4], const uint8_t *const in[4], size_t blocks)
 
 /* Only the robust instances use sha512_words. */
-#define SHA2(with, fewest_of_four, scheme)                                                         \
-    .sha256_blocks = with(sha256_blocks), .sha256x4_words = with(sha256x4_words),                  \
-    .sha256x4_blocks = with(sha256x4_blocks), .sha256_fewest_lanes = fewest_of_four,               \
-    .sha512_blocks = WITH_AVX2(sha512_blocks), .sha512_words = lsm_portable_sha512_words,          \
+#define SHA2(sha256_with, sha512_with, scheme)                                                     \
+    .sha256_blocks = sha256_with(sha256_blocks), .sha256x4_words = sha256_with(sha256x4_words),    \
+    .sha256x4_blocks = sha256_with(sha256x4_blocks), .sha256_fewest_lanes = 3,                     \
+    .sha512_blocks = sha512_with(sha512_blocks), .sha512_words = lsm_portable_sha512_words,        \
     .wide_sha2 = &scheme
 /* clang-format on */
 
 DECLARE_SHA256(WITH_AVX2);
 DECLARE_SHA256(WITH_SHA_NI);
 void WITH_AVX2(sha512_blocks)(uint64_t state[8], const uint8_t *in, size_t blocks);
+void WITH_AVX512(sha512_blocks)(uint64_t state[8], const uint8_t *in, size_t blocks);
 
 #endif

@@ -12,9 +12,23 @@ LSM_USE_AVX512
 
 #include "scheme/wide.h"
 
-#include "backend/x86_64/sha2_avx512.h"
+wide_sha256_kernel lanesmith_zen4_sha256x16_words;
+wide_f_kernel lanesmith_zen4_sphincs_f16x16, lanesmith_zen4_sphincs_f24x16,
+    lanesmith_zen4_sphincs_f32x16;
+wide_chain_kernel lanesmith_zen4_sphincs_chain16x16, lanesmith_zen4_sphincs_chain24x16,
+    lanesmith_zen4_sphincs_chain32x16;
+wide_sha512_kernel lanesmith_zen4_sha512x8_words;
+wide_h_kernel lanesmith_zen4_sphincs_h24x8, lanesmith_zen4_sphincs_h32x8;
 
-static const struct sha2_kernels sha2_kernels = {ONE_VECTOR_KERNELS};
+static const struct sha2_kernels sha2_kernels = {
+    .sha256 = lanesmith_zen4_sha256x16_words,
+    .f = {lanesmith_zen4_sphincs_f16x16, lanesmith_zen4_sphincs_f24x16,
+          lanesmith_zen4_sphincs_f32x16},
+    .chain = {lanesmith_zen4_sphincs_chain16x16, lanesmith_zen4_sphincs_chain24x16,
+              lanesmith_zen4_sphincs_chain32x16},
+    .sha512 = lanesmith_zen4_sha512x8_words,
+    .h = {lanesmith_zen4_sphincs_h24x8, lanesmith_zen4_sphincs_h32x8},
+};
 
 #include "family/wide/sha256_lanes.c"
 

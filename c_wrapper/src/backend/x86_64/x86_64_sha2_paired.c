@@ -13,16 +13,23 @@ LSM_USE_AVX512
 
 #include "scheme/wide.h"
 
-#include "backend/x86_64/sha2_avx512.h"
-
+wide_sha256_kernel lanesmith_zen4_sha256x16_words;
+wide_f_kernel lanesmith_zen5_sphincs_f16x16_alone, lanesmith_zen5_sphincs_f24x16_alone,
+    lanesmith_zen5_sphincs_f32x16_alone;
 paired_kernel lanesmith_zen5_sphincs_f16x32, lanesmith_zen5_sphincs_f24x32,
     lanesmith_zen5_sphincs_f32x32, lanesmith_zen5_sphincs_h24x16, lanesmith_zen5_sphincs_h32x16;
+wide_sha512_kernel lanesmith_zen4_sha512x8_words;
+wide_h_kernel lanesmith_zen4_sphincs_h24x8, lanesmith_zen4_sphincs_h32x8;
 
 static const struct sha2_kernels sha2_kernels = {
-    ONE_VECTOR_KERNELS,
+    .sha256 = lanesmith_zen4_sha256x16_words,
+    .f = {lanesmith_zen5_sphincs_f16x16_alone, lanesmith_zen5_sphincs_f24x16_alone,
+          lanesmith_zen5_sphincs_f32x16_alone},
     .paired_f = {lanesmith_zen5_sphincs_f16x32, lanesmith_zen5_sphincs_f24x32,
                  lanesmith_zen5_sphincs_f32x32},
     .paired_h = {lanesmith_zen5_sphincs_h24x16, lanesmith_zen5_sphincs_h32x16},
+    .sha512 = lanesmith_zen4_sha512x8_words,
+    .h = {lanesmith_zen4_sphincs_h24x8, lanesmith_zen4_sphincs_h32x8},
 };
 
 #include "family/wide/sha256_lanes.c"

@@ -57,8 +57,8 @@ typedef void step_kernel(void *pairs, const uint32_t *seeded, size_t count);
  * the first 16 bytes of both vectors' addresses. tails has the rest. */
 typedef void paired_kernel(void *values, const void *head, const void *tails, const void *seeded);
 
-/* A back end has either the first three or step, and the paired kernels if LSM_CHAIN_GROUPS is 2.
- * Arrays are by n, from the least that has one. */
+/* Arrays are by n, from the least that has such a kernel. sha256_lanes.c needs sha256 and f, and
+ * uses chain if it is there. sha256_streams.c needs step. The last two are for LSM_CHAIN_GROUPS. */
 struct sha2_kernels {
     wide_sha256_kernel *sha256;
     wide_f_kernel *f[3];

@@ -26,16 +26,19 @@ static void sha256_prf(const struct hasher *hasher, struct nodes *out,
 
 static void sha256_chain(const struct hasher *hasher, struct nodes *value,
                          const struct addresses *address, unsigned steps) {
+    const unsigned size = hasher->params->n / 8 - 2;
+    const struct short_addresses shortened = shorten_address(address);
+    const lane_words *tweak = const_rows(shortened.word);
+    const lane_words *seeded = const_rows(hasher->lanes.seeded.word);
+    vec32 step = address->step;
     /* One step gains nothing from what a chain hoists. */
-    if (steps == 1) {
-        hash_values(hasher, value, address, value, hasher->params->n);
+    if (sha2_kernels.chain[0] != NULL && steps > 1) {
+        sha2_kernels.chain[size](rows(value->word), *rows(&step), tweak, seeded, steps);
         return;
     }
-    const struct short_addresses shortened = shorten_address(address);
-    vec32 step = address->step;
-    sha2_kernels.chain[hasher->params->n / 8 - 2](rows(value->word), *rows(&step),
-                                                  const_rows(shortened.word),
-                                                  const_rows(hasher->lanes.seeded.word), steps);
+    for (; steps > 0; steps--, step += 1)
+        sha2_kernels.f[size](rows(value->word), const_rows(value->word), *const_rows(&step), tweak,
+                             seeded);
 }
 
 static void sha256_paired_chains(const struct hasher *hasher, struct nodes ends[2],
