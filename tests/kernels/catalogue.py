@@ -1,14 +1,17 @@
 """What there is to test.
 
-A new kernel needs an entry in SAMPLE_CALLS, which gives it the ABI and portability tests, and a
-test file that compares its results with an oracle.
+A new AArch64 kernel needs an entry in SAMPLE_CALLS, which gives it the ABI and portability tests,
+and a test file that compares its results with an oracle.
 """
 
-import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+import tomli
+
 from kernels import polynomials
+from lanesmith.cores import built_in_cores, load_core
 from support import aarch64
 from support.paths import KERNELS
 
@@ -50,6 +53,13 @@ SAMPLE_CALLS_OF_PRIVATE = {
     },
 }
 PUBLIC_KERNELS = tuple(SAMPLE_CALLS)
+WIDE_KERNELS = (  # Public, and committed for x86-64 alone.
+    "sha256x8_words",
+    "sha256x16_words",
+    "sha512x4_words",
+    "sha512x8_words",
+    "keccakf1600x8",
+)
 SAMPLE_CALLS |= SAMPLE_CALLS_OF_PRIVATE
 CORE_KERNELS = ("sha256x4_words", "sha256x4_blocks")
 
@@ -62,15 +72,12 @@ class Variant:
     kernel: str
     path: Path | None = None
     options: tuple[str, ...] = ()
+    extension: str = ""  # Of a committed file, by its recipe.
+    target: str = "aarch64"
 
     @property
     def symbol(self):
         return f"lanesmith_{self.kernel}"
-
-    @property
-    def extension(self):
-        """Of a committed file, by its name."""
-        return self.path and self.path.stem.removeprefix(self.kernel).lstrip("_")
 
     @property
     def cpu(self):
@@ -81,13 +88,25 @@ class Variant:
         return self.label
 
 
-def committed(*kernels):
-    """The files under kernels/: of the named kernels, or all of them."""
+@cache
+def _every_file():
+    recipes = tomli.loads((KERNELS / "kernels.toml").read_text(encoding="utf-8"))["files"]
+    cores = {name: load_core(name) for name in built_in_cores()}
+    variants = []
+    for name, recipe in sorted(recipes.items()):
+        core = cores[recipe.get("core", "cortex-a72")]
+        extension = recipe.get("extension", "avx512" * ("avx512" in core.extensions))
+        label, path = name.replace("/", "-"), KERNELS / name
+        variants.append(Variant(label, recipe["kernel"], path, (), extension, core.target))
+    return variants
+
+
+def committed(*kernels, target="aarch64"):
+    """The files under kernels/ for one target or for all: of the named kernels, or of all."""
     return [
-        Variant(f"{path.parent.name}-{path.name}", kernel, path)
-        for path in sorted(KERNELS.glob("*/*.S"))
-        for kernel in [re.sub("_sha[23]$", "", path.stem)]
-        if not kernels or kernel in kernels
+        each
+        for each in _every_file()
+        if target in (None, each.target) and (not kernels or each.kernel in kernels)
     ]
 
 

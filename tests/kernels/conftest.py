@@ -47,7 +47,9 @@ def object_by(variant, source, builds):
 
     def build(assembler):
         output = builds / f"{variant.label}.{assembler}.o"
-        return _build_once(output, lambda path: objects.assemble(assembler, source, path))
+        return _build_once(
+            output, lambda path: objects.assemble(assembler, source, path, target=variant.target)
+        )
 
     return build
 

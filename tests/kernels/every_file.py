@@ -20,6 +20,6 @@ def test_the_file_is_what_its_recipe_makes(path):
         pytest.fail(f"{path} is stale; run: make kernels", pytrace=False)
 
 
-@pytest.mark.parametrize("variant", catalogue.committed())
+@pytest.mark.parametrize("variant", catalogue.committed(target=None))
 def test_every_claim_is_proved(variant):
     assert_every_claim_is_proved(variant, variant.path)

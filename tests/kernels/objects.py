@@ -10,19 +10,22 @@ from elftools.elf.elffile import ELFFile
 from support import tools
 
 ASSEMBLERS = {
-    "gas": (tools.AARCH64_GCC, "-Wa,--fatal-warnings"),
-    "clang": ("clang", "--target=aarch64-linux-gnu"),
-    "mach-o": ("clang", "--target=arm64-apple-macos11"),
+    target: {
+        "gas": (f"{target}-linux-gnu-gcc", "-Wa,--fatal-warnings"),
+        "clang": ("clang", f"--target={target}-linux-gnu"),
+        "mach-o": ("clang", f"--target={apple}-apple-macos11"),
+    }
+    for target, apple in (("aarch64", "arm64"), ("x86_64", "x86_64"))
 }
 MACHO_SYMBOL_TABLE = 2
 MACHO_EXTERNAL = 0x01
 MACHO_PRIVATE = 0x10
 
 
-def assemble(assembler, source, output, *flags):
+def assemble(assembler, source, output, *flags, target="aarch64"):
     # From a copy, to show that the file needs nothing beside it.
     alone = shutil.copy(source, output.with_suffix(".alone.S"))
-    tools.run(*ASSEMBLERS[assembler], "-Werror", *flags, "-c", alone, "-o", output)
+    tools.run(*ASSEMBLERS[target][assembler], "-Werror", *flags, "-c", alone, "-o", output)
     return output
 
 

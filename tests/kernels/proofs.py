@@ -2,7 +2,8 @@
 
 import json
 
-from lanesmith.check.isa.aarch64.claims import BASE, CLAIMS
+from lanesmith.check.isa.aarch64 import claims as aarch64
+from lanesmith.check.isa.x86_64 import claims as x86_64
 from lanesmith.check.verdicts import CONGRUENCE, RANGES
 from support.command import lanesmith
 
@@ -12,9 +13,10 @@ def assert_every_claim_is_proved(variant, source):
     (function,) = file["functions"]
     assert (file["kernel"], function["name"]) == (variant.kernel, variant.symbol)
     statuses = {check["name"]: check["status"] for check in (*function["checks"], *file["checks"])}
-    # The file's name, not its header, says what it may use.
-    extension = variant.extension
-    claims = {*CLAIMS} - {BASE} | {f"{BASE}+{extension}" if extension else BASE}
+    # The file's recipe, not its header, says what it may use.
+    names = x86_64 if variant.target == "x86_64" else aarch64
+    extension = variant.extension.removeprefix("avx2")
+    claims = {*names.CLAIMS} - {names.BASE} | {"+".join(filter(None, [names.BASE, extension]))}
     if not variant.kernel.startswith(("haetae_", "mldsa_")):
         claims -= {RANGES, CONGRUENCE}
     assert statuses == dict.fromkeys(claims, "proved")

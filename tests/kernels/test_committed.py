@@ -31,12 +31,15 @@ def test_kernels_holds_only_the_recipes_and_their_files():
 
 def test_every_kernel_is_committed():
     assert {variant.kernel for variant in catalogue.committed()} == set(catalogue.SAMPLE_CALLS)
+    assert {each.kernel for each in catalogue.committed(target="x86_64")} >= {
+        *catalogue.WIDE_KERNELS
+    }
 
 
 @pytest.mark.parametrize(
     ("arguments", "tested"),
     [
-        (["unknown"], catalogue.PUBLIC_KERNELS),
+        (["unknown"], [*catalogue.PUBLIC_KERNELS, *catalogue.WIDE_KERNELS]),
         (["sha256x4_words", "--schedule", "unknown"], [*catalogue.SCHEDULES, "exact"]),
         (["sha256x4_words", "--rotate", "unknown"], catalogue.ROTATES),
     ],

@@ -1,15 +1,15 @@
-"""A committed kernel can be dropped into any AArch64 build."""
+"""A committed kernel can be dropped into any build for its instruction set."""
 
 import shutil
 
 import pytest
 
 from kernels import abi_calls, catalogue, objects, promises
-from support import aarch64
+from support import aarch64, tools
 
 
 def has_table(variant):
-    return "adrp" in variant.path.read_text(encoding="utf-8")
+    return "LANESMITH_TABLE:" in variant.path.read_text(encoding="utf-8")
 
 
 # The frame is the same on every core, so: every Cortex-A72 file, and one that uses each extension.
@@ -20,6 +20,11 @@ EACH_FRAME = {
 }.values()
 # For what the templates alone decide: files with and without a table, and each extension.
 EACH_TEMPLATE = {(each.extension, has_table(each)): each for each in catalogue.committed()}.values()
+# One with each extension, and with each kind of frame.
+ON_X86_64 = {
+    (each.extension, "%rsp, %rbp" in each.path.read_text(encoding="utf-8")): each
+    for each in catalogue.committed(target="x86_64")
+}.values()
 
 
 @pytest.mark.parametrize("variant", EACH_FRAME)
@@ -32,14 +37,30 @@ def test_every_promise_is_kept(variant, assembler, object_by, tmp_path):
     assert [promise.__name__ for promise in promises.ALL if not promise(path)] == waived
 
 
-@pytest.mark.parametrize("variant", catalogue.committed())
+@pytest.mark.parametrize("variant", ON_X86_64)
+@pytest.mark.parametrize("assembler", ["gas", "clang"])
+def test_an_x86_64_file_links_in_every_way_and_keeps_cet_on(assembler, object_by, tmp_path):
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")
+    strictly = ("-Wl,-z,text,--fatal-warnings", "-o", tmp_path / "linked", object_by(assembler))
+    for way in (
+        ["-shared", "-nostdlib", "-Wl,-z,cet-report=error"],
+        ["-pie", "-fPIE"],
+        ["-static"],
+    ):
+        main = [tmp_path / "main.c"] * ("-shared" not in way)
+        tools.run("x86_64-linux-gnu-gcc", *way, *main, *strictly)
+    assert promises.keeps_the_stack_unexecutable(object_by(assembler))
+    assert promises.has_no_writable_data(object_by(assembler))
+
+
+@pytest.mark.parametrize("variant", catalogue.committed(target=None))
 def test_gas_and_clang_give_the_same_code(variant, object_by):
     by_gas = objects.code(object_by("gas"))
     assert by_gas
     assert by_gas == objects.code(object_by("clang"))
 
 
-@pytest.mark.parametrize("variant", EACH_TEMPLATE)
+@pytest.mark.parametrize("variant", [*EACH_TEMPLATE, next(iter(ON_X86_64))])
 @pytest.mark.parametrize("hidden", [False, True], ids=["public", "hidden"])
 @pytest.mark.parametrize("name", [None, "my_copy"], ids=["default", "renamed"])
 @pytest.mark.parametrize(
@@ -55,7 +76,9 @@ def test_macros_name_and_hide_the_only_symbol(
     variant, assembler, read_globals, prefix, name, hidden, tmp_path
 ):
     flags = [f"-DLANESMITH_SYMBOL={name}"] * bool(name) + ["-DLANESMITH_HIDDEN"] * hidden
-    path = objects.assemble(assembler, variant.path, tmp_path / "kernel.o", *flags)
+    path = objects.assemble(
+        assembler, variant.path, tmp_path / "kernel.o", *flags, target=variant.target
+    )
     assert read_globals(path) == {prefix + (name or variant.symbol): hidden}
 
 

@@ -26,14 +26,22 @@ class _ListsKernels(click.Command):
     show_default=True,
     help="source, interleaved, list, search or exact.",
 )
-@click.option("--extension", metavar="NAME", help="Use the instructions of sha2 or sha3.")
+@click.option(
+    "--extension",
+    metavar="NAME",
+    help="sha2, sha3, avx2 or avx512. [default: avx512, if the core has it]",
+)
 @click.option(
     "--split",
     metavar="S+V",
-    help="Keccak: states in scalar and in vector registers. [default: the core's fastest]",
+    help="Keccak on AArch64: states in scalar and in vector registers. [default: the core's fastest]",
 )
 @click.option("--select", metavar="NAME", help="direct or shortest. [default: direct]")
-@click.option("--rotate", metavar="FORM", help="eor, sri or usra. [default: the core's cheapest]")
+@click.option(
+    "--rotate",
+    metavar="FORM",
+    help="eor, sri or usra; or, xor or ror on x86-64. [default: the core's cheapest]",
+)
 @click.option("--distance", type=int, help="interleaved: steps from making a value to using it.")
 @click.option("--seed", type=int, help="search: the same seed gives the same bytes.")
 @click.option("--steps", type=int, help="search: how many moves to try.")
@@ -76,6 +84,7 @@ def generate(
       lanesmith generate sha256x4_blocks --core cortex-a72 --schedule list -o out.S
       lanesmith generate sha256x4_words --schedule search --seed 7 --steps 100000 -o out.S
       lanesmith generate keccakf1600x2 --core neoverse-v1 --extension sha3 -o out.S
+      lanesmith generate sha256x16_words --core zen4 -o out.S
       lanesmith generate sha256x4_blocks sha256x4_fixed64 --vendor sha256x4
     """
     if folder is not None and output != "-":

@@ -55,7 +55,7 @@ def _single(picks: Picks, avx512: bool) -> tuple[X86Instruction, int, tuple[int,
         for order in ((0, 1), (1, 0)) if is_pair else ((0, 0),):
             for immediate in pattern.immediates:
                 found = (pattern.source(i, count, immediate) for i in range(count))
-                sources = (n < 2 * count and order[n // count] * count + n % count for n in found)
+                sources = (order[n // count] * count + n % count for n in found)
                 if all(unit in (None, n) for unit, n in zip(wanted, sources, strict=True)):
                     return pattern.instruction, immediate, order[: pattern.arguments]
     return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from lanesmith.ir.lanes import Shape
@@ -147,9 +148,10 @@ def _far(avx512: bool) -> Iterator[Pattern]:
             (ZMM, _two_of_each, _BYTES),
         ):
             yield _pattern("vshufi64x2", _TWO_WITH_COUNT, XMM, source, immediates, widths=[width])
-        for bits, end in reversed(SUFFIX.items()):
-            counts = range(1, 8 * ZMM // bits)
-            yield _pattern(f"valign{end}", _TWO_WITH_COUNT, bits // 8, _aligned(None), counts)
+        for width, (bits, end) in product((YMM, ZMM), reversed(SUFFIX.items())):
+            unit, name = bits // 8, f"valign{end}"
+            counts = range(1, width // unit)
+            yield _pattern(name, _TWO_WITH_COUNT, unit, _aligned(None), counts, widths=[width])
     else:
         halves = [low | high << 4 for low in range(4) for high in range(4)]
         yield _pattern(
