@@ -12,7 +12,8 @@ from lanesmith.toolchain.commands import output_of
 BUFFER, POINTERS = "b", "p"
 
 # Other work on the machine can slow a whole run of the stopwatch, so each is repeated much later.
-_ROUNDS, _PAUSE_SECONDS = 7, 0.2
+_FEWEST_ROUNDS, _MOST_ROUNDS, _PAUSE_SECONDS = 5, 40, 0.3
+_AGREEING, _AGREEMENT = 3, 1.015
 
 
 class Call(NamedTuple):
@@ -44,13 +45,18 @@ def measure(cases: Sequence[Case]) -> list[float]:
     program = Path(__file__).with_name("stopwatch.c")
     stopwatch = compilers.build("stopwatch", compilers.host_gcc(), ["-O2", program, "-ldl"])
     calls = [call for case in cases for call in (case.call, case.shorter) if call]
-    least = dict.fromkeys(calls, float("inf"))
-    for _ in range(_ROUNDS):
-        for call, so_far in least.items():
+    times: dict[Call, list[float]] = {call: [] for call in calls}
+    for _ in range(_MOST_ROUNDS):
+        for call in (unsettled := [call for call in times if not _is_settled(times[call])]):
             command: list[str | Path] = [stopwatch, call.library, call.symbol, *call.arguments]
-            least[call] = min(so_far, float(output_of(f"time {call.symbol}", command)))
-        time.sleep(_PAUSE_SECONDS)
+            times[call].append(float(output_of(f"time {call.symbol}", command)))
+        time.sleep(_PAUSE_SECONDS if unsettled else 0)
+    least = {call: min(found) for call, found in times.items()}
     return [
         (least[case.call] - (least[case.shorter] if case.shorter else 0)) / case.repeats
         for case in cases
     ]
+
+
+def _is_settled(times: Sequence[float]) -> bool:
+    return len(times) >= _FEWEST_ROUNDS and sorted(times)[_AGREEING - 1] <= _AGREEMENT * min(times)

@@ -37,10 +37,10 @@ _CLASS_KEYS = (
     *("pipes", "latency", "latencies", "occupancy", "accumulate_latency", "early_operand"),
     *("operations", "also_pipes"),
 )
-_SIMULATED_RATES = ("scalar_width", "vector_width")
+_SIMULATED_RATES = {"scalar_width": (1, 32), "vector_width": (1, 32), "scalar_access_share": (0, 1)}
 _SIMULATED_SIZES = (
     *("vector_queue", "vector_registers", "scalar_registers", "store_queue"),
-    *("operation_cache", "decode_width", "decode_bytes", "forwarding_stall", "blind_period"),
+    *("operation_cache", "decode_width", "decode_bytes", "forwarding_stall"),
 )
 _IN_ORDER_CLASS_KEYS = ("first_slot_cycles", "writeback")
 _WIDE_FAMILIES = ("vector_", "float_", "mask_compare")
@@ -141,13 +141,15 @@ def _simulation(table: Table, core_pipes: tuple[str, ...]) -> Simulation:
     schedulers = list[Scheduler]()
     for name in table.table("schedulers").names() if "schedulers" in table else ():
         entry = table.table("schedulers").table(name)
-        entry.allow_only(("pipes", "entries"))
+        entry.allow_only(("pipes", "entries", "blind_share"))
         pipes = _pipes(entry, core_pipes)
         if taken := [pipe for each in schedulers for pipe in each.pipes if pipe in pipes]:
             raise entry.error("pipes", f"names {taken[0]!r}, which another scheduler has")
-        schedulers.append(Scheduler(pipes, entry.integer("entries", 1, 4096)))
+        blind = entry.number("blind_share", 0, 1) if "blind_share" in entry else 0
+        entries = entry.integer("entries", 1, 4096)
+        schedulers.append(Scheduler(pipes, entries, blind))
     sizes: dict[str, Any] = {
-        **{key: table.number(key, 1, 32) for key in _SIMULATED_RATES if key in table},
+        **{key: table.number(key, *span) for key, span in _SIMULATED_RATES.items() if key in table},
         **{key: table.integer(key, 1, 100_000) for key in _SIMULATED_SIZES if key in table},
     }
     return Simulation(tuple(schedulers), renames_memory=_switch(table, "renames_memory"), **sizes)

@@ -62,6 +62,7 @@ class Scheduler:
 
     pipes: tuple[str, ...]
     entries: int
+    blind_share: float = 0  # Of its operations, that are given a pipe whatever its backlog.
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,8 @@ class Simulation:
     """What limits an out-of-order core besides its pipes. A size of 0 sets no limit."""
 
     schedulers: tuple[Scheduler, ...] = ()
-    blind_period: int = 0  # One operation in so many takes the pipes in turn, whatever the backlog.
     scalar_width: float = 0  # Scalar operations, other than loads, in a cycle.
+    scalar_access_share: float = 0  # Of that width, taken on top by each load and store.
     vector_width: float = 0  # Vector instructions dispatched in a cycle.
     vector_queue: int = 0  # Those that wait, in order, for room in a scheduler.
     vector_registers: int = 0  # For results that have not retired.

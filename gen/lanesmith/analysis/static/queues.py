@@ -9,7 +9,7 @@ from heapq import heappop, heappush
 
 from lanesmith.analysis.static.pricing import Priced
 from lanesmith.cores import Core
-from lanesmith.cores.model import Simulation
+from lanesmith.cores.model import Scheduler, Simulation
 
 _SHORT_BYTES = 7  # A longer instruction has constants that need more room in the operation cache.
 _LONG_SHARE = 2
@@ -34,10 +34,10 @@ class Queue:
 class Window:
     """A scheduler. Its entries are released as their operations issue, in any order."""
 
-    def __init__(self, pipes: Sequence[str], entries: int) -> None:
-        self._entries = entries
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._entries, self.blind_share = scheduler.entries, scheduler.blind_share
         self._releases: list[tuple[int, str]] = []  # A heap.
-        self.backlog = dict.fromkeys(pipes, 0)
+        self.backlog = dict.fromkeys(scheduler.pipes, 0)
 
     def room(self, cycle: int) -> int:
         """The first cycle from that one on with a free entry. Time never goes back."""
@@ -70,15 +70,18 @@ class FrontEnd:
         limits = self._limits
         if self._decodes:
             earliest = max(earliest, self._decode(priced))
-        width = limits.vector_width if is_vector else limits.scalar_width * (not priced.only_loads)
-        if width:
+        width, share = limits.vector_width, float(priced.slots)
+        if not is_vector:
+            width, share = limits.scalar_width, 0 if priced.only_loads else share
+            share += limits.scalar_access_share * priced.instruction.accesses_memory
+        if is_limited := width and share:
             earliest = max(earliest, int(self._next_of_kind[is_vector]))
         first = max(self._slot, earliest * self._width)
         self._slot = first + priced.slots
         cycle = max(self._slot - 1, 0) // self._width
-        if width:
+        if is_limited:
             start = max(self._next_of_kind[is_vector], cycle)
-            self._next_of_kind[is_vector] = start + priced.slots / width
+            self._next_of_kind[is_vector] = start + share / width
         return first, cycle
 
     def stall_until(self, cycle: int) -> None:

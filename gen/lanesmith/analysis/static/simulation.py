@@ -6,6 +6,7 @@ idle while another has a backlog. On its pipe it takes the first free cycle, so 
 """
 
 from collections.abc import Sequence
+from random import Random
 from typing import NamedTuple
 
 from lanesmith.analysis.static.addresses import Addresses, Forwarded
@@ -52,7 +53,7 @@ class _Machine:
     def __init__(self, core: Core, written: Sequence[Priced]) -> None:
         self._limits = limits = core.simulation or Simulation()
         self._front, self._pipes = FrontEnd(core, limits, written), Pipes(core)
-        windows = [Window(each.pipes, each.entries) for each in limits.schedulers]
+        windows = [Window(each) for each in limits.schedulers]
         self._windows = {pipe: window for window in windows for pipe in window.backlog}
         self._reorder, self._stores = Queue(core.reorder_buffer), Queue(limits.store_queue)
         self._registers = Queue(limits.scalar_registers), Queue(limits.vector_registers)
@@ -62,6 +63,7 @@ class _Machine:
         self._stored: list[int] = []  # By position in the run: when a store has its data.
         self._entered = 0  # When the instruction at hand got into its schedulers.
         self._left_queue = self._turn = 0
+        self._chance = Random(0).random  # Seeded, so that an estimate never varies.
         self.retired = 0
 
     def call_again(self) -> None:
@@ -158,10 +160,10 @@ class _Machine:
         windows, pipes = self._windows, work.pipes
         if not all(pipe in windows for pipe in pipes):
             return self._pipes.offer(work, max(self._entered, ready)).pipe
+        if self._chance() < windows[pipes[0]].blind_share:
+            pipes = (pipes[int(self._chance() * len(pipes))],)
         self._turn += 1  # Ties go round.
         turn = self._turn % len(pipes)
-        if (period := self._limits.blind_period) and self._turn % period == 0:
-            pipes, turn = (pipes[self._turn // period % len(pipes)],), 0
         self._entered, _, _, pipe = min(
             (windows[pipe].room(self._entered), windows[pipe].backlog[pipe], rank, pipe)
             for rank, pipe in enumerate(pipes[turn:] + pipes[:turn])
