@@ -141,13 +141,13 @@ def _simulation(table: Table, core_pipes: tuple[str, ...]) -> Simulation:
     schedulers = list[Scheduler]()
     for name in table.table("schedulers").names() if "schedulers" in table else ():
         entry = table.table("schedulers").table(name)
-        entry.allow_only(("pipes", "entries", "blind_share"))
+        entry.allow_only(("pipes", "entries", "blind_share", "picks_late"))
         pipes = _pipes(entry, core_pipes)
         if taken := [pipe for each in schedulers for pipe in each.pipes if pipe in pipes]:
             raise entry.error("pipes", f"names {taken[0]!r}, which another scheduler has")
         blind = entry.number("blind_share", 0, 1) if "blind_share" in entry else 0
         entries = entry.integer("entries", 1, 4096)
-        schedulers.append(Scheduler(pipes, entries, blind))
+        schedulers.append(Scheduler(pipes, entries, blind, _switch(entry, "picks_late")))
     sizes: dict[str, Any] = {
         **{key: table.number(key, *span) for key, span in _SIMULATED_RATES.items() if key in table},
         **{key: table.integer(key, 1, 100_000) for key in _SIMULATED_SIZES if key in table},

@@ -63,6 +63,7 @@ class Scheduler:
     pipes: tuple[str, ...]
     entries: int
     blind_share: float = 0  # Of its operations, that are given a pipe whatever its backlog.
+    picks_late: bool = False  # It chooses an operation's pipe only once that is ready.
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Window:
     """A scheduler. Its entries are released as their operations issue, in any order."""
 
     def __init__(self, scheduler: Scheduler) -> None:
-        self._entries, self.blind_share = scheduler.entries, scheduler.blind_share
+        self.scheduler = scheduler
         self._releases: list[tuple[int, str]] = []  # A heap.
         self.backlog = dict.fromkeys(scheduler.pipes, 0)
 
@@ -44,7 +44,7 @@ class Window:
         releases = self._releases
         while releases and releases[0][0] <= cycle:
             self.backlog[heappop(releases)[1]] -= 1
-        return cycle if len(releases) < self._entries else releases[0][0]
+        return cycle if len(releases) < self.scheduler.entries else releases[0][0]
 
     def hold_until(self, cycle: int, pipe: str) -> None:
         heappush(self._releases, (cycle, pipe))

@@ -1,7 +1,7 @@
 """An out-of-order core in more detail than the timeline's, for a file with a [simulation] table.
 
-Instructions dispatch in order, while every queue that they need has room. An operation is given
-its pipe as it enters a scheduler, before anyone knows when its inputs will come, so one pipe can
+Instructions dispatch in order, while every queue that they need has room. Most schedulers give an
+operation its pipe as it enters, before anyone knows when its inputs will come, so one pipe can
 idle while another has a backlog. On its pipe it takes the first free cycle, so older ones go first.
 """
 
@@ -160,7 +160,10 @@ class _Machine:
         windows, pipes = self._windows, work.pipes
         if not all(pipe in windows for pipe in pipes):
             return self._pipes.offer(work, max(self._entered, ready)).pipe
-        if self._chance() < windows[pipes[0]].blind_share:
+        window = windows[pipes[0]]
+        if window.scheduler.picks_late:
+            pipes = (self._pipes.offer(work, max(window.room(self._entered), ready)).pipe,)
+        elif self._chance() < window.scheduler.blind_share:
             pipes = (pipes[int(self._chance() * len(pipes))],)
         self._turn += 1  # Ties go round.
         turn = self._turn % len(pipes)
