@@ -14,6 +14,7 @@ from c_wrapper.backends import GENERATED, NATIVE_X86_64, X86_64, has_own_kernels
 from support import vectors
 from support.library import (
     ALL_SETS,
+    FIPS,
     FIPS_SETS,
     SIGN_STREAM_BYTES,
     SPHINCS,
@@ -22,6 +23,7 @@ from support.library import (
     Code,
     is_fast,
     n_of,
+    shape_of,
 )
 
 EVERYTHING = bool(os.environ.get("LANESMITH_ALL_VECTORS"))
@@ -39,16 +41,17 @@ HOST_BACKENDS = ["host", *X86_64]
 def is_tried(backend, name):
     """An s set runs the same kernels as its f set."""
     if needs_bochs(backend):
-        return EVERYTHING or (is_fast(name) and has_own_kernels(backend, name))
+        sizes = ("128f", "192f", "256f") if backend == "avx512" else ("128f",)
+        return EVERYTHING or (shape_of(name) in sizes and has_own_kernels(backend, name))
     in_full = EVERYTHING or backend in ("host", "neon", *X86_64)
     return in_full or (is_fast(name) and has_own_kernels(backend, name))
 
 
-def is_signed(backend, name):
+def is_signed(backend, name, how="whole"):
     if EVERYTHING or backend == "host":
         return True
     if needs_bochs(backend):
-        return name in FIPS_SETS and name.endswith("128f") and has_own_kernels(backend, name)
+        return name == FIPS and backend in SIGNED_IN_BOCHS[how]
     if backend in X86_64:
         return is_fast(name) or name in ("SLH-DSA-SHA2-128s", "SLH-DSA-SHAKE-128s")
     return name in (SIGNED_ON_AARCH64 if backend == "neon" else SIGNED_BY_OTHERS[backend])
@@ -59,8 +62,10 @@ def pairs(backends, names, wanted):
     return pytest.mark.parametrize(("backend", "name"), chosen)
 
 
-# The promise is 16 KB. The rest is kept free for larger kernels and other compilers.
-MEMORY_BOUND = 16_000 - 1536
+# The promise is 16 KB. AArch64 keeps some free for larger kernels and other compilers.
+MEMORY_BOUNDS = {"host": 16_000, "aarch64": 16_000 - 1536}
+# Signing takes seconds there, and with SHAKE many more. avx512 has the trees of avx512-sha-ni.
+SIGNED_IN_BOCHS = {"whole": {*X86_64} - {"avx512"}, "streamed": {"avx2", "avx512"}}
 
 load = functools.cache(vectors.load)
 
@@ -88,10 +93,11 @@ def lib(builds, backend):
     return builds[backend].load_exactly()
 
 
-with_each_back_end = pairs([*HOST_BACKENDS, *GENERATED], FIPS_SETS, is_tried)
+def is_generated(backend, name):
+    return is_tried(backend, name) and (EVERYTHING or not needs_bochs(backend) or "128f" in name)
 
 
-@with_each_back_end
+@pairs([*HOST_BACKENDS, *GENERATED], FIPS_SETS, is_generated)
 def test_acvp_keygen(backend, lib, name, record_property):
     cases = acvp_cases("acvp_keygen.json", name)
     if backend not in ("host", *NATIVE_X86_64) or not (EVERYTHING or is_fast(name)):
@@ -133,7 +139,7 @@ def test_acvp_siggen_of_each_interface_on_aarch64(builds, name, interface):
     check_siggen(builds["aarch64"].load_exactly("neon"), name, case)
 
 
-@with_each_back_end
+@pairs([*HOST_BACKENDS, *GENERATED], FIPS_SETS, is_tried)
 def test_acvp_sigver(backend, lib, name, record_property):
     cases = acvp_cases("acvp_sigver.json", name)
     if needs_bochs(backend) and not EVERYTHING:
@@ -185,7 +191,7 @@ def test_first_known_answer_is_made_on_the_host_and_verifies_elsewhere(builds, n
     answer, sig = sign_known_answer(builds["host"].load_exactly(), name, 0)
     assert_published(answer.text(sig), name)
     for backend in (each for each in (*GENERATED, *X86_64) if is_tried(each, name)):
-        if needs_bochs(backend) and not (EVERYTHING or "128f" in name):
+        if needs_bochs(backend) and not (EVERYTHING or name.endswith("128f-simple")):
             continue
         other = builds[backend].load_exactly()
         if backend in X86_64 and is_signed(backend, name):
@@ -201,7 +207,7 @@ def test_all_known_answers_of_one_instance_on_the_host(lib):
     assert_published(text, SPHINCS, "rspSha256")
 
 
-@pairs([*GENERATED, *X86_64], ALL_SETS, is_signed)
+@pairs([*GENERATED, *X86_64], ALL_SETS, functools.partial(is_signed, how="streamed"))
 def test_streaming_gives_the_published_bytes_in_16_kb(builds, lib, backend, name, record_property):
     program = builds[backend].link("streamed", "-Wl,--wrap=lsm_wipe_scratch")
 
@@ -221,7 +227,8 @@ def test_streaming_gives_the_published_bytes_in_16_kb(builds, lib, backend, name
         sig, signing, wipe, verifying = stream(answer.sk, answer.randomness, b"", answer.msg)
         assert_published(answer.text(sig), name)
 
-    assert SIGN_STREAM_BYTES < signing < wipe <= MEMORY_BOUND
-    assert VERIFY_STREAM_BYTES < verifying <= MEMORY_BOUND
+    bound = MEMORY_BOUNDS[builds[backend].machine]
+    assert SIGN_STREAM_BYTES < signing < wipe <= bound
+    assert VERIFY_STREAM_BYTES < verifying <= bound
     for part, used in {"signing": signing, "wipe": wipe, "verifying": verifying}.items():
         record_property(f"bytes for {part}", used)

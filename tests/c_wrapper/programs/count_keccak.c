@@ -1,8 +1,9 @@
-/* count_keccak sign NAME | count_keccak many LENGTH...
+/* count_keccak keygen|sign NAME | count_keccak many LENGTH...
  *
- * Signs, or hashes messages with SHA3-256. Prints the calls of the back end's keccakf1600,
- * keccakf1600x4 and fused F. If it has interleaved kernels, the last two are its absorbing kernels
- * of four lanes and its F, and those of eight lanes follow. Link with --wrap=lsm_chosen_kernels. */
+ * Makes a key, signs, or hashes messages with SHA3-256. Prints the calls of the back end's
+ * keccakf1600, keccakf1600x4 and fused F. If it has interleaved kernels, the last two are its
+ * absorbing kernels of four lanes and its F, and those of eight lanes follow. Link with
+ * --wrap=lsm_chosen_kernels. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,11 +95,18 @@ static int many(char **lengths_text, size_t count) {
     return lanesmith_sha3_256_many(digests, messages, lengths, count);
 }
 
+static int keygen(const lanesmith_params *params) {
+    uint8_t pk[64], sk[128];
+    return lanesmith_keygen(params, pk, sizeof pk, sk, sizeof sk, NULL, 0, NULL);
+}
+
 int main(int argc, char **argv) {
     if (argc < 3 || argc - 2 > MOST_MESSAGES)
         return 2;
-    const int code = strcmp(argv[1], "sign") == 0 ? sign(lanesmith_params_by_name(argv[2]))
-                                                  : many(argv + 2, (size_t)argc - 2);
+    const lanesmith_params *params = lanesmith_params_by_name(argv[2]);
+    const int code = strcmp(argv[1], "sign") == 0     ? sign(params)
+                     : strcmp(argv[1], "keygen") == 0 ? keygen(params)
+                                                      : many(argv + 2, (size_t)argc - 2);
     printf("%u %u %u\n", ones, fours, fused);
     if (real->interleaved_keccak != NULL)
         printf("%u\n", eights);

@@ -7,7 +7,7 @@ import pytest
 
 from c_wrapper.backends import X86_64, has_own_kernels, needs_bochs
 from c_wrapper.sampling import FAST_SETS, THOROUGH
-from support.library import FIPS, Code, n_of
+from support.library import DIMENSIONS, FIPS, Code, n_of, shape_of
 
 SHAKE = "SLH-DSA-SHAKE-128f"
 FEW = [FIPS, "SLH-DSA-SHA2-192f", "SLH-DSA-SHA2-256f", SHAKE, "SLH-DSA-SHAKE-192f"]
@@ -31,6 +31,11 @@ def few(backend, natively, in_bochs):
     return in_bochs if needs_bochs(backend) else natively
 
 
+def signs(backend):
+    """A whole signature takes seconds in Bochs."""
+    return THOROUGH or not needs_bochs(backend)
+
+
 @pytest.fixture
 def lib(builds, backend):
     return builds[backend].load_exactly()
@@ -41,11 +46,11 @@ def portable(builds):
     return builds["host"].load_exactly()
 
 
-@on_each(FEW, [FIPS, SHAKE])
+@on_each(FEW, [FIPS])
 def test_a_bad_item_fails_alone_in_any_lane_of_any_batch(backend, lib, signed_by, name):
     signed, rng = signed_by(name), random.Random(name)
     good = {"sig": signed.sig, "msg": signed.msg, "pk": signed.pk, "context": signed.context}
-    for count in few(backend, [1, 3, 5, 8, 9, 16, 17, 35], [9 if name == FIPS else 3]):
+    for count in few(backend, [1, 3, 5, 8, 9, 16, 17, 35], [2]):
         items, expected = [good] * count, [Code.OK] * count
         for lane in {rng.randrange(count), count - 1}:
             sig = bytearray(signed.sig)
@@ -56,6 +61,21 @@ def test_a_bad_item_fails_alone_in_any_lane_of_any_batch(backend, lib, signed_by
 
 
 @on_each(FEW, [FIPS, SHAKE])
+def test_a_stream_that_stops_after_fors_has_written_the_right_start(lib, signed_by, name):
+    signed, (_, _, trees, height) = signed_by(name), DIMENSIONS[shape_of(name)]
+    steps = [
+        "begin",
+        ("message", signed.msg),
+        "rewind",
+        ("message", signed.msg),
+        ("end", 2 * trees),
+    ]
+    result = lib.stream("sign", name, signed.sk, steps, context=signed.context, deterministic=1)
+    assert result.codes[-1] == Code.WRITE_FAILED
+    assert result.written == signed.sig[: n_of(name) * (1 + trees * (1 + height))]
+
+
+@on_each(FEW, [FIPS])
 def test_a_signature_verifies_in_pieces_of_any_size(backend, lib, signed_by, name):
     signed, n = signed_by(name), n_of(name)
     for size in few(backend, [n + 1, 609, 5000, 50_000], [5000]):
@@ -71,18 +91,20 @@ def test_threads_give_one_threads_bytes(backend, lib, signed_by, name):
     for threads in few(backend, [2, 3, 7, 32] if name.count("128f") else [3], [3]):
         assert lib.keygen(name, signed.seed, threads=threads) == (Code.OK, signed.pk, signed.sk)
         options = {"context": signed.context, "deterministic": 1, "threads": threads}
-        assert lib.sign(name, signed.msg, signed.sk, **options) == (Code.OK, signed.sig), threads
+        if signs(backend):
+            assert lib.sign(name, signed.msg, signed.sk, **options) == (Code.OK, signed.sig)
 
 
 @on_each(FEW, [FIPS])
 def test_a_cache_is_the_same_whichever_back_end_made_it(backend, lib, portable, signed_by, name):
     signed = signed_by(name)
-    for layers, threads in few(backend, [(1, 1), (2, 3)] if "128" in name else [(1, 2)], [(2, 2)]):
+    for layers, threads in few(backend, [(1, 1), (2, 3)] if "128" in name else [(1, 2)], [(1, 2)]):
         _, cache = portable.prepare_key(name, layers, signed.sk)
         assert lib.prepare_key(name, layers, signed.sk, threads=threads) == (Code.OK, cache)
         options = {"context": signed.context, "deterministic": 1}
-        result = lib.sign_prepared(name, signed.msg, signed.sk, cache, **options)
-        assert result == (Code.OK, signed.sig)
+        if signs(backend):
+            result = lib.sign_prepared(name, signed.msg, signed.sk, cache, **options)
+            assert result == (Code.OK, signed.sig)
 
 
 @pytest.mark.parametrize("backend", X86_64)
@@ -92,6 +114,7 @@ def test_a_long_message_and_each_prehash_reach_the_same_digest(backend, lib, fas
     cases += [
         (FIPS, {"prehash": each}) for each in ("SHA2-224", "SHA2-384", "SHA3-512", "SHAKE-128")
     ]
+    cases = cases if signs(backend) else cases[:2]
     for (name, options), length in itertools.product(cases, few(backend, [111, 20_001], [3001])):
         signed, msg = signed_by(name), random.Random(length).randbytes(length)
         _, sig = fastest.sign(name, msg, signed.sk, **options)

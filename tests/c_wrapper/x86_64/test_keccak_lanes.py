@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from c_wrapper.backends import needs_bochs
+
 
 @pytest.fixture(scope="module")
 def calls(builds):
@@ -31,5 +33,7 @@ def test_the_last_messages_move_to_narrower_kernels(calls):
 
 @pytest.mark.parametrize(("backend", "lanes"), [("avx2", 4), ("avx512", 8)])
 def test_signing_runs_f_in_every_lane(calls, backend, lanes):
-    _, _, fused, _ = calls(backend, "sign", "SLH-DSA-SHAKE-128f")
-    assert lanes * fused == 22 * 8 * 35 * 16 + 33 * 64 * 2
+    tree, fors = 8 * 35 * 16, 33 * 64 * 2
+    work, hashes = ("keygen", tree) if needs_bochs(backend) else ("sign", 22 * tree + fors)
+    _, _, fused, _ = calls(backend, work, "SLH-DSA-SHAKE-128f")
+    assert lanes * fused == hashes

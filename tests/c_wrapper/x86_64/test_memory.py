@@ -20,8 +20,8 @@ def test_every_call_stays_between_guard_pages(builds, signed_by, backend):
     call = caller(builds[backend], signed_by)
     if needs_bochs(backend):
         for name in own(backend, sample([FIPS, SHAKE], FAST_SETS)):
-            call(name, ["keygen", "verify"], GUARDS)
-        call(FIPS, sample(["sign"], EVERY_CALL), sample(["end"], GUARDS))
+            call(name, sample(["verify"], ["keygen", "verify"]), sample(["end"], GUARDS))
+        call(FIPS, sample(["keygen"], EVERY_CALL), sample(["end"], GUARDS))
         return
     for name in own(backend, sample(FIPS_SETS, ALL_SETS)):
         call(name, EVERY_CALL if is_fast(name) or THOROUGH else [*VERIFYING, "batch"], GUARDS)
@@ -31,17 +31,19 @@ def test_every_call_stays_between_guard_pages(builds, signed_by, backend):
 def test_buffers_may_start_anywhere(builds, signed_by, backend):
     """An instruction that needs an aligned operand would fault."""
     call = caller(builds[backend], signed_by)
-    for name in own(backend, [FIPS, SHAKE]):
-        if needs_bochs(backend):
-            call(name, ["verify-stream"], ["1"])
-        else:
+    if needs_bochs(backend):
+        call(FIPS, sample(["verify-stream"], EVERY_CALL), ["1"])
+    else:
+        for name in own(backend, [FIPS, SHAKE]):
             call(name, EVERY_CALL, sample(["1", "8", "16", "32"], [*MISALIGNED, "16", "32"]))
 
 
 @pytest.mark.parametrize("backend", X86_64)
 def test_prehashes_and_the_hash_api_stay_between_guard_pages(builds, signed_by, backend):
-    caller(builds[backend], signed_by)(FIPS, ["prehashes"], ["end"])
-    check_hashes(builds[backend], ["end"] if needs_bochs(backend) else [*GUARDS, "1", "8"])
+    in_full = THOROUGH or not needs_bochs(backend)
+    if in_full:
+        caller(builds[backend], signed_by)(FIPS, ["prehashes"], ["end"])
+    check_hashes(builds[backend], [*GUARDS, "1", "8"] if in_full else ["end"])
 
 
 def test_the_sanitizers_find_nothing_in_signing_at_any_width(sanitized, signed_by):

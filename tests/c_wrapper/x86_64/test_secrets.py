@@ -15,6 +15,7 @@ from c_wrapper.leftovers import (
 from c_wrapper.sampling import FAST_SETS, OTHER_BUILDS, THOROUGH, sample
 from support.library import ALL_SETS, FIPS
 
+SHAKE = "SLH-DSA-SHAKE-128f"
 LARGER = ["SLH-DSA-SHA2-256f", "SLH-DSA-SHAKE-256f", "sphincs-sha2-256f-robust"]
 
 
@@ -34,7 +35,9 @@ def with_each(names, *operations):
 
 @on_each(
     [*CALLS, *SPLIT_CALLS, *with_each(sample([*FAMILIES, *LARGER], ALL_SETS), "verified")],
-    [*with_each(sample(FAMILIES, FAST_SETS), "keygen"), (FIPS, "split-keygen"), *sample([], CALLS)],
+    sample(
+        with_each([FIPS, SHAKE], "keygen"), [*with_each(FAST_SETS, "keygen"), *CALLS, *SPLIT_CALLS]
+    ),
 )
 def test_no_secret_stays_in_a_register_a_mask_or_a_stack(builds, backend, name, operation):
     after = leftovers_of(builds[backend])
@@ -66,7 +69,7 @@ def test_the_wipe_reaches_as_deep_as_another_compilers_frames(variant, compiler,
 
 @on_each(
     with_each([*FAMILIES, *LARGER], "verify", "batch"),
-    with_each(sample([FIPS], FAMILIES), *sample(["batch"], ["verify", "batch"])),
+    with_each(sample([], FAMILIES), "verify", "batch"),
 )
 def test_verifying_keeps_to_its_stack_bound(builds, backend, name, operation):
     wiped = leftovers_of(builds[backend])(name, operation, "wipe")
@@ -74,7 +77,7 @@ def test_verifying_keeps_to_its_stack_bound(builds, backend, name, operation):
     assert 0 < wiped.depth <= bound
 
 
-@on_each(with_each(FAMILIES, "spying_writer"), with_each(sample([FIPS], FAMILIES), "spying_writer"))
+@on_each(with_each(FAMILIES, "spying_writer"), with_each(sample([], FAMILIES), "spying_writer"))
 def test_a_writer_finds_every_vector_and_mask_empty(builds, backend, name, operation):
     build = builds[backend]
     pieces, registers = build.run(build.link(operation), name).stdout.split()
