@@ -40,7 +40,7 @@ class _ListsKernels(click.Command):
 @click.option(
     "--rotate",
     metavar="FORM",
-    help="eor, sri or usra; or, xor or ror on x86-64. [default: the core's cheapest]",
+    help="eor, sri or usra; on x86-64 or, xor or ror. [default: the cheapest]",
 )
 @click.option("--distance", type=int, help="interleaved: steps from making a value to using it.")
 @click.option("--seed", type=int, help="search: the same seed gives the same bytes.")
