@@ -17,7 +17,7 @@ class Listing:
         self.kernel = describer(name)(128)
         self.symbol = f"lanesmith_{name}"
         self.declarations = [parameter.declaration for parameter in self.kernel.parameters]
-        self.extension = extension
+        self.extension, self.origin = extension, (name, core, extension)
         stem = f"{name}_{extension}" if extension else name
         text = (KERNELS / core / f"{stem}.S").read_text()
         # Without comments, the header is gone too.

@@ -6,7 +6,6 @@ from functools import cache
 from check.listing import Listing
 from lanesmith.check.driver.equivalence import CHECKS, prove
 from lanesmith.check.driver.run import Check, Request
-from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.verdicts import EQUIVALENCE
 from lanesmith.toolchain.assembler import assemble
@@ -25,7 +24,7 @@ def other_than(random, choices):
 
 
 def run(listing, image, arguments, leftovers=None):
-    word_bytes = next(listing.kernel.nodes()).shape.bits // 8
+    word_bytes = min(node.shape.bits for node in listing.kernel.nodes()) // 8
     return emulator.call(image, listing.declarations, arguments, leftovers, word_bytes)
 
 
@@ -36,8 +35,8 @@ def behaviour(listing, image):
 
 
 @cache
-def original(name):
-    listing = Listing(name)
+def original(name, core, extension):
+    listing = Listing(name, core, extension)
     image = emulator.link(assemble(listing.source), listing.symbol)
     expected = behaviour(listing, image)
     assert not any(faults for _, faults in expected)
@@ -47,7 +46,7 @@ def original(name):
 def assert_witness_holds(listing, image, witness):
     name, offset = witness.output.split("+")
     span = slice(int(offset), int(offset) + len(witness.found))
-    right = run(listing, original(listing.kernel.name)[0], witness.arguments)
+    right = run(listing, original(*listing.origin)[0], witness.arguments)
     wrong = run(listing, image, witness.arguments, witness.leftovers)
     assert right.buffers[name][span] == witness.expected != witness.found
     assert wrong.buffers[name][span] == witness.found
@@ -55,21 +54,20 @@ def assert_witness_holds(listing, image, witness):
 
 def judge(listing):
     """Whether the mutant behaves differently, and the checker's faults."""
-    elf_object = assemble(listing.source)
-    program, image = Program(elf_object), emulator.link(elf_object, listing.symbol)
-    findings = prove(
-        SEMANTICS["aarch64"], program, program.functions()[listing.symbol], listing.kernel
-    )
-    assert findings.faults or findings.proved == set(CHECKS)
+    source = listing.source
+    elf_object, semantics = assemble(source), SEMANTICS[source.target]
+    program, image = semantics.load(elf_object), emulator.link(elf_object, listing.symbol)
+    findings = prove(semantics, program, program.functions()[listing.symbol], listing.kernel)
+    assert findings.faults or findings.proved == {*CHECKS, *semantics.run_checks}
     if (fault := findings.faults.get(EQUIVALENCE)) and fault.witness:
         assert_witness_holds(listing, image, fault.witness)
-    return behaviour(listing, image) != original(listing.kernel.name)[1], findings.faults
+    return behaviour(listing, image) != original(*listing.origin)[1], findings.faults
 
 
 def verdict_on_a_rare_fault(listing):
     """It must behave as the original does on random inputs, and fail the equivalence alone."""
     image = emulator.link(assemble(listing.source), listing.symbol)
-    assert behaviour(listing, image) == original(listing.kernel.name)[1]
+    assert behaviour(listing, image) == original(*listing.origin)[1]
     request = Request(listing.kernel.name, skipped=["assemblers"], extension=listing.extension)
     (failed,) = (v for v in Check(listing.source, request).run().verdicts if v.status == "failed")
     assert failed.check == EQUIVALENCE

@@ -9,16 +9,16 @@ from elftools.elf.elffile import ELFFile
 
 from c_wrapper.sampling import THOROUGH
 from check.listing import Listing
+from check.unwinding import entered
 from kernels import catalogue
 from lanesmith.algorithms.catalogue import describer
 from lanesmith.check.isa.aarch64.operands import LINK, SP
 from lanesmith.check.isa.aarch64.program import Program
 from lanesmith.check.isa.registry import SEMANTICS
-from lanesmith.check.symex import call, execute
+from lanesmith.check.symex import execute
 from lanesmith.check.symex.memory import STACK
-from lanesmith.check.symex.prototype import parse_argument
 from lanesmith.check.terms.sums import distance
-from lanesmith.check.terms.term import Pool, collector_paused, join
+from lanesmith.check.terms.term import collector_paused, join
 from lanesmith.toolchain.assembler import assemble, read_source
 
 FIRST_VECTOR = 64  # In DWARF's numbering.
@@ -30,6 +30,7 @@ FILES = [
     variant
     for variant in catalogue.committed()
     if THOROUGH or str(variant) in ("cortex-a72-keccakf1600.S", "cortex-a72-sphincs_shake_f16.S")
+    if read_source(variant.path).target == "aarch64"
 ]
 
 
@@ -55,26 +56,6 @@ def rows_of(elf_object):
     return {0: (0, {}, False), **rows}
 
 
-def entered(program, kernel):
-    """With a count of 2, if there is one."""
-    pool = Pool()
-    arguments = [
-        parse_argument(each.declaration, SEMANTICS["aarch64"].pointer_bits)
-        for each in kernel.parameters
-    ]
-    regions = [
-        region
-        for each in arguments
-        for region in call.regions_of(SEMANTICS["aarch64"], pool, each, 64)
-    ]
-    values = [
-        call.value_of(SEMANTICS["aarch64"], pool, a.name) if a.is_pointer else pool.constant(64, 2)
-        for a in arguments
-    ]
-    (entry,) = program.functions().values()
-    return call.enter(SEMANTICS["aarch64"], program, entry, values, regions, pool, strict=True)
-
-
 def register(cpu, number):
     return cpu.x(number) if number < FIRST_VECTOR else cpu.v[number - FIRST_VECTOR][0]
 
@@ -82,7 +63,7 @@ def register(cpu, number):
 def first_wrong_row(source, kernel):
     """What the table gets wrong first, if anything. A slot is read where a row starts to hold."""
     elf_object = assemble(source)
-    rows, cpu = rows_of(elf_object), entered(Program(elf_object), kernel)
+    rows, cpu = rows_of(elf_object), entered(SEMANTICS["aarch64"], Program(elf_object), kernel)
     expected = {number: register(cpu, number) for number in KEPT}
     plain, last = expected[LINK], None
     while not cpu.has_returned:

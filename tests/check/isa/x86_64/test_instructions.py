@@ -42,7 +42,7 @@ ON_THE_STACK, STACK_TOP = ("push", "pop", "leave"), MEMORY + MEMORY_BYTES
 FORMS = [
     form
     for form in known_forms()
-    if form.name not in ("call", "ret") and not any(slot.place == "J" for slot in form.slots)
+    if form.name not in ("call", "jmp", "ret") and not any(slot.place == "J" for slot in form.slots)
 ]
 OPAQUE = {
     *(f.name for f in forms_of(arithmetic_forms.OPAQUE + arithmetic_forms.FLOATING_POINT.lstrip())),

@@ -72,6 +72,8 @@ class Instruction(NamedTuple):
         pairs = zip(self.form.slots, self.operands, strict=False)
         shown = [each for slot, each in pairs if slot.is_written]
         texts = [label] if self.is_branch else [self._text_of(each, label) for each in shown]
+        if self.name in ("call", "jmp") and not self.is_branch:
+            return f"{self.name} *{texts[0]}"
         if self.mask:
             texts[0] += f"{{%k{self.mask}}}" + "{z}" * self.zeroes
         return f"{self._mnemonic(shown)} {', '.join(reversed(texts))}".strip()

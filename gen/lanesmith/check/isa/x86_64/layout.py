@@ -116,13 +116,14 @@ def _listing(
     code: bytes, index: int, linked: Collection[Address]
 ) -> Sequence[tuple[int, Instruction, bool]]:
     """With whether each is padding: a no-op, or the jump that gas puts before many of them."""
-    listing, following = [], len(code)
+    listing, reached = [], {len(code)}  # Where no-ops alone lead from the instruction's end.
     for offset, instruction in reversed([*sweep(code, 0, len(code))]):
-        end = offset + instruction.size
-        is_fixed = instruction.name == "jmp" and Address(index, offset + 1) not in linked
-        skips_padding = is_fixed and end <= end + (instruction.distance or 0) <= following
-        is_padding = instruction.name == "nop" or skips_padding
-        following = following if is_padding else offset
+        is_jump = instruction.name == "jmp" and instruction.is_branch
+        target = offset + instruction.size + (instruction.distance or 0)
+        skips_padding = is_jump and Address(index, offset + 1) not in linked and target in reached
+        if not (is_padding := instruction.name == "nop" or skips_padding):
+            reached.clear()
+        reached.add(offset)
         listing.append((offset, instruction, is_padding))
     return listing[::-1]
 

@@ -134,6 +134,7 @@ prefetchnta prefetcht0 prefetcht1 prefetcht2 | S | 0F 18/0 | Mb
 {_conditional("j")} | S | 0F 80 | Jd
 call jmp         | S | E8 | Jd
 jmp              | S | EB | Jb
+call - jmp       | S | FF/2 | Eq
 ret              | S | C3
 ret              | S | F3 C3
 {_MASKS}

@@ -15,7 +15,7 @@ from lanesmith.check.terms.term import Taint
 from lanesmith.check.verdicts import MEMORY, Fault
 
 _IDLE = ("nop", "endbr64", "pause", "lfence", "mfence", "sfence")
-_TRAPS = ("int3", "ud2")
+_NOT_FOLLOWED = ("int3", "ud2", "call", "jmp")  # The last two, unless they have a label.
 
 MEANINGS: dict[str, Meaning] = {
     **SCALAR,
@@ -33,7 +33,9 @@ def step(cpu: Cpu) -> Branch | None:
     instruction = program.instructions[address]
     if address in program.obscured:
         raise Stuck("the checker cannot tell what the linker makes of this instruction", address)
-    if not instruction.is_known or instruction.name in _TRAPS:
+    if instruction.name in _NOT_FOLLOWED and not instruction.is_branch:
+        raise Stuck(f"the checker cannot follow `{instruction.text()}`", address)
+    if not instruction.is_known:
         raise Stuck(f"the checker has no semantics for `{instruction.name}`", address)
     operands = Operands(cpu, instruction)
     if instruction.name == "ret":
