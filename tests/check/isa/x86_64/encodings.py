@@ -7,6 +7,7 @@ from lanesmith.check.isa.x86_64.instruction import GENERAL, RSP, Location, Regis
 _PREFIXES = (b"", b"\x66", b"\xf3", b"\xf2")
 _ESCAPES = (b"", b"\x0f", b"\x0f\x38", b"\x0f\x3a")
 _TRIES = 3000
+_RSP = Register(GENERAL, RSP, 64)
 
 
 def _start(form, random):
@@ -34,9 +35,9 @@ def _start(form, random):
 def _is_usable(instruction):
     """A test must be able to aim its memory operand, and leaves rsp alone."""
     for each in instruction.operands:
-        if isinstance(each, Register) and each[:2] == (GENERAL, RSP):
+        if isinstance(each, Register) and each[:2] == _RSP[:2]:
             return False
-        if isinstance(each, Location) and (each.base is None or each.base == each.indexer):
+        if isinstance(each, Location) and each.base in (None, each.indexer, _RSP):
             return False
     return True
 

@@ -107,6 +107,7 @@ WRONG = {
         f"{SECRET} mov $0, %al; test %eax, %eax; jz 1f; 1:",
         f"{SECRET} shlx %rax, %rdx, %rdx; test %rdx, %rdx; jz 1f; 1:",
         f"{SECRET} bsf %rdx, %rax; test %rax, %rax; jz 1f; 1:",
+        f"{SECRET} shl $32, %rax; bsf %edx, %eax; test %rax, %rax; jz 1f; 1:",
         f"{SECRET} and $7, %eax; mov (%rsi,%rax), %al",
         f"{SECRET} prefetcht0 (%rax)",
         f"{SECRET} mov %rax, -8(%rsp); cmpq $0, -8(%rsp); jz 1f; 1:",

@@ -76,7 +76,7 @@ def aimed(instruction, state, random):
     """The registers that put the instruction's accesses in the test's memory, or at its edge."""
     name, fixed = instruction.name, {}
     if name in ON_THE_STACK:
-        fixed = {"rsp": STACK_TOP - 64, "rbp": STACK_TOP - 32}
+        fixed = {"rsp": STACK_TOP - 64} | ({"rbp": STACK_TOP - 32} if name == "leave" else {})
     elif name.startswith("rep_"):
         fixed = {
             "rcx": random.randrange(5),
@@ -144,7 +144,7 @@ def prepared(base, instruction, fixed):
     )
     for name, value in fixed.items():
         if name in NAMES:
-            is_frame = name in ("rsp", "rbp") and instruction.name in ON_THE_STACK
+            is_frame = name == "rsp" or instruction.name == "leave"
             term = cpu.memory.stack.origin + (value - STACK_TOP) if is_frame else value
             cpu.registers[RegClass.GENERAL][NAMES.index(name)] = (base.sp.like(term),)
         else:
@@ -197,6 +197,11 @@ def cases_of(forms, random):
                 yield code, seed, fixed, state._replace(registers=state.registers | fixed)
 
 
+def may_be_spared(instruction):
+    """Few instructions are taken to skip what is masked. AMD's SHA-NI needs no alignment."""
+    return instruction.mask or instruction.form.feature == "sha2"
+
+
 def is_too_wide(instruction):
     """For a term."""
     is_wide_product = "mul" in instruction.name and instruction.form.slots[0].bits == 64
@@ -204,8 +209,19 @@ def is_too_wide(instruction):
 
 
 def is_misjudged_by_bochs(instruction, after):
-    is_known_fault = instruction.name in ("kshiftlw", "kshiftrw") and instruction.operands[2] == 15
-    return is_known_fault and not after.on_processor
+    """These are where Bochs differs from a Zen 5, on the cases of `make test-checker`."""
+    name, operands = instruction.name, instruction.operands
+    location = next((each for each in operands if isinstance(each, Location)), None)
+    indexer = location and location.indexer
+    return not after.on_processor and any(
+        (
+            name in ("kshiftlw", "kshiftrw") and operands[2] == 15,
+            name == "psravq" or (name == "psrlq" and not isinstance(operands[2], int)),
+            name == "pinsrb" and location,
+            name in ("broadcasti32x4", "broadcasti64x2") and instruction.mask,
+            indexer and (indexer.number > 15 or (name, indexer.bits) == ("pgatherqd", 512)),
+        )
+    )
 
 
 @pytest.mark.parametrize("part", range(PARTS))
@@ -219,8 +235,8 @@ def test_the_checker_agrees_with_the_processor(part):
             base, values = base_cpu(seed, random.choice([32, 64]), is_symbolic)
             start = prepared(base, instruction, fixed)
             cpu = stepped(start)
-            if cpu is None:  # It may take a masked instruction to read its whole operand.
-                problems = ["a trap"] * (after.fault != CRASH and not instruction.mask)
+            if cpu is None:
+                problems = ["a trap"] * (after.fault != CRASH and not may_be_spared(instruction))
             elif after.fault:
                 problems = [after.fault] * (after.fault != CRASH or "div" not in instruction.name)
             else:

@@ -13,6 +13,7 @@ from lanesmith.check.terms.term import Taint, Term
 # pdep and pext take longer for more bits in the mask on AMD's cores before Zen 3.
 _VARIABLE_TIME = {"div", "idiv", "pdep", "pext", *(f.name for f in forms_of(FLOATING_POINT))}
 _ONLY_SET_FLAGS = ("ucomiss", "ucomisd", "comiss", "comisd")
+_MAY_KEEP_REGISTER = ("bsf", "bsr")  # All 64 bits, which their second operand names.
 _KEEP_FLAGS = ("pdep", "pext")
 _DEFINED_FLAGS = {
     **dict.fromkeys(("bsf", "bsr", "popcnt", "bextr"), (ZERO,)),
@@ -52,7 +53,9 @@ def approximate(operands: Operands) -> None:
     unknown = results_of(operands, read)
     if only_sets_flags or not (piece or name in _KEEP_FLAGS):
         set_only(operands.cpu, {flag: unknown(1) for flag in _DEFINED_FLAGS.get(name, ())})
-    if not only_sets_flags:
+    if name in _MAY_KEEP_REGISTER:
+        operands.set(1, unknown(operands.bits(1)))
+    elif not only_sets_flags:
         piece = min(piece or 64, operands.bits(0))
         operands.put([unknown(piece) for _ in range(operands.bits(0) // piece)])
 

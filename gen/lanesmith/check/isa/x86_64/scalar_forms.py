@@ -85,7 +85,7 @@ blsr blsmsk blsi | V | 0F38 F3/1 | By Ey
 bzhi - bextr     | V | 0F38 F5 | Gy Ey By
 pdep             | V | F2 0F38 F5 | Gy By Ey
 pext             | V | F3 0F38 F5 | Gy By Ey
-bsf bsr          | S | 0F BC | Gy gy Ey
+bsf bsr          | S | 0F BC | Gy gq Ey
 tzcnt lzcnt      | S | F3 0F BC | Gy Ey
 popcnt           | S | F3 0F B8 | Gy Ey
 bt               | S | 0F A3 | Ry Gy
