@@ -64,7 +64,8 @@ enum {
 struct sha256_lanes {
     void (*blocks)(uint32_t *state, const uint8_t *const in[], size_t blocks);
     unsigned lanes;
-    unsigned fewest_lanes; /* with fewer busy, the kernel for one message is cheaper */
+    unsigned fewest_lanes;  /* with fewer busy, the kernel for one message is cheaper */
+    unsigned most_in_fours; /* with no more busy, sha256x4_words is at least as cheap */
 };
 
 struct kernels {

@@ -12,7 +12,7 @@
 #elif defined(__OPTIMIZE__)
 #define SCRATCH_STACK_BYTES (14 * 1024)
 #else /* Every temporary vector has a slot of its own. */
-#define SCRATCH_STACK_BYTES (48 * 1024)
+#define SCRATCH_STACK_BYTES (20 * 1024)
 #endif
 
 void lsm_wipe(void *secret, size_t len) {

@@ -20,6 +20,7 @@ struct lane_seeds {
 struct sha256_folds {
     vec32 state[8], block[BLOCK_WORDS], carry;
     unsigned words; /* written so far, over all blocks */
+    unsigned lanes;
 };
 
 struct sha512_folds {

@@ -1,10 +1,5 @@
 /* PRF, F and H on SHA-256, for kernels that hold one hash in each lane of a vector. */
 
-static void sha256_compress(const struct hasher *hasher, vec32 state[8], const vec32 *block) {
-    (void)hasher;
-    sha2_kernels.sha256(rows(state), const_rows(block));
-}
-
 static void take_seed(struct hasher *hasher, unsigned lane, const struct seed *seed) {
     for (unsigned i = 0; i < 8; i++)
         hasher->lanes.seeded.word[i][lane] = seed->state256[i];

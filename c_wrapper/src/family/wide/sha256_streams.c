@@ -154,22 +154,6 @@ static void sha256_walk(const struct hasher *hasher, const struct walks *walks) 
     }
 }
 
-static void sha256_compress(const struct hasher *hasher, vec32 state[8], const vec32 *block) {
-    for (unsigned half = 0; half < 2; half++) {
-        uint32_t words[8][4], w[BLOCK_WORDS][4];
-#pragma GCC unroll 16
-        for (unsigned i = 0; i < BLOCK_WORDS; i++)
-            memcpy(w[i], const_rows(block)[i] + 4 * half, sizeof *w);
-#pragma GCC unroll 8
-        for (unsigned i = 0; i < 8; i++)
-            memcpy(words[i], rows(state)[i] + 4 * half, sizeof *words);
-        hasher->kernels->sha256x4_words(words, (const uint32_t (*)[4])w);
-#pragma GCC unroll 8
-        for (unsigned i = 0; i < 8; i++)
-            memcpy(rows(state)[i] + 4 * half, words[i], sizeof *words);
-    }
-}
-
 #define SHA256_ENTRIES                                                                             \
     .chain = sha256_chain, .secret_chains = sha256_secret_chains, .walk = sha256_walk
 /* The kernel takes one seed for all its streams. */

@@ -21,10 +21,34 @@ static void sha256_pair(const struct hasher *hasher, struct nodes *out,
     hash_values(hasher, out, address, &children, 2 * 4 * SHA256_VALUE_WORDS);
 }
 
+LSM_OWN_FRAME static void compress_in_fours(const struct hasher *hasher,
+                                            struct sha256_folds *fold) {
+    for (unsigned first = 0; first < fold->lanes; first += 4) {
+        uint32_t state[8][4], w[BLOCK_WORDS][4];
+#pragma GCC unroll 16
+        for (unsigned i = 0; i < BLOCK_WORDS; i++)
+            memcpy(w[i], rows(fold->block)[i] + first, sizeof *w);
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++)
+            memcpy(state[i], rows(fold->state)[i] + first, sizeof *state);
+        hasher->kernels->sha256x4_words(state, (const uint32_t (*)[4])w);
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++)
+            memcpy(rows(fold->state)[i] + first, state[i], sizeof *state);
+    }
+}
+
+static inline void sha256_compress(const struct hasher *hasher, struct sha256_folds *fold) {
+    if (sha2_kernels.sha256 == NULL || fold->lanes <= hasher->kernels->sha256_wide.most_in_fours)
+        compress_in_fours(hasher, fold);
+    else
+        sha2_kernels.sha256(rows(fold->state), const_rows(fold->block));
+}
+
 static void sha256_fold_begin(const struct hasher *hasher, union folds *folds,
                               const struct addresses *address, unsigned lanes) {
-    (void)lanes;
     struct sha256_folds *fold = &folds->sha256;
+    fold->lanes = lanes;
     const struct short_addresses shortened = shorten_address(address);
     for (unsigned i = 0; i < 8; i++)
         fold->state[i] = hasher->lanes.seeded.word[i];
@@ -39,7 +63,7 @@ static inline void sha256_append(const struct hasher *hasher, struct sha256_fold
     fold->block[at] = fold->carry | word >> 16;
     fold->carry = word << 16;
     if (at == BLOCK_WORDS - 1)
-        sha256_compress(hasher, fold->state, fold->block);
+        sha256_compress(hasher, fold);
 }
 
 static void sha256_fold_add(const struct hasher *hasher, union folds *folds,
@@ -58,7 +82,7 @@ static void sha256_fold_end(const struct hasher *hasher, union folds *folds, str
         sha256_append(hasher, fold, broadcast(0));
     while (fold->words % BLOCK_WORDS != BLOCK_WORDS - 1);
     fold->block[BLOCK_WORDS - 1] = broadcast(bits);
-    sha256_compress(hasher, fold->state, fold->block);
+    sha256_compress(hasher, fold);
     for (unsigned i = 0; i < SHA256_VALUE_WORDS; i++)
         out->word[i] = fold->state[i];
 }
