@@ -11,7 +11,7 @@ from support.paths import ROOT
 # common names of variables, so those count only as operands.
 AARCH64_WORD = re.compile(
     r"""
-    (?<![\w.\\]) (?:
+    (?<![\w.\\}]) (?:
         [xw](?:[89]|[12]\d|30|zr) | [xw][0-7](?=,\ [xw]\d|,\ [\#\[]) | (?<=\[)x[0-7]
         | v[123]?\d\.\d*[bhsd] | nzcv | fpcr | tpidr_el0
         | adrp | ld[pr] | stp | ldur | stur | (?:ld|st)[1-4]r? | [ct]bn?z | b\.(?:eq|ne|hs|lo|hi|ls)
@@ -28,13 +28,14 @@ EXCEPTIONS = {
     "c_wrapper/lib.mk": ("aarch64-linux", "the registry of C builds names each cross compiler"),
     "c_wrapper/upstream/build": ("aarch64-linux", "`make upstream` builds for AArch64 alone"),
     "gen/lanesmith/bench/recorded.json": ("aarch64-linux", "the compiler of the recorded run"),
+    "gen/lanesmith/check/isa/linking.py": ("adrp", "only AArch64 has relocations of short reach"),
     "gen/lanesmith/cli/generate.py": ("eor sri usra", "the help lists the values of --rotate"),
 }
 
 
 def is_shared_source(path):
     built = {"__pycache__", "_native"}
-    return path.is_file() and not {"aarch64", *built} & {*path.relative_to(ROOT).parts}
+    return path.is_file() and not {"aarch64", "x86_64", *built} & {*path.relative_to(ROOT).parts}
 
 
 def test_no_shared_source_has_a_word_of_aarch64():

@@ -105,6 +105,11 @@ X86_FORMS: Mapping[str, Mapping[str, Describer]] = {
         "sha256_blocks": sha256_ni.blocks,
         "sha256x4_words": sha256_ni.four_words,
         "sha256x4_blocks": sha256_ni.four_blocks,
+        **{
+            name: partial(describe, sha=sha256_ni.SHA256_IN_PAIRS)
+            for name, describe in _ON_SHA256.items()
+            if name.startswith("sha256x4_fixed")
+        },
         **{f"sphincs_step{n}": partial(sphincs_streams.with_sha_ni, n=n) for n in (16, 24, 32)},
     },
 }

@@ -4,9 +4,10 @@ Each has its first word in the last lane. Two streams fill the 16 registers.
 """
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 from lanesmith.algorithms import layout
-from lanesmith.algorithms.sha2 import BLOCK_WORDS, SHA256, STATE_WORDS
+from lanesmith.algorithms.sha2 import BLOCK_WORDS, SHA256, STATE_WORDS, Sha2
 from lanesmith.algorithms.sha256_extension import Stream, rounds
 from lanesmith.algorithms.sha256_kernels import blocks_parameters as lane_parameters
 from lanesmith.algorithms.sha256_kernels import words as plain_words
@@ -82,12 +83,31 @@ def _rounds_of_pair(
     return all_rounds(_two_streams([words[i] for i in _STATE_ORDER], first_lane, "state[{}]"), pair)
 
 
-def _add_to_state(k: Builder, state: Buffer, streams: Sequence[Stream]) -> None:
+def _by_word(streams: Sequence[Stream]) -> dict[int, Word]:
+    """The working variables, with a stream in each lane."""
     variables: list[Word] = []
     for square in zip(*streams, strict=True):
         with step("state"), part("transpose"):
             variables += transpose(square)
-    for i, variable in zip(_STATE_ORDER, variables, strict=True):
+    return dict(zip(_STATE_ORDER, variables, strict=True))
+
+
+class _InPairs(Sha2):
+    def compress(self, state: Sequence[Word], block: Sequence[Word]) -> list[Word]:
+        """Takes and gives a message in each lane, as the plain one does."""
+        ordered, streams = [state[i] for i in _STATE_ORDER], list[Stream]()
+        for lane in range(0, QUARTET.lanes, STREAMS):
+            pair = _two_streams(block, lane, "w[{}]")
+            streams += all_rounds(_two_streams(ordered, lane, "state[{}]"), pair)
+        variables = _by_word(streams)
+        return self.next_state([variables[i] for i in range(STATE_WORDS)], state)
+
+
+SHA256_IN_PAIRS = _InPairs(*astuple(SHA256))
+
+
+def _add_to_state(k: Builder, state: Buffer, streams: Sequence[Stream]) -> None:
+    for i, variable in _by_word(streams).items():
         with step("state[{}]", i):
             k.store(state, i, variable + k.load(state, i))
 

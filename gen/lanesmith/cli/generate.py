@@ -34,7 +34,7 @@ class _ListsKernels(click.Command):
 @click.option(
     "--split",
     metavar="S+V",
-    help="Keccak on AArch64: states in scalar and in vector registers. [default: the core's fastest]",
+    help="AArch64's Keccak: states in scalar and vector registers. [default: the core's fastest]",
 )
 @click.option("--select", metavar="NAME", help="direct or shortest. [default: direct]")
 @click.option(

@@ -36,6 +36,8 @@ class _Cost(NamedTuple):
 
 def _shortest(description: Kernel, settings: Settings) -> tuple[OptionalRewrite, ...]:
     chosen: tuple[OptionalRewrite, ...] = ()
+    if not any(rules.accumulate_patterns for rules in settings.target.classes.values()):
+        return chosen  # Every rewrite counts on one.
     best = _cost(description, settings)
     for rewrite in (*candidates(fold(list(description.nodes()))), CONSTANTS):
         trial = _cost(description, replace(settings, rewrites=(*chosen, rewrite)))

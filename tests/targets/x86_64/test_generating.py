@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from hashlib import sha256
 from random import Random
 
 import pytest
@@ -77,6 +78,12 @@ def test_refusals(recipe, message):
 def test_each_option(options):
     text = generate(Recipe("haetae_pointwise_montgomery", symbol="f", **{"core": "zen3"} | options))
     assert_runs_as_described(text, describer("haetae_pointwise_montgomery")(128), "f")
+
+
+def test_whole_digests_with_sha_ni():
+    messages, digests = Random(0).randbytes(4 * 64), bytearray(4 * 32)
+    call("sha256x4_fixed64", digests, messages, core="zen3", extension="sha2")
+    assert digests == b"".join(sha256(messages[i : i + 64]).digest() for i in range(0, 256, 64))
 
 
 @pytest.mark.parametrize("core", ["zen3", "zen4"])

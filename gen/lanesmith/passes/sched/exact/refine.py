@@ -19,6 +19,7 @@ from lanesmith.passes.context import (
     partitions_with_context,
 )
 from lanesmith.passes.order import pressure
+from lanesmith.passes.regalloc.spill import instructions_in
 from lanesmith.passes.sched.dependence_graph import DependenceGraph
 from lanesmith.passes.sched.iterations import body_time
 from lanesmith.passes.sched.simulator import cycles
@@ -66,7 +67,7 @@ def refine(
         for i, placed in enumerate(walk(mixed.regions))
         for each in outcomes[i]
     ]
-    return replace(mixed, notes=(*kernel.notes, _model(machine.core), *notes))
+    return replace(mixed, notes=(*kernel.notes, _model(kernel, machine.core), *notes))
 
 
 def _simulated(block: Block, loop: Loop | None, machine: Machine) -> Fraction:
@@ -75,14 +76,10 @@ def _simulated(block: Block, loop: Loop | None, machine: Machine) -> Fraction:
     return Fraction(cycles(DependenceGraph(block.nodes, machine.core)))
 
 
-def _size(nodes: Sequence[Node]) -> int:
-    return sum(not node.is_carry for node in nodes)
-
-
 def _solved(nodes: Sequence[Node], context: Context) -> _Outcome:
-    if not 0 < _size(nodes) <= MAX_INSTRUCTIONS:
+    if not 0 < instructions_in(nodes) <= MAX_INSTRUCTIONS:
         why = f"over the limit of {MAX_INSTRUCTIONS}, so it has the list order"
-        note = why if _size(nodes) else "nothing to order"
+        note = why if instructions_in(nodes) else "nothing to order"
         return _Outcome(nodes, note, note)
 
     from lanesmith.passes.sched.exact.solver import solve
@@ -116,12 +113,15 @@ def _title(number: int, block: Block, loop: Loop | None, nodes: Sequence[Node]) 
         if nodes[0].shape.reg_class is RegClass.GENERAL
         else "vector "
     )
-    return f"Block {number + 1} ({'a loop of ' * bool(loop)}{_size(nodes):,} {kind}instructions)"
+    size = f"{instructions_in(nodes):,} {kind}instructions"
+    return f"Block {number + 1} ({'a loop of ' * bool(loop)}{size})"
 
 
-def _model(core: Core) -> str:
+def _model(kernel: Kernel, core: Core) -> str:
+    has_operands = any(node.op.is_operand for node in kernel.nodes())
     return (
         f"Exact model: each block alone, issued in order, {core.dispatch_width} a cycle, with the "
         f"pipes, latencies and registers of {core.name}"
         + (" and its rules of issue." if core.in_order else ". The real core also reorders.")
+        + " A memory operand issues there as a load of its own." * has_operands
     )
