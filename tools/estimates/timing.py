@@ -12,8 +12,8 @@ from lanesmith.toolchain.commands import output_of
 BUFFER, POINTERS = "b", "p"
 
 # Other work on the machine can slow a whole run of the stopwatch, so each is repeated much later.
-_FEWEST_ROUNDS, _MOST_ROUNDS, _PAUSE_SECONDS = 5, 40, 0.3
-_AGREEING, _AGREEMENT = 3, 1.015
+_FEWEST_ROUNDS, _MOST_ROUNDS, _PAUSE_SECONDS = 10, 60, 0.3
+_AGREEING, _AGREEMENT = 4, 1.01
 
 
 class Call(NamedTuple):
