@@ -8,8 +8,11 @@ from lanesmith.check.driver.equivalence import CHECKS, prove
 from lanesmith.check.driver.run import Check, Request
 from lanesmith.check.isa.registry import SEMANTICS
 from lanesmith.check.verdicts import EQUIVALENCE
+from lanesmith.testing.runners.x86_64.emulator import STACK_TOP
 from lanesmith.toolchain.assembler import assemble
 from support import emulator
+
+_AN_ADDRESS = re.compile("the argument|the return|section|sp$")  # The emulator chooses those.
 
 
 def change_number(listing, random, start, number, change):
@@ -43,13 +46,25 @@ def original(name, core, extension):
     return image, expected
 
 
+def as_emulated(leftovers):
+    """With the stack's words where they lie if sp is rounded down from the emulator's."""
+    sizes = {int(name.split()[-1]): n for name, n in leftovers.items() if "modulo" in name}
+    lower = sum((STACK_TOP - rest) % size for size, rest in sizes.items())
+    return {
+        re.sub(r"(?<=^the stack\+).*", lambda found: str(int(found[0]) - lower), name): number
+        for name, number in leftovers.items()
+        if "modulo" not in name
+    }
+
+
 def assert_witness_holds(listing, image, witness):
     name, offset = witness.output.split("+")
     span = slice(int(offset), int(offset) + len(witness.found))
     right = run(listing, original(*listing.origin)[0], witness.arguments)
-    wrong = run(listing, image, witness.arguments, witness.leftovers)
+    wrong = run(listing, image, witness.arguments, as_emulated(witness.leftovers))
     assert right.buffers[name][span] == witness.expected != witness.found
-    assert wrong.buffers[name][span] == witness.found
+    if not any(map(_AN_ADDRESS.match, witness.leftovers)):
+        assert wrong.buffers[name][span] == witness.found
 
 
 def judge(listing):

@@ -72,7 +72,7 @@ class Comparison:
                 EQUIVALENCE, f"cannot show that {output} is right in every round", writer
             )
         sample = samples.first_difference(word.found.samples, word.expected.samples)
-        witness = self._witness(expected, counts, word, {}, sample)
+        witness = self._witness(cpu, expected, counts, word, {}, sample)
         if writer is None:
             return Fault(EQUIVALENCE, f"returns without writing {output}", cpu.pc, (), witness)
         culprit = self._localize([word.found], [w.expected for w in words])
@@ -103,7 +103,7 @@ class Comparison:
         for pair in pairs if counts is not None else ():
             for inputs in chain(from_corners(*pair), from_solver(*pair, self._most_solved)):
                 if wrong := _first_wrong(words, inputs):
-                    witness = self._witness(expected, counts or {}, wrong, inputs, 0)
+                    witness = self._witness(cpu, expected, counts or {}, wrong, inputs, 0)
                     message = f"for rare inputs, does not give {self._name(pair.match)}"
                     address = self._origins.of(pair.term) or writer
                     return Fault(EQUIVALENCE, message, address, (), witness)
@@ -124,7 +124,13 @@ class Comparison:
         return sorted({p for term in terms if (p := self._origins.of(term)) and p != apart_from})
 
     def _witness(
-        self, memory: Memory, counts: Mapping[str, int], word: _Word, inputs: Inputs, sample: int
+        self,
+        cpu: BaseCpu,
+        memory: Memory,
+        counts: Mapping[str, int],
+        word: _Word,
+        inputs: Inputs,
+        sample: int,
     ) -> Witness | None:
         def as_bytes(terms: Sequence[Term]) -> bytes:
             values = evaluate(terms, inputs, sample)
@@ -137,9 +143,13 @@ class Comparison:
             r.name: as_bytes([r.initial(at) for at in range(r.size or 0)]) for r in regions
         }
         unset = [t for t in cone([word.found]) if t.op == "variable" and t.taint != Taint.DATA]
+        names = [term.name for term in unset]
+        leftovers = dict(zip(names, evaluate(unset, inputs, sample), strict=True))
+        if any(name.startswith(STACK) for name in names):
+            leftovers |= cpu.memory.stack.tightest_entry()
         return Witness(
             {**arguments, **counts},
-            dict(zip([term.name for term in unset], evaluate(unset, inputs, sample), strict=True)),
+            leftovers,
             f"{word.region}+{word.offset}",
             as_bytes([word.expected]),
             as_bytes([word.found]),

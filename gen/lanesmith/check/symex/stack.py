@@ -81,6 +81,12 @@ class Stack:
             if other != anchor
         )
 
+    def tightest_entry(self) -> dict[str, int]:
+        """For a report: the sp on entry with which places are exact, unless any will do."""
+        anchor = max(self._spans, key=lambda each: each.alignment, default=self.entry.anchor)
+        size = anchor.alignment
+        return {f"sp modulo {size}": -anchor.offset % size} if anchor.slack else {}
+
     def is_safe(self, place: Place, top: Place) -> bool:
         """From signals, while sp is at `top`."""
         return place.least_above(top) >= -self.rules.red_zone

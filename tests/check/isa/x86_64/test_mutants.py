@@ -9,6 +9,7 @@ from c_wrapper.sampling import sample
 from check.listing import Listing
 from check.mutation import change_number, judge, other_than, verdict_on_a_rare_fault
 from lanesmith.check.driver.run import Check, Request
+from lanesmith.errors import LanesmithError
 
 # Each kind of kernel: scalar, AVX2, SHA-NI and AVX-512, with and without loops and frames.
 FILES = [
@@ -119,7 +120,11 @@ def test_mutants_that_behave_differently_are_rejected(origin):
     """Until this kernel has had its share of such mutants."""
     first, different = 101 * FILES.index(origin), 0
     for seed in range(first, first + 100):
-        differs, faults = judge(mutant(origin, seed))
+        try:
+            differs, faults = judge(mutant(origin, seed))
+        except LanesmithError as error:
+            assert "does not assemble" in str(error)  # noqa: PT017 - most mutants do
+            continue
         assert faults or not differs, f"mutant {seed} was proved"
         if (different := different + differs) == MUTANTS:
             return
