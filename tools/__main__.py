@@ -1,6 +1,5 @@
 """`python -m tools COMMAND`. Each command is named after the target of dev.mk that runs it."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import click
@@ -11,7 +10,7 @@ from lanesmith.cli.terminal import progress_bar
 from lanesmith.errors import LanesmithError
 from tools import baseline, llvm
 from tools.estimates import table as estimates
-from tools.paths import AARCH64_PAGE, BASELINE, PERFORMANCE_PAGE, README, X86_64_PAGE
+from tools.paths import AARCH64_PAGE, BASELINE, PERFORMANCE_PAGE, X86_64_PAGE
 from tools.tables import (
     generation_time,
     keccak_x86,
@@ -23,6 +22,13 @@ from tools.tables import (
     signatures,
 )
 from tools.tables.markdown import rewrite
+
+_MEASURED = {
+    "sets": measured.own_backend,
+    "backends": measured.other_backends,
+    "long": measured.long_message,
+    "keccak": keccak_x86.tables,
+}
 
 
 @click.group()
@@ -47,7 +53,7 @@ def bench_docs(parts: tuple[str, ...]) -> None:
 
 
 @main.command()
-@click.argument("parts", nargs=-1, type=click.Choice(["signatures", "keccak"]))
+@click.argument("parts", nargs=-1, type=click.Choice(list(_MEASURED)))
 def bench_measured(parts: tuple[str, ...]) -> None:
     """Time this x86-64 machine, and rewrite the tables of the manual and the README."""
     if not machine.is_host() or not rivals.has_best_compiler():
@@ -55,18 +61,12 @@ def bench_measured(parts: tuple[str, ...]) -> None:
             "these tables need Linux on x86-64, and for PQClean a recent clang: "
             f"sudo apt-get install clang-{rivals.BEST_CLANG}"
         )
-    if not parts or "signatures" in parts:
-        with progress_bar("Timing") as progress:
-            manual, readme = measured.tables(progress)
-        _publish(PERFORMANCE_PAGE, manual)
-        _publish(README, readme)
-    if not parts or "keccak" in parts:
-        _publish(PERFORMANCE_PAGE, keccak_x86.tables(lambda note: click.echo(note, err=True)))
-
-
-def _publish(page: Path, tables: Mapping[str, str]) -> None:
-    rewrite(page, tables)
-    click.echo("\n\n".join([*tables.values(), f"wrote {page}\n"]))
+    for part in parts or _MEASURED:
+        with progress_bar(f"Timing {part}") as progress:
+            pages = _MEASURED[part](progress)
+        for page, tables in pages.items():
+            rewrite(page, tables)
+            click.echo("\n\n".join([*tables.values(), f"wrote {page}\n"]))
 
 
 @main.command()

@@ -48,9 +48,14 @@ def test_a_quick_operation_gets_more_rounds():
     ("times", "rounds", "spread"), [([9, 1, 5, 1.01], 4, 0.01), ([9, 1, 5, 4, 3, 2], 6, 1)]
 )
 def test_a_fastest_turn_is_confirmed_or_marked(times, rounds, spread):
-    found, log = played({"steady": [2], "disturbed": times})
+    found, log = played({"steady": [2], "disturbed": times}, seconds=0.25, tick=0.25)
     assert len(log) == 2 * rounds
     assert found["disturbed"]["sign"] == Timing(1, None, spread)
+
+
+def test_a_slow_operation_gets_no_extra_rounds():
+    _, log = played({"disturbed": [3, 1, 2]}, tick=2)
+    assert len(log) == 3
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """Keccak on x86-64: against AWS-LC's by the clock, OpenSSL's by the model, and the paper's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from lanesmith.analysis.analyze import FunctionReport, analyze, mca_for
 from lanesmith.analysis.trace.costs import Model
 from lanesmith.bench import peers
 from lanesmith.bench.published import CABRAL_LOPEZ_CYCLES
-from lanesmith.bench.signing import OURS
+from lanesmith.bench.signing import OURS, Progress
 from lanesmith.bench.x86_64.contest import AWS_LC, PERMUTATIONS, prepare
 from lanesmith.bench.x86_64.machine import Extensions, this_processor
 from lanesmith.cores import load_core
@@ -17,9 +17,9 @@ from lanesmith.toolchain.assembler import read_source
 from lanesmith.toolchain.cache import cached
 from lanesmith.toolchain.commands import find, output_of
 from tools.llvm import documented_mca
-from tools.paths import KERNELS
+from tools.paths import KERNELS, PERFORMANCE_PAGE
 from tools.tables.markdown import count, table
-from tools.tables.measured import gain, machine_name, require_peers
+from tools.tables.measured import Pages, gain, machine_name, require_peers
 
 CORES = ("zen4", "zen5", "skylake-x")
 PAPERS_CORE = "skylake-x"
@@ -125,9 +125,13 @@ def against_the_paper() -> str:
     return f"{figures}\n\nMeasured on {machine_name(contest, race)}."
 
 
-def tables(note: Callable[[str], None]) -> dict[str, str]:
-    found = {"keccak-aws-lc": against_aws_lc(), "keccak-openssl": against_openssl()}
+def tables(progress: Progress) -> Pages:
+    """A processor without AVX-512 leaves the paper's table as it is."""
+    writers = {"keccak-aws-lc": against_aws_lc, "keccak-openssl": against_openssl}
     if Extensions.AVX512 in this_processor().extensions:
-        return {**found, "keccak-paper": against_the_paper()}
-    note("This processor lacks AVX-512, so the table of cycles a byte stays as it is.")
-    return found
+        writers["keccak-paper"] = against_the_paper
+    found: dict[str, str] = {}
+    for name, write in writers.items():
+        progress(len(found), len(writers))
+        found[name] = write()
+    return {PERFORMANCE_PAGE: found}

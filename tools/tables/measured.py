@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from statistics import median
 
 from lanesmith.bench.instances import FIPS, INSTANCES, OPERATIONS, Instance, choose
@@ -11,6 +12,7 @@ from lanesmith.bench.x86_64.contest import PQCLEAN, Contest, Race, prepare
 from lanesmith.bench.x86_64.machine import Extensions
 from lanesmith.errors import LanesmithError
 from lanesmith.toolchain import compilers
+from tools.paths import PERFORMANCE_PAGE, README
 from tools.tables.markdown import TITLES, table
 
 SETS = [instance for instance in INSTANCES if instance.variant == FIPS]
@@ -18,36 +20,43 @@ HEADLINE = choose(f"SLH-DSA-{name}" for name in ("SHA2-128f", "SHA2-192f", "SHAK
 LONG_MESSAGE_BYTES = 256 << 20
 
 _MESSAGE_HASHES = dict(zip(HEADLINE, ("SHA-256", "SHA-512", "SHAKE256"), strict=True))
-_HEADLINE_EFFORT = 2
+
+Pages = Mapping[Path, Mapping[str, str]]  # Tables, by page and marker.
 
 
-def tables(progress: Progress) -> tuple[dict[str, str], dict[str, str]]:
-    """Those of the manual's page, and of the README."""
+def own_backend(progress: Progress) -> Pages:
+    own = replace(prepare(), effort=2)
+    _run([(own, instance) for instance in SETS], progress)
+    manual = {"measured-machine": conditions(own), "measured-sets": sets_table(own.races)}
+    return {PERFORMANCE_PAGE: manual, README: {"measured": summary(own)}}
+
+
+def other_backends(progress: Progress) -> Pages:
     own = prepare()
-    runnable = (
-        name for name, needs in machine.BACKENDS.items() if needs in own.processor.extensions
-    )
-    others = [prepare(name) for name in runnable if name != own.backend]
-    long = replace(prepare(), peers=[OPENSSL], message_bytes=LONG_MESSAGE_BYTES)
-    work = [(own, each) for each in SETS] + [(long, each) for each in HEADLINE]
+    has = own.processor.extensions
+    names = (name for name, needs in machine.BACKENDS.items() if needs in has)
+    others = [prepare(name) for name in names if name != own.backend]
+    work = [(contest, instance) for contest in others for instance in HEADLINE]
     for contest in others:
-        is_base = machine.BACKENDS[contest.backend] == Extensions.NONE
-        work += [(contest, each) for each in (SETS if is_base else HEADLINE)]
+        if machine.BACKENDS[contest.backend] == Extensions.NONE:
+            # Without SHA-NI OpenSSL is far the slower peer, and would take minutes over the rest.
+            trimmed = replace(contest, peers=[PQCLEAN])
+            work += [(trimmed, instance) for instance in SETS if instance not in HEADLINE]
+    _run(work, progress)
+    return {PERFORMANCE_PAGE: {"measured-backends": backends_table(others)}}
+
+
+def long_message(progress: Progress) -> Pages:
+    contest = replace(prepare(), peers=[OPENSSL], message_bytes=LONG_MESSAGE_BYTES)
+    _run([(contest, instance) for instance in HEADLINE], progress)
+    return {PERFORMANCE_PAGE: {"measured-long": long_table(contest.races)}}
+
+
+def _run(work: Sequence[tuple[Contest, Instance]], progress: Progress) -> None:
     for done, (contest, instance) in enumerate(work):
         progress(done, len(work))
-        contest.effort = _HEADLINE_EFFORT if instance in HEADLINE else 1
-        # OpenSSL takes long over the other sets, and is the slower peer without SHA-NI.
-        trimmed = contest in others and instance not in HEADLINE
-        runner = replace(contest, peers=[PQCLEAN]) if trimmed else contest
-        contest.races[instance] = runner.signing(instance)
+        contest.races[instance] = contest.signing(instance)
         require_peers(contest)
-    manual = {
-        "measured-machine": conditions(own),
-        "measured-sets": sets_table(own.races),
-        "measured-backends": backends_table(others),
-        "measured-long": long_table(long.races),
-    }
-    return manual, {"measured": summary(own)}
 
 
 def require_peers(contest: Contest) -> None:
@@ -103,7 +112,8 @@ def backends_table(contests: Sequence[Contest]) -> str:
     rows = (
         [f"`{contest.backend}`", _name(instance), *_cells(race)]
         for contest in contests
-        for instance, race in contest.races.items()
+        for instance in SETS
+        if (race := contest.races.get(instance))
     )
     return table(["Back end", "Set", *_HEADERS], rows, labels=2)
 

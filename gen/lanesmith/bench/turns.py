@@ -20,7 +20,8 @@ STEADY = 0.03  # The spread up to which a second turn confirms the fastest.
 
 _FEWEST_ROUNDS = 3
 _SECONDS = 0.25  # For each operation, over all contenders.
-_PATIENCE = 2  # Both are multiplied by this while a fastest turn is not confirmed.
+_PATIENCE = 2  # Both are multiplied by this while a fastest turn is not confirmed,
+_LONG_SECONDS = 3  # unless the operation has already taken this long.
 
 
 class Contender(NamedTuple):
@@ -65,7 +66,8 @@ def play(
     def is_done(operation: str) -> bool:
         if not 1 <= progress(operation) < _PATIENCE:
             return progress(operation) >= _PATIENCE
-        return all(fastest(each).spread <= STEADY for each in turns[operation].values())
+        spreads = (fastest(each).spread for each in turns[operation].values())
+        return spent[operation] > _LONG_SECONDS or max(spreads) <= STEADY
 
     while waiting := [operation for operation in operations if not is_done(operation)]:
         # The operations alternate too, so that each is spread over the whole run.
