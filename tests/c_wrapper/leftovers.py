@@ -16,6 +16,7 @@ CALLS = [(name, operation) for name in SIZES for operation in ("keygen", "check"
 CALLS += [(name, "stream") for name in FAMILIES]
 CALLS += [(FIPS, "sign"), (FIPS, "prepare"), (FIPS, "prepared"), ("SLH-DSA-SHAKE-128f", "prepared")]
 SPLIT_CALLS = [(FIPS, "split-keygen"), (FIPS, "split-sign"), ("SLH-DSA-SHAKE-128f", "split-sign")]
+KIB = 1024
 PAINT = b"\xa5"
 
 
@@ -70,7 +71,7 @@ class Limits(NamedTuple):
 
 def limits_of(build):
     is_x86_64 = host.IS_X86_64 and build.machine != "aarch64"
-    return Limits(*(1024 * size for size in ((14, 15, 26) if is_x86_64 else (12, 13, 24))))
+    return Limits(14080, 15 * KIB, 26 * KIB) if is_x86_64 else Limits(12 * KIB, 13 * KIB, 24 * KIB)
 
 
 @dataclass

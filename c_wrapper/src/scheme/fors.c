@@ -3,6 +3,21 @@
 #include "scheme/chains.h"
 #include "scheme/climb.h"
 #include "scheme/treehash.h"
+#include "util/wipe.h"
+
+enum {
+    LEAVES_AT_ONCE = LSM_CHAIN_GROUPS * LANES
+};
+
+LSM_OWN_FRAME static void make_leaves(const struct signer *signer,
+                                      struct nodes leaves[LSM_CHAIN_GROUPS],
+                                      const struct selection *selection, uint32_t first,
+                                      struct reveal *secret, bool revealing) {
+    struct addresses address = address_at(selection->position, FORS_TREE);
+    address.index = consecutive(first);
+    secret_chains(signer, leaves, (struct groups){LSM_CHAIN_GROUPS, LANES}, &address, FORS_TREE, 1,
+                  secret, revealing);
+}
 
 void lsm_fors_sign_with_tree(struct signer *signer, uint8_t *root,
                              const struct selection *selection, unsigned tree_number) {
@@ -11,7 +26,6 @@ void lsm_fors_sign_with_tree(struct signer *signer, uint8_t *root,
     const uint32_t first_leaf = tree_number << height;
     const uint32_t revealed = selection->fors_leaves[tree_number];
 
-    struct addresses address = address_at(selection->position, FORS_TREE);
     struct nodes waiting[FORS_GROUP_LEVELS];
     struct treehash tree = {.position = selection->position,
                             .type = FORS_TREE,
@@ -20,15 +34,12 @@ void lsm_fors_sign_with_tree(struct signer *signer, uint8_t *root,
                             .path_leaf = revealed,
                             .waiting = waiting,
                             .group_levels = FORS_GROUP_LEVELS};
-    const struct groups groups = {LSM_CHAIN_GROUPS, LANES};
-    const unsigned at_once = groups.count * LANES;
-    struct reveal secret = {.lane = revealed % at_once, .steps = 0};
-    for (uint32_t leaf = 0; leaf < 1u << height; leaf += at_once) {
+    struct reveal secret = {.lane = revealed % LEAVES_AT_ONCE, .steps = 0};
+    for (uint32_t leaf = 0; leaf < 1u << height; leaf += LEAVES_AT_ONCE) {
         struct nodes leaves[LSM_CHAIN_GROUPS];
-        address.index = consecutive(first_leaf + leaf);
-        secret_chains(signer, leaves, groups, &address, FORS_TREE, 1, &secret,
-                      revealed - leaf < at_once);
-        for (unsigned group = 0; group < groups.count; group++)
+        make_leaves(signer, leaves, selection, first_leaf + leaf, &secret,
+                    revealed - leaf < LEAVES_AT_ONCE);
+        for (unsigned group = 0; group < LSM_CHAIN_GROUPS; group++)
             lsm_treehash_add(hasher, &tree, &leaves[group]);
     }
     memcpy(root, tree.roots, n);

@@ -23,9 +23,9 @@ static inline unsigned halves_for(unsigned lanes) {
 }
 
 /* Both halves at once. All lanes are in one tree, so their addresses begin alike. */
-LSM_OWN_FRAME static void sha512_pair_halves(const struct hasher *hasher, struct nodes *out,
-                                             const struct addresses *address,
-                                             const struct nodes *left, const struct nodes *right) {
+LSM_OWN_FRAME static void sha512_pair_at_once(const struct hasher *hasher, struct nodes *out,
+                                              const struct addresses *address,
+                                              const struct nodes *left, const struct nodes *right) {
     const unsigned n = hasher->params->n;
     const struct short_addresses shortened = shorten_address(address);
     const vec64 head[] = {join_words(shortened.word, 0), join_words(shortened.word + 2, 0)};
@@ -42,17 +42,10 @@ LSM_OWN_FRAME static void sha512_pair_halves(const struct hasher *hasher, struct
     split_words(out, values[0][0], values[1][0], n);
 }
 
-static void sha512_pair(const struct hasher *hasher, struct nodes *out,
-                        const struct addresses *address, const struct nodes *left,
-                        const struct nodes *right, unsigned lanes) {
-    if (lanes == 1) {
-        pair_in_turn(hasher, out, address, left, right, lanes);
-        return;
-    }
-    if (LSM_CHAIN_GROUPS > 1 && lanes > HALF_LANES) {
-        sha512_pair_halves(hasher, out, address, left, right);
-        return;
-    }
+LSM_OWN_FRAME static void sha512_pair_by_halves(const struct hasher *hasher, struct nodes *out,
+                                                const struct addresses *address,
+                                                const struct nodes *left, const struct nodes *right,
+                                                unsigned lanes) {
     const unsigned n = hasher->params->n, halves = halves_for(lanes);
     const struct short_addresses shortened = shorten_address(address);
     vec64 parents[2][MAX_N / 8], second[MAX_N / 8];
@@ -71,6 +64,17 @@ static void sha512_pair(const struct hasher *hasher, struct nodes *out,
                                   (const half_words *)whole, hasher->seed.state512);
     }
     split_words(out, parents[0], parents[halves - 1], n);
+}
+
+static void sha512_pair(const struct hasher *hasher, struct nodes *out,
+                        const struct addresses *address, const struct nodes *left,
+                        const struct nodes *right, unsigned lanes) {
+    if (lanes == 1)
+        pair_in_turn(hasher, out, address, left, right, lanes);
+    else if (LSM_CHAIN_GROUPS > 1 && lanes > HALF_LANES)
+        sha512_pair_at_once(hasher, out, address, left, right);
+    else
+        sha512_pair_by_halves(hasher, out, address, left, right, lanes);
 }
 
 static void sha512_fold_begin(const struct hasher *hasher, union folds *folds,
