@@ -41,6 +41,12 @@ def code(path):
     return b"".join(section.data() for section in elf(path).iter_sections() if is_code(section))
 
 
+def x86_64_listing(path):
+    """Each instruction's offset and text."""
+    dump = tools.run("x86_64-linux-gnu-objdump", "--disassemble", "--no-show-raw-insn", path)
+    return dump.stdout.partition(">:\n")[2].splitlines()
+
+
 def symbols(path):
     return list(elf(path).get_section_by_name(".symtab").iter_symbols())
 
