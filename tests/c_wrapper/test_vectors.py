@@ -42,7 +42,11 @@ def is_tried(backend, name):
     """An s set runs the same kernels as its f set."""
     if needs_bochs(backend):
         sizes = ("128f", "192f", "256f") if backend == "avx512" else ("128f",)
-        return EVERYTHING or (shape_of(name) in sizes and has_own_kernels(backend, name))
+        # Bochs passes for Intel's, so only avx512-paired has AMD's kernels for SHAKE there.
+        is_own = has_own_kernels(backend, name) or (
+            backend == "avx512-paired" and name in FIPS_SETS
+        )
+        return EVERYTHING or (shape_of(name) in sizes and is_own)
     in_full = EVERYTHING or backend in ("host", "neon", *X86_64)
     return in_full or (is_fast(name) and has_own_kernels(backend, name))
 

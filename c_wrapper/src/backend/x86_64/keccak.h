@@ -39,7 +39,7 @@ static const struct interleaved_keccak keccak_in_avx2 = {
 static const struct interleaved_keccak keccak_in_avx512 = EIGHT_LANES(skx);
 static const struct interleaved_keccak keccak_on_amd = EIGHT_LANES(zen5);
 
-static void one_after_the_other(uint64_t state[2][25]) {
+static inline void one_after_the_other(uint64_t state[2][25]) {
     lanesmith_zen3_keccakf1600(state[0]);
     lanesmith_zen3_keccakf1600(state[1]);
 }
