@@ -1,10 +1,11 @@
 /* The back ends and their tables of generated kernels. */
 #include "backend/portable/portable.h"
 #include "backend/x86_64/cpu.h"
-#include "backend/x86_64/keccak.h"
-#include "backend/x86_64/sha2.h"
 
 #ifdef LSM_ARCH_X86_64
+
+#include "backend/x86_64/keccak.h"
+#include "backend/x86_64/sha2.h"
 
 static const struct kernels avx2 = {
     SHA2(WITH_AVX2, WITH_AVX2, lsm_sha2_avx2),
