@@ -56,6 +56,32 @@ def test_a_file_in_kernel_dir_replaces_every_cores_file_of_its_name(make, tmp_pa
     assert sources["n1_sha256x4_words_sha2"] == "kernels/neoverse-n1/sha256x4_words_sha2.S"
 
 
+def own_x86_64_kernel(tmp_path, source):
+    shutil.copytree(ROOT / "kernels", tmp_path / "kernels")
+    (tmp_path / "own").mkdir()
+    shutil.copy(ROOT / "kernels" / source, tmp_path / "own/sha256x4_words.S")
+
+
+def test_a_file_in_kernel_dir_replaces_only_its_own_architectures(make, tmp_path):
+    own_x86_64_kernel(tmp_path, "zen3/sha256x4_words.S")
+    archives = [f"out/{machine}/liblanesmith.a" for machine in ("host", "aarch64")]
+    commands = make("--dry-run", *archives, "KERNEL_DIR=own", "CC=clang --target=x86_64-linux-gnu")
+    own = re.findall(r"SYMBOL=lanesmith_(\w+)[^=]*? -c own/", commands.stdout)
+    assert own == ["zen3_sha256x4_words"]
+
+
+@pytest.mark.parametrize(
+    ("source", "extension"),
+    [("zen4/sha256x16_words.S", "AVX-512"), ("zen3/sha256x4_words_sha2.S", "SHA-NI")],
+)
+def test_a_kernel_that_needs_more_than_the_one_it_replaces_is_refused(
+    make, tmp_path, source, extension
+):
+    own_x86_64_kernel(tmp_path, source)
+    process = make("--dry-run", "lib", "KERNEL_DIR=own", status=2)
+    assert f"own/sha256x4_words.S needs {extension}" in process.stderr
+
+
 @pytest.fixture
 def complaints(tmp_path):
     for name in ("c_wrapper", "kernels", "tools", "pyproject.toml"):

@@ -11,7 +11,8 @@
 #define SCRATCH_STACK_BYTES (12 * 1024)
 #elif defined(__OPTIMIZE__)
 #define SCRATCH_STACK_BYTES 14080 /* and with a signing stream, under 16,000 */
-#else /* Every temporary vector has a slot of its own. */
+#else
+/* Every temporary vector has a slot of its own. */
 #define SCRATCH_STACK_BYTES (20 * 1024)
 #endif
 

@@ -60,7 +60,20 @@ def test_a_bad_item_fails_alone_in_any_lane_of_any_batch(backend, lib, signed_by
         assert lib.verify_batch(name, items, threads=threads) == (Code.BAD_SIGNATURE, expected)
 
 
-@on_each(FEW, [FIPS, SHAKE])
+@on_each([FIPS, SHAKE], [])
+def test_each_lane_of_a_full_batch_has_its_own_key(lib, fastest, name):
+    items = []
+    for key in range(3):
+        _, pk, sk = fastest.keygen(name, random.Random(key).randbytes(3 * n_of(name)))
+        items.append({"sig": fastest.sign(name, b"lane", sk)[1], "msg": b"lane", "pk": pk})
+    items = [items[lane % 3] for lane in range(16)]
+    items[13] = items[13] | {"pk": items[12]["pk"]}
+    expected = [Code.BAD_SIGNATURE if lane == 13 else Code.OK for lane in range(16)]
+    assert lib.verify_batch(name, items) == (Code.BAD_SIGNATURE, expected)
+
+
+# In 16 lanes, the FORS trees of 256s are built from the most subtrees.
+@on_each([*FEW, "SLH-DSA-SHA2-256s"], [FIPS, SHAKE])
 def test_a_stream_that_stops_after_fors_has_written_the_right_start(lib, signed_by, name):
     signed, (_, _, trees, height) = signed_by(name), DIMENSIONS[shape_of(name)]
     steps = [
