@@ -8,9 +8,10 @@ from c_wrapper.sampling import sample
 from check.listing import Listing
 from check.random_kernels import assembly, faults, random_kernels, random_options
 from lanesmith.algorithms.catalogue import describer
-from lanesmith.api import kernel, loop, mul_high_doubled, u32x4
+from lanesmith.api import i64x2, kernel, loop, mul_high_doubled, u32x4, view
 from lanesmith.api.definition import describe
 from lanesmith.check.driver.run import Check, Request
+from lanesmith.check.terms import solver
 from lanesmith.check.verdicts import Undecided
 from support.command import lanesmith
 from support.paths import ROOT
@@ -129,6 +130,20 @@ def test_a_doubled_product_must_saturate():
     assert faults(text, describe(doubled)) == {}
     unsaturated = "\n".join(line for line in text.splitlines() if "vpminsd" not in line)
     assert faults(unsaturated, describe(doubled)).keys() == {"equivalence"}
+
+
+@pytest.mark.parametrize("count", [1, 32, 63])
+def test_a_signed_shift_of_64_bits_needs_no_solver(count, monkeypatch):
+    @kernel("int64_t a[4]", name="example")
+    def shifted(a):
+        a[0] = view(view(a[1], u32x4) + 1, i64x2) >> count
+
+    monkeypatch.setattr(solver, "_attempt", lambda _: pytest.fail("z3 was asked"))
+    text = assembly(describe(shifted), core="zen3")
+    assert faults(text, describe(shifted)) == {}
+    monkeypatch.undo()
+    wrong = text.replace(f"${count},", f"${count ^ 2},")
+    assert faults(wrong, describe(shifted)).keys() == {"equivalence"}
 
 
 @kernel("uint32_t a[16]", name="example")

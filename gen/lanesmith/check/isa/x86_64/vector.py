@@ -83,13 +83,13 @@ def _shift(how: str, o: Operands) -> None:
 
 def _subtract_words(word_bits: int, left: Term, right: Term) -> Term:
     """AVX2 lacks vpsraq, so code writes ((x >> n) ^ m) - m, where m is the sign's new bit."""
-    pieces = []
-    for piece, bit in zip(regroup([left], word_bits), regroup([right], word_bits), strict=True):
-        is_flipped = piece.op == "xor" and piece.args[1] is bit
-        pieces += [piece.args[0]] if is_flipped else [piece] * (bit.value == 0)
-    word = join(pieces) if len(pieces) * word_bits == left.width else left
-    if word is not left and word.op == "shr" and right.value == 1 << 63 - word.detail:
-        return word.args[0].shifted_signed(word.detail)
+    pieces, bits = regroup([left], word_bits), regroup([right], word_bits)
+    low = pieces[0].args[0] if pieces[0].op == "xor" and bits[0].value else pieces[0]
+    word = low.args[0] if low.op == "extract" else low
+    if word.op == "shr" and word.width == 64 and right.value == 1 << 63 - word.detail:
+        flipped = map(operator.xor, regroup([word], word_bits), bits)
+        if [*flipped] == [*pieces]:
+            return word.args[0].shifted_signed(word.detail)
     return left - right
 
 
