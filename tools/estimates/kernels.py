@@ -12,7 +12,7 @@ from tools.estimates.timing import BUFFER, POINTERS, Call, Case, link
 
 _PROTOTYPE = re.compile(r"^// void (\w+)\((.*)\)$", re.MULTILINE)
 _TITLES = {"avx512": "AVX-512 (", "sha2": "and SHA-NI."}  # As headers name them.
-_FEW, _MANY = 8, 16  # Iterations. Their data stays in the first cache.
+_FEW, _MANY = 1, 16  # Iterations. Their data stays in the first cache.
 
 
 def cases(file: Path, core: Core, has: frozenset[str], library: Path) -> Iterator[Case]:
@@ -31,7 +31,7 @@ def cases(file: Path, core: Core, has: frozenset[str], library: Path) -> Iterato
         return Call(library, symbol, tuple(_argument(each, count) for each in declarations))
 
     name = f"{file.parent.name}/{file.stem}"
-    yield Case(name, "call", (function.whole_call or function.call).board_estimate, call(1))
+    yield Case(name, "call", (function.whole_call or function.call).board_estimate, call(_FEW))
     if function.loops and not function.whole_call:
         estimate = sum(loop.iteration.board_estimate for loop in function.loops)
         yield Case(name, "iteration", estimate, call(_MANY), call(_FEW), _MANY - _FEW)

@@ -2,7 +2,8 @@
  *
  * Prints the cycles of one call, among back-to-back calls with the same arguments. An argument is
  * "b" for a buffer, "p" for an array of pointers to buffers, or a number. Virtual machines hide
- * the cycle counter, so a chain of multiplications gives the clock. */
+ * the cycle counter, so a chain of multiplications gives the clock. A run is long, because code
+ * that nearly fills the operation cache takes hundreds of calls to settle in it. */
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <stdint.h>
@@ -16,12 +17,12 @@ enum {
     POINTERS = 16,
     BUFFER_BYTES = 8192 + 576,
     PLACES = 5,
-    RUNS = 20
+    RUNS = 6
 };
 enum {
     CHAIN = 20000,
     MULTIPLY_CYCLES = 3,
-    RUN_NANOSECONDS = 40000
+    RUN_NANOSECONDS = 400000
 };
 
 typedef void (*kernel)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,

@@ -12,8 +12,8 @@ from lanesmith.toolchain.commands import output_of
 BUFFER, POINTERS = "b", "p"
 
 # Other work on the machine can slow a whole run of the stopwatch, so each is repeated much later.
-_FEWEST_ROUNDS, _MOST_ROUNDS, _PAUSE_SECONDS = 10, 60, 0.3
-_AGREEING, _AGREEMENT = 4, 1.01
+_FEWEST_ROUNDS, _MOST_ROUNDS, _PAUSE_SECONDS = 6, 40, 0.3
+_AGREEING, _AGREEMENT = 3, 1.01
 
 
 class Call(NamedTuple):
@@ -51,12 +51,19 @@ def measure(cases: Sequence[Case]) -> list[float]:
             command: list[str | Path] = [stopwatch, call.library, call.symbol, *call.arguments]
             times[call].append(float(output_of(f"time {call.symbol}", command)))
         time.sleep(_PAUSE_SECONDS if unsettled else 0)
-    least = {call: min(found) for call, found in times.items()}
+    least = {call: _fastest(found) for call, found in times.items()}
     return [
         (least[case.call] - (least[case.shorter] if case.shorter else 0)) / case.repeats
         for case in cases
     ]
 
 
+def _fastest(times: Sequence[float]) -> float:
+    """A lone low time may be a disturbed reading of the clock, so the next one counts."""
+    return sorted(times)[1]
+
+
 def _is_settled(times: Sequence[float]) -> bool:
-    return len(times) >= _FEWEST_ROUNDS and sorted(times)[_AGREEING - 1] <= _AGREEMENT * min(times)
+    if len(times) < _FEWEST_ROUNDS:
+        return False
+    return sorted(times)[_AGREEING] <= _AGREEMENT * _fastest(times)
