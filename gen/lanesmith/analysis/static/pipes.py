@@ -38,7 +38,7 @@ def pipe_load(work: Iterable[Work], pipes: Sequence[str]) -> dict[str, float]:
 
 def _demand(work: Iterable[Work]) -> Demand:
     demand: Counter[frozenset[str]] = Counter()
-    for pipes, cycles, _ in work:
+    for pipes, cycles, *_ in work:
         demand[frozenset(pipes)] += cycles
     return demand
 

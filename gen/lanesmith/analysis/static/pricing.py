@@ -19,6 +19,7 @@ class Work(NamedTuple):
     pipes: tuple[str, ...]  # Any one of these does it.
     cycles: int
     is_joint: bool = False  # It starts in the same cycle as the instruction's next.
+    slack: int = 0  # Cycles by which it can start late without delaying the result.
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,7 @@ def _all_work(step: Step, core: Core) -> list[Work]:
     if not timing.also_pipes:
         return [work_of(step, core)]
     beside = Work(timing.also_pipes, timing.occupancy if step.timing_class.endswith(WIDE) else 1)
-    others = [beside] * (timing.operations - 1)
+    others = [beside._replace(slack=1)] * (timing.operations - 1)
     return [beside._replace(is_joint=True), work_of(step, core), *others]
 
 

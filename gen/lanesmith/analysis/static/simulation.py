@@ -61,6 +61,7 @@ class _Machine:
         self._addresses = Addresses()
         self._ready: dict[str, int] = {}  # By register.
         self._stored: list[int] = []  # By position in the run: when a store has its data.
+        self._renamed: set[int] = set()  # The positions of stores that a load need not wait for.
         self._entered = 0  # When the instruction at hand got into its schedulers.
         self._left_queue = self._turn = 0
         self._chance = Random(0).random  # Seeded, so that an estimate never varies.
@@ -120,11 +121,13 @@ class _Machine:
         while work:
             each = work.pop(0)
             reservations += self._issue(each, ready, work.pop(0) if each.is_joint else None)
-            start = max(start, reservations[-1].start)
+            start = max(start, reservations[-1].start - each.slack)
         result = stored = start + priced.latency - priced.load_latency - priced.store_latency
         if store:
             reservations += self._issue(store, result)
-            if not self._renames(priced):
+            if self._renames(priced):
+                self._renamed.add(len(self._stored))
+            else:
                 stored = reservations[-1].start + priced.store_latency
         self._stored.append(stored)
         return ready, result, reservations
@@ -133,7 +136,7 @@ class _Machine:
         if source is None:
             return start + priced.load_latency
         data = max(self._stored[each] for each in source.stores)
-        if source.is_whole and self._renames(priced):
+        if source.is_whole and self._renames(priced) and source.stores[0] in self._renamed:
             return max(start, data)
         stall = 0 if source.is_whole else self._limits.forwarding_stall
         return max(start, data + stall) + priced.load_latency
@@ -161,10 +164,10 @@ class _Machine:
         if not all(pipe in windows for pipe in pipes):
             return self._pipes.offer(work, max(self._entered, ready)).pipe
         window = windows[pipes[0]]
-        if window.scheduler.picks_late:
-            pipes = (self._pipes.offer(work, max(window.room(self._entered), ready)).pipe,)
-        elif self._chance() < window.scheduler.blind_share:
+        if self._chance() < window.scheduler.blind_share:
             pipes = (pipes[int(self._chance() * len(pipes))],)
+        elif window.scheduler.picks_late:
+            pipes = (self._pipes.offer(work, max(window.room(self._entered), ready)).pipe,)
         self._turn += 1  # Ties go round.
         turn = self._turn % len(pipes)
         self._entered, _, _, pipe = min(

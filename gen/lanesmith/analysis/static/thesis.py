@@ -51,4 +51,4 @@ def thesis_bound(code: Iterable[Priced]) -> float:
 
 
 def _one_after_another(work: Iterable[Work]) -> float:
-    return sum((cycles / len(pipes) for pipes, cycles, _ in work), 0.0)
+    return sum((cycles / len(pipes) for pipes, cycles, *_ in work), 0.0)
