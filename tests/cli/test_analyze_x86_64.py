@@ -58,7 +58,7 @@ def analysed(tmp_path):
     "options",
     [
         "--target=x86_64-linux-gnu -O0",
-        "--target=x86_64-linux-gnu -O3 -march=skylake-avx512 -mprefer-vector-width=512 -fno-unroll-loops -g",
+        "--target=x86_64-linux-gnu -O3 -march=x86-64-v4 -mavx512f -mtune=knl -fno-unroll-loops -g",
         "--target=x86_64-apple-macos -O2 -fno-unroll-loops -march=x86-64-v3 -masm=intel",
     ],
 )
