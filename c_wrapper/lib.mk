@@ -39,10 +39,19 @@ LIB_OWN_FILES := $(wildcard $(KERNEL_DIR:%=%/*.S))
 LIB_OWN_x86_64 := $(call lib_matching,$(LIB_OWN_FILES),__x86_64__|%r[ds]i|\.intel_syntax)
 LIB_OWN_aarch64 := $(filter-out $(LIB_OWN_x86_64),$(LIB_OWN_FILES))
 lib_architecture_of = $(if $(filter $(LIB_CORES_x86_64:%=%/),$(dir $(1))),x86_64,aarch64)
-# A file in KERNEL_DIR replaces the file of that name for every core of its architecture. The rest
-# are the committed ones.
-lib_kernel_file = $(firstword $(filter %/$(notdir $(1)).S,$(LIB_OWN_$(call lib_architecture_of,$(1)))) \
-                              kernels/$(1).S)
+lib_x86_64_files = $(wildcard $(LIB_CORES_x86_64:%=kernels/%/$(1)))
+LIB_EXTENSIONS := AVX-512 SHA-NI
+$(foreach extension,$(LIB_EXTENSIONS),$(eval LIB_NEEDING_$(extension) := $(if $(LIB_OWN_x86_64), \
+    $(call lib_matching,$(LIB_OWN_x86_64) $(call lib_x86_64_files,*.S),Needs.*$(extension)))))
+# The extensions that the header of file $(1) asks for.
+lib_needs = $(strip $(foreach extension,$(LIB_EXTENSIONS), \
+                $(if $(filter $(1),$(LIB_NEEDING_$(extension))),$(extension))))
+# File $(1), unless a back end that runs $(2) might lack an extension that it needs.
+lib_if_able = $(if $(filter-out $(call lib_needs,$(2)),$(call lib_needs,$(1))),,$(1))
+lib_namesake = $(filter %/$(notdir $(1)).S,$(LIB_OWN_$(call lib_architecture_of,$(1))))
+# A file in KERNEL_DIR replaces the file of that name for every core of its architecture that can
+# run it. The rest are the committed ones.
+lib_kernel_file = $(or $(call lib_if_able,$(call lib_namesake,$(1)),kernels/$(1).S),kernels/$(1).S)
 # cortex-a72/sha256x4_words is linked as lanesmith_a72_sha256x4_words. skylake-x is skx.
 lib_kernel_name = $(foreach kernel,$(1),$(subst /,_,$(lastword $(subst -, ,$(kernel:skylake-x/%=skx/%)))))
 LIB_KERNEL_FILES := $(foreach kernel,$(LIB_KERNELS),$(call lib_kernel_file,$(kernel)))
@@ -57,6 +66,9 @@ LIB_STRAY_KERNELS := $(filter-out $(LIB_OWN_KERNELS), \
 ifneq ($(words $(wildcard $(KERNEL_DIR:%=%/.))),$(words $(or $(KERNEL_DIR),nothing)))
 $(error KERNEL_DIR must name a folder that exists, without spaces, not "$(value KERNEL_DIR)")
 endif
+$(foreach file,$(filter-out $(LIB_OWN_KERNELS),$(LIB_OWN_x86_64)), \
+    $(if $(call lib_x86_64_files,$(notdir $(file))), \
+        $(error $(file) needs $(call lib_needs,$(file)), and no kernel that it would replace does)))
 ifneq ($(LIB_STRAY_KERNELS),)
 $(warning warning: not used, since a kernel lies directly in KERNEL_DIR under the name of a file \
           in kernels/*/ for its architecture: $(LIB_STRAY_KERNELS))
@@ -64,11 +76,6 @@ endif
 ifeq ($(LIB_OWN_KERNELS),)
 $(error KERNEL_DIR "$(KERNEL_DIR)" holds no .S file with the name of one in kernels/*/)
 endif
-# A back end would run such a file on processors that lack the extension.
-$(foreach extension,AVX-512 SHA-NI, \
-    $(foreach file,$(call lib_matching,$(filter $(LIB_OWN_x86_64),$(LIB_OWN_KERNELS)),Needs.*$(extension)), \
-        $(if $(call lib_matching,$(wildcard $(LIB_CORES_x86_64:%=kernels/%/$(notdir $(file)))),Needs.*$(extension)),, \
-            $(error $(file) needs $(extension), and the kernel that it replaces does not))))
 # These goals build only the host's library.
 ifeq ($(filter $(LIB_OWN_$(LIB_HOST_ARCHITECTURE)),$(LIB_OWN_KERNELS))$(filter-out lib-host nist-host install,$(or $(MAKECMDGOALS),lib)),)
 $(warning warning: KERNEL_DIR "$(KERNEL_DIR)" is not used, since $(CC) builds for another architecture)

@@ -1,4 +1,4 @@
-/* SHA-256, SHA-3 and SHAKE, four messages at a time. Error codes and the back end are those of
+/* SHA-256, SHA-3 and SHAKE, several messages at once. Error codes and the back end are those of
  * <lanesmith.h>.
  *
  * Byte buffers need no alignment, and NULL with length 0 is the empty string. An array of pointers

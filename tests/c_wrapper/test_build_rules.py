@@ -56,10 +56,10 @@ def test_a_file_in_kernel_dir_replaces_every_cores_file_of_its_name(make, tmp_pa
     assert sources["n1_sha256x4_words_sha2"] == "kernels/neoverse-n1/sha256x4_words_sha2.S"
 
 
-def own_x86_64_kernel(tmp_path, source):
+def own_x86_64_kernel(tmp_path, source, name="sha256x4_words"):
     shutil.copytree(ROOT / "kernels", tmp_path / "kernels")
     (tmp_path / "own").mkdir()
-    shutil.copy(ROOT / "kernels" / source, tmp_path / "own/sha256x4_words.S")
+    shutil.copy(ROOT / "kernels" / source, tmp_path / f"own/{name}.S")
 
 
 def test_a_file_in_kernel_dir_replaces_only_its_own_architectures(make, tmp_path):
@@ -80,6 +80,22 @@ def test_a_kernel_that_needs_more_than_the_one_it_replaces_is_refused(
     own_x86_64_kernel(tmp_path, source)
     process = make("--dry-run", "lib", "KERNEL_DIR=own", status=2)
     assert f"own/sha256x4_words.S needs {extension}" in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "cores"),
+    [
+        ("zen5/keccakf1600x4", ["zen5"]),
+        ("skylake-x/keccakf1600", ["skx"]),
+        ("zen3/keccakf1600x4", ["zen3", "zen5"]),
+    ],
+)
+def test_a_kernel_replaces_only_the_namesakes_that_need_as_much(make, tmp_path, source, cores):
+    name = Path(source).name
+    own_x86_64_kernel(tmp_path, f"{source}.S", name)
+    commands = make("--dry-run", "lib-host", "KERNEL_DIR=own", "CC=clang --target=x86_64-linux-gnu")
+    own = re.findall(r"SYMBOL=lanesmith_(\w+)[^=]*? -c own/", commands.stdout)
+    assert own == [f"{core}_{name}" for core in cores]
 
 
 @pytest.fixture
