@@ -188,6 +188,6 @@ def test_the_tables_take_the_fastest_peer_and_own_up_to_a_loss(finished):
     assert "| The least of all 12 FIPS 205 sets | **0.50×, slower** |" in readme
     tables = {"measured-sets": measured.sets_table(finished.races)}
     page = fill(PERFORMANCE_PAGE.read_text(encoding="utf-8"), tables)
-    assert "| SHA2-128s | 2,000 | **0.50×, slower** | - |" in page
+    assert "| SHA2-128s | ≈2,000 | ≈**0.50×, slower** | - |" in page
     with pytest.raises(LanesmithError, match="need the peer openssl"):
         measured.require_peers(replace(finished, absent={"openssl": "no client"}))

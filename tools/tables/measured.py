@@ -7,6 +7,7 @@ from statistics import median
 
 from lanesmith.bench.instances import FIPS, INSTANCES, OPERATIONS, Instance, choose
 from lanesmith.bench.signing import OPENSSL, OURS, Progress
+from lanesmith.bench.turns import STEADY
 from lanesmith.bench.x86_64 import machine
 from lanesmith.bench.x86_64.contest import PQCLEAN, Contest, Race, prepare
 from lanesmith.bench.x86_64.machine import Extensions
@@ -91,13 +92,20 @@ def _name(instance: Instance) -> str:
 
 
 def _time(race: Race, name: str, operation: str, unit: float = 1e-6) -> str:
-    return f"{race.timings[name][operation].seconds / unit:,.0f}"
+    return f"{_doubt(race, name, operation)}{race.timings[name][operation].seconds / unit:,.0f}"
+
+
+def _doubt(race: Race, name: str, operation: str) -> str:
+    """The manual's mark for a time that no second turn confirmed."""
+    is_steady = name not in race.timings or race.timings[name][operation].spread <= STEADY
+    return "" if is_steady else "≈"
 
 
 def _cells(race: Race) -> Iterator[str]:
     for operation in OPERATIONS:
         yield _time(race, OURS, operation)
-        yield from (gain(race.speedups(operation).get(peer)) for peer in (OPENSSL, PQCLEAN))
+        for peer in (OPENSSL, PQCLEAN):
+            yield _doubt(race, peer, operation) + gain(race.speedups(operation).get(peer))
 
 
 _HEADERS = [each for title in TITLES for each in (f"{title}, µs", "OpenSSL", "PQClean")]
