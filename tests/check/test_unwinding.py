@@ -30,7 +30,6 @@ FILES = [
     variant
     for variant in catalogue.committed()
     if THOROUGH or str(variant) in ("cortex-a72-keccakf1600.S", "cortex-a72-sphincs_shake_f16.S")
-    if read_source(variant.path).target == "aarch64"
 ]
 
 

@@ -24,9 +24,8 @@ NUMBERS = (0, 2, 1, 3, 6, 7, 5, 4, *range(8, 16))  # The processor's, by DWARF's
 KEPT, RETURN_ADDRESS = (3, 6, 12, 13, 14, 15), 16
 FILES = [
     variant
-    for variant in catalogue.committed()
+    for variant in catalogue.committed(target="x86_64")
     if THOROUGH or str(variant) in ("zen3-keccakf1600.S", "zen3-sha256x8_words.S")
-    if read_source(variant.path).target == "x86_64"
 ]
 
 
