@@ -126,6 +126,10 @@ WRONG = {
         f"{INDICES} {LOW_FOUR} vpscatterdd %xmm2, (%rdi,%xmm1){{%k1}}",
         f"{INDICES} vptest %xmm1, %xmm2; jz 1f; 1:",
         f"{INDICES} vpsadbw %xmm1, %xmm2, %xmm0; vmovd %xmm0, %eax; test %eax, %eax; jz 1f; 1:",
+        (
+            "vpxor %xmm0, %xmm0, %xmm0; vpinsrd $3, (%rsi), %xmm0, %xmm1; "
+            "vinsertps $0xc0, %xmm1, %xmm0, %xmm0; vptest %xmm0, %xmm0; jz 1f; 1:"
+        ),
         "test %r10, %r10; jz 1f; 1:",
         "jc 1f; 1:",
         (

@@ -254,15 +254,19 @@ def test_every_form_has_a_meaning_or_is_known_to_lack_one():
 
 
 def test_an_instruction_without_semantics_reads_only_its_sources():
+    """And of each, only the bits that its form names. An immediate may choose among the others."""
     random, cases = Random(0), []
-    for form in (each for each in FORMS if each.name in OPAQUE and "comi" not in each.name):
-        instruction = decode(code := encode(form, random, in_memory=False))
+    forms = [each for each in FORMS if each.name in OPAQUE and "comi" not in each.name]
+    forms += [each for each in forms if each.slots[-1].place == "I"] * 15
+    for code in filter(None, (encode(form, random, in_memory=False) for form in forms)):
+        instruction = decode(code)
         destination, *sources = (each for each in instruction.operands if not isinstance(each, int))
-        kept = [*sources, *[destination] * bool(instruction.mask)]
-        names = {NAMES[n] if kind == GENERAL else f"zmm{n}" for kind, n, _, _ in kept}
         state, other = base_state(0), random_state(1)
-        shared = {name: state.registers[name] for name in (*names, *NAMES[MASKS:])}
-        cases += [(code, state), (code, other._replace(registers=other.registers | shared))]
+        registers = other.registers | {name: state.registers[name] for name in NAMES[MASKS:]}
+        for kind, number, bits, _ in (*sources, *[destination] * bool(instruction.mask)):
+            name = NAMES[number] if kind == GENERAL else f"zmm{number}"
+            registers[name] ^= (registers[name] ^ state.registers[name]) % (1 << bits)
+        cases += [(code, state), (code, other._replace(registers=registers))]
     results = execute(cases)
     for (code, _), first, second in zip(cases[::2], results[::2], results[1::2], strict=True):
         kind, number, bits, _ = decode(code).operands[0]

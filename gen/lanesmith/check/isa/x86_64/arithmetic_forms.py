@@ -137,7 +137,8 @@ pmaddwd     | S V E  | 66 0F F5 | Vx Hx Wx | 32
 psadbw      | S V E  | 66 0F F6 | Vx Hx Wx | 64 | n
 pmaddubsw - - - - - - pmulhrsw | S V E | 66 0F38 04 | Vx Hx Wx | 16
 phaddw phaddd - - phsubw phsubd - psignb psignw psignd | S V | 66 0F38 01 | Vx Hx Wx | 32
-insertps    | S V    | 66 0F3A 21 | Vo Ho Wd Ib | 32
+insertps    | S V    | 66 0F3A 21 | Vo Ho Md Ib | 32
+insertps    | S V    | 66 0F3A 21 | Vo Ho Uo Ib | 32
 aesenc aesenclast aesdec aesdeclast | S V | 66 0F38 DC | Vo Ho Wo | 64 | +AES-NI
 pclmulqdq   | S V    | 66 0F3A 44 | Vo Ho Wo Ib | 64 | +PCLMULQDQ
 pshldd - pshrdd | E  | 66 0F3A 71 | Vx Hx Wx Ib | 32 | b+AVX-512 VBMI2
