@@ -28,14 +28,19 @@ def target_of_text(text: str) -> str | None:
 
     A file that has a branch for the default one is taken for that, however long the others are.
     """
-    lines = [line.strip() for line in lines_of(text)]
-    counts = {
-        target: sum(1 for line in lines if toolchain.sure_line.match(line))
-        for target, toolchain in TOOLCHAINS.items()
-    }
+    counts = sure_lines(text)
     if counts[DEFAULT_TARGET] and TOOLCHAINS[DEFAULT_TARGET].macro in text:
         return DEFAULT_TARGET
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+
+def sure_lines(text: str) -> dict[str, int]:
+    """For each instruction set, how many lines are surely written in it."""
+    lines = [line.strip() for line in lines_of(text)]
+    return {
+        target: sum(1 for line in lines if toolchain.sure_line.match(line))
+        for target, toolchain in TOOLCHAINS.items()
+    }
 
 
 def lines_of(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -40,6 +40,7 @@ from lanesmith.errors import LanesmithError, lookup, unknown
 from lanesmith.ir.graph import Kernel
 from lanesmith.toolchain.assembler import Source
 from lanesmith.toolchain.elf import Address
+from lanesmith.toolchain.registry import TOOLCHAINS, sure_lines
 from lanesmith.toolchain.source_lines import SourceLines
 
 MAX_CODE_BYTES = 1 << 20
@@ -140,11 +141,7 @@ class Check:
         findings, base = Findings(set(semantics.file_checks)), semantics.base_check(extension)
         for found in semantics.file_faults(self._program):
             findings.add(found)
-        functions = self._program.functions()
-        if left_out := [
-            name for name in functions if functions[name] not in self._entries.values()
-        ]:
-            findings.details[CONTENTS] = f"--symbol left out {', '.join(_shown(left_out))}"
+        findings.details[CONTENTS] = "; ".join(self._omissions())
         judges: dict[str, Callable[[], Fault | None]] = {
             CONTENTS: self._builds.of_other_options,
             ASSEMBLERS: self._builds.of_other_assemblers,
@@ -156,6 +153,16 @@ class Check:
                 findings.add(fault)
         names = dict.fromkeys((*semantics.file_checks, *judges))
         return [self._verdict(name, findings) for name in names]
+
+    def _omissions(self) -> Iterator[str]:
+        functions, source = self._program.functions(), self._source
+        if left_out := [
+            name for name in functions if functions[name] not in self._entries.values()
+        ]:
+            yield f"--symbol left out {', '.join(_shown(left_out))}"
+        for target, count in sure_lines(source.text).items() if "endif" in source.text else ():
+            if count and target != source.target:
+                yield f"its code for {TOOLCHAINS[target].name} was not checked"
 
     def _verdict(self, name: str, findings: Findings) -> Verdict:
         verdict = partial(Verdict, name, self._semantics.claim_of(name))

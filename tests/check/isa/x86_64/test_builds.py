@@ -2,6 +2,7 @@
 
 import pytest
 
+from check import small_files
 from check.isa.x86_64.files import ADD, STORE, appended, before_the_store, edited, lines
 from check.small_files import failures, report
 
@@ -115,3 +116,20 @@ def test_a_difference_is_shown_at_its_instruction():
     text = before_the_store(f".p2align 5 | {either(CLANG, 'mov $1, %eax', 'mov $2, %eax')}")
     (failed,) = (each for each in report(text).verdicts if each.status == "failed")
     assert (failed.location.offset, failed.location.instruction) == (32, "mov $2, %eax")
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        (f"#ifdef __aarch64__\n{small_files.ADD}#else\n{ADD}#endif\n", "x86-64"),
+        (f"#ifdef __x86_64__\n{ADD}#else\nadd x0, x0, x1\n#endif\n", "AArch64"),
+        (ADD, None),
+        (small_files.ADD, None),
+    ],
+    ids=["both", "mostly x86-64", "x86-64", "AArch64"],
+)
+def test_code_for_another_instruction_set_is_said_to_be_left_out(text, note):
+    found = report(text, ["assemblers"])
+    assert found.passed
+    reasons = [each.reason for each in found.whole_file if each.reason]
+    assert reasons == ([f"its code for {note} was not checked"] if note else [])
