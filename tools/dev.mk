@@ -38,7 +38,8 @@ THOROUGH_TESTS := $(patsubst %,tests/c_wrapper/test_%.py,every_set memory secret
 KERNEL_TESTS := tests/kernels/test_figures.py tests/bench/test_baseline.py tests/bench/test_ntt.py \
                 tests/kernels/every_file.py tests/kernels/test_proofs.py \
                 tests/kernels/test_portability.py tests/targets/x86_64/test_random.py \
-                tests/check/isa/x86_64 tests/isa/x86_64/test_instructions.py
+                tests/check/isa/x86_64 tests/isa/x86_64/test_instructions.py \
+                tests/bench/test_kernel_counts.py $(if $(LIB_HOST_IS_X86_64),tests/c_wrapper/x86_64)
 
 .PHONY: pytest test-kernels test-vectors test-linking test-thorough test-checker test-generator
 .PHONY: test-docs test-huge test-faults test-browser fuzz test-openssl test-installs test-huge-file

@@ -87,7 +87,7 @@ def test_labels_nest_and_end():
         (lambda x: x << 32, "cannot shift left a 32-bit word by 32"),
         (lambda x: rotr(x, -1), "cannot rotate right"),
         (lambda x: x or ~x, "cannot decide a branch"),
-        (lambda x: transpose([x]), "takes 4 words"),
+        (lambda x: transpose([x, x, x]), "3 words of 4 lanes do not make squares"),
     ],
 )
 def test_mistakes_are_named(function, message):

@@ -49,7 +49,7 @@ COSTS = [  # Instruction, slots, latency, cycles of each set of pipes.
 def test_cost(decoded, a72, text, slots, latency, work):
     priced = price(decoded(text)[0], a72)
     assert (priced.slots, priced.latency, priced.unpriced) == (slots, latency, False)
-    assert sum((Counter({"/".join(pipes): n}) for pipes, n in priced.work), Counter()) == work
+    assert sum((Counter({"/".join(w.pipes): w.cycles}) for w in priced.work), Counter()) == work
 
 
 def test_what_has_no_class_is_reported_and_keeps_its_slots(decoded, a72):
@@ -74,5 +74,5 @@ def test_any_word_is_priced_and_shown_to_llvm_mca(a72, seed):
         priced = price(instruction, a72)
         assert all(step.timing_class in CLASSES for step in instruction.steps or ())
         assert 1 <= priced.slots <= 8
-        assert priced.unpriced or instruction.is_hint or min(n for _, n in priced.work) > 0
+        assert priced.unpriced or instruction.is_hint or min(w.cycles for w in priced.work) > 0
         assert pinning.pinned([priced], a72)[0]

@@ -25,7 +25,7 @@ KEPT, RETURN_ADDRESS = (3, 6, 12, 13, 14, 15), 16
 FILES = [
     variant
     for variant in catalogue.committed(target="x86_64")
-    if THOROUGH or str(variant) in ("zen3-keccakf1600.S", "zen3-sha256x8_words.S")
+    if THOROUGH or variant.kernel in ("keccakf1600", "sha256x8_words")
 ]
 
 
