@@ -33,12 +33,14 @@ FUZZ_SECONDS ?= 600
 OPENSSL_VERSION ?= 3.5
 THOROUGH_TESTS := $(patsubst %,tests/c_wrapper/test_%.py,every_set memory secrets constant_time) \
                   $(if $(LIB_HOST_IS_X86_64),tests/c_wrapper/x86_64)
-# These go through every committed kernel or every schedule, so `make test` leaves them to `make test-kernels`.
+# These go through many kernels, schedules or builds, so `make test` leaves them to `make test-kernels`.
 # The slowest come first.
 KERNEL_TESTS := tests/kernels/test_figures.py tests/bench/test_baseline.py tests/bench/test_ntt.py \
                 tests/kernels/every_file.py tests/kernels/test_proofs.py \
                 tests/kernels/test_portability.py tests/targets/x86_64/test_random.py \
                 tests/check/isa/x86_64 tests/isa/x86_64/test_instructions.py \
+                tests/check/test_mutants.py tests/check/test_known_faults.py \
+                tests/check/test_api_kernels.py \
                 tests/bench/test_kernel_counts.py $(if $(LIB_HOST_IS_X86_64),tests/c_wrapper/x86_64)
 
 .PHONY: pytest test-kernels test-vectors test-linking test-thorough test-checker test-generator

@@ -11,6 +11,9 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
+from importlib.machinery import ExtensionFileLoader, ModuleSpec
+from importlib.util import find_spec, module_from_spec
+from pathlib import Path
 from typing import Any, ClassVar
 
 from lanesmith.errors import LanesmithError
@@ -30,12 +33,24 @@ _GIB = 1 << 30
 _ROOT, _MIDDLE_TABLES, _LAST_TABLES, _WINDOWS = PAGE, 1 << 21, _GIB, 4 * _GIB
 
 
+def _load_extension() -> None:
+    """The wheel for Python 3.12 and later has the stable ABI, but a file name for 3.12 alone."""
+    package, name = find_spec("bochscpu"), "bochscpu._bochscpu"
+    folder = Path(package.origin).parent if package and package.origin else None
+    for path in folder.glob("_bochscpu.cpython-312-*.so") if folder else ():
+        spec = ModuleSpec(name, loader := ExtensionFileLoader(name, str(path)), origin=str(path))
+        sys.modules[name] = module = module_from_spec(spec)
+        loader.exec_module(module)
+        import_module("bochscpu").__dict__["_bochscpu"] = module
+
+
 @cache
 def _bochs() -> Any:
     """Not imported before it is used, since it makes a Python print warnings as it exits."""
     if sys.platform == "linux":
         sys.setdlopenflags(os.RTLD_LAZY)  # 0.4 names functions of glibc 2.38, but never calls them.
     try:
+        _load_extension()
         for part in ("cpu", "memory"):
             import_module(f"bochscpu.{part}")
     except ImportError as error:
