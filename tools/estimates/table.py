@@ -15,7 +15,6 @@ from tools.tables.markdown import table
 
 TOLERANCE = 0.1
 
-_FLAGS = {"avx512": "avx512f", "sha2": "sha_ni"}
 # Sapphire Rapids, Emerald Rapids and Granite Rapids, which have no built-in core.
 _GOLDEN_COVE_MODELS = (0x8F, 0xCF, 0xAD)
 
@@ -58,8 +57,7 @@ def compared(files: Sequence[Path], core: Core, *, of_probes: bool) -> str:
 def _cases(
     files: Sequence[Path], core: Core, libraries: Iterator[Path], *, of_probes: bool
 ) -> Iterator[Case]:
-    flags = machine.this_processor().flags
-    has = frozenset(name for name, flag in _FLAGS.items() if flag in flags)
+    has = machine.this_processor().extension_names
     if of_probes:
         yield from probes.cases(core, has, libraries)
         return

@@ -11,7 +11,7 @@ from lanesmith.algorithms.sha2 import BLOCK_WORDS, SHA256, STATE_WORDS, Sha2
 from lanesmith.algorithms.sha256_scalar import blocks_parameters
 from lanesmith.ir import ops
 from lanesmith.ir.builder import Builder, Word, swap_bytes, transpose
-from lanesmith.ir.graph import Kernel
+from lanesmith.ir.graph import Buffer, Kernel
 from lanesmith.ir.labels import part, step
 from lanesmith.ir.sha256_ops import BEGIN_WORDS, FINISH_WORDS, NEXT_ABCD, NEXT_EFGH, QUARTET
 
@@ -69,17 +69,22 @@ class _InStreams(Sha2):
 SHA256_IN_STREAMS = _InStreams(*astuple(SHA256))
 
 
+def load_block(k: Builder, message: Buffer) -> Stream:
+    block = []
+    for i in range(BLOCK_WORDS // 4):
+        with step("w[{}]", 4 * i), part("byte swap"):
+            block.append(swap_bytes(k.load(message, i)))
+    return block
+
+
 def blocks(_: int) -> Kernel:
     """One message alone, whose state stays in registers: its latency is all that counts."""
     k = Builder(QUARTET)
     state, message, count = blocks_parameters(k)
 
     def update(before: Stream) -> Stream:
-        block, after = [], []
-        for i in range(BLOCK_WORDS // 4):
-            with step("w[{}]", 4 * i), part("byte swap"):
-                block.append(swap_bytes(k.load(message, i)))
-        for i, variables in enumerate(rounds([before], [block])[0]):
+        after = []
+        for i, variables in enumerate(rounds([before], [load_block(k, message)])[0]):
             with step("state[{}]", 4 * i):
                 after.append(variables + before[i])
                 k.store(state, i, after[i])  # Nothing waits for it, and the proof follows memory.

@@ -12,8 +12,8 @@ from lanesmith.ir.graph import Buffer, Kernel, Parameter
 from lanesmith.ir.lanes import Shape
 
 
-def builder(vector_bits: int) -> Builder:
-    return Builder(Shape(SHA256.word_bits, vector_bits // SHA256.word_bits))
+def builder(vector_bits: int, sha: Sha2 = SHA256) -> Builder:
+    return Builder(Shape(sha.word_bits, vector_bits // sha.word_bits))
 
 
 def words(vector_bits: int, *, sha: Sha2 = SHA256) -> Kernel:

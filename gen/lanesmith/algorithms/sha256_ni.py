@@ -8,11 +8,11 @@ from dataclasses import astuple
 
 from lanesmith.algorithms import layout
 from lanesmith.algorithms.sha2 import BLOCK_WORDS, SHA256, STATE_WORDS, Sha2
-from lanesmith.algorithms.sha256_extension import Stream, rounds
+from lanesmith.algorithms.sha256_extension import Stream, load_block, rounds
 from lanesmith.algorithms.sha256_kernels import blocks_parameters as lane_parameters
 from lanesmith.algorithms.sha256_kernels import words as plain_words
 from lanesmith.algorithms.sha256_scalar import blocks_parameters
-from lanesmith.ir.builder import Builder, Word, shuffle, swap_bytes, transpose
+from lanesmith.ir.builder import Builder, Word, shuffle, transpose
 from lanesmith.ir.graph import Buffer, Kernel
 from lanesmith.ir.labels import part, step
 from lanesmith.ir.sha256_ops import QUARTET, TWO_ROUNDS
@@ -38,21 +38,13 @@ def load_state(k: Builder, state: Buffer) -> Stream:
         return [shuffle(efgh, abcd, indices=lanes) for lanes in ((1, 0, 5, 4), (3, 2, 7, 6))]
 
 
-def _load_block(k: Builder, message: Buffer) -> Stream:
-    block = []
-    for i in range(BLOCK_WORDS // 4):
-        with step("w[{}]", 4 * i), part("byte swap"):
-            block.append(swap_bytes(k.load(message, i)))
-    return block
-
-
 def blocks(_: int) -> Kernel:
     """One message alone, whose state stays in registers: its latency is all that counts."""
     k = Builder(QUARTET)
     state, message, count = blocks_parameters(k)
 
     def update(before: Stream) -> Stream:
-        [variables] = all_rounds([before], [_load_block(k, message)])
+        [variables] = all_rounds([before], [load_block(k, message)])
         with step("state"):
             abef, cdgh = (new + old for new, old in zip(variables, before, strict=True))
             # Nothing waits for these, and the proof follows memory.
@@ -129,7 +121,7 @@ def four_blocks(_: int) -> Kernel:
     with k.repeat(count, advance=dict.fromkeys(messages, SHA256.block_bytes)):
         streams: list[Stream] = []
         for lane in range(0, k.lanes, STREAMS):
-            pair = [_load_block(k, message) for message in messages[lane : lane + STREAMS]]
+            pair = [load_block(k, message) for message in messages[lane : lane + STREAMS]]
             streams += _rounds_of_pair(k, state, lane, pair)
         _add_to_state(k, state, streams)
     return k.finish(

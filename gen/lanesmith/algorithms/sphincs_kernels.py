@@ -10,10 +10,10 @@ from functools import partial
 
 from lanesmith.algorithms import layout, sha2_low_latency, sha256
 from lanesmith.algorithms.sha2 import SHA256, SHA512, STATE_WORDS, Sha2
+from lanesmith.algorithms.sha256_kernels import builder
 from lanesmith.ir.builder import Builder, Word
 from lanesmith.ir.graph import Buffer, Kernel
 from lanesmith.ir.labels import part, step
-from lanesmith.ir.lanes import Shape
 
 ADDRESS_BYTES = 22
 _SHARED_BYTES = 16  # Of an address: all that neighbouring chains or nodes have in common.
@@ -24,7 +24,7 @@ _NARROW_BITS = 128  # Kernels of this width have no lane count in their names.
 
 def node(vector_bits: int, *, n: int, children: int, sha: Sha2 = SHA256) -> Kernel:
     """F and PRF take one value, and H takes two."""
-    k = _builder(vector_bits, sha)
+    k = builder(vector_bits, sha)
     words = 8 * n // sha.word_bits
     out = _words(k, "out", words, "the hashes; may be the same as an input", const=False)
     names = ("left", "right") if children == 2 else ("in",)
@@ -43,7 +43,7 @@ def node(vector_bits: int, *, n: int, children: int, sha: Sha2 = SHA256) -> Kern
 
 
 def chain(vector_bits: int, *, n: int, robust: bool, sha: Sha2 = SHA256) -> Kernel:
-    k = _builder(vector_bits, sha)
+    k = builder(vector_bits, sha)
     value = _words(k, "value", n // 4, "read, then updated", const=False, restrict=True)
     index = k.pointer(
         "index", f"uint32_t index[{k.lanes}]", f"{_index(k)}; gains 1 a step", restrict=True
@@ -74,7 +74,7 @@ def chain(vector_bits: int, *, n: int, robust: bool, sha: Sha2 = SHA256) -> Kern
 
 def paired(vector_bits: int, *, n: int, children: int, sha: Sha2 = SHA256) -> Kernel:
     """As `node`, in two vectors, for a core that one alone would leave waiting on latency."""
-    k = _builder(vector_bits, sha)
+    k = builder(vector_bits, sha)
     size = sha.word_bits // 8
     row, shared = _LARGEST_N // size, _SHARED_BYTES // size
     own = _address_words(k) - shared + 1
@@ -137,10 +137,6 @@ LOW_LATENCY = {
     f"sphincs_f{n}x16_alone": (512, partial(_alone, n=n, sha=sha2_low_latency.SHA256))
     for n in (16, 24, 32)
 }
-
-
-def _builder(vector_bits: int, sha: Sha2) -> Builder:
-    return Builder(Shape(sha.word_bits, vector_bits // sha.word_bits))
 
 
 def _address_words(k: Builder) -> int:

@@ -76,6 +76,11 @@ class Processor(NamedTuple):
     def extensions(self) -> Extensions:
         return _joined(each for each, flag in _IN_CPUINFO.items() if flag in self.flags)
 
+    @property
+    def extension_names(self) -> frozenset[str]:
+        """As core files spell them."""
+        return frozenset(name for each, name in _IN_CORE_FILES.items() if each in self.extensions)
+
     def withheld_by(self, backend: str | None) -> Extensions:
         """What this processor has, and the peers lose when they meet that back end."""
         return self.extensions & ~BACKENDS.get(backend or "", Extensions.ALL)
